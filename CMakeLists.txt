@@ -1,0 +1,28 @@
+cmake_minimum_required(VERSION 3.22)
+project(Strew VERSION 0.1.0 LANGUAGES C CXX)
+
+option(STREW_BUILD_IO "Build the file formats, the baker and the CLI" ON)
+option(STREW_BUILD_TESTS "Build the tests, benchmarks and examples" ${PROJECT_IS_TOP_LEVEL})
+option(STREW_WARNINGS_AS_ERRORS "Fail on any compiler warning" "$ENV{CI}")
+
+include(cmake/Targets.cmake)
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/TopLevel.cmake)
+endif()
+
+include(cmake/Scatter.cmake)
+if(STREW_BUILD_IO)
+  include(cmake/Bake.cmake)
+  include(cmake/Io.cmake)
+  add_library(strew INTERFACE)
+  add_library(strew::strew ALIAS strew)
+  target_link_libraries(strew INTERFACE strew::scatter strew::bake strew::io)
+  add_subdirectory(cli)
+endif()
+
+if(STREW_BUILD_TESTS AND STREW_BUILD_IO)
+  enable_testing()
+  add_subdirectory(tests)
+  add_subdirectory(benchmarks)
+  add_subdirectory(examples)
+endif()

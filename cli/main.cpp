@@ -1,0 +1,137 @@
+// Parses the command line, runs one command, and turns its errors into exit statuses.
+
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <csignal>
+#include <new>
+
+#include "command.hpp"
+#include "console.hpp"
+#include "strew/scatter.hpp"
+
+namespace strew::cli {
+namespace {
+
+constexpr int kBadUsage = 2;
+constexpr int kBadInput = 3;
+constexpr int kCannotWrite = 4;
+constexpr int kInterrupted = 130;
+
+int status_of(ErrorKind kind) {
+  switch (kind) {
+    case ErrorKind::usage:
+      return kBadUsage;
+    case ErrorKind::input:
+      return kBadInput;
+    case ErrorKind::output:
+      return kCannotWrite;
+    case ErrorKind::cancelled:
+      break;
+  }
+  return kInterrupted;
+}
+
+std::string long_name(const Option& option) {
+  return option.name.substr(option.name.find(',') + 1);
+}
+
+void declare(CLI::App& app, const Option& option) {
+  const bool positional = option.name.front() != '-';
+  if (!positional && option.value.empty()) {
+    app.add_flag(option.name)->description(option.help);
+    return;
+  }
+  CLI::Option* added = app.add_option(option.name)->description(option.help);
+  added->type_name(option.value)->required(option.use == Use::required);
+  if (option.use == Use::list) {
+    added->expected(1, CLI::detail::expected_max_vector_size)->allow_extra_args();
+  }
+  if (option.use == Use::list || option.use == Use::repeated) {
+    added->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+  }
+}
+
+// Adds every command, under its group if it has one, and returns where each went.
+std::map<std::string, CLI::App*> declare_commands(CLI::App& app) {
+  std::map<std::string, CLI::App*> parsers;
+  for (const auto& [name, command] : commands()) {
+    CLI::App* parent = &app;
+    const std::size_t space = name.find(' ');
+    if (space != std::string::npos) {
+      const std::string group = name.substr(0, space);
+      if (!parsers.contains(group)) {
+        parsers[group] = app.add_subcommand(group, "One of:")->require_subcommand(1);
+      }
+      parent = parsers[group];
+      parent->description(parent->get_description() + name.substr(space));
+    }
+    parsers[name] = parent->add_subcommand(name.substr(space + 1), command.summary);
+    for (const Option& option : command.options) {
+      declare(*parsers[name], option);
+    }
+  }
+  return parsers;
+}
+
+int run(int count, char** words) {
+  CLI::App app("Strew scatters trees, grass and rocks on terrain.", "strew");
+  app.require_subcommand(0, 1);
+  const CLI::Option* show_version =
+      app.add_flag("--version")->description("Show the version and SIMD target");
+  const std::map<std::string, CLI::App*> parsers = declare_commands(app);
+  const auto chosen = [&] {
+    return std::find_if(commands().begin(), commands().end(),
+                        [&](const auto& named) { return parsers.at(named.first)->parsed(); });
+  };
+  try {
+    app.parse(count, words);
+  } catch (const CLI::Success& help) {
+    return app.exit(help);
+  } catch (const CLI::ParseError& failure) {
+    const std::string command = chosen() == commands().end() ? "" : chosen()->first + " ";
+    throw Error(ErrorKind::usage, "", failure.what(), "see 'strew " + command + "--help'");
+  }
+
+  const char* target = simd_target();
+  if (show_version->count() > 0) {
+    fmt::print("strew {} ({})\n", version(), target);
+    return kDone;
+  }
+  if (chosen() == commands().end()) {
+    fmt::print(stderr, "{}", app.help());
+    return kBadUsage;
+  }
+  const Command& command = chosen()->second;
+  std::map<std::string, std::vector<std::string>> values;
+  for (const Option& option : command.options) {
+    values[long_name(option)] = parsers.at(command.name)->get_option(long_name(option))->results();
+  }
+  return command.run(Arguments(std::move(values)));
+}
+
+}  // namespace
+}  // namespace strew::cli
+
+int main(int count, char** words) {
+  using namespace strew;
+#ifdef SIGXFSZ
+  std::signal(SIGXFSZ, SIG_IGN);  // A file size limit is then a write error like any other.
+#endif
+  try {
+    const int status = cli::run(count, words);
+    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
+      throw Error(ErrorKind::output, "standard output", "cannot write to it", "free some space");
+    }
+    return status;
+  } catch (const Error& error) {
+    cli::print_error(error.what());
+    return cli::status_of(error.kind());
+  } catch (const std::bad_alloc&) {
+    cli::print_error("out of memory; work on a smaller region, or with fewer threads");
+    return cli::kBadInput;
+  } catch (const std::exception& error) {
+    cli::print_error(error.what());
+    return cli::kCannotWrite;
+  }
+}

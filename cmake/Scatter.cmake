@@ -1,0 +1,9 @@
+# strew::scatter: computation alone, which is what a game links.
+
+find_package(fmt REQUIRED)
+find_package(hwy REQUIRED)
+find_package(TBB REQUIRED)
+
+strew_library(scatter core recipe builtin ground pattern place cluster scene)
+target_link_libraries(strew_scatter PRIVATE fmt::fmt hwy::hwy TBB::tbb)
+target_compile_definitions(strew_scatter PRIVATE STREW_VERSION="${PROJECT_VERSION}")

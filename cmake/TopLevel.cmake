@@ -1,0 +1,14 @@
+# Conveniences of our own build, which a parent project never sees.
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+find_program(STREW_CCACHE ccache)
+if(STREW_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  # With a base folder, every checkout shares one cache.
+  set(CMAKE_CXX_COMPILER_LAUNCHER
+      ${CMAKE_COMMAND} -E env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} ${STREW_CCACHE})
+endif()

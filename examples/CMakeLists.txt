@@ -1,0 +1,9 @@
+# Each source file here is one program: examples/valley/make_valley.cpp is make_valley.
+
+strew_sources(sources ${CMAKE_CURRENT_SOURCE_DIR})
+foreach(source IN LISTS sources)
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source})
+  strew_configure(${name})
+  target_link_libraries(${name} PRIVATE strew::strew)
+endforeach()

@@ -1,0 +1,63 @@
+// Plant models as plain triangles, whatever file they came from.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "strew/geometry.hpp"
+
+namespace strew {
+
+enum class AlphaMode { opaque, mask, blend };
+
+struct Material {
+  std::string name;
+  std::array<float, 4> base_color{1, 1, 1, 1};  ///< Linear RGBA.
+  float roughness = 1;
+  AlphaMode alpha_mode = AlphaMode::opaque;
+  float alpha_cutoff = 0.5F;
+  bool double_sided = false;
+};
+
+/// Per-vertex values under their glTF name, such as "TEXCOORD_0", "COLOR_0" or "TANGENT".
+struct VertexAttribute {
+  std::string name;
+  int components = 0;
+  std::vector<float> values;
+};
+
+/// Triangles of one material, in the model's space: node transforms are already applied.
+struct Primitive {
+  std::string node;   ///< The name of the node that held it.
+  int material = -1;  ///< An index into Model::materials, or -1 for none.
+  std::vector<Vec3> positions;
+  std::vector<Vec3> normals;           ///< Empty, or one for each position.
+  std::vector<std::uint32_t> indices;  ///< Three a triangle, anticlockwise from the front.
+  std::vector<VertexAttribute> attributes;
+};
+
+/// The file that a model came from, from which writers copy its textures and whole materials.
+class ModelSource;
+
+struct Model {
+  std::vector<Primitive> primitives;
+  std::vector<Material> materials;
+  std::shared_ptr<const ModelSource> source;  ///< Null for a model made in memory.
+};
+
+using SharedModel = std::shared_ptr<const Model>;
+
+/// The box around every position; all zero for an empty model.
+Bounds bounds_of(const Model& model);
+
+/// A low-poly stand-in, in metres and standing on its origin. Throws for an unknown name.
+SharedModel builtin_model(std::string_view name);
+
+/// The names that builtin_model takes, without the "builtin:" that a recipe puts before them.
+std::vector<std::string> builtin_model_names();
+
+}  // namespace strew

@@ -1,0 +1,104 @@
+// A recipe as plain data. Members have the names of the JSON keys; docs/recipe.md explains each.
+// Lengths are metres and angles are degrees.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "strew/geometry.hpp"
+#include "strew/model.hpp"
+#include "strew/terrain.hpp"
+
+namespace strew {
+
+/// A range that may have a soft edge, which lies inside it.
+struct Band {
+  Range range;
+  double falloff = 0;
+};
+
+/// One random factor for all three axes, or one for each.
+struct Scale {
+  Range x{1, 1}, y{1, 1}, z{1, 1};
+  bool uniform = true;  ///< `x` serves all three.
+};
+
+struct ClusterLimits {
+  std::optional<std::int64_t> max_instances;  ///< 4096 when absent.
+  std::optional<double> max_radius;  ///< Bounds origins; when absent, grows to hold about 256.
+};
+
+/// How instances stand and are drawn. What an asset leaves unset comes from its layer.
+struct Style {
+  std::optional<Scale> scale;       ///< 1.
+  std::optional<Range> yaw;         ///< 0 to 360.
+  std::optional<double> tilt;       ///< 0.
+  std::optional<double> align;      ///< 0, or 1 if only `align_max` is given.
+  std::optional<double> align_max;  ///< No cap.
+  std::optional<Range> y_offset;    ///< 0.
+  std::optional<double> footprint;  ///< Measured from the model.
+  std::optional<bool> sink;         ///< True.
+  std::optional<double> max_sink;   ///< Half the height or the footprint, whichever is more.
+  ClusterLimits cluster;
+  std::optional<Range> cull;  ///< Fade from, gone at; never when absent.
+};
+
+struct Asset {
+  std::string mesh;   ///< A file relative to the recipe, or "builtin:NAME".
+  std::string node;   ///< Takes one node of the file, without its horizontal offset.
+  std::string name;   ///< When empty: the node, else the file's stem.
+  SharedModel model;  ///< Filled by strew::io or by the caller; built-ins need none.
+  double weight = 1;
+  double unit_scale = 1;  ///< Metres in one of the model's units.
+  bool rebase = false;    ///< Moves the model so that its lowest point is at its origin.
+  Style style;
+};
+
+/// An area of the map. Exactly one of `circle` and `box` is set.
+struct Shape {
+  std::optional<MapPoint> circle;  ///< The centre.
+  std::optional<double> radius;
+  std::optional<Region> box;
+};
+
+enum class Placement { poisson, grid };
+
+struct Layer {
+  std::string name;
+  std::optional<std::string> seed;  ///< The name when absent. A JSON number is its decimal text.
+  std::vector<Asset> assets;
+  std::optional<Placement> placement;  ///< When absent: grid if there is a `grid_size`.
+  std::optional<double> density;       ///< Instances a square metre of map; full when absent.
+  std::optional<std::int64_t> count;
+  std::optional<double> spacing;
+  std::optional<double> grid_size;
+  std::optional<double> jitter;  ///< 1 when absent.
+  std::optional<Band> slope;
+  std::optional<Band> height;
+  std::string mask;
+  std::vector<std::string> include, exclude;
+  std::map<std::string, double> avoid;  ///< The gap to each named layer's footprints.
+  Style style;
+};
+
+/// Where a recipe's keys stand in its file, so that messages can point there.
+struct RecipeOrigin {
+  std::string file;  ///< UTF-8; empty for a recipe made in memory.
+  /// From a key's path, such as "layers[1].density", to "LINE:COLUMN".
+  std::map<std::string, std::string> positions;
+};
+
+struct Recipe {
+  int version = 1;
+  std::uint64_t seed = 0;
+  Terrain terrain;
+  std::map<std::string, Mask> masks;
+  std::map<std::string, Shape> shapes;
+  std::vector<Layer> layers;
+  RecipeOrigin origin;
+};
+
+}  // namespace strew

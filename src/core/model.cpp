@@ -1,0 +1,20 @@
+#include "strew/model.hpp"
+
+#include <algorithm>
+#include <optional>
+
+namespace strew {
+
+Bounds bounds_of(const Model& model) {
+  std::optional<Bounds> box;
+  for (const Primitive& primitive : model.primitives) {
+    for (const Vec3& p : primitive.positions) {
+      const Bounds was = box.value_or(Bounds{p, p});
+      box = {{std::min(was.min.x, p.x), std::min(was.min.y, p.y), std::min(was.min.z, p.z)},
+             {std::max(was.max.x, p.x), std::max(was.max.y, p.y), std::max(was.max.z, p.z)}};
+    }
+  }
+  return box.value_or(Bounds{});
+}
+
+}  // namespace strew

@@ -1,0 +1,113 @@
+#include "io/file/files.hpp"
+
+#include <algorithm>
+#include <system_error>
+
+#include "io/file/platform.hpp"
+#include "strew/error.hpp"
+
+namespace strew {
+namespace fs = std::filesystem;
+namespace {
+
+// Runs `step`, turning a failure of the system into an output error about `path`.
+template <class Step>
+auto writing(const fs::path& path, const Step& step) {
+  try {
+    return step();
+  } catch (const std::system_error& failure) {
+    const bool full = failure.code() == std::errc::no_space_on_device ||
+                      failure.code() == std::errc::file_too_large;
+    throw Error(ErrorKind::output, path_text(path), "cannot write it: " + failure.code().message(),
+                full ? "free some space or write to another disk"
+                     : "choose a file name in a folder that you can write to");
+  }
+}
+
+// A link is written through, as any other program would do.
+fs::path behind_links(const fs::path& path) {
+  return fs::is_symlink(path) ? fs::weakly_canonical(path.parent_path() / fs::read_symlink(path))
+                              : path;
+}
+
+}  // namespace
+
+std::string path_text(const fs::path& path) {
+  const std::u8string text = path.generic_u8string();
+  return {text.begin(), text.end()};
+}
+
+fs::path resolve_path(const fs::path& folder, std::string_view written) {
+  std::u8string text(written.begin(), written.end());
+  std::replace(text.begin(), text.end(), u8'\\', u8'/');
+  return folder / fs::path(text);
+}
+
+std::string extension_of(const fs::path& path) {
+  std::string extension = path_text(path.extension());
+  for (char& letter : extension) {
+    letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+  }
+  return extension;
+}
+
+FileBytes read_file(const fs::path& path) {
+  try {
+    return platform::map_file(path);
+  } catch (const std::system_error& failure) {
+    throw Error(ErrorKind::input, path_text(path), "cannot read it: " + failure.code().message(),
+                failure.code() == std::errc::permission_denied ? "check its permissions"
+                                                               : "check the path and its spelling");
+  }
+}
+
+struct OutputFile::State {
+  fs::path named;   // As the user gave it.
+  fs::path target;  // What is replaced.
+  platform::Draft draft;
+  std::uint64_t size = 0;
+};
+
+OutputFile::OutputFile(const fs::path& path) : state_(std::make_unique<State>()) {
+  state_->named = path;
+  writing(path, [&] {
+    state_->target = behind_links(path);
+    if (fs::exists(state_->target) && !fs::is_regular_file(state_->target)) {
+      throw Error(ErrorKind::output, path_text(path), "cannot write it: it is a folder or a device",
+                  "name an ordinary file");
+    }
+    const fs::path folder = fs::absolute(state_->target).parent_path();
+    fs::create_directories(folder);
+    state_->draft = platform::open_draft(folder);
+  });
+}
+
+OutputFile::~OutputFile() { platform::discard(state_->draft); }
+
+void OutputFile::write_at(std::uint64_t offset, Bytes bytes) {
+  writing(state_->named, [&] { platform::write_at(state_->draft, offset, bytes); });
+  state_->size = std::max(state_->size, offset + bytes.size());
+}
+
+void OutputFile::read_at(std::uint64_t offset, std::span<std::uint8_t> bytes) const {
+  writing(state_->named, [&] { platform::read_at(state_->draft, offset, bytes); });
+}
+
+std::uint64_t OutputFile::size() const { return state_->size; }
+
+void OutputFile::commit() {
+  writing(state_->named, [&] { platform::publish(state_->draft, state_->target); });
+}
+
+void write_file(const fs::path& path, Bytes bytes) {
+  OutputFile file(path);
+  file.write(bytes);
+  file.commit();
+}
+
+FileLock::FileLock(const fs::path& path)
+    : handle_(writing(path, [&] { return platform::lock(path); })) {}
+
+FileLock::~FileLock() { platform::unlock(handle_); }
+
+}  // namespace strew

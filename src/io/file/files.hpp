@@ -1,0 +1,82 @@
+// Reading and writing bytes, with errors that name the file. Every format goes through here.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace strew {
+
+using Bytes = std::span<const std::uint8_t>;
+
+template <class T>
+Bytes bytes_of(std::span<T> values) {
+  return {reinterpret_cast<const std::uint8_t*>(values.data()), values.size_bytes()};
+}
+
+inline Bytes bytes_of(std::string_view text) { return bytes_of(std::span(text)); }
+
+inline std::string_view text_of(Bytes bytes) {
+  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
+
+/// A path as UTF-8, for messages and files.
+std::string path_text(const std::filesystem::path& path);
+
+/// A path that a user wrote in a file: UTF-8, with slashes or backslashes, relative to `folder`.
+std::filesystem::path resolve_path(const std::filesystem::path& folder, std::string_view written);
+
+/// In lower case, with its dot.
+std::string extension_of(const std::filesystem::path& path);
+
+/// A file's bytes, mapped so that only those touched are read. They last as long as `owner`.
+struct FileBytes {
+  Bytes bytes;
+  std::shared_ptr<const void> owner;
+};
+
+/// Throws ErrorKind::input.
+FileBytes read_file(const std::filesystem::path& path);
+
+/// A file that takes its name only when it is whole. Until commit(), and if that never comes, an
+/// earlier file of that name is untouched. Creates missing folders. Throws ErrorKind::output.
+class OutputFile {
+ public:
+  explicit OutputFile(const std::filesystem::path& path);
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+  ~OutputFile();
+
+  /// Adds to the end. Not buffered: pass large pieces.
+  void write(Bytes bytes) { write_at(size(), bytes); }
+  /// May start past the end, leaving a gap to fill later.
+  void write_at(std::uint64_t offset, Bytes bytes);
+  void read_at(std::uint64_t offset, std::span<std::uint8_t> bytes) const;
+  [[nodiscard]] std::uint64_t size() const;
+  void commit();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+/// Writes a whole file through OutputFile.
+void write_file(const std::filesystem::path& path, Bytes bytes);
+
+/// Keeps other holders of the same file, in any process, waiting while it lives. The file is
+/// created if it is missing, and the lock ends with the process. Throws ErrorKind::output.
+class FileLock {
+ public:
+  explicit FileLock(const std::filesystem::path& path);
+  FileLock(const FileLock&) = delete;
+  FileLock& operator=(const FileLock&) = delete;
+  ~FileLock();
+
+ private:
+  std::intptr_t handle_;
+};
+
+}  // namespace strew

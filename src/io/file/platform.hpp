@@ -1,0 +1,29 @@
+// All that the library asks of the operating system. Failures are std::system_error.
+#pragma once
+
+#include "io/file/files.hpp"
+
+namespace strew::platform {
+
+FileBytes map_file(const std::filesystem::path& path);
+
+/// A file being written. Where the system allows, it has no name, so a kill leaves nothing.
+struct Draft {
+  std::intptr_t handle = -1;
+  std::filesystem::path folder;
+  std::filesystem::path name;  ///< Empty while it has none.
+};
+
+Draft open_draft(const std::filesystem::path& folder);
+void write_at(const Draft& draft, std::uint64_t offset, Bytes bytes);
+void read_at(const Draft& draft, std::uint64_t offset, std::span<std::uint8_t> bytes);
+/// Closes the draft and puts it in the place of `target` in one step.
+void publish(Draft& draft, const std::filesystem::path& target);
+/// Removes what is left of a draft, if anything.
+void discard(Draft& draft) noexcept;
+
+/// Waits for the sole hold of the file that `path` names.
+std::intptr_t lock(const std::filesystem::path& path);
+void unlock(std::intptr_t handle) noexcept;
+
+}  // namespace strew::platform

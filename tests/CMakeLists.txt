@@ -1,0 +1,31 @@
+# Each folder with C++ tests becomes one program: tests/place/ is strew_place_tests.
+
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+include(GoogleTest)
+
+strew_sources(support_sources ${CMAKE_CURRENT_SOURCE_DIR}/support)
+add_library(strew_test_support STATIC ${support_sources})
+strew_configure(strew_test_support)
+strew_optimise_lightly(strew_test_support)
+target_include_directories(strew_test_support
+  PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(strew_test_support
+  PUBLIC strew::strew fmt::fmt nlohmann_json::nlohmann_json GTest::gtest_main rapidcheck)
+# One file alone knows these paths, so that the others compile alike in every checkout.
+set_source_files_properties(support/paths.cpp PROPERTIES COMPILE_DEFINITIONS
+  "STREW_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";STREW_CLI=\"$<TARGET_FILE:strew_cli>\"")
+
+file(GLOB tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.cpp)
+list(TRANSFORM tests REPLACE "/.*" "" OUTPUT_VARIABLE areas)
+list(REMOVE_DUPLICATES areas)
+foreach(area IN LISTS areas)
+  strew_sources(sources ${CMAKE_CURRENT_SOURCE_DIR}/${area})
+  add_executable(strew_${area}_tests ${sources})
+  strew_configure(strew_${area}_tests)
+  strew_optimise_lightly(strew_${area}_tests)
+  target_link_libraries(strew_${area}_tests PRIVATE strew_test_support)
+  add_dependencies(strew_${area}_tests strew_cli)
+  gtest_discover_tests(strew_${area}_tests TEST_PREFIX ${area}. DISCOVERY_MODE PRE_TEST
+                       DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 600)
+endforeach()
