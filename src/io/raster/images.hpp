@@ -1,0 +1,18 @@
+// Pictures in memory, such as the textures of a model.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "io/file/files.hpp"
+#include "strew/io/rasters.hpp"
+
+namespace strew {
+
+/// read_image for bytes, whose format is told by content. Errors name `place`.
+Image decode_image(Bytes bytes, const std::string& place);
+
+/// The bytes of the PNG that write_image would write.
+std::vector<std::uint8_t> encode_png(const Image& image, const ImageOptions& options);
+
+}  // namespace strew
