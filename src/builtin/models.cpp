@@ -1,0 +1,285 @@
+// The built-in stand-ins. Their heights and the corners in their lowest 5% decide footprints, and
+// so where instances stand: recipe version 1 pins those.
+
+#include <array>
+#include <cmath>
+
+#include "builtin/sculpt.hpp"
+#include "core/suggest.hpp"
+#include "strew/error.hpp"
+
+namespace strew::sculpt {
+namespace {
+
+constexpr Vec3 kDamp{0.45F, 0.45F, 0.42F};
+constexpr Vec3 kDry{0.9F, 0.9F, 0.9F};
+constexpr Vec3 kShadedLeaf{0.22F, 0.36F, 0.42F};
+constexpr Vec3 kSunlitLeaf{1, 1, 0.8F};
+
+Material matte(const char* name, Vec3 colour) {
+  return {.name = name, .base_color = {colour.x, colour.y, colour.z, 1}};
+}
+
+// One skirt of boughs, whose tips reach out and droop.
+void add_skirt(Part& foliage, float base, float radius, float rise, const Dice& dice) {
+  constexpr int kCorners = 12;
+  const float turn = dice.between(0, 360, "turn");
+  Ring rim;
+  for (int i = 0; i < kCorners; ++i) {
+    const Dice bough = dice.piece(i);
+    const bool tip = i % 2 == 0;
+    const float reach = radius * (tip ? bough.between(0.88F, 1.1F, "reach") : 0.64F);
+    const float lift = radius * (tip ? bough.between(-0.16F, 0, "droop") : 0.12F);
+    rim.push_back({heading(turn + 360.0F * i / kCorners) * reach + up(base + lift),
+                   mix(kShadedLeaf, kSunlitLeaf, (tip ? 0.7F : 0.3F) + base * 0.03F)});
+  }
+  foliage.fan(rim, {up(base + rise), mix(kShadedLeaf, kSunlitLeaf, base * base * 0.009F)});
+  foliage.fan({rim.rbegin(), rim.rend()}, {up(base + rise * 0.25F), kShadedLeaf});
+}
+
+Model pine() {
+  Part wood("trunk", matte("pine bark", {0.2F, 0.105F, 0.055F}));
+  wood.limb({ring({}, 0.32F, 6, kDamp), ring(up(0.9F), 0.23F, 6, kDry)}, {up(10.5F), kDry});
+
+  Part foliage("foliage", matte("pine needles", {0.085F, 0.21F, 0.07F}));
+  const Dice dice("pine");
+  for (int tier = 0; tier < 6; ++tier) {
+    const float base = 2.2F + tier * (1.75F - 0.05F * tier);
+    add_skirt(foliage, base, 2.75F - 0.39F * tier, 3.5F - 0.24F * tier, dice.piece(tier));
+  }
+  Model model;
+  std::move(wood).add_to(model);
+  std::move(foliage).add_to(model);
+  return model;
+}
+
+struct Clump {
+  Vec3 centre;
+  float radius = 0;
+};
+
+// A lumpy mass of leaves, lighter towards its own top and towards `top`, the plant's.
+void add_clump(Part& foliage, const Clump& clump, bool fine, float top, const Dice& dice) {
+  const Vec3 lean = heading(dice.between(0, 360, "lean")) * 0.2F;
+  foliage.ball(fine, dice, [&](Vec3 out, const Dice& corner) {
+    const float reach = clump.radius * corner.between(0.88F, 1.12F, "reach");
+    const Vec3 squashed{out.x, out.y * (out.y < 0 ? 0.68F : 0.86F), out.z};
+    const Vec3 position = clump.centre + (squashed + lean * out.y) * reach;
+    const float light =
+        0.3F * out.y + 0.75F * position.y / top + corner.between(-0.1F, 0.1F, "sun");
+    return Corner{position, mix(kShadedLeaf, kSunlitLeaf, light)};
+  });
+}
+
+Model broadleaf() {
+  constexpr Vec3 kFork{0.12F, 2.5F, 0.05F};
+  constexpr Clump kCrown{{0.1F, 6.7F, 0}, 2.55F};
+  Part wood("trunk", matte("broadleaf bark", {0.23F, 0.155F, 0.095F}));
+  wood.limb({ring({}, 0.4F, 6, kDamp), ring(up(0.7F), 0.28F, 6, kDry), ring(kFork, 0.23F, 6, kDry)},
+            {kCrown.centre, kDamp});
+
+  Part foliage("foliage", matte("broadleaf leaves", {0.24F, 0.38F, 0.065F}));
+  const Dice dice("broadleaf");
+  add_clump(foliage, kCrown, true, 9, dice);
+  for (int i = 0; i < 6; ++i) {
+    const Dice bough = dice.piece(-1 - i);
+    const Vec3 out = heading(kGoldenAngle * i);
+    const Clump clump{out * (2.35F - 0.09F * i) + up(4.3F + 0.36F * i),
+                      bough.between(1.5F, 1.9F, "radius")};
+    add_clump(foliage, clump, false, 9, bough);
+    if (i < 3) {
+      wood.limb({ring(kFork + up(0.25F * i - 0.3F), 0.17F, 4, kDry)}, {clump.centre, kDamp});
+    }
+  }
+  Model model;
+  std::move(wood).add_to(model);
+  std::move(foliage).add_to(model);
+  return model;
+}
+
+Model bush() {
+  Part wood("stems", matte("bush bark", {0.18F, 0.115F, 0.065F}));
+  Part foliage("foliage", matte("bush leaves", {0.17F, 0.31F, 0.075F}));
+  const Dice dice("bush");
+  add_clump(foliage, {up(0.88F), 0.62F}, false, 1.4F, dice);
+  for (int i = 0; i < 5; ++i) {
+    const Dice stem = dice.piece(-1 - i);
+    const Vec3 out = heading(kGoldenAngle * i);
+    const Clump clump{out * (0.62F - 0.04F * i) + up(0.48F + 0.05F * i),
+                      stem.between(0.42F, 0.52F, "radius")};
+    add_clump(foliage, clump, false, 1.4F, stem);
+    wood.limb({ring(out * 0.2F, 0.05F, 3, kDamp)}, {clump.centre, kDry});
+  }
+  Model model;
+  std::move(wood).add_to(model);
+  std::move(foliage).add_to(model);
+  return model;
+}
+
+// An arching stalk, with a pair of leaflets on each of its joints.
+void add_frond(Part& fronds, float turn, float reach, float height) {
+  constexpr int kJoints = 9;
+  const Vec3 out = heading(turn);
+  const Vec3 side = heading(turn + 90);
+  const auto stalk = [&](float along) {
+    return Corner{out * (0.04F + reach * along * (0.45F + 0.55F * along)) +
+                      up(height * along * (2.7F - 1.82F * along)),
+                  mix(kShadedLeaf, kSunlitLeaf, 0.15F + 0.6F * along)};
+  };
+  const Corner first = stalk(2.0F / (kJoints + 2));
+  fronds.triangle({out * 0.04F + side * 0.012F, kShadedLeaf},
+                  {out * 0.04F - side * 0.012F, kShadedLeaf}, first);
+  for (int joint = 2; joint < kJoints + 2; ++joint) {
+    const float along = static_cast<float>(joint) / (kJoints + 2);
+    const Corner from = stalk(along);
+    const Corner to = stalk(static_cast<float>(joint + 1) / (kJoints + 2));
+    const float width = 0.95F * (along + 0.05F) * (1 - along) * (1.25F - 0.8F * along);
+    const Vec3 middle = mix(from.position, to.position, 0.9F) + up(-0.2F * width);
+    const Vec3 shade = mix(from.shade, kSunlitLeaf, 0.6F);
+    fronds.triangle(from, to, {middle + side * width, shade});
+    fronds.triangle(to, from, {middle - side * width, shade});
+  }
+}
+
+Model fern() {
+  Material material = matte("fern leaves", {0.17F, 0.38F, 0.07F});
+  material.double_sided = true;
+  Part fronds("fronds", material);
+  const Dice dice("fern");
+  for (int i = 0; i < 9; ++i) {
+    const float young = i / 8.0F;
+    add_frond(fronds, kGoldenAngle * i, 0.9F - 0.4F * young + dice.piece(i).between(0, 0.1F, "out"),
+              0.36F + 0.38F * young);
+  }
+  Model model;
+  std::move(fronds).add_to(model);
+  return model;
+}
+
+Model grass() {
+  constexpr int kBlades = 12;
+  constexpr Vec3 kRoot{0.3F, 0.45F, 0.4F};
+  Part blades("blades", matte("grass blades", {0.36F, 0.47F, 0.11F}));
+  const Dice dice("grass");
+  for (int i = 0; i < kBlades; ++i) {
+    const Dice blade = dice.piece(i);
+    const float spread = std::sqrt((i + 0.5F) / kBlades);
+    const Vec3 root = heading(kGoldenAngle * i) * (0.16F * spread);
+    const float turn = kGoldenAngle * i + blade.between(-50, 50, "turn");
+    const Vec3 lean = heading(turn) * (0.06F + spread * blade.between(0.1F, 0.26F, "lean"));
+    const Vec3 side = heading(turn + 90) * 0.024F;
+    const float height = blade.between(0.42F, 0.62F, "height") - 0.12F * spread;
+    const Vec3 tip{blade.between(0.65F, 1, "dry"), 1, 0.9F};
+    const Vec3 knee = root + lean * 0.3F + up(height * 0.58F);
+    blades.sheet({{root - side, kRoot},
+                  {root + side, kRoot},
+                  {knee - side * 0.85F, mix(kRoot, tip, 0.6F)},
+                  {knee + side * 0.85F, mix(kRoot, tip, 0.6F)},
+                  {root + lean + up(height), tip}},
+                 unit(lean + up(0.6F)));
+  }
+  Model model;
+  std::move(blades).add_to(model);
+  return model;
+}
+
+// Widest where it meets the ground, and running on below it so that no slope shows its underside.
+Model rock() {
+  struct Course {
+    float height, radius, roughness;
+    Vec3 shade;
+  };
+  constexpr std::array<Course, 4> kCourses{{{-0.25F, 0.78F, 0, {0.4F, 0.42F, 0.36F}},
+                                            {0, 1, 0, {0.48F, 0.53F, 0.42F}},
+                                            {0.48F, 0.86F, 0.13F, {0.8F, 0.8F, 0.8F}},
+                                            {0.92F, 0.5F, 0.13F, {1, 1, 0.96F}}}};
+  constexpr int kSides = 8;
+  const Dice dice("rock");
+  std::vector<Ring> rings;
+  for (const Course& course : kCourses) {
+    const auto level = static_cast<int>(rings.size());
+    Ring& corners =
+        rings.emplace_back(ring({}, course.radius, kSides, course.shade, -20.0F * level));
+    for (int i = 0; i < kSides; ++i) {
+      const Dice corner = dice.piece(level).piece(i);
+      const Vec3 out = corners[i].position * corner.between(0.82F, 1, "reach");
+      const float rise = course.roughness * (corner.between(-1, 1, "rise") + out.x);
+      corners[i] = {{out.x + 0.12F * course.height, course.height + rise, out.z * 0.84F},
+                    course.shade * corner.between(0.82F, 1, "tone")};
+    }
+  }
+  Part stone("stone", matte("rock", {0.36F, 0.345F, 0.32F}));
+  stone.limb(rings, {{0.2F, 1.08F, 0.05F}});
+  stone.fan({rings[0].rbegin(), rings[0].rend()}, {up(-0.3F), kCourses[0].shade});
+  Model model;
+  std::move(stone).add_to(model);
+  return model;
+}
+
+// A ragged patch of leaf litter, domed a little so that it does not fight the ground for depth.
+Model decal() {
+  constexpr int kSides = 14;
+  constexpr Vec3 kEarth{0.42F, 0.5F, 0.6F};
+  const Dice dice("decal");
+  Ring rim = ring({}, 1, kSides, {0.4F, 0.62F, 0.6F});
+  Ring inner = ring(up(0.035F), 0.6F, kSides, kEarth);
+  for (int i = 0; i < kSides; ++i) {
+    rim[i].position = rim[i].position * dice.piece(i).between(0.7F, 1, "reach");
+  }
+  Part litter("patch", matte("leaf litter", {0.42F, 0.25F, 0.075F}));
+  litter.limb({rim, inner}, {up(0.045F), kEarth * 0.8F});
+  for (int i = 0; i < 14; ++i) {
+    const Dice leaf = dice.piece(-1 - i);
+    const Vec3 centre = heading(kGoldenAngle * i) * (0.18F * std::sqrt(i + 0.5F)) + up(0.055F);
+    const float turn = leaf.between(0, 360, "turn");
+    const Vec3 shade{leaf.between(0.75F, 1, "red"), leaf.between(0.45F, 1, "green"), 0.6F};
+    const Vec3 along = heading(turn) * 0.1F;
+    const Vec3 across = heading(turn + 90) * 0.05F + up(0.012F);
+    const Corner stem{centre - along, shade};
+    const Corner point{centre + along, shade};
+    litter.triangle(stem, point, {centre + across, shade});
+    litter.triangle(point, stem, {centre - across + up(0.024F), shade});
+  }
+  Model model;
+  std::move(litter).add_to(model);
+  return model;
+}
+
+struct Builtin {
+  const char* name;
+  Model (*make)();
+};
+
+constexpr std::array<Builtin, 7> kBuiltins{{{"pine", pine},
+                                            {"broadleaf", broadleaf},
+                                            {"bush", bush},
+                                            {"fern", fern},
+                                            {"grass", grass},
+                                            {"rock", rock},
+                                            {"decal", decal}}};
+
+}  // namespace
+}  // namespace strew::sculpt
+
+namespace strew {
+
+SharedModel builtin_model(std::string_view name) {
+  for (const sculpt::Builtin& builtin : sculpt::kBuiltins) {
+    if (name == builtin.name) {
+      return std::make_shared<const Model>(builtin.make());
+    }
+  }
+  throw Error(ErrorKind::usage, "builtin:" + std::string(name), "there is no such built-in model",
+              suggest_name(name, builtin_model_names()));
+}
+
+std::vector<std::string> builtin_model_names() {
+  std::vector<std::string> names;
+  names.reserve(sculpt::kBuiltins.size());
+  for (const sculpt::Builtin& builtin : sculpt::kBuiltins) {
+    names.emplace_back(builtin.name);
+  }
+  return names;
+}
+
+}  // namespace strew
