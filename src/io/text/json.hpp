@@ -1,0 +1,92 @@
+// JSON as people write it: comments, trailing commas and Windows paths are fine, and a repeated
+// key is not. Every error names the file, the line, the column and the path of keys.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "io/text/text.hpp"
+#include "strew/error.hpp"
+
+namespace strew {
+
+inline constexpr std::size_t kMostJsonDepth = 64;
+
+enum class JsonType : std::uint8_t { null, boolean, number, text, list, object };
+
+struct JsonDocument;
+
+/// One value, which keeps its whole document alive and is cheap to copy.
+/// Each reader throws if the value is of another type.
+class JsonValue {
+ public:
+  JsonValue(std::shared_ptr<const JsonDocument> document, std::uint32_t index);
+
+  [[nodiscard]] JsonType type() const;
+  [[nodiscard]] bool is(JsonType wanted) const { return type() == wanted; }
+
+  [[nodiscard]] bool boolean() const;
+  [[nodiscard]] double number() const;  ///< Always finite.
+  /// Exact; 1e6 and 3.0 count as whole.
+  [[nodiscard]] std::int64_t integer() const;
+  /// Not negative. Digits in quotes count too, which is how JSON holds ids.
+  [[nodiscard]] std::uint64_t whole() const;
+  [[nodiscard]] std::string text() const;
+  /// Text that names a file, where "maps\terrain.png" holds a backslash and not a tab.
+  [[nodiscard]] std::string file_path() const;
+  /// The text's index in `choices`.
+  [[nodiscard]] std::size_t choice(const std::vector<std::string>& choices) const;
+
+  [[nodiscard]] std::vector<JsonValue> items() const;
+  [[nodiscard]] std::vector<double> numbers(std::size_t fewest, std::size_t most) const;
+
+  /// An object's values in the order of the text; see key().
+  [[nodiscard]] std::vector<JsonValue> members() const;
+  [[nodiscard]] std::optional<JsonValue> find(std::string_view name) const;
+  /// Throws if the object lacks it.
+  [[nodiscard]] JsonValue at(std::string_view name) const;
+  /// Throws for any other key, suggesting the nearest of `known`.
+  void allow_only(const std::vector<std::string>& known) const;
+
+  /// Its key; empty unless it is in an object.
+  [[nodiscard]] std::string key() const;
+  /// Such as "layers[1].density"; empty for the whole document.
+  [[nodiscard]] std::string key_path() const;
+  /// "LINE:COLUMN" of its key if it has one, else of the value. Columns count characters from 1.
+  [[nodiscard]] std::string position() const;
+  /// "FILE:LINE:COLUMN: KEY_PATH", for a Message.
+  [[nodiscard]] std::string place() const;
+
+  /// Throws an error at this value, of the document's kind.
+  [[noreturn]] void fail(std::string problem, std::string fix) const;
+  /// Says what the value is, and that `wanted`, such as "a number", belongs there.
+  [[noreturn]] void refuse(std::string_view wanted) const;
+
+ private:
+  void expect(JsonType wanted, std::string_view name) const;
+  [[nodiscard]] std::vector<JsonValue> children() const;
+
+  std::shared_ptr<const JsonDocument> document_;
+  std::uint32_t index_;
+};
+
+struct JsonSource {
+  std::string file;                           ///< What messages call the text.
+  ErrorKind kind = ErrorKind::input;          ///< Of every error about it.
+  std::uint32_t first_line = 1;               ///< For one line of a JSON Lines file.
+  std::uint64_t most_bytes = kMostTextBytes;  ///< Never more than 1 GiB.
+};
+
+/// Parses UTF-8, such as decode_text gives.
+JsonValue parse_json(std::string_view text, const JsonSource& source);
+
+/// Decodes and parses a file. One that cannot be read is an input error, whatever `kind` is.
+JsonValue read_json(const std::filesystem::path& path, ErrorKind kind = ErrorKind::input,
+                    std::uint64_t most_bytes = kMostTextBytes);
+
+}  // namespace strew

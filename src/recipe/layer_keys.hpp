@@ -1,0 +1,96 @@
+// The keys of layers and their assets.
+#pragma once
+
+#include "recipe/style_keys.hpp"
+
+namespace strew {
+
+inline constexpr std::size_t kMostAssets = 1024;  ///< In one layer.
+
+constexpr Topic topic_of(const Asset& /*tag*/) {
+  return {"asset", "One model that a layer places."};
+}
+
+void describe(auto& visit, Is<Asset> auto& asset) {
+  visit("mesh", asset.mesh,
+        {.doc = "A glTF or GLB file, or a stand-in: `builtin:pine`, `builtin:broadleaf`, "
+                "`builtin:bush`, `builtin:fern`, `builtin:grass`, `builtin:rock`, `builtin:decal`.",
+         .spelling = Spelling::path,
+         .required = true,
+         .shorthand = true});
+  visit("node", asset.node,
+        {"Takes one node of the file, without its horizontal offset.", "the whole scene"});
+  visit("name", asset.name,
+        {"Unique in its layer. It decides which instances the asset wins.",
+         "the node, else the file's stem"});
+  visit("weight", asset.weight,
+        {"Its share of the layer, against the other assets' weights.", "`1`", between(1e-9, 1e9)});
+  visit("unit_scale", asset.unit_scale,
+        {"Metres in one of the model's units: 0.01 for centimetres.", "`1`", between(1e-6, 1e6)});
+  visit("rebase", asset.rebase,
+        {"Moves the model so that its lowest point is at its origin.", "`false`"});
+  describe(visit, asset.style);
+}
+
+constexpr Topic topic_of(const Band& /*tag*/) {
+  return {"band", "A range, both ends included, that may have a soft edge."};
+}
+
+void describe(auto& visit, Is<Band> auto& band) {
+  visit("range", band.range,
+        {.doc = "Nothing stands outside it.", .required = true, .shorthand = true});
+  visit("falloff", band.falloff,
+        {"The width of the soft edge, which lies inside the range.", "`0`",
+         between(0, 2 * kFarthestHeight)});
+}
+
+constexpr std::array<std::string_view, 2> names_of(Placement /*tag*/) {
+  return {"poisson", "grid"};
+}
+
+constexpr Topic topic_of(const Layer& /*tag*/) {
+  return {"layer",
+          "Instances that share a pattern and rules. A layer needs a `name` and one of `density`, "
+          "`count`, `spacing` or `grid_size`. Only the seeds, `spacing` and `grid_size` choose the "
+          "pattern: no other key rearranges it."};
+}
+
+void describe(auto& visit, Is<Layer> auto& layer) {
+  visit("name", layer.name, {.doc = "Unique in the recipe.", .required = true});
+  visit("seed", layer.seed,
+        {"Set it to the old name to rename a layer without moving it.",
+         "the name",
+         {},
+         Spelling::seed});
+  visit("assets", layer.assets,
+        {.doc = "The models to place.",
+         .fallback = "`[\"builtin:pine\"]`",
+         .most_items = kMostAssets});
+  visit("placement", layer.placement,
+        {"`poisson` is random, at least `spacing` apart; `grid` has one candidate a cell.",
+         "`grid` if there is a `grid_size`, else `poisson`"});
+  visit("density", layer.density,
+        {"Instances a square metre of map, before rules take any.",
+         "as full as the spacing or the grid allows", between(0, 1e6)});
+  visit("count", layer.count,
+        {"Exactly this many on the whole terrain, instead of a `density`.", "", between(0, 1e12)});
+  visit("spacing", layer.spacing,
+        {"The least horizontal distance between two instances.", "`0`", zero_or(0.01, 1000)});
+  visit("grid_size", layer.grid_size, {"The width of a grid's cells.", "", between(0.01, 10000)});
+  visit("jitter", layer.jitter,
+        {"How much of its cell an instance may stray over, while it keeps `spacing`.", "`1`",
+         between(0, 1)});
+  visit("slope", layer.slope,
+        {"The slope of the triangle underneath: `[40, 90]` is cliffs only.", "", between(0, 90)});
+  visit("height", layer.height, {"The ground's world Y.", "", within(kFarthestHeight)});
+  visit("mask", layer.mask, {"The name of a mask, which multiplies the density."});
+  visit("include", layer.include, {"Names of shapes. The layer stays inside them."});
+  visit("exclude", layer.exclude, {"Names of shapes. The layer stays out of them."});
+  visit("avoid", layer.avoid,
+        {"The gap between this layer's footprints and those of each named layer, which may be "
+         "itself.",
+         "", between(0, 1000)});
+  describe(visit, layer.style);
+}
+
+}  // namespace strew

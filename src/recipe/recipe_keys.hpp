@@ -1,0 +1,30 @@
+// The keys at the top of a recipe, and through them all the others.
+#pragma once
+
+#include "recipe/layer_keys.hpp"
+#include "recipe/shape_keys.hpp"
+#include "recipe/terrain_keys.hpp"
+
+namespace strew {
+
+inline constexpr int kRecipeVersion = 1;  ///< The newest that this library reads.
+inline constexpr std::size_t kMostLayers = 1024;
+inline constexpr std::size_t kMostMasks = 1024;
+
+constexpr Topic topic_of(const Recipe& /*tag*/) { return {"recipe", "The keys at the top."}; }
+
+void describe(auto& visit, Is<Recipe> auto& recipe) {
+  visit("version", recipe.version,
+        {"Pins each instance's id, asset and pose.", "`1`", between(1, kRecipeVersion)});
+  visit("seed", recipe.seed,
+        {"Another seed gives another world.", "`0`", {.least = 0}, Spelling::seed});
+  visit("terrain", recipe.terrain, {"The ground."});
+  visit("masks", recipe.masks, {.doc = "Masks, by name.", .most_items = kMostMasks});
+  visit("shapes", recipe.shapes, {"Shapes, by name."});
+  visit("layers", recipe.layers,
+        {.doc = "What to place. Their order changes no instance.",
+         .required = true,
+         .most_items = kMostLayers});
+}
+
+}  // namespace strew
