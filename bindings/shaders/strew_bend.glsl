@@ -1,0 +1,57 @@
+// Bends plants by a direction field, as strew::bake::bend does; see docs/trails.md.
+// GLSL ES 3.00 or GLSL 3.30. Space is the world's: +Y up, metres.
+//
+//   vec3 pivot = baked ? world_pivot : strew_bend_default_pivot(position, STREW_BEND_PIVOT_DROP);
+//   vec3 turn = strew_bend_turn(field, window, pivot, sway, STREW_BEND_MAX_ANGLE,
+//                               STREW_BEND_EDGE_FADE);
+//   position += strew_bend_offset(position - pivot, turn);
+//   normal += strew_bend_offset(normal, turn);
+//
+// `field` is linear data, filtered bilinearly and clamped, whose top row is at v = 0.
+// `window` is (x0, z0, x1, z1).
+#ifndef STREW_BEND_GLSL
+#define STREW_BEND_GLSL
+
+const float STREW_BEND_MAX_ANGLE = 72.0;  // Degrees.
+const float STREW_BEND_PIVOT_DROP = 0.8;  // Metres.
+const float STREW_BEND_EDGE_FADE = 0.1;   // The share of the window at each edge.
+
+// The direction that a texel holds. A channel within one 8-bit step of 0.5 is exactly 0.
+vec2 strew_bend_decode(vec2 stored) {
+  vec2 direction = 2.0 * stored - 1.0;
+  return clamp(direction, -1.0, 1.0) * (1.0 - step(abs(direction), vec2(2.0 / 255.0)));
+}
+
+// For a vertex with no baked pivot.
+vec3 strew_bend_default_pivot(vec3 position, float drop) {
+  return position - vec3(0.0, drop, 0.0);
+}
+
+// `source` is 0 for the baked sway, or 1 to 4 for the colour's red, green, blue or alpha.
+float strew_bend_weight(float sway, vec4 colour, int source) {
+  return source == 0 ? sway : colour[max(source - 1, 0)];
+}
+
+// From one sample of the field: the direction to tip toward (x, z), and the angle in radians.
+vec3 strew_bend_turn(highp sampler2D field, vec4 window, vec3 pivot, float weight, float max_angle,
+                     float edge_fade) {
+  vec2 uv = (pivot.xz - window.xy) / (window.zw - window.xy);
+  vec2 direction = strew_bend_decode(textureLod(field, uv, 0.0).rg);
+  vec2 edge = smoothstep(0.0, max(edge_fade, 1e-6), min(uv, 1.0 - uv));
+  float push = length(direction);
+  float angle = radians(max_angle) * min(push, 1.0) * clamp(weight, 0.0, 1.0) * edge.x * edge.y;
+  return vec3(direction / max(push, 1e-6), angle);
+}
+
+// What the turn adds to `arm`: a normal, or a position measured from the pivot.
+vec3 strew_bend_offset(vec3 arm, vec3 turn) {
+  // By half angles, so that no turn is exactly no offset.
+  float half_sine = sin(0.5 * turn.z);
+  float sine = 2.0 * half_sine * cos(0.5 * turn.z);
+  float versine = 2.0 * half_sine * half_sine;
+  float along = dot(arm.xz, turn.xy);
+  vec2 across = turn.xy * (arm.y * sine - along * versine);
+  return vec3(across.x, -arm.y * versine - along * sine, across.y);
+}
+
+#endif
