@@ -29,7 +29,7 @@ float strew_light_transmittance(Texture2D sprite, SamplerState bilinear, float2 
     // As if empty texels lay around the frame, in place of its neighbours.
     float2 inside = clamp(place, first, last);
     float2 cover = max(1.0 - abs(place - inside), 0.0);
-    float alpha = clamp(sprite.SampleLevel(bilinear, inside / size, 0.0).a, 0.0, 1.0) * cover.x * cover.y;
+    float alpha = saturate(sprite.SampleLevel(bilinear, inside / size, 0.0).a) * cover.x * cover.y;
     left *= max(1.0 - per_step * alpha, 0.0);
   }
   return left;
