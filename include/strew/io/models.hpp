@@ -1,0 +1,26 @@
+// Models in and out of glTF files.
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "strew/error.hpp"
+#include "strew/model.hpp"
+
+namespace strew {
+
+struct ModelOptions {
+  /// Takes only this node and its children, without the node's horizontal offset.
+  std::string node;
+  /// Lets the model refer to buffers and textures outside its own folder.
+  bool allow_outside_files = false;
+};
+
+/// Reads the default scene of a .gltf or .glb file, as it stands at rest.
+SharedModel load_model(const std::filesystem::path& path, const ModelOptions& options,
+                       Warnings& warnings);
+
+/// Writes a .glb, or a .gltf with a .bin beside it, with the model's materials and textures.
+void write_model(const std::filesystem::path& path, const Model& model);
+
+}  // namespace strew

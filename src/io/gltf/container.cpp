@@ -1,0 +1,233 @@
+#include "io/gltf/container.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <system_error>
+
+#include "io/gltf/uri.hpp"
+#include "strew/error.hpp"
+
+namespace strew::gltf {
+namespace fs = std::filesystem;
+namespace {
+
+static_assert(std::endian::native == std::endian::little, "glTF's numbers are copied as they are");
+
+constexpr std::uint64_t kLargestGlb = 0xFFFFFFFF;
+constexpr std::uint64_t kJsonStart = 20;  // After the file's header and the chunk's.
+constexpr std::uint64_t kChunkHeader = 8;
+constexpr std::uint64_t kPiece = 1U << 20U;
+
+void copy_range(const OutputFile& from, std::uint64_t start, std::uint64_t size, OutputFile& to,
+                std::uint64_t offset) {
+  std::vector<std::uint8_t> piece;
+  for (std::uint64_t done = 0; done < size; done += piece.size()) {
+    piece.resize(std::min(kPiece, size - done));
+    from.read_at(start + done, piece);
+    to.write_at(offset + done, piece);
+  }
+}
+
+void write_spaces(OutputFile& file, std::uint64_t from, std::uint64_t to) {
+  const std::string spaces(std::min(kPiece, to - from), ' ');
+  for (; from < to; from += spaces.size()) {
+    file.write_at(from, bytes_of(std::string_view(spaces).substr(0, to - from)));
+  }
+}
+
+void write_words(OutputFile& file, std::uint64_t offset,
+                 std::initializer_list<std::uint64_t> values) {
+  const std::vector<std::uint32_t> words(values.begin(), values.end());
+  file.write_at(offset, bytes_of(std::span(words)));
+}
+
+fs::path bin_of(fs::path path) { return path.replace_extension(".bin"); }
+
+bool is_taken(const fs::path& path) {
+  std::error_code ignored;
+  return fs::exists(fs::symlink_status(path, ignored));
+}
+
+fs::path unused_name(const fs::path& bin, std::string_view ending) {
+  for (int number = 1;; ++number) {
+    fs::path name = fs::path(bin).replace_extension(fmt::format(".{}.{}", number, ending));
+    if (!is_taken(name)) {
+      return name;
+    }
+  }
+}
+
+// Removes a file on leaving a scope, unless its name has been cleared.
+struct Leftover {
+  fs::path path;
+  ~Leftover() {
+    std::error_code ignored;
+    fs::remove(path, ignored);
+  }
+};
+
+}  // namespace
+
+void Spool::append(std::string_view text) {
+  tail_ += text;
+  if (tail_.size() > 4 * kPiece) {
+    if (!overflow_) {
+      overflow_ = std::make_unique<OutputFile>(beside_);
+    }
+    overflow_->write(bytes_of(tail_));
+    tail_.clear();
+  }
+}
+
+std::uint64_t Spool::size() const { return (overflow_ ? overflow_->size() : 0) + tail_.size(); }
+
+void Spool::copy_to(OutputFile& file, std::uint64_t offset) const {
+  if (overflow_) {
+    copy_range(*overflow_, 0, overflow_->size(), file, offset);
+  }
+  file.write_at(offset + size() - tail_.size(), bytes_of(tail_));
+}
+
+Container::Container(const fs::path& path)
+    : path_(path), binary_(extension_of(path) == ".glb"), data_path_(path) {
+  if (!binary_ && extension_of(path) != ".gltf") {
+    throw Error(ErrorKind::usage, path_text(path), "this is not the name of a glTF file",
+                "end it with .glb or .gltf");
+  }
+  if (!binary_) {
+    // Either name may be unusable, which is better heard now than after the work.
+    const OutputFile json_trial(path);
+    const OutputFile bin_trial(bin_of(path));
+    data_path_ = is_taken(bin_of(path)) ? unused_name(bin_of(path), "new.bin") : bin_of(path);
+  }
+  data_ = std::make_unique<OutputFile>(data_path_);
+  reserve_json(0);
+}
+
+void Container::reserve_json(std::uint64_t bytes) {
+  json_room_ = padded(std::min(bytes, kLargestGlb));
+  start_ = binary_ ? kJsonStart + json_room_ + kChunkHeader : 0;
+}
+
+void Container::check_room(std::uint64_t bytes) const {
+  if (binary_ && kJsonStart + kChunkHeader + size_ + bytes > kLargestGlb) {
+    throw Error(ErrorKind::output, path_text(path_),
+                "it would pass 4 GiB, the most that a GLB holds",
+                "write a .gltf or a .strew file, which have no limit, or a part with --region");
+  }
+}
+
+std::uint64_t Container::append(Bytes bytes) {
+  check_room(padded(bytes.size()));
+  const std::uint64_t offset = size_;
+  constexpr std::array<std::uint8_t, 3> kZeros{};
+  data_->write_at(start_ + offset, bytes);
+  data_->write_at(start_ + offset + bytes.size(),
+                  {kZeros.data(), padded(bytes.size()) - bytes.size()});
+  size_ += padded(bytes.size());
+  return offset;
+}
+
+std::string Container::json_end(std::uint64_t buffer_size, const std::string& uri) const {
+  if (buffer_size == 0) {
+    return "}";
+  }
+  return fmt::format(R"(,"buffers":[{{"byteLength":{}{}{}}}]}})", buffer_size,
+                     uri.empty() ? "" : R"(,"uri":")" + uri + '"',
+                     buffer_members_.empty() ? "" : "," + buffer_members_);
+}
+
+std::uint64_t Container::json_size(const Members& members, std::uint64_t buffer_size) const {
+  std::uint64_t size = 1 + json_end(buffer_size, "").size();
+  for (const Spool* text : members) {
+    size += text->size();
+  }
+  return padded(size);
+}
+
+// Returns where the text ends.
+std::uint64_t Container::write_json(OutputFile& file, std::uint64_t offset, const Members& members,
+                                    const std::string& uri) const {
+  file.write_at(offset++, bytes_of("{"));
+  for (const Spool* text : members) {
+    text->copy_to(file, offset);
+    offset += text->size();
+  }
+  const std::string end = json_end(size_, uri);
+  file.write_at(offset, bytes_of(end));
+  return offset + end.size();
+}
+
+void Container::finish(const Members& members) {
+  if (binary_) {
+    finish_glb(members);
+  } else {
+    finish_pair(members);
+  }
+}
+
+void Container::finish_glb(const Members& members) {
+  const std::uint64_t needed = json_size(members, size_);
+  check_room(needed);
+  // Unused room is filled with spaces where that wastes little and saves copying much.
+  const bool worth_keeping = json_room_ > needed && size_ > 16 * kPiece &&
+                             json_room_ - needed < size_ / 8 && start_ + size_ <= kLargestGlb;
+  if (json_room_ != needed && !worth_keeping) {
+    const std::uint64_t old_start = start_;
+    reserve_json(needed);
+    auto moved = std::make_unique<OutputFile>(path_);
+    copy_range(*data_, old_start, size_, *moved, start_);
+    data_ = std::move(moved);
+  }
+  const std::uint64_t json_end = kJsonStart + json_room_;
+  write_words(*data_, 0,
+              {kGlbMagic, 2, size_ == 0 ? json_end : start_ + size_, json_room_, kJsonChunk});
+  write_spaces(*data_, write_json(*data_, kJsonStart, members, ""), json_end);
+  if (size_ > 0) {
+    write_words(*data_, json_end, {size_, kBinaryChunk});
+  }
+  data_->commit();
+}
+
+// Two files cannot be replaced in one step. So the new buffer first takes a spare name, and the
+// .gltf points there while the old buffer is replaced: at every moment it names a buffer of its
+// own.
+void Container::finish_pair(const Members& members) {
+  const fs::path bin = bin_of(path_);
+  OutputFile json(path_);
+  write_json(json, 0, members, encode_uri(path_text(bin.filename())));
+  if (size_ == 0) {
+    json.commit();
+    return;
+  }
+  if (data_path_ == bin) {
+    data_->commit();
+    json.commit();
+    return;
+  }
+  OutputFile interim(path_);
+  write_json(interim, 0, members, encode_uri(path_text(data_path_.filename())));
+  data_->commit();
+  Leftover spare{data_path_};
+  const Leftover twin{unused_name(bin, "part")};
+  try {
+    std::error_code no_links;
+    fs::create_hard_link(data_path_, twin.path, no_links);
+    if (no_links) {
+      fs::copy_file(data_path_, twin.path);
+    }
+    interim.commit();
+    spare.path.clear();
+    fs::rename(twin.path, bin);
+  } catch (const fs::filesystem_error& failure) {
+    throw Error(ErrorKind::output, path_text(bin), "cannot write it: " + failure.code().message(),
+                "check the folder's permissions and free space");
+  }
+  json.commit();
+  spare.path = data_path_;
+}
+
+}  // namespace strew::gltf

@@ -1,0 +1,27 @@
+// The files and inline data that a glTF file refers to.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "io/file/files.hpp"
+#include "io/gltf/value.hpp"
+
+namespace strew::gltf {
+
+/// Where a document's URIs lead.
+struct Surroundings {
+  std::filesystem::path folder;
+  bool allow_outside_files = false;
+};
+
+/// The bytes behind a URI; nothing if it names no ordinary file. Nothing is fetched from a network.
+/// Throws if it leads out of the folder, by any route, without leave.
+std::optional<FileBytes> read_uri(const Value& uri, const Surroundings& surroundings);
+
+/// A file name as a relative URI.
+std::string encode_uri(std::string_view name);
+
+}  // namespace strew::gltf
