@@ -1,0 +1,69 @@
+// Recipes as JSON, and the files that they name. docs/recipe.md lists every key.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "strew/error.hpp"
+#include "strew/recipe.hpp"
+
+namespace strew {
+
+struct LoadOptions {
+  /// Lets a model use buffers and textures from outside its own folder, which outputs then hold.
+  bool allow_outside_files = false;
+};
+
+/// Reads and checks a recipe, then loads its heightmap, masks and models. A fault in the recipe is
+/// a usage error; a file that cannot be read is an input error that names the key that led to it.
+Recipe load_recipe(const std::filesystem::path& path, const LoadOptions& options,
+                   Warnings& warnings);
+
+/// The same from text, whose paths are relative to `folder`.
+Recipe load_recipe_text(std::string_view text, const std::filesystem::path& folder,
+                        const LoadOptions& options, Warnings& warnings);
+
+/// The first half of load_recipe, which opens none of the files that the recipe names.
+Recipe read_recipe(const std::filesystem::path& path);
+
+/// The same from text in any encoding. `name` is what messages call it.
+Recipe parse_recipe(std::string_view text, const std::string& name = "recipe");
+
+/// The second half. It loads each file once, and only for heights, weights and models that are
+/// still null, so those that were handed in from memory need no file.
+void load_recipe_files(Recipe& recipe, const std::filesystem::path& folder,
+                       const LoadOptions& options, Warnings& warnings);
+
+/// The files that the recipe names, each once.
+std::vector<std::filesystem::path> recipe_files(const Recipe& recipe,
+                                                const std::filesystem::path& folder);
+
+/// Canonical JSON on one line: the same settings give the same text, however they were written.
+/// Keys that are unset are left out, so keys that a later Strew adds do not change it.
+std::string recipe_json(const Recipe& recipe);
+std::string recipe_json(const Terrain& terrain);
+std::string recipe_json(const Mask& mask);
+std::string recipe_json(const Shape& shape);
+std::string recipe_json(const Layer& layer);
+
+/// The JSON Schema, with which editors complete and check recipes.
+std::string recipe_schema();
+
+/// Every key with its type, default and meaning, as Markdown.
+std::string recipe_reference();
+
+/// A commented recipe to start from.
+struct Starter {
+  std::string text;
+  Warnings guesses;  ///< The terrain settings that neither the caller nor the file gave.
+};
+
+/// Trees, bushes, rocks and grass that suit a heightmap's size, heights and slopes.
+/// `terrain` holds the settings that are known, and its file is relative to `folder`, where the
+/// recipe is to lie. It comes back loaded. `schema`, unless empty, is linked for editors.
+Starter starter_recipe(Terrain& terrain, const std::filesystem::path& folder,
+                       const std::string& schema, Warnings& warnings);
+
+}  // namespace strew

@@ -1,0 +1,276 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <limits>
+#include <map>
+#include <optional>
+
+#include "io/layout/csv.hpp"
+#include "io/text/table.hpp"
+#include "io/text/text.hpp"
+#include "recipe/describe.hpp"
+
+namespace strew {
+namespace {
+
+constexpr std::uint64_t kMostBytes = std::uint64_t{32} << 30U;
+constexpr int kMostTitleRows = 20;
+constexpr double kClusterReach = 4096;  // Within this, a float holds a position exactly.
+
+// Indices into kCsvColumns.
+constexpr std::size_t kLayer = 0, kAsset = 1, kId = 2, kPosition = 3, kRotation = 6, kScale = 10;
+
+using Columns = std::array<std::size_t, kCsvColumns.size()>;
+
+// Where each of our columns is in the row; the row's size for one that it lacks.
+Columns find_columns(const TableReader& row) {
+  Columns columns{};
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    while (columns[i] < row.size() &&
+           lower_case(trimmed(row.field(columns[i]))) != kCsvColumns[i]) {
+      ++columns[i];
+    }
+  }
+  return columns;
+}
+
+// A reader at the header row. Trying each delimiter on the first rows also passes over titles.
+TableReader find_header(std::string_view text, const std::string& file) {
+  for (const char delimiter : {',', ';', '\t', '|'}) {
+    TableReader table(text, delimiter, file);
+    for (int row = 0; row < kMostTitleRows && table.next_row(); ++row) {
+      const Columns columns = find_columns(table);
+      const auto missing = std::find(columns.begin(), columns.end(), table.size());
+      if (missing == columns.end()) {
+        return table;
+      }
+      if (std::count(columns.begin(), columns.end(), table.size()) < 8) {
+        throw Error(
+            ErrorKind::input, table.place(),
+            fmt::format("there is no column \"{}\"", kCsvColumns[missing - columns.begin()]),
+            "restore it, or scatter again");
+      }
+    }
+  }
+  throw Error(ErrorKind::input, file, "it has no header row of a layout",
+              "start it with layer,asset,id,x,y,z,qx,qy,qz,qw,sx,sy,sz");
+}
+
+// No layout has a thousands separator, so a comma is a decimal point.
+template <class Number>
+std::optional<Number> parse_cell(std::string_view cell) {
+  std::string with_point;
+  if (cell.find(',') != std::string_view::npos) {
+    with_point = cell;
+    with_point[cell.find(',')] = '.';
+    cell = with_point;
+  }
+  Number exact = 0;
+  const auto [end, failure] = std::from_chars(cell.data(), cell.data() + cell.size(), exact);
+  const std::optional<double> number =
+      failure == std::errc() && end == cell.data() + cell.size() ? exact : parse_number(cell);
+  return number && std::abs(*number) <= std::numeric_limits<Number>::max()
+             ? std::optional(static_cast<Number>(*number))
+             : std::nullopt;
+}
+
+class CsvReader {
+ public:
+  CsvReader(std::string_view text, const std::string& file, Warnings& warnings)
+      : header_(find_header(text, file)),
+        table_(header_),
+        columns_(find_columns(header_)),
+        file_(file),
+        warnings_(warnings) {}
+
+  Layout read() && {
+    const bool has_rows = table_.next_row();
+    find_attributes();
+    for (bool more = has_rows; more; more = table_.next_row()) {
+      read_row();
+    }
+    check_ids();
+    return std::move(layout_);
+  }
+
+ private:
+  // Further columns are attributes, if the first row has numbers in them.
+  void find_attributes() {
+    std::vector<AttributeInfo>& attributes = layout_.info.attributes;
+    for (std::size_t column = 0; column < header_.size(); ++column) {
+      const std::string name = name_from_csv(header_.field(column));
+      if (name.empty() || std::find(columns_.begin(), columns_.end(), column) != columns_.end()) {
+        continue;
+      }
+      if (table_.size() > 0 && !parse_cell<float>(table_.field(column))) {
+        warnings_.push_back(
+            {header_.place(),
+             fmt::format("the column {} is ignored: it holds no numbers", excerpt(name)), ""});
+        continue;
+      }
+      AttributeInfo attribute{name};
+      if (name.ends_with(kCsvComponents[0])) {
+        const std::string stem = name.substr(0, name.size() - kCsvComponents[0].size());
+        while (attribute.components < 4 &&
+               name_from_csv(header_.field(column + attribute.components)) ==
+                   stem + std::string(kCsvComponents.at(attribute.components))) {
+          attribute = {stem, attribute.components + 1};
+        }
+      }
+      attributes.push_back(attribute);
+      attribute_columns_.push_back(column);
+      column += attribute.components - 1;
+    }
+    layout_.instances.attributes.resize(attributes.size());
+  }
+
+  [[noreturn]] void refuse(std::size_t column, const std::string& fix) const {
+    const std::string_view cell = table_.field(column);
+    throw Error(ErrorKind::input, fmt::format("{}: {}", table_.place(), header_.field(column)),
+                cell.empty() ? "the value is missing" : "cannot use " + excerpt(cell),
+                cell.empty() ? "fill it in, or restore the file if it was cut short" : fix);
+  }
+
+  template <class Number>
+  [[nodiscard]] Number number(std::size_t column) const {
+    const std::optional<Number> value = parse_cell<Number>(table_.field(column));
+    if (!value) {
+      refuse(column, "give a number, with no unit or thousands separator");
+    }
+    return *value;
+  }
+
+  [[nodiscard]] float part(std::size_t index) const { return number<float>(columns_[index]); }
+
+  [[nodiscard]] double coordinate(std::size_t index) const {
+    const auto metres = number<double>(columns_[index]);
+    if (std::abs(metres) > kFarthestPosition) {
+      refuse(columns_[index], "it must be " + within(kFarthestPosition).text());
+    }
+    return std::round(metres / kPositionStep) * kPositionStep;
+  }
+
+  // The index in `list` of the name in one of our columns, which is added if it is new.
+  template <class Info>
+  std::uint32_t index_of(std::size_t index, std::map<std::string, std::uint32_t>& indices,
+                         std::vector<Info>& list) const {
+    const std::string name = name_from_csv(table_.field(columns_[index]));
+    if (name.empty()) {
+      refuse(columns_[index], "");
+    }
+    const auto [found, fresh] = indices.try_emplace(name, static_cast<std::uint32_t>(list.size()));
+    if (fresh) {
+      list.push_back({name});
+    }
+    return found->second;
+  }
+
+  void read_row() {
+    if (table_.size() > header_.size()) {
+      throw Error(
+          ErrorKind::input, table_.place(),
+          fmt::format("the row has {} fields and the header {}", table_.size(), header_.size()),
+          "put quotes around a name that holds the delimiter, and use decimal points");
+    }
+    const std::optional<std::uint64_t> id = parse_whole(table_.field(columns_[kId]));
+    if (!id || *id >> 63U != 0) {
+      refuse(columns_[kId], "give every digit; a spreadsheet keeps them only in a column of text");
+    }
+    std::vector<LayerInfo>& layers = layout_.info.layers;
+    const std::uint32_t layer = index_of(kLayer, layer_indices_, layers);
+    asset_indices_.resize(layers.size());
+    const std::uint32_t asset = index_of(kAsset, asset_indices_[layer], layers[layer].assets);
+    place(layer, asset,
+          {coordinate(kPosition), coordinate(kPosition + 1), coordinate(kPosition + 2)});
+
+    Instances& instances = layout_.instances;
+    instances.ids.push_back(*id);
+    instances.keys.push_back(0);
+    instances.rotations.push_back(
+        {part(kRotation), part(kRotation + 1), part(kRotation + 2), part(kRotation + 3)});
+    instances.scales.push_back({part(kScale), part(kScale + 1), part(kScale + 2)});
+    for (std::size_t i = 0; i < attribute_columns_.size(); ++i) {
+      for (int j = 0; j < layout_.info.attributes[i].components; ++j) {
+        instances.attributes[i].push_back(number<float>(attribute_columns_[i] + j));
+      }
+    }
+  }
+
+  void place(std::uint32_t layer, std::uint32_t asset, const Point& at) {
+    std::vector<Cluster>& clusters = layout_.instances.clusters;
+    const auto joins = [&](const Cluster& last) {
+      return last.layer == layer && last.asset == asset &&
+             std::max({std::abs(at.x - last.origin.x), std::abs(at.y - last.origin.y),
+                       std::abs(at.z - last.origin.z)}) < kClusterReach;
+    };
+    Region& region = layout_.info.region;
+    region = clusters.empty() ? Region{at.x, at.z, at.x, at.z} : region;
+    region = {std::min(region.x0, at.x), std::min(region.z0, at.z),
+              std::max(region.x1, at.x + kPositionStep), std::max(region.z1, at.z + kPositionStep)};
+    if (clusters.empty() || !joins(clusters.back())) {
+      clusters.push_back({layer,
+                          asset,
+                          layout_.instances.ids.size(),
+                          0,
+                          {std::floor(at.x), std::floor(at.y), std::floor(at.z)}});
+    }
+    Cluster& cluster = clusters.back();
+    const Vec3 v{static_cast<float>(at.x - cluster.origin.x),
+                 static_cast<float>(at.y - cluster.origin.y),
+                 static_cast<float>(at.z - cluster.origin.z)};
+    const auto [min, max] = cluster.count++ == 0 ? Bounds{v, v} : cluster.bounds;
+    cluster.bounds = {{std::min(min.x, v.x), std::min(min.y, v.y), std::min(min.z, v.z)},
+                      {std::max(max.x, v.x), std::max(max.y, v.y), std::max(max.z, v.z)}};
+    layout_.instances.positions.push_back(v);
+  }
+
+  void check_ids() const {
+    std::vector<std::vector<std::uint64_t>> ids(layout_.info.layers.size());
+    for (const Cluster& cluster : layout_.instances.clusters) {
+      const auto own = std::span(layout_.instances.ids).subspan(cluster.first, cluster.count);
+      ids[cluster.layer].insert(ids[cluster.layer].end(), own.begin(), own.end());
+    }
+    for (std::size_t layer = 0; layer < ids.size(); ++layer) {
+      std::sort(ids[layer].begin(), ids[layer].end());
+      const auto twice = std::adjacent_find(ids[layer].begin(), ids[layer].end());
+      if (twice != ids[layer].end()) {
+        throw Error(ErrorKind::input, file_,
+                    fmt::format("the layer {} has the id {} twice",
+                                excerpt(layout_.info.layers[layer].name), *twice),
+                    "remove the repeated row, or scatter again if a spreadsheet rounded the ids");
+      }
+    }
+  }
+
+  TableReader header_, table_;
+  Columns columns_;
+  const std::string& file_;
+  Warnings& warnings_;
+  Layout layout_;
+  std::vector<std::size_t> attribute_columns_;  // The first of each attribute.
+  std::map<std::string, std::uint32_t> layer_indices_;
+  std::vector<std::map<std::string, std::uint32_t>> asset_indices_;
+};
+
+}  // namespace
+
+Layout decode_csv_layout(Bytes bytes, const std::string& file, Warnings& warnings) {
+  check_text_size(file, bytes.size(), kMostBytes);
+  const std::string text = decode_text(bytes);
+  Layout layout = CsvReader(text, file, warnings).read();
+  if (!text.ends_with('\n')) {
+    warnings.push_back({file, "the last row has no line break, so the file may have been cut short",
+                        "check it against its source"});
+  }
+  // A table does not say which layers set an attribute, so each is taken to.
+  for (LayerInfo& layer : layout.info.layers) {
+    for (std::uint32_t i = 0; i < layout.info.attributes.size(); ++i) {
+      layer.attributes.push_back(i);
+    }
+  }
+  return layout;
+}
+
+}  // namespace strew

@@ -1,0 +1,16 @@
+// A layout's layers, assets and attributes as JSON, for the formats that store them.
+#pragma once
+
+#include "io/text/json.hpp"
+#include "strew/io/json_writer.hpp"
+#include "strew/layout.hpp"
+
+namespace strew {
+
+/// Writes one object with all of `info` but the models.
+void write_layout_info(JsonWriter& json, const LayoutInfo& info);
+
+/// Ignores keys that it does not know, so that later versions can add some.
+LayoutInfo read_layout_info(const JsonValue& json);
+
+}  // namespace strew

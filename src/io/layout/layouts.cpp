@@ -1,0 +1,108 @@
+// The table of layout formats.
+
+#include "strew/io/layouts.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "io/file/files.hpp"
+#include "io/layout/csv.hpp"
+#include "io/layout/native.hpp"
+
+namespace strew {
+namespace {
+
+using Path = std::filesystem::path;
+
+struct LayoutFormat {
+  std::string_view extension;
+  std::unique_ptr<Sink> (*open)(const Path&, const WriteOptions&);
+  Layout (*read)(const Path&, Warnings&);  // Null if it is only written.
+  bool takes_nodes = false;
+  bool takes_terrain = false;
+};
+
+std::unique_ptr<Sink> open_csv(const Path& path, const WriteOptions& /*options*/) {
+  return open_csv_layout(path);
+}
+
+Layout read_csv(const Path& path, Warnings& warnings) {
+  return decode_csv_layout(read_file(path).bytes, path_text(path), warnings);
+}
+
+std::unique_ptr<Sink> open_native(const Path& path, const WriteOptions& /*options*/) {
+  return open_native_layout(path);
+}
+
+Layout read_native(const Path& path, Warnings& /*warnings*/) {
+  return decode_native_layout(read_file(path).bytes, path_text(path));
+}
+
+constexpr std::array kFormats{
+    LayoutFormat{".csv", open_csv, read_csv},
+    LayoutFormat{".strew", open_native, read_native},
+};
+
+const LayoutFormat* find_format(const Path& path) {
+  const std::string extension = extension_of(path);
+  for (const LayoutFormat& format : kFormats) {
+    if (format.extension == extension) {
+      return &format;
+    }
+  }
+  return nullptr;
+}
+
+// The extensions of the formats for which `suits` holds.
+template <class Suits>
+std::string extensions(const Suits& suits) {
+  std::string list;
+  for (const LayoutFormat& format : kFormats) {
+    if (suits(format)) {
+      list.append(list.empty() ? "" : ", ").append(format.extension);
+    }
+  }
+  return list;
+}
+
+const LayoutFormat& output_format(const Path& path, const WriteOptions& options) {
+  const auto suits = [&](const LayoutFormat& format) {
+    return (format.takes_nodes || !options.nodes) && (format.takes_terrain || !options.terrain);
+  };
+  const LayoutFormat* format = find_format(path);
+  if (format == nullptr || !suits(*format)) {
+    const std::string problem =
+        format == nullptr
+            ? "its extension names no layout format"
+            : fmt::format("a {} file cannot hold {}", format->extension,
+                          options.nodes && !format->takes_nodes ? "plain nodes" : "the terrain");
+    throw Error(ErrorKind::usage, path_text(path), problem,
+                "end its name with one of " + extensions(suits));
+  }
+  return *format;
+}
+
+}  // namespace
+
+bool is_layout_path(const Path& path) { return find_format(path) != nullptr; }
+
+void check_layout_output(const Path& path, const WriteOptions& options) {
+  output_format(path, options);
+}
+
+std::unique_ptr<Sink> open_layout(const Path& path, const WriteOptions& options) {
+  return output_format(path, options).open(path, options);
+}
+
+Layout read_layout(const Path& path, Warnings& warnings) {
+  const auto readable = [](const LayoutFormat& format) { return format.read != nullptr; };
+  const LayoutFormat* format = find_format(path);
+  if (format == nullptr || !readable(*format)) {
+    throw Error(ErrorKind::input, path_text(path), "it is not a layout that Strew reads",
+                "give one of " + extensions(readable));
+  }
+  return format->read(path, warnings);
+}
+
+}  // namespace strew

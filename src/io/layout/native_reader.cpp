@@ -1,0 +1,136 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+#include "io/layout/info_json.hpp"
+#include "io/layout/native.hpp"
+
+namespace strew {
+namespace {
+
+bool is_finite(float value) { return std::isfinite(value); }
+bool is_finite(const Vec3& v) { return is_finite(v.x) && is_finite(v.y) && is_finite(v.z); }
+bool is_finite(const Quat& q) { return is_finite(Vec3{q.x, q.y, q.z}) && is_finite(q.w); }
+bool is_finite(std::uint64_t /*id*/) { return true; }
+
+// The checksum catches accidents. The other checks keep a file from another writer from leading
+// us, or those who trust the layout, out of bounds.
+class NativeReader {
+ public:
+  NativeReader(Bytes bytes, const std::string& file) : bytes_(bytes), file_(file) {}
+
+  Layout read() && {
+    read_header();
+    const std::string_view info = text_of(bytes_.subspan(sizeof header_, header_.info_size));
+    layout_.info = read_layout_info(parse_json(info, {file_}));
+    next_block_ = sizeof header_ + header_.info_size;
+    next_block_ += native_padding(next_block_);
+    size_columns();
+    for (std::uint64_t i = 0; i < header_.clusters; ++i) {
+      read_cluster(record_at<NativeCluster>(header_.table_offset + i * sizeof(NativeCluster)));
+    }
+    require(instances_read_ == header_.instances && next_block_ == header_.table_offset,
+            "its clusters do not cover its instances");
+    for_each_native_column(layout_.instances, layout_.info, [&](const auto& column, std::size_t) {
+      require(std::all_of(column.begin(), column.end(), [](auto& v) { return is_finite(v); }),
+              "an instance has a number that is not finite");
+    });
+    return std::move(layout_);
+  }
+
+ private:
+  void require(bool sound, std::string_view fault) const {
+    if (!sound) {
+      throw Error(ErrorKind::input, file_, fmt::format("the file is damaged: {}", fault),
+                  "copy it again in binary mode, or scatter it again");
+    }
+  }
+
+  template <class Record>
+  [[nodiscard]] Record record_at(std::uint64_t offset) const {
+    Record record;
+    std::memcpy(&record, bytes_.data() + offset, sizeof record);
+    return record;
+  }
+
+  void read_header() {
+    if (!text_of(bytes_).starts_with("STREW")) {
+      throw Error(ErrorKind::input, file_, "it is not a .strew layout",
+                  "check that it is the right file, and not a Git LFS pointer");
+    }
+    require(bytes_.size() >= sizeof header_, "it ends inside its header");
+    header_ = record_at<NativeHeader>(0);
+    require(header_.magic == kNativeMagic, "its line ends have been converted");
+    if (header_.version > kNativeVersion) {
+      throw Error(ErrorKind::input, file_,
+                  fmt::format("this is a version {} layout, and this Strew reads up to version {}",
+                              header_.version, kNativeVersion),
+                  "use a newer Strew");
+    }
+    require(header_.file_size == bytes_.size(),
+            fmt::format("it has {} bytes and should have {}", bytes_.size(), header_.file_size));
+    NativeChecksum checksum;
+    checksum.add(bytes_.subspan(sizeof header_));
+    require(checksum.finish(header_) == header_.checksum, "its checksum does not match");
+
+    const std::uint64_t table = header_.table_offset;
+    require(header_.version > 0 && table >= sizeof header_ && table <= bytes_.size() &&
+                table % kNativeAlignment == 0 && header_.info_size <= table - sizeof header_ &&
+                (bytes_.size() - table) % sizeof(NativeCluster) == 0 &&
+                (bytes_.size() - table) / sizeof(NativeCluster) == header_.clusters,
+            "its header does not fit its size");
+  }
+
+  void size_columns() {
+    Instances& instances = layout_.instances;
+    instances.attributes.resize(layout_.info.attributes.size());
+    for_each_native_column(instances, layout_.info, [&](auto& column, std::size_t width) {
+      instance_bytes_ += sizeof(column[0]) * width;
+    });
+    require(header_.instances <= (header_.table_offset - next_block_) / instance_bytes_,
+            "it counts more instances than it holds");
+    for_each_native_column(instances, layout_.info, [&](auto& column, std::size_t width) {
+      column.resize(header_.instances * width);
+    });
+  }
+
+  void read_cluster(const NativeCluster& cluster) {
+    const std::vector<LayerInfo>& layers = layout_.info.layers;
+    require(cluster.layer < layers.size() && cluster.asset < layers[cluster.layer].assets.size(),
+            "a cluster names a layer or an asset that it lacks");
+    require(cluster.offset == next_block_ && cluster.count > 0 &&
+                cluster.count <= header_.instances - instances_read_ &&
+                cluster.count * instance_bytes_ <= header_.table_offset - next_block_,
+            "a cluster is out of place");
+    require(std::isfinite(cluster.origin.x + cluster.origin.y + cluster.origin.z) &&
+                is_finite(cluster.bounds.min) && is_finite(cluster.bounds.max),
+            "a cluster has a number that is not finite");
+    for_each_native_column(layout_.instances, layout_.info, [&](auto& column, std::size_t width) {
+      const std::size_t size = cluster.count * width * sizeof(column[0]);
+      std::memcpy(&column[instances_read_ * width], bytes_.data() + next_block_, size);
+      next_block_ += size;
+    });
+    next_block_ += native_padding(next_block_);
+    layout_.instances.clusters.push_back({cluster.layer, cluster.asset, instances_read_,
+                                          cluster.count, cluster.origin, cluster.bounds});
+    instances_read_ += cluster.count;
+  }
+
+  Bytes bytes_;
+  const std::string& file_;
+  NativeHeader header_;
+  Layout layout_;
+  std::uint64_t instance_bytes_ = 0;
+  std::uint64_t next_block_ = 0;
+  std::size_t instances_read_ = 0;
+};
+
+}  // namespace
+
+Layout decode_native_layout(Bytes bytes, const std::string& file) {
+  return NativeReader(bytes, file).read();
+}
+
+}  // namespace strew

@@ -1,0 +1,182 @@
+// From JSON to a Recipe, by the descriptions of its keys.
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <limits>
+
+#include "core/hash.hpp"
+#include "io/text/json.hpp"
+#include "recipe/recipe_keys.hpp"
+#include "recipe/validate.hpp"
+#include "strew/io/json_writer.hpp"
+#include "strew/io/recipes.hpp"
+
+namespace strew {
+namespace {
+
+constexpr std::string_view kSchemaKey = "$schema";
+
+void read_scalar(const JsonValue& json, bool& value, const Key& /*key*/) { value = json.boolean(); }
+
+void read_scalar(const JsonValue& json, double& value, const Key& /*key*/) {
+  value = json.number();
+}
+
+void read_scalar(const JsonValue& json, std::int64_t& value, const Key& /*key*/) {
+  value = json.integer();
+}
+
+void read_scalar(const JsonValue& json, int& value, const Key& /*key*/) {
+  if (std::abs(json.integer()) > std::numeric_limits<int>::max()) {
+    json.refuse("a smaller whole number");
+  }
+  value = static_cast<int>(json.integer());
+}
+
+void read_scalar(const JsonValue& json, std::uint64_t& value, const Key& key) {
+  const bool words =
+      key.spelling == Spelling::seed && json.is(JsonType::text) && !parse_whole(json.text());
+  value = words ? hash_text(0, json.text()) : json.whole();
+}
+
+void read_scalar(const JsonValue& json, std::string& value, const Key& key) {
+  if (key.spelling == Spelling::seed && json.is(JsonType::number)) {
+    const double number = json.number();
+    value = number != std::floor(number) ? json_number(number)
+            : number < 0                 ? std::to_string(json.integer())
+                                         : std::to_string(json.whole());
+  } else {
+    value = key.spelling == Spelling::path ? json.file_path() : json.text();
+  }
+}
+
+template <Tuple T>
+void read_tuple(const JsonValue& json, T& value, const Key& key) {
+  const auto [numbers, names] = components_of(value);
+  std::vector<JsonValue> items;
+  if (json.is(JsonType::list)) {
+    items = json.items();
+  } else if (json.is(JsonType::number) && takes_one_number<T>(key)) {
+    items.assign(numbers.size(), json);
+  }
+  if (items.size() != numbers.size()) {
+    json.refuse(fmt::format("{}{}", takes_one_number<T>(key) ? "a number, or " : "", names));
+  }
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    read_scalar(items[i], *numbers[i], key);
+  }
+}
+
+// Fills in what a file leaves out but a struct cannot, since it means something else in memory.
+void set_defaults(Layer& layer) { layer.assets = {Asset{.mesh = "builtin:pine"}}; }
+void set_defaults(auto& /*value*/) {}
+
+class RecipeParser {
+ public:
+  explicit RecipeParser(RecipeOrigin& origin) : origin_(origin) {}
+
+  template <class T>
+  void read(const JsonValue& json, T& value, const Key& key, const std::string& path) {
+    if (!path.empty()) {
+      origin_.positions.emplace(path, json.position());
+    }
+    if constexpr (kIsOptional<T>) {
+      read(json, value.emplace(), key, path);
+    } else if constexpr (kIsList<T>) {
+      read_list(json, value, key, path);
+    } else if constexpr (kIsMap<T>) {
+      for (const JsonValue& member : json.members()) {
+        read(member, value[member.key()], key, join_keys(path, member.key()));
+      }
+    } else if constexpr (Tuple<T>) {
+      read_tuple(json, value, key);
+    } else if constexpr (std::is_enum_v<T>) {
+      value = static_cast<T>(json.choice(choices_of<T>(key)));
+    } else if constexpr (std::is_arithmetic_v<T> || Is<T, std::string>) {
+      read_scalar(json, value, key);
+    } else if constexpr (Is<T, Scale>) {
+      value.uniform = !json.is(JsonType::object);
+      value.uniform ? read_tuple(json, value.x, key) : read_struct(json, value, path);
+    } else {
+      read_struct(json, value, path);
+    }
+  }
+
+ private:
+  // One item needs no brackets.
+  template <class Item>
+  void read_list(const JsonValue& json, std::vector<Item>& list, const Key& key,
+                 const std::string& path) {
+    const std::vector<JsonValue> items = json.is(JsonType::list) ? json.items() : std::vector{json};
+    if (key.most_items != 0 && items.size() > key.most_items) {
+      json.refuse(fmt::format("{} at most", key.most_items));
+    }
+    list.assign(items.size(), Item{});
+    for (std::size_t i = 0; i < items.size(); ++i) {
+      read(items[i], list[i], key, join_keys(path, i));
+    }
+  }
+
+  template <class T>
+  void read_struct(const JsonValue& json, T& value, const std::string& path) {
+    set_defaults(value);
+    if (!json.is(JsonType::object) && read_shorthand(json, value, path)) {
+      return;
+    }
+    std::vector<std::string> known;
+    const auto list = [&](std::string_view name, auto&, const Key&) { known.emplace_back(name); };
+    describe(list, value);
+    if constexpr (Is<T, Recipe>) {
+      known.emplace_back(kSchemaKey);
+    }
+    json.allow_only(known);
+
+    const auto fill = [&](std::string_view name, auto& member, const Key& key) {
+      const std::optional<JsonValue> given = key.required ? json.at(name) : json.find(name);
+      if (given && (key.required || !given->is(JsonType::null))) {
+        read(*given, member, key, join_keys(path, name));
+      }
+    };
+    describe(fill, value);
+  }
+
+  template <class T>
+  bool read_shorthand(const JsonValue& json, T& value, const std::string& path) {
+    bool found = false;
+    const auto fill = [&](std::string_view name, auto& member, const Key& key) {
+      if (key.shorthand && !found) {
+        found = true;
+        read(json, member, key, join_keys(path, name));
+      }
+    };
+    describe(fill, value);
+    return found;
+  }
+
+  RecipeOrigin& origin_;
+};
+
+Recipe recipe_from(const JsonValue& json, const std::string& file) {
+  // A newer recipe has keys that we do not know, so its version is the first thing to report.
+  if (const auto version = json.find("version"); version && version->is(JsonType::number)) {
+    check_recipe_version(version->integer(), version->place());
+  }
+  Recipe recipe;
+  recipe.origin.file = file;
+  RecipeParser(recipe.origin).read(json, recipe, {}, "");
+  validate_settings(recipe);
+  return recipe;
+}
+
+}  // namespace
+
+Recipe read_recipe(const std::filesystem::path& path) {
+  return recipe_from(read_json(path, ErrorKind::usage), path_text(path));
+}
+
+Recipe parse_recipe(std::string_view text, const std::string& name) {
+  return recipe_from(parse_json(decode_text(bytes_of(text)), {name, ErrorKind::usage}), name);
+}
+
+}  // namespace strew
