@@ -128,8 +128,8 @@ struct PermanentField {
 
 /// A field stretched over the terrain like a mask: the centres of its first and last texels lie on
 /// the terrain's edges. `warnings` hears of features that it cannot show.
-Field bake_field(const Scene& scene, const PermanentField& wanted, const Control& control = {},
-                 Warnings* warnings = nullptr);
+Field bake_field(const Scene& scene, const PermanentField& wanted, Warnings& warnings,
+                 const Control& control = {});
 
 // Bending. bindings/shaders/strew_bend.glsl and strew_bend.hlsl do the same.
 

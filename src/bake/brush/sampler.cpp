@@ -11,11 +11,6 @@ namespace {
 // Half the width of a ring's band, as a share of its radius.
 constexpr float kRingHalfWidth = 0.3F;
 
-// `vector` under the turn that takes +X to `facing`.
-MapPoint turned(MapPoint vector, MapPoint facing) {
-  return {vector.x * facing.x - vector.z * facing.z, vector.x * facing.z + vector.z * facing.x};
-}
-
 float length(float x, float z) { return std::sqrt(x * x + z * z); }
 
 }  // namespace

@@ -33,6 +33,11 @@ class Falloff {
 /// The unit vector that +X becomes under a yaw.
 MapPoint facing_of(double degrees);
 
+/// `vector` under the turn that takes +X to `facing`.
+inline MapPoint turned(MapPoint vector, MapPoint facing) {
+  return {vector.x * facing.x - vector.z * facing.z, vector.x * facing.z + vector.z * facing.x};
+}
+
 class BrushSampler {
  public:
   /// Throws if the brush is wrong.

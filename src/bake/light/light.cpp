@@ -26,8 +26,8 @@ void check_march(const Image& sprite, const March& march) {
   check_within("distance", march.distance, 0, 2);
   check_within("steps", march.steps, 1, 4096);
   check_within("density", march.density, 0, 1e4);
-  check_within("frames", march.frame_columns, 1, sprite.columns);
-  check_within("frames", march.frame_rows, 1, sprite.rows);
+  check_within("flipbook", march.frame_columns, 1, sprite.columns);
+  check_within("flipbook", march.frame_rows, 1, sprite.rows);
 }
 
 float alpha_of(const Image& sprite, std::size_t texel) {

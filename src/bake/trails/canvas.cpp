@@ -4,6 +4,8 @@
 
 #include "core/simd.hpp"
 
+#include <hwy/cache_control.h>
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "bake/trails/canvas.cpp"
 #include <hwy/foreach_target.h>  // Must come before highway.h.
@@ -18,6 +20,7 @@ namespace {
 constexpr float kPatchOne = 16384;
 // Rows are read and written in whole vectors, which may pass their ends by less than this.
 constexpr std::size_t kSlack = 16;
+constexpr std::size_t kCacheLine = 64;
 
 struct Blend {
   const std::int16_t* patch;
@@ -26,6 +29,8 @@ struct Blend {
   std::size_t canvas_stride;
   std::size_t columns, rows;
   float opacity;
+  const std::int16_t* next;  ///< The patch to fetch meanwhile.
+  std::size_t next_size;
 };
 
 }  // namespace
@@ -56,7 +61,12 @@ void blend_patch(Blend job) {
   const std::size_t last = (job.columns - 1) / lanes * lanes;
   const auto opacity = hn::Set(floats, job.opacity / kPatchOne);
   const auto last_opacity = hn::IfThenElseZero(hn::FirstN(floats, job.columns - last), opacity);
+  std::size_t fetched = 0;
   for (std::size_t row = 0; row < job.rows; ++row) {
+    const std::size_t due = std::min(3 * (row + 1) * job.patch_stride + kSlack, job.next_size);
+    for (; fetched < due; fetched += kCacheLine / sizeof(*job.next)) {
+      hwy::Prefetch(job.next + fetched);
+    }
     const std::int16_t* over = job.patch + 3 * row * job.patch_stride;
     float* under = job.canvas + 2 * row * job.canvas_stride;
     for (std::size_t i = 0; i <= last; i += lanes) {
@@ -125,12 +135,15 @@ void Canvas::reset(const TexelBox& box) {
   values_.assign(2 * stride_ * box.rows(), 0);
 }
 
-void Canvas::lay(const Patch& patch, float opacity) {
+void Canvas::lay(const Patch& patch, float opacity, const Patch& next) {
   const TexelBox shown = overlap(patch.box, box_);
   if (shown.empty()) {
     return;
   }
   const std::size_t columns = patch.box.columns();
+  const std::size_t next_first = std::min<std::size_t>(
+      3 * std::max<std::int64_t>(box_.top - next.box.top, 0) * next.box.columns(),
+      next.values.size());
   const Blend job{
       .patch =
           &patch.values[3 * (shown.top - patch.box.top) * columns + (shown.left - patch.box.left)],
@@ -139,15 +152,16 @@ void Canvas::lay(const Patch& patch, float opacity) {
       .canvas_stride = stride_,
       .columns = static_cast<std::size_t>(shown.columns()),
       .rows = static_cast<std::size_t>(shown.rows()),
-      .opacity = opacity};
+      .opacity = opacity,
+      .next = next.values.data() + next_first,
+      .next_size = next.values.size() - next_first};
   STREW_DISPATCH(blend_patch)(job);
 }
 
-void Canvas::encode(Image& image) const {
-  float* texel = image.values.data();
-  for (int row = 0; row < image.rows; ++row) {
+void Canvas::encode(float* texel) const {
+  for (std::int64_t row = 0; row < box_.rows(); ++row) {
     const float* values = &values_[2 * stride_ * row];
-    for (int column = 0; column < image.columns; ++column, texel += 4) {
+    for (std::int64_t column = 0; column < box_.columns(); ++column, texel += 4) {
       texel[0] = encode_component(values[column] / kPatchOne);
       texel[1] = encode_component(values[stride_ + column] / kPatchOne);
     }

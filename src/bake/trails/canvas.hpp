@@ -39,9 +39,10 @@ class Canvas {
  public:
   /// Moves to `box` and clears to rest.
   void reset(const TexelBox& box);
-  void lay(const Patch& patch, float opacity);
-  /// Sets the red and green of an RGBA image of the same size.
-  void encode(Image& image) const;
+  /// Blending waits on memory, so it starts to fetch `next`, which is likely to be laid soon.
+  void lay(const Patch& patch, float opacity, const Patch& next);
+  /// Sets the red and green of as many RGBA texels as it has.
+  void encode(float* texel) const;
 
  private:
   TexelBox box_;

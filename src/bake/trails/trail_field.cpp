@@ -15,6 +15,9 @@ namespace {
 constexpr std::int64_t kWidestKeptPatch = 512;
 constexpr std::int64_t kMostKeptTexels = 40'000'000;  // 240 MB.
 
+// The field is drawn in bands that fit a core's own cache.
+constexpr int kBandRows = 64;
+
 struct Member {
   Track track;
   std::uint64_t order = 0;
@@ -27,6 +30,7 @@ struct Stamp {
   Member* member = nullptr;
   Drop drop;
   Patch patch;  ///< Its box is always set; its values only once it has been seen.
+  float opacity = 0;
 };
 
 bool lies_under(const Stamp& a, const Stamp& b) {
@@ -49,6 +53,7 @@ struct TrailField::State {
   std::vector<Stamp> stamps;  ///< From the bottom to the top.
   std::int64_t kept_texels = 0;
   double time = -kLatest;
+  std::vector<std::vector<const Stamp*>> bands;
   Canvas canvas;
   Field field;
 
@@ -65,7 +70,7 @@ struct TrailField::State {
       names.push_back(named.first);
     }
     throw Error(ErrorKind::usage, place, "no actor is called \"" + name + "\"",
-                names.empty() ? "add the actor first" : suggest_name(name, names));
+                suggest_name(name, names));
   }
 
   template <class Test>
@@ -123,23 +128,43 @@ struct TrailField::State {
     return box;
   }
 
-  void draw(Stamp& stamp, const TexelBox& window) {
-    const Track& track = stamp.member->track;
-    const TexelBox box = stamp.patch.box;
-    const TexelBox seen = overlap(box, window);
-    if (seen.empty() || !stamp.member->shown) {
-      return;
+  // Lists the stamps that show in each band, and samples those that were never seen before.
+  void sort_into_bands(const TexelBox& window) {
+    bands.resize((window.rows() + kBandRows - 1) / kBandRows);
+    for (std::vector<const Stamp*>& band : bands) {
+      band.clear();
     }
-    if (stamp.patch.values.empty() && box.columns() <= kWidestKeptPatch &&
-        kept_texels < kMostKeptTexels) {
-      stamp.patch = make_patch(track, stamp.drop, texel(), box);
-      kept_texels += box.columns() * box.rows();
+    for (Stamp& stamp : stamps) {
+      const Track& track = stamp.member->track;
+      const TexelBox box = stamp.patch.box;
+      const TexelBox seen = overlap(box, window);
+      if (seen.empty() || !stamp.member->shown) {
+        continue;
+      }
+      if (stamp.patch.values.empty() && box.columns() <= kWidestKeptPatch &&
+          kept_texels < kMostKeptTexels) {
+        stamp.patch = make_patch(track, stamp.drop, texel(), box);
+        kept_texels += box.columns() * box.rows();
+      }
+      stamp.opacity = static_cast<float>(track.opacity(stamp.drop.time, time));
+      const std::int64_t last = (seen.bottom - 1 - window.top) / kBandRows;
+      for (std::int64_t band = (seen.top - window.top) / kBandRows; band <= last; ++band) {
+        bands[band].push_back(&stamp);
+      }
     }
-    const auto opacity = static_cast<float>(track.opacity(stamp.drop.time, time));
-    if (stamp.patch.values.empty()) {
-      canvas.lay(make_patch(track, stamp.drop, texel(), seen), opacity);
-    } else {
-      canvas.lay(stamp.patch, opacity);
+  }
+
+  void draw(const std::vector<const Stamp*>& band, const TexelBox& box) {
+    canvas.reset(box);
+    for (std::size_t i = 0; i < band.size(); ++i) {
+      const Stamp& stamp = *band[i];
+      const Patch& next = band[std::min(i + 2, band.size() - 1)]->patch;
+      if (stamp.patch.values.empty()) {
+        const TexelBox seen = overlap(stamp.patch.box, box);
+        canvas.lay(make_patch(stamp.member->track, stamp.drop, texel(), seen), stamp.opacity, next);
+      } else {
+        canvas.lay(stamp.patch, stamp.opacity, next);
+      }
     }
   }
 };
@@ -205,14 +230,17 @@ const Field& TrailField::update(double time) {
   state.time = time;
   state.advance();
   const TexelBox window = state.place_window();
-  state.canvas.reset(window);
-  for (Stamp& stamp : state.stamps) {
-    state.draw(stamp, window);
+  Image& image = state.field.image;
+  if (image.columns != state.view.resolution) {
+    image = rest_image(state.view.resolution, state.view.resolution);
   }
-  if (state.field.image.columns != state.view.resolution) {
-    state.field.image = rest_image(state.view.resolution, state.view.resolution);
+  state.sort_into_bands(window);
+  for (int row = 0; row < image.rows; row += kBandRows) {
+    const std::int64_t top = window.top + row;
+    state.draw(state.bands[row / kBandRows],
+               {window.left, top, window.right, std::min(top + kBandRows, window.bottom)});
+    state.canvas.encode(&image.values[std::size_t{4} * row * image.columns]);
   }
-  state.canvas.encode(state.field.image);
   return state.field;
 }
 
