@@ -15,7 +15,7 @@ struct Inspector {
   FileKind kind;
   bool (*accepts)(const std::filesystem::path&) = nullptr;
   /// Prints to stdout: for people, or one JSON object with a "kind" if `arguments` has "--json".
-  /// `arguments` also has "--allow-outside-files" and what heightmap_file_from reads.
+  /// `arguments` also has "--allow-outside-files", and the flags of terrain_options.hpp.
   void (*print)(const std::filesystem::path&, const Arguments& arguments) = nullptr;
 };
 

@@ -5,6 +5,18 @@
 #include <cmath>
 
 namespace strew {
+namespace {
+
+// "1e8" rather than "100000000" or "1e+08".
+std::string limit_text(double limit) {
+  const std::string text = fmt::format("{:.6g}", limit);
+  const std::size_t e = text.find('e');
+  return e == std::string::npos
+             ? text
+             : text.substr(0, e + 1) + std::to_string(std::stoi(text.substr(e + 1)));
+}
+
+}  // namespace
 
 bool Limits::allow(double number) const {
   const bool inside = (above_least ? number > least : number >= least) && number <= most;
@@ -13,14 +25,18 @@ bool Limits::allow(double number) const {
 
 std::string Limits::text() const {
   const std::string zero = or_zero ? "0, or " : "";
+  const std::string low = limit_text(least);
+  const std::string high = limit_text(most);
   if (std::isinf(least)) {
-    return std::isinf(most) ? "" : fmt::format("{}at most {}", zero, most);
+    return std::isinf(most) ? "" : zero + "at most " + high;
   }
   if (std::isinf(most)) {
-    return fmt::format("{}{} {}", zero, above_least ? "above" : "at least", least);
+    return zero + (above_least ? "above " : "at least ") + low;
   }
-  return above_least ? fmt::format("{}above {} and at most {}", zero, least, most)
-                     : fmt::format("{}from {} to {}", zero, least, most);
+  if (least == most) {
+    return zero + low;
+  }
+  return zero + (above_least ? "above " + low + " and at most " : "from " + low + " to ") + high;
 }
 
 std::string join_keys(std::string_view path, std::string_view key) {

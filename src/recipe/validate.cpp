@@ -85,6 +85,18 @@ void check_pattern(const Recipe& recipe, const std::string& path, const Layer& l
   }
 }
 
+void check_builtin(const Recipe& recipe, const std::string& path, const Asset& asset) {
+  const std::vector<std::string> known = builtin_model_names();
+  const std::string name = asset.mesh.substr(kBuiltinPrefix.size());
+  if (std::find(known.begin(), known.end(), name) == known.end()) {
+    refuse_key(recipe, path + ".mesh", fmt::format("there is no built-in model \"{}\"", name),
+               suggest_name(name, known));
+  }
+  if (!asset.node.empty()) {
+    refuse_key(recipe, path + ".node", "a built-in model has no nodes", "remove it");
+  }
+}
+
 void check_assets(const Recipe& recipe, const std::string& path, const Layer& layer) {
   if (layer.assets.empty()) {
     refuse_key(recipe, path + ".assets", "the layer has nothing to place",
@@ -97,6 +109,9 @@ void check_assets(const Recipe& recipe, const std::string& path, const Layer& la
     if (asset.mesh.empty() && !asset.model) {
       refuse_key(recipe, own + ".mesh", "it names no model",
                  "give a glTF file, or a stand-in such as \"builtin:pine\"");
+    }
+    if (!asset.model && asset.mesh.starts_with(kBuiltinPrefix)) {
+      check_builtin(recipe, own, asset);
     }
     const std::string name = asset_name(asset);
     check_name(recipe, own, name);

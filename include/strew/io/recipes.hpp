@@ -31,8 +31,12 @@ Recipe read_recipe(const std::filesystem::path& path);
 /// The same from text in any encoding. `name` is what messages call it.
 Recipe parse_recipe(std::string_view text, const std::string& name = "recipe");
 
-/// The second half. It loads each file once, and only for heights, weights and models that are
-/// still null, so those that were handed in from memory need no file.
+/// Sets and checks one key of a terrain, such as "size" to "[512, 512]". Errors name `place`.
+void set_terrain_key(Terrain& terrain, std::string_view key, std::string_view json,
+                     const std::string& place);
+
+/// The second half of load_recipe. It loads each file once, and only for heights, weights and
+/// models that are still null, so those that were handed in from memory need no file.
 void load_recipe_files(Recipe& recipe, const std::filesystem::path& folder,
                        const LoadOptions& options, Warnings& warnings);
 
@@ -54,16 +58,19 @@ std::string recipe_schema();
 /// Every key with its type, default and meaning, as Markdown.
 std::string recipe_reference();
 
-/// A commented recipe to start from.
-struct Starter {
-  std::string text;
-  Warnings guesses;  ///< The terrain settings that neither the caller nor the file gave.
+struct StarterOptions {
+  std::filesystem::path folder;  ///< Where the recipe is to lie; the current folder when empty.
+  std::string schema;            ///< The file of recipe_schema() to link for editors, if any.
 };
 
-/// Trees, bushes, rocks and grass that suit a heightmap's size, heights and slopes.
-/// `terrain` holds the settings that are known, and its file is relative to `folder`, where the
-/// recipe is to lie. It comes back loaded. `schema`, unless empty, is linked for editors.
-Starter starter_recipe(Terrain& terrain, const std::filesystem::path& folder,
-                       const std::string& schema, Warnings& warnings);
+struct Starter {
+  std::string text;  ///< A commented recipe.
+  Terrain terrain;   ///< As `text` describes it, with its heights loaded.
+  Warnings guesses;  ///< The settings that neither the caller nor the file gave.
+};
+
+/// Trees, bushes, rocks and grass that suit a heightmap's size, heights and slopes. `terrain` holds
+/// the settings that are known, and names its file from the current folder.
+Starter starter_recipe(Terrain terrain, const StarterOptions& options, Warnings& warnings);
 
 }  // namespace strew

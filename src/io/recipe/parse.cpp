@@ -7,6 +7,7 @@
 
 #include "core/hash.hpp"
 #include "io/text/json.hpp"
+#include "recipe/key_limits.hpp"
 #include "recipe/recipe_keys.hpp"
 #include "recipe/validate.hpp"
 #include "strew/io/json_writer.hpp"
@@ -177,6 +178,20 @@ Recipe read_recipe(const std::filesystem::path& path) {
 
 Recipe parse_recipe(std::string_view text, const std::string& name) {
   return recipe_from(parse_json(decode_text(bytes_of(text)), {name, ErrorKind::usage}), name);
+}
+
+void set_terrain_key(Terrain& terrain, std::string_view key, std::string_view json,
+                     const std::string& place) {
+  try {
+    Recipe recipe{.terrain = terrain};
+    const std::string object = fmt::format("{{{}: {}}}", json_string(key), json);
+    RecipeParser(recipe.origin)
+        .read(parse_json(object, {place, ErrorKind::usage}), recipe.terrain, {}, "");
+    check_key_limits(recipe);
+    terrain = recipe.terrain;
+  } catch (const Error& error) {
+    throw Error(ErrorKind::usage, place, error.message().problem, error.message().fix);
+  }
 }
 
 }  // namespace strew

@@ -1,0 +1,147 @@
+// Loads the files that a recipe names.
+
+#include <fmt/core.h>
+
+#include <map>
+#include <set>
+
+#include "io/file/files.hpp"
+#include "recipe/key_limits.hpp"
+#include "recipe/validate.hpp"
+#include "strew/io/models.hpp"
+#include "strew/io/rasters.hpp"
+#include "strew/io/recipes.hpp"
+
+namespace strew {
+namespace {
+
+using Path = std::filesystem::path;
+
+bool names_a_file(const Asset& asset) {
+  return !asset.mesh.empty() && !asset.mesh.starts_with(kBuiltinPrefix);
+}
+
+class FileLoader {
+ public:
+  FileLoader(Recipe& recipe, const Path& folder, const LoadOptions& options, Warnings& warnings)
+      : recipe_(recipe), folder_(folder), options_(options), warnings_(warnings) {}
+
+  void load_heights() {
+    Terrain& terrain = recipe_.terrain;
+    if (terrain.heights) {
+      return;
+    }
+    if (terrain.file.path.empty()) {
+      refuse_key(recipe_, "terrain", "it names no heightmap", R"(add "heightmap": "FILE")");
+    }
+    for_key("terrain.heightmap", [&] { load_terrain(terrain, folder_, warnings_); });
+  }
+
+  void load_weights(const std::string& path, Mask& mask) {
+    if (mask.weights) {
+      return;
+    }
+    if (mask.file.path.empty()) {
+      refuse_key(recipe_, path, "it names no image", R"(add "image": "FILE")");
+    }
+    Mask plain{.file = mask.file};
+    SharedRaster& weights = weights_[recipe_json(plain)];
+    if (!weights) {
+      for_key(path + ".image", [&] { load_mask(plain, folder_, warnings_, recipe_.terrain.file); });
+      weights = plain.weights;
+    }
+    mask.weights = weights;
+  }
+
+  void load_mesh(const std::string& path, Asset& asset) {
+    if (asset.model || !names_a_file(asset)) {
+      return;
+    }
+    const Path file = resolve_path(folder_, asset.mesh);
+    SharedModel& model = models_[{file.lexically_normal(), asset.node}];
+    if (!model) {
+      for_key(path + ".mesh", [&] {
+        model = load_model(
+            file, {.node = asset.node, .allow_outside_files = options_.allow_outside_files},
+            warnings_);
+      });
+    }
+    asset.model = model;
+  }
+
+ private:
+  // Runs `load`, and puts the key that named the file before any error about it.
+  template <class Load>
+  void for_key(const std::string& key_path, const Load& load) const {
+    try {
+      load();
+    } catch (const Error& error) {
+      const auto& [place, problem, fix] = error.message();
+      throw Error(error.kind(), place_of(recipe_, key_path) + (place.empty() ? "" : ": " + place),
+                  problem, fix);
+    }
+  }
+
+  Recipe& recipe_;
+  const Path& folder_;
+  const LoadOptions& options_;
+  Warnings& warnings_;
+  std::map<std::string, SharedRaster> weights_;                 // By their file's settings.
+  std::map<std::pair<Path, std::string>, SharedModel> models_;  // By file and node.
+};
+
+}  // namespace
+
+void load_recipe_files(Recipe& recipe, const Path& folder, const LoadOptions& options,
+                       Warnings& warnings) {
+  validate_settings(recipe);
+  FileLoader loader(recipe, folder, options, warnings);
+  loader.load_heights();
+  for (auto& [name, mask] : recipe.masks) {
+    loader.load_weights("masks." + name, mask);
+  }
+  for (std::size_t i = 0; i < recipe.layers.size(); ++i) {
+    std::vector<Asset>& assets = recipe.layers[i].assets;
+    for (std::size_t j = 0; j < assets.size(); ++j) {
+      loader.load_mesh(fmt::format("layers[{}].assets[{}]", i, j), assets[j]);
+    }
+  }
+  validate(recipe);
+}
+
+Recipe load_recipe(const Path& path, const LoadOptions& options, Warnings& warnings) {
+  Recipe recipe = read_recipe(path);
+  load_recipe_files(recipe, path.parent_path(), options, warnings);
+  return recipe;
+}
+
+Recipe load_recipe_text(std::string_view text, const Path& folder, const LoadOptions& options,
+                        Warnings& warnings) {
+  Recipe recipe = parse_recipe(text);
+  load_recipe_files(recipe, folder, options, warnings);
+  return recipe;
+}
+
+std::vector<Path> recipe_files(const Recipe& recipe, const Path& folder) {
+  std::set<Path> files;
+  const auto add = [&](const std::string& written) {
+    if (!written.empty()) {
+      files.insert(resolve_path(folder, written));
+    }
+  };
+  add(recipe.terrain.file.path);
+  if (recipe.terrain.file.holes) {
+    add(recipe.terrain.file.holes->file.path);
+  }
+  for (const auto& named : recipe.masks) {
+    add(named.second.file.path);
+  }
+  for (const Layer& layer : recipe.layers) {
+    for (const Asset& asset : layer.assets) {
+      add(names_a_file(asset) ? asset.mesh : "");
+    }
+  }
+  return {files.begin(), files.end()};
+}
+
+}  // namespace strew
