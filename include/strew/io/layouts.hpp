@@ -15,6 +15,8 @@ struct WriteOptions {
   bool ids = false;    ///< Adds each instance's id, in formats that do not always hold it.
   bool nodes = false;  ///< glTF: a plain node an instance, for readers that lack instancing.
   std::optional<Terrain> terrain;  ///< Adds the ground as a mesh, in formats that hold scenes.
+  /// A PNG or a JPEG to colour that ground, stretched over the whole terrain as a mask is.
+  std::filesystem::path terrain_image;
 };
 
 /// Whether the extension is that of a layout format.
