@@ -47,12 +47,17 @@ struct Model {
   std::vector<Primitive> primitives;
   std::vector<Material> materials;
   std::shared_ptr<const ModelSource> source;  ///< Null for a model made in memory.
+  double sway = 0;  ///< The most that wind moves a vertex, in metres; cluster bounds allow for it.
 };
 
 using SharedModel = std::shared_ptr<const Model>;
 
 /// The box around every position; all zero for an empty model.
 Bounds bounds_of(const Model& model);
+
+/// A copy scaled by `unit_scale` and, if `rebase`, raised or lowered until its lowest point is at
+/// 0.
+Model fit_model(Model model, double unit_scale, bool rebase);
 
 /// A low-poly stand-in, in metres and standing on its origin. Throws for an unknown name.
 SharedModel builtin_model(std::string_view name);

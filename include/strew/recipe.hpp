@@ -54,7 +54,16 @@ struct Asset {
   double weight = 1;
   double unit_scale = 1;  ///< Metres in one of the model's units.
   bool rebase = false;    ///< Moves the model so that its lowest point is at its origin.
+  bool wind = false;      ///< strew::io bakes wind into the model; instances then carry a "phase".
   Style style;
+};
+
+/// Horizontal directions stretched over the terrain like a mask, each stored as 0.5 * d + 0.5.
+struct DirectionField {
+  std::string image;        ///< Where strew::io finds the two rasters.
+  SharedRaster red, green;  ///< Along +X and along +Z.
+  double lean = 72;         ///< For a direction of length 1.
+  bool yaw = false;         ///< Turns instances to face along it; `yaw` then defaults to 0.
 };
 
 /// An area of the map. Exactly one of `circle` and `box` is set.
@@ -81,6 +90,7 @@ struct Layer {
   std::string mask;
   std::vector<std::string> include, exclude;
   std::map<std::string, double> avoid;  ///< The gap to each named layer's footprints.
+  std::optional<DirectionField> direction;
   Style style;
 };
 

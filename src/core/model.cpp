@@ -17,4 +17,16 @@ Bounds bounds_of(const Model& model) {
   return box.value_or(Bounds{});
 }
 
+Model fit_model(Model model, double unit_scale, bool rebase) {
+  const double lowest = rebase ? bounds_of(model).min.y : 0;
+  for (Primitive& primitive : model.primitives) {
+    for (Vec3& p : primitive.positions) {
+      p = {static_cast<float>(p.x * unit_scale), static_cast<float>((p.y - lowest) * unit_scale),
+           static_cast<float>(p.z * unit_scale)};
+    }
+  }
+  model.sway *= unit_scale;
+  return model;
+}
+
 }  // namespace strew

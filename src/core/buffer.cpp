@@ -1,0 +1,30 @@
+#include "core/buffer.hpp"
+
+#include <hwy/aligned_allocator.h>
+
+#include <algorithm>
+#include <cstring>
+#include <new>
+
+namespace strew {
+
+void RawBuffer::Free::operator()(void* bytes) const {
+  hwy::FreeAlignedBytes(bytes, nullptr, nullptr);
+}
+
+void RawBuffer::grow(std::size_t size) {
+  constexpr std::size_t kPadding = 256;
+  const std::size_t capacity = std::max(size + size / 4, 2 * capacity_);
+  std::unique_ptr<void, Free> bytes(
+      hwy::AllocateAlignedBytes(capacity + kPadding, nullptr, nullptr));
+  if (!bytes) {
+    throw std::bad_alloc();
+  }
+  if (bytes_) {
+    std::memcpy(bytes.get(), bytes_.get(), capacity_);
+  }
+  bytes_ = std::move(bytes);
+  capacity_ = capacity;
+}
+
+}  // namespace strew

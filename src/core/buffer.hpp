@@ -1,0 +1,73 @@
+// Working memory that is reused from one box to the next, since fresh pages cost more than the
+// arithmetic done in them.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+namespace strew {
+
+/// Aligned bytes that only grow. A kernel may read and write a whole vector past the end.
+class RawBuffer {
+ public:
+  /// Keeps what the buffer holds. New bytes have no particular value.
+  void reserve_bytes(std::size_t size) {
+    if (size > capacity_ || !bytes_) {
+      grow(size);
+    }
+  }
+  [[nodiscard]] void* bytes() const { return bytes_.get(); }
+
+  void swap(RawBuffer& other) noexcept {
+    bytes_.swap(other.bytes_);
+    std::swap(capacity_, other.capacity_);
+  }
+
+ private:
+  struct Free {
+    void operator()(void* bytes) const;
+  };
+  void grow(std::size_t size);
+
+  std::unique_ptr<void, Free> bytes_;
+  std::size_t capacity_ = 0;
+};
+
+template <class T>
+class Buffer : public RawBuffer {
+  static_assert(std::is_trivially_copyable_v<T>);
+
+ public:
+  T* reserve(std::size_t count) {
+    reserve_bytes(count * sizeof(T));
+    return data();
+  }
+  [[nodiscard]] T* data() const { return static_cast<T*>(bytes()); }
+  T& operator[](std::size_t index) const { return data()[index]; }
+};
+
+/// One thread's working memory: one value of each type that is asked for.
+class Scratch {
+ public:
+  template <class T>
+  T& get() {
+    for (const auto& [tag, value] : values_) {
+      if (tag == &kTag<T>) {
+        return *static_cast<T*>(value.get());
+      }
+    }
+    return *static_cast<T*>(values_.emplace_back(&kTag<T>, std::make_shared<T>()).second.get());
+  }
+
+ private:
+  // Its address stands for the type.
+  template <class T>
+  static constexpr char kTag = 0;
+
+  std::vector<std::pair<const void*, std::shared_ptr<void>>> values_;
+};
+
+}  // namespace strew

@@ -1,0 +1,126 @@
+// Vector types and maths for the kernels, compiled once for each SIMD target.
+// Only correctly rounded operations appear here, so every target gives the same bits.
+#if defined(STREW_CORE_LANES_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef STREW_CORE_LANES_INL
+#undef STREW_CORE_LANES_INL
+#else
+#define STREW_CORE_LANES_INL
+#endif
+
+#include <hwy/highway.h>
+
+#include <cstdint>
+
+#include "core/hash.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace strew::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+constexpr hn::ScalableTag<float> kF32;
+constexpr hn::ScalableTag<std::int32_t> kI32;
+constexpr hn::ScalableTag<std::uint32_t> kU32;
+constexpr std::size_t kLanes = hn::MaxLanes(kF32);
+
+using F32 = hn::Vec<hn::ScalableTag<float>>;
+using I32 = hn::Vec<hn::ScalableTag<std::int32_t>>;
+using U32 = hn::Vec<hn::ScalableTag<std::uint32_t>>;
+
+template <class T>
+HWY_INLINE auto load(const T* from) {
+  return hn::LoadU(hn::ScalableTag<T>(), from);
+}
+
+template <class V, class T>
+HWY_INLINE void store(V value, T* to) {
+  hn::StoreU(value, hn::ScalableTag<T>(), to);
+}
+
+HWY_INLINE F32 f32(float value) { return hn::Set(kF32, value); }
+HWY_INLINE I32 i32(std::int32_t value) { return hn::Set(kI32, value); }
+HWY_INLINE U32 u32(std::uint32_t value) { return hn::Set(kU32, value); }
+HWY_INLINE I32 as_signed(U32 bits) { return hn::BitCast(kI32, bits); }
+HWY_INLINE U32 as_unsigned(I32 bits) { return hn::BitCast(kU32, bits); }
+HWY_INLINE F32 to_float(I32 value) { return hn::ConvertTo(kF32, value); }
+
+/// `yes` where `mask`, which may come from lanes of another type, is set; `no` elsewhere.
+template <class Mask, class V>
+HWY_INLINE V pick(Mask mask, V yes, V no) {
+  return hn::IfThenElse(hn::RebindMask(hn::DFromV<V>(), mask), yes, no);
+}
+
+/// Stores the lanes of `value` that `mask` names next to each other. May write a whole vector.
+template <class Mask, class V, class T>
+HWY_INLINE void store_kept(V value, Mask mask, T* to) {
+  store(hn::Compress(value, hn::RebindMask(hn::DFromV<V>(), mask)), to);
+}
+
+HWY_INLINE U32 mix(U32 value) {
+  value = (value ^ hn::ShiftRight<16>(value)) * u32(kMix32First);
+  value = (value ^ hn::ShiftRight<15>(value)) * u32(kMix32Second);
+  return value ^ hn::ShiftRight<15>(value);
+}
+
+/// Uniform in [0, 1), as unit_float.
+HWY_INLINE F32 unit(U32 bits) {
+  return to_float(as_signed(hn::ShiftRight<8>(bits))) * f32(0x1p-24F);
+}
+
+HWY_INLINE F32 lerp(F32 from, F32 to, F32 share) { return from + (to - from) * share; }
+
+/// The polynomial with these coefficients, the constant first.
+template <class... Rest>
+HWY_INLINE F32 polynomial(F32 x, float first, Rest... rest) {
+  if constexpr (sizeof...(rest) == 0) {
+    return f32(first);
+  } else {
+    return f32(first) + x * polynomial(x, rest...);
+  }
+}
+
+struct SineCosine {
+  F32 sine, cosine;
+};
+
+/// Good to about 1e-7, and exact at multiples of 90 degrees.
+HWY_INLINE SineCosine sin_cos_degrees(F32 angle) {
+  const F32 quarters = hn::Floor(angle * f32(1.0F / 90) + f32(0.5F));
+  const F32 x = (angle - quarters * f32(90)) * f32(0.017453292F);
+  const F32 sine = x * polynomial(x * x, 1, -1.0F / 6, 1.0F / 120, -1.0F / 5040, 1.0F / 362880);
+  const F32 cosine = polynomial(x * x, 1, -0.5F, 1.0F / 24, -1.0F / 720, 1.0F / 40320);
+  const U32 quadrant = as_unsigned(hn::ConvertTo(kI32, quarters));
+  const auto odd = hn::TestBit(quadrant, u32(1));
+  const auto sign_of = [](U32 half_turns) HWY_ATTR {
+    return hn::BitCast(kF32, hn::ShiftLeft<30>(half_turns & u32(2)));
+  };
+  return {pick(odd, cosine, sine) ^ sign_of(quadrant),
+          pick(odd, sine, cosine) ^ sign_of(quadrant + u32(1))};
+}
+
+/// For a tangent of 0 or more. Good to about 1e-5 degrees.
+HWY_INLINE F32 atan_degrees(F32 tangent) {
+  const F32 one = f32(1);
+  const auto steep = tangent > one;
+  F32 t = pick(steep, one / hn::Max(tangent, one), tangent);
+  t = t / (one + hn::Sqrt(one + t * t));  // The tangent of half the angle.
+  const F32 angle = f32(114.591559F) * t *
+                    polynomial(t * t, 1, -1.0F / 3, 1.0F / 5, -1.0F / 7, 1.0F / 9, -1.0F / 11,
+                               1.0F / 13, -1.0F / 15);
+  return pick(steep, f32(90) - angle, angle);
+}
+
+/// The natural logarithm of a positive normal number.
+HWY_INLINE F32 logarithm(F32 x) {
+  constexpr std::int32_t kBitsOfRootHalf = 0x3F3504F3;
+  const I32 twos = hn::ShiftRight<23>(hn::BitCast(kI32, x) - i32(kBitsOfRootHalf));
+  const F32 mantissa = hn::BitCast(kF32, hn::BitCast(kI32, x) - twos * i32(1 << 23));
+  const F32 t = (mantissa - f32(1)) / (mantissa + f32(1));
+  return to_float(twos) * f32(0.69314718F) +
+         t * polynomial(t * t, 2, 2.0F / 3, 2.0F / 5, 2.0F / 7, 2.0F / 9);
+}
+
+}  // namespace strew::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

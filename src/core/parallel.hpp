@@ -1,0 +1,28 @@
+// Work in parallel, publish in a fixed order.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+
+namespace strew {
+
+/// The number of threads that a request stands for: 0 is every core.
+std::size_t thread_count(int requested);
+
+/// A stream of jobs. Each has a slot, a number below `slot_count(threads)` that no other job has
+/// until it is finished, so the caller can keep its data in a small array.
+struct OrderedJobs {
+  /// Prepares the next job, or returns false when there is none. One call at a time.
+  std::function<bool(std::size_t slot)> start;
+  /// Many at once; `worker`, below `threads`, belongs to the calling thread.
+  std::function<void(std::size_t slot, std::size_t worker)> work;
+  /// One call at a time, in the order that the jobs started.
+  std::function<void(std::size_t slot)> finish;
+};
+
+constexpr std::size_t slot_count(std::size_t threads) { return threads == 1 ? 1 : 2 * threads; }
+
+/// Returns when every job is finished. An exception from any of them ends the run, and is rethrown.
+void run_in_order(std::size_t threads, const OrderedJobs& jobs);
+
+}  // namespace strew

@@ -1,0 +1,111 @@
+#include "ground/sample_grid.hpp"
+
+#include <utility>
+
+#include "core/simd.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "ground/sample_grid.cpp"
+#include <hwy/foreach_target.h>
+
+#include "core/lanes-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace strew::HWY_NAMESPACE {
+
+// The vector form of SampleAxis, for offsets from `corner`.
+void locate(const SampleAxis& axis, std::int64_t corner, const std::int32_t* offsets,
+            std::size_t count, std::int32_t* quads, float* shares) {
+  constexpr hn::ScalableTag<double> kF64;
+  constexpr hn::Rebind<std::int32_t, decltype(kF64)> kHalfI32;
+  constexpr hn::Rebind<float, decltype(kF64)> kHalfF32;
+  const auto start = hn::Set(kF64, static_cast<double>(corner));
+  const auto first = hn::Set(kF64, axis.first);
+  const auto per_unit = hn::Set(kF64, axis.per_unit);
+  const auto last_quad = hn::Set(kF64, axis.last_quad);
+  for (std::size_t i = 0; i < count; i += hn::MaxLanes(kF64)) {
+    const auto unit = hn::PromoteTo(kF64, hn::LoadU(kHalfI32, offsets + i)) + start;
+    const auto coordinate = (unit - first) * per_unit;
+    const auto quad = hn::DemoteTo(kHalfI32, hn::Clamp(coordinate, hn::Zero(kF64), last_quad));
+    hn::StoreU(quad, kHalfI32, quads + i);
+    hn::StoreU(hn::DemoteTo(kHalfF32, coordinate - hn::PromoteTo(kF64, quad)), kHalfF32,
+               shares + i);
+  }
+}
+
+}  // namespace strew::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace strew {
+
+HWY_EXPORT(locate);
+
+namespace {
+
+struct WindowValues : Buffer<float> {};
+
+SampleAxis axis_of(double from, double to, int samples) {
+  return {from * kUnitsPerMetre, (samples - 1) / ((to - from) * kUnitsPerMetre), samples - 2};
+}
+
+std::size_t size_of(const Window& window) {
+  return static_cast<std::size_t>(window.columns) * window.rows;
+}
+
+}  // namespace
+
+SampleGrid::SampleGrid(SharedRaster raster, const Region& extent)
+    : raster_(std::move(raster)),
+      x_(axis_of(extent.x0, extent.x1, raster_->columns())),
+      z_(axis_of(extent.z0, extent.z1, raster_->rows())) {}
+
+Window SampleGrid::window_of(const Box& box) const {
+  const int column = x_.quad(x_.coordinate(box.x0));
+  const int row = z_.quad(z_.coordinate(box.z0));
+  return {column, row, x_.quad(x_.coordinate(box.x1)) - column + 2,
+          z_.quad(z_.coordinate(box.z1)) - row + 2};
+}
+
+const Quads& SampleGrid::quads_under(const Points& points, Scratch& scratch) const {
+  auto& quads = scratch.get<Quads>();
+  const std::size_t count = points.count;
+  std::int32_t* column = quads.column.reserve(count);
+  std::int32_t* row = quads.row.reserve(count);
+  STREW_DISPATCH(locate)(x_, points.box.x0, points.x, count, column, quads.across.reserve(count));
+  STREW_DISPATCH(locate)(z_, points.box.z0, points.z, count, row, quads.down.reserve(count));
+
+  float* top_left = quads.top_left.reserve(count);
+  float* top_right = quads.top_right.reserve(count);
+  float* bottom_left = quads.bottom_left.reserve(count);
+  float* bottom_right = quads.bottom_right.reserve(count);
+  PatchReader reader(*raster_, window_of(points.box), count, scratch);
+  for (std::size_t i = 0; i < count; ++i) {
+    const Patch patch = reader.read({column[i], row[i], 2, 2});
+    top_left[i] = patch.values[0];
+    top_right[i] = patch.values[1];
+    bottom_left[i] = patch.values[patch.stride];
+    bottom_right[i] = patch.values[patch.stride + 1];
+  }
+  return quads;
+}
+
+PatchReader::PatchReader(const Raster& raster, const Window& window, std::size_t points,
+                         Scratch& scratch)
+    : raster_(raster),
+      window_(window),
+      values_(scratch.get<WindowValues>()),
+      // A patch read alone costs as much as about thirty samples of a window.
+      whole_(size_of(window) <= 30 * points) {
+  if (whole_) {
+    raster.read(window, values_.reserve(size_of(window)));
+  }
+}
+
+Patch PatchReader::read_alone(const Window& patch) {
+  raster_.read(patch, values_.reserve(size_of(patch)));
+  return {values_.data(), static_cast<std::size_t>(patch.columns)};
+}
+
+}  // namespace strew
+#endif

@@ -1,0 +1,87 @@
+// A raster laid over the map: finds the quads under batches of points.
+#pragma once
+
+#include <cstdint>
+
+#include "core/box.hpp"
+#include "core/buffer.hpp"
+#include "strew/raster.hpp"
+
+namespace strew {
+
+/// Where one axis of the samples lies. A position's quad depends on nothing but the position.
+struct SampleAxis {
+  double first = 0;     ///< The first sample, in units.
+  double per_unit = 0;  ///< Quads a unit.
+  int last_quad = 0;
+
+  /// In quads from the first sample.
+  [[nodiscard]] double coordinate(std::int64_t unit) const {
+    return (static_cast<double>(unit) - first) * per_unit;
+  }
+  /// Beyond the edge, the quad at the edge.
+  [[nodiscard]] int quad(double coordinate) const {
+    return static_cast<int>(std::clamp<double>(coordinate, 0, last_quad));
+  }
+};
+
+/// For each point: its quad, its place in that quad from 0 to 1, and the stored corner values.
+struct Quads {
+  Buffer<std::int32_t> column, row;
+  Buffer<float> across, down;
+  Buffer<float> top_left, top_right, bottom_left, bottom_right;
+};
+
+/// Stored values in memory, from sample (column, row) on.
+struct Patch {
+  const float* values = nullptr;
+  std::size_t stride = 0;
+};
+
+class SampleGrid {
+ public:
+  /// The first and last samples lie on the edges of `extent`. The raster is at least 2 by 2.
+  SampleGrid(SharedRaster raster, const Region& extent);
+
+  [[nodiscard]] const Raster& raster() const { return *raster_; }
+  [[nodiscard]] const SampleAxis& x() const { return x_; }
+  [[nodiscard]] const SampleAxis& z() const { return z_; }
+
+  /// The samples at the corners of the quads that `box` touches.
+  [[nodiscard]] Window window_of(const Box& box) const;
+
+  /// The result lasts until the next call with this scratch. Points must lie in their box.
+  const Quads& quads_under(const Points& points, Scratch& scratch) const;
+
+ private:
+  SharedRaster raster_;
+  SampleAxis x_, z_;
+};
+
+/// Reads small patches within one window. Dense points share one read of the whole window, and
+/// sparse ones read their own few samples, so the cost follows the number of points.
+class PatchReader {
+ public:
+  PatchReader(const Raster& raster, const Window& window, std::size_t points, Scratch& scratch);
+
+  [[nodiscard]] bool holds_window() const { return whole_; }
+
+  /// Lasts until the next call.
+  Patch read(const Window& patch) {
+    if (!whole_) {
+      return read_alone(patch);
+    }
+    const auto stride = static_cast<std::size_t>(window_.columns);
+    return {&values_[(patch.row - window_.row) * stride + (patch.column - window_.column)], stride};
+  }
+
+ private:
+  Patch read_alone(const Window& patch);
+
+  const Raster& raster_;
+  Window window_;
+  Buffer<float>& values_;
+  bool whole_;
+};
+
+}  // namespace strew

@@ -1,0 +1,140 @@
+#include "pattern/candidates.hpp"
+
+#include <cstring>
+
+#include "core/simd.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "pattern/candidates.cpp"
+#include <hwy/foreach_target.h>
+
+#include "core/lanes-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace strew::HWY_NAMESPACE {
+
+std::size_t count_flags(const std::int32_t* flags, std::size_t count) {
+  std::size_t set = 0;
+  for (std::size_t i = 0; i < count; i += kLanes) {
+    const auto rows = hn::FirstN(kI32, std::min(kLanes, count - i));
+    set += hn::CountTrue(kI32, hn::And(rows, load(flags + i) != i32(0)));
+  }
+  return set;
+}
+
+void compact(const std::int32_t* flags, std::size_t count, std::int32_t* column) {
+  std::int32_t* to = column;
+  for (std::size_t i = 0; i < count; i += kLanes) {
+    const auto kept = load(flags + i) != i32(0);
+    store_kept(load(column + i), kept, to);
+    to += hn::CountTrue(kI32, kept);
+  }
+}
+
+void flag_up_to(const Candidates& rows, float limit, std::int32_t* flags) {
+  const float* rank = rows.rank.data();
+  const float* factor = rows.factor.data();
+  for (std::size_t i = 0, count = rows.count(); i < count; i += kLanes) {
+    store(pick(load(rank + i) / load(factor + i) <= f32(limit), i32(1), i32(0)), flags + i);
+  }
+}
+
+void flag_inside(Candidates& rows, const Box& from, const Box& to, std::int32_t* flags) {
+  const I32 shift_x = i32(static_cast<std::int32_t>(from.x0 - to.x0));
+  const I32 shift_z = i32(static_cast<std::int32_t>(from.z0 - to.z0));
+  const I32 last_x = i32(static_cast<std::int32_t>(to.x1 - to.x0 - 1));
+  const I32 last_z = i32(static_cast<std::int32_t>(to.z1 - to.z0 - 1));
+  for (std::size_t i = 0; i < rows.count(); i += kLanes) {
+    const I32 x = load(&rows.x[i]) + shift_x;
+    const I32 z = load(&rows.z[i]) + shift_z;
+    store(x, &rows.x[i]);
+    store(z, &rows.z[i]);
+    store(pick((x | z | (last_x - x) | (last_z - z)) < i32(0), i32(0), i32(1)), flags + i);
+  }
+}
+
+}  // namespace strew::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace strew {
+
+HWY_EXPORT(count_flags);
+HWY_EXPORT(compact);
+HWY_EXPORT(flag_up_to);
+HWY_EXPORT(flag_inside);
+
+template <class Visit>
+void Candidates::for_each_live(const Visit& visit) {
+  for (AnyColumn* column : std::initializer_list<AnyColumn*>{
+           &x,          &z,          &id_low,     &id_high,   &rank,    &factor,  &least_factor,
+           &y,          &gradient_x, &gradient_z, &size,      &heading, &lean_x,  &lean_z,
+           &noise,      &asset,      &style,      &scale_x,   &scale_y, &scale_z, &footprint,
+           &rotation_x, &rotation_y, &rotation_z, &rotation_w}) {
+    if (column->live_) {
+      visit(*column);
+    }
+  }
+  for (AnyColumn& column : extras_) {
+    if (column.live_) {
+      visit(column);
+    }
+  }
+}
+
+Column<float>& Candidates::extra(std::size_t index) {
+  if (index >= extras_.size()) {
+    extras_.resize(index + 1);
+  }
+  return extras_[index];
+}
+
+void Candidates::clear() {
+  for_each_live([](AnyColumn& column) { column.live_ = false; });
+  count_ = 0;
+  write(x);
+  write(z);
+  write(id_low);
+  write(id_high);
+  write(rank);
+}
+
+void Candidates::resize(std::size_t count) {
+  count_ = count;
+  for_each_live([&](AnyColumn& column) { column.reserve_bytes(4 * count); });
+}
+
+void Candidates::keep(const std::int32_t* flags) {
+  const std::size_t kept = STREW_DISPATCH(count_flags)(flags, count_);
+  if (kept != count_) {
+    for_each_live([&](AnyColumn& column) {
+      STREW_DISPATCH(compact)(flags, count_, static_cast<std::int32_t*>(column.bytes()));
+    });
+    count_ = kept;
+  }
+}
+
+void Candidates::keep_up_to(float limit) {
+  STREW_DISPATCH(flag_up_to)(*this, limit, flags_.reserve(count_));
+  keep(flags_.data());
+}
+
+void Candidates::keep_inside(const Box& from, const Box& to) {
+  STREW_DISPATCH(flag_inside)(*this, from, to, flags_.reserve(count_));
+  keep(flags_.data());
+}
+
+void Candidates::reorder(const std::uint32_t* order) {
+  for_each_live([&, count = count_](AnyColumn& column) {
+    spare_.reserve_bytes(4 * count);
+    const auto* from = static_cast<const char*>(column.bytes());
+    auto* to = static_cast<char*>(spare_.bytes());
+    for (std::size_t i = 0; i < count; ++i) {
+      std::memcpy(to + 4 * i, from + 4 * std::size_t{order[i]}, 4);
+    }
+    column.swap(spare_);
+  });
+}
+
+}  // namespace strew
+#endif

@@ -1,0 +1,45 @@
+// A window on a lattice, with the hashes from which its cells' random numbers come.
+#pragma once
+
+#include <cstdint>
+
+#include "core/buffer.hpp"
+#include "core/hash.hpp"
+
+namespace strew {
+
+/// A cell's random numbers mix a hash of its 64-bit column with one of its 64-bit row, so the
+/// costly hashing is done once a line and not once a cell.
+struct Lattice {
+  std::int64_t first_column = 0, first_row = 0;
+  int columns = 0, rows = 0;
+  std::uint32_t round = 0;
+  std::uint64_t row_key = 0;
+  Buffer<std::uint32_t> column_low, column_high;
+
+  /// Call when the window is set. `spare` further columns are hashed, for kernels that overrun.
+  void hash(std::uint64_t seed, std::uint32_t for_round, int spare) {
+    round = for_round;
+    const std::uint64_t column_key = hash_combine(seed, 2 * std::uint64_t{round});
+    row_key = hash_combine(seed, 2 * std::uint64_t{round} + 1);
+    std::uint32_t* low = column_low.reserve(columns + spare);
+    std::uint32_t* high = column_high.reserve(columns + spare);
+    for (int i = 0, end = columns + spare; i < end; ++i) {
+      const std::uint64_t bits = line_hash(column_key, first_column + i);
+      low[i] = static_cast<std::uint32_t>(bits);
+      high[i] = static_cast<std::uint32_t>(bits >> 32U);
+    }
+  }
+
+  static std::uint64_t line_hash(std::uint64_t key, std::int64_t line) {
+    return mix64(key + static_cast<std::uint64_t>(line) * 0x9E3779B97F4A7C15U);
+  }
+};
+
+/// More lanes than any target has.
+inline constexpr int kSpareLanes = 16;
+
+/// A priority, and the place within a round that it stands for, have this many bits.
+inline constexpr int kPriorityBits = 22;
+
+}  // namespace strew

@@ -1,0 +1,203 @@
+#include "place/filters.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "core/portable_math.hpp"
+#include "core/simd.hpp"
+#include "ground/stretched_raster.hpp"
+#include "strew/recipe.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "place/filters.cpp"
+#include <hwy/foreach_target.h>
+
+#include "core/lanes-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace strew::HWY_NAMESPACE {
+
+// `squared` holds the squares of the tangents of the band's ends.
+void filter_slope(const Band& band, const Range& squared, Candidates& rows) {
+  const F32 least = f32(static_cast<float>(squared.min));
+  const F32 most = f32(static_cast<float>(squared.max));
+  const auto falloff = static_cast<float>(band.falloff);
+  const F32 low = f32(band.range.min > 0 ? static_cast<float>(band.range.min) : -2 * falloff);
+  const F32 high = f32(band.range.max < 90 ? static_cast<float>(band.range.max) : 91 + 2 * falloff);
+  for (std::size_t i = 0; i < rows.count(); i += kLanes) {
+    const F32 x = load(&rows.gradient_x[i]);
+    const F32 z = load(&rows.gradient_z[i]);
+    const F32 steepness = x * x + z * z;
+    F32 factor = load(&rows.factor[i]);
+    if (falloff > 0) {
+      const F32 slope = atan_degrees(hn::Sqrt(steepness));
+      factor *= hn::Clamp(hn::Min(slope - low, high - slope) / f32(falloff), f32(0), f32(1));
+    }
+    store(pick(hn::And(steepness >= least, steepness <= most), factor, f32(0)), &rows.factor[i]);
+  }
+}
+
+// In units.
+void filter_height(std::int32_t low, std::int32_t high, float falloff, Candidates& rows) {
+  for (std::size_t i = 0; i < rows.count(); i += kLanes) {
+    const I32 y = load(&rows.y[i]);
+    const I32 inside = hn::Min(y - i32(low), i32(high) - y);
+    F32 factor = load(&rows.factor[i]);
+    if (falloff > 0) {
+      factor *= hn::Min(to_float(inside) / f32(falloff), f32(1));
+    }
+    store(pick(inside < i32(0), f32(0), factor), &rows.factor[i]);
+  }
+}
+
+void filter_mask(const float* weights, bool invert, const std::optional<double>& threshold,
+                 Candidates& rows) {
+  const F32 cut = f32(static_cast<float>(threshold.value_or(0)));
+  for (std::size_t i = 0; i < rows.count(); i += kLanes) {
+    F32 weight = load(weights + i);
+    weight = pick(weight > f32(0), hn::Min(weight, f32(1)), f32(0));
+    weight = invert ? f32(1) - weight : weight;
+    weight = threshold ? pick(weight >= cut, f32(1), f32(0)) : weight;
+    store(load(&rows.factor[i]) * weight, &rows.factor[i]);
+  }
+}
+
+}  // namespace strew::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace strew {
+
+HWY_EXPORT(filter_slope);
+HWY_EXPORT(filter_height);
+HWY_EXPORT(filter_mask);
+
+namespace {
+
+class GroundRule final : public Step {
+ public:
+  GroundRule()
+      : Step({.name = "ground", .reason = "there is no ground", .inputs = {.ground = true}}) {}
+
+  void apply(Work& work) const override {
+    Candidates& rows = work.rows;
+    work.layer.ground->sample(work.points(),
+                              {rows.write(rows.y), rows.write(rows.gradient_x),
+                               rows.write(rows.gradient_z), rows.factor.data()},
+                              work.scratch);
+  }
+};
+
+Step::Traits band_traits(const std::string& key, const Band& band, const char* unit) {
+  return {.name = key,
+          .reason = fmt::format("the {} is outside {:g} to {:g} {}{}", key, band.range.min,
+                                band.range.max, unit,
+                                band.falloff > 0 ? ", or in that range's soft edge" : ""),
+          .key = key,
+          .filter = true,
+          .inputs = {.ground = true}};
+}
+
+class SlopeRule final : public Step {
+ public:
+  explicit SlopeRule(const Band& band)
+      : Step(band_traits("slope", band, "degrees")),
+        band_(band),
+        squared_{squared_tangent(band.range.min), squared_tangent(band.range.max)} {}
+
+  void apply(Work& work) const override {
+    STREW_DISPATCH(filter_slope)(band_, squared_, work.rows);
+  }
+
+ private:
+  static double squared_tangent(double degrees) {
+    if (degrees >= 90) {
+      return std::numeric_limits<double>::infinity();
+    }
+    const double tangent = portable::sin_degrees(degrees) / portable::cos_degrees(degrees);
+    return degrees > 0 ? tangent * tangent : 0;
+  }
+
+  Band band_;
+  Range squared_;
+};
+
+class HeightRule final : public Step {
+ public:
+  explicit HeightRule(const Band& band)
+      : Step(band_traits("height", band, "m")),
+        low_(bounded(units_up(band.range.min))),
+        high_(bounded(-units_up(-band.range.max))),
+        falloff_(static_cast<float>(band.falloff * kUnitsPerMetre)) {}
+
+  void apply(Work& work) const override {
+    STREW_DISPATCH(filter_height)(low_, high_, falloff_, work.rows);
+  }
+
+ private:
+  static std::int32_t bounded(std::int64_t units) {
+    return static_cast<std::int32_t>(
+        std::clamp<std::int64_t>(units, -2 * kHighestUnit, 2 * kHighestUnit));
+  }
+
+  std::int32_t low_, high_;
+  float falloff_;
+};
+
+struct MaskWeights : Buffer<float> {};
+
+class MaskRule final : public Step {
+ public:
+  MaskRule(const std::string& name, const Mask& mask, const Region& extent)
+      : Step({.name = "mask " + name,
+              .reason = fmt::format("the mask \"{}\" is too weak", name),
+              .key = "mask",
+              .filter = true,
+              .inputs = {.masks = {name}}}),
+        weights_(mask.weights, extent),
+        invert_(mask.invert),
+        threshold_(mask.threshold) {}
+
+  [[nodiscard]] float ceiling(const Box& box, double candidates, Scratch& scratch) const override {
+    constexpr double kRounding = 1e-6;
+    const std::optional<Range> range = weights_.range_in(box, 8 * candidates + 64, scratch);
+    if (!range) {
+      return 1;
+    }
+    const double most = invert_ ? 1 - range->min : range->max;
+    if (threshold_) {
+      return std::max(most, 0.0) + kRounding < *threshold_ ? 0 : 1;
+    }
+    // Blending equal samples is exact, so nothing rounds up from an even 0.
+    const bool none = range->min == range->max && most <= 0;
+    return none ? 0 : static_cast<float>(std::clamp(most + kRounding, kRounding, 1.0));
+  }
+
+  void apply(Work& work) const override {
+    float* weights = work.scratch.get<MaskWeights>().reserve(work.rows.count());
+    weights_.sample(work.points(), weights, work.scratch);
+    STREW_DISPATCH(filter_mask)(weights, invert_, threshold_, work.rows);
+  }
+
+ private:
+  StretchedRaster weights_;
+  bool invert_;
+  std::optional<double> threshold_;
+};
+
+}  // namespace
+
+SharedStep make_ground_rule() { return std::make_shared<GroundRule>(); }
+
+SharedStep make_slope_rule(const Band& band) { return std::make_shared<SlopeRule>(band); }
+
+SharedStep make_height_rule(const Band& band) { return std::make_shared<HeightRule>(band); }
+
+SharedStep make_mask_rule(const std::string& name, const Mask& mask, const Region& extent) {
+  return std::make_shared<MaskRule>(name, mask, extent);
+}
+
+}  // namespace strew
+#endif

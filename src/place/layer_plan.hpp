@@ -1,0 +1,91 @@
+// A layer, compiled: immutable, and shared by threads and by the layers that refer to it.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ground/ground.hpp"
+#include "place/step.hpp"
+#include "strew/layout.hpp"
+
+namespace strew {
+
+/// A Style with every default filled in.
+struct PoseStyle {
+  Range scale_x{1, 1}, scale_y{1, 1}, scale_z{1, 1};
+  bool uniform_scale = true;
+  Range yaw{0, 360};
+  double tilt = 0;
+  double align = 0;
+  double align_max = 90;
+  Range y_offset;
+  double footprint = 0;
+  bool sink = true;
+  std::optional<double> max_sink;
+
+  [[nodiscard]] double largest_footprint() const {
+    return footprint * std::max(scale_x.max, scale_z.max);
+  }
+};
+
+struct AssetPlan {
+  std::string name;
+  double weight = 1;
+  /// An extra column that multiplies the weight, if a step before the choice writes one.
+  std::optional<std::size_t> weight_column;
+  /// The upright cylinder about the origin that holds the model and the origin.
+  double radius = 0, bottom = 0, top = 0;
+  double sway = 0;
+  std::size_t max_instances = 0;
+  double max_radius = 0;
+};
+
+/// A per-instance attribute, held in consecutive extra columns.
+struct AttributePlan {
+  AttributeInfo info;
+  std::size_t first_column = 0;
+};
+
+/// What each random number of an instance is for. Recipe version 1 pins the values.
+enum class Purpose : std::uint32_t {
+  scale_x = 1,
+  scale_y,
+  scale_z,
+  yaw,
+  tilt,
+  tilt_direction,
+  y_offset,
+  phase,
+  heading
+};
+
+constexpr std::uint32_t salt_of(Purpose purpose) {
+  return static_cast<std::uint32_t>(purpose) * 0x9E3779B9U;
+}
+
+struct LayerPlan {
+  std::string name;
+  std::uint64_t seed = 0;  ///< The recipe's and the layer's together.
+  std::uint64_t fingerprint = 0;
+  std::shared_ptr<const Ground> ground;
+
+  std::vector<AssetPlan> assets;
+  std::vector<PoseStyle> styles;  ///< One for each asset, then any that edits have made.
+  std::vector<AttributePlan> attributes;
+  std::size_t extra_columns = 0;  ///< How many of Candidates::extra its steps have claimed.
+  double largest_footprint = 0;   ///< Of any instance, in metres.
+
+  std::shared_ptr<const Source> source;
+  std::vector<SharedStep> steps;
+
+  /// A candidate stays while rank / factor is at most this.
+  float density = 0;
+
+  /// How far a change to the ground or a mask can reach into this layer, in metres.
+  double reach = 0;
+};
+
+}  // namespace strew

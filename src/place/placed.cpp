@@ -1,0 +1,64 @@
+#include "place/placed.hpp"
+
+#include <algorithm>
+
+namespace strew {
+
+std::shared_ptr<PlacedCache::Entry> PlacedCache::entry_for(const Key& key) {
+  const std::lock_guard lock(mutex_);
+  if (const auto found = by_key_.find(key); found != by_key_.end()) {
+    by_last_use_.splice(by_last_use_.begin(), by_last_use_, found->second);
+    return by_last_use_.front();
+  }
+  // Drop the oldest that nobody holds until there is room, and reuse the memory of the last.
+  for (auto old = by_last_use_.end(); bytes_ > max_bytes_ && old != by_last_use_.begin();) {
+    if ((--old)->use_count() > 1) {
+      continue;
+    }
+    Entry& entry = **old;
+    auto node = by_key_.extract(entry.key);
+    if (bytes_ - entry.bytes > max_bytes_ + max_bytes_ / 8) {
+      bytes_ -= entry.bytes;
+      old = by_last_use_.erase(old);
+      continue;
+    }
+    node.key() = entry.key = key;
+    entry.filled = false;
+    by_key_.insert(std::move(node));
+    by_last_use_.splice(by_last_use_.begin(), by_last_use_, old);
+    return by_last_use_.front();
+  }
+  by_last_use_.push_front(std::make_shared<Entry>());
+  by_last_use_.front()->key = key;
+  by_key_.emplace(key, by_last_use_.begin());
+  return by_last_use_.front();
+}
+
+std::shared_ptr<const PlacedBlock> PlacedCache::fetch(const std::shared_ptr<const LayerPlan>& layer,
+                                                      const Box& square, Workspace& space) {
+  const std::shared_ptr<Entry> entry = entry_for({layer.get(), square.x0, square.z0});
+  // Layers refer to each other without cycles, so waiting here cannot deadlock.
+  const std::lock_guard filling(entry->filling);
+  if (!entry->filled) {
+    PlacedBlock& block = entry->block;
+    entry->layer = layer;
+    block.box = square.cut_to(layer->ground->extent());
+    place_box(*layer, block.box, space);
+    const Candidates& rows = space.rows();
+    block.instances.resize(rows.count());
+    for (std::size_t i = 0; i < rows.count(); ++i) {
+      block.instances[i] = {rows.x[i],         rows.z[i],
+                            rows.y[i],         rows.asset[i],
+                            rows.footprint[i], std::max(rows.scale_x[i], rows.scale_z[i]),
+                            rows.id(i)};
+    }
+    const std::lock_guard lock(mutex_);
+    entry->filled = true;
+    bytes_ -= entry->bytes;
+    entry->bytes = 2 * sizeof(Entry) + block.instances.capacity() * sizeof(Placed);
+    bytes_ += entry->bytes;
+  }
+  return {entry, &entry->block};
+}
+
+}  // namespace strew

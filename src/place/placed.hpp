@@ -1,0 +1,80 @@
+// One layer asks for another's finished instances through a bounded cache.
+#pragma once
+
+#include <cstdint>
+#include <list>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <tuple>
+#include <vector>
+
+#include "place/place.hpp"
+#include "place/squares.hpp"
+
+namespace strew {
+
+struct Placed {
+  std::int32_t x, z;  ///< Units from the corner of the block's box.
+  std::int32_t y;
+  std::uint32_t asset;
+  float footprint;  ///< Metres.
+  float scale;      ///< The larger of the two horizontal factors.
+  std::uint64_t id;
+};
+
+struct PlacedBlock {
+  Box box;
+  std::vector<Placed> instances;
+};
+
+/// Shared by the threads of one run. What it holds never affects a result.
+class PlacedCache {
+ public:
+  explicit PlacedCache(std::size_t max_bytes = std::size_t{48} << 20U) : max_bytes_(max_bytes) {}
+
+  /// The instances of `layer` in one of its squares, placed in `space` unless they are at hand.
+  std::shared_ptr<const PlacedBlock> fetch(const std::shared_ptr<const LayerPlan>& layer,
+                                           const Box& square, Workspace& space);
+
+ private:
+  using Key = std::tuple<const LayerPlan*, std::int64_t, std::int64_t>;
+  struct Entry {
+    Key key;
+    std::shared_ptr<const LayerPlan> layer;  // So that no other plan takes its address.
+    std::mutex filling;
+    bool filled = false;
+    std::size_t bytes = 0;  // As counted in bytes_.
+    PlacedBlock block;
+  };
+  using Entries = std::list<std::shared_ptr<Entry>>;
+
+  std::shared_ptr<Entry> entry_for(const Key& key);
+
+  std::mutex mutex_;
+  Entries by_last_use_;  // The latest first.
+  std::map<Key, Entries::iterator> by_key_;
+  std::size_t bytes_ = 0;
+  std::size_t max_bytes_;
+};
+
+/// Calls `visit(x, z, placed)` for each instance of `layer` whose origin is in `area`, with x and z
+/// in world units. Their order is fixed. `space` is the caller's own, whose rows are left alone.
+template <class Visit>
+void for_each_placed(const std::shared_ptr<const LayerPlan>& layer, const Box& area,
+                     Workspace& space, const Visit& visit) {
+  constexpr double kCandidatesInABlock = 16384;
+  Squares squares(*layer, area, kCandidatesInABlock);
+  while (const auto square = squares.next()) {
+    const auto block = space.cache().fetch(layer, square->whole, space.deeper());
+    for (const Placed& placed : block->instances) {
+      const std::int64_t x = block->box.x0 + placed.x;
+      const std::int64_t z = block->box.z0 + placed.z;
+      if (area.contains(x, z)) {
+        visit(x, z, placed);
+      }
+    }
+  }
+}
+
+}  // namespace strew

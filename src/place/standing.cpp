@@ -1,0 +1,99 @@
+#include "place/standing.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/hash.hpp"
+
+namespace strew {
+namespace {
+
+struct SinkScratch {
+  Buffer<Base> bases;
+  Buffer<float> gaps;
+};
+
+std::int32_t moved(std::int32_t y, double up) {
+  return static_cast<std::int32_t>(
+      std::clamp<std::int64_t>(y + units_nearest(up), -2 * kHighestUnit, 2 * kHighestUnit));
+}
+
+class SinkRule final : public Step {
+ public:
+  explicit SinkRule(const LayerPlan& layer)
+      : Step({.name = "sink",
+              .reason = layer.ground->may_have_holes()
+                            ? "it would sink further than max_sink, or overhang a hole"
+                            : "it would sink further than max_sink",
+              .key = "max_sink",
+              .inputs = {.ground = true, .reach = layer.largest_footprint}}) {}
+
+  void apply(Work& work) const override {
+    const LayerPlan& layer = work.layer;
+    Candidates& rows = work.rows;
+    auto& scratch = work.scratch.get<SinkScratch>();
+    Base* bases = scratch.bases.reserve(rows.count());
+    float* gaps = scratch.gaps.reserve(rows.count());
+    const bool holes = layer.ground->may_have_holes();
+    for (std::size_t i = 0; i < rows.count(); ++i) {
+      const bool measured = holes || layer.styles[rows.style[i]].sink;
+      bases[i] =
+          base_of({rows.rotation_x[i], rows.rotation_y[i], rows.rotation_z[i], rows.rotation_w[i]},
+                  measured ? rows.footprint[i] : 0);
+    }
+    layer.ground->measure_gaps(work.points(), bases, gaps, work.scratch);
+    for (std::size_t i = 0; i < rows.count(); ++i) {
+      const PoseStyle& style = layer.styles[rows.style[i]];
+      const double height = layer.assets[rows.asset[i]].top * rows.scale_y[i];
+      const double most = style.max_sink.value_or(std::max<double>(height, rows.footprint[i]) / 2);
+      if (std::isnan(gaps[i]) || (style.sink && gaps[i] > most + kPositionStep / 2)) {
+        rows.factor[i] = 0;
+      } else if (style.sink) {
+        rows.y[i] = moved(rows.y[i], -gaps[i]);
+      }
+    }
+  }
+};
+
+class OffsetStep final : public Step {
+ public:
+  OffsetStep() : Step({.name = "y_offset"}) {}
+
+  void apply(Work& work) const override {
+    Candidates& rows = work.rows;
+    for (std::size_t i = 0; i < rows.count(); ++i) {
+      const Range& range = work.layer.styles[rows.style[i]].y_offset;
+      const float share = unit_float(mix32(rows.noise[i] + salt_of(Purpose::y_offset)));
+      rows.y[i] = moved(rows.y[i], range.min + (range.max - range.min) * share);
+    }
+  }
+};
+
+}  // namespace
+
+Base base_of(const Quat& rotation, float radius) {
+  const auto [x, y, z, w] = rotation;
+  const float twice = 2 * radius;
+  return {{radius - twice * (y * y + z * z), twice * (x * y + w * z), twice * (x * z - w * y)},
+          {twice * (x * z + w * y), twice * (y * z - w * x), radius - twice * (x * x + y * y)},
+          radius};
+}
+
+SharedStep make_sink_rule(const LayerPlan& layer) {
+  const bool holes = layer.ground->may_have_holes();
+  const auto needs = [&](const PoseStyle& style) {
+    return style.footprint > 0 && (style.sink || holes);
+  };
+  return std::any_of(layer.styles.begin(), layer.styles.end(), needs)
+             ? std::make_shared<SinkRule>(layer)
+             : nullptr;
+}
+
+SharedStep make_offset_step(const LayerPlan& layer) {
+  const auto needs = [](const PoseStyle& style) { return style.y_offset != Range{}; };
+  return std::any_of(layer.styles.begin(), layer.styles.end(), needs)
+             ? std::make_shared<OffsetStep>()
+             : nullptr;
+}
+
+}  // namespace strew

@@ -1,0 +1,171 @@
+#include "scene/planner.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "core/hash.hpp"
+#include "place/assets.hpp"
+#include "place/avoid.hpp"
+#include "place/filters.hpp"
+#include "place/motion.hpp"
+#include "place/pose.hpp"
+#include "place/shape_rules.hpp"
+#include "place/sources.hpp"
+#include "place/standing.hpp"
+#include "scene/assets.hpp"
+#include "scene/density.hpp"
+
+namespace strew {
+namespace {
+
+std::optional<double> own_gap(const Layer& layer) {
+  const auto found = layer.avoid.find(layer.name);
+  return found == layer.avoid.end() ? std::nullopt : std::optional(found->second);
+}
+
+void plan_identity(const LayerDraft& draft) {
+  const Layer& layer = draft.layer;
+  LayerPlan& plan = draft.plan;
+  plan.name = layer.name;
+  plan.seed = hash_text(draft.scene.recipe.seed, layer.seed.value_or(layer.name));
+  plan.fingerprint = plan.seed;
+  for (const double length : {layer.spacing.value_or(0), layer.grid_size.value_or(0)}) {
+    plan.fingerprint = hash_combine(plan.fingerprint, std::bit_cast<std::uint64_t>(length + 0.0));
+  }
+}
+
+void plan_source(const LayerDraft& draft, const std::vector<SharedStep>& sizing) {
+  const Layer& layer = draft.layer;
+  LayerPlan& plan = draft.plan;
+  const GridSettings grid{layer.grid_size.value_or(0), layer.spacing.value_or(0),
+                          layer.jitter.value_or(1)};
+  const std::optional<double> gap = own_gap(layer);
+  if (!layer.grid_size) {
+    plan.source = make_pattern_source(make_poisson_pattern(plan.seed, grid.spacing));
+  } else if (!gap) {
+    plan.source =
+        make_pattern_source(make_grid_pattern(plan.seed, grid.size, grid.spacing, grid.jitter));
+  } else if (const double needed = 2 * plan.largest_footprint + *gap; needed > grid.size) {
+    throw Error(
+        ErrorKind::usage, draft.place("grid_size"),
+        fmt::format("footprints up to {:.3g} m wide and a gap of {:g} m do not fit in cells "
+                    "of {:g} m",
+                    2 * plan.largest_footprint, *gap, grid.size),
+        fmt::format("raise it to {:g}, or lower the \"scale\" or the \"footprint\"",
+                    std::ceil(needed * 100) / 100));
+  } else {
+    plan.source = make_fitted_grid_source(plan.seed, grid, sizing, *gap);
+  }
+}
+
+void plan_filters(const LayerDraft& draft) {
+  const Layer& layer = draft.layer;
+  draft.add(layer.slope ? make_slope_rule(*layer.slope) : nullptr);
+  draft.add(layer.height ? make_height_rule(*layer.height) : nullptr);
+  if (!layer.mask.empty()) {
+    draft.add(
+        make_mask_rule(layer.mask, draft.scene.recipe.masks.at(layer.mask), draft.scene.extent));
+  }
+}
+
+void plan_avoidance(const LayerDraft& draft, const std::vector<SharedStep>& sizing) {
+  for (const auto& [name, gap] : draft.layer.avoid) {
+    if (name != draft.layer.name) {
+      draft.add(make_avoid_rule(draft.plan,
+                                draft.planner.plan_of(name, draft.place("avoid." + name)), gap));
+    } else if (!draft.layer.grid_size) {
+      draft.add(make_self_avoid_rule(draft.plan, sizing, gap));
+    }
+  }
+}
+
+void plan_pose(const LayerDraft& draft) {
+  const Layer& layer = draft.layer;
+  if (layer.direction) {
+    draft.add(make_direction_step(*layer.direction, draft.scene.extent));
+  }
+  draft.add(make_rotation_step(draft.plan));
+  draft.add(make_sink_rule(draft.plan));
+  draft.add(make_offset_step(draft.plan));
+  if (std::any_of(layer.assets.begin(), layer.assets.end(), [](auto& one) { return one.wind; })) {
+    draft.add(make_phase_step(draft.add_attribute({.name = "phase"})));
+  }
+}
+
+double reach_of(const StepInputs& inputs) {
+  double beyond = 0;
+  for (const auto& other : inputs.layers) {
+    beyond = std::max(beyond, other->reach);
+  }
+  return inputs.reach + beyond;
+}
+
+// The order of the steps is the order of this function.
+void plan_steps(const LayerDraft& draft) {
+  LayerPlan& plan = draft.plan;
+  const std::vector<SharedStep> sizing{make_asset_step(plan), make_scale_step(plan)};
+  plan_source(draft, sizing);
+  draft.add(make_ground_rule());
+  plan_filters(draft);
+  plan.steps.insert(plan.steps.end(), sizing.begin(), sizing.end());
+  for (SharedStep& rule : make_shape_rules(draft.scene.recipe, draft.layer, plan)) {
+    draft.add(std::move(rule));
+  }
+  plan_avoidance(draft, sizing);
+  plan_pose(draft);
+  plan_density(draft);
+
+  plan.reach = reach_of(plan.source->inputs());
+  for (const SharedStep& step : plan.steps) {
+    plan.reach = std::max(plan.reach, reach_of(step->traits().inputs));
+  }
+}
+
+}  // namespace
+
+Planner::Planner(CompiledScene& scene, const Control& control) : scene_(scene), control_(control) {}
+
+void Planner::plan_all() {
+  scene_.layers.resize(scene_.recipe.layers.size());
+  for (std::size_t layer = 0; layer < scene_.layers.size(); ++layer) {
+    plan_layer(layer);
+  }
+}
+
+std::shared_ptr<const LayerPlan> Planner::plan_of(const std::string& name,
+                                                  const std::string& place) {
+  const std::size_t layer = scene_.layer_index(name, place);
+  auto step = std::find(in_progress_.begin(), in_progress_.end(), layer);
+  if (step != in_progress_.end()) {
+    std::string cycle;
+    for (; step != in_progress_.end(); ++step) {
+      cycle += fmt::format("\"{}\" -> ", scene_.recipe.layers[*step].name);
+    }
+    throw Error(ErrorKind::usage, place,
+                fmt::format("layers refer to each other in a cycle: {}\"{}\"", cycle, name),
+                "let one of them go first, by removing its reference to the next");
+  }
+  plan_layer(layer);
+  return scene_.layers[layer];
+}
+
+void Planner::plan_layer(std::size_t layer) {
+  if (scene_.layers[layer]) {
+    return;
+  }
+  in_progress_.push_back(layer);
+  auto plan = std::make_shared<LayerPlan>();
+  const LayerDraft draft{*this, scene_, layer, scene_.recipe.layers[layer], *plan};
+  plan->ground = scene_.ground;
+  plan_identity(draft);
+  plan_assets(scene_, layer, *plan);
+  plan_steps(draft);
+  plan_cluster_limits(draft.layer, *plan);
+  scene_.layers[layer] = std::move(plan);
+  in_progress_.pop_back();
+}
+
+}  // namespace strew

@@ -1,0 +1,95 @@
+#include "scene/run.hpp"
+
+#include <fmt/core.h>
+
+#include "core/parallel.hpp"
+
+namespace strew {
+
+LayerRunner::LayerRunner(const Control& control)
+    : control_(control), threads_(thread_count(control.threads)) {
+  for (std::size_t i = 0; i < threads_; ++i) {
+    spaces_.push_back(std::make_unique<Workspace>(cache_));
+  }
+}
+
+std::size_t LayerRunner::slots() const { return slot_count(threads_); }
+
+void LayerRunner::expect(double candidates) {
+  expected_ = candidates;
+  done_ = 0;
+  report_progress(0);
+}
+
+void LayerRunner::report_progress(double share) const {
+  if (control_.progress && !control_.progress(share)) {
+    throw Error(ErrorKind::cancelled, "", "cancelled", "");
+  }
+}
+
+Tally LayerRunner::run(const LayerPlan& layer, const Box& area, bool use_ceilings,
+                       const std::function<void(std::size_t, const Square&, Workspace&)>& digest,
+                       const std::function<void(std::size_t)>& deliver) {
+  struct Job {
+    Square square;
+    Tally tally;
+  };
+  std::vector<Job> jobs(slots());
+  Squares squares(layer, area);
+  Tally total;
+  total.reset(layer);
+  const auto start = [&](std::size_t slot) {
+    const std::optional<Square> square = squares.next();
+    jobs[slot].square = square.value_or(Square{});
+    return square.has_value();
+  };
+  const auto work = [&](std::size_t slot, std::size_t worker) {
+    Job& job = jobs[slot];
+    job.tally.reset(layer);
+    place_box(layer, job.square.box, *spaces_[worker],
+              {.tally = &job.tally, .use_ceilings = use_ceilings});
+    digest(slot, job.square, *spaces_[worker]);
+  };
+  const auto finish = [&](std::size_t slot) {
+    total.add(jobs[slot].tally);
+    deliver(slot);
+    done_ += jobs[slot].square.candidates;
+    report_progress(done_ < expected_ ? done_ / expected_ : 1);
+  };
+  // Waking other threads costs more than a lone square does.
+  Squares ahead = squares;
+  const bool several = ahead.next() && ahead.next();
+  run_in_order(several ? threads_ : 1, {start, work, finish});
+  return total;
+}
+
+void refuse_too_many(double instances, const Control& control, const std::string& place) {
+  if (instances > control.max_instances) {
+    throw Error(ErrorKind::usage, place,
+                fmt::format("this would place about {:.3g} instances, past the limit of {:.3g}",
+                            instances, control.max_instances),
+                "check the density, scatter a region, or raise the limit with --max-instances");
+  }
+}
+
+const Step* heaviest_rule(const LayerPlan& layer, const Tally& tally) {
+  const Step* heaviest = nullptr;
+  double most = 0;
+  for (std::size_t i = 0; i < tally.taken.size(); ++i) {
+    const double lost = static_cast<double>(tally.taken[i]) + tally.spared[i];
+    if (lost > most) {
+      most = lost;
+      heaviest = layer.steps[i].get();
+    }
+  }
+  return heaviest;
+}
+
+std::string heaviest_loss(const LayerPlan& layer, const Tally& tally) {
+  const Step* rule = heaviest_rule(layer, tally);
+  return rule == nullptr ? ""
+                         : fmt::format("the rule \"{}\" took the most candidates, where {}",
+                                       rule->traits().name, rule->traits().reason);
+}
+
+}  // namespace strew

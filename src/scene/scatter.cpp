@@ -1,0 +1,199 @@
+#include "strew/scatter.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "cluster/clusters.hpp"
+#include "scene/compiled_scene.hpp"
+#include "scene/run.hpp"
+
+namespace strew {
+namespace {
+
+std::vector<std::size_t> chosen_layers(const CompiledScene& scene, const ScatterOptions& options) {
+  std::vector<bool> chosen(scene.layers.size(), options.layers.empty());
+  for (const std::string& name : options.layers) {
+    chosen[scene.layer_index(name, scene.recipe.origin.file)] = true;
+  }
+  std::vector<std::size_t> layers;
+  for (std::size_t layer = 0; layer < chosen.size(); ++layer) {
+    if (chosen[layer]) {
+      layers.push_back(layer);
+    }
+  }
+  return layers;
+}
+
+Region region_to_scatter(const Region& extent, const std::optional<Region>& asked) {
+  const Region region = asked.value_or(extent);
+  if (!(region.x0 < region.x1 && region.z0 < region.z1)) {
+    throw Error(ErrorKind::usage, "region",
+                fmt::format("{},{},{},{} has no area", region.x0, region.z0, region.x1, region.z1),
+                "give X0,Z0,X1,Z1 with X0 under X1 and Z0 under Z1");
+  }
+  return {std::clamp(region.x0, extent.x0, extent.x1), std::clamp(region.z0, extent.z0, extent.z1),
+          std::clamp(region.x1, extent.x0, extent.x1), std::clamp(region.z1, extent.z0, extent.z1)};
+}
+
+Estimate estimate_run(const CompiledScene& scene, const std::vector<std::size_t>& layers,
+                      const Box& area, const Control& control, double& candidates) {
+  Estimate estimate;
+  std::size_t largest = 0;
+  double most = 0;
+  for (const std::size_t layer : layers) {
+    const double made = estimate_candidates(*scene.layers[layer], area);
+    candidates += made;
+    // A count may take a high density over little ground.
+    const std::optional<std::int64_t> count = scene.recipe.layers[layer].count;
+    const double placed = count ? std::min(made, 2.0 * static_cast<double>(*count)) : made;
+    estimate.instances += placed;
+    largest = placed > most ? layer : largest;
+    most = std::max(most, placed);
+  }
+  refuse_too_many(estimate.instances, control, scene.place_of_layer(largest, "density"));
+  for (const std::size_t layer : layers) {
+    Squares squares(*scene.layers[layer], area);
+    while (const auto square = squares.next()) {
+      estimate.clusters += estimate_clusters(*scene.layers[layer], *square);
+    }
+  }
+  return estimate;
+}
+
+Message why_empty(const CompiledScene& scene, std::size_t layer, const Tally& tally,
+                  const Box& area) {
+  const LayerPlan& plan = *scene.layers[layer];
+  const std::string empty = fmt::format("\"{}\" is empty: ", plan.name);
+  if (const Step* rule = heaviest_rule(plan, tally)) {
+    const std::string& key = rule->traits().key;
+    return {scene.place_of_layer(layer, key), empty + heaviest_loss(plan, tally),
+            key.empty() ? "choose another region" : fmt::format("loosen its \"{}\"", key)};
+  }
+  for (const SharedStep& step : plan.steps) {
+    if (step->outlook(area).gain == 0) {
+      return {scene.place_of_layer(layer, step->traits().key), empty + step->traits().reason,
+              fmt::format("raise its \"{}\" here", step->traits().key)};
+    }
+  }
+  return {
+      scene.place_of_layer(layer, "density"),
+      empty + fmt::format("at {:.3g} a square metre, no candidate falls in {:.3g} square metres",
+                          peak_density(plan, {}), area.area()),
+      "raise its density or count, or scatter a larger region"};
+}
+
+void report_rules(const LayerPlan& plan, const Tally& tally, LayerReport& report) {
+  report.candidates = tally.candidates;
+  for (std::size_t i = 0; i < plan.steps.size(); ++i) {
+    const Step::Traits& step = plan.steps[i]->traits();
+    // Rules that the recipe does not name are listed only where they took something.
+    if (!step.reason.empty() && (!step.key.empty() || tally.taken[i] > 0)) {
+      report.rules.push_back({step.name, step.reason, tally.taken[i]});
+    }
+  }
+}
+
+class CallbackSink final : public Sink {
+ public:
+  explicit CallbackSink(const std::function<void(const Instances&)>& on_batch)
+      : on_batch_(on_batch) {}
+  void write(const Instances& batch) override { on_batch_(batch); }
+
+ private:
+  const std::function<void(const Instances&)>& on_batch_;
+};
+
+class LayoutSink final : public Sink {
+ public:
+  explicit LayoutSink(Layout& layout) : layout_(layout) {}
+
+  void begin(const LayoutInfo& info, const Estimate& estimate) override {
+    // Room that is never touched costs nothing, and saves moving everything as it grows.
+    const auto room = static_cast<std::size_t>(std::min(1.02 * estimate.instances + 64, 3e7));
+    Instances& all = layout_.instances;
+    layout_.info = info;
+    all.positions.reserve(room);
+    all.rotations.reserve(room);
+    all.scales.reserve(room);
+    all.ids.reserve(room);
+    all.keys.reserve(room);
+    all.attributes.resize(info.attributes.size());
+  }
+  void write(const Instances& batch) override { append(layout_.instances, batch); }
+
+ private:
+  Layout& layout_;
+};
+
+}  // namespace
+
+Report scatter(const Scene& scene, Sink& sink, const ScatterOptions& options) {
+  const CompiledScene& compiled = scene.compiled();
+  const std::vector<std::size_t> layers = chosen_layers(compiled, options);
+  Report report{.region = region_to_scatter(compiled.extent, options.region)};
+  const Box area = Box::of(report.region);
+  if (area.empty()) {
+    const Region& extent = compiled.extent;
+    report.warnings.push_back(
+        {"region", "it misses the terrain, so every layer is empty",
+         fmt::format("choose one within {},{},{},{}", extent.x0, extent.z0, extent.x1, extent.z1)});
+  }
+  double candidates = 0;
+  const Estimate estimate = estimate_run(compiled, layers, area, options.control, candidates);
+  LayoutInfo info = compiled.info;
+  info.region = report.region;
+  LayerRunner runner(options.control);
+  runner.expect(candidates);
+  sink.begin(info, estimate);
+
+  std::vector<Instances> batches(runner.slots());
+  for (const std::size_t layer : layers) {
+    const LayerPlan& plan = *compiled.layers[layer];
+    LayerReport& figures = report.layers.emplace_back(
+        LayerReport{.name = plan.name,
+                    .density_asked = compiled.recipe.layers[layer].density.value_or(plan.density),
+                    .density_limit = plan.source->full_density(),
+                    .reach = plan.reach});
+    const Tally tally = runner.run(
+        plan, area, !options.full_report,
+        [&](std::size_t slot, const Square& square, Workspace& space) {
+          make_clusters(plan, info, static_cast<std::uint32_t>(layer), square, space.rows(),
+                        space.scratch(), batches[slot]);
+        },
+        [&](std::size_t slot) {
+          figures.instances += batches[slot].ids.size();
+          figures.clusters += batches[slot].clusters.size();
+          if (!batches[slot].ids.empty()) {
+            sink.write(batches[slot]);
+          }
+        });
+    report_rules(plan, tally, figures);
+    if (figures.instances > 0) {
+      figures.density_reached = static_cast<double>(figures.instances) / area.area();
+    } else if (!area.empty()) {
+      report.warnings.push_back(why_empty(compiled, layer, tally, area));
+    }
+  }
+  runner.report_progress(1);
+  sink.finish();
+  return report;
+}
+
+Report scatter(const Scene& scene, const std::function<void(const Instances&)>& on_batch,
+               const ScatterOptions& options) {
+  CallbackSink sink(on_batch);
+  return scatter(scene, sink, options);
+}
+
+Layout scatter(const Scene& scene, const ScatterOptions& options, Report* report) {
+  Layout layout;
+  LayoutSink sink(layout);
+  Report made = scatter(scene, sink, options);
+  if (report != nullptr) {
+    *report = std::move(made);
+  }
+  return layout;
+}
+
+}  // namespace strew

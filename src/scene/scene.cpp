@@ -1,0 +1,115 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "core/suggest.hpp"
+#include "recipe/validate.hpp"
+#include "scene/assets.hpp"
+#include "scene/planner.hpp"
+
+namespace strew {
+namespace {
+
+// Lists the layers' attributes once each, and says which each layer sets.
+void gather_attributes(CompiledScene& scene) {
+  std::vector<AttributeInfo>& all = scene.info.attributes;
+  for (std::size_t layer = 0; layer < scene.layers.size(); ++layer) {
+    for (const AttributePlan& attribute : scene.layers[layer]->attributes) {
+      const AttributeInfo& wanted = attribute.info;
+      auto known = std::find_if(all.begin(), all.end(),
+                                [&](const AttributeInfo& one) { return one.name == wanted.name; });
+      if (known == all.end()) {
+        known = all.insert(known, wanted);
+      } else if (known->components != wanted.components) {
+        throw Error(ErrorKind::usage, scene.place_of_layer(layer),
+                    fmt::format("the attribute \"{}\" has {} values here and {} in another layer",
+                                wanted.name, wanted.components, known->components),
+                    "rename one of them");
+      }
+      scene.info.layers[layer].attributes.push_back(
+          static_cast<std::uint32_t>(known - all.begin()));
+    }
+  }
+}
+
+std::shared_ptr<const CompiledScene> compile(Recipe recipe, const Control& control) {
+  validate(recipe);
+  auto scene = std::make_shared<CompiledScene>();
+  scene->recipe = std::move(recipe);
+  const Terrain& terrain = scene->recipe.terrain;
+  scene->ground = make_heightfield(terrain);
+  scene->extent = frame_of(terrain).extent;
+  scene->info.region = scene->extent;
+  scene->info.georeference = terrain.georeference;
+  for (const Layer& layer : scene->recipe.layers) {
+    scene->info.layers.push_back({.name = layer.name});
+    describe_assets(*scene, scene->info.layers.size() - 1);
+  }
+  Planner(*scene, control).plan_all();
+  for (std::size_t layer = 0; layer < scene->layers.size(); ++layer) {
+    scene->info.layers[layer].fingerprint = scene->layers[layer]->fingerprint;
+  }
+  gather_attributes(*scene);
+  return scene;
+}
+
+}  // namespace
+
+std::size_t CompiledScene::layer_index(const std::string& name, const std::string& place) const {
+  std::vector<std::string> names;
+  for (const Layer& layer : recipe.layers) {
+    if (layer.name == name) {
+      return names.size();
+    }
+    names.push_back(layer.name);
+  }
+  throw Error(ErrorKind::usage, place, fmt::format("there is no layer \"{}\"", name),
+              suggest_name(name, names));
+}
+
+std::string CompiledScene::place_of_layer(std::size_t layer, const std::string& key) const {
+  return place_of(recipe, fmt::format("layers[{}]{}{}", layer, key.empty() ? "" : ".", key));
+}
+
+Scene::Scene(Recipe recipe, const Control& control)
+    : compiled_(compile(std::move(recipe), control)) {}
+
+Scene::Scene(std::shared_ptr<const CompiledScene> compiled) : compiled_(std::move(compiled)) {}
+
+const Recipe& Scene::recipe() const { return compiled_->recipe; }
+
+const LayoutInfo& Scene::info() const { return compiled_->info; }
+
+const Warnings& Scene::warnings() const { return compiled_->warnings; }
+
+std::optional<GroundPoint> Scene::ground_at(MapPoint point) const {
+  const Region& extent = compiled_->extent;
+  if (!(point.x >= extent.x0 && point.x <= extent.x1 && point.z >= extent.z0 &&
+        point.z <= extent.z1)) {
+    return std::nullopt;
+  }
+  const std::int64_t x = units_nearest(point.x);
+  const std::int64_t z = units_nearest(point.z);
+  // Kept, since callers ask point after point.
+  thread_local Scratch scratch;
+  auto& row = scratch.get<Candidates>();
+  row.clear();
+  row.resize(1);
+  row.x[0] = row.z[0] = 0;
+  *row.write(row.factor) = 1;
+  compiled_->ground->sample(
+      row.points({x, z, x + 1, z + 1}),
+      {row.write(row.y), row.write(row.gradient_x), row.write(row.gradient_z), row.factor.data()},
+      scratch);
+  if (row.factor[0] == 0) {
+    return std::nullopt;
+  }
+  const float dx = row.gradient_x[0];
+  const float dz = row.gradient_z[0];
+  const float length = std::sqrt(dx * dx + 1 + dz * dz);
+  return GroundPoint{metres(row.y[0]), {-dx / length, 1 / length, -dz / length}};
+}
+
+}  // namespace strew
