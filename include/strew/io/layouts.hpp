@@ -22,6 +22,9 @@ struct WriteOptions {
 /// Whether the extension is that of a layout format.
 bool is_layout_path(const std::filesystem::path& path);
 
+/// Tells a layout from a model: a glTF file counts if it has instancing or Strew wrote it as one.
+bool holds_layout(const std::filesystem::path& path);
+
 /// Throws a usage error for an unknown extension, or for an option that the format cannot honour.
 /// It touches no file, so it suits a check before any work.
 void check_layout_output(const std::filesystem::path& path, const WriteOptions& options = {});

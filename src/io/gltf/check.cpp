@@ -86,6 +86,10 @@ void check_counts(const Value& attributes, std::optional<std::uint64_t>& count) 
 
 }  // namespace
 
+bool is_texture_use(std::string_view key, const Value& member) {
+  return key.find("Texture") != std::string_view::npos && member.find("index");
+}
+
 std::vector<Value> texture_uses(const Value& material) {
   std::vector<Value> uses;
   for (const std::string& key : material.keys()) {
@@ -93,7 +97,7 @@ std::vector<Value> texture_uses(const Value& material) {
     if (key == "extras" || !member.is_object()) {
       continue;
     }
-    if (key.find("Texture") != std::string::npos && member["index"]) {
+    if (is_texture_use(key, member)) {
       uses.push_back(member);
     } else {
       const std::vector<Value> inner = texture_uses(member);

@@ -61,6 +61,9 @@ class Document {
 /// decoded, and images move into buffer views; one that cannot be found keeps its `uri`.
 Document read_document(const std::filesystem::path& path, bool allow_outside_files = false);
 
+/// Only parses the JSON: the document has no views and is unchecked.
+Document read_json_alone(const std::filesystem::path& path);
+
 /// Bytes that own their values.
 template <class Container>
 FileBytes own_bytes(Container values) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "io/gltf/accessor.hpp"
 #include "io/gltf/check.hpp"
@@ -230,7 +231,8 @@ void ModelBuilder::add_mesh(const Value& mesh) {
 
 Model ModelBuilder::take() {
   model_.source = std::make_shared<const ModelSource>(source_);
-  return std::move(model_);
+  source_.materials.clear();
+  return std::exchange(model_, {});
 }
 
 void ModelBuilder::add_node(const PlacedNode& placed, const Transform& shift) {

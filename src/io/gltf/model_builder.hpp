@@ -35,6 +35,7 @@ class ModelBuilder {
   std::vector<std::size_t> add_nodes(std::span<const PlacedNode> nodes, const Transform& shift);
   /// Adds a mesh in its own space.
   void add_mesh(const Value& mesh);
+  /// Starts another model.
   Model take();
 
  private:

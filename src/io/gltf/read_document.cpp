@@ -2,7 +2,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <cstring>
 #include <map>
 #include <nlohmann/json.hpp>
@@ -238,27 +237,6 @@ void expand_all_draco(Document& document) {
   undeclare_extension(document, kDraco);
 }
 
-// Empty for what is no image of glTF or its extensions.
-std::string media_type(Bytes bytes) {
-  struct Signature {
-    std::size_t offset;
-    std::string_view mark, type;
-  };
-  constexpr std::array<Signature, 6> kSignatures{{{0, "\x89PNG", "image/png"},
-                                                  {0, "\xFF\xD8\xFF", "image/jpeg"},
-                                                  {8, "WEBP", "image/webp"},
-                                                  {0, "\xABKTX 20", "image/ktx2"},
-                                                  {4, "ftypavi", "image/avif"},
-                                                  {0, "DDS ", "image/vnd-ms.dds"}}};
-  for (const Signature& signature : kSignatures) {
-    if (bytes.size() > signature.offset &&
-        text_of(bytes).substr(signature.offset).starts_with(signature.mark)) {
-      return std::string(signature.type);
-    }
-  }
-  return {};
-}
-
 void embed_images(Document& document, const Surroundings& surroundings) {
   for (std::size_t i = 0; i < document.root()["images"].size(); ++i) {
     const Value image = document.root()["images"].at(i);
@@ -278,18 +256,30 @@ void embed_images(Document& document, const Surroundings& surroundings) {
   }
 }
 
-}  // namespace
-
-Document read_document(const std::filesystem::path& path, bool allow_outside_files) {
+// Returns the binary chunk, if there is one.
+std::optional<FileBytes> read_json_into(Document& document, const std::filesystem::path& path) {
   const FileBytes file = read_file(path);
-  Document document(path_text(path));
   const Chunks chunks = word_at(file.bytes, 0) == kGlbMagic ? split_glb(file, document.root())
                                                             : Chunks{file.bytes, std::nullopt};
   document.json() = parse(chunks.json, document.root());
+  return chunks.binary;
+}
+
+}  // namespace
+
+Document read_json_alone(const std::filesystem::path& path) {
+  Document document(path_text(path));
+  read_json_into(document, path);
+  return document;
+}
+
+Document read_document(const std::filesystem::path& path, bool allow_outside_files) {
+  Document document(path_text(path));
+  const std::optional<FileBytes> chunk = read_json_into(document, path);
   check_readable(document);
   const Surroundings surroundings{path.has_parent_path() ? path.parent_path() : ".",
                                   allow_outside_files};
-  read_views(document, Buffers(chunks.binary, surroundings));
+  read_views(document, Buffers(chunk, surroundings));
   expand_all_draco(document);
   check_references(document);
   embed_images(document, surroundings);

@@ -74,6 +74,13 @@ Pose pose_of(const Transform& transform) {
           {mirror * std::sqrt(dot(x, x)), std::sqrt(dot(y, y)), std::sqrt(dot(z, z))}};
 }
 
+bool is_sheared(const Transform& transform) {
+  const auto cosine = [&](std::size_t a, std::size_t b) {
+    return std::abs(dot(unit(transform.axes[a], {}), unit(transform.axes[b], {})));
+  };
+  return std::max({cosine(0, 1), cosine(1, 2), cosine(2, 0)}) > 1e-3;
+}
+
 void accumulate(Transform& sum, const Transform& term, double weight) {
   for (std::size_t i = 0; i < 3; ++i) {
     sum.axes[i] = plus(sum.axes[i], times(term.axes[i], weight));
@@ -85,6 +92,11 @@ Point unit(const Point& v, const Point& fallback) {
   const double length = std::sqrt(dot(v, v));
   return length > 0 && std::isfinite(length) ? Point{v.x / length, v.y / length, v.z / length}
                                              : fallback;
+}
+
+Vec3 corner(const Bounds& box, unsigned index) {
+  return {(index & 1U) != 0 ? box.max.x : box.min.x, (index & 2U) != 0 ? box.max.y : box.min.y,
+          (index & 4U) != 0 ? box.max.z : box.min.z};
 }
 
 Bounds merged(const Bounds& a, const Bounds& b) {

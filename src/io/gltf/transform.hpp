@@ -43,6 +43,9 @@ Transform transform_of_matrix(const T* m) {
 /// Shear is lost. A mirror becomes a negative scale in X.
 Pose pose_of(const Transform& transform);
 
+/// Whether its axes are plainly not at right angles.
+bool is_sheared(const Transform& transform);
+
 /// Adds `weight` times `term` to `sum`.
 void accumulate(Transform& sum, const Transform& term, double weight);
 
@@ -54,6 +57,9 @@ inline Point to_point(const Vec3& v) { return {v.x, v.y, v.z}; }
 inline Vec3 to_vec3(const Point& p) {
   return {static_cast<float>(p.x), static_cast<float>(p.y), static_cast<float>(p.z)};
 }
+
+/// Bits 0, 1 and 2 of `index` choose the greater X, Y and Z.
+Vec3 corner(const Bounds& box, unsigned index);
 
 /// The box around both.
 Bounds merged(const Bounds& a, const Bounds& b);

@@ -83,8 +83,8 @@ std::optional<FileBytes> read_named_file(const std::string& name, const Value& u
   if (!surroundings.allow_outside_files &&
       std::mismatch(folder.begin(), folder.end(), file.begin(), file.end()).first != folder.end()) {
     uri.fail(fmt::format("{} leads outside the model's folder", json_string(name)),
-             "move that file into the folder or, if you trust the model, set "
-             "\"allow_outside_files\": true");
+             "move that file into the folder or, if you trust the model, pass "
+             "--allow-outside-files");
   }
   if (!fs::is_regular_file(file, unusable) || fs::canonical(file, unusable) != file) {
     return std::nullopt;
@@ -105,6 +105,26 @@ std::optional<FileBytes> read_uri(const Value& uri, const Surroundings& surround
   // Some exporters do not escape a % that is part of a name.
   auto bytes = read_named_file(decode_percents(text), uri, surroundings);
   return bytes ? bytes : read_named_file(text, uri, surroundings);
+}
+
+std::string media_type(Bytes bytes) {
+  struct Signature {
+    std::size_t offset;
+    std::string_view mark, type;
+  };
+  constexpr std::array<Signature, 6> kSignatures{{{0, "\x89PNG", "image/png"},
+                                                  {0, "\xFF\xD8\xFF", "image/jpeg"},
+                                                  {8, "WEBP", "image/webp"},
+                                                  {0, "\xABKTX 20", "image/ktx2"},
+                                                  {4, "ftypavi", "image/avif"},
+                                                  {0, "DDS ", "image/vnd-ms.dds"}}};
+  for (const Signature& signature : kSignatures) {
+    if (bytes.size() > signature.offset &&
+        text_of(bytes).substr(signature.offset).starts_with(signature.mark)) {
+      return std::string(signature.type);
+    }
+  }
+  return {};
 }
 
 std::string encode_uri(std::string_view name) {

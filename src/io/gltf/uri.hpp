@@ -21,6 +21,9 @@ struct Surroundings {
 /// Throws if it leads out of the folder, by any route, without leave.
 std::optional<FileBytes> read_uri(const Value& uri, const Surroundings& surroundings);
 
+/// Such as "image/png", told by content. Empty for what is no image of glTF or its extensions.
+std::string media_type(Bytes bytes);
+
 /// A file name as a relative URI.
 std::string encode_uri(std::string_view name);
 

@@ -133,6 +133,8 @@ bool Value::flag() const {
   return json_ != nullptr && json_->get<bool>();
 }
 
+bool Value::is_null() const { return json_ == nullptr || json_->is_null(); }
+
 bool Value::is_text() const { return json_ != nullptr && json_->is_string(); }
 
 std::string Value::text(std::string_view fallback) const {

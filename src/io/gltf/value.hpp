@@ -46,6 +46,7 @@ class Value {
   [[nodiscard]] std::uint64_t whole() const;
   [[nodiscard]] std::uint64_t whole(std::uint64_t fallback) const;
   [[nodiscard]] bool flag() const;
+  [[nodiscard]] bool is_null() const;
   [[nodiscard]] bool is_text() const;
   [[nodiscard]] std::string text(std::string_view fallback = {}) const;
 

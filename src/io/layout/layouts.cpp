@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "io/file/files.hpp"
+#include "io/gltf/layouts.hpp"
 #include "io/layout/csv.hpp"
 #include "io/layout/native.hpp"
 
@@ -40,6 +41,8 @@ Layout read_native(const Path& path, Warnings& /*warnings*/) {
 }
 
 constexpr std::array kFormats{
+    LayoutFormat{".glb", open_gltf_layout, read_gltf_layout, true, true},
+    LayoutFormat{".gltf", open_gltf_layout, read_gltf_layout, true, true},
     LayoutFormat{".csv", open_csv, read_csv},
     LayoutFormat{".strew", open_native, read_native},
 };
@@ -86,6 +89,11 @@ const LayoutFormat& output_format(const Path& path, const WriteOptions& options)
 }  // namespace
 
 bool is_layout_path(const Path& path) { return find_format(path) != nullptr; }
+
+bool holds_layout(const Path& path) {
+  const LayoutFormat* format = find_format(path);
+  return format != nullptr && (format->read != read_gltf_layout || gltf_holds_layout(path));
+}
 
 void check_layout_output(const Path& path, const WriteOptions& options) {
   output_format(path, options);

@@ -1,0 +1,396 @@
+// The nodes of a glTF file as a layout's clusters.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <tuple>
+
+#include "io/gltf/accessor.hpp"
+#include "io/gltf/layout_extras.hpp"
+#include "io/gltf/layouts.hpp"
+#include "io/gltf/model_builder.hpp"
+#include "io/text/text.hpp"
+
+namespace strew {
+namespace gltf {
+namespace {
+
+constexpr double kFarthest = 0x1p40;  // Metres; beyond it a double no longer holds every step.
+constexpr double kCellSize = 8192;    // An origin is within 4,096 m of its instances.
+constexpr double kKeySteps = 65536;
+constexpr std::size_t kMostAttributes = 64;
+// Nodes can share accessors, so a small file can claim more instances than it has bytes.
+constexpr std::uint64_t kMostUnbackedInstances = 10'000'000;
+
+using AssetKey = std::pair<std::uint32_t, std::uint32_t>;  // A layer and one of its assets.
+
+double rounded(double value, double step) { return std::nearbyint(value / step) * step; }
+
+bool is_translation(const Transform& transform) { return transform.axes == Transform().axes; }
+
+Quat to_quat(const std::array<double, 4>& q) {
+  const double square = q[0] * q[0] + q[1] * q[1] + q[2] * q[2] + q[3] * q[3];
+  // One that is as near to unit length as floats get keeps its bits.
+  const double length = std::abs(square - 1) < 1e-5 ? 1 : std::sqrt(square);
+  const auto part = [&](std::size_t i) { return static_cast<float>(q[i] / length); };
+  return length > 0 ? Quat{part(0), part(1), part(2), part(3)} : Quat();
+}
+
+Bounds measure(const Instances& instances, const Bounds& model) {
+  std::optional<Bounds> box;
+  for (std::size_t i = 0; i < instances.positions.size(); ++i) {
+    const Vec3& p = instances.positions[i];
+    const Quat& q = instances.rotations[i];
+    const Vec3& s = instances.scales[i];
+    const Transform transform =
+        transform_of({{p.x, p.y, p.z}, {q.x, q.y, q.z, q.w}, {s.x, s.y, s.z}});
+    for (unsigned index = 0; index < 8; ++index) {
+      const Vec3 at = to_vec3(transform.point(to_point(corner(model, index))));
+      box = merged(box.value_or(Bounds{at, at}), {at, at});
+    }
+  }
+  return box.value_or(Bounds{});
+}
+
+// What one node draws.
+struct Drawn {
+  std::vector<Pose> poses;  // In the world.
+  std::vector<std::uint64_t> ids;
+  std::vector<std::vector<float>> attributes;  // Empty where the node lacks one.
+};
+
+class LayoutReader {
+ public:
+  LayoutReader(const std::filesystem::path& path, Warnings& warnings)
+      : document_(std::make_shared<const Document>(read_document(path))),
+        nodes_(document_->root()["nodes"]),
+        warnings_(warnings) {}
+
+  Layout read() {
+    const bool ours = has_layout_extras(document_->root());
+    if (ours) {
+      read_file_extras(document_->root(), layout_.info, names_);
+    }
+    for (std::uint32_t layer = 0; layer < layout_.info.layers.size(); ++layer) {
+      const LayerInfo& info = layout_.info.layers[layer];
+      for (std::uint32_t asset = 0; asset < info.assets.size(); ++asset) {
+        named_.emplace(std::pair(info.name, info.assets[asset].name), AssetKey(layer, asset));
+      }
+    }
+    const std::vector<PlacedNode> walk = scene_nodes(*document_);
+    survey(walk);
+    const PlacedNode* cluster = nullptr;  // The nearest node of ours at or above the one in hand.
+    for (std::size_t i = 0; i < walk.size(); ++i) {
+      const Value extras = nodes_.at(walk[i].node)["extras"];
+      cluster = named_asset(walk[i]) ? &walk[i] : cluster && i < cluster->end ? cluster : nullptr;
+      if (walk[i].mesh && !extras.find("terrain")) {
+        add_node(walk[i], cluster);
+      }
+    }
+    load_models();
+    gather();
+    if (!ours) {
+      measure_region();
+    }
+    return std::move(layout_);
+  }
+
+ private:
+  struct Group {
+    Instances instances;  // Of one cluster.
+    bool has_bounds = false;
+  };
+
+  // Checks the size, and finds the attributes that no extras told of.
+  void survey(const std::vector<PlacedNode>& walk) {
+    std::uint64_t room = kMostUnbackedInstances + walk.size();
+    for (const FileBytes& view : document_->views()) {
+      room += view.bytes.size();
+    }
+    for (const PlacedNode& placed : walk) {
+      const Value node = nodes_.at(placed.node);
+      if (instance_count(node) > room) {
+        node.fail("the file claims far more instances than it has data for");
+      }
+      room -= instance_count(node);
+      const Value attributes = instance_attributes(node);
+      for (const std::string& name : attributes.keys()) {
+        const int width = format_of(attributes[name].follow("accessors")).components;
+        if (name.starts_with('_') && width <= 4 && !holds_ids(attributes[name], name) &&
+            std::count(names_.attributes.begin(), names_.attributes.end(), name) == 0) {
+          names_.attributes.push_back(name);
+          layout_.info.attributes.push_back({lower_case(name.substr(1)), width});
+        }
+      }
+      if (names_.attributes.size() > kMostAttributes) {
+        node.fail(
+            fmt::format("instances have more than the limit of {} attributes", kMostAttributes));
+      }
+    }
+  }
+
+  static bool holds_ids(const Value& index, std::string_view name) {
+    if (!index || name != kIdAttribute) {
+      return false;
+    }
+    const Format format = format_of(index.follow("accessors"));
+    return format.component == Component::u16 && format.components == 4;
+  }
+
+  [[nodiscard]] std::optional<AssetKey> named_asset(const PlacedNode& placed) const {
+    const Value extras = nodes_.at(placed.node)["extras"];
+    if (!extras.find("layer").is_text() || !extras.find("asset").is_text()) {
+      return std::nullopt;
+    }
+    const auto found = named_.find({extras["layer"].text(), extras["asset"].text()});
+    return found == named_.end() ? std::nullopt : std::optional(found->second);
+  }
+
+  // For a node that is not ours: its mesh, in a layer of instanced or of plain nodes.
+  AssetKey mesh_asset(const Value& node, std::size_t mesh) {
+    std::vector<LayerInfo>& layers = layout_.info.layers;
+    const Value stated = node["extras"].find("layer");
+    const std::string name = stated.is_text()            ? stated.text()
+                             : instance_attributes(node) ? "instances"
+                                                         : "nodes";
+    const auto [entry, is_new] = foreign_.try_emplace({name, mesh});
+    if (is_new) {
+      const auto layer = std::find_if(layers.begin(), layers.end(),
+                                      [&](const LayerInfo& one) { return one.name == name; }) -
+                         layers.begin();
+      if (static_cast<std::size_t>(layer) == layers.size()) {
+        layers.push_back({name});
+        names_.meshes.emplace_back();
+      }
+      std::string asset = node["mesh"].follow("meshes")["name"].text();
+      if (asset.empty() || !foreign_names_.emplace(name, asset).second) {
+        asset = fmt::format("{} {}", asset.empty() ? "mesh" : asset, mesh);
+      }
+      entry->second = AssetKey(layer, layers[layer].assets.size());
+      layers[layer].assets.push_back({asset});
+      names_.meshes[layer].emplace_back(mesh);
+    }
+    return entry->second;
+  }
+
+  // Under a mere translation, a pose keeps its bits.
+  Pose in_world(const Transform& parent, Pose pose) {
+    if (is_translation(parent)) {
+      const Point at =
+          parent.point({pose.translation[0], pose.translation[1], pose.translation[2]});
+      pose.translation = {at.x, at.y, at.z};
+      return pose;
+    }
+    const Transform world = parent * transform_of(pose);
+    sheared_ = sheared_ || is_sheared(world);
+    return pose_of(world);
+  }
+
+  Drawn read_instanced(const Value& node, const Transform& world) {
+    Drawn drawn;
+    const InstanceColumns columns = read_instances(node);
+    drawn.poses.reserve(columns.count);
+    for (std::size_t i = 0; i < columns.count; ++i) {
+      drawn.poses.push_back(in_world(world, columns.pose(i)));
+    }
+    const Value attributes = instance_attributes(node);
+    if (holds_ids(attributes[kIdAttribute], kIdAttribute)) {
+      const auto parts = read_integers(attributes[kIdAttribute].follow("accessors"));
+      drawn.ids.resize(columns.count);
+      for (std::size_t i = 0; i < parts.size(); ++i) {
+        drawn.ids[i / 4] |= std::uint64_t{parts[i]} << (16 * (i % 4));
+      }
+    }
+    for (std::size_t i = 0; i < names_.attributes.size(); ++i) {
+      const Value index = attributes[names_.attributes[i]];
+      drawn.attributes.push_back(
+          index ? read_floats(index.follow("accessors"), layout_.info.attributes[i].components)
+                : std::vector<float>());
+    }
+    return drawn;
+  }
+
+  Drawn read_plain(const Value& node, const Transform& world, bool ours) {
+    Pose pose = stated_pose(node);
+    pose.translation = {world.origin.x, world.origin.y, world.origin.z};
+    Drawn drawn{{transform_of(pose) == world ? pose : in_world(world, Pose())}};
+    const Value extras = node["extras"];
+    if (const auto id = ours ? parse_whole(extras.find("id").text()) : std::nullopt) {
+      drawn.ids = {*id};
+    }
+    for (std::size_t i = 0; i < names_.attributes.size(); ++i) {
+      const Value stored = extras.find(names_.attributes[i]);
+      std::vector<double> values(ours && stored ? layout_.info.attributes[i].components : 0);
+      if (!values.empty()) {
+        stored.get(values);
+      }
+      drawn.attributes.emplace_back(values.begin(), values.end());
+    }
+    return drawn;
+  }
+
+  void add_node(const PlacedNode& placed, const PlacedNode* cluster) {
+    const Value node = nodes_.at(placed.node);
+    const bool instanced = static_cast<bool>(instance_attributes(node));
+    const AssetKey asset = cluster ? *named_asset(*cluster) : mesh_asset(node, *placed.mesh);
+    // Another program may have renumbered the meshes since the extras were written.
+    if (auto& mesh = names_.meshes[asset.first][asset.second]) {
+      mesh = placed.mesh;
+    }
+    const Drawn drawn = instanced ? read_instanced(node, placed.world)
+                                  : read_plain(node, placed.world, cluster != nullptr);
+    if (drawn.ids.size() < drawn.poses.size()) {
+      layout_.info.layers[asset.first].fingerprint = 0;
+      numbered_.insert(asset.first);
+    }
+    std::vector<std::uint32_t>& set = layout_.info.layers[asset.first].attributes;
+    for (std::uint32_t i = 0; i < drawn.attributes.size(); ++i) {
+      if (!drawn.attributes[i].empty() && std::count(set.begin(), set.end(), i) == 0) {
+        set.push_back(i);
+      }
+    }
+    const PlacedNode* owner = cluster ? cluster : instanced ? &placed : nullptr;
+    for (std::size_t i = 0; i < drawn.poses.size(); ++i) {
+      const auto& [x, y, z] = drawn.poses[i].translation;
+      if (!(std::abs(x) + std::abs(y) + std::abs(z) < kFarthest)) {
+        node.fail("it puts an instance impossibly far away");
+      }
+      add_instance(group_for(asset, owner, cluster != nullptr, {x, y, z}), drawn, i);
+    }
+  }
+
+  // Instances stay with the node that owns them, unless they are too far from it.
+  Instances& group_for(const AssetKey& asset, const PlacedNode* owner, bool ours, const Point& at) {
+    const Point base = owner ? owner->world.origin : Point();
+    const auto beside = [](double from, double to) {
+      return rounded(from, 1) + rounded(to - rounded(from, 1), kCellSize);
+    };
+    const Point origin{beside(base.x, at.x), beside(base.y, at.y), beside(base.z, at.z)};
+    const auto [entry, is_new] =
+        group_of_.try_emplace({owner, asset, origin.x, origin.y, origin.z}, groups_.size());
+    if (is_new) {
+      Group& group = groups_.emplace_back();
+      group.instances.clusters.push_back(
+          {.layer = asset.first, .asset = asset.second, .origin = origin});
+      group.instances.attributes.resize(layout_.info.attributes.size());
+      if (ours && origin == base && is_translation(owner->world)) {
+        const Value bounds = nodes_.at(owner->node)["extras"]["bounds"];
+        group.has_bounds = static_cast<bool>(bounds);
+        group.instances.clusters[0].bounds = read_bounds(bounds);
+      }
+    }
+    return groups_[entry->second].instances;
+  }
+
+  void add_instance(Instances& to, const Drawn& drawn, std::size_t index) {
+    const Pose& pose = drawn.poses[index];
+    Cluster& cluster = to.clusters[0];
+    ++cluster.count;
+    to.positions.push_back(
+        to_vec3({rounded(pose.translation[0] - cluster.origin.x, kPositionStep),
+                 rounded(pose.translation[1] - cluster.origin.y, kPositionStep),
+                 rounded(pose.translation[2] - cluster.origin.z, kPositionStep)}));
+    to.rotations.push_back(to_quat(pose.rotation));
+    to.scales.push_back(to_vec3({pose.scale[0], pose.scale[1], pose.scale[2]}));
+    to.ids.push_back(drawn.ids.empty() ? 0 : drawn.ids[index]);
+    for (std::size_t i = 0; i < to.attributes.size(); ++i) {
+      const AttributeInfo& info = layout_.info.attributes[i];
+      const std::size_t width = info.components;
+      for (std::size_t part = index * width; part < (index + 1) * width; ++part) {
+        to.attributes[i].push_back(drawn.attributes[i].empty() ? info.fallback
+                                                               : drawn.attributes[i][part]);
+      }
+    }
+  }
+
+  void load_models() {
+    const Value meshes = document_->root()["meshes"];
+    std::map<std::size_t, SharedModel> models;
+    ModelBuilder builder(document_, warnings_);
+    for (std::size_t layer = 0; layer < names_.meshes.size(); ++layer) {
+      for (std::size_t index = 0; index < names_.meshes[layer].size(); ++index) {
+        const std::optional<std::size_t> mesh = names_.meshes[layer][index];
+        if (!mesh || *mesh >= meshes.size()) {
+          continue;
+        }
+        if (!models[*mesh]) {
+          builder.add_mesh(meshes.at(*mesh));
+          models[*mesh] = std::make_shared<const Model>(builder.take());
+        }
+        AssetInfo& asset = layout_.info.layers[layer].assets[index];
+        asset.model = models[*mesh];
+        asset.bounds = asset.bounds == Bounds() ? bounds_of(*asset.model) : asset.bounds;
+      }
+    }
+  }
+
+  void gather() {
+    std::vector<std::uint64_t> next_id(layout_.info.layers.size());
+    layout_.instances.attributes.resize(layout_.info.attributes.size());
+    for (Group& group : groups_) {
+      Instances piece = std::move(group.instances);
+      Cluster& cluster = piece.clusters[0];
+      if (!group.has_bounds) {
+        cluster.bounds =
+            measure(piece, layout_.info.layers[cluster.layer].assets[cluster.asset].bounds);
+      }
+      const bool numbered = numbered_.contains(cluster.layer);
+      for (std::size_t i = 0; i < cluster.count; ++i) {
+        // The file holds no keys, only their order.
+        const double share = static_cast<double>(i) / static_cast<double>(cluster.count);
+        piece.keys.push_back(static_cast<float>(std::floor(share * kKeySteps) / kKeySteps));
+        piece.ids[i] = numbered ? next_id[cluster.layer]++ : piece.ids[i];
+      }
+      append(layout_.instances, piece);
+    }
+    if (sheared_) {
+      warnings_.push_back({document_->name(),
+                           "some instances are sheared, which a layout cannot hold",
+                           "apply the uneven scale of their parent nodes before exporting"});
+    }
+  }
+
+  void measure_region() {
+    Region& region = layout_.info.region;
+    for (const Cluster& cluster : layout_.instances.clusters) {
+      for (std::size_t i = cluster.first; i < cluster.first + cluster.count; ++i) {
+        const Point p = world_position(layout_.instances, cluster, i);
+        const Region was = i == 0 ? Region{p.x, p.z, p.x, p.z} : region;
+        region = {std::min(was.x0, p.x), std::min(was.z0, p.z),
+                  std::max(was.x1, p.x + kPositionStep), std::max(was.z1, p.z + kPositionStep)};
+      }
+    }
+  }
+
+  std::shared_ptr<const Document> document_;
+  Value nodes_;
+  Warnings& warnings_;
+  Layout layout_;
+  LayoutNames names_;
+  std::map<std::pair<std::string, std::string>, AssetKey> named_;    // By layer and asset name.
+  std::map<std::pair<std::string, std::size_t>, AssetKey> foreign_;  // By layer name and mesh.
+  std::set<std::pair<std::string, std::string>> foreign_names_;
+  std::set<std::uint32_t> numbered_;  // Layers that lack ids.
+  std::map<std::tuple<const PlacedNode*, AssetKey, double, double, double>, std::size_t> group_of_;
+  std::vector<Group> groups_;  // In the order of the file.
+  bool sheared_ = false;
+};
+
+}  // namespace
+}  // namespace gltf
+
+bool gltf_holds_layout(const std::filesystem::path& path) {
+  const gltf::Document document = gltf::read_json_alone(path);
+  const std::vector<gltf::Value> nodes = document.root()["nodes"].items();
+  return has_layout_extras(document.root()) ||
+         std::any_of(nodes.begin(), nodes.end(), [](const gltf::Value& node) {
+           return static_cast<bool>(instance_attributes(node));
+         });
+}
+
+Layout read_gltf_layout(const std::filesystem::path& path, Warnings& warnings) {
+  return gltf::LayoutReader(path, warnings).read();
+}
+
+}  // namespace strew
