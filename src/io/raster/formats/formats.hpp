@@ -1,0 +1,30 @@
+// One reader for each format. Each takes any bytes at all, and gives a whole image or throws
+// ErrorKind::input about `place`.
+#pragma once
+
+#include "io/raster/stored.hpp"
+
+namespace strew::raster {
+
+inline constexpr std::string_view kPngSignature = "\x89PNG\r\n\x1a\n";
+
+StoredImage read_png(const FileBytes& file, const std::string& place);
+StoredImage read_tiff(const FileBytes& file, const std::string& place);
+StoredImage read_exr(const FileBytes& file, const std::string& place);
+StoredImage read_psd(const FileBytes& file, const std::string& place);
+/// PGM, PPM and PFM.
+StoredImage read_netpbm(const FileBytes& file, const std::string& place);
+StoredImage read_ascii_grid(const FileBytes& file, const std::string& place);
+StoredImage read_jpeg(const FileBytes& file, const std::string& place);
+StoredImage read_bmp(const FileBytes& file, const std::string& place);
+StoredImage read_tga(const FileBytes& file, const std::string& place);
+/// The file's name, at the end of `place`, gives its position.
+StoredImage read_hgt(const FileBytes& file, const std::string& place);
+
+/// Infers what `storage` leaves out, and warns where the samples speak against it.
+StoredImage read_raw(const FileBytes& file, const std::string& place, const RasterStorage& storage,
+                     Warnings& warnings);
+
+std::vector<std::uint8_t> encode_exr(const Image& image, SampleType type);
+
+}  // namespace strew::raster

@@ -1,0 +1,136 @@
+// JPEG, BMP and TGA through stb_image, with the checks that it lacks.
+
+#include <fmt/core.h>
+#include <stb_image.h>
+
+#include <algorithm>
+#include <cstring>
+#include <numeric>
+
+#include "io/raster/formats/formats.hpp"
+
+namespace strew::raster {
+namespace {
+
+// stb_image takes zeros for whatever a file lacks, so this notes when it wants more than there is.
+struct Source {
+  Bytes rest;
+  const char* look_ahead = nullptr;  // Its own buffer, which it fills first and need not use up.
+  bool ran_out = false;
+
+  static int read(void* self, char* to, int wanted) {
+    Source& source = *static_cast<Source*>(self);
+    source.look_ahead = source.look_ahead != nullptr ? source.look_ahead : to;
+    const int count = static_cast<int>(std::min<std::size_t>(wanted, source.rest.size()));
+    source.ran_out |= count < (to == source.look_ahead ? 1 : wanted);
+    std::copy_n(source.rest.begin(), count, to);
+    source.rest = source.rest.subspan(count);
+    return count;
+  }
+
+  static void skip(void* self, int count) {
+    Source& source = *static_cast<Source*>(self);
+    source.ran_out |= static_cast<std::size_t>(count) > source.rest.size();
+    source.rest = source.rest.subspan(std::min<std::size_t>(count, source.rest.size()));
+  }
+
+  static int at_end(void* self) { return static_cast<Source*>(self)->rest.empty() ? 1 : 0; }
+};
+
+// `densest` is the most pixels that one byte of the format can stand for.
+StoredImage read_with_stb(const FileBytes& file, const std::string& place,
+                          const std::string& format, std::uint64_t densest) {
+  const stbi_io_callbacks callbacks{Source::read, Source::skip, Source::at_end};
+  const auto refuse = [&] {
+    return Error(ErrorKind::input, place,
+                 fmt::format("it is damaged, or a kind of {} that cannot be read", format),
+                 "export it again, as a PNG if you can");
+  };
+  SampleLayout layout;
+  Source header{file.bytes};
+  if (stbi_info_from_callbacks(&callbacks, &header, &layout.columns, &layout.rows,
+                               &layout.channels) == 0) {
+    throw refuse();
+  }
+  const std::int64_t rows = std::abs(std::int64_t{layout.rows});  // Negative in a top-down BMP.
+  check_size(place, layout.columns, rows);
+  if (static_cast<std::uint64_t>(layout.columns * rows) > densest * file.bytes.size()) {
+    throw_truncated(place);
+  }
+
+  Source source{file.bytes};
+  const std::shared_ptr<stbi_uc> pixels(
+      stbi_load_from_callbacks(&callbacks, &source, &layout.columns, &layout.rows, &layout.channels,
+                               0),
+      stbi_image_free);
+  if (source.ran_out) {
+    throw_truncated(place);
+  }
+  if (!pixels) {
+    throw refuse();
+  }
+  const std::size_t size = static_cast<std::size_t>(layout.columns) * layout.rows * layout.channels;
+  layout.data = {{pixels.get(), size}, pixels};
+  return image_of(layout, place, format);
+}
+
+// stb_image before 2.28 writes past a Huffman table that claims over 256 codes.
+void check_huffman_tables(Bytes tables, const std::string& place) {
+  constexpr std::size_t kHeader = 17;
+  while (!tables.empty()) {
+    const std::size_t codes =
+        tables.size() < kHeader ? 0 : std::accumulate(&tables[1], tables.data() + kHeader, 0);
+    if (codes > 256 || kHeader + codes > tables.size()) {
+      throw_damaged(place, "a Huffman table is too long");
+    }
+    tables = tables.subspan(kHeader + codes);
+  }
+}
+
+// Walks the markers to the one that ends the picture.
+void check_segments(Bytes bytes, const std::string& place) {
+  constexpr int kTables = 0xC4;
+  constexpr int kScan = 0xDA;
+  constexpr int kEnd = 0xD9;
+  bool scanned = false;
+  for (std::size_t at = 2; at + 1 < bytes.size(); ++at) {
+    const int marker = bytes[at] == 0xFF ? bytes[at + 1] : 0;
+    if (marker == kEnd && scanned) {
+      return;
+    }
+    if (marker == 0 || marker == 0xFF || (marker >= 0xD0 && marker < kEnd)) {
+      continue;  // Coded data, padding, or a marker with no segment.
+    }
+    const std::size_t length = at + 4 <= bytes.size() ? big_endian(&bytes[at + 2], 2) : 0;
+    if (length < 2 || at + 2 + length > bytes.size()) {
+      break;
+    }
+    if (marker == kTables) {
+      check_huffman_tables(bytes.subspan(at + 4, length - 2), place);
+    }
+    scanned |= marker == kScan;
+    at += 1 + length;
+  }
+  throw_truncated(place);
+}
+
+}  // namespace
+
+StoredImage read_jpeg(const FileBytes& file, const std::string& place) {
+  check_segments(file.bytes, place);
+  return read_with_stb(file, place, "JPEG", 1024);
+}
+
+StoredImage read_bmp(const FileBytes& file, const std::string& place) {
+  return read_with_stb(file, place, "BMP", 8);
+}
+
+StoredImage read_tga(const FileBytes& file, const std::string& place) {
+  // TGA has no signature. This keeps stb_image from trying its other formats on the bytes.
+  if (file.bytes.size() < 18 || file.bytes[1] > 1) {
+    throw_damaged(place, "it does not start as a TGA does");
+  }
+  return read_with_stb(file, place, "TGA", 64);
+}
+
+}  // namespace strew::raster

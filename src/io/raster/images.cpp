@@ -1,0 +1,77 @@
+#include "io/raster/images.hpp"
+
+#include <fmt/core.h>
+
+#include "io/raster/adaptors.hpp"
+#include "io/raster/channels.hpp"
+#include "io/raster/formats/formats.hpp"
+#include "io/raster/open.hpp"
+
+namespace strew {
+namespace {
+
+Image image_from(const raster::StoredImage& stored) {
+  const raster::StoredImage direct = raster::direct_colour(stored);
+  const Raster::Traits& traits = direct.traits();
+  Image image{traits.columns, traits.rows, std::min(static_cast<int>(direct.channels.size()), 4)};
+  const std::uint64_t count =
+      static_cast<std::uint64_t>(image.columns) * image.rows * image.channels;
+  if (count * sizeof(float) > raster::kMostDecodedBytes) {
+    throw Error(
+        ErrorKind::input, stored.place,
+        fmt::format("{} by {} pixels are too many for a picture", image.columns, image.rows),
+        "scale it down");
+  }
+  image.values.resize(count);
+  for (int row = 0; row < image.rows; ++row) {
+    for (int channel = 0; channel < image.channels; ++channel) {
+      std::size_t at = static_cast<std::size_t>(row) * image.columns * image.channels + channel;
+      for (const float value : raster::read_row(*direct.channels[channel].values, row)) {
+        image.values[at] = value / traits.full_scale;
+        at += image.channels;
+      }
+    }
+  }
+  return image;
+}
+
+}  // namespace
+
+Image decode_image(Bytes bytes, const std::string& place) {
+  Warnings unused;  // Only raw files raise any.
+  return image_from(raster::decode({bytes}, place, "", {}, unused));
+}
+
+Image read_image(const std::filesystem::path& path) {
+  Warnings unused;
+  return image_from(raster::open_file(path, {}, unused));
+}
+
+void write_image(const std::filesystem::path& path, const Image& image,
+                 const ImageOptions& options) {
+  const auto refuse = [&](std::string problem, std::string fix) {
+    return Error(ErrorKind::usage, path_text(path), std::move(problem), std::move(fix));
+  };
+  if (image.columns < 1 || image.rows < 1 || image.channels < 1 || image.channels > 4 ||
+      image.values.size() !=
+          static_cast<std::size_t>(image.columns) * image.rows * image.channels) {
+    throw refuse(fmt::format("{} values do not make {} by {} pixels of {} channels",
+                             image.values.size(), image.columns, image.rows, image.channels),
+                 "pass 1 to 4 values for each pixel");
+  }
+  const std::string extension = extension_of(path);
+  if (extension != ".png" && extension != ".exr") {
+    throw refuse("a picture can be written only as PNG or EXR", "end its name in .png or .exr");
+  }
+  const bool png = extension == ".png";
+  const std::array types = png ? std::array{SampleType::u8, SampleType::u16}
+                               : std::array{SampleType::f32, SampleType::f16};
+  const SampleType type = options.sample_type.value_or(types[0]);
+  if (type != types[0] && type != types[1]) {
+    throw refuse(fmt::format("a {} file cannot hold {} samples", extension, name_of(type)),
+                 "use .png for u8 and u16, and .exr for f16 and f32");
+  }
+  write_file(path, png ? encode_png(image, options) : raster::encode_exr(image, type));
+}
+
+}  // namespace strew

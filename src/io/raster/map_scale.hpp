@@ -1,0 +1,25 @@
+// From a file's place on a map to metres.
+#pragma once
+
+#include "io/raster/adaptors.hpp"
+#include "io/raster/stored.hpp"
+
+namespace strew::raster {
+
+/// For any unit but degrees.
+double metres_in(Unit unit);
+
+/// The flips that put north at the top and east on the right.
+Flips flips_to_north(const StoredImage& image);
+
+/// Where the image lies once it is flipped.
+std::optional<Georeference> georeference_of(const StoredImage& image, Flips flips);
+
+/// Metres between samples, where the image or the settings tell.
+std::optional<MapPoint> spacing_of(const StoredImage& image, const HeightmapFile& file,
+                                   Warnings& warnings);
+
+/// The unit of the stored heights, after the image's scale and offset.
+Unit height_units_of(const StoredImage& image, const HeightmapFile& file, Warnings& warnings);
+
+}  // namespace strew::raster

@@ -1,0 +1,22 @@
+// From a path to a stored image: telling the format, reading sidecars and joining tiles.
+#pragma once
+
+#include "io/raster/stored.hpp"
+
+namespace strew::raster {
+
+/// Decodes bytes whose format is told by content, or else by `extension`.
+StoredImage decode(const FileBytes& file, const std::string& place, std::string_view extension,
+                   const RasterStorage& storage, Warnings& warnings);
+
+/// One file, with its sidecars.
+StoredImage open_file(const std::filesystem::path& path, RasterStorage storage, Warnings& warnings);
+
+/// One file, or the set of tiles that it belongs to.
+StoredImage open_raster(const std::filesystem::path& path, const RasterStorage& storage,
+                        Warnings& warnings);
+
+/// The files of the folder that holds `path`, in order. Empty if it cannot be listed.
+std::vector<std::filesystem::path> files_beside(const std::filesystem::path& path);
+
+}  // namespace strew::raster

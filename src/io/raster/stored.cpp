@@ -1,0 +1,185 @@
+#include "io/raster/stored.hpp"
+
+#include <half.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstdlib>
+#include <cstring>
+#include <limits>
+#include <utility>
+
+#include "io/raster/adaptors.hpp"
+
+namespace strew {
+
+std::string_view name_of(SampleType type) {
+  constexpr std::array<std::string_view, 11> kNames = {"u8",  "i8",  "u16", "i16", "u32", "i32",
+                                                       "u64", "i64", "f16", "f32", "f64"};
+  return kNames.at(static_cast<std::size_t>(type));
+}
+
+namespace raster {
+namespace {
+
+// Calls `use` with a zero of the C++ type that holds `type`.
+template <class Use>
+auto with_type(SampleType type, const Use& use) {
+  switch (type) {
+    case SampleType::u8:
+      return use(std::uint8_t{});
+    case SampleType::i8:
+      return use(std::int8_t{});
+    case SampleType::u16:
+      return use(std::uint16_t{});
+    case SampleType::i16:
+      return use(std::int16_t{});
+    case SampleType::u32:
+      return use(std::uint32_t{});
+    case SampleType::i32:
+      return use(std::int32_t{});
+    case SampleType::u64:
+      return use(std::uint64_t{});
+    case SampleType::i64:
+      return use(std::int64_t{});
+    case SampleType::f16:
+      return use(Imath::half(0));
+    case SampleType::f32:
+      return use(float{});
+    case SampleType::f64:
+      break;
+  }
+  return use(double{});
+}
+
+template <class Sample, bool kSwap>
+float load(const std::uint8_t* from) {
+  Sample sample{};
+  if constexpr (kSwap && sizeof(Sample) == 2) {  // In this form, it is vectorised.
+    std::uint16_t bits = 0;
+    std::memcpy(&bits, from, 2);
+    sample = std::bit_cast<Sample>(static_cast<std::uint16_t>(bits << 8 | bits >> 8));
+  } else {
+    std::array<std::uint8_t, sizeof(Sample)> bytes{};
+    std::memcpy(bytes.data(), from, bytes.size());
+    if constexpr (kSwap) {
+      std::reverse(bytes.begin(), bytes.end());
+    }
+    sample = std::bit_cast<Sample>(bytes);
+  }
+  const auto value = static_cast<float>(sample);
+  return std::is_integral_v<Sample> || std::isfinite(value) ? value : kHole;
+}
+
+using RowLoader = void (*)(const std::uint8_t* from, std::size_t step, int count, float* values);
+
+template <class Sample, bool kSwap>
+void load_row(const std::uint8_t* from, std::size_t step, int count, float* values) {
+  if (step == sizeof(Sample)) {
+    for (int index = 0; index < count; ++index) {
+      values[index] = load<Sample, kSwap>(from + index * sizeof(Sample));
+    }
+    return;
+  }
+  for (int index = 0; index < count; ++index) {
+    values[index] = load<Sample, kSwap>(from + index * step);
+  }
+}
+
+SharedRaster channel_of(const SampleLayout& layout, int channel) {
+  Raster::Traits traits{.columns = layout.columns,
+                        .rows = layout.rows,
+                        .holds_metres = is_float(layout.type),
+                        .may_have_holes = is_float(layout.type)};
+  const RowLoader loader = with_type(layout.type, [&]<class Sample>(Sample) -> RowLoader {
+    if constexpr (std::is_integral_v<Sample>) {
+      traits.full_scale = static_cast<float>(std::numeric_limits<Sample>::max());
+    }
+    return layout.order == native_order() ? load_row<Sample, false> : load_row<Sample, true>;
+  });
+  if (layout.full_scale > 0) {
+    traits.full_scale = layout.full_scale;
+  }
+  const std::size_t size = size_of(layout.type);
+  const std::size_t step = layout.planar ? size : size * layout.channels;
+  const std::size_t stride = layout.row_stride > 0 ? layout.row_stride : step * layout.columns;
+  const std::uint8_t* first =
+      layout.data.bytes.data() + channel * (layout.planar ? stride * layout.rows : size);
+  return raster_from(traits, [=, owner = layout.data.owner](const Window& window, float* values) {
+    for (int row = 0; row < window.rows; ++row, values += window.columns) {
+      loader(first + (window.row + row) * stride + window.column * step, step, window.columns,
+             values);
+    }
+  });
+}
+
+std::string channel_name(int channel, int channels) {
+  if (channels <= 2) {
+    return channel == 0 ? "grey" : "a";
+  }
+  return channel < 4 ? std::string(1, "rgba"[channel]) : std::to_string(channel + 1);
+}
+
+}  // namespace
+
+StoredImage image_of(const SampleLayout& layout, std::string place, std::string format) {
+  StoredImage image{.place = std::move(place), .format = std::move(format), .type = layout.type};
+  image.tile_columns = layout.columns;
+  for (int channel = 0; channel < layout.channels; ++channel) {
+    image.channels.push_back({channel_name(channel, layout.channels), channel_of(layout, channel)});
+  }
+  return image;
+}
+
+int size_of(SampleType type) {
+  return with_type(type, []<class Sample>(Sample) { return static_cast<int>(sizeof(Sample)); });
+}
+
+bool is_float(SampleType type) { return type >= SampleType::f16; }
+
+ByteOrder native_order() {
+  return std::endian::native == std::endian::big ? ByteOrder::big : ByteOrder::little;
+}
+
+void check_size(const std::string& place, std::int64_t columns, std::int64_t rows,
+                std::int64_t channels) {
+  if (columns < 1 || rows < 1 || channels < 1) {
+    throw_damaged(place, "it has no samples");
+  }
+  if (columns > kMostSide || rows > kMostSide) {
+    throw Error(
+        ErrorKind::input, place,
+        fmt::format("{} by {} samples are past the limit of {} a side", columns, rows, kMostSide),
+        "crop it or scale it down");
+  }
+  if (channels > kMostChannels) {
+    throw Error(ErrorKind::input, place,
+                fmt::format("{} channels are past the limit of {}", channels, kMostChannels),
+                "export only the channels that you need");
+  }
+}
+
+Buffer::Buffer(const std::string& place, std::uint64_t size) {
+  const bool allowed = size <= kMostDecodedBytes && size <= std::numeric_limits<std::size_t>::max();
+  data = static_cast<std::uint8_t*>(allowed ? std::calloc(size, 1) : nullptr);
+  if (data == nullptr) {
+    throw Error(ErrorKind::input, place,
+                fmt::format("decoding it takes {} MiB, which is past {}", size >> 20,
+                            allowed ? "this machine's memory"
+                                    : fmt::format("the limit of {} MiB", kMostDecodedBytes >> 20)),
+                "save it as a raw file, which is read piece by piece");
+  }
+  held = {{data, static_cast<std::size_t>(size)}, std::shared_ptr<void>(data, std::free)};
+}
+
+void throw_damaged(const std::string& place, std::string_view what) {
+  throw Error(ErrorKind::input, place, fmt::format("the file is damaged: {}", what),
+              "export or copy it again");
+}
+
+void throw_truncated(const std::string& place) { throw_damaged(place, "it ends early"); }
+
+}  // namespace raster
+}  // namespace strew
