@@ -30,10 +30,12 @@ std::string list_json(const Items& items, const ToText& to_text) {
 }
 
 template <class T>
-KeyTexts all_keys(const T& value) {
+KeyTexts all_keys(const T& value, bool with_required) {
   KeyTexts members;
   const auto add = [&](std::string_view name, const auto& member, const Key& key) {
-    members.emplace_back(name, to_json(member, key));
+    if (with_required || !key.required) {
+      members.emplace_back(name, to_json(member, key));
+    }
   };
   describe(add, value);
   return members;
@@ -41,8 +43,8 @@ KeyTexts all_keys(const T& value) {
 
 template <class T>
 KeyTexts changed_keys(const T& value) {
-  static const KeyTexts unset = all_keys(T{});
-  KeyTexts members = all_keys(value);
+  static const KeyTexts unset = all_keys(T{}, false);
+  KeyTexts members = all_keys(value, true);
   std::erase_if(members, [](const auto& member) {
     return std::find(unset.begin(), unset.end(), member) != unset.end();
   });

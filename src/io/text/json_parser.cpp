@@ -203,8 +203,8 @@ class Builder {
     const TextPosition position = tokens_[next_token_];
     if (next_token_ + 1 == tokens_.size() && !open_.empty()) {
       fail_at(document_.source, position,
-              fmt::format("the text ends inside the bracket opened at {}",
-                          document_.nodes[open_.back().node].position.text()),
+              fmt::format("the text ends inside the bracket opened on line {}",
+                          document_.nodes[open_.back().node].position.line),
               "close it, or restore the file if it was cut short");
     }
     std::string_view reason = error.what();
