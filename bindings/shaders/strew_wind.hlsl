@@ -1,0 +1,107 @@
+// Wind for plants baked by `strew bake wind`. HLSL; see docs/wind.md.
+//
+//   StrewWindVertex v = strew_wind_vertex(position, uv2, uv3, uv4, uv5, uv6, uv7);
+//   world += strew_wind_offset(wind, v, (float3x3)to_world, origin, phase, camera_distance, time);
+#ifndef STREW_WIND_INCLUDED
+#define STREW_WIND_INCLUDED
+
+// Define it first where Z is up, as in Unreal.
+#ifndef STREW_WIND_UP
+#define STREW_WIND_UP float3(0.0, 1.0, 0.0)
+#endif
+
+// The fields of strew::Wind.
+struct StrewWind {
+  float3 direction;
+  float strength, bend, sway, flutter, frequency;
+  float gustiness, gust_length, gust_speed, fade_from, fade_to;
+};
+
+struct StrewWindVertex {
+  float3 position, pivot, anchor;
+  float sway, flutter, phase, pivot_sway, lever;
+};
+
+StrewWind strew_wind_default() {
+  StrewWind wind = {float3(1.0, 0.0, 0.0), 1.0, 12.0, 0.15, 0.12, 0.4, 0.6, 30.0, 6.0, 80.0, 120.0};
+  return wind;
+}
+
+// From the six UV sets of the default layout, as glTF stores them. Undo any flip of v, and give
+// the pivot and the anchor the change of axes and units that the importer gave the positions.
+StrewWindVertex strew_wind_vertex(float3 position, float2 uv2, float2 uv3, float2 uv4, float2 uv5,
+                                  float2 uv6, float2 uv7) {
+  StrewWindVertex v = {position, float3(uv4, uv5.x), float3(uv6, uv7.x), uv2.x, uv2.y, uv3.x,
+                       uv5.y, uv7.y};
+  return v;
+}
+
+// Like a cosine of period 1.
+float strew_wind_wave(float x) {
+  float ramp = abs(2.0 * frac(x) - 1.0);
+  return 2.0 * ramp * ramp * (3.0 - 2.0 * ramp) - 1.0;
+}
+
+// What turning `arm` about `angle`, an axis as long as the turn in radians, adds to it.
+float3 strew_wind_turn(float3 arm, float3 angle) {
+  float3 h = angle * 0.5;
+  float3 across = cross(h, arm);
+  return (across + cross(h, across)) * (2.0 / (1.0 + dot(h, h)));
+}
+
+// From 0 in a lull to 1 at the height of a gust.
+float strew_wind_gust(StrewWind wind, float3 place, float time) {
+  float size = max(wind.gust_length, 1e-3);
+  float along = (dot(place, wind.direction) - wind.gust_speed * time) / size;
+  float across = dot(place, cross(STREW_WIND_UP, wind.direction)) / size;
+  float front = strew_wind_wave(along + 0.2 * strew_wind_wave(across * 0.6));
+  float eddy = strew_wind_wave(along * 2.3 + across * 1.1);
+  return 0.5 + 0.35 * front + 0.15 * eddy;
+}
+
+// What to add to the vertex's world position. `to_world` turns and scales the mesh. `origin`,
+// `phase` and `camera_distance` belong to the whole plant, and must not differ between its meshes.
+float3 strew_wind_offset(StrewWind wind, StrewWindVertex v, float3x3 to_world, float3 origin,
+                         float phase, float camera_distance, float time) {
+  float fade = clamp((wind.fade_to - camera_distance) / max(wind.fade_to - wind.fade_from, 1e-3),
+                     0.0, 1.0);
+  float force = wind.strength * fade * fade * (3.0 - 2.0 * fade) *
+                (1.0 - wind.gustiness * (1.0 - strew_wind_gust(wind, origin, time)));
+  if (force <= 0.0 || v.sway <= 0.0) {
+    return float3(0.0, 0.0, 0.0);
+  }
+  float3 up = STREW_WIND_UP;
+  float3 side = cross(up, wind.direction);
+  float beat = time * wind.frequency + phase;
+
+  // The main bend: one axis for the whole plant.
+  float3 bend = (side * (0.68 + 0.3 * strew_wind_wave(beat)) +
+                 wind.direction * (0.15 * strew_wind_wave(beat * 0.7 + phase))) *
+                (force * wind.bend * 0.017453292);
+
+  // The sway of a frond, or of a branch and all that it carries.
+  float limb = frac(floor(v.phase * 255.0 + 0.5) / 16.0);
+  float3 swing = (wind.direction * (0.5 * strew_wind_wave(beat * 1.9 + limb * 3.0)) +
+                  up * (0.7 * strew_wind_wave(beat * 2.3 + limb)) +
+                  side * (0.5 * strew_wind_wave(beat * 1.5 + limb * 5.0))) *
+                 (v.lever < 0.0 ? 0.0 : force * wind.sway);
+
+  // Flutter, which runs along a leaf as a ripple.
+  float along = max(v.sway - v.pivot_sway, 0.0);
+  float3 own = v.position - v.pivot;
+  float ripple = v.phase - along + 0.3 * (own.x + own.z) / max(length(own), 1e-20);
+  float3 shiver = (wind.direction * (0.5 * strew_wind_wave(beat * 6.1 + ripple)) +
+                   up * (0.7 * strew_wind_wave(beat * 7.9 + ripple + v.phase)) +
+                   side * (0.5 * strew_wind_wave(beat * 4.7 + ripple - v.phase * 3.0))) *
+                  (force * wind.flutter * v.flutter / (1.0 + 4.0 * along));
+
+  // The stems below carry the pivot, and the vertex stays on its sphere about that.
+  float3 arm = mul(to_world, own);
+  float radius = length(arm);
+  float3 carried = strew_wind_turn(mul(to_world, v.pivot - v.anchor), bend * v.pivot_sway) +
+                   swing * (v.lever * length(mul(to_world, float3(0.0, 1.0, 0.0))));
+  float3 moved = arm + strew_wind_turn(arm, bend * v.sway) + (swing * along + shiver) * radius;
+  return carried + (moved * (radius / max(length(moved), 1e-20)) - arm);
+}
+
+#endif

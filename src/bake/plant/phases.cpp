@@ -1,0 +1,97 @@
+// A phase is a byte. Its high four bits are the part's own and its low four are its limb's, so that
+// one channel lets each leaf flutter alone and still swing with its branch.
+
+#include "bake/plant/pieces.hpp"
+#include "core/hash.hpp"
+
+namespace strew::plant {
+namespace {
+
+constexpr int kSlots = 16;
+constexpr std::size_t kRemembered = 64;  // Earlier parts along the curve that a part may be near.
+
+// Sorts parts along a curve that keeps near ones together.
+void sort_by_place(std::vector<Index>& parts, const std::vector<Vec3>& places) {
+  Bounds box{places[0], places[0]};
+  for (const Vec3 place : places) {
+    box = including(box, place);
+  }
+  const float size = distance(box.min, box.max);
+  std::vector<std::pair<Index, Index>> keyed;
+  keyed.reserve(parts.size());
+  for (const Index part : parts) {
+    const Vec3 at = places[part] - box.min;
+    const auto cell = [&](float x) { return static_cast<Index>(share(x, size) * 1023); };
+    Index key = 0;
+    for (Index bit = 10; bit-- > 0;) {
+      for (const Index coordinate : {cell(at.x), cell(at.y), cell(at.z)}) {
+        key = key * 2 + ((coordinate >> bit) & 1U);
+      }
+    }
+    keyed.emplace_back(key, part);
+  }
+  std::sort(keyed.begin(), keyed.end());
+  std::transform(keyed.begin(), keyed.end(), parts.begin(), [](auto pair) { return pair.second; });
+}
+
+// Gives each of `parts` the slot that the parts near it use least, and are farthest from.
+std::vector<int> spread_slots(std::vector<Index> parts, const std::vector<Vec3>& places,
+                              std::uint64_t purpose) {
+  sort_by_place(parts, places);
+  std::vector<int> slots(places.size());
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    std::array<float, kSlots> nearest;
+    nearest.fill(kFar);
+    for (std::size_t j = i - std::min(i, kRemembered); j < i; ++j) {
+      const Vec3 apart = places[parts[i]] - places[parts[j]];
+      nearest[slots[parts[j]]] = std::min(nearest[slots[parts[j]]], dot(apart, apart));
+    }
+    const auto first = static_cast<int>(hash_combine(purpose, i) % kSlots);
+    std::pair<float, float> most_room{-1, -1};
+    for (int step = 0; step < kSlots; ++step) {
+      const int slot = (first + step) % kSlots;
+      const float beside =
+          std::min(nearest[(slot + 1) % kSlots], nearest[(slot + kSlots - 1) % kSlots]);
+      const std::pair room{nearest[slot] == kFar ? kFar : std::min(nearest[slot], 4 * beside),
+                           beside};
+      if (room > most_room) {
+        most_room = room;
+        slots[parts[i]] = slot;
+      }
+    }
+  }
+  return slots;
+}
+
+}  // namespace
+
+void choose_phases(std::vector<PlantPart>& parts) {
+  const auto starts_limb = [&](const PlantPart& part) {
+    return part.parent < 0 || parts[part.parent].kind == PartKind::trunk;
+  };
+  const auto is_leaflet = [&](const PlantPart& part) {
+    return part.parent >= 0 && !is_wood(parts[part.parent].kind);
+  };
+  std::vector<Vec3> places;
+  std::vector<Index> owners, limbs;
+  for (Index index = 0; index < parts.size(); ++index) {
+    const PlantPart& part = parts[index];
+    places.push_back(part.pivot + part.direction * (part.length / 2));
+    if (!is_leaflet(part)) {
+      owners.push_back(index);
+    }
+    if (starts_limb(part)) {
+      limbs.push_back(index);
+    }
+  }
+  std::vector<int> own = spread_slots(std::move(owners), places, 1);
+  std::vector<int> limb = spread_slots(std::move(limbs), places, 2);
+  for (Index index = 0; index < parts.size(); ++index) {
+    PlantPart& part = parts[index];
+    own[index] = is_leaflet(part) ? own[part.parent] : own[index];
+    limb[index] = starts_limb(part) ? limb[index] : limb[part.parent];
+    part.phase = static_cast<float>(own[index] * kSlots + limb[index]) / 255;
+  }
+}
+
+}  // namespace strew::plant

@@ -1,0 +1,186 @@
+#include "bake/plant/triangle_tree.hpp"
+
+namespace strew::plant {
+namespace {
+
+constexpr Index kLeafSize = 4;
+
+float gap_between(const Bounds& box, Vec3 p) {
+  return length({std::max({box.min.x - p.x, p.x - box.max.x, 0.0F}),
+                 std::max({box.min.y - p.y, p.y - box.max.y, 0.0F}),
+                 std::max({box.min.z - p.z, p.z - box.max.z, 0.0F})});
+}
+
+bool crosses(const std::array<Vec3, 3>& corners, Vec3 from, Vec3 direction) {
+  const Vec3 a = corners[0] - from;
+  const Vec3 b = corners[1] - from;
+  const Vec3 c = corners[2] - from;
+  const float volume = dot(a, cross(b - a, c - a));
+  const float sign = volume < 0 ? -1 : 1;
+  return volume != 0 && sign * dot(direction, cross(a, b - a)) >= 0 &&
+         sign * dot(direction, cross(b, c - b)) >= 0 && sign * dot(direction, cross(c, a - c)) >= 0;
+}
+
+}  // namespace
+
+Hit nearest_on(const std::array<Vec3, 3>& corners, Vec3 to) {
+  Hit best;
+  const Vec3 normal = cross(corners[1] - corners[0], corners[2] - corners[0]);
+  const float scale = dot(normal, normal);
+  std::array<float, 3> weights{};
+  for (std::size_t k = 0; k < 3; ++k) {
+    const Vec3 from = corners[(k + 1) % 3];
+    const Vec3 edge = corners[(k + 2) % 3] - from;
+    weights[k] = scale > 0 ? dot(normal, cross(edge, to - from)) / scale : 0;
+    if (weights[k] > 0) {
+      continue;
+    }
+    const float along = share(dot(to - from, edge), dot(edge, edge));
+    const Vec3 at = from + edge * along;
+    if (const float gap = distance(at, to); gap < best.distance) {
+      best = {.distance = gap, .at = at};
+      best.weights[(k + 1) % 3] = 1 - along;
+      best.weights[(k + 2) % 3] = along;
+    }
+  }
+  if (best.distance == kFar) {
+    const float sum = weights[0] + weights[1] + weights[2];
+    best.weights = {weights[0] / sum, weights[1] / sum, weights[2] / sum};
+    best.at = corners[0] + (corners[1] - corners[0]) * best.weights[1] +
+              (corners[2] - corners[0]) * best.weights[2];
+    best.distance = distance(best.at, to);
+  }
+  return best;
+}
+
+TriangleTree::TriangleTree(std::span<const Vec3> points, std::span<const Face> faces,
+                           Indices chosen) {
+  triangles_.reserve(chosen.size());
+  for (const Index index : chosen) {
+    const Face& face = faces[index];
+    triangles_.push_back({{points[face[0]], points[face[1]], points[face[2]]}, index});
+  }
+  if (!triangles_.empty()) {
+    build(0, static_cast<Index>(triangles_.size()));
+  }
+}
+
+Index TriangleTree::build(Index first, Index count) {
+  const auto node = static_cast<Index>(nodes_.size());
+  nodes_.emplace_back();
+  const std::span<Triangle> own = std::span(triangles_).subspan(first, count);
+  Bounds box{own[0].corners[0], own[0].corners[0]};
+  if (count <= kLeafSize) {
+    // Libraries leave nth_element's halves in orders of their own.
+    std::sort(own.begin(), own.end(), [](auto& a, auto& b) { return a.face < b.face; });
+    for (const Triangle& triangle : own) {
+      for (const Vec3 corner : triangle.corners) {
+        box = including(box, corner);
+      }
+    }
+    nodes_[node] = {box, first, count};
+    return node;
+  }
+  for (const Triangle& triangle : own) {
+    box = including(box, triangle.corners[0]);
+  }
+  const Vec3 size = box.max - box.min;
+  const auto axis = size.x > std::max(size.y, size.z) ? &Vec3::x
+                    : size.y > size.z                 ? &Vec3::y
+                                                      : &Vec3::z;
+  const auto key = [axis](const Triangle& t) {
+    return std::pair(t.corners[0].*axis + t.corners[1].*axis + t.corners[2].*axis, t.face);
+  };
+  const Index half = count / 2;
+  std::nth_element(own.begin(), own.begin() + half, own.end(),
+                   [&](const Triangle& a, const Triangle& b) { return key(a) < key(b); });
+  build(first, half);
+  const Index second = build(first + half, count - half);
+  const Bounds other = nodes_[second].box;
+  nodes_[node] = {including(including(nodes_[node + 1].box, other.min), other.max), second, 0};
+  return node;
+}
+
+// Visits the triangles of boxes no farther than `limit`, which may shrink, nearer boxes first.
+template <class Gap, class Visit>
+void TriangleTree::walk(const Gap& gap_to, const float& limit, const Visit& visit) const {
+  struct Open {
+    float gap;
+    Index node;
+  };
+  std::array<Open, 64> stack;
+  std::size_t size = 0;
+  if (!nodes_.empty()) {
+    stack[size++] = {gap_to(nodes_[0].box), 0};
+  }
+  while (size > 0) {
+    const Open top = stack[--size];
+    const Node& node = nodes_[top.node];
+    if (top.gap > limit) {
+      continue;
+    }
+    for (Index i = 0; i < node.count; ++i) {
+      visit(triangles_[node.first + i]);
+    }
+    if (node.count == 0) {
+      const Open a{gap_to(nodes_[top.node + 1].box), top.node + 1};
+      const Open b{gap_to(nodes_[node.first].box), node.first};
+      stack[size++] = a.gap <= b.gap ? b : a;
+      stack[size++] = a.gap <= b.gap ? a : b;
+    }
+  }
+}
+
+Hit TriangleTree::nearest(Vec3 to, float radius, const std::function<bool(Index)>& allowed) const {
+  Hit best;
+  walk([to](const Bounds& box) { return gap_between(box, to); }, radius,
+       [&](const Triangle& triangle) {
+         if (allowed && !allowed(triangle.face)) {
+           return;
+         }
+         const Hit hit = nearest_on(triangle.corners, to);
+         if (hit.distance <= radius && hit.distance < best.distance) {
+           best = hit;
+           best.face = triangle.face;
+           radius = hit.distance;
+         }
+       });
+  return best;
+}
+
+void TriangleTree::each_within(Vec3 to, float radius,
+                               const std::function<void(const Hit&)>& visit) const {
+  walk([to](const Bounds& box) { return gap_between(box, to); }, radius,
+       [&](const Triangle& triangle) {
+         Hit hit = nearest_on(triangle.corners, to);
+         hit.face = triangle.face;
+         if (hit.distance <= radius) {
+           visit(hit);
+         }
+       });
+}
+
+void TriangleTree::each_crossed(Vec3 from, Vec3 direction,
+                                const std::function<bool(Index)>& go_on) const {
+  const auto inverse = [](float x) { return 1 / (std::abs(x) < 1e-9F ? 1e-9F : x); };
+  const Vec3 rate{inverse(direction.x), inverse(direction.y), inverse(direction.z)};
+  const auto entry_to = [&](const Bounds& box) {
+    float enter = 0;
+    float leave = kFar;
+    for (const auto axis : {&Vec3::x, &Vec3::y, &Vec3::z}) {
+      const float a = (box.min.*axis - from.*axis) * rate.*axis;
+      const float b = (box.max.*axis - from.*axis) * rate.*axis;
+      enter = std::max(enter, std::min(a, b));
+      leave = std::min(leave, std::max(a, b));
+    }
+    return enter <= leave ? enter : kFar;
+  };
+  float limit = std::numeric_limits<float>::max();
+  walk(entry_to, limit, [&](const Triangle& triangle) {
+    if (limit >= 0 && crosses(triangle.corners, from, direction) && !go_on(triangle.face)) {
+      limit = -1;
+    }
+  });
+}
+
+}  // namespace strew::plant

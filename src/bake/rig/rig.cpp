@@ -1,0 +1,289 @@
+// Shares a budget of bones among a plant's parts, lays each chain along its part, and skins to it.
+
+#include <queue>
+
+#include "bake/plant/pieces.hpp"
+#include "bake/rig/physics.hpp"
+
+namespace strew {
+using namespace plant;
+namespace {
+
+constexpr float kShortestBone = 0.03F;  // In sway. A part gets no second bone that is shorter.
+
+struct Chain {
+  float carried = 0;  // The area of the part and of all that grows from it.
+  float tip_sway = 0;
+  int first = 0, count = 0;
+};
+
+struct Influence {
+  int bone = 0;
+  float weight = 0;
+};
+
+void check(const RigOptions& options) {
+  const auto need = [](bool holds, const char* problem, const char* fix) {
+    if (!holds) {
+      throw Error(ErrorKind::usage, "", problem, fix);
+    }
+  };
+  const auto within = [](double value, double most) { return value > 0 && value <= most; };
+  need(options.max_bones >= 2 && options.max_bones <= 65535, "the bone budget is out of range",
+       "give 2 to 65,535");
+  need(options.max_chain >= 1, "a chain has no bones", "allow at least 1");
+  need(within(options.metres_per_unit, 1e6), "the unit scale is out of range",
+       "give the metres in one unit of the model");
+  need(within(options.frequency, 100), "the frequency is out of range", "give above 0 and to 100");
+  need(within(options.damping_ratio, 10), "the damping ratio is out of range",
+       "give above 0 and to 10");
+}
+
+class Rigger {
+ public:
+  Rigger(const Model& model, const Plant& plant, const RigOptions& options)
+      : plant_(plant), triangles_(triangles_of(model)), chains_(plant.parts.size()) {
+    measure();
+    share_bones(options);
+    lay_bones();
+    for (const std::vector<PlantVertex>& vertices : plant.vertices) {
+      std::vector<SkinVertex>& skin = rig_.vertices.emplace_back();
+      skin.reserve(vertices.size());
+      for (const PlantVertex& vertex : vertices) {
+        skin.push_back(skin_of(vertex));
+      }
+    }
+    set_physics(rig_.bones, plant, scraps(), options);
+  }
+
+  Rig take() && { return std::move(rig_); }
+
+ private:
+  struct Triangle {
+    std::array<Vec3, 3> at;
+    std::array<float, 3> sway;
+    Index part = 0;
+    float area = 0;
+  };
+
+  [[nodiscard]] std::vector<Triangle> triangles_of(const Model& model) const {
+    std::vector<Triangle> triangles;
+    const std::vector<bool> finest = finest_level(model);
+    for (std::size_t p = 0; p < model.primitives.size(); ++p) {
+      const Primitive& primitive = model.primitives[p];
+      const std::vector<PlantVertex>& values = plant_.vertices[p];
+      for (std::size_t i = 0; finest[p] && i + 2 < primitive.indices.size(); i += 3) {
+        const Indices corners = Indices(primitive.indices).subspan(i, 3);
+        Triangle& t = triangles.emplace_back();
+        for (std::size_t k = 0; k < 3; ++k) {
+          t.at[k] = primitive.positions[corners[k]];
+          t.sway[k] = values[corners[k]].sway;
+        }
+        t.part = values[least(corners, [&](Index corner) { return -values[corner].sway; })].part;
+        t.area = length(cross(t.at[1] - t.at[0], t.at[2] - t.at[0])) / 2;
+      }
+    }
+    return triangles;
+  }
+
+  void measure() {
+    for (const Triangle& t : triangles_) {
+      Chain& chain = chains_[t.part];
+      chain.carried += t.area;
+      chain.tip_sway = std::max({chain.tip_sway, t.sway[0], t.sway[1], t.sway[2]});
+    }
+    for (std::size_t part = chains_.size(); part-- > 0;) {
+      if (const int parent = plant_.parts[part].parent; parent >= 0) {
+        chains_[parent].carried += chains_[part].carried;
+      }
+    }
+  }
+
+  [[nodiscard]] float span_of(Index part) const {
+    return chains_[part].tip_sway - plant_.parts[part].pivot_sway;
+  }
+
+  // Leaves ride on what holds them.
+  [[nodiscard]] bool wants_bones(Index part) const {
+    const PlantPart& own = plant_.parts[part];
+    return span_of(part) > 0 && (own.kind != PartKind::leaf || own.parent < 0);
+  }
+
+  // Each bone goes where it moves most. A first bone counts for far more than a second.
+  void share_bones(const RigOptions& options) {
+    std::vector<Index> parents;
+    parents.reserve(chains_.size());
+    for (const PlantPart& part : plant_.parts) {
+      parents.push_back(part.parent < 0 ? static_cast<Index>(chains_.size()) : part.parent);
+    }
+    const Lists children = group_by(parents, chains_.size() + 1);
+    std::priority_queue<std::pair<float, Index>> claims;
+    const auto claim = [&](Index part) {
+      const auto next = static_cast<float>(chains_[part].count + 1);
+      const float worth = std::sqrt(plant_.parts[part].length * std::sqrt(chains_[part].carried));
+      const bool trunk = plant_.parts[part].kind == PartKind::trunk;
+      if (wants_bones(part) && chains_[part].count < options.max_chain &&
+          (next == 1 || span_of(part) / next >= kShortestBone)) {
+        claims.emplace(worth / next * (next == 1 || trunk ? 8 : 1), part);
+      }
+    };
+    for (const Index part : children[chains_.size()]) {
+      claim(part);
+    }
+    for (int bones = 1; bones < options.max_bones && !claims.empty(); ++bones) {
+      const Index part = claims.top().second;
+      claims.pop();
+      if (++chains_[part].count == 1) {
+        std::for_each(children[part].begin(), children[part].end(), claim);
+      }
+      claim(part);
+    }
+    for (Index part = 0; part < chains_.size(); ++part) {
+      rig_.left_out += wants_bones(part) && chains_[part].count == 0 ? 1 : 0;
+    }
+  }
+
+  // How many bones along its chain a point of a part lies.
+  [[nodiscard]] float place_on(Index part, float sway) const {
+    return share(sway - plant_.parts[part].pivot_sway, span_of(part)) * chains_[part].count;
+  }
+
+  // The bone that a point of a part lies on, or else that the part rides on.
+  [[nodiscard]] int bone_at(int part, float sway) const {
+    for (; part >= 0; sway = plant_.parts[part].pivot_sway, part = plant_.parts[part].parent) {
+      if (const Chain& chain = chains_[part]; chain.count > 0) {
+        return chain.first + std::min(static_cast<int>(place_on(part, sway)), chain.count - 1);
+      }
+    }
+    return 0;
+  }
+
+  // A joint lies at the middle of the line where the surface has its sway, however coarse that is.
+  [[nodiscard]] std::vector<Mean> cut_joints(std::size_t bones) const {
+    std::vector<Mean> joints(bones);
+    for (const Triangle& t : triangles_) {
+      for (int joint = 1; joint < chains_[t.part].count; ++joint) {
+        std::array<Vec3, 3> cuts;
+        std::size_t found = 0;
+        for (std::size_t a = 0, b = 2; a < 3; b = a++) {
+          const float from = place_on(t.part, t.sway[a]) - joint;
+          const float to = place_on(t.part, t.sway[b]) - joint;
+          if ((from < 0) != (to < 0)) {
+            cuts[found++] = t.at[a] + (t.at[b] - t.at[a]) * (from / (from - to));
+          }
+        }
+        joints[chains_[t.part].first + joint].add((cuts[0] + cuts[1]) * 0.5F,
+                                                  distance(cuts[0], cuts[1]));
+      }
+    }
+    return joints;
+  }
+
+  void lay_bones() {
+    int count = 1;
+    for (Chain& chain : chains_) {
+      chain.first = std::exchange(count, count + chain.count);
+    }
+    const std::vector<Mean> joints = cut_joints(count);
+    const Vec3 foot = level(plant_.box.min + plant_.box.max) * 0.5F + kUp * plant_.box.min.y;
+    const bool one_stem = std::count_if(plant_.parts.begin(), plant_.parts.end(),
+                                        [](const PlantPart& part) { return part.parent < 0; }) == 1;
+    const Vec3 base = one_stem ? plant_.parts[0].anchor : foot;
+    rig_.bones.push_back({.head = base, .tail = base});
+    for (int index = 0; index < static_cast<int>(chains_.size()); ++index) {
+      const PlantPart& part = plant_.parts[index];
+      const Chain& chain = chains_[index];
+      Vec3 head = part.pivot;
+      for (int i = 0; i < chain.count; ++i) {
+        const int own = chain.first + i;
+        const Vec3 tail =
+            i + 1 == chain.count ? part.tip : joints[own + 1].value_or((head + part.tip) * 0.5F);
+        rig_.bones.push_back({.parent = i > 0 ? own - 1 : bone_at(part.parent, part.pivot_sway),
+                              .part = index,
+                              .head = std::exchange(head, tail),
+                              .tail = tail});
+      }
+    }
+  }
+
+  // Each bone has all the weight at its middle. Before the first one's, weight passes to whatever
+  // carries the part, so that the join holds and the base stays.
+  void gather(int part, float sway, float weight, std::vector<Influence>& influences) const {
+    for (; part >= 0 && weight > 0; part = plant_.parts[part].parent) {
+      if (const Chain& chain = chains_[part]; chain.count > 0) {
+        const float place = std::min(place_on(part, sway) - 0.5F, chain.count - 1.0F);
+        if (place >= 0) {
+          const int before = static_cast<int>(place);
+          influences.push_back({chain.first + before, weight * (1 - (place - before))});
+          influences.push_back({chain.first + before + 1, weight * (place - before)});
+          return;
+        }
+        influences.push_back({chain.first, weight * (1 + 2 * place)});
+        weight *= -2 * place;
+      }
+      sway = plant_.parts[part].pivot_sway;
+    }
+    influences.push_back({0, weight});
+  }
+
+  SkinVertex skin_of(const PlantVertex& vertex) {
+    influences_.clear();
+    gather(static_cast<int>(vertex.part), vertex.sway, 1, influences_);
+    std::sort(influences_.begin(), influences_.end(), [](const Influence& a, const Influence& b) {
+      return std::pair(a.weight, a.bone) > std::pair(b.weight, b.bone);
+    });
+    influences_.resize(4);
+    const float total = influences_[0].weight + influences_[1].weight + influences_[2].weight +
+                        influences_[3].weight;
+    // Multiples of 2^-16 add up without rounding.
+    SkinVertex skin{{static_cast<std::uint16_t>(influences_[0].bone)}, {1}};
+    for (std::size_t k = 1; k < 4; ++k) {
+      skin.weights[k] = std::floor(influences_[k].weight / total * 65536) / 65536;
+      skin.bones[k] = static_cast<std::uint16_t>(skin.weights[k] > 0 ? influences_[k].bone : 0);
+      skin.weights[0] -= skin.weights[k];
+    }
+    return skin;
+  }
+
+  // A triangle that spans bones is cut into smaller ones, so that each bone has its share.
+  [[nodiscard]] std::vector<Scrap> scraps() const {
+    std::vector<Scrap> scraps;
+    for (const Triangle& t : triangles_) {
+      const auto part = static_cast<int>(t.part);
+      const auto [low, high] = std::minmax({t.sway[0], t.sway[1], t.sway[2]});
+      const int cuts = 1 + 2 * std::min(bone_at(part, high) - bone_at(part, low), 8);
+      const auto add = [&](float u, float v) {
+        const float sway =
+            t.sway[0] + ((t.sway[1] - t.sway[0]) * u + (t.sway[2] - t.sway[0]) * v) / cuts;
+        const Vec3 at =
+            t.at[0] + ((t.at[1] - t.at[0]) * u + (t.at[2] - t.at[0]) * v) * (1.0F / cuts);
+        scraps.push_back({bone_at(part, sway), part, at, t.area / (cuts * cuts)});
+      };
+      for (int u = 0; u < cuts; ++u) {
+        for (int v = 0; u + v < cuts; ++v) {
+          add(u + 1 / 3.0F, v + 1 / 3.0F);
+          if (u + v + 1 < cuts) {
+            add(u + 2 / 3.0F, v + 2 / 3.0F);
+          }
+        }
+      }
+    }
+    return scraps;
+  }
+
+  const Plant& plant_;
+  std::vector<Triangle> triangles_;
+  std::vector<Chain> chains_;
+  std::vector<Influence> influences_;
+  Rig rig_;
+};
+
+}  // namespace
+
+Rig make_rig(const Model& model, const Plant& plant, const RigOptions& options) {
+  check(options);
+  check_baked_for(model, plant);
+  return Rigger(model, plant, options).take();
+}
+
+}  // namespace strew

@@ -1,0 +1,256 @@
+// Where the baked values go: vertex attributes and Pivot Painter 2 textures.
+
+#include <fmt/core.h>
+
+#include <bit>
+#include <optional>
+
+#include "bake/plant/pieces.hpp"
+#include "core/suggest.hpp"
+
+namespace strew {
+using namespace plant;
+namespace {
+
+constexpr int kMostUvSet = 16;
+constexpr std::size_t kMostPainterParts = 30720;  // The finite half floats above 1,023.
+
+// Everything that an attribute can hold. The first eight are WindChannel's.
+constexpr std::array<std::string_view, 21> kValueNames{
+    "sway",     "flutter", "phase",       "stiffness",   "limb",        "occlusion", "zero",
+    "one",      "pivot.x", "pivot.y",     "pivot.z",     "pivot_sway",  "anchor.x",  "anchor.y",
+    "anchor.z", "lever",   "box_pivot.x", "box_pivot.y", "box_pivot.z", "texel.u",   "texel.v"};
+using Values = std::array<float, kValueNames.size()>;
+
+// As near a square as powers of two allow.
+std::pair<int, int> painter_size(std::size_t parts) {
+  const std::size_t texels = std::bit_ceil(parts);
+  const std::size_t columns = std::size_t{1} << (std::bit_width(texels) / 2);
+  return {static_cast<int>(columns), static_cast<int>(texels / columns)};
+}
+
+Values values_of(const Plant& plant, const PlantVertex& vertex) {
+  const PlantPart& part = plant.parts[vertex.part];
+  const Vec3 in_box = part.pivot - plant.box.min;
+  const Vec3 size = plant.box.max - plant.box.min;
+  const auto [columns, rows] = painter_size(plant.parts.size());
+  const int column = static_cast<int>(vertex.part) % columns;
+  const int row = static_cast<int>(vertex.part) / columns;
+  const PlantPart* limb = &part;
+  while (limb->parent >= 0 && plant.parts[limb->parent].kind != PartKind::trunk) {
+    limb = &plant.parts[limb->parent];
+  }
+  const float along_limb =
+      part.lever < 0 ? 0 : share(vertex.sway - limb->pivot_sway, 1 - limb->pivot_sway);
+  return {vertex.sway,
+          vertex.flutter,
+          part.phase,
+          1 - vertex.sway,
+          along_limb,
+          vertex.occlusion,
+          0,
+          1,
+          part.pivot.x,
+          part.pivot.y,
+          part.pivot.z,
+          part.pivot_sway,
+          part.anchor.x,
+          part.anchor.y,
+          part.anchor.z,
+          part.lever,
+          share(in_box.x, size.x),
+          share(in_box.y, size.y),
+          share(in_box.z, size.z),
+          (column + 0.5F) / columns,
+          (row + 0.5F) / rows};
+}
+
+auto find_attribute(auto& primitive, const std::string& name) {
+  return std::find_if(primitive.attributes.begin(), primitive.attributes.end(),
+                      [&](const VertexAttribute& attribute) { return attribute.name == name; });
+}
+
+// The first attribute that a layout would overwrite.
+std::optional<Message> clash_in(const Model& model, const WindLayout& layout) {
+  for (const WindSlot& slot : wind_slots(layout)) {
+    for (const Primitive& primitive : model.primitives) {
+      if (find_attribute(primitive, slot.attribute) != primitive.attributes.end()) {
+        return Message{"",
+                       fmt::format(R"(node "{}" already has {})", primitive.node, slot.attribute),
+                       slot.attribute.starts_with("COLOR")
+                           ? "use --force to overwrite it, or --into to choose another place"
+                           : "use --force to overwrite it, or --uv to start at a later set"};
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+// glTF allows no gap in a numbered set. White changes no colour; UVs repeat the first set.
+void fill_below(Primitive& primitive, const std::string& name) {
+  const std::size_t digits = name.find('_') + 1;
+  const bool color = name.starts_with("COLOR");
+  for (int set = 0; set < std::stoi(name.substr(digits)); ++set) {
+    VertexAttribute filler{name.substr(0, digits) + std::to_string(set), color ? 4 : 2};
+    if (find_attribute(primitive, filler.name) != primitive.attributes.end()) {
+      continue;
+    }
+    if (!color && set > 0) {
+      filler.values = find_attribute(primitive, "TEXCOORD_0")->values;
+    }
+    filler.values.resize(primitive.positions.size() * filler.components, color ? 1 : 0);
+    primitive.attributes.push_back(std::move(filler));
+  }
+}
+
+std::vector<VertexAttribute> attributes_for(const Plant& plant, std::size_t primitive,
+                                            const std::vector<WindSlot>& slots) {
+  const std::vector<PlantVertex>& vertices = plant.vertices[primitive];
+  std::vector<VertexAttribute> attributes;
+  std::vector<std::pair<std::size_t, std::size_t>> routes;  // To an attribute, from a value.
+  for (const WindSlot& slot : slots) {
+    for (const std::string& name : slot.holds) {
+      routes.emplace_back(
+          attributes.size(),
+          std::find(kValueNames.begin(), kValueNames.end(), name) - kValueNames.begin());
+    }
+    attributes.push_back({slot.attribute, static_cast<int>(slot.holds.size())});
+    attributes.back().values.reserve(vertices.size() * slot.holds.size());
+  }
+  for (const PlantVertex& vertex : vertices) {
+    const Values values = values_of(plant, vertex);
+    for (const auto& [to, from] : routes) {
+      attributes[to].values.push_back(values[from]);
+    }
+  }
+  return attributes;
+}
+
+// The half float whose bits are `index` + 1,024.
+float index_as_half(std::size_t index) {
+  return std::ldexp(static_cast<float>(1024 + index % 1024), static_cast<int>(index / 1024) - 24);
+}
+
+}  // namespace
+
+std::string_view name_of(WindChannel channel) {
+  return kValueNames.at(static_cast<std::size_t>(channel));
+}
+
+std::vector<std::string> wind_preset_names() {
+  return {"strew", "crysis", "unity-tree", "unity-grass"};
+}
+
+WindLayout wind_preset(std::string_view name) {
+  using enum WindChannel;
+  if (name == "strew") {
+    return {};
+  }
+  if (name == "crysis") {
+    return {.color_order = {flutter, phase, stiffness, occlusion}};
+  }
+  if (name == "unity-tree") {
+    return {.color_order = {phase, flutter, zero, occlusion},
+            .uv_order = {sway, limb, phase, flutter}};
+  }
+  if (name == "unity-grass") {
+    return {.color_order = {one, one, one, sway}, .uv_order = {sway, flutter, phase, occlusion}};
+  }
+  throw Error(ErrorKind::usage, std::string(name), "there is no such wind preset",
+              suggest_name(name, wind_preset_names()));
+}
+
+std::vector<WindSlot> wind_slots(const WindLayout& layout) {
+  if (layout.first_uv < 0 || layout.first_uv > kMostUvSet) {
+    throw Error(ErrorKind::usage, "", fmt::format("there is no UV set {}", layout.first_uv),
+                fmt::format("choose one from 0 to {}", kMostUvSet));
+  }
+  std::vector<WindSlot> slots;
+  int color = layout.into == WindColors::color0 ? 0 : 1;
+  int uv = layout.first_uv;
+  const auto add = [&](const char* family, int& set,
+                       std::initializer_list<std::string_view> holds) {
+    slots.push_back({fmt::format("{}_{}", family, set++), {holds.begin(), holds.end()}});
+  };
+  if (layout.into != WindColors::uv_only) {
+    const WindLayout::Order& order = layout.color_order;
+    add("COLOR", color,
+        {name_of(order[0]), name_of(order[1]), name_of(order[2]), name_of(order[3])});
+  }
+  if (layout.pivot_colors) {
+    add("COLOR", color, {"box_pivot.x", "box_pivot.y", "box_pivot.z", "one"});
+  }
+  add("TEXCOORD", uv, {name_of(layout.uv_order[0]), name_of(layout.uv_order[1])});
+  add("TEXCOORD", uv, {name_of(layout.uv_order[2]), name_of(layout.uv_order[3])});
+  if (layout.pivot_uvs) {
+    add("TEXCOORD", uv, {"pivot.x", "pivot.y"});
+    add("TEXCOORD", uv, {"pivot.z", "pivot_sway"});
+    add("TEXCOORD", uv, {"anchor.x", "anchor.y"});
+    add("TEXCOORD", uv, {"anchor.z", "lever"});
+  }
+  if (layout.pivot_painter) {
+    add("TEXCOORD", uv, {"texel.u", "texel.v"});
+  }
+  return slots;
+}
+
+void add_wind(Model& model, const Plant& plant, const WindLayout& layout) {
+  check_baked_for(model, plant);
+  const std::vector<WindSlot> slots = wind_slots(layout);
+  if (const std::optional<Message> clash = clash_in(model, layout); clash && !layout.force) {
+    throw Error(ErrorKind::usage, *clash);
+  }
+  for (std::size_t p = 0; p < model.primitives.size(); ++p) {
+    Primitive& primitive = model.primitives[p];
+    for (VertexAttribute& attribute : attributes_for(plant, p, slots)) {
+      fill_below(primitive, attribute.name);
+      std::erase_if(primitive.attributes,
+                    [&](const VertexAttribute& old) { return old.name == attribute.name; });
+      primitive.attributes.push_back(std::move(attribute));
+    }
+  }
+  model.sway = wind_reach(model, plant);
+}
+
+Model with_wind(Model model, Warnings& warnings) {
+  const Plant plant = find_parts(model);
+  if (const std::optional<Message> clash = clash_in(model, {})) {
+    warnings.push_back({"", clash->problem + ", which the wind data replaces", ""});
+  }
+  add_wind(model, plant, {.force = true});
+  return model;
+}
+
+PivotPainterTextures pivot_painter_textures(const Plant& plant, double metres_per_unit) {
+  if (plant.parts.size() > kMostPainterParts) {
+    throw Error(ErrorKind::usage, "",
+                fmt::format("the plant has {} parts, and Pivot Painter can number {}",
+                            plant.parts.size(), kMostPainterParts),
+                "keep the pivots in UV sets");
+  }
+  const auto [columns, rows] = painter_size(plant.parts.size());
+  PivotPainterTextures textures{{columns, rows, 4}, {columns, rows, 4}};
+  const auto centimetres = static_cast<float>(100 * metres_per_unit);
+  for (std::size_t i = 0; i < plant.parts.size(); ++i) {
+    const PlantPart& part = plant.parts[i];
+    const Vec3 pivot = part.pivot * centimetres;
+    if (!(length(pivot) <= 65504)) {
+      throw Error(ErrorKind::usage, "",
+                  fmt::format("a pivot is {:.0f} m from the origin, and half floats end at 655 m",
+                              length(pivot) / 100),
+                  "if the model is not in metres, give --unit-scale");
+    }
+    const Vec3 axis = part.direction * 0.5F + Vec3{0.5F, 0.5F, 0.5F};
+    textures.pivots.values.insert(
+        textures.pivots.values.end(),
+        {pivot.x, pivot.z, pivot.y, index_as_half(part.parent < 0 ? i : part.parent)});
+    textures.axes.values.insert(
+        textures.axes.values.end(),
+        {axis.x, axis.z, axis.y, std::clamp(part.length * centimetres / 8, 1.0F, 256.0F) / 256});
+  }
+  textures.pivots.values.resize(std::size_t{4} * columns * rows);
+  textures.axes.values.resize(std::size_t{4} * columns * rows);
+  return textures;
+}
+
+}  // namespace strew

@@ -1,0 +1,202 @@
+// Draws a plant's parts and channels without a GPU.
+
+#include "bake/plant/pieces.hpp"
+
+namespace strew {
+using namespace plant;
+namespace {
+
+constexpr int kTitleHeight = 28;
+constexpr Vec3 kPaper{0.82F, 0.83F, 0.85F};
+constexpr Vec3 kInk{0.05F, 0.05F, 0.05F};
+
+enum class Panel { parts, levels, sway, flutter, phase, occlusion };
+constexpr std::array<std::string_view, 6> kTitles{"PARTS",   "LEVELS", "SWAY",
+                                                  "FLUTTER", "PHASE",  "OCCLUSION"};
+
+// Five rows of three dots for each letter of the titles, a row to an octal digit.
+constexpr std::string_view kLetters = "ACEFHILNOPRSTUVWY";
+constexpr std::array<unsigned, kLetters.size()> kGlyphs{
+    025755, 034443, 074647, 074644, 055755, 072227, 044447, 075555, 025552,
+    065644, 065655, 034216, 072222, 055557, 055552, 055775, 055222};
+
+Vec3 hue(float turn) {
+  const auto channel = [&](float offset) {
+    const float at = turn + offset - std::floor(turn + offset);
+    return 0.2F + 0.8F * share(std::abs(6 * at - 3) - 1, 1);
+  };
+  return {channel(0), channel(2.0F / 3), channel(1.0F / 3)};
+}
+
+// From black through the channel's own colour to near white.
+Vec3 ramp(Vec3 colour, float value) {
+  return colour * share(value, 0.7F) +
+         (Vec3{1, 1, 1} - colour) * (0.8F * share(value - 0.6F, 0.4F));
+}
+
+Vec3 colour_of(Panel panel, const Plant& plant, const PlantVertex& vertex) {
+  const Index part = vertex.part;
+  constexpr std::array<Vec3, kPlantLevels> kLevels{
+      {{0.55F, 0.35F, 0.2F}, {0.95F, 0.65F, 0.15F}, {0.25F, 0.7F, 0.3F}, {0.3F, 0.5F, 0.95F}}};
+  switch (panel) {
+    case Panel::parts:
+      return hue(static_cast<float>(part % 1024) * 0.618034F);
+    case Panel::levels:
+      return kLevels.at(plant.parts[part].level);
+    case Panel::sway:
+      return ramp({1, 0.1F, 0}, vertex.sway);
+    case Panel::flutter:
+      return ramp({0, 0.85F, 0.1F}, vertex.flutter);
+    case Panel::phase:
+      return ramp({0.1F, 0.3F, 1}, plant.parts[part].phase);
+    case Panel::occlusion:
+      break;
+  }
+  return Vec3{1, 1, 1} * vertex.occlusion;
+}
+
+void put(Image& image, int column, int row, Vec3 colour) {
+  if (column >= 0 && row >= 0 && column < image.columns && row < image.rows) {
+    float* pixel = &image.values[3 * (static_cast<std::size_t>(row) * image.columns + column)];
+    pixel[0] = colour.x;
+    pixel[1] = colour.y;
+    pixel[2] = colour.z;
+  }
+}
+
+void fill(Image& image, const Window& window, Vec3 colour) {
+  for (int row = window.row; row < window.row + window.rows; ++row) {
+    for (int column = window.column; column < window.column + window.columns; ++column) {
+      put(image, column, row, colour);
+    }
+  }
+}
+
+void write_title(Image& image, int left, std::string_view title) {
+  constexpr int kDot = 3;
+  for (const char letter : title) {
+    const unsigned glyph = kGlyphs.at(kLetters.find(letter));
+    for (int dot = 0; dot < 15; ++dot) {
+      if (((glyph >> (14 - dot)) & 1U) != 0) {
+        fill(image, {left + dot % 3 * kDot, 8 + dot / 3 * kDot, kDot, kDot}, kInk);
+      }
+    }
+    left += 4 * kDot;
+  }
+}
+
+// One row of panels: the plant from one side, with its depths.
+class View {
+ public:
+  View(Image& image, const Plant& plant, int size, bool from_above)
+      : image_(image),
+        plant_(plant),
+        size_(size),
+        top_(kTitleHeight + (from_above ? size : 0)),
+        from_above_(from_above),
+        depths_(static_cast<std::size_t>(size) * size, -kFar) {
+    const Vec3 extent = plant.box.max - plant.box.min;
+    zoom_ = 0.94F * size /
+            std::max({extent.x, from_above ? extent.z : extent.y, 0.1F * length(extent)});
+  }
+
+  void draw(const std::array<Vec3, 3>& corners, const std::array<PlantVertex, 3>& values) {
+    const std::array<Vec3, 3> at{project(corners[0]), project(corners[1]), project(corners[2])};
+    const Vec3 normal = cross(at[1] - at[0], at[2] - at[0]);
+    const Bounds box = including(including({at[0], at[0]}, at[1]), at[2]);
+    const auto pixel = [&](float x) { return static_cast<int>(std::clamp(x, 0.0F, size_ - 1.0F)); };
+    const float shade = 0.6F + 0.4F * std::abs(dot(unit(normal), unit({0.4F, -0.5F, 1})));
+    const Index part = std::max_element(values.begin(), values.end(), [](auto& a, auto& b) {
+                         return a.sway < b.sway;
+                       })->part;
+    for (int row = pixel(box.min.y); normal.z != 0 && row <= pixel(box.max.y); ++row) {
+      for (int column = pixel(box.min.x); column <= pixel(box.max.x); ++column) {
+        const Vec3 centre{column + 0.5F, row + 0.5F, 0};
+        std::array<float, 3> w{};
+        for (std::size_t k = 0; k < 3; ++k) {
+          w[k] = cross(at[(k + 1) % 3] - centre, at[(k + 2) % 3] - centre).z / normal.z;
+        }
+        const float depth = w[0] * at[0].z + w[1] * at[1].z + w[2] * at[2].z;
+        float& nearest = depths_[static_cast<std::size_t>(row) * size_ + column];
+        if (std::min({w[0], w[1], w[2]}) >= 0 && depth > nearest) {
+          nearest = depth;
+          const auto mix = [&](float PlantVertex::*field) {
+            return w[0] * values[0].*field + w[1] * values[1].*field + w[2] * values[2].*field;
+          };
+          paint(column, row, shade,
+                {part, mix(&PlantVertex::sway), mix(&PlantVertex::flutter),
+                 mix(&PlantVertex::occlusion)});
+        }
+      }
+    }
+  }
+
+  // Pivots show through whatever hides them, but for those of leaves, when there are many.
+  void mark_pivots() {
+    for (const PlantPart& part : plant_.parts) {
+      if (part.kind != PartKind::leaf || plant_.parts.size() < 200) {
+        const Vec3 at = project(part.pivot);
+        const int column = static_cast<int>(at.x);
+        const int row = top_ + static_cast<int>(at.y);
+        fill(image_, {column - 2, row - 2, 5, 5}, kInk);
+        fill(image_, {column - 1, row - 1, 3, 3}, {1, 1, 1});
+      }
+    }
+  }
+
+ private:
+  // Columns, rows and nearness.
+  [[nodiscard]] Vec3 project(Vec3 position) const {
+    const Vec3 p = (position - (plant_.box.min + plant_.box.max) * 0.5F) * zoom_;
+    return {size_ * 0.5F + p.x, size_ * 0.5F + (from_above_ ? p.z : -p.y), from_above_ ? p.y : p.z};
+  }
+
+  void paint(int column, int row, float shade, const PlantVertex& value) {
+    for (int i = 0; i < image_.columns / size_; ++i) {
+      const auto panel = static_cast<Panel>(i);
+      put(image_, i * size_ + column, top_ + row,
+          colour_of(panel, plant_, value) * (panel <= Panel::levels ? shade : 1));
+    }
+  }
+
+  Image& image_;
+  const Plant& plant_;
+  int size_, top_;
+  bool from_above_;
+  float zoom_ = 1;
+  std::vector<float> depths_;
+};
+
+}  // namespace
+
+Image preview_plant(const Model& model, const Plant& plant, int panel_size) {
+  check_baked_for(model, plant);
+  const int size = std::clamp(panel_size, 128, 2048);
+  const bool occluded = std::any_of(plant.vertices.begin(), plant.vertices.end(), [](auto& list) {
+    return std::any_of(list.begin(), list.end(), [](auto& v) { return v.occlusion < 1; });
+  });
+  const int panels = occluded ? 6 : 5;
+  Image image{panels * size, kTitleHeight + 2 * size, 3};
+  image.values.resize(std::size_t{3} * image.columns * image.rows);
+  fill(image, {0, 0, image.columns, image.rows}, kPaper);
+  for (int i = 0; i < panels; ++i) {
+    write_title(image, i * size + 12, kTitles.at(i));
+  }
+  const std::vector<bool> finest = finest_level(model);
+  for (const bool from_above : {false, true}) {
+    View view(image, plant, size, from_above);
+    for (std::size_t p = 0; p < model.primitives.size(); ++p) {
+      const std::vector<Vec3>& at = model.primitives[p].positions;
+      const std::vector<Index>& indices = model.primitives[p].indices;
+      const std::vector<PlantVertex>& values = plant.vertices[p];
+      for (std::size_t i = 0; finest[p] && i + 2 < indices.size(); i += 3) {
+        view.draw({at[indices[i]], at[indices[i + 1]], at[indices[i + 2]]},
+                  {values[indices[i]], values[indices[i + 1]], values[indices[i + 2]]});
+      }
+    }
+    view.mark_pivots();
+  }
+  return image;
+}
+
+}  // namespace strew
