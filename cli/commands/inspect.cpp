@@ -1,0 +1,52 @@
+// strew inspect: hands a file to the inspector of its kind.
+
+#include "inspect/inspect.hpp"
+
+#include <map>
+#include <system_error>
+
+#include "recipe_options.hpp"
+#include "terrain_options.hpp"
+
+namespace strew::cli {
+namespace {
+
+std::map<FileKind, Inspector>& inspectors() {
+  static std::map<FileKind, Inspector> all;
+  return all;
+}
+
+int run(const Arguments& arguments) {
+  const std::filesystem::path path = arguments.path("FILE");
+  std::error_code failure;
+  if (!std::filesystem::exists(std::filesystem::status(path, failure))) {
+    throw Error(ErrorKind::input, to_text(path), "cannot read it: " + failure.message(),
+                "check the path and its spelling");
+  }
+  for (const auto& [kind, inspector] : inspectors()) {
+    if (inspector.accepts(path)) {
+      if (kind != FileKind::raster) {
+        refuse_terrain_options(arguments, to_text(path));
+      }
+      inspector.print(path, arguments);
+      return kDone;
+    }
+  }
+  throw Error(ErrorKind::input, to_text(path), "it is of no kind that Strew reads",
+              "give a heightmap, a mask, a glTF model, a recipe or a layout");
+}
+
+const Registration registration(
+    {"inspect", "Describe a heightmap, a mask, a model, a recipe or a layout",
+     with_terrain_options({{"FILE", "FILE", "The file to describe", Use::required},
+                           {"--json", "", "Print JSON"},
+                           outside_files_option()}),
+     run});
+
+}  // namespace
+
+InspectorRegistration::InspectorRegistration(const Inspector& inspector) {
+  inspectors().emplace(inspector.kind, inspector);
+}
+
+}  // namespace strew::cli

@@ -1,0 +1,116 @@
+// strew scatter: a recipe in, a layout out.
+
+#include "strew/scatter.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "console.hpp"
+#include "recipe_options.hpp"
+#include "report.hpp"
+#include "strew/io/layouts.hpp"
+#include "strew/io/text_file.hpp"
+#include "terrain_options.hpp"
+
+namespace strew::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+void check_layers(const Recipe& recipe, const std::vector<std::string>& wanted) {
+  for (const std::string& name : wanted) {
+    if (std::none_of(recipe.layers.begin(), recipe.layers.end(),
+                     [&](const Layer& layer) { return layer.name == name; })) {
+      std::string names;
+      for (const Layer& layer : recipe.layers) {
+        names += fmt::format("{}\"{}\"", names.empty() ? "" : ", ", layer.name);
+      }
+      throw Error(ErrorKind::usage, "--layer", fmt::format("there is no layer named \"{}\"", name),
+                  "use one of " + names);
+    }
+  }
+}
+
+void check_outputs(const Arguments& arguments, const WriteOptions& options) {
+  const fs::path output = arguments.path("--output");
+  check_layout_output(output, options);
+  std::vector<fs::path> inputs = inputs_of(arguments);
+  if (!options.terrain_image.empty()) {
+    inputs.push_back(options.terrain_image);
+  }
+  refuse_overwriting(output, inputs);
+  if (arguments.has("--report")) {
+    refuse_overwriting(arguments.path("--report"), inputs);
+    if (is_same_file(output, arguments.path("--report"))) {
+      throw Error(ErrorKind::usage, "--report", "it names the same file as -o",
+                  "choose another name");
+    }
+  }
+}
+
+int run(const Arguments& arguments) {
+  WriteOptions writing{.ids = arguments.has("--ids"),
+                       .nodes = arguments.has("--nodes"),
+                       .terrain_image = arguments.path("--terrain-image")};
+  if (arguments.has("--terrain") || arguments.has("--terrain-image")) {
+    writing.terrain.emplace();
+  }
+  check_outputs(arguments, writing);
+  ScatterOptions options{.region = region_from(arguments),
+                         .layers = arguments.texts("--layer"),
+                         .full_report = arguments.has("--report")};
+  Job job("scattering", arguments);
+  options.control = job.control();
+
+  Recipe recipe = recipe_from(arguments);
+  check_layers(recipe, options.layers);
+  if (writing.terrain) {
+    writing.terrain = recipe.terrain;
+  }
+  std::optional<TextFile> report_file;
+  if (options.full_report) {
+    report_file.emplace(arguments.path("--report"));
+  }
+  const std::unique_ptr<Sink> sink = open_layout(arguments.path("--output"), writing);
+  const Scene scene(std::move(recipe), options.control);
+  job.clear();
+  print_warnings(scene.warnings());
+  Report report = scatter(scene, *sink, options);
+  job.clear();
+  print_warnings(report.warnings);
+
+  report.warnings.insert(report.warnings.begin(), scene.warnings().begin(), scene.warnings().end());
+  const std::string output = to_text(arguments.path("--output"));
+  const std::string json = report_json(report, output, options.full_report);
+  if (report_file) {
+    report_file->commit(json);
+  }
+  fmt::print("{}", arguments.has("--json")
+                       ? json
+                       : report_table(report) + "wrote " + printable(output) + "\n");
+  return kDone;
+}
+
+const Registration registration(
+    {"scatter", "Place a recipe's instances and write them as a layout",
+     with_recipe_options({
+         {"-o,--output", "OUT", "The layout; its extension picks the format, such as .glb or .csv",
+          Use::required},
+         region_option(),
+         {"--layer", "NAME", "Only this layer; may be repeated", Use::repeated},
+         {"--ids", "", "glTF: add each instance's id"},
+         {"--nodes", "", "glTF: plain nodes, for readers that lack instancing"},
+         {"--terrain", "", "glTF: add the ground as a mesh"},
+         {"--terrain-image", "FILE", "glTF: add the ground, coloured by this PNG or JPEG"},
+         {"--report", "FILE.json", "Write densities, and how many candidates each rule took"},
+         {"--json", "", "Print the summary as JSON"},
+         threads_option(),
+         max_instances_option(),
+     }),
+     run});
+
+}  // namespace
+}  // namespace strew::cli

@@ -1,0 +1,111 @@
+// A layout's instances and clusters, by layer and asset.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "console.hpp"
+#include "inspect/inspect.hpp"
+#include "strew/io/json_writer.hpp"
+#include "strew/io/layouts.hpp"
+#include "terrain_options.hpp"
+
+namespace strew::cli {
+namespace {
+
+struct Count {
+  std::size_t instances = 0, clusters = 0;
+};
+
+struct Counts {
+  Count total;
+  std::vector<Count> layers;
+  std::vector<std::vector<Count>> assets;  // By layer.
+};
+
+Counts count(const Layout& layout) {
+  Counts counts;
+  for (const LayerInfo& layer : layout.info.layers) {
+    counts.layers.emplace_back();
+    counts.assets.emplace_back(layer.assets.size());
+  }
+  for (const Cluster& cluster : layout.instances.clusters) {
+    for (Count* sum : {&counts.total, &counts.layers[cluster.layer],
+                       &counts.assets[cluster.layer][cluster.asset]}) {
+      sum->instances += cluster.count;
+      ++sum->clusters;
+    }
+  }
+  return counts;
+}
+
+JsonWriter& write_count(JsonWriter& json, const Count& sum) {
+  return json.member("instances", sum.instances).member("clusters", sum.clusters);
+}
+
+void print_json(const LayoutInfo& info, const Counts& counts) {
+  JsonWriter json(JsonWriter::Spacing::indented);
+  write_count(json.begin_object().member("kind", "layout"), counts.total);
+  json.key("region").numbers({info.region.x0, info.region.z0, info.region.x1, info.region.z1});
+  if (info.georeference) {
+    json.member("crs", info.georeference->crs);
+  }
+  json.key("attributes").begin_array();
+  for (const AttributeInfo& attribute : info.attributes) {
+    json.value(attribute.name);
+  }
+  json.end_array().key("layers").begin_array();
+  for (std::size_t i = 0; i < info.layers.size(); ++i) {
+    const LayerInfo& layer = info.layers[i];
+    write_count(json.begin_object().member("name", layer.name), counts.layers[i]);
+    json.member("fingerprint", std::to_string(layer.fingerprint)).key("assets").begin_array();
+    for (std::size_t j = 0; j < layer.assets.size(); ++j) {
+      json.begin_object().member("name", layer.assets[j].name).member("mesh", layer.assets[j].mesh);
+      write_count(json, counts.assets[i][j]).end_object();
+    }
+    json.end_array().end_object();
+  }
+  fmt::print("{}\n", json.end_array().end_object().text());
+}
+
+void print_table(const LayoutInfo& info, const Counts& counts) {
+  std::vector<std::pair<std::string, Count>> rows;
+  for (std::size_t i = 0; i < info.layers.size(); ++i) {
+    rows.emplace_back(printable(info.layers[i].name), counts.layers[i]);
+    for (std::size_t j = 0; j < info.layers[i].assets.size(); ++j) {
+      rows.emplace_back("  " + printable(info.layers[i].assets[j].name), counts.assets[i][j]);
+    }
+  }
+  rows.emplace_back("total", counts.total);
+  const std::string_view heading = "layer, asset";
+  std::size_t width = heading.size();
+  for (const auto& row : rows) {
+    width = std::max(width, row.first.size());
+  }
+  fmt::print("{:{}}  {:>11}  {:>8}\n", heading, width, "instances", "clusters");
+  for (const auto& [name, sum] : rows) {
+    fmt::print("{:{}}  {:>11}  {:>8}\n", name, width, sum.instances, sum.clusters);
+  }
+  for (const AttributeInfo& attribute : info.attributes) {
+    fmt::print("attribute: {} ({})\n", printable(attribute.name), attribute.components);
+  }
+}
+
+void print(const std::filesystem::path& path, const Arguments& arguments) {
+  Warnings warnings;
+  const Layout layout = read_layout(path, warnings);
+  print_warnings(warnings);
+  if (arguments.has("--json")) {
+    print_json(layout.info, count(layout));
+    return;
+  }
+  const Region& region = layout.info.region;
+  fmt::print("{}: a layout over x {:.8g} to {:.8g}, z {:.8g} to {:.8g}\n", printable(to_text(path)),
+             region.x0, region.x1, region.z0, region.z1);
+  print_table(layout.info, count(layout));
+}
+
+const InspectorRegistration registration({FileKind::layout, holds_layout, print});
+
+}  // namespace
+}  // namespace strew::cli

@@ -1,0 +1,50 @@
+// Checks a recipe and its files without scattering, and shows it as Strew read it.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+
+#include "console.hpp"
+#include "inspect/inspect.hpp"
+#include "strew/io/json_writer.hpp"
+#include "terrain_options.hpp"
+
+namespace strew::cli {
+namespace {
+
+bool accepts(const std::filesystem::path& path) {
+  std::string extension = to_text(path.extension());
+  std::transform(extension.begin(), extension.end(), extension.begin(),
+                 [](unsigned char letter) { return static_cast<char>(std::tolower(letter)); });
+  return extension == ".json" || extension == ".jsonc";
+}
+
+void print(const std::filesystem::path& path, const Arguments& arguments) {
+  Warnings warnings;
+  const Recipe recipe = load_recipe(path, {arguments.has("--allow-outside-files")}, warnings);
+  print_warnings(warnings);
+  const Region extent = frame_of(recipe.terrain).extent;
+  if (arguments.has("--json")) {
+    JsonWriter json(JsonWriter::Spacing::indented);
+    json.begin_object().member("kind", "recipe");
+    json.key("region").numbers({extent.x0, extent.z0, extent.x1, extent.z1});
+    fmt::print("{}\n", json.key("recipe").raw(recipe_json(recipe)).end_object().text());
+    return;
+  }
+  fmt::print("{}: a recipe over x {:.8g} to {:.8g}, z {:.8g} to {:.8g}, with seed {}\n",
+             printable(to_text(path)), extent.x0, extent.x1, extent.z0, extent.z1, recipe.seed);
+  fmt::print("terrain: {}\n", recipe_json(recipe.terrain));
+  for (const auto& [name, mask] : recipe.masks) {
+    fmt::print("mask {}: {}\n", printable(name), recipe_json(mask));
+  }
+  fmt::print("shapes: {}\n", recipe.shapes.size());
+  for (const Layer& layer : recipe.layers) {
+    fmt::print("layer: {}\n", recipe_json(layer));
+  }
+}
+
+const InspectorRegistration registration({FileKind::recipe, accepts, print});
+
+}  // namespace
+}  // namespace strew::cli
