@@ -147,6 +147,10 @@ std::optional<MapPoint> spacing_of(const StoredImage& image, const HeightmapFile
 }
 
 Unit height_units_of(const StoredImage& image, const HeightmapFile& file, Warnings& warnings) {
+  if (file.height_units == Unit::degrees) {
+    throw Error(ErrorKind::usage, "terrain.height_units", "heights cannot be in degrees",
+                R"(use "map_units" for the cell size)");
+  }
   if (file.height_units || image.height_units) {
     return file.height_units ? *file.height_units : *image.height_units;
   }

@@ -1,7 +1,7 @@
 #include "io/raster/stored.hpp"
 
-#include <half.h>
 #include <fmt/core.h>
+#include <half.h>
 
 #include <algorithm>
 #include <bit>
@@ -12,13 +12,12 @@
 #include <utility>
 
 #include "io/raster/adaptors.hpp"
+#include "recipe/raster_keys.hpp"
 
 namespace strew {
 
 std::string_view name_of(SampleType type) {
-  constexpr std::array<std::string_view, 11> kNames = {"u8",  "i8",  "u16", "i16", "u32", "i32",
-                                                       "u64", "i64", "f16", "f32", "f64"};
-  return kNames.at(static_cast<std::size_t>(type));
+  return names_of(type).at(static_cast<std::size_t>(type));
 }
 
 namespace raster {
