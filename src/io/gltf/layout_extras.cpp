@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <limits>
 
 #include "io/gltf/transform.hpp"
 #include "io/layout/info_json.hpp"
@@ -85,8 +86,14 @@ void read_file_extras(const Value& root, LayoutInfo& info, LayoutNames& names) {
 }
 
 std::string bounds_json(const Bounds& bounds) {
-  return fmt::format(R"({{"min":[{},{},{}],"max":[{},{},{}]}})", bounds.min.x, bounds.min.y,
-                     bounds.min.z, bounds.max.x, bounds.max.y, bounds.max.z);
+  const auto corner_json = [](const Vec3& corner) {
+    // JSON has no infinity.
+    constexpr float kLargest = std::numeric_limits<float>::max();
+    return fmt::format("[{},{},{}]", std::clamp(corner.x, -kLargest, kLargest),
+                       std::clamp(corner.y, -kLargest, kLargest),
+                       std::clamp(corner.z, -kLargest, kLargest));
+  };
+  return fmt::format(R"({{"min":{},"max":{}}})", corner_json(bounds.min), corner_json(bounds.max));
 }
 
 Bounds read_bounds(const Value& bounds) {

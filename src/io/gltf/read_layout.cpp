@@ -29,6 +29,14 @@ double rounded(double value, double step) { return std::nearbyint(value / step) 
 
 bool is_translation(const Transform& transform) { return transform.axes == Transform().axes; }
 
+bool is_possible(const Pose& pose) {
+  const auto within = [](const auto& values) {
+    return std::all_of(values.begin(), values.end(),
+                       [](double v) { return std::abs(v) < kFarthest; });
+  };
+  return within(pose.translation) && within(pose.rotation) && within(pose.scale);
+}
+
 Quat to_quat(const std::array<double, 4>& q) {
   const double square = q[0] * q[0] + q[1] * q[1] + q[2] * q[2] + q[3] * q[3];
   // One that is as near to unit length as floats get keeps its bits.
@@ -252,10 +260,10 @@ class LayoutReader {
     }
     const PlacedNode* owner = cluster ? cluster : instanced ? &placed : nullptr;
     for (std::size_t i = 0; i < drawn.poses.size(); ++i) {
-      const auto& [x, y, z] = drawn.poses[i].translation;
-      if (!(std::abs(x) + std::abs(y) + std::abs(z) < kFarthest)) {
-        node.fail("it puts an instance impossibly far away");
+      if (!is_possible(drawn.poses[i])) {
+        node.fail("it makes an instance impossibly large or far away");
       }
+      const auto& [x, y, z] = drawn.poses[i].translation;
       add_instance(group_for(asset, owner, cluster != nullptr, {x, y, z}), drawn, i);
     }
   }
