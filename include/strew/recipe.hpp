@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -82,6 +83,7 @@ struct Layer {
   std::optional<Placement> placement;  ///< When absent: grid if there is a `grid_size`.
   std::optional<double> density;       ///< Instances a square metre of map; full when absent.
   std::optional<std::int64_t> count;
+  std::optional<double> coverage;  ///< Multiplies the density until strokes change it; 1.
   std::optional<double> spacing;
   std::optional<double> grid_size;
   std::optional<double> jitter;  ///< 1 when absent.
@@ -99,7 +101,11 @@ struct RecipeOrigin {
   std::string file;  ///< UTF-8; empty for a recipe made in memory.
   /// From a key's path, such as "layers[1].density", to "LINE:COLUMN".
   std::map<std::string, std::string> positions;
+  /// The edit log beside the file, which serves if it exists and the recipe names none.
+  std::string default_edits;
 };
+
+class EditLog;  // In strew/recipe/edits.hpp.
 
 struct Recipe {
   int version = 1;
@@ -108,6 +114,8 @@ struct Recipe {
   std::map<std::string, Mask> masks;
   std::map<std::string, Shape> shapes;
   std::vector<Layer> layers;
+  std::string edits;                        ///< Where strew::io finds `edit_log`.
+  std::shared_ptr<const EditLog> edit_log;  ///< Strokes and hand edits; null for none.
   RecipeOrigin origin;
 };
 
