@@ -69,7 +69,8 @@ TEST_F(Bake, MakesABrushFromANormalMap) {
 
 TEST_F(Bake, WritesATrailFieldWithItsWindow) {
   const Image field = image("trails trails.json --time 3.1 -o trails.png", "trails.png");
-  EXPECT_GT(direction_at(field, 16, 16).x, 0.9);
+  // That texel is at (4.375, 0.125), and the walker at (4.2, 0).
+  EXPECT_LT(degrees_between(direction_at(field, 16, 16), {0.175, 0.125}), 1);
   EXPECT_GT(length(direction_at(field, 15, 26)), 0.5);
   const JsonValue window = read_json(folder / "trails.window.json");
   EXPECT_EQ(window.at("window").numbers(4, 4), (std::vector<double>{0.25, -4, 8.25, 4}));
