@@ -29,6 +29,8 @@ void describe(auto& visit, Is<Asset> auto& asset) {
         {"Metres in one of the model's units: 0.01 for centimetres.", "`1`", between(1e-6, 1e6)});
   visit("rebase", asset.rebase,
         {"Moves the model so that its lowest point is at its origin.", "`false`"});
+  visit("wind", asset.wind,
+        {"Bakes wind data into the model, and gives each instance a `phase`.", "`false`"});
   describe(visit, asset.style);
 }
 
@@ -42,6 +44,21 @@ void describe(auto& visit, Is<Band> auto& band) {
   visit("falloff", band.falloff,
         {"The width of the soft edge, which lies inside the range.", "`0`",
          between(0, 2 * kFarthestHeight)});
+}
+
+constexpr Topic topic_of(const DirectionField& /*tag*/) {
+  return {"direction",
+          "Horizontal directions that comb a layer, stretched over the terrain like a mask."};
+}
+
+void describe(auto& visit, Is<DirectionField> auto& field) {
+  visit("image", field.image,
+        {.doc = "Red is along +X and green along +Z, each stored as 0.5 * d + 0.5.",
+         .spelling = Spelling::path,
+         .shorthand = true});
+  visit("lean", field.lean, {"The lean for a direction of length 1.", "`72`", between(0, 180)});
+  visit("yaw", field.yaw,
+        {"Turns instances to face along it. The layer's `yaw` then defaults to 0.", "`false`"});
 }
 
 constexpr std::array<std::string_view, 2> names_of(Placement /*tag*/) {
@@ -90,6 +107,7 @@ void describe(auto& visit, Is<Layer> auto& layer) {
         {"The gap between this layer's footprints and those of each named layer, which may be "
          "itself.",
          "", between(0, 1000)});
+  visit("direction", layer.direction, {"Leans or turns instances along painted directions."});
   describe(visit, layer.style);
 }
 

@@ -224,6 +224,10 @@ void validate(const Recipe& recipe) {
     }
   }
   for (std::size_t i = 0; i < recipe.layers.size(); ++i) {
+    const std::optional<DirectionField>& direction = recipe.layers[i].direction;
+    if (direction && (!direction->red || !direction->green)) {
+      refuse_unloaded(recipe, fmt::format("layers[{}].direction", i));
+    }
     const std::vector<Asset>& assets = recipe.layers[i].assets;
     for (std::size_t j = 0; j < assets.size(); ++j) {
       if (!assets[j].model && !assets[j].mesh.starts_with(kBuiltinPrefix)) {

@@ -4,10 +4,12 @@
 
 #include <map>
 #include <set>
+#include <tuple>
 
 #include "io/file/files.hpp"
 #include "recipe/key_limits.hpp"
 #include "recipe/validate.hpp"
+#include "strew/bake/wind.hpp"
 #include "strew/io/models.hpp"
 #include "strew/io/rasters.hpp"
 #include "strew/io/recipes.hpp"
@@ -19,6 +21,16 @@ using Path = std::filesystem::path;
 
 bool names_a_file(const Asset& asset) {
   return !asset.mesh.empty() && !asset.mesh.starts_with(kBuiltinPrefix);
+}
+
+// The file beside a raw raster that gives its shape, if there is one.
+std::optional<Path> raw_sidecar(const Path& file) {
+  const std::string extension = extension_of(file);
+  const bool raw =
+      extension == ".raw" || extension == ".r8" || extension == ".r16" || extension == ".r32";
+  const Path sidecar = Path(file).replace_extension(".json");
+  std::error_code ignored;
+  return raw && std::filesystem::exists(sidecar, ignored) ? std::optional(sidecar) : std::nullopt;
 }
 
 class FileLoader {
@@ -37,20 +49,21 @@ class FileLoader {
     for_key("terrain.heightmap", [&] { load_terrain(terrain, folder_, warnings_); });
   }
 
-  void load_weights(const std::string& path, Mask& mask) {
-    if (mask.weights) {
+  // Fills `weights`, unless it was handed in. `path` is that of the key around "image".
+  void load_weights(const std::string& path, const MaskFile& file, SharedRaster& weights) {
+    if (weights) {
       return;
     }
-    if (mask.file.path.empty()) {
+    if (file.path.empty()) {
       refuse_key(recipe_, path, "it names no image", R"(add "image": "FILE")");
     }
-    Mask plain{.file = mask.file};
-    SharedRaster& weights = weights_[recipe_json(plain)];
-    if (!weights) {
-      for_key(path + ".image", [&] { load_mask(plain, folder_, warnings_, recipe_.terrain.file); });
-      weights = plain.weights;
+    Mask mask{.file = file};
+    SharedRaster& known = weights_[recipe_json(mask)];
+    if (!known) {
+      for_key(path + ".image", [&] { load_mask(mask, folder_, warnings_, recipe_.terrain.file); });
+      known = mask.weights;
     }
-    mask.weights = weights;
+    weights = known;
   }
 
   void load_mesh(const std::string& path, Asset& asset) {
@@ -67,6 +80,31 @@ class FileLoader {
       });
     }
     asset.model = model;
+  }
+
+  // The pivots that it bakes must not move afterwards, so the model is fitted here and not by the
+  // Scene. A model that already sways is left as it is.
+  void bake_wind(const std::string& path, Asset& asset) {
+    if (!asset.wind || (asset.model && asset.model->sway > 0)) {
+      return;
+    }
+    SharedModel& baked =
+        baked_[{asset.model, asset.model ? "" : asset.mesh, asset.unit_scale, asset.rebase}];
+    if (!baked) {
+      const SharedModel model =
+          asset.model ? asset.model : builtin_model(asset.mesh.substr(kBuiltinPrefix.size()));
+      Warnings own;
+      for_key(path + ".wind", [&] {
+        baked = std::make_shared<const Model>(
+            with_wind(fit_model(*model, asset.unit_scale, asset.rebase), own));
+      });
+      for (const Message& warning : own) {
+        warnings_.push_back({place_of(recipe_, path + ".wind"), warning.problem, warning.fix});
+      }
+    }
+    asset.model = baked;
+    asset.unit_scale = 1;
+    asset.rebase = false;
   }
 
  private:
@@ -88,6 +126,7 @@ class FileLoader {
   Warnings& warnings_;
   std::map<std::string, SharedRaster> weights_;                 // By their file's settings.
   std::map<std::pair<Path, std::string>, SharedModel> models_;  // By file and node.
+  std::map<std::tuple<SharedModel, std::string, double, bool>, SharedModel> baked_;
 };
 
 }  // namespace
@@ -98,12 +137,19 @@ void load_recipe_files(Recipe& recipe, const Path& folder, const LoadOptions& op
   FileLoader loader(recipe, folder, options, warnings);
   loader.load_heights();
   for (auto& [name, mask] : recipe.masks) {
-    loader.load_weights("masks." + name, mask);
+    loader.load_weights("masks." + name, mask.file, mask.weights);
   }
   for (std::size_t i = 0; i < recipe.layers.size(); ++i) {
+    if (std::optional<DirectionField>& field = recipe.layers[i].direction) {
+      const std::string path = fmt::format("layers[{}].direction", i);
+      loader.load_weights(path, {.path = field->image, .channel = "r"}, field->red);
+      loader.load_weights(path, {.path = field->image, .channel = "g"}, field->green);
+    }
     std::vector<Asset>& assets = recipe.layers[i].assets;
     for (std::size_t j = 0; j < assets.size(); ++j) {
-      loader.load_mesh(fmt::format("layers[{}].assets[{}]", i, j), assets[j]);
+      const std::string path = fmt::format("layers[{}].assets[{}]", i, j);
+      loader.load_mesh(path, assets[j]);
+      loader.bake_wind(path, assets[j]);
     }
   }
   validate(recipe);
@@ -126,7 +172,11 @@ std::vector<Path> recipe_files(const Recipe& recipe, const Path& folder) {
   std::set<Path> files;
   const auto add = [&](const std::string& written) {
     if (!written.empty()) {
-      files.insert(resolve_path(folder, written));
+      const Path file = resolve_path(folder, written);
+      files.insert(file);
+      if (const std::optional<Path> sidecar = raw_sidecar(file)) {
+        files.insert(*sidecar);
+      }
     }
   };
   add(recipe.terrain.file.path);
@@ -137,6 +187,7 @@ std::vector<Path> recipe_files(const Recipe& recipe, const Path& folder) {
     add(named.second.file.path);
   }
   for (const Layer& layer : recipe.layers) {
+    add(layer.direction ? layer.direction->image : "");
     for (const Asset& asset : layer.assets) {
       add(names_a_file(asset) ? asset.mesh : "");
     }
