@@ -40,6 +40,7 @@ struct RasterInfo {
   double full_scale = 1;    ///< See Raster::Traits.
   /// The heights in metres at a stored 0 and at full scale. Absent if a recipe has to say.
   std::optional<Range> height_range;
+  std::optional<Range> heights;            ///< `range` in metres, where both are known.
   std::optional<MapPoint> sample_spacing;  ///< Metres.
   std::optional<Georeference> georeference;
   /// The encoding that its colours seem to have, if none was given.

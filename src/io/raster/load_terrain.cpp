@@ -190,6 +190,14 @@ RasterInfo inspect_raster(const HeightmapFile& file, const std::filesystem::path
   if (scale) {
     info.height_range = {scale->offset, scale->offset + scale->scale * info.full_scale};
   }
+  if (info.range && info.height_range) {
+    const auto metres = [&](double value) {
+      const Range& ends = *info.height_range;
+      return ends.min + (ends.max - ends.min) / info.full_scale * value;
+    };
+    const auto [low, high] = std::minmax({metres(info.range->min), metres(info.range->max)});
+    info.heights = {low, high};
+  }
   const bool surveyed = stored.channels.size() == 1 && !info.has_palette;
   for (const Channel& channel : stored.channels) {
     info.channels.push_back(
