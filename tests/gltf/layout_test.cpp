@@ -374,6 +374,12 @@ TEST(GltfLayout, OtherFilesAreReadAsTheInstancesOfTheirMeshes) {
   EXPECT_EQ(all.attributes.at(0), (std::vector<float>{0, 4, 5}));
   EXPECT_EQ(all.clusters[0].bounds, (Bounds{{96, 0, 0}, {98, 2, 0}}));
   EXPECT_EQ(read.info.layers.at(1).assets.at(0).model->primitives.size(), 1U);
+  EXPECT_TRUE(warnings.empty());
+
+  file.json["nodes"][0]["scale"] = {1, 3, 1};
+  file.json["nodes"][1]["rotation"] = {0, 0, 0.6, 0.8};
+  read_layout(folder.write("sheared.glb", file.glb()), warnings);
+  EXPECT_NE(warnings.at(0).problem.find("sheared"), std::string::npos);
 }
 
 }  // namespace

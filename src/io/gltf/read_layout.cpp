@@ -10,6 +10,7 @@
 #include "io/gltf/layout_extras.hpp"
 #include "io/gltf/layouts.hpp"
 #include "io/gltf/model_builder.hpp"
+#include "io/gltf/node_instances.hpp"
 #include "io/text/text.hpp"
 
 namespace strew {
@@ -26,8 +27,6 @@ constexpr std::uint64_t kMostUnbackedInstances = 10'000'000;
 using AssetKey = std::pair<std::uint32_t, std::uint32_t>;  // A layer and one of its assets.
 
 double rounded(double value, double step) { return std::nearbyint(value / step) * step; }
-
-bool is_translation(const Transform& transform) { return transform.axes == Transform().axes; }
 
 bool is_possible(const Pose& pose) {
   const auto within = [](const auto& values) {
@@ -60,13 +59,6 @@ Bounds measure(const Instances& instances, const Bounds& model) {
   }
   return box.value_or(Bounds{});
 }
-
-// What one node draws.
-struct Drawn {
-  std::vector<Pose> poses;  // In the world.
-  std::vector<std::uint64_t> ids;
-  std::vector<std::vector<float>> attributes;  // Empty where the node lacks one.
-};
 
 class LayoutReader {
  public:
@@ -138,14 +130,6 @@ class LayoutReader {
     }
   }
 
-  static bool holds_ids(const Value& index, std::string_view name) {
-    if (!index || name != kIdAttribute) {
-      return false;
-    }
-    const Format format = format_of(index.follow("accessors"));
-    return format.component == Component::u16 && format.components == 4;
-  }
-
   [[nodiscard]] std::optional<AssetKey> named_asset(const PlacedNode& placed) const {
     const Value extras = nodes_.at(placed.node)["extras"];
     if (!extras.find("layer").is_text() || !extras.find("asset").is_text()) {
@@ -182,62 +166,6 @@ class LayoutReader {
     return entry->second;
   }
 
-  // Under a mere translation, a pose keeps its bits.
-  Pose in_world(const Transform& parent, Pose pose) {
-    if (is_translation(parent)) {
-      const Point at =
-          parent.point({pose.translation[0], pose.translation[1], pose.translation[2]});
-      pose.translation = {at.x, at.y, at.z};
-      return pose;
-    }
-    const Transform world = parent * transform_of(pose);
-    sheared_ = sheared_ || is_sheared(world);
-    return pose_of(world);
-  }
-
-  Drawn read_instanced(const Value& node, const Transform& world) {
-    Drawn drawn;
-    const InstanceColumns columns = read_instances(node);
-    drawn.poses.reserve(columns.count);
-    for (std::size_t i = 0; i < columns.count; ++i) {
-      drawn.poses.push_back(in_world(world, columns.pose(i)));
-    }
-    const Value attributes = instance_attributes(node);
-    if (holds_ids(attributes[kIdAttribute], kIdAttribute)) {
-      const auto parts = read_integers(attributes[kIdAttribute].follow("accessors"));
-      drawn.ids.resize(columns.count);
-      for (std::size_t i = 0; i < parts.size(); ++i) {
-        drawn.ids[i / 4] |= std::uint64_t{parts[i]} << (16 * (i % 4));
-      }
-    }
-    for (std::size_t i = 0; i < names_.attributes.size(); ++i) {
-      const Value index = attributes[names_.attributes[i]];
-      drawn.attributes.push_back(
-          index ? read_floats(index.follow("accessors"), layout_.info.attributes[i].components)
-                : std::vector<float>());
-    }
-    return drawn;
-  }
-
-  Drawn read_plain(const Value& node, const Transform& world, bool ours) {
-    Pose pose = stated_pose(node);
-    pose.translation = {world.origin.x, world.origin.y, world.origin.z};
-    Drawn drawn{{transform_of(pose) == world ? pose : in_world(world, Pose())}};
-    const Value extras = node["extras"];
-    if (const auto id = ours ? parse_whole(extras.find("id").text()) : std::nullopt) {
-      drawn.ids = {*id};
-    }
-    for (std::size_t i = 0; i < names_.attributes.size(); ++i) {
-      const Value stored = extras.find(names_.attributes[i]);
-      std::vector<double> values(ours && stored ? layout_.info.attributes[i].components : 0);
-      if (!values.empty()) {
-        stored.get(values);
-      }
-      drawn.attributes.emplace_back(values.begin(), values.end());
-    }
-    return drawn;
-  }
-
   void add_node(const PlacedNode& placed, const PlacedNode* cluster) {
     const Value node = nodes_.at(placed.node);
     const bool instanced = static_cast<bool>(instance_attributes(node));
@@ -246,9 +174,9 @@ class LayoutReader {
     if (auto& mesh = names_.meshes[asset.first][asset.second]) {
       mesh = placed.mesh;
     }
-    const Drawn drawn = instanced ? read_instanced(node, placed.world)
-                                  : read_plain(node, placed.world, cluster != nullptr);
-    if (drawn.ids.size() < drawn.poses.size()) {
+    const Drawn drawn = read_drawn(node, placed.world, layout_.info.attributes, names_.attributes);
+    sheared_ = sheared_ || drawn.sheared;
+    if (cluster == nullptr || drawn.ids.size() < drawn.poses.size()) {
       layout_.info.layers[asset.first].fingerprint = 0;
       numbered_.insert(asset.first);
     }
@@ -295,6 +223,7 @@ class LayoutReader {
     const Pose& pose = drawn.poses[index];
     Cluster& cluster = to.clusters[0];
     ++cluster.count;
+    ++count_;
     to.positions.push_back(
         to_vec3({rounded(pose.translation[0] - cluster.origin.x, kPositionStep),
                  rounded(pose.translation[1] - cluster.origin.y, kPositionStep),
@@ -335,7 +264,10 @@ class LayoutReader {
 
   void gather() {
     std::vector<std::uint64_t> next_id(layout_.info.layers.size());
-    layout_.instances.attributes.resize(layout_.info.attributes.size());
+    Instances& all = layout_.instances;
+    all.attributes.resize(layout_.info.attributes.size());
+    const auto reserve = [&](auto&... columns) { (columns.reserve(count_), ...); };
+    reserve(all.positions, all.rotations, all.scales, all.ids, all.keys);
     for (Group& group : groups_) {
       Instances piece = std::move(group.instances);
       Cluster& cluster = piece.clusters[0];
@@ -350,7 +282,7 @@ class LayoutReader {
         piece.keys.push_back(static_cast<float>(std::floor(share * kKeySteps) / kKeySteps));
         piece.ids[i] = numbered ? next_id[cluster.layer]++ : piece.ids[i];
       }
-      append(layout_.instances, piece);
+      append(all, piece);
     }
     if (sheared_) {
       warnings_.push_back({document_->name(),
@@ -382,6 +314,7 @@ class LayoutReader {
   std::set<std::uint32_t> numbered_;  // Layers that lack ids.
   std::map<std::tuple<const PlacedNode*, AssetKey, double, double, double>, std::size_t> group_of_;
   std::vector<Group> groups_;  // In the order of the file.
+  std::size_t count_ = 0;
   bool sheared_ = false;
 };
 

@@ -43,6 +43,10 @@ Transform transform_of_matrix(const T* m) {
 /// Shear is lost. A mirror becomes a negative scale in X.
 Pose pose_of(const Transform& transform);
 
+inline bool is_translation(const Transform& transform) {
+  return transform.axes == Transform().axes;
+}
+
 /// Whether its axes are plainly not at right angles.
 bool is_sheared(const Transform& transform);
 
