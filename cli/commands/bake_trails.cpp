@@ -32,7 +32,12 @@ void override_view(const Arguments& arguments, Trails& trails) {
   }
   view.follow = arguments.text("--follow", view.follow);
   if (arguments.has("--tags")) {
-    view.tags = arguments.texts("--tags");
+    view.tags.clear();
+    for (const std::string& list : arguments.texts("--tags")) {
+      for (std::size_t start = 0; start <= list.size(); start += view.tags.back().size() + 1) {
+        view.tags.push_back(list.substr(start, list.find(',', start) - start));
+      }
+    }
   }
   check_names(trails);
 }
@@ -191,7 +196,7 @@ const Registration kBakeTrails(
       {"--resolution", "N", "Texels along a side, in place of the file's"},
       {"--centre", "X,Z", "Fix the window here"},
       {"--follow", "ACTOR", "Keep this actor at the window's centre"},
-      {"--tags", "TAG", "Draw only the actors with this tag; may be repeated", Use::repeated},
+      {"--tags", "TAG,...", "Draw only the actors that have one of these", Use::repeated},
       bits_option(),
       axes_option(),
       {"--json", "", "Print what is written beside the output, in FILE.window.json"}},

@@ -79,6 +79,8 @@ TEST_F(Bake, WritesATrailFieldWithItsWindow) {
             read_text(folder / "trails.window.json"));
   const Image player = image("trails trails.json --time 3.1 --tags player -o out.png");
   EXPECT_LT(length(direction_at(player, 15, 26)), 0.01);
+  EXPECT_EQ(image("trails trails.json --time 3.1 --tags animal,player -o out.png").values,
+            field.values);
 }
 
 TEST_F(Bake, EverySimdTargetGivesTheSameField) {

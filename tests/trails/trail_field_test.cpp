@@ -192,6 +192,13 @@ TEST(TrailField, APaintedBrushReachesItsCorners) {
   EXPECT_LT(degrees_between(texel_at(baked({actor}, 0), {5, 0}), {1, 1}), 0.1);
 }
 
+TEST(TrailField, AHugeBrushCostsOnlyItsPartOfTheWindow) {
+  Actor actor = one_drop("a", 0, 0);
+  actor.diameter = 10000;
+  const Field field = baked({actor}, 0, {.size = 0.1, .resolution = 100, .centre = {2000, 2000}});
+  EXPECT_EQ(field.image.values, filled(100, 100, {1, 0.5, 0, 1}).values);
+}
+
 TEST(TrailField, AJumpLeavesAGap) {
   const Field field =
       baked({{.name = "a", .path = {{0, {-4, 0}}, {.time = 1, .position{4, 0}, .jump = true}}}}, 1);

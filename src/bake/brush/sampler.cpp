@@ -107,14 +107,15 @@ BrushTexel BrushSampler::image_at(double x, double z) const {
           static_cast<float>(opacity)};
 }
 
-void BrushSampler::sample_row(MapPoint first, double step, int skipped, int count, MapPoint facing,
-                              BrushTexel* texels) const {
+void BrushSampler::sample_row(MapPoint first, double step, std::int64_t skipped, int count,
+                              MapPoint facing, BrushTexel* texels) const {
   const MapPoint forward = turned(rotation_, facing);
   const MapPoint back{forward.x, -forward.z};
   const MapPoint push{forward.x * brush_.strength, forward.z * brush_.strength};
   const double to_radii = 1 / reach_;
   for (int i = 0; i < count; ++i) {
-    const MapPoint local = turned({first.x + (skipped + i) * step, first.z}, back);
+    const MapPoint local =
+        turned({first.x + static_cast<double>(skipped + i) * step, first.z}, back);
     const BrushTexel texel = brush_.image ? image_at(local.x, local.z)
                                           : shape_at(static_cast<float>(local.x * to_radii),
                                                      static_cast<float>(local.z * to_radii));

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdint>
 
 #include "strew/bake/brush.hpp"
 
@@ -48,7 +49,7 @@ class BrushSampler {
 
   /// Samples `count` points `step` apart along +X from `first`, all in half-widths from the centre,
   /// with the brush's +X turned to the unit vector `facing`. `skipped` points come before them.
-  void sample_row(MapPoint first, double step, int skipped, int count, MapPoint facing,
+  void sample_row(MapPoint first, double step, std::int64_t skipped, int count, MapPoint facing,
                   BrushTexel* texels) const;
 
  private:

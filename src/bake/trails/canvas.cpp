@@ -118,8 +118,8 @@ Patch make_patch(const Track& track, const Drop& drop, double texel, const Texel
   std::int16_t* values = patch.values.data();
   for (std::int64_t row = box.top; row < box.bottom; ++row, values += 3 * columns) {
     track.sampler().sample_row({offset(left, drop.position.x), offset(row, drop.position.z)},
-                               texel / half_width, static_cast<int>(box.left - left),
-                               static_cast<int>(columns), drop.facing, texels.data());
+                               texel / half_width, box.left - left, static_cast<int>(columns),
+                               drop.facing, texels.data());
     for (std::size_t i = 0; i < columns; ++i) {
       values[i] = to_patch(texels[i].x);
       values[columns + i] = to_patch(texels[i].z);
@@ -141,9 +141,9 @@ void Canvas::lay(const Patch& patch, float opacity, const Patch& next) {
     return;
   }
   const std::size_t columns = patch.box.columns();
-  const std::size_t next_first = std::min<std::size_t>(
-      3 * std::max<std::int64_t>(box_.top - next.box.top, 0) * next.box.columns(),
-      next.values.size());
+  const std::int64_t rows_above = next.values.empty() ? 0 : box_.top - next.box.top;
+  const std::size_t next_first =
+      3 * std::clamp<std::int64_t>(rows_above, 0, next.box.rows()) * next.box.columns();
   const Blend job{
       .patch =
           &patch.values[3 * (shown.top - patch.box.top) * columns + (shown.left - patch.box.left)],
