@@ -14,11 +14,11 @@ using Clock = std::chrono::steady_clock;
 constexpr std::chrono::milliseconds kQuietStart{400};
 constexpr std::chrono::milliseconds kBetweenUpdates{100};
 
-std::atomic<bool> interrupted{false};
+std::atomic<bool> signalled{false};
 
 // A second signal ends the process at once.
 void on_interrupt(int number) {
-  interrupted = true;
+  signalled = true;
   std::signal(number, SIG_DFL);
 }
 
@@ -62,6 +62,8 @@ Job::~Job() {
   clear();
 }
 
+bool Job::interrupted() { return signalled; }
+
 void Job::clear() {
   if (std::exchange(on_screen_, false)) {
     std::fputs("\r\033[K", stderr);
@@ -74,7 +76,7 @@ bool Job::show(double done) {
     on_screen_ = true;
     next_shown_ = Clock::now() + kBetweenUpdates;
   }
-  return !interrupted;
+  return !signalled;
 }
 
 }  // namespace strew::cli

@@ -30,6 +30,8 @@ class Job {
   ~Job();
 
   [[nodiscard]] const Control& control() const { return control_; }
+  /// Whether Ctrl-C has been pressed while a Job lived.
+  static bool interrupted();
   /// Clears the progress line, so that something else can be printed.
   void clear();
 

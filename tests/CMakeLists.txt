@@ -29,3 +29,14 @@ foreach(area IN LISTS areas)
   gtest_discover_tests(strew_${area}_tests TEST_PREFIX ${area}. DISCOVERY_MODE PRE_TEST
                        DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 600)
 endforeach()
+
+# Tests whose names start with Golden pin results, and must hold on every SIMD target.
+foreach(target scalar sse4 avx2 avx512 neon)
+  foreach(area IN LISTS areas)
+    if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${area}/golden_test.cpp)
+      add_test(NAME ${area}.Golden.${target} COMMAND strew_${area}_tests --gtest_filter=*Golden*)
+      set_tests_properties(${area}.Golden.${target} PROPERTIES ENVIRONMENT STREW_SIMD=${target}
+                           SKIP_REGULAR_EXPRESSION "PASSED  . 0 tests")
+    endif()
+  endforeach()
+endforeach()

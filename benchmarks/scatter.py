@@ -1,0 +1,106 @@
+"""Benchmarks A and B: our whole process, PNG in to GLB out, beside Blender's geometry nodes."""
+import json
+import os
+import statistics
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from measure import DATA, PROGRAMS, ROOT, STREW, Run, at_least, at_most, median_run, run_once
+
+HEIGHTMAP = DATA / "heightmaps" / "bench-1025-converted.png"
+INPUT_MEGABYTES = 2 * 1025**2 / 1e6
+
+
+@dataclass
+class Case:
+    name: str
+    pattern: dict[str, float]
+    peer_arguments: tuple[str, str]
+    first: float
+    goal: float
+
+
+CASES = (Case("A", {"grid_size": 0.72}, ("1.7", "0"), first=3, goal=8),
+         Case("B", {"spacing": 1.2, "density": 0.39}, ("1.39", "1.2"), first=20, goal=50))
+
+
+def write_recipe(path: Path, pattern: dict[str, float], size: float = 2048) -> Path:
+    layer = {"name": "trees", "assets": ["builtin:pine"], "slope": [0, 30], "scale": [0.8, 1.2],
+             "sink": False}
+    terrain = {"heightmap": str(HEIGHTMAP), "size": [size, size], "height_range": [0, 100]}
+    path.write_text(json.dumps({"terrain": terrain, "layers": [layer | pattern]}))
+    return path
+
+
+def time_ours(recipe: Path, threads: int = 2, simd: str = "") -> Run:
+    output = recipe.with_suffix(".glb")
+
+    def once() -> Run:
+        output.unlink(missing_ok=True)
+        return run_once([STREW, "scatter", recipe, "-o", output, "--json",
+                         "--threads", str(threads)], STREW_SIMD=simd)
+    return median_run(9, once)
+
+
+def time_writing(path: Path) -> float:
+    """The floor for output: as many bytes as the file has, written from a warm buffer."""
+    size, piece, times = path.stat().st_size, bytes(1 << 20), []
+    for _ in range(5):
+        path.unlink()
+        start = time.perf_counter()
+        with open(path, "wb", buffering=0) as file:
+            for _ in range(size // len(piece)):
+                file.write(piece)
+        times.append(time.perf_counter() - start)
+    return statistics.median(times)
+
+
+def time_peer(case: Case) -> tuple[int, float]:
+    output = run_once(["blender", "-b", "--factory-startup", "-t", "2", "--python-exit-code", "1",
+                       "--python", ROOT / "benchmarks/peers/geometry_nodes.py", "--", HEIGHTMAP,
+                       *case.peer_arguments],
+                      # Blender takes its Python from the first one on the path.
+                      PATH="/usr/bin:" + os.environ["PATH"]).output
+    _, instances, seconds = next(line for line in output.splitlines() if line[:5] == "peer ").split()
+    return int(instances), float(seconds)
+
+
+def compare(case: Case, folder: Path) -> tuple[float, bool]:
+    """Our time, and whether the targets are met."""
+    recipe = write_recipe(folder / f"{case.name}.json", case.pattern)
+    peer_instances, peer = time_peer(case)
+    ours = time_ours(recipe)
+    instances = json.loads(ours.output)["layers"][0]["instances"]
+    avx2, alone = time_ours(recipe, simd="avx2").seconds, time_ours(recipe, threads=1).seconds
+    print(f"{case.name}: Blender {peer_instances} instances in {1000 * peer:.0f} ms; "
+          f"Strew {instances} in {1000 * ours.seconds:.0f} ms\n"
+          f"{case.name}: with AVX2 at most {1000 * avx2:.0f} ms ({peer / avx2:.1f} times Blender); "
+          f"on one thread {1000 * alone:.0f} ms (two are {alone / ours.seconds:.2f} times that); "
+          f"writing alone {1000 * time_writing(recipe.with_suffix('.glb')):.0f} ms")
+    fast = at_least(f"{case.name}, times Blender", peer / ours.seconds, case.first, case.goal)
+    small = at_most(f"{case.name}, peak MB beyond the input", ours.peak_megabytes - INPUT_MEGABYTES,
+                    200)
+    return ours.seconds, fast and small
+
+
+def main() -> int:
+    if not HEIGHTMAP.exists():
+        print(f"skipped: there is no {HEIGHTMAP}; set STREW_TEST_DATA")
+        return 0
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        results = [compare(case, folder) for case in CASES]
+        sparse = write_recipe(folder / "sparse.json", {"spacing": 0.05, "density": 0.001}, 4000)
+        instances, loading, placing = run_once(
+            [PROGRAMS / "strew_bench_scatter", sparse, folder / "sparse.glb"]).output.split()
+    print(f"reading the input alone: {1000 * float(loading):.1f} ms")
+    print(f"a sparse 4 km layer, input aside: {instances} in {1000 * float(placing):.2f} ms")
+    cheap = at_most("that layer, as a share of B", float(placing) / results[1][0], 0.05)
+    return 0 if cheap and all(met for _, met in results) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
