@@ -96,7 +96,8 @@ vec3 strew_wind_offset(StrewWind wind, StrewWindVertex v, mat3 to_world, vec3 or
   float radius = length(arm);
   vec3 carried = strew_wind_turn(to_world * (v.pivot - v.anchor), bend * v.pivot_sway) +
                  swing * (v.lever * length(to_world[1]));
-  vec3 moved = arm + strew_wind_turn(arm, bend * v.sway) + (swing * along + shiver) * radius;
+  vec3 push = swing * (along * (0.3 + 0.7 * v.flutter)) + shiver;
+  vec3 moved = arm + strew_wind_turn(arm, bend * v.sway) + push * radius;
   return carried + (moved * (radius / max(length(moved), 1e-20)) - arm);
 }
 

@@ -100,7 +100,8 @@ float3 strew_wind_offset(StrewWind wind, StrewWindVertex v, float3x3 to_world, f
   float radius = length(arm);
   float3 carried = strew_wind_turn(mul(to_world, v.pivot - v.anchor), bend * v.pivot_sway) +
                    swing * (v.lever * length(mul(to_world, float3(0.0, 1.0, 0.0))));
-  float3 moved = arm + strew_wind_turn(arm, bend * v.sway) + (swing * along + shiver) * radius;
+  float3 push = swing * (along * (0.3 + 0.7 * v.flutter)) + shiver;
+  float3 moved = arm + strew_wind_turn(arm, bend * v.sway) + push * radius;
   return carried + (moved * (radius / max(length(moved), 1e-20)) - arm);
 }
 

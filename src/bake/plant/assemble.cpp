@@ -193,8 +193,7 @@ class Assembler {
     const float breadth = growth.area / (part.length * part.length);
     if (is_wood(part.kind)) {
       part.kind = part.parent < 0 ? PartKind::trunk : PartKind::branch;
-    } else if (part.parent < 0 && piece.rooted && breadth < 0.6F && part.direction.y > 0.7F &&
-               growth.points <= 24) {
+    } else if (part.parent < 0 && piece.rooted && breadth < 1 && growth.points <= 24) {
       part.kind = PartKind::blade;
     } else if (!piece.mass && growth.points > 8 && breadth < 1.5F &&
                part.length > 0.15F * stem_length_[growth.piece]) {
@@ -220,7 +219,9 @@ class Assembler {
                             weight;
       if (below.lever >= 0) {
         const float along = std::max(sway - below.pivot_sway, 0.0F);
-        part.lever += (below.lever + along * distance(at, below.pivot)) * weight;
+        part.lever +=
+            (below.lever + swing_share(along, flutter_at(point)) * distance(at, below.pivot)) *
+            weight;
       }
     }
     if (!growth.support.empty() && part.pivot_sway > 0) {

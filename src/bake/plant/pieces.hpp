@@ -63,8 +63,13 @@ struct Anatomy {
 Anatomy describe_pieces(const Model& model, const std::vector<bool>& chosen,
                         const PlantOptions& options);
 
-/// Whether these faces are a leaf's, by their shape alone.
-bool is_sheet(const Surface& surface, Indices faces);
+/// Flatness is the share of a surface that faces one way or its opposite: 1 for a plane, 1/2 for a
+/// tube and 1/3 for a ball.
+inline constexpr float kSlab = 0.77F;
+inline constexpr float kThickFrond = 0.56F;
+
+/// Whether these faces are a leaf's, by their shape alone: they have a long rim, or are flat.
+bool is_sheet(const Surface& surface, Indices faces, float least_flatness = kSlab);
 
 /// The ring or edge at the end of a piece that has the point `end`.
 Socket socket_at(const Anatomy& anatomy, Index piece, Index end);
@@ -88,6 +93,9 @@ std::vector<Arm> split_piece(const Anatomy& anatomy, Index piece, std::vector<In
 
 /// Vertices that are not on the surface keep the default values, and so stay still.
 Plant assemble_parts(const Model& model, const Anatomy& anatomy);
+
+/// How much of its limb's sway a vertex takes, `along` in sway from its pivot. Wood is stiffer.
+constexpr float swing_share(float along, float flutter) { return along * (0.3F + 0.7F * flutter); }
 
 void choose_phases(std::vector<PlantPart>& parts);
 

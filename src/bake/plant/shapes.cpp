@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <unordered_map>
+
 #include "bake/plant/pieces.hpp"
 
 namespace strew::plant {
@@ -111,6 +113,32 @@ Piece measure(const Surface& surface, Index index, std::vector<float>& from_firs
   return piece;
 }
 
+// A crown of thick fronds faces every way, but each of its arms is a sheet.
+bool has_flat_arms(const Surface& surface, const Piece& piece, Indices faces) {
+  const auto outer = [&](Index point) {
+    return distance(surface.points[point], piece.centre) > 0.5F * piece.radius;
+  };
+  std::unordered_map<Index, std::size_t> arm_of;
+  std::vector<std::vector<Index>> arms;
+  for (const Index face : faces) {
+    const Face& corners = surface.faces[face];
+    const auto corner = std::find_if(corners.begin(), corners.end(), outer);
+    if (corner == corners.end()) {
+      continue;
+    }
+    if (!arm_of.contains(*corner)) {
+      for (const Index point : flood(surface, *corner, outer)) {
+        arm_of[point] = arms.size();
+      }
+      arms.emplace_back();
+    }
+    arms[arm_of[*corner]].push_back(face);
+  }
+  return arms.size() >= 3 && std::all_of(arms.begin(), arms.end(), [&](const auto& arm) {
+           return is_sheet(surface, arm, kThickFrond);
+         });
+}
+
 void decide_wood(Anatomy& anatomy, Index index) {
   const Surface& surface = anatomy.surface;
   Piece& piece = anatomy.pieces[index];
@@ -124,7 +152,8 @@ void decide_wood(Anatomy& anatomy, Index index) {
   }
   const bool canopy = piece.mass && piece.radius > 0.1F * surface.height() &&
                       surface.points[piece.lowest].y > anatomy.ground + 0.05F * surface.height();
-  const bool wood_by_shape = !canopy && !is_sheet(surface, unknown);
+  const bool wood_by_shape = !canopy && !is_sheet(surface, unknown) &&
+                             !(piece.star && !piece.mass && has_flat_arms(surface, piece, unknown));
   for (const Index point : anatomy.points_of(index)) {
     const Hint hint = anatomy.hints[point];
     anatomy.wood[point] = hint == Hint::wood || (hint == Hint::none && wood_by_shape) ? 1 : 0;
@@ -147,26 +176,32 @@ bool is_named(const Model& model, const Primitive& primitive, std::string_view t
          lower_case(primitive.node).find(lower_case(text)) != std::string::npos;
 }
 
-// A sheet has a rim at least as long as a disc's, or, if it is a slab, faces mostly one way.
-bool is_sheet(const Surface& surface, Indices faces) {
+bool is_sheet(const Surface& surface, Indices faces, float least_flatness) {
   double area = 0;
   double rim = 0;
-  std::array<Mean, 3> spread_of_normals;
+  std::array<Mean, 3> moments;
   for (const Index index : faces) {
     const Face& face = surface.faces[index];
     const Vec3 a = surface.points[face[0]];
     const Vec3 normal = unit(cross(surface.points[face[1]] - a, surface.points[face[2]] - a));
-    spread_of_normals[0].add(normal * normal.x, surface.face_area[index]);
-    spread_of_normals[1].add(normal * normal.y, surface.face_area[index]);
-    spread_of_normals[2].add(normal * normal.z, surface.face_area[index]);
+    moments[0].add(normal * normal.x, surface.face_area[index]);
+    moments[1].add(normal * normal.y, surface.face_area[index]);
+    moments[2].add(normal * normal.z, surface.face_area[index]);
     area += surface.face_area[index];
     rim += surface.face_rim[index];
   }
-  float flatness = 0;  // 1 for a plane, 1/2 for a tube and 1/3 for a ball.
-  for (const Mean& row : spread_of_normals) {
-    flatness += dot(row.value(), row.value());
+  if (rim * rim > 12 * area) {
+    return true;  // A disc, which has the shortest rim, gives 4 pi.
   }
-  return rim * rim > 12 * area || flatness > 0.62F;
+  // The largest eigenvalue of the normals' second moments, by power iteration.
+  const std::array<Vec3, 3> rows{moments[0].value(), moments[1].value(), moments[2].value()};
+  Vec3 facing = *std::max_element(rows.begin(), rows.end(),
+                                  [](Vec3 a, Vec3 b) { return dot(a, a) < dot(b, b); });
+  for (int step = 0; step < 8; ++step) {
+    const Vec3 axis = unit(facing);
+    facing = {dot(rows[0], axis), dot(rows[1], axis), dot(rows[2], axis)};
+  }
+  return length(facing) > least_flatness;
 }
 
 Socket make_socket(const Surface& surface, std::vector<Index> points) {

@@ -122,6 +122,12 @@ class Splitter {
     };
     std::reverse(ended_.begin(), ended_.end());
     equals_ = 1 + (std::stable_partition(ended_.begin(), ended_.end(), equal) - ended_.begin());
+    // Two blades that leave the ground from one edge are one blade, folded there.
+    if (equals_ == 2 && piece_.rooted && !runs_[main].wood && height(runs_[ended_[0]].fork) == 0) {
+      runs_[ended_[0]].owner = main;
+      ended_.erase(ended_.begin());
+      equals_ = 1;
+    }
     ended_.insert(ended_.begin(), main);
     std::vector<Index> arm_of_run(runs_.size());
     for (const Index run : ended_) {
@@ -201,8 +207,11 @@ class Splitter {
     }
   }
 
-  // Without a hint, a whole crown of slabs passes for wood, though each arm is plainly a leaf.
+  // Without a hint, one piece may still be a stem with sheets welded to it.
   void judge_shapes() {
+    if (std::none_of(points_.begin(), points_.end(), [&](Index p) { return surface_.on_rim[p]; })) {
+      return;
+    }
     std::vector<std::vector<Index>> faces(arms_.size());
     for (const Index face : surface_.piece_faces[index_]) {
       const Index top = least(surface_.faces[face], [&](Index point) { return -height(point); });

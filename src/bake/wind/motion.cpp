@@ -1,7 +1,6 @@
 // The wind function. Change bindings/shaders/strew_wind.glsl and strew_wind.hlsl with it.
 
-#include "bake/plant/vector.hpp"
-#include "strew/bake/wind.hpp"
+#include "bake/plant/pieces.hpp"
 
 namespace strew {
 using namespace plant;
@@ -98,7 +97,8 @@ Vec3 wind_offset(const Wind& wind, const WindInstance& instance, const WindVerte
   const Vec3 carried =
       turn(to_world(instance, vertex.pivot - vertex.anchor), bend * vertex.pivot_sway) +
       swing * (vertex.lever * std::abs(instance.scale.y));
-  const Vec3 moved = arm + turn(arm, bend * vertex.sway) + (swing * along + shiver) * radius;
+  const Vec3 moved = arm + turn(arm, bend * vertex.sway) +
+                     (swing * swing_share(along, vertex.flutter) + shiver) * radius;
   return carried + (moved * (radius / std::max(length(moved), kTiny)) - arm);
 }
 
@@ -111,7 +111,8 @@ float wind_reach(const Model& model, const Plant& plant, const Wind& wind) {
       const WindVertex v = wind_vertex(model, plant, p, i);
       const float along = std::max(v.sway - v.pivot_sway, 0.0F);
       const float swing = v.lever < 0 ? 0 : force * std::abs(wind.sway);
-      const float push = swing * along + force * std::abs(wind.flutter) * flutter_share(v, along);
+      const float push = swing * swing_share(along, v.flutter) +
+                         force * std::abs(wind.flutter) * flutter_share(v, along);
       // A push of p radii turns the arm by at most asin p, whose chord is under p (1 + p^2).
       const float own = std::min(bend * v.sway + push * (1 + push * push), 2.0F);
       reach = std::max(reach, bend * v.pivot_sway * distance(v.pivot, v.anchor) + swing * v.lever +

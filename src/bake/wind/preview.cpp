@@ -88,16 +88,22 @@ void write_title(Image& image, int left, std::string_view title) {
 // One row of panels: the plant from one side, with its depths.
 class View {
  public:
-  View(Image& image, const Plant& plant, int size, bool from_above)
+  View(Image& image, const Model& model, const Plant& plant, int size, bool from_above)
       : image_(image),
         plant_(plant),
         size_(size),
         top_(kTitleHeight + (from_above ? size : 0)),
         from_above_(from_above),
         depths_(static_cast<std::size_t>(size) * size, -kFar) {
-    const Vec3 extent = plant.box.max - plant.box.min;
-    zoom_ = 0.94F * size /
-            std::max({extent.x, from_above ? extent.z : extent.y, 0.1F * length(extent)});
+    Bounds box{turned(plant.parts[0].pivot), turned(plant.parts[0].pivot)};
+    for (const Primitive& primitive : model.primitives) {
+      for (const Index index : primitive.indices) {
+        box = including(box, turned(primitive.positions[index]));
+      }
+    }
+    const Vec3 extent = box.max - box.min;
+    centre_ = (box.min + box.max) * 0.5F;
+    zoom_ = 0.94F * size / std::max({extent.x, extent.y, 0.1F * extent.z});
   }
 
   void draw(const std::array<Vec3, 3>& corners, const std::array<PlantVertex, 3>& values) {
@@ -145,10 +151,17 @@ class View {
   }
 
  private:
+  // Right, down and toward the eye. The side view is oblique, since cards often face an axis.
+  [[nodiscard]] Vec3 turned(Vec3 p) const {
+    const float forward = 0.5F * p.x + 0.866F * p.z;
+    return from_above_ ? Vec3{p.x, p.z, p.y}
+                       : Vec3{0.866F * p.x - 0.5F * p.z, 0.259F * forward - 0.966F * p.y,
+                              0.966F * forward + 0.259F * p.y};
+  }
+
   // Columns, rows and nearness.
   [[nodiscard]] Vec3 project(Vec3 position) const {
-    const Vec3 p = (position - (plant_.box.min + plant_.box.max) * 0.5F) * zoom_;
-    return {size_ * 0.5F + p.x, size_ * 0.5F + (from_above_ ? p.z : -p.y), from_above_ ? p.y : p.z};
+    return (turned(position) - centre_) * zoom_ + Vec3{size_ * 0.5F, size_ * 0.5F, 0};
   }
 
   void paint(int column, int row, float shade, const PlantVertex& value) {
@@ -163,6 +176,7 @@ class View {
   const Plant& plant_;
   int size_, top_;
   bool from_above_;
+  Vec3 centre_;
   float zoom_ = 1;
   std::vector<float> depths_;
 };
@@ -184,7 +198,7 @@ Image preview_plant(const Model& model, const Plant& plant, int panel_size) {
   }
   const std::vector<bool> finest = finest_level(model);
   for (const bool from_above : {false, true}) {
-    View view(image, plant, size, from_above);
+    View view(image, model, plant, size, from_above);
     for (std::size_t p = 0; p < model.primitives.size(); ++p) {
       const std::vector<Vec3>& at = model.primitives[p].positions;
       const std::vector<Index>& indices = model.primitives[p].indices;

@@ -1,0 +1,276 @@
+// Adds wind attributes, or a skin, to a plant's file.
+
+#include <fmt/core.h>
+
+#include <map>
+#include <nlohmann/json.hpp>
+
+#include "bake/plant/vector.hpp"
+#include "io/plant/plant_file.hpp"
+#include "strew/io/rasters.hpp"
+
+namespace strew {
+namespace gltf {
+namespace {
+
+void write_vector(JsonWriter& json, std::string_view key, Vec3 v) {
+  json.key(key).begin_array().value(v.x).value(v.y).value(v.z).end_array();
+}
+
+// Moves the pivots and anchors of the four UV sets from `first` on into the mesh's own space.
+void localise(Primitive& primitive, const Transform& world, int first) {
+  const auto set = [&](int offset) -> std::vector<float>& {
+    const std::string name = fmt::format("TEXCOORD_{}", first + offset);
+    return std::find_if(primitive.attributes.begin(), primitive.attributes.end(),
+                        [&](const VertexAttribute& attribute) { return attribute.name == name; })
+        ->values;
+  };
+  const Transform back = inverse(world);
+  for (const int offset : {0, 2}) {
+    std::vector<float>& xy = set(offset);
+    std::vector<float>& z = set(offset + 1);
+    for (std::size_t i = 0; i < xy.size(); i += 2) {
+      const Vec3 local = to_vec3(back.point({xy[i], xy[i + 1], z[i]}));
+      xy[i] = local.x;
+      xy[i + 1] = local.y;
+      z[i] = local.z;
+    }
+  }
+  const float scale = plant::length(to_vec3(world.axes[1]));
+  std::vector<float>& levers = set(3);
+  for (std::size_t i = 1; i < levers.size() && scale > 0; i += 2) {
+    levers[i] = levers[i] > 0 ? levers[i] / scale : levers[i];
+  }
+}
+
+// The sets that only fill a gap are stored in as few bytes as they can be.
+void store_attributes(PlantFile& file, std::size_t index, const std::vector<WindSlot>& slots) {
+  for (const VertexAttribute& attribute : file.model.primitives[index].attributes) {
+    if (attribute.values.empty()) {
+      continue;
+    }
+    Json& stored = file.attributes(index);
+    const bool filler = std::none_of(slots.begin(), slots.end(), [&](const WindSlot& slot) {
+      return slot.attribute == attribute.name;
+    });
+    if (filler && attribute.components == 4) {
+      const std::vector<std::uint8_t> white(attribute.values.size(), 255);
+      stored[attribute.name] =
+          add_accessor(file.document, white, {Component::u8, 4, true}, Target::vertices);
+    } else if (filler && stored.contains("TEXCOORD_0")) {
+      stored[attribute.name] = Json(stored["TEXCOORD_0"]);
+    } else {
+      stored[attribute.name] =
+          add_accessor(file.document, bytes_of(std::span(attribute.values)),
+                       {Component::f32, attribute.components}, Target::vertices);
+    }
+  }
+}
+
+JsonWriter wind_description(const PlantFile& file, const WindFileOptions& options,
+                            const std::vector<std::filesystem::path>& files) {
+  JsonWriter json;
+  json.begin_object().member("version", 1).key("attributes").begin_object();
+  for (const WindSlot& slot : wind_slots(options.layout)) {
+    json.key(slot.attribute).begin_array();
+    for (const std::string& value : slot.holds) {
+      json.value(value);
+    }
+    json.end_array();
+  }
+  json.end_object().member("pivot_space", options.pivots_in_model_space ? "model" : "mesh");
+  json.member("parts", file.plant.parts.size())
+      .member("reach", static_cast<float>(file.model.sway));
+  json.key("box").begin_object();
+  write_vector(json, "min", file.plant.box.min);
+  write_vector(json, "max", file.plant.box.max);
+  json.end_object();
+  if (options.layout.pivot_painter) {
+    json.key("pivot_painter").begin_object().member("pivots", path_text(files[1].filename()));
+    json.member("axes", path_text(files[2].filename())).end_object();
+  }
+  json.end_object();
+  return json;
+}
+
+std::filesystem::path beside(std::filesystem::path output, const char* ending) {
+  return output.replace_extension() += ending;
+}
+
+// At the bone's head, with Y along it.
+Transform frame_of(const Bone& bone) {
+  using namespace plant;
+  const Vec3 along = plant::unit(bone.tail - bone.head);
+  const double size = std::sqrt(2 * (1.0 + along.y));
+  Pose pose{{bone.head.x, bone.head.y, bone.head.z}, {1, 0, 0, 0}};
+  if (size > 1e-2) {
+    const double norm = std::sqrt(
+        (double{along.z} * along.z + double{along.x} * along.x) / (size * size) + size * size / 4);
+    pose.rotation = {along.z / size / norm, 0, -along.x / size / norm, size / 2 / norm};
+  }
+  return transform_of(pose);
+}
+
+Json joint_node(const Rig& rig, const Plant& plant, std::size_t index, int link) {
+  const Bone& bone = rig.bones[index];
+  const Pose pose =
+      pose_of(bone.parent < 0 ? frame_of(bone)
+                              : inverse(frame_of(rig.bones[bone.parent])) * frame_of(bone));
+  JsonWriter json;
+  json.begin_object();
+  if (bone.parent < 0) {
+    json.member("name", "plant_root").key("extras").begin_object().key("strew_bone");
+    json.begin_object().member("fixed", true);
+  } else {
+    json.member("name",
+                fmt::format("{}{}_{}", name_of(plant.parts[bone.part].kind), bone.part, link));
+    json.key("extras").begin_object().key("strew_bone").begin_object().member("part", bone.part);
+    json.key("capsule").begin_object().member("length", plant::distance(bone.head, bone.tail));
+    json.member("radius", bone.radius).end_object().member("mass", bone.mass);
+    json.member("swing_limit", bone.swing_limit).member("twist_limit", bone.twist_limit);
+    json.member("stiffness", bone.stiffness).member("damping", bone.damping);
+  }
+  Json node = json_of(json.end_object().end_object().end_object().text());
+  node["translation"] = pose.translation;
+  node["rotation"] = pose.rotation;
+  return node;
+}
+
+// Returns the nodes, by bone.
+std::vector<std::size_t> add_joints(PlantFile& file, const Rig& rig) {
+  Json& json = file.document.json();
+  std::vector<std::size_t> joints;
+  int link = 0;
+  for (std::size_t i = 0; i < rig.bones.size(); ++i) {
+    link = i > 0 && rig.bones[i].part == rig.bones[i - 1].part ? link + 1 : 0;
+    joints.push_back(file.document.add("nodes", joint_node(rig, file.plant, i, link)));
+    if (const int parent = rig.bones[i].parent; parent >= 0) {
+      json["nodes"][joints[parent]]["children"].push_back(joints.back());
+    }
+  }
+  // Any scene may share the plant's nodes, and must then hold their joints.
+  for (std::size_t i = 0; i < file.document.root()["scenes"].size(); ++i) {
+    json["scenes"][i]["nodes"].push_back(joints[0]);
+  }
+  return joints;
+}
+
+// Readers ignore a skinned node's transform, so it goes into the bind matrices, and the vertices
+// stay as they are. Nodes with different transforms need different skins over the same joints.
+void add_skins(PlantFile& file, const Rig& rig, const std::vector<std::size_t>& joints) {
+  std::map<std::vector<float>, std::size_t> skins;
+  for (const Origin& origin : file.origins) {
+    std::vector<float> matrices;
+    for (const Bone& bone : rig.bones) {
+      const Transform bind = inverse(frame_of(bone)) * origin.world;
+      for (const Point& column : {bind.axes[0], bind.axes[1], bind.axes[2], bind.origin}) {
+        const Vec3 v = to_vec3(column);
+        matrices.insert(matrices.end(), {v.x, v.y, v.z, matrices.size() % 16 == 12 ? 1.0F : 0.0F});
+      }
+    }
+    if (!skins.contains(matrices)) {
+      const std::size_t accessor = add_accessor(file.document, bytes_of(std::span(matrices)),
+                                                {Component::f32, 16}, Target::other);
+      skins[matrices] = file.document.add(
+          "skins",
+          {{"inverseBindMatrices", accessor}, {"skeleton", joints[0]}, {"joints", joints}});
+    }
+    file.document.json()["nodes"][origin.node]["skin"] = skins[matrices];
+  }
+}
+
+void add_weights(PlantFile& file, std::size_t primitive, const std::vector<SkinVertex>& vertices) {
+  std::vector<std::uint16_t> bones;
+  std::vector<float> weights;
+  for (const SkinVertex& vertex : vertices) {
+    bones.insert(bones.end(), vertex.bones.begin(), vertex.bones.end());
+    weights.insert(weights.end(), vertex.weights.begin(), vertex.weights.end());
+  }
+  Json& attributes = file.attributes(primitive);
+  if (attributes.contains("JOINTS_0")) {
+    throw Error(ErrorKind::input, file.document.name(), "it already has skin weights",
+                "bake the plant as it was before it was skinned");
+  }
+  attributes["JOINTS_0"] = add_accessor(file.document, bytes_of(std::span(bones)),
+                                        {Component::u16, 4}, Target::vertices);
+  attributes["WEIGHTS_0"] = add_accessor(file.document, bytes_of(std::span(weights)),
+                                         {Component::f32, 4}, Target::vertices);
+}
+
+void warn_of_scale(const PlantFile& file, double metres_per_unit, Warnings& warnings) {
+  constexpr double kTallestTree = 130;
+  if (const double height = (file.plant.box.max.y - file.plant.box.min.y) * metres_per_unit;
+      height > kTallestTree) {
+    warnings.push_back({file.document.name(), fmt::format("the plant is {:.0f} m tall", height),
+                        "if it is not in metres, give --unit-scale"});
+  }
+}
+
+BakedPlant result_of(PlantFile& file, Rig rig, std::vector<std::filesystem::path> files) {
+  for (Primitive& primitive : file.model.primitives) {
+    primitive.attributes.clear();
+  }
+  return {std::move(file.model), std::move(file.plant), std::move(rig), std::move(files)};
+}
+
+}  // namespace
+}  // namespace gltf
+
+BakedPlant bake_wind_file(const std::filesystem::path& input, const std::filesystem::path& output,
+                          const PlantFileOptions& options, const WindFileOptions& wind,
+                          Warnings& warnings) {
+  using namespace gltf;
+  check_plant_output(output);
+  const std::vector<WindSlot> slots = wind_slots(wind.layout);
+  PlantFile file = open_plant(input, options, warnings);
+  naming(file.document, [&] { add_wind(file.model, file.plant, wind.layout); });
+  for (std::size_t i = 0; i < file.origins.size(); ++i) {
+    if (wind.layout.pivot_uvs && !wind.pivots_in_model_space) {
+      localise(file.model.primitives[i], file.origins[i].world, wind.layout.first_uv + 2);
+    }
+    store_attributes(file, i, slots);
+  }
+  std::vector<std::filesystem::path> files{output};
+  if (wind.layout.pivot_painter) {
+    const PivotPainterTextures textures = naming(
+        file.document, [&] { return pivot_painter_textures(file.plant, wind.metres_per_unit); });
+    warn_of_scale(file, wind.metres_per_unit, warnings);
+    files.insert(files.end(), {beside(output, "_pivots.exr"), beside(output, "_axes.png")});
+    write_image(files[1], textures.pivots, {SampleType::f16});
+    write_image(files[2], textures.axes, {SampleType::u8});
+  }
+  file.describe(kWindExtras, wind_description(file, wind, files));
+  file.document.save(output);
+  return result_of(file, {}, std::move(files));
+}
+
+BakedPlant bake_rig_file(const std::filesystem::path& input, const std::filesystem::path& output,
+                         const PlantFileOptions& options, const RigOptions& rig_options,
+                         Warnings& warnings) {
+  using namespace gltf;
+  check_plant_output(output);
+  PlantFile file = open_plant(input, options, warnings);
+  Rig rig = make_rig(file.model, file.plant, rig_options);
+  warn_of_scale(file, rig_options.metres_per_unit, warnings);
+  if (rig.left_out > 0) {
+    warnings.push_back(
+        {file.document.name(),
+         fmt::format("the budget leaves {} stems or fronds without a bone, so they move only with "
+                     "what holds them",
+                     rig.left_out),
+         "raise --bones if they should bend"});
+  }
+  for (std::size_t i = 0; i < file.origins.size(); ++i) {
+    add_weights(file, i, rig.vertices[i]);
+  }
+  const std::vector<std::size_t> joints = add_joints(file, rig);
+  add_skins(file, rig, joints);
+  JsonWriter json;
+  json.begin_object().member("version", 1).member("root", joints[0]).member("bones", joints.size());
+  file.describe(kRigExtras,
+                json.member("metres_per_unit", rig_options.metres_per_unit).end_object());
+  file.document.save(output);
+  return result_of(file, std::move(rig), {output});
+}
+
+}  // namespace strew
