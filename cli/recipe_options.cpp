@@ -1,5 +1,7 @@
 #include "recipe_options.hpp"
 
+#include <algorithm>
+#include <cctype>
 #include <cstdint>
 #include <limits>
 #include <system_error>
@@ -92,6 +94,13 @@ std::vector<fs::path> inputs_of(const Arguments& arguments) {
   }
 }
 
+std::string lower_extension(const fs::path& path) {
+  std::string extension = to_text(path.extension());
+  std::transform(extension.begin(), extension.end(), extension.begin(),
+                 [](unsigned char letter) { return static_cast<char>(std::tolower(letter)); });
+  return extension;
+}
+
 bool is_same_file(const fs::path& first, const fs::path& second) {
   std::error_code ignored;
   const auto resolved = [&](const fs::path& path) {
@@ -104,8 +113,10 @@ bool is_same_file(const fs::path& first, const fs::path& second) {
 }
 
 void refuse_overwriting(const fs::path& output, const std::vector<fs::path>& inputs) {
+  const bool has_buffer = lower_extension(output) == ".gltf";
+  const fs::path buffer = fs::path(output).replace_extension(".bin");
   for (const fs::path& input : inputs) {
-    if (is_same_file(output, input)) {
+    if (is_same_file(output, input) || (has_buffer && is_same_file(buffer, input))) {
       throw Error(ErrorKind::usage, to_text(output),
                   "writing it would overwrite the input " + to_text(input), "choose another name");
     }

@@ -2,11 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <cctype>
-
 #include "console.hpp"
 #include "inspect/inspect.hpp"
+#include "recipe_options.hpp"
 #include "strew/io/json_writer.hpp"
 #include "terrain_options.hpp"
 
@@ -14,9 +12,7 @@ namespace strew::cli {
 namespace {
 
 bool accepts(const std::filesystem::path& path) {
-  std::string extension = to_text(path.extension());
-  std::transform(extension.begin(), extension.end(), extension.begin(),
-                 [](unsigned char letter) { return static_cast<char>(std::tolower(letter)); });
+  const std::string extension = lower_extension(path);
   return extension == ".json" || extension == ".jsonc";
 }
 

@@ -217,6 +217,8 @@ TEST_F(Cli, AnOutputNeverReplacesAnInput) {
   for (const char* name : {"r.json", "hill.r16", "hill.json"}) {
     EXPECT_TRUE(fails({"scatter", "r.json", "-o", "a.csv", "--report", name}, 2, "overwrite"));
   }
+  folder_.write("bin.json", R"({"terrain": "hill.bin", "layers": {"name": "a", "count": 1}})");
+  EXPECT_TRUE(fails({"scatter", "bin.json", "-o", "hill.GLTF"}, 2, "overwrite the input hill.bin"));
   EXPECT_TRUE(fails({"init", "hill.r16", "-o", "hill.r16", "--force"}, 2, "overwrite"));
 }
 

@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "io/file/files.hpp"
+#include "io/text/json.hpp"
 #include "recipe/key_limits.hpp"
 #include "recipe/validate.hpp"
 #include "strew/bake/wind.hpp"
@@ -29,8 +30,11 @@ std::optional<Path> raw_sidecar(const Path& file) {
   const bool raw =
       extension == ".raw" || extension == ".r8" || extension == ".r16" || extension == ".r32";
   const Path sidecar = Path(file).replace_extension(".json");
-  std::error_code ignored;
-  return raw && std::filesystem::exists(sidecar, ignored) ? std::optional(sidecar) : std::nullopt;
+  try {
+    return raw && read_json(sidecar).find("width") ? std::optional(sidecar) : std::nullopt;
+  } catch (const Error&) {
+    return std::nullopt;
+  }
 }
 
 class FileLoader {

@@ -95,9 +95,9 @@ Range guess_height_range(Terrain terrain) {
   return {0, gradient > 0 ? std::clamp(two_digits(kHillGradient / gradient), 1.0, 10000.0) : 100};
 }
 
-// Floats from 0 to 1 are a share of some height, unless the file is a measured one.
+// Floats from about 0 to 1 are a share of some height, unless the file is a measured one.
 bool lacks_heights(const Terrain& terrain, const RasterInfo& info) {
-  const bool shares = info.range && info.range->min >= 0 && info.range->max <= 1 &&
+  const bool shares = info.range && info.range->min >= -0.1 && info.range->max <= 1.1 &&
                       info.range->min < info.range->max && !info.sample_spacing;
   return !terrain.height_range && (!terrain.heights->traits().holds_metres || shares);
 }
