@@ -25,4 +25,7 @@ cat <<TEXT
 The scene:   $out/valley.glb  (for any glTF viewer that has instancing)
 The map:     $out/preview.png
 The recipe:  $recipe
+
+To fly through it in wind (this needs "npm ci" before the build):
+  $bin/strew view $recipe --terrain-image $out/colour.png
 TEXT

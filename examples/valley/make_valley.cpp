@@ -241,8 +241,9 @@ Site survey(const Land& land, float x, float z) {
                ramp(0.42F, 0.2F, up) * dry;
   // Long grass is thick around the glade of valley.json, and grows in drifts elsewhere.
   const float from_glade = std::sqrt((x - 590) * (x - 590) + (z - 880) * (z - 880));
-  const float drifts = 0.05F * ramp(0.1F, 0.5F, grain) * ramp(0.14F, 0.03F, up);
-  site.meadow = std::max(ramp(65, 20, from_glade - 25 * grain), drifts) * ramp(1.5F, 4, site.bank);
+  const float glade = ramp(75, 5, from_glade - 20 * grain);
+  const float drifts = 0.015F * ramp(0.1F, 0.5F, grain) * ramp(0.14F, 0.03F, up);
+  site.meadow = std::max(glade * glade * glade, drifts) * ramp(1.5F, 4, site.bank);
   return site;
 }
 
@@ -260,6 +261,7 @@ Colour colour_of(const Site& site, float x, float z) {
   paint(colour, {156, 160, 76}, ramp(-0.2F, 0.5F, fractal(x, z, 45, 4, 9)));
   paint(colour, {138, 134, 86}, ramp(80, 160, site.height));
   paint(colour, {66, 88, 46}, 0.8F * std::max(site.forest, 0.5F * site.grove));
+  paint(colour, {84, 112, 44}, std::sqrt(site.meadow));
   paint(colour, {150, 143, 128}, 0.8F * site.scree);
   Colour stone{104, 102, 104};
   paint(stone, {150, 141, 130}, ramp(-0.6F, 0.6F, fractal(x, z + 2 * site.height, 40, 4, 10)));

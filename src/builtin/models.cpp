@@ -142,7 +142,7 @@ void add_frond(Part& fronds, float turn, float reach, float height) {
 }
 
 Model fern() {
-  Material material = matte("fern leaves", {0.17F, 0.38F, 0.07F});
+  Material material = matte("fern leaves", {0.2F, 0.44F, 0.06F});
   material.double_sided = true;
   Part fronds("fronds", material);
   const Dice dice("fern");
@@ -158,8 +158,8 @@ Model fern() {
 
 Model grass() {
   constexpr int kBlades = 12;
-  constexpr Vec3 kRoot{0.3F, 0.45F, 0.4F};
-  Part blades("blades", matte("grass blades", {0.36F, 0.47F, 0.11F}));
+  constexpr Vec3 kRoot{0.18F, 0.32F, 0.3F};
+  Part blades("blades", matte("grass blades", {0.34F, 0.42F, 0.045F}));
   const Dice dice("grass");
   for (int i = 0; i < kBlades; ++i) {
     const Dice blade = dice.piece(i);
