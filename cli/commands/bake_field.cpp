@@ -54,7 +54,7 @@ bake::PermanentField features_from(const Arguments& arguments) {
     read_option(arguments, "--reach", wanted.clearings.back().reach);
   }
   if (const std::vector<double> way = arguments.numbers("--wind", 2, 2); !way.empty()) {
-    wanted.wind = {{way[0], way[1]}};
+    wanted.wind = bake::PrevailingWind{.direction = {way[0], way[1]}};
     read_option(arguments, "--strength", wanted.wind->strength);
     read_option(arguments, "--steer", wanted.wind->steer);
     read_option(arguments, "--smoothing", wanted.wind->smoothing);

@@ -81,6 +81,7 @@ std::vector<double> frame_times(const Arguments& arguments, Range whole, int cel
                 fmt::format("give a rate above 0 that makes at most {} frames", kMostFrames));
   }
   std::vector<double> times;
+  times.reserve(static_cast<std::size_t>(frames));
   for (int frame = 0; frame < frames; ++frame) {
     times.push_back(from + (fps ? frame / *fps : (to - from) * frame / std::max(frames - 1, 1.0)));
   }

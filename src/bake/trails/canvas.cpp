@@ -141,9 +141,6 @@ void Canvas::lay(const Patch& patch, float opacity, const Patch& next) {
     return;
   }
   const std::size_t columns = patch.box.columns();
-  const std::int64_t rows_above = next.values.empty() ? 0 : box_.top - next.box.top;
-  const std::size_t next_first =
-      3 * std::clamp<std::int64_t>(rows_above, 0, next.box.rows()) * next.box.columns();
   const Blend job{
       .patch =
           &patch.values[3 * (shown.top - patch.box.top) * columns + (shown.left - patch.box.left)],
@@ -153,8 +150,8 @@ void Canvas::lay(const Patch& patch, float opacity, const Patch& next) {
       .columns = static_cast<std::size_t>(shown.columns()),
       .rows = static_cast<std::size_t>(shown.rows()),
       .opacity = opacity,
-      .next = next.values.data() + next_first,
-      .next_size = next.values.size() - next_first};
+      .next = next.values.data(),
+      .next_size = next.values.size()};
   STREW_DISPATCH(blend_patch)(job);
 }
 

@@ -15,9 +15,6 @@ namespace {
 constexpr std::int64_t kWidestKeptPatch = 512;
 constexpr std::int64_t kMostKeptTexels = 40'000'000;  // 240 MB.
 
-// The field is drawn in bands that fit a core's own cache.
-constexpr int kBandRows = 64;
-
 struct Member {
   Track track;
   std::uint64_t order = 0;
@@ -30,7 +27,6 @@ struct Stamp {
   Member* member = nullptr;
   Drop drop;
   Patch patch;  ///< Its box is always set; its values only once it has been seen.
-  float opacity = 0;
 };
 
 bool lies_under(const Stamp& a, const Stamp& b) {
@@ -53,7 +49,6 @@ struct TrailField::State {
   std::vector<Stamp> stamps;  ///< From the bottom to the top.
   std::int64_t kept_texels = 0;
   double time = -kLatest;
-  std::vector<std::vector<const Stamp*>> bands;
   Canvas canvas;
   Field field;
 
@@ -128,43 +123,23 @@ struct TrailField::State {
     return box;
   }
 
-  // Lists the stamps that show in each band, and samples those that were never seen before.
-  void sort_into_bands(const TexelBox& window) {
-    bands.resize((window.rows() + kBandRows - 1) / kBandRows);
-    for (std::vector<const Stamp*>& band : bands) {
-      band.clear();
+  void draw(Stamp& stamp, const TexelBox& window, const Patch& next) {
+    const Track& track = stamp.member->track;
+    const TexelBox box = stamp.patch.box;
+    const TexelBox seen = overlap(box, window);
+    if (seen.empty() || !stamp.member->shown) {
+      return;
     }
-    for (Stamp& stamp : stamps) {
-      const Track& track = stamp.member->track;
-      const TexelBox box = stamp.patch.box;
-      const TexelBox seen = overlap(box, window);
-      if (seen.empty() || !stamp.member->shown) {
-        continue;
-      }
-      if (stamp.patch.values.empty() && box.columns() <= kWidestKeptPatch &&
-          kept_texels < kMostKeptTexels) {
-        stamp.patch = make_patch(track, stamp.drop, texel(), box);
-        kept_texels += box.columns() * box.rows();
-      }
-      stamp.opacity = static_cast<float>(track.opacity(stamp.drop.time, time));
-      const std::int64_t last = (seen.bottom - 1 - window.top) / kBandRows;
-      for (std::int64_t band = (seen.top - window.top) / kBandRows; band <= last; ++band) {
-        bands[band].push_back(&stamp);
-      }
+    if (stamp.patch.values.empty() && box.columns() <= kWidestKeptPatch &&
+        kept_texels < kMostKeptTexels) {
+      stamp.patch = make_patch(track, stamp.drop, texel(), box);
+      kept_texels += box.columns() * box.rows();
     }
-  }
-
-  void draw(const std::vector<const Stamp*>& band, const TexelBox& box) {
-    canvas.reset(box);
-    for (std::size_t i = 0; i < band.size(); ++i) {
-      const Stamp& stamp = *band[i];
-      const Patch& next = band[std::min(i + 2, band.size() - 1)]->patch;
-      if (stamp.patch.values.empty()) {
-        const TexelBox seen = overlap(stamp.patch.box, box);
-        canvas.lay(make_patch(stamp.member->track, stamp.drop, texel(), seen), stamp.opacity, next);
-      } else {
-        canvas.lay(stamp.patch, stamp.opacity, next);
-      }
+    const auto opacity = static_cast<float>(track.opacity(stamp.drop.time, time));
+    if (stamp.patch.values.empty()) {
+      canvas.lay(make_patch(track, stamp.drop, texel(), seen), opacity, next);
+    } else {
+      canvas.lay(stamp.patch, opacity, next);
     }
   }
 };
@@ -234,13 +209,12 @@ const Field& TrailField::update(double time) {
   if (image.columns != state.view.resolution) {
     image = rest_image(state.view.resolution, state.view.resolution);
   }
-  state.sort_into_bands(window);
-  for (int row = 0; row < image.rows; row += kBandRows) {
-    const std::int64_t top = window.top + row;
-    state.draw(state.bands[row / kBandRows],
-               {window.left, top, window.right, std::min(top + kBandRows, window.bottom)});
-    state.canvas.encode(&image.values[std::size_t{4} * row * image.columns]);
+  state.canvas.reset(window);
+  std::vector<Stamp>& stamps = state.stamps;
+  for (std::size_t i = 0; i < stamps.size(); ++i) {
+    state.draw(stamps[i], window, stamps[std::min(i + 2, stamps.size() - 1)].patch);
   }
+  state.canvas.encode(image.values.data());
   return state.field;
 }
 
