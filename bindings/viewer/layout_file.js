@@ -1,0 +1,53 @@
+// Reads a .strew file in place. It trusts the file: Strew's own reader is the one that checks.
+
+const MAGIC = "STREW\r\n\x1a";
+const CLUSTER_BYTES = 72;
+
+/**
+ * @typedef {object} Cluster
+ * @property {number} layer
+ * @property {number} asset
+ * @property {number} count
+ * @property {Float64Array} origin
+ * @property {Float32Array} bounds Least, then greatest, from the origin.
+ * @property {Float32Array} rotations
+ * @property {Float32Array} positions From the origin.
+ * @property {Float32Array} scales
+ */
+
+/**
+ * @param {ArrayBuffer} buffer
+ * @returns {Cluster[]}
+ */
+export function readClusters(buffer) {
+  const view = new DataView(buffer);
+  const magic = new TextDecoder().decode(buffer.slice(0, MAGIC.length));
+  /** @type {(offset: number) => number} */
+  const whole = (offset) => Number(view.getBigUint64(offset, true));
+  if (magic !== MAGIC || view.getUint32(8, true) !== 1 || whole(16) !== buffer.byteLength) {
+    throw new Error("This is not a whole .strew file of version 1.");
+  }
+
+  return Array.from({ length: whole(40) }, (_, index) => {
+    const record = whole(32) + index * CLUSTER_BYTES;
+    const count = whole(record + 8);
+    let offset = whole(record);
+    /** @param {number} words Of 4 bytes, for each instance. */
+    const column = (words) => {
+      offset += 4 * words * count;
+      return new Float32Array(buffer, offset - 4 * words * count, words * count);
+    };
+    // The second column holds the ids.
+    const [rotations, , positions, scales] = [4, 2, 3, 3].map(column);
+    return {
+      layer: view.getUint32(record + 16, true),
+      asset: view.getUint32(record + 20, true),
+      count,
+      origin: new Float64Array(buffer, record + 24, 3),
+      bounds: new Float32Array(buffer, record + 48, 6),
+      rotations,
+      positions,
+      scales,
+    };
+  });
+}

@@ -1,0 +1,50 @@
+// What the viewer adds to three.js's vertex shaders. It follows strew_wind.glsl and strew_bend.glsl.
+
+uniform float viewTime, viewWindStrength;
+uniform vec3 viewEye, viewWindDirection;
+uniform vec2 viewCull;  // Fade from, gone at.
+uniform highp sampler2D viewTrail;
+uniform vec4 viewTrailWindow;
+uniform float viewHeight;  // Of the model.
+
+#ifdef VIEW_SWAYS
+// UV sets 2 to 7, in pairs.
+in vec4 wind23, wind45, wind67;
+#endif
+
+out vec3 viewWindChannels;
+
+// Moves a vertex and its normal, both in the model's space.
+void view_move(inout vec3 vertex, inout vec3 direction) {
+  mat4 placed = modelMatrix * instanceMatrix;
+  vec3 origin = placed[3].xyz;
+  float away = distance(origin, viewEye);
+  viewWindChannels = vec3(0.0);
+
+#ifdef VIEW_SWAYS
+  mat3 to_world = mat3(placed);
+  mat3 to_model = inverse(to_world);
+  StrewWindVertex v =
+      strew_wind_vertex(vertex, wind23.xy, wind23.zw, wind45.xy, wind45.zw, wind67.xy, wind67.zw);
+  viewWindChannels = vec3(v.sway, v.flutter, v.phase);
+
+  // What is under 2 m gives way to the walker, and is limper in the wind than a tree.
+  float low = 1.0 - smoothstep(2.0, 3.0, viewHeight * length(to_world[1]));
+  StrewWind wind = strew_wind_default();
+  wind.direction = viewWindDirection;
+  wind.strength = viewWindStrength;
+  wind.bend = mix(8.0, 26.0, low);
+  float phase = fract(dot(instanceMatrix[3].xz, vec2(7.548777, 5.698403)));
+  vec3 blown = strew_wind_offset(wind, v, to_world, origin, phase, away, viewTime);
+
+  // All but the root tips over together, so that trodden blades lie down and do not merely curl.
+  float weight = low * smoothstep(0.0, 0.4, v.sway);
+  vec3 turn = strew_bend_turn(viewTrail, viewTrailWindow, origin + to_world * v.anchor,
+                              weight, STREW_BEND_MAX_ANGLE, STREW_BEND_EDGE_FADE);
+  vec3 arm = to_world * (vertex - v.anchor) + blown;
+  vertex += to_model * (blown + strew_bend_offset(arm, turn));
+  direction += strew_bend_offset(direction * to_model, turn) * to_world;
+#endif
+
+  vertex *= clamp((viewCull.y - away) / max(viewCull.y - viewCull.x, 1e-3), 0.0, 1.0);
+}

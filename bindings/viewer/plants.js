@@ -1,0 +1,165 @@
+// The instances: one instanced mesh for each cluster and primitive, culled by the cluster's bounds.
+
+import * as THREE from "three";
+import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
+import { readClusters } from "./layout_file.js";
+import { load } from "./manifest.js";
+import { NEVER } from "./shading.js";
+
+/**
+ * @typedef {object} Kind An asset, ready to draw.
+ * @property {import("./manifest.js").Asset} asset
+ * @property {THREE.Vector2} cull The distances in force.
+ * @property {ReturnType<import("./shading.js").Shading["adapt"]>[]} parts
+ *
+ * @typedef {object} Shown A loaded cluster.
+ * @property {number} layer
+ * @property {number} count
+ * @property {Kind} kind
+ * @property {THREE.Box3} box
+ * @property {THREE.Sphere} sphere Holds it however it sways.
+ * @property {THREE.InstancedMesh[]} meshes
+ * @property {THREE.Box3Helper} [outline]
+ *
+ * @typedef {object} Choices
+ * @property {boolean[]} layers
+ * @property {boolean} cull
+ * @property {boolean} bounds
+ */
+
+/** @param {import("./layout_file.js").Cluster} cluster */
+function matricesOf({ count, positions, rotations, scales }) {
+  const matrices = new THREE.InstancedBufferAttribute(new Float32Array(16 * count), 16);
+  const [position, scale] = [new THREE.Vector3(), new THREE.Vector3()];
+  const rotation = new THREE.Quaternion();
+  const matrix = new THREE.Matrix4();
+  for (let i = 0; i < count; ++i) {
+    position.fromArray(positions, 3 * i);
+    matrix.compose(position, rotation.fromArray(rotations, 4 * i), scale.fromArray(scales, 3 * i));
+    matrix.toArray(matrices.array, 16 * i);
+  }
+  return matrices;
+}
+
+/**
+ * @param {import("./manifest.js").Asset} asset
+ * @param {import("./shading.js").Shading} shading
+ * @returns {Promise<Kind>}
+ */
+async function loadKind(asset, shading) {
+  const { scene } = await new GLTFLoader().parseAsync(await (await load(asset.model)).arrayBuffer(), "");
+  /** @type {Kind} */
+  const kind = { asset, cull: new THREE.Vector2(NEVER, NEVER), parts: [] };
+  scene.traverse((mesh) => {
+    if (mesh instanceof THREE.Mesh) kind.parts.push(shading.adapt(mesh, asset, kind.cull));
+  });
+  return kind;
+}
+
+export class Plants extends THREE.Group {
+  /** @type {Set<Shown>} */
+  #clusters = new Set();
+  /** @type {boolean[]} */
+  #layersOn = [];
+
+  /**
+   * @param {import("./manifest.js").LayoutFile[]} files
+   * @param {Kind[][]} kinds By layer.
+   * @param {THREE.Vector3} pageOrigin
+   */
+  constructor(files, kinds, pageOrigin) {
+    super();
+    this.kinds = kinds;
+    this.pageOrigin = pageOrigin;
+    /** @type {import("./streamer.js").Piece[]} */
+    this.pieces = files.map((file) => ({
+      box: new THREE.Box3().setFromArray(file.bounds).translate(pageOrigin.clone().negate()),
+      cost: file.instances,
+      reach: () => Math.max(...file.layers.map((layer) => this.#reachOf(layer))),
+      load: () => this.#loadFile(file.url),
+    }));
+  }
+
+  /**
+   * @param {import("./manifest.js").Manifest} manifest
+   * @param {import("./shading.js").Shading} shading
+   * @param {THREE.Vector3} pageOrigin
+   */
+  static async load({ layers, files }, shading, pageOrigin) {
+    const kinds = layers.map(({ assets }) => Promise.all(assets.map((asset) => loadKind(asset, shading))));
+    return new Plants(files, await Promise.all(kinds), pageOrigin);
+  }
+
+  /**
+   * Files are fetched a little before they can be seen.
+   * @param {number} layer
+   */
+  #reachOf(layer) {
+    return this.#layersOn[layer] ? 1.2 * Math.max(...this.kinds[layer].map(({ cull }) => cull.y)) : -1;
+  }
+
+  /** @param {string} url */
+  async #loadFile(url) {
+    const clusters = readClusters(await (await load(url)).arrayBuffer()).map((each) => this.#show(each));
+    return () => {
+      for (const cluster of clusters) {
+        for (const object of [...cluster.meshes, cluster.outline]) object?.removeFromParent().dispose();
+        this.#clusters.delete(cluster);
+      }
+    };
+  }
+
+  /** @param {import("./layout_file.js").Cluster} cluster */
+  #show(cluster) {
+    const { layer, count } = cluster;
+    const kind = this.kinds[layer][cluster.asset];
+    const origin = new THREE.Vector3().fromArray(cluster.origin).sub(this.pageOrigin);
+    const box = new THREE.Box3().setFromArray(cluster.bounds);
+    const sphere = box.getBoundingSphere(new THREE.Sphere());
+    sphere.radius += kind.asset.height * cluster.scales.reduce((most, scale) => Math.max(most, scale));
+    const matrices = matricesOf(cluster);
+    const meshes = kind.parts.map(({ geometry, material, depth }) => {
+      const mesh = new THREE.InstancedMesh(geometry, material, 0);
+      Object.assign(mesh, { count, instanceMatrix: matrices, boundingSphere: sphere });
+      Object.assign(mesh, { customDepthMaterial: depth, castShadow: true, receiveShadow: true });
+      mesh.position.copy(origin);
+      mesh.matrixAutoUpdate = false;
+      mesh.updateMatrix();
+      this.add(mesh);
+      return mesh;
+    });
+    /** @type {Shown} */
+    const shown = { layer, count, kind, meshes, box: box.translate(origin), sphere: sphere.clone().translate(origin) };
+    this.#clusters.add(shown);
+    return shown;
+  }
+
+  /**
+   * Hides the clusters that are past their cull distance; three.js skips those outside each view.
+   * @param {THREE.Camera} camera
+   * @param {Choices} choices
+   */
+  update(camera, choices) {
+    this.#layersOn = choices.layers;
+    for (const { asset, cull } of this.kinds.flat()) cull.fromArray((choices.cull && asset.cull) || [NEVER / 2, NEVER]);
+    const frustum = new THREE.Frustum().setFromProjectionMatrix(
+      camera.projectionMatrix.clone().multiply(camera.matrixWorldInverse),
+    );
+    const drawn = { clusters: 0, instances: 0 };
+    for (const cluster of this.#clusters) {
+      const visible =
+        choices.layers[cluster.layer] && cluster.box.distanceToPoint(camera.position) < cluster.kind.cull.y;
+      for (const mesh of cluster.meshes) mesh.visible = visible;
+      if (choices.bounds && !cluster.outline) {
+        const colour = new THREE.Color().setHSL(0.15 + 0.382 * cluster.layer, 1, 0.6, THREE.SRGBColorSpace);
+        this.add((cluster.outline = new THREE.Box3Helper(cluster.box, colour)));
+      }
+      if (cluster.outline) cluster.outline.visible = visible && choices.bounds;
+      if (visible && frustum.intersectsSphere(cluster.sphere)) {
+        drawn.clusters += 1;
+        drawn.instances += cluster.count;
+      }
+    }
+    return drawn;
+  }
+}

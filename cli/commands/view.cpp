@@ -1,0 +1,177 @@
+// strew view: a web page that shows a recipe or a layout in wind, served on loopback.
+
+#include <fmt/core.h>
+
+#include <random>
+#include <thread>
+
+#include "console.hpp"
+#include "recipe_options.hpp"
+#include "strew/io/json_writer.hpp"
+#include "strew/io/layouts.hpp"
+#include "strew/io/recipes.hpp"
+#include "strew/io/viewer.hpp"
+#include "terrain_options.hpp"
+
+namespace strew::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Where the page goes: --output, or else a new temporary folder that lasts as long as this does.
+class PageFolder {
+ public:
+  explicit PageFolder(const Arguments& arguments) : temporary_(!arguments.has("--output")) {
+    if (!temporary_) {
+      path_ = arguments.path("--output");
+      return;
+    }
+    do {
+      path_ = fs::temp_directory_path() / fmt::format("strew-view-{:08x}", std::random_device()());
+    } while (!fs::create_directory(path_));
+    fs::permissions(path_, fs::perms::owner_all);
+  }
+  PageFolder(const PageFolder&) = delete;
+  PageFolder& operator=(const PageFolder&) = delete;
+  ~PageFolder() {
+    std::error_code ignored;
+    if (temporary_) {
+      fs::remove_all(path_, ignored);
+    }
+  }
+
+  [[nodiscard]] const fs::path& path() const { return path_; }
+
+ private:
+  bool temporary_;
+  fs::path path_;
+};
+
+Scene scene_of(Recipe recipe, const Job& job, Warnings& warnings) {
+  Scene scene(std::move(recipe), job.control());
+  warnings.insert(warnings.end(), scene.warnings().begin(), scene.warnings().end());
+  return scene;
+}
+
+ViewerPage view_recipe(const Arguments& arguments, const fs::path& folder, ViewerOptions options,
+                       const Job& job, Warnings& warnings) {
+  if (arguments.has("--recipe")) {
+    throw Error(ErrorKind::usage, "--recipe", "it goes with a layout", "leave it out");
+  }
+  const Scene scene = scene_of(recipe_from(arguments), job, warnings);
+  options.terrain = scene.recipe().terrain;
+  const ScatterOptions choice{.region = region_from(arguments),
+                              .layers = arguments.texts("--layer"),
+                              .control = job.control()};
+  const auto source = [&](Sink& sink) {
+    const Report report = scatter(scene, sink, choice);
+    warnings.insert(warnings.end(), report.warnings.begin(), report.warnings.end());
+  };
+  return write_viewer(folder, source, options, warnings);
+}
+
+// Gives each asset of `info` the model that `recipe` has under the same names.
+void borrow_models(LayoutInfo& info, const LayoutInfo& recipe) {
+  std::map<std::pair<std::string, std::string>, SharedModel> models;
+  for (const LayerInfo& layer : recipe.layers) {
+    for (const AssetInfo& asset : layer.assets) {
+      models[{layer.name, asset.name}] = asset.model;
+    }
+  }
+  for (LayerInfo& layer : info.layers) {
+    for (AssetInfo& asset : layer.assets) {
+      if (const SharedModel& model = models[{layer.name, asset.name}]) {
+        asset.model = model;
+      }
+    }
+  }
+}
+
+ViewerPage view_layout(const Arguments& arguments, const fs::path& folder, ViewerOptions options,
+                       const Job& job, Warnings& warnings) {
+  for (const char* option : {"--region", "--layer", "--seed"}) {
+    if (arguments.has(option)) {
+      throw Error(ErrorKind::usage, option, "a layout is shown whole, as it is",
+                  "leave it out, or view the recipe");
+    }
+  }
+  Layout layout = read_layout(arguments.path("RECIPE"), warnings);
+  if (arguments.has("--recipe")) {
+    const LoadOptions load{arguments.has("--allow-outside-files")};
+    const Scene scene =
+        scene_of(load_recipe(arguments.path("--recipe"), load, warnings), job, warnings);
+    options.terrain = scene.recipe().terrain;
+    borrow_models(layout.info, scene.info());
+  }
+  return write_viewer(
+      folder, [&](Sink& sink) { replay(layout, sink); }, options, warnings);
+}
+
+void print_result(const Arguments& arguments, const ViewerPage& page, const std::string& url) {
+  const std::string where = url.empty() ? to_text(page.folder / "index.html") : url;
+  if (arguments.has("--json")) {
+    JsonWriter json;
+    json.begin_object()
+        .member(url.empty() ? "page" : "url", where)
+        .member("instances", page.instances);
+    fmt::print("{}\n", json.end_object().text());
+  } else {
+    fmt::print("{} instances: {}\n", page.instances, printable(where));
+  }
+  std::fflush(stdout);
+}
+
+int run(const Arguments& arguments) {
+  const bool serves = !arguments.has("--no-serve");
+  const auto port = static_cast<int>(arguments.whole("--port", 0, 65535).value_or(0));
+  if (!serves && (!arguments.has("--output") || arguments.has("--port"))) {
+    throw Error(ErrorKind::usage, "--no-serve", "it only writes the page",
+                "give -o FOLDER, and no --port");
+  }
+  const ViewerOptions options{.title = to_text(arguments.path("RECIPE").filename()),
+                              .terrain_image = arguments.path("--terrain-image"),
+                              .still_layers = arguments.texts("--still")};
+  Job job("Preparing", arguments);
+  const PageFolder folder(arguments);
+  Warnings warnings;
+  const auto view = is_layout_path(arguments.path("RECIPE")) ? view_layout : view_recipe;
+  const ViewerPage page = view(arguments, folder.path(), options, job, warnings);
+  job.clear();
+  print_warnings(warnings);
+  if (!serves) {
+    print_result(arguments, page, "");
+    return kDone;
+  }
+  const ViewerServer server(page, port);
+  print_result(arguments, page, server.url());
+  fmt::print(stderr, "Open that in a browser; Ctrl-C stops the server.\n");
+  while (!Job::interrupted()) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(100));
+  }
+  return kDone;
+}
+
+std::vector<Option> view_options() {
+  std::vector<Option> options = with_recipe_options({
+      {"-o,--output", "FOLDER", "Keep the page in this folder (default: a temporary one)"},
+      {"--port", "N", "The port on 127.0.0.1 (default: any free one)"},
+      {"--no-serve", "", "Write the page and stop"},
+      region_option(),
+      {"--layer", "NAME", "Show only this layer; may be repeated", Use::repeated},
+      {"--still", "LAYER", "Bake no wind for this layer; may be repeated", Use::repeated},
+      {"--recipe", "FILE", "With a layout: the recipe that has its terrain and models"},
+      {"--terrain-image", "FILE", "A PNG or JPEG colour map to stretch over the terrain"},
+      {"--json", "", "Print the result as JSON"},
+      threads_option(),
+      max_instances_option(),
+  });
+  options.front().help = "A recipe, a layout, or a heightmap to use a default recipe on";
+  return options;
+}
+
+const Registration registration(
+    {"view", "Fly through a recipe or a layout in a browser, with wind and trails", view_options(),
+     run});
+
+}  // namespace
+}  // namespace strew::cli

@@ -1,0 +1,53 @@
+// The demo, from its script to its picture in an ordinary glTF viewer.
+
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, readFileSync, rmSync, statSync } from "node:fs";
+import { tmpdir } from "node:os";
+import path from "node:path";
+import { test } from "node:test";
+import validator from "gltf-validator";
+import { root } from "../../scripts/browser.js";
+import { render } from "../../scripts/render.js";
+
+const KINDS = {
+  sky: ([red, green, blue]) => blue > 190 && blue > green + 10 && green > red + 10,
+  snow: ([red, green, blue]) => red > 215 && red >= blue - 8 && green > 215,
+  // Darker and bluer than any colour of the ground.
+  needles: ([red, green, blue]) => green < 100 && green > red + 18 && green > blue + 10 && red < blue + 8,
+  water: ([red, green, blue]) => blue > red + 60 && blue < 190 && green > red,
+};
+
+/** The share of the pixels between two heights (0 at the top, 1 at the bottom) that are of a kind. */
+function share({ pixels, width, height }, kind, top, bottom) {
+  const [first, last] = [top, bottom].map((level) => Math.round(level * height) * width);
+  let count = 0;
+  for (let i = first; i < last; ++i) count += KINDS[kind](pixels.subarray(4 * i, 4 * i + 3));
+  return count / (last - first);
+}
+
+test("the demo is a light, valid scene of snow above forest above a river", async (t) => {
+  const folder = mkdtempSync(path.join(tmpdir(), "strew-test-"));
+  t.after(() => rmSync(folder, { recursive: true }));
+  const said = String(execFileSync(path.join(root, "examples/valley/demo.sh"), [path.join(root, "build/bin"), folder]));
+  const [glb, map] = ["valley.glb", "preview.png"].map((name) => path.join(folder, name));
+  assert.ok(said.includes(glb) && said.includes(map) && statSync(map).size > 0);
+  assert.ok(statSync(glb).size < 20e6);
+  assert.equal((await validator.validateBytes(readFileSync(glb))).issues.numErrors, 0);
+
+  const picture = await render(glb, { size: [320, 160], eye: [590, 26, 945], target: [520, 45, 500], fov: 42 });
+  assert.equal(picture.instances, Number(said.match(/^total +(\d+)/m)[1]));
+  assert.ok(picture.triangles < 6e6);
+  for (const [kind, top, bottom, least, most] of [
+    ["sky", 0, 0.07, 0.95, 1],
+    ["sky", 0.5, 1, 0, 0.001],
+    ["snow", 0.1, 0.35, 0.02, 1],
+    ["needles", 0, 0.2, 0, 0.001],
+    ["needles", 0.4, 0.6, 0.1, 1],
+    ["water", 0.7, 1, 0.05, 0.4],
+  ]) {
+    const found = share(picture, kind, top, bottom);
+    t.diagnostic(`${kind} from ${top} to ${bottom}: ${found.toFixed(3)}`);
+    assert.ok(found >= least && found <= most, `${kind} is ${found} of the picture from ${top} to ${bottom}`);
+  }
+});

@@ -1,0 +1,184 @@
+// strew view, as a browser and its user meet it.
+
+import assert from "node:assert/strict";
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { request } from "node:http";
+import { tmpdir } from "node:os";
+import path from "node:path";
+import { after, test } from "node:test";
+import { root, withPage } from "../../scripts/browser.js";
+
+const strew = path.join(root, "build/bin/strew");
+const folder = mkdtempSync(path.join(tmpdir(), "strew-test-"));
+after(() => rmSync(folder, { recursive: true }));
+
+const SIDE = 128; // Pixels.
+const MARKUP = `<img src=x onerror="document.title='run'"></script>`;
+// Level ground far from zero, long enough to be streamed, with a lawn near one end.
+const [X, Z] = [500_000, -5_000_000];
+writeFileSync(path.join(folder, "flat.r16"), Buffer.alloc(2 * 1025 * 33));
+writeFileSync(
+  path.join(folder, "lawn.json"),
+  JSON.stringify({
+    terrain: { heightmap: "flat.r16", resolution: [1025, 33], size: [2048, 64], height_range: [0, 1], origin: [X, 0, Z] },
+    shapes: { lawn: { box: [X + 22, Z + 22, X + 38, Z + 38] }, far: { circle: [X + 1500, Z + 30], radius: 9 } },
+    layers: [
+      { name: "grass", assets: ["builtin:grass"], grid_size: 0.5, include: ["lawn"], cull: [30, 40] },
+      { name: MARKUP, assets: ["builtin:pine"], count: 5, include: ["far"], cull: [200, 300] },
+    ],
+  }),
+);
+
+async function withServer(words, job) {
+  const server = spawn(strew, ["view", ...words, "--json"], { cwd: folder, env: { ...process.env, TMPDIR: folder } });
+  const exit = once(server, "exit");
+  try {
+    const failure = exit.then(() => `strew view ended: ${server.stderr.read()}`);
+    const [line] = await Promise.race([once(server.stdout, "data"), failure.then((text) => [text])]);
+    assert.match(String(line), /^\{/);
+    await job(JSON.parse(line).url);
+  } finally {
+    server.kill("SIGINT");
+  }
+  assert.deepEqual(await exit, [0, null]);
+}
+
+/** Sets the page's address, waits until it has drawn that, and returns its pixels. */
+async function look(page, settings) {
+  const hash = new URLSearchParams({ panel: 0, paused: 1, shadows: 0, n: Math.random(), ...settings }).toString();
+  await page.waitForSelector("body[aria-busy]");
+  await page.evaluate((next) => new Promise((changed) => {
+    addEventListener("hashchange", () => changed(), { once: true });
+    location.hash = next;
+  }), hash);
+  await page.waitForSelector("body[aria-busy=false]");
+  const pixels = await page.evaluate(async (png) => {
+    const picture = await createImageBitmap(new Blob([Uint8Array.from(atob(png), (c) => c.charCodeAt(0))]));
+    const context = new OffscreenCanvas(picture.width, picture.height).getContext("2d");
+    context.drawImage(picture, 0, 0);
+    const { data } = context.getImageData(0, 0, picture.width, picture.height);
+    return Array.from(data, (byte) => String.fromCharCode(byte)).join("");
+  }, (await page.screenshot()).toString("base64"));
+  return Buffer.from(pixels, "latin1");
+}
+
+/** The share of pixels that differ. */
+function changed(before, now) {
+  let count = 0;
+  for (let i = 0; i < before.length; i += 4) {
+    count += [0, 1, 2].some((channel) => before[i + channel] !== now[i + channel]);
+  }
+  return count / (SIDE * SIDE);
+}
+
+const from = (x, y, z) => ({ eye: [X + x, y, Z + z], target: [X + x, 0, Z + z - 0.001] });
+const drawn = async (page) => Number((await page.textContent("#drawn")).match(/[\d,]+/)[0].replace(",", ""));
+
+test("the page", (t) =>
+  withServer(["lawn.json"], (url) =>
+    withPage({ url: `${url}#paused=1&shadows=0`, width: SIDE, height: SIDE }, async (page) => {
+      const fetched = () => page.evaluate(() => performance.getEntriesByType("resource").map(({ name }) => name));
+      const [x, z] = (await (await fetch(`${url}strew-view/scene.json`)).json()).walker;
+      const lawn = from(30, 12, 30);
+
+      await t.test("grass bends behind the walker, and stands again after the lifetime", async () => {
+        // The walk is a circle of 6 m at 1.6 m/s. This spot is passed at 2.95 s, and is 2 m across.
+        const spot = { ...from(x - X + 4.24, 2.2, z - Z + 4.24), wind: 0 };
+        const rest = await look(page, { ...spot, time: 1 });
+        const behind = changed(rest, await look(page, { ...spot, time: 4.4 }));
+        const fading = await look(page, { ...spot, time: 7 });
+        assert.ok(behind > 0.1, `only ${behind} of the picture changed`);
+        assert.ok(changed(rest, fading) > 0.02 && changed(rest, fading) < behind);
+        assert.equal(changed(rest, await look(page, { ...spot, time: 9.2 })), 0);
+        assert.equal(changed(rest, await look(page, { ...spot, time: 4.4, walker: 0 })), 0);
+      });
+
+      await t.test("wind moves the grass", async () => {
+        const first = await look(page, { ...lawn, wind: 1, time: 1 });
+        assert.ok(changed(first, await look(page, { time: 2 })) > 0.1);
+      });
+
+      await t.test("each switch changes the picture", async () => {
+        const plain = await look(page, from(30, 20, 30));
+        for (const [name, on, off] of [["layer0", 0, 1], ["bounds", 1, 0], ["channel", "sway", "colour"], ["shadows", 1, 0]]) {
+          assert.ok(changed(plain, await look(page, { [name]: on })) > 0.01, name);
+          assert.equal(changed(plain, await look(page, { [name]: off })), 0, name);
+        }
+      });
+
+      await t.test("plants fade between the cull distances, and their clusters then go", async () => {
+        const shares = [];
+        for (const height of [25, 36, 45]) {
+          const bare = await look(page, { ...from(30, height, 30), layer0: 0, cull: 0 });
+          const whole = changed(bare, await look(page, { layer0: 1 }));
+          shares.push(changed(bare, await look(page, { cull: 1 })) / whole);
+        }
+        assert.ok(shares[0] === 1 && shares[1] > 0 && shares[1] < 0.7 && shares[2] === 0, String(shares));
+        assert.equal(await drawn(page), 0);
+      });
+
+      await t.test("far files are loaded only on the way there, and only from the server", async () => {
+        const before = await fetched();
+        await look(page, from(1500, 50, 30));
+        assert.equal(await drawn(page), 5);
+        const later = (await fetched()).slice(before.length);
+        assert.ok(later.some((name) => name.endsWith(".f32")));
+        assert.ok(later.some((name) => name.endsWith(".strew")));
+        assert.ok([...before, ...later].every((name) => name.startsWith(url)));
+      });
+
+      await t.test("keys and dragging fly the camera", async () => {
+        const start = await look(page, lawn);
+        await page.keyboard.down("KeyD");
+        await page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
+        await page.keyboard.up("KeyD");
+        assert.ok(changed(start, await look(page, {})) > 0.1);
+        assert.equal(changed(start, await look(page, lawn)), 0);
+        await page.mouse.move(64, 100);
+        await page.mouse.down();
+        await page.mouse.move(64, 50);
+        await page.mouse.up();
+        assert.ok(changed(start, await look(page, {})) > 0.1);
+      });
+
+      await t.test("names stay text", async () => {
+        assert.deepEqual(await page.locator("#layers .name").allTextContents(), ["grass", MARKUP]);
+        assert.equal(await page.locator("img").count(), 0);
+        assert.equal(await page.title(), "lawn.json");
+      });
+    }),
+  ));
+
+test("a layout is shown alone or with its recipe, and its temporary page is removed", async () => {
+  execFileSync(strew, ["scatter", "lawn.json", "-o", "lawn.csv"], { cwd: folder });
+  const tufts = readFileSync(path.join(folder, "lawn.csv"), "utf8").match(/^grass,/gm).length;
+  for (const words of [["lawn.csv"], ["lawn.csv", "--recipe", "lawn.json"]]) {
+    await withServer(words, (url) =>
+      withPage({ url: `${url}#paused=1&shadows=0&layer1=0`, width: SIDE, height: SIDE }, async (page) => {
+        const grass = await look(page, from(30, 25, 30));
+        assert.equal(await drawn(page), tufts);
+        assert.ok(changed(grass, await look(page, { layer0: 0 })) > 0.05);
+      }),
+    );
+  }
+  assert.deepEqual(readdirSync(folder).filter((name) => name.startsWith("strew-view-")), []);
+});
+
+test("the server hands out the page's files and no others", () =>
+  withServer(["lawn.json", "-o", ".", "--layer", "grass"], async (url) => {
+    const status = async (target, options = {}) => {
+      const [response] = await once(request(url, { path: target, ...options }).end(), "response");
+      return response.resume().statusCode;
+    };
+    assert.match(url, /^http:\/\/127\.0\.0\.1:/);
+    writeFileSync(path.join(folder, "strew-view/notes.txt"), "mine");
+    assert.equal(await status("/"), 200);
+    assert.equal(await status("/strew-view/scene.json"), 200);
+    for (const other of ["/lawn.json", "/strew-view/", "/strew-view/notes.txt", "/strew-view/../lawn.json", "/strew-view/%2e%2e/lawn.json"]) {
+      assert.equal(await status(other), 404, other);
+    }
+    assert.equal(await status("/", { method: "DELETE" }), 405);
+    assert.equal(await status("/", { headers: { host: "elsewhere.test" } }), 403);
+  }));
