@@ -77,6 +77,8 @@ TEST(Sidecars, UnrealsGivesTheLayoutAndARecipeIsNotOne) {
   loader.folder.write("a.raw", raw_bytes(grid, u8));
   loader.folder.write("a.json", "\xEF\xBB\xBF{\"width\": 16, \"height\": 8, \"bbp\": 8,}");
   EXPECT_EQ(loader.heights({"a.raw"}).values, grid.values);
+  EXPECT_EQ(raster_files(loader.folder / "a.raw", {}),
+            (std::vector{loader.folder / "a.raw", loader.folder / "a.json"}));
   loader.folder.write("a.json", R"({"shapes": {"road": {"width": 3}}})");
   EXPECT_EQ(loader.heights({"a.raw"}).columns, 8);
   loader.folder.write("a.json", R"({"width": 16, "height": 0})");
@@ -107,6 +109,7 @@ TEST(Tiles, JoinWithOrWithoutASharedEdge) {
             raw_bytes(whole.part({tile % 3 * step, tile / 3 * step, 16, 16}), u16));
       }
       EXPECT_EQ(loader.heights({"a_X00_y0.r16"}).values, whole.values);
+      EXPECT_EQ(raster_files(loader.folder / "a_X00_y0.r16", {}).size(), 6);
       EXPECT_EQ(loader.said("_y0 at the bottom"), upward);
       EXPECT_EQ(loader.heights({"a_X01_y0.r16"}).columns, 16);
       EXPECT_EQ(loader.heights({"a_X00_y0.r16", "", {.tiles = Tiling::single}}).columns, 16);

@@ -45,12 +45,16 @@ struct RasterInfo {
   std::optional<Georeference> georeference;
   /// The encoding that its colours seem to have, if none was given.
   std::optional<HeightEncoding> likely_encoding;
-  std::vector<std::filesystem::path> files;  ///< All that were read: tiles and sidecars too.
 };
 
 /// Reads every sample of a heightmap or a mask. Warns of whatever looks wrong in it.
 RasterInfo inspect_raster(const HeightmapFile& file, const std::filesystem::path& folder,
                           Warnings& warnings);
+
+/// The file at `path` and those that would be read with it: its other tiles, and its sidecars.
+/// It decodes no raster.
+std::vector<std::filesystem::path> raster_files(const std::filesystem::path& path,
+                                                const RasterStorage& storage);
 
 /// Whether its extension, or else its first bytes, are those of a raster format.
 bool is_raster_file(const std::filesystem::path& path);

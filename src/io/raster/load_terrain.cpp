@@ -55,10 +55,9 @@ Heightmap open_heightmap(const HeightmapFile& file, const std::filesystem::path&
 
 Message colour_message(const Heightmap& map) {
   if (!map.likely_encoding) {
-    return {
-        map.image.place,
-        "it is a colour picture and not a grey heightmap; as heights, its first channel is used",
-        R"(use a grey heightmap, or add the "channel" or the "encoding" that holds the heights)"};
+    return {map.image.place,
+            "it is a colour picture or a splat map, so as heights only its first channel is used",
+            R"(choose a "channel", or an "encoding" if it is a map tile)"};
   }
   return {
       map.image.place, "its colours look like the encoded heights of a map tile",
@@ -82,7 +81,8 @@ std::optional<HeightScale> own_scale(const StoredImage& image, const HeightmapFi
 
 // Fills in what the preset, the file and its sidecar know, in that order. Returns the scale of the
 // heights if that is left to the file.
-std::optional<HeightScale> fill_settings(Terrain& terrain, StoredImage& image, Warnings& warnings) {
+std::optional<HeightScale> fill_settings(Terrain& terrain, const StoredImage& image,
+                                         Warnings& warnings) {
   const auto lacks_spacing = [&] { return !terrain.size && !terrain.sample_spacing; };
   apply_preset(terrain, image);
   if (lacks_spacing()) {
@@ -185,8 +185,7 @@ RasterInfo inspect_raster(const HeightmapFile& file, const std::filesystem::path
                   .height_range = terrain.height_range,
                   .sample_spacing = terrain.sample_spacing,
                   .georeference = terrain.georeference,
-                  .likely_encoding = map.likely_encoding,
-                  .files = map.image.files};
+                  .likely_encoding = map.likely_encoding};
   if (scale) {
     info.height_range = {scale->offset, scale->offset + scale->scale * info.full_scale};
   }

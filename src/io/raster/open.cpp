@@ -128,14 +128,13 @@ StoredImage decode(const FileBytes& file, const std::string& place, std::string_
 StoredImage open_file(const fs::path& path, RasterStorage storage, Warnings& warnings) {
   const FileBytes file = read_file(path);
   const std::string extension = extension_of(path);
-  std::vector<fs::path> files{path};
   if (is_raw(extension)) {
-    read_unreal_sidecar(path, storage, files);
+    read_unreal_sidecar(path, storage);
   }
   StoredImage image = decode(file, path_text(path), extension, storage, warnings);
-  image.files = std::move(files);
+  image.path = path;
   if (image.grid && !image.grid->units) {
-    read_projection_sidecar(path, image);
+    read_projection_sidecar(image);
   }
   return image;
 }
@@ -153,6 +152,19 @@ std::vector<fs::path> files_beside(const fs::path& path) {
 }
 
 }  // namespace raster
+
+std::vector<fs::path> raster_files(const fs::path& path, const RasterStorage& storage) {
+  std::vector<fs::path> files = raster::gaea_sidecars(path);
+  for (const fs::path& tile : raster::tiles_of(path, storage)) {
+    files.push_back(tile);
+    const bool raw = raster::is_raw(extension_of(tile));
+    if (const auto sidecar =
+            raw ? raster::unreal_sidecar(tile) : raster::projection_sidecar(tile)) {
+      files.push_back(*sidecar);
+    }
+  }
+  return files;
+}
 
 bool is_raster_file(const fs::path& path) {
   const std::string extension = extension_of(path);

@@ -16,6 +16,10 @@ StoredImage open_file(const std::filesystem::path& path, RasterStorage storage, 
 StoredImage open_raster(const std::filesystem::path& path, const RasterStorage& storage,
                         Warnings& warnings);
 
+/// The files of that set, or else `path` alone.
+std::vector<std::filesystem::path> tiles_of(const std::filesystem::path& path,
+                                            const RasterStorage& storage);
+
 /// The files of the folder that holds `path`, in order. Empty if it cannot be listed.
 std::vector<std::filesystem::path> files_beside(const std::filesystem::path& path);
 

@@ -27,13 +27,13 @@ std::optional<fs::path> sidecar_of(const fs::path& raster, const char* lower, co
   return std::nullopt;
 }
 
-// The file as a JSON object, if it has `key`. Any other, such as a recipe, is none of our business.
+// Any other JSON, such as a recipe or a report, may share a sidecar's name.
+bool mentions(const fs::path& path, const std::string& key) {
+  return read_text_file(path).find('"' + key + '"') != std::string::npos;
+}
+
 std::optional<JsonValue> read_json_with(const fs::path& path, const std::string& key) {
-  const std::string text = read_text_file(path);
-  if (text.find('"' + key + '"') == std::string::npos) {
-    return std::nullopt;
-  }
-  const JsonValue json = parse_json(text, {path_text(path)});
+  const JsonValue json = read_json(path);
   return json.is(JsonType::object) && json.find(key) ? std::optional(json) : std::nullopt;
 }
 
@@ -53,14 +53,31 @@ double length_of(const JsonValue& value) {
 
 }  // namespace
 
-void read_unreal_sidecar(const fs::path& raster, RasterStorage& storage,
-                         std::vector<fs::path>& files) {
+std::optional<fs::path> unreal_sidecar(const fs::path& raster) {
   const std::optional<fs::path> path = sidecar_of(raster, ".json", ".JSON");
+  return path && mentions(*path, "width") ? path : std::nullopt;
+}
+
+std::optional<fs::path> projection_sidecar(const fs::path& raster) {
+  return sidecar_of(raster, ".prj", ".PRJ");
+}
+
+std::vector<fs::path> gaea_sidecars(const fs::path& raster) {
+  std::vector<fs::path> paths = files_beside(raster);
+  std::erase_if(paths, [](const fs::path& path) {
+    return extension_of(path) != ".json" ||
+           lower_case(path_text(path.filename())).find("definition") == std::string::npos ||
+           !is_small_file(path) || !mentions(path, "ScaleX");
+  });
+  return paths;
+}
+
+void read_unreal_sidecar(const fs::path& raster, RasterStorage& storage) {
+  const std::optional<fs::path> path = unreal_sidecar(raster);
   const std::optional<JsonValue> json = path ? read_json_with(*path, "width") : std::nullopt;
   if (!json) {
     return;
   }
-  files.push_back(*path);
   if (!storage.resolution) {
     storage.resolution = {side_of(json->at("width")), side_of(json->at("height"))};
   }
@@ -73,12 +90,11 @@ void read_unreal_sidecar(const fs::path& raster, RasterStorage& storage,
   }
 }
 
-void read_projection_sidecar(const fs::path& raster, StoredImage& image) {
-  const std::optional<fs::path> path = sidecar_of(raster, ".prj", ".PRJ");
+void read_projection_sidecar(StoredImage& image) {
+  const std::optional<fs::path> path = projection_sidecar(image.path);
   if (!path) {
     return;
   }
-  image.files.push_back(*path);
   // Well-known text. The last unit of the horizontal system is that of its coordinates.
   std::string text = lower_case(trimmed(read_text_file(*path)));
   text = text.substr(0, text.find("vert_cs"));
@@ -102,13 +118,8 @@ void read_projection_sidecar(const fs::path& raster, StoredImage& image) {
   }
 }
 
-std::optional<GaeaDefinition> read_gaea_sidecar(StoredImage& image, Warnings& warnings) {
-  for (const fs::path& path : files_beside(image.files[0])) {
-    if (extension_of(path) != ".json" ||
-        lower_case(path_text(path.filename())).find("definition") == std::string::npos ||
-        !is_small_file(path)) {
-      continue;
-    }
+std::optional<GaeaDefinition> read_gaea_sidecar(const StoredImage& image, Warnings& warnings) {
+  for (const fs::path& path : gaea_sidecars(image.path)) {
     const std::optional<JsonValue> json = read_json_with(path, "ScaleX");
     if (!json) {
       continue;
@@ -123,7 +134,6 @@ std::optional<GaeaDefinition> read_gaea_sidecar(StoredImage& image, Warnings& wa
            R"(give "size" and "height_range")"});
       continue;
     }
-    image.files.push_back(path);
     // Gaea's own importer divides by the samples, and not by the quads.
     return GaeaDefinition{
         {length_of(json->at("ScaleX")) / resolution, length_of(json->at("ScaleY")) / resolution},

@@ -44,8 +44,8 @@ struct StoredImage {
   double scale = 1, offset = 0;
   std::optional<Unit> height_units;
   std::optional<MapGrid> grid;
-  int tile_columns = 0;  ///< The width of one file, where there are several.
-  std::vector<std::filesystem::path> files;
+  int tile_columns = 0;        ///< The width of one file, where there are several.
+  std::filesystem::path path;  ///< Empty for bytes in memory.
 
   [[nodiscard]] const Raster::Traits& traits() const { return channels[0].values->traits(); }
 };

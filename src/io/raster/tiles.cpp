@@ -35,6 +35,10 @@ std::optional<TileName> tile_name(const fs::path& path) {
   return TileName{stem.substr(0, x_at) + '/' + stem.substr(end) + extension_of(path), *x, *y};
 }
 
+bool stands_alone(const std::optional<TileName>& name, const RasterStorage& storage) {
+  return storage.tiles ? storage.tiles == Tiling::single : !name || name->x > 0 || name->y > 0;
+}
+
 struct TileSet {
   std::vector<StoredImage> tiles;  // Row after row.
   std::size_t across = 0;
@@ -77,9 +81,8 @@ TileSet open_tiles(const fs::path& path, const TileName& named, const RasterStor
   std::map<std::pair<std::uint64_t, std::uint64_t>, fs::path> paths{{{named.y, named.x}, path}};
   std::uint64_t left = named.x;
   std::uint64_t right = named.x;
-  for (const fs::path& other : files_beside(path)) {
-    if (const std::optional<TileName> name = tile_name(other);
-        name && name->family == named.family) {
+  for (const fs::path& other : tiles_of(path, storage)) {
+    if (const std::optional<TileName> name = tile_name(other)) {
       paths.emplace(std::pair(name->y, name->x), other);
       left = std::min(left, name->x);
       right = std::max(right, name->x);
@@ -160,10 +163,8 @@ StoredImage join(const TileSet& set, int overlap) {
   StoredImage whole = set.tiles[0];
   std::int64_t columns = overlap;
   std::int64_t rows = overlap;
-  whole.files.clear();
   for (std::size_t index = 0; index < set.tiles.size(); ++index) {
     const StoredImage& tile = set.tiles[index];
-    whole.files.insert(whole.files.end(), tile.files.begin(), tile.files.end());
     columns += index < set.across ? tile.traits().columns - overlap : 0;
     rows += index % set.across == 0 ? tile.traits().rows - overlap : 0;
   }
@@ -182,9 +183,23 @@ StoredImage join(const TileSet& set, int overlap) {
 
 }  // namespace
 
+std::vector<fs::path> tiles_of(const fs::path& path, const RasterStorage& storage) {
+  std::vector<fs::path> tiles{path};
+  if (const std::optional<TileName> named = tile_name(path);
+      named && !stands_alone(named, storage)) {
+    for (const fs::path& other : files_beside(path)) {
+      const std::optional<TileName> name = tile_name(other);
+      if (name && name->family == named->family && other != path) {
+        tiles.push_back(other);
+      }
+    }
+  }
+  return tiles;
+}
+
 StoredImage open_raster(const fs::path& path, const RasterStorage& storage, Warnings& warnings) {
   const std::optional<TileName> name = tile_name(path);
-  if (storage.tiles ? storage.tiles == Tiling::single : !name || name->x > 0 || name->y > 0) {
+  if (stands_alone(name, storage)) {
     return open_file(path, storage, warnings);
   }
   if (!name) {
