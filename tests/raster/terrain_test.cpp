@@ -235,7 +235,7 @@ TEST(Holes, ComeFromNanNoDataOrAMask) {
   loader.folder.write(
       "fine.png",
       png_of({grid_from(21, 21, [](int x, int z) { return x == 13 && z == 2 ? 255 : 0; })}));
-  file.holes = {{"fine.png"}};
+  file.holes = HoleMask{{"fine.png"}};
   EXPECT_EQ(holes_in(loader.load(file)), ".#./.../...");
 }
 
