@@ -18,6 +18,9 @@ ROOT = Path(__file__).resolve().parent.parent
 PASSED = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "strew" / "tidy"
 INCLUDE = re.compile(r'^\s*#\s*include\s+["<]([^">]+)[">]', re.MULTILINE)
 INCLUDE_FOLDERS = ("include", "src", "cli", "tests")
+# One SIMD target, and no templates that are never used, halve the time.
+TIDY_FLAGS = ("-Wno-unknown-warning-option", "-DHWY_COMPILE_ONLY_STATIC",
+              "-fdelayed-template-parsing")
 
 
 def output_of(*command: str) -> str:
@@ -62,8 +65,7 @@ def tidy(sources: list[str]) -> bool:
             return True
         result = subprocess.run(
             ["clang-tidy", "-p", "build", "--quiet", "--checks=clang-diagnostic-*",
-             "--extra-arg=-Wno-unknown-warning-option", "--extra-arg=-DHWY_COMPILE_ONLY_STATIC",
-             name], capture_output=True, text=True)
+             *(f"--extra-arg={flag}" for flag in TIDY_FLAGS), name], capture_output=True, text=True)
         if result.returncode == 0:
             stamp.touch()
         else:

@@ -1,6 +1,7 @@
 // From a recipe to instances. Nothing here touches a file.
 #pragma once
 
+#include <concepts>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -90,8 +91,15 @@ struct Report {
 Report scatter(const Scene& scene, Sink& sink, const ScatterOptions& options = {});
 
 /// Streams the instances to a callback, under the contract of Sink::write.
-Report scatter(const Scene& scene, const std::function<void(const Instances&)>& on_batch,
-               const ScatterOptions& options = {});
+template <std::invocable<const Instances&> OnBatch>
+Report scatter(const Scene& scene, OnBatch&& on_batch, const ScatterOptions& options = {}) {
+  struct CallbackSink final : Sink {
+    explicit CallbackSink(OnBatch& to_call) : call(to_call) {}
+    void write(const Instances& batch) override { call(batch); }
+    OnBatch& call;
+  } sink(on_batch);
+  return scatter(scene, sink, options);
+}
 
 /// Gathers the instances in memory.
 Layout scatter(const Scene& scene, const ScatterOptions& options = {}, Report* report = nullptr);

@@ -7,8 +7,10 @@
 #include <array>
 #include <cmath>
 #include <limits>
+#include <tuple>
 
 #include "core/portable_math.hpp"
+#include "ground/small_bases.hpp"
 
 namespace strew {
 namespace {
@@ -203,6 +205,70 @@ class BaseOverPatch {
   float gap_ = 0;
 };
 
+// Gathers the bases that suit measure_small_bases, and hands back their gaps.
+class SmallBaseQueue {
+ public:
+  SmallBaseQueue(const SampleGrid& grid, const TerrainFrame& frame, float* gaps, Scratch& scratch)
+      : frame_(frame),
+        last_column_(grid.x().last_quad),
+        last_row_(grid.z().last_quad),
+        widest_(frame.triangulation == Triangulation::bilinear
+                    ? 0
+                    : 0.49 * std::min(frame.spacing.x, frame.spacing.z)),
+        gaps_(gaps),
+        bases_(scratch.get<SmallBases>()) {
+    bases_.count = 0;
+  }
+
+  // For a base at (x, z), in quads. Returns false if it does not suit.
+  bool add(std::size_t index, double x, double z, const Base& base, PatchReader& reader) {
+    const int column = static_cast<int>(x - 0.5) + 1;
+    const int row = static_cast<int>(z - 0.5) + 1;
+    if (base.radius > widest_ || x < 0.5 || z < 0.5 || column > last_column_ || row > last_row_) {
+      return false;
+    }
+    const Patch patch = reader.read({column - 1, row - 1, 3, 3});
+    const std::size_t n = bases_.count;
+    float sum = 0;
+    for (std::size_t down = 0; down < 3; ++down) {
+      for (std::size_t across = 0; across < 3; ++across) {
+        sum += bases_.stored[3 * down + across][n] = patch.values[down * patch.stride + across];
+      }
+    }
+    if (std::isnan(sum)) {
+      return false;
+    }
+    bases_.x[n] = static_cast<float>(x - column);
+    bases_.z[n] = static_cast<float>(z - row);
+    bases_.parity[n] = static_cast<float>((column + row) & 1);
+    std::tie(bases_.u[0][n], bases_.u[1][n], bases_.u[2][n]) =
+        std::tie(base.u.x, base.u.y, base.u.z);
+    std::tie(bases_.v[0][n], bases_.v[1][n], bases_.v[2][n]) =
+        std::tie(base.v.x, base.v.y, base.v.z);
+    indices_[n] = index;
+    if (++bases_.count == SmallBases::kMost) {
+      flush();
+    }
+    return true;
+  }
+
+  void flush() {
+    measure_small_bases(frame_, bases_);
+    for (std::size_t n = 0; n < bases_.count; ++n) {
+      gaps_[indices_[n]] = bases_.gaps[n];
+    }
+    bases_.count = 0;
+  }
+
+ private:
+  const TerrainFrame& frame_;
+  int last_column_, last_row_;
+  double widest_;
+  float* gaps_;
+  SmallBases& bases_;
+  std::array<std::size_t, SmallBases::kMost> indices_{};
+};
+
 }  // namespace
 
 void measure_base_gaps(const SampleGrid& grid, const TerrainFrame& frame, const Points& points,
@@ -211,23 +277,30 @@ void measure_base_gaps(const SampleGrid& grid, const TerrainFrame& frame, const 
   for (std::size_t i = 0; i < points.count; ++i) {
     widest = std::max(widest, bases[i].radius);
   }
-  PatchReader reader(grid.raster(), grid.window_of(points.box.grown(units_up(widest) + 1)),
+  // A small base may read one more quad than it touches.
+  const double margin = widest + std::max(frame.spacing.x, frame.spacing.z);
+  PatchReader reader(grid.raster(), grid.window_of(points.box.grown(units_up(margin) + 1)),
                      points.count, scratch);
   const bool holes = grid.raster().traits().may_have_holes;
+  SmallBaseQueue small(grid, frame, gaps, scratch);
   for (std::size_t i = 0; i < points.count; ++i) {
-    gaps[i] = 0;
-    if (bases[i].radius > 0) {
-      const std::int64_t x = points.box.x0 + points.x[i];
-      const std::int64_t z = points.box.z0 + points.z[i];
+    const std::int64_t x = points.box.x0 + points.x[i];
+    const std::int64_t z = points.box.z0 + points.z[i];
+    const double across = grid.x().coordinate(x);
+    const double down = grid.z().coordinate(z);
+    if (bases[i].radius == 0) {
+      gaps[i] = 0;
+    } else if (!small.add(i, across, down, bases[i], reader)) {
       const auto radius = static_cast<std::int64_t>(bases[i].radius * kUnitsPerMetre) + 1;
       const Window window = grid.window_of(Box{x, z, x, z}.grown(radius));
       BaseOverPatch base(frame, window, reader.read(window),
-                         static_cast<float>(grid.x().coordinate(x) - window.column),
-                         static_cast<float>(grid.z().coordinate(z) - window.row), bases[i]);
+                         static_cast<float>(across - window.column),
+                         static_cast<float>(down - window.row), bases[i]);
       gaps[i] = holes && base.overhangs_hole() ? std::numeric_limits<float>::quiet_NaN()
                                                : base.largest_gap();
     }
   }
+  small.flush();
 }
 
 }  // namespace strew

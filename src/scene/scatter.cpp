@@ -94,16 +94,6 @@ void report_rules(const LayerPlan& plan, const Tally& tally, LayerReport& report
   }
 }
 
-class CallbackSink final : public Sink {
- public:
-  explicit CallbackSink(const std::function<void(const Instances&)>& on_batch)
-      : on_batch_(on_batch) {}
-  void write(const Instances& batch) override { on_batch_(batch); }
-
- private:
-  const std::function<void(const Instances&)>& on_batch_;
-};
-
 class LayoutSink final : public Sink {
  public:
   explicit LayoutSink(Layout& layout) : layout_(layout) {}
@@ -178,12 +168,6 @@ Report scatter(const Scene& scene, Sink& sink, const ScatterOptions& options) {
   runner.report_progress(1);
   sink.finish();
   return report;
-}
-
-Report scatter(const Scene& scene, const std::function<void(const Instances&)>& on_batch,
-               const ScatterOptions& options) {
-  CallbackSink sink(on_batch);
-  return scatter(scene, sink, options);
 }
 
 Layout scatter(const Scene& scene, const ScatterOptions& options, Report* report) {

@@ -29,7 +29,7 @@ TEST_P(Golden, RandomRecipes) {
   for (std::uint64_t seed = 100; seed < 130; ++seed) {
     all = 31 * all + hash(random_recipe(seed));
   }
-  EXPECT_EQ(all, 8766306911000323295U);
+  EXPECT_EQ(all, 7872475686504166776U);
 }
 
 TEST_P(Golden, AWorldOfManySquares) {
@@ -52,7 +52,7 @@ TEST_P(Golden, AWorldOfManySquares) {
                     .mask = "m0",
                     .avoid = {{"trees", 0}},
                     .style = {.tilt = 8, .align = 0.5}}};
-  EXPECT_EQ(hash(recipe), 15528922154278904403U);
+  EXPECT_EQ(hash(recipe), 12951846230635542585U);
 }
 
 INSTANTIATE_TEST_SUITE_P(Threads, Golden, testing::Values(1, 2, 7));
