@@ -7,7 +7,6 @@
 #include <tuple>
 
 #include "io/file/files.hpp"
-#include "io/text/json.hpp"
 #include "recipe/key_limits.hpp"
 #include "recipe/validate.hpp"
 #include "strew/bake/wind.hpp"
@@ -22,19 +21,6 @@ using Path = std::filesystem::path;
 
 bool names_a_file(const Asset& asset) {
   return !asset.mesh.empty() && !asset.mesh.starts_with(kBuiltinPrefix);
-}
-
-// The file beside a raw raster that gives its shape, if there is one.
-std::optional<Path> raw_sidecar(const Path& file) {
-  const std::string extension = extension_of(file);
-  const bool raw =
-      extension == ".raw" || extension == ".r8" || extension == ".r16" || extension == ".r32";
-  const Path sidecar = Path(file).replace_extension(".json");
-  try {
-    return raw && read_json(sidecar).find("width") ? std::optional(sidecar) : std::nullopt;
-  } catch (const Error&) {
-    return std::nullopt;
-  }
 }
 
 class FileLoader {
@@ -176,19 +162,21 @@ std::vector<Path> recipe_files(const Recipe& recipe, const Path& folder) {
   std::set<Path> files;
   const auto add = [&](const std::string& written) {
     if (!written.empty()) {
-      const Path file = resolve_path(folder, written);
-      files.insert(file);
-      if (const std::optional<Path> sidecar = raw_sidecar(file)) {
-        files.insert(*sidecar);
-      }
+      files.insert(resolve_path(folder, written));
     }
   };
-  add(recipe.terrain.file.path);
+  const auto add_raster = [&](const auto& file) {
+    if (!file.path.empty()) {
+      const std::vector<Path> parts = raster_files(resolve_path(folder, file.path), file.storage);
+      files.insert(parts.begin(), parts.end());
+    }
+  };
+  add_raster(recipe.terrain.file);
   if (recipe.terrain.file.holes) {
-    add(recipe.terrain.file.holes->file.path);
+    add_raster(recipe.terrain.file.holes->file);
   }
   for (const auto& named : recipe.masks) {
-    add(named.second.file.path);
+    add_raster(named.second.file);
   }
   for (const Layer& layer : recipe.layers) {
     add(layer.direction ? layer.direction->image : "");
