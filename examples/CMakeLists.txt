@@ -7,3 +7,6 @@ foreach(source IN LISTS sources)
   strew_configure(${name})
   target_link_libraries(${name} PRIVATE strew::strew)
 endforeach()
+
+add_test(NAME examples.from_memory COMMAND from_memory)
+set_tests_properties(examples.from_memory PROPERTIES PASS_REGULAR_EXPRESSION "\n1000 in all")

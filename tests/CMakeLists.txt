@@ -1,7 +1,6 @@
 # Each folder with C++ tests becomes one program: tests/place/ is strew_place_tests.
 
 find_package(GTest REQUIRED)
-find_package(rapidcheck REQUIRED)
 include(GoogleTest)
 
 strew_sources(support_sources ${CMAKE_CURRENT_SOURCE_DIR}/support)
@@ -11,7 +10,7 @@ strew_optimise_lightly(strew_test_support)
 target_include_directories(strew_test_support
   PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(strew_test_support
-  PUBLIC strew::strew fmt::fmt nlohmann_json::nlohmann_json GTest::gtest_main rapidcheck)
+  PUBLIC strew::strew fmt::fmt nlohmann_json::nlohmann_json GTest::gtest_main)
 # One file alone knows these paths, so that the others compile alike in every checkout.
 set_source_files_properties(support/paths.cpp PROPERTIES COMPILE_DEFINITIONS
   "STREW_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";STREW_CLI=\"$<TARGET_FILE:strew_cli>\"")
