@@ -1,4 +1,4 @@
-// PNG, inflated in one call to libdeflate and unfiltered in place: over twice as fast as libpng.
+// PNG, inflated in one call to libdeflate and unfiltered in place, which is faster than libpng.
 
 #include <fmt/core.h>
 #include <libdeflate.h>
@@ -116,13 +116,15 @@ Buffer inflate(const Png& png, const std::vector<Pass>& passes, const std::strin
   return rows;
 }
 
-// Paeth's choice, with masks in place of branches, which terrain would mispredict.
+// Paeth's choice. Terrain would mispredict branches, and compilers make them of comparisons, so
+// this uses masks made from sign bits.
 int paeth(int left, int above, int corner) {
-  const int low = std::min(left, above);
-  const int high = std::max(left, above);
+  const int shortfall = (left - above) & ((left - above) >> 31);
+  const int low = above + shortfall;
+  const int high = left - shortfall;
   const int pivot = 3 * corner - left - above;
-  const int low_or_corner = corner ^ ((corner ^ low) & -static_cast<int>(high <= pivot));
-  return low_or_corner ^ ((low_or_corner ^ high) & -static_cast<int>(pivot <= low));
+  const int low_or_corner = low + ((corner - low) & ((pivot - high) >> 31));
+  return high + ((low_or_corner - high) & ((low - pivot) >> 31));
 }
 
 // Keeps the previous pixel in registers, since each byte waits for the one before it.
