@@ -76,8 +76,8 @@ export async function serve(folders = {}) {
  * Opens a page, runs `job` on it and closes everything. An uncaught exception or a console error
  * in the page, such as a shader that does not compile, fails the call.
  * @template T
- * @param {{folders?: Record<string, string>, url?: string, width?: number, height?: number}} options
- *   Without `url`, the page is the blank one of `serve(folders)`.
+ * @param {{folders?: Record<string, string>, url?: string, width?: number, height?: number}}
+ *   options Without `url`, the page is the blank one of `serve(folders)`.
  * @param {(page: import("playwright-core").Page) => Promise<T>} job
  * @returns {Promise<T>}
  */

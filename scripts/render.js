@@ -44,20 +44,26 @@ export async function render(model, { output, ...view } = {}) {
   const url = `/model/${encodeURIComponent(path.basename(model))}`;
   const type = /\.jpe?g$/i.test(output ?? "") ? "image/jpeg" : "image/png";
   const folders = { "/model/": path.dirname(path.resolve(model)) };
+  const job = { script: "/scripts/render_page.js", url, view, type };
   const { picture, pixels, ...facts } = await withPage({ folders }, (page) =>
-    page.evaluate(async ({ script, url, view, type }) => (await import(script)).draw(url, view, type), {
-      script: "/scripts/render_page.js",
-      url,
-      view,
-      type,
-    }),
+    page.evaluate(async (to) => (await import(to.script)).draw(to.url, to.view, to.type), job),
   );
   if (output) writeFileSync(output, Buffer.from(picture, "base64"));
   return { ...facts, pixels: Buffer.from(pixels, "base64") };
 }
 
 /** How many numbers each option takes. */
-const LENGTHS = { size: 2, eye: 3, target: 3, orbit: 2, sun: 2, fov: 1, fog: 1, shadows: 1, samples: 1 };
+const LENGTHS = {
+  size: 2,
+  eye: 3,
+  target: 3,
+  orbit: 2,
+  sun: 2,
+  fov: 1,
+  fog: 1,
+  shadows: 1,
+  samples: 1,
+};
 
 async function main() {
   const { values, positionals } = parseArgs({

@@ -38,8 +38,9 @@ function measure({ scene, parser: { json } }) {
  */
 function aim(bounds, { eye, target, orbit = [30, 25], fov = 40 }, aspect) {
   const focus = target ? new THREE.Vector3(...target) : bounds.center;
-  const distance = bounds.radius / Math.sin(THREE.MathUtils.degToRad(fov / 2)) / Math.max(1, aspect) ** 0.5;
-  const place = eye ? new THREE.Vector3(...eye) : direction(orbit).multiplyScalar(distance).add(focus);
+  const spread = Math.sin(THREE.MathUtils.degToRad(fov / 2)) * Math.sqrt(Math.max(1, aspect));
+  const framing = direction(orbit).multiplyScalar(bounds.radius / spread).add(focus);
+  const place = eye ? new THREE.Vector3(...eye) : framing;
   const far = place.distanceTo(bounds.center) + 8 * bounds.radius;
   const camera = new THREE.PerspectiveCamera(fov, aspect, place.distanceTo(focus) / 200, far);
   camera.position.copy(place);

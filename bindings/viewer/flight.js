@@ -36,12 +36,13 @@ export class Flight {
     surface.addEventListener("pointermove", (event) => {
       if (!surface.hasPointerCapture(event.pointerId)) return;
       rotation.y -= event.movementX * RADIANS_A_PIXEL;
-      rotation.x = THREE.MathUtils.clamp(rotation.x - event.movementY * RADIANS_A_PIXEL, -1.57, 1.57);
+      rotation.x -= event.movementY * RADIANS_A_PIXEL;
+      rotation.x = THREE.MathUtils.clamp(rotation.x, -Math.PI / 2, Math.PI / 2);
     });
     surface.addEventListener("wheel", (event) => (this.#wheel += event.deltaY), { passive: true });
     addEventListener("keydown", ({ code, target, ctrlKey, metaKey }) => {
-      const forTheForm = code.startsWith("Arrow") && target instanceof Element && target.closest("form");
-      if (!forTheForm && !ctrlKey && !metaKey) this.#down.add(code);
+      const inForm = target instanceof Element && target.closest("form");
+      if (!(inForm && code.startsWith("Arrow")) && !ctrlKey && !metaKey) this.#down.add(code);
     });
     addEventListener("keyup", (event) => this.#down.delete(event.code));
     addEventListener("blur", () => this.#down.clear());

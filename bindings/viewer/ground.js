@@ -5,6 +5,7 @@ import { load, urlOf } from "./manifest.js";
 
 /** @typedef {import("./manifest.js").GroundInfo} GroundInfo */
 
+const FINE_WITHIN = 400; // Samples from the camera.
 const TURF = new THREE.Color(0x6f8a3e);
 const STONE = new THREE.Color(0x8c8780);
 
@@ -46,7 +47,8 @@ class Grid {
     const v = (row - rows[j]) / (rows[j + 1] - rows[j]);
     const [u, from, to] = this.isMain(i, j) ? [along, i, i + 1] : [1 - along, i + 1, i];
     const middle = u > v ? at(to, j) : at(from, j + 1);
-    return at(from, j) * (1 - Math.max(u, v)) + middle * Math.abs(u - v) + at(to, j + 1) * Math.min(u, v);
+    const [less, more] = [Math.min(u, v), Math.max(u, v)];
+    return at(from, j) * (1 - more) + middle * (more - less) + at(to, j + 1) * less;
   }
 
   /**
@@ -56,9 +58,9 @@ class Grid {
    */
   normalAt(i, j, normal) {
     const { columns, rows, at, info } = this;
-    const east = (at(i + 1, j) - at(i - 1, j)) / ((columns[i + 1] - columns[i - 1]) * info.spacing[0]);
-    const south = (at(i, j + 1) - at(i, j - 1)) / ((rows[j + 1] - rows[j - 1]) * info.spacing[1]);
-    return normal.set(-east || 0, 1, -south || 0).normalize();
+    const east = (at(i + 1, j) - at(i - 1, j)) / (columns[i + 1] - columns[i - 1]);
+    const south = (at(i, j + 1) - at(i, j - 1)) / (rows[j + 1] - rows[j - 1]);
+    return normal.set(-east / info.spacing[0] || 0, 1, -south / info.spacing[1] || 0).normalize();
   }
 
   /** @param {number} skirt Metres that the rim hangs down, to hide gaps beside coarser tiles. */
@@ -79,7 +81,8 @@ class Grid {
       const j = THREE.MathUtils.clamp(z, 1, rows.length - 2);
       const height = this.at(i, j) - (i === x && j === z ? 0 : skirt);
       solid[n] = Number(Number.isFinite(height));
-      position.setXYZ(n, columns[i] * info.spacing[0], solid[n] ? height : someHeight, rows[j] * info.spacing[1]);
+      const y = solid[n] ? height : someHeight;
+      position.setXYZ(n, columns[i] * info.spacing[0], y, rows[j] * info.spacing[1]);
       this.normalAt(i, j, up);
       normal.setXYZ(n, up.x, up.y, up.z);
       tint.lerpColors(STONE, TURF, THREE.MathUtils.smoothstep(up.y, 0.68, 0.86));
@@ -87,7 +90,8 @@ class Grid {
       uv.setXY(n, columns[i] / info.quads[0], rows[j] / info.quads[1]);
       if (x === 0 || z === 0) continue;
       const [a, b, c] = [n - across - 1, n - across, n - 1];
-      for (const face of this.isMain(x - 1, z - 1) ? [[a, c, n], [a, n, b]] : [[a, c, b], [b, c, n]]) {
+      const faces = this.isMain(x - 1, z - 1) ? [[a, c, n], [a, n, b]] : [[a, c, b], [b, c, n]];
+      for (const face of faces) {
         if (face.every((corner) => solid[corner])) indices.push(...face);
       }
     }
@@ -148,7 +152,8 @@ export class Ground extends THREE.Group {
         tile.grid = coarse;
       };
     };
-    this.pieces.push({ box, cost: 1, reach: () => 400 * Math.max(...info.spacing), load: loadFine });
+    const reach = () => FINE_WITHIN * Math.max(...info.spacing);
+    this.pieces.push({ box, cost: 1, reach, load: loadFine });
   }
 
   /**

@@ -67,8 +67,8 @@ class Viewer {
     });
     this.canvas.addEventListener("dblclick", ({ offsetX, offsetY }) => {
       const ray = new THREE.Raycaster();
-      const pointer = new THREE.Vector2((2 * offsetX) / innerWidth - 1, 1 - (2 * offsetY) / innerHeight);
-      ray.setFromCamera(pointer, this.flight.camera);
+      const [x, y] = [offsetX / innerWidth, offsetY / innerHeight];
+      ray.setFromCamera(new THREE.Vector2(2 * x - 1, 1 - 2 * y), this.flight.camera);
       const [hit] = ray.intersectObject(this.ground);
       if (hit) this.walker.setOut(hit.point, this.time);
     });
@@ -91,7 +91,8 @@ class Viewer {
     this.panel.set(settings);
     const [eye, target] = ["eye", "target"].map((name) => {
       const numbers = settings.get(name)?.split(",").map(Number);
-      return numbers?.length === 3 && numbers.every(Number.isFinite) && new THREE.Vector3(...numbers).sub(this.origin);
+      const valid = numbers?.length === 3 && numbers.every(Number.isFinite);
+      return valid && new THREE.Vector3(...numbers).sub(this.origin);
     });
     if (eye && target) this.flight.look(eye, target);
     if (settings.has("time")) this.time = Number(settings.get("time")) || 0;
@@ -130,8 +131,10 @@ class Viewer {
     this.groundFiles.update(camera.position);
     const busy = this.plantFiles.busy || this.groundFiles.busy;
 
-    const size = [innerWidth, innerHeight].map((side) => Math.round(side * Math.min(devicePixelRatio, 2)));
-    const state = JSON.stringify([choices, this.time, camera.matrixWorld, size, this.walker.home, busy]);
+    const sharpness = Math.min(devicePixelRatio, 2);
+    const size = [innerWidth, innerHeight].map((side) => Math.round(side * sharpness));
+    const { time, walker } = this;
+    const state = JSON.stringify([choices, time, camera.matrixWorld, size, walker.home, busy]);
     // A first picture with holes in it is not worth its time.
     if (state !== this.#shown && (this.#shown || !busy)) {
       const { width, height } = this.renderer.domElement;
@@ -143,7 +146,7 @@ class Viewer {
     const { horizon } = this.plantFiles;
     element("#drawn").textContent =
       `Drawing ${drawn.instances.toLocaleString("en")} instances in ${drawn.clusters} clusters` +
-      (horizon < Infinity ? `; those beyond ${Math.round(horizon)} m wait until you are nearer.` : ".");
+      (horizon < Infinity ? `; some beyond ${Math.round(horizon)} m are not loaded.` : ".");
     document.body.ariaBusy = String(busy);
   }
 }
@@ -155,7 +158,10 @@ async function start() {
   const [x0, z0, x1, z1] = manifest.region;
   const origin = new THREE.Vector3((x0 + x1) / 2, manifest.ground.origin[1], (z0 + z1) / 2).round();
   const shading = await Shading.load();
-  const [ground, plants] = await Promise.all([Ground.load(manifest.ground, origin), Plants.load(manifest, shading, origin)]);
+  const [ground, plants] = await Promise.all([
+    Ground.load(manifest.ground, origin),
+    Plants.load(manifest, shading, origin),
+  ]);
   const viewer = new Viewer(manifest, origin, ground, shading, plants);
   viewer.listen();
   viewer.followAddress();

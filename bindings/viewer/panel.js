@@ -10,7 +10,8 @@ export function element(selector) {
  * @param {string} text
  */
 function span(className, text) {
-  return Object.assign(document.createElement("span"), { className, textContent: text, title: text });
+  const properties = { className, textContent: text, title: text };
+  return Object.assign(document.createElement("span"), properties);
 }
 
 export class Panel {
@@ -29,7 +30,9 @@ export class Panel {
       });
       const label = Object.assign(document.createElement("label"), { hidden: own.length === 0 });
       label.append(box, span("name", name));
-      if (own.every((file) => file.layers.length === 1)) label.append(span("count", count.toLocaleString("en")));
+      if (own.every((file) => file.layers.length === 1)) {
+        label.append(span("count", count.toLocaleString("en")));
+      }
       element("#layers").append(label);
       return box;
     });

@@ -1,4 +1,4 @@
-// What the viewer adds to three.js's vertex shaders. It follows strew_wind.glsl and strew_bend.glsl.
+// What the viewer adds to three.js's vertex shaders, after strew_wind.glsl and strew_bend.glsl.
 
 uniform float viewTime, viewWindStrength;
 uniform vec3 viewEye, viewWindDirection;

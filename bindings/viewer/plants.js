@@ -47,7 +47,8 @@ function matricesOf({ count, positions, rotations, scales }) {
  * @returns {Promise<Kind>}
  */
 async function loadKind(asset, shading) {
-  const { scene } = await new GLTFLoader().parseAsync(await (await load(asset.model)).arrayBuffer(), "");
+  const bytes = await (await load(asset.model)).arrayBuffer();
+  const { scene } = await new GLTFLoader().parseAsync(bytes, "");
   /** @type {Kind} */
   const kind = { asset, cull: new THREE.Vector2(NEVER, NEVER), parts: [] };
   scene.traverse((mesh) => {
@@ -86,7 +87,9 @@ export class Plants extends THREE.Group {
    * @param {THREE.Vector3} pageOrigin
    */
   static async load({ layers, files }, shading, pageOrigin) {
-    const kinds = layers.map(({ assets }) => Promise.all(assets.map((asset) => loadKind(asset, shading))));
+    const kinds = layers.map(({ assets }) =>
+      Promise.all(assets.map((asset) => loadKind(asset, shading))),
+    );
     return new Plants(files, await Promise.all(kinds), pageOrigin);
   }
 
@@ -95,15 +98,19 @@ export class Plants extends THREE.Group {
    * @param {number} layer
    */
   #reachOf(layer) {
-    return this.#layersOn[layer] ? 1.2 * Math.max(...this.kinds[layer].map(({ cull }) => cull.y)) : -1;
+    const gone = Math.max(...this.kinds[layer].map(({ cull }) => cull.y));
+    return this.#layersOn[layer] ? 1.2 * gone : -1;
   }
 
   /** @param {string} url */
   async #loadFile(url) {
-    const clusters = readClusters(await (await load(url)).arrayBuffer()).map((each) => this.#show(each));
+    const bytes = await (await load(url)).arrayBuffer();
+    const clusters = readClusters(bytes).map((each) => this.#show(each));
     return () => {
       for (const cluster of clusters) {
-        for (const object of [...cluster.meshes, cluster.outline]) object?.removeFromParent().dispose();
+        for (const object of [...cluster.meshes, cluster.outline]) {
+          object?.removeFromParent().dispose();
+        }
         this.#clusters.delete(cluster);
       }
     };
@@ -116,7 +123,7 @@ export class Plants extends THREE.Group {
     const origin = new THREE.Vector3().fromArray(cluster.origin).sub(this.pageOrigin);
     const box = new THREE.Box3().setFromArray(cluster.bounds);
     const sphere = box.getBoundingSphere(new THREE.Sphere());
-    sphere.radius += kind.asset.height * cluster.scales.reduce((most, scale) => Math.max(most, scale));
+    sphere.radius += kind.asset.height * cluster.scales.reduce((a, b) => Math.max(a, b));
     const matrices = matricesOf(cluster);
     const meshes = kind.parts.map(({ geometry, material, depth }) => {
       const mesh = new THREE.InstancedMesh(geometry, material, 0);
@@ -128,8 +135,9 @@ export class Plants extends THREE.Group {
       this.add(mesh);
       return mesh;
     });
+    box.translate(origin);
     /** @type {Shown} */
-    const shown = { layer, count, kind, meshes, box: box.translate(origin), sphere: sphere.clone().translate(origin) };
+    const shown = { layer, count, kind, meshes, box, sphere: sphere.clone().translate(origin) };
     this.#clusters.add(shown);
     return shown;
   }
@@ -141,17 +149,20 @@ export class Plants extends THREE.Group {
    */
   update(camera, choices) {
     this.#layersOn = choices.layers;
-    for (const { asset, cull } of this.kinds.flat()) cull.fromArray((choices.cull && asset.cull) || [NEVER / 2, NEVER]);
+    for (const { asset, cull } of this.kinds.flat()) {
+      cull.fromArray((choices.cull && asset.cull) || [NEVER / 2, NEVER]);
+    }
     const frustum = new THREE.Frustum().setFromProjectionMatrix(
       camera.projectionMatrix.clone().multiply(camera.matrixWorldInverse),
     );
     const drawn = { clusters: 0, instances: 0 };
     for (const cluster of this.#clusters) {
-      const visible =
-        choices.layers[cluster.layer] && cluster.box.distanceToPoint(camera.position) < cluster.kind.cull.y;
+      const near = cluster.box.distanceToPoint(camera.position) < cluster.kind.cull.y;
+      const visible = near && choices.layers[cluster.layer];
       for (const mesh of cluster.meshes) mesh.visible = visible;
       if (choices.bounds && !cluster.outline) {
-        const colour = new THREE.Color().setHSL(0.15 + 0.382 * cluster.layer, 1, 0.6, THREE.SRGBColorSpace);
+        const hue = 0.15 + 0.382 * cluster.layer;
+        const colour = new THREE.Color().setHSL(hue, 1, 0.6, THREE.SRGBColorSpace);
         this.add((cluster.outline = new THREE.Box3Helper(cluster.box, colour)));
       }
       if (cluster.outline) cluster.outline.visible = visible && choices.bounds;

@@ -6,8 +6,14 @@ import { load } from "./manifest.js";
 /** Farther than any scene. */
 export const NEVER = 1e9;
 
-/** @type {Record<string, number[]>} The weights of sway, flutter and phase in red, green and blue. */
-export const CHANNELS = { colour: [0, 0, 0], sway: [1, 0, 0], flutter: [0, 1, 0], phase: [0, 0, 1], all: [1, 1, 1] };
+/** @type {Record<string, number[]>} Sway, flutter and phase show as red, green and blue. */
+export const CHANNELS = {
+  colour: [0, 0, 0],
+  sway: [1, 0, 0],
+  flutter: [0, 1, 0],
+  phase: [0, 0, 1],
+  all: [1, 1, 1],
+};
 
 /** What GLTFLoader calls UV sets 2 to 7, under the names of their pairs in plant.glsl. */
 const WIND_SETS = {

@@ -31,7 +31,8 @@ export class Trail {
     const corner = placeAt(time).divideScalar(TEXEL).round().subScalar(TEXELS / 2);
     this.window.set(corner.x, corner.y, corner.x + TEXELS, corner.y + TEXELS).multiplyScalar(TEXEL);
     this.#directions.fill(0);
-    for (let drop = Math.ceil(Math.max(since, time - LIFETIME) * RATE); drop <= time * RATE; ++drop) {
+    const oldest = Math.ceil(Math.max(since, time - LIFETIME) * RATE);
+    for (let drop = oldest; drop <= time * RATE; ++drop) {
       const centre = placeAt(drop / RATE).divideScalar(TEXEL).sub(corner);
       this.#stamp(centre, 1 - (time - drop / RATE) / LIFETIME);
     }

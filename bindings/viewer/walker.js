@@ -45,7 +45,7 @@ export class Walker extends THREE.Group {
   /** @type {(time: number) => THREE.Vector2} */
   placeAt = (time) => {
     const angle = this.#angleAt(time);
-    return new THREE.Vector2(Math.sin(angle), Math.cos(angle)).multiplyScalar(RADIUS).add(this.home);
+    return new THREE.Vector2(RADIUS * Math.sin(angle), RADIUS * Math.cos(angle)).add(this.home);
   };
 
   /**

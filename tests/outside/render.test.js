@@ -14,11 +14,12 @@ const KINDS = {
   sky: ([red, green, blue]) => blue > 190 && blue > green + 10 && green > red + 10,
   snow: ([red, green, blue]) => red > 215 && red >= blue - 8 && green > 215,
   // Darker and bluer than any colour of the ground.
-  needles: ([red, green, blue]) => green < 100 && green > red + 18 && green > blue + 10 && red < blue + 8,
+  needles: ([red, green, blue]) =>
+    green < 100 && green > red + 18 && green > blue + 10 && red < blue + 8,
   water: ([red, green, blue]) => blue > red + 60 && blue < 190 && green > red,
 };
 
-/** The share of the pixels between two heights (0 at the top, 1 at the bottom) that are of a kind. */
+/** The share of a kind in the pixels between two levels: 0 is the top and 1 the bottom. */
 function share({ pixels, width, height }, kind, top, bottom) {
   const [first, last] = [top, bottom].map((level) => Math.round(level * height) * width);
   let count = 0;
@@ -29,13 +30,15 @@ function share({ pixels, width, height }, kind, top, bottom) {
 test("the demo is a light, valid scene of snow above forest above a river", async (t) => {
   const folder = mkdtempSync(path.join(tmpdir(), "strew-test-"));
   t.after(() => rmSync(folder, { recursive: true }));
-  const said = String(execFileSync(path.join(root, "examples/valley/demo.sh"), [path.join(root, "build/bin"), folder]));
+  const script = path.join(root, "examples/valley/demo.sh");
+  const said = String(execFileSync(script, ["build/bin", folder], { cwd: root }));
   const [glb, map] = ["valley.glb", "preview.png"].map((name) => path.join(folder, name));
   assert.ok(said.includes(glb) && said.includes(map) && statSync(map).size > 0);
   assert.ok(statSync(glb).size < 20e6);
   assert.equal((await validator.validateBytes(readFileSync(glb))).issues.numErrors, 0);
 
-  const picture = await render(glb, { size: [320, 160], eye: [590, 26, 945], target: [520, 45, 500], fov: 42 });
+  const view = { size: [320, 160], eye: [590, 26, 945], target: [520, 45, 500], fov: 42 };
+  const picture = await render(glb, view);
   assert.equal(picture.instances, Number(said.match(/^total +(\d+)/m)[1]));
   assert.ok(picture.triangles < 6e6);
   for (const [kind, top, bottom, least, most] of [
@@ -47,7 +50,6 @@ test("the demo is a light, valid scene of snow above forest above a river", asyn
     ["water", 0.7, 1, 0.05, 0.4],
   ]) {
     const found = share(picture, kind, top, bottom);
-    t.diagnostic(`${kind} from ${top} to ${bottom}: ${found.toFixed(3)}`);
-    assert.ok(found >= least && found <= most, `${kind} is ${found} of the picture from ${top} to ${bottom}`);
+    assert.ok(found >= least && found <= most, `${kind} is ${found} from ${top} to ${bottom}`);
   }
 });

@@ -18,25 +18,31 @@ const SIDE = 128; // Pixels.
 const MARKUP = `<img src=x onerror="document.title='run'"></script>`;
 // Level ground far from zero, long enough to be streamed, with a lawn near one end.
 const [X, Z] = [500_000, -5_000_000];
+const GRASS = { name: "grass", assets: ["builtin:grass"] };
+const STRIP = { resolution: [1025, 33], size: [2048, 64], origin: [X, 0, Z] };
 writeFileSync(path.join(folder, "flat.r16"), Buffer.alloc(2 * 1025 * 33));
 writeFileSync(
   path.join(folder, "lawn.json"),
   JSON.stringify({
-    terrain: { heightmap: "flat.r16", resolution: [1025, 33], size: [2048, 64], height_range: [0, 1], origin: [X, 0, Z] },
-    shapes: { lawn: { box: [X + 22, Z + 22, X + 38, Z + 38] }, far: { circle: [X + 1500, Z + 30], radius: 9 } },
+    terrain: { ...STRIP, heightmap: "flat.r16", height_range: [0, 1] },
+    shapes: {
+      lawn: { box: [X + 22, Z + 22, X + 38, Z + 38] },
+      far: { circle: [X + 1500, Z + 30], radius: 9 },
+    },
     layers: [
-      { name: "grass", assets: ["builtin:grass"], grid_size: 0.5, include: ["lawn"], cull: [30, 40] },
+      { ...GRASS, grid_size: 0.5, include: ["lawn"], cull: [30, 40] },
       { name: MARKUP, assets: ["builtin:pine"], count: 5, include: ["far"], cull: [200, 300] },
     ],
   }),
 );
 
 async function withServer(words, job) {
-  const server = spawn(strew, ["view", ...words, "--json"], { cwd: folder, env: { ...process.env, TMPDIR: folder } });
+  const env = { ...process.env, TMPDIR: folder };
+  const server = spawn(strew, ["view", ...words, "--json"], { cwd: folder, env });
   const exit = once(server, "exit");
   try {
-    const failure = exit.then(() => `strew view ended: ${server.stderr.read()}`);
-    const [line] = await Promise.race([once(server.stdout, "data"), failure.then((text) => [text])]);
+    const failure = exit.then(() => [`strew view ended: ${server.stderr.read()}`]);
+    const [line] = await Promise.race([once(server.stdout, "data"), failure]);
     assert.match(String(line), /^\{/);
     await job(JSON.parse(line).url);
   } finally {
@@ -45,9 +51,13 @@ async function withServer(words, job) {
   assert.deepEqual(await exit, [0, null]);
 }
 
+const open = (url, job) =>
+  withPage({ url: `${url}#paused=1&shadows=0`, width: SIDE, height: SIDE }, job);
+
 /** Sets the page's address, waits until it has drawn that, and returns its pixels. */
 async function look(page, settings) {
-  const hash = new URLSearchParams({ panel: 0, paused: 1, shadows: 0, n: Math.random(), ...settings }).toString();
+  const usual = { panel: 0, paused: 1, shadows: 0, visit: performance.now() };
+  const hash = new URLSearchParams({ ...usual, ...settings }).toString();
   await page.waitForSelector("body[aria-busy]");
   await page.evaluate((next) => new Promise((changed) => {
     addEventListener("hashchange", () => changed(), { once: true });
@@ -55,7 +65,8 @@ async function look(page, settings) {
   }), hash);
   await page.waitForSelector("body[aria-busy=false]");
   const pixels = await page.evaluate(async (png) => {
-    const picture = await createImageBitmap(new Blob([Uint8Array.from(atob(png), (c) => c.charCodeAt(0))]));
+    const bytes = Uint8Array.from(atob(png), (letter) => letter.charCodeAt(0));
+    const picture = await createImageBitmap(new Blob([bytes]));
     const context = new OffscreenCanvas(picture.width, picture.height).getContext("2d");
     context.drawImage(picture, 0, 0);
     const { data } = context.getImageData(0, 0, picture.width, picture.height);
@@ -74,16 +85,18 @@ function changed(before, now) {
 }
 
 const from = (x, y, z) => ({ eye: [X + x, y, Z + z], target: [X + x, 0, Z + z - 0.001] });
-const drawn = async (page) => Number((await page.textContent("#drawn")).match(/[\d,]+/)[0].replace(",", ""));
+const drawn = async (page) =>
+  Number((await page.textContent("#drawn")).match(/[\d,]+/)[0].replace(",", ""));
 
 test("the page", (t) =>
   withServer(["lawn.json"], (url) =>
-    withPage({ url: `${url}#paused=1&shadows=0`, width: SIDE, height: SIDE }, async (page) => {
-      const fetched = () => page.evaluate(() => performance.getEntriesByType("resource").map(({ name }) => name));
+    open(url, async (page) => {
+      const fetched = () =>
+        page.evaluate(() => performance.getEntriesByType("resource").map(({ name }) => name));
       const [x, z] = (await (await fetch(`${url}strew-view/scene.json`)).json()).walker;
       const lawn = from(30, 12, 30);
 
-      await t.test("grass bends behind the walker, and stands again after the lifetime", async () => {
+      await t.test("grass bends behind the walker, and stands after the lifetime", async () => {
         // The walk is a circle of 6 m at 1.6 m/s. This spot is passed at 2.95 s, and is 2 m across.
         const spot = { ...from(x - X + 4.24, 2.2, z - Z + 4.24), wind: 0 };
         const rest = await look(page, { ...spot, time: 1 });
@@ -102,24 +115,30 @@ test("the page", (t) =>
 
       await t.test("each switch changes the picture", async () => {
         const plain = await look(page, from(30, 20, 30));
-        for (const [name, on, off] of [["layer0", 0, 1], ["bounds", 1, 0], ["channel", "sway", "colour"], ["shadows", 1, 0]]) {
+        for (const [name, on, off] of [
+          ["layer0", 0, 1],
+          ["bounds", 1, 0],
+          ["channel", "sway", "colour"],
+          ["shadows", 1, 0],
+        ]) {
           assert.ok(changed(plain, await look(page, { [name]: on })) > 0.01, name);
           assert.equal(changed(plain, await look(page, { [name]: off })), 0, name);
         }
       });
 
-      await t.test("plants fade between the cull distances, and their clusters then go", async () => {
+      await t.test("plants fade between the cull distances, and then go", async () => {
         const shares = [];
         for (const height of [25, 36, 45]) {
           const bare = await look(page, { ...from(30, height, 30), layer0: 0, cull: 0 });
           const whole = changed(bare, await look(page, { layer0: 1 }));
           shares.push(changed(bare, await look(page, { cull: 1 })) / whole);
         }
-        assert.ok(shares[0] === 1 && shares[1] > 0 && shares[1] < 0.7 && shares[2] === 0, String(shares));
+        const [near, between, far] = shares;
+        assert.ok(near === 1 && between > 0 && between < 0.7 && far === 0, String(shares));
         assert.equal(await drawn(page), 0);
       });
 
-      await t.test("far files are loaded only on the way there, and only from the server", async () => {
+      await t.test("far files load only on the way there, and only from the server", async () => {
         const before = await fetched();
         await look(page, from(1500, 50, 30));
         assert.equal(await drawn(page), 5);
@@ -132,7 +151,10 @@ test("the page", (t) =>
       await t.test("keys and dragging fly the camera", async () => {
         const start = await look(page, lawn);
         await page.keyboard.down("KeyD");
-        await page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
+        await page.evaluate(async () => {
+          await new Promise(requestAnimationFrame);
+          await new Promise(requestAnimationFrame);
+        });
         await page.keyboard.up("KeyD");
         assert.ok(changed(start, await look(page, {})) > 0.1);
         assert.equal(changed(start, await look(page, lawn)), 0);
@@ -141,6 +163,18 @@ test("the page", (t) =>
         await page.mouse.move(64, 50);
         await page.mouse.up();
         assert.ok(changed(start, await look(page, {})) > 0.1);
+      });
+
+      await t.test("a double-click brings the walker, and F and O move the camera", async () => {
+        const empty = await look(page, { ...from(300, 5, 30), walker: 1 });
+        await page.mouse.dblclick(SIDE / 2, SIDE / 2);
+        const called = await look(page, {});
+        assert.ok(changed(empty, called) > 0.005);
+        for (const key of ["KeyO", "KeyF"]) {
+          const before = await look(page, {});
+          await page.keyboard.press(key);
+          assert.ok(changed(before, await look(page, {})) > 0.1, key);
+        }
       });
 
       await t.test("names stay text", async () => {
@@ -156,14 +190,55 @@ test("a layout is shown alone or with its recipe, and its temporary page is remo
   const tufts = readFileSync(path.join(folder, "lawn.csv"), "utf8").match(/^grass,/gm).length;
   for (const words of [["lawn.csv"], ["lawn.csv", "--recipe", "lawn.json"]]) {
     await withServer(words, (url) =>
-      withPage({ url: `${url}#paused=1&shadows=0&layer1=0`, width: SIDE, height: SIDE }, async (page) => {
-        const grass = await look(page, from(30, 25, 30));
+      open(url, async (page) => {
+        const grass = await look(page, { ...from(30, 25, 30), layer1: 0 });
         assert.equal(await drawn(page), tufts);
         assert.ok(changed(grass, await look(page, { layer0: 0 })) > 0.05);
       }),
     );
   }
   assert.deepEqual(readdirSync(folder).filter((name) => name.startsWith("strew-view-")), []);
+});
+
+// Runs in the page: how far each instance is from the drawn ground, and from the walker's.
+async function gapsUnderInstances(base) {
+  const names = ["three", `${base}viewer/ground.js`, `${base}viewer/layout_file.js`];
+  const [THREE, { Ground }, { readClusters }] = await Promise.all(names.map((url) => import(url)));
+  const scene = await (await fetch(`${base}scene.json`)).json();
+  const origin = new THREE.Vector3(...scene.ground.origin);
+  const ground = await Ground.load(scene.ground, origin);
+  await Promise.all(ground.pieces.map((piece) => piece.load()));
+  ground.updateMatrixWorld();
+  const gaps = [];
+  for (const { url } of scene.files) {
+    for (const cluster of readClusters(await (await fetch(base + url)).arrayBuffer())) {
+      for (let i = 0; i < cluster.count; ++i) {
+        const at = new THREE.Vector3(...cluster.origin).sub(origin);
+        at.add(new THREE.Vector3().fromArray(cluster.positions, 3 * i));
+        const ray = new THREE.Raycaster(at.clone().setY(99), new THREE.Vector3(0, -1, 0));
+        const heights = [ray.intersectObject(ground)[0].point.y, ground.heightAt(at.x, at.z)];
+        gaps.push(...heights.map((height) => Math.abs(height - at.y)));
+      }
+    }
+  }
+  return gaps;
+}
+
+test("instances stand on the triangles that the page draws", async () => {
+  const rough = Uint16Array.from({ length: 1025 * 33 }, (_, i) => (i * i * 7919) % 65521);
+  writeFileSync(path.join(folder, "rough.r16"), rough);
+  await withPage({ folders: { "/pages/": folder } }, async (page) => {
+    for (const triangulation of ["main", "anti", "checker"]) {
+      const terrain = { ...STRIP, heightmap: "rough.r16", height_range: [5, 8], triangulation };
+      const layers = [{ ...GRASS, count: 40, sink: false }];
+      writeFileSync(path.join(folder, "rough.json"), JSON.stringify({ terrain, layers }));
+      const region = [X + 3, Z + 3, X + 2000, Z + 60].join();
+      const words = ["view", "rough.json", "--region", region, "-o", triangulation, "--no-serve"];
+      execFileSync(strew, words, { cwd: folder });
+      const gaps = await page.evaluate(gapsUnderInstances, `/pages/${triangulation}/strew-view/`);
+      assert.ok(gaps.length > 40 && Math.max(...gaps) < 0.002, `${triangulation}: ${gaps}`);
+    }
+  });
 });
 
 test("the server hands out the page's files and no others", () =>
@@ -176,7 +251,13 @@ test("the server hands out the page's files and no others", () =>
     writeFileSync(path.join(folder, "strew-view/notes.txt"), "mine");
     assert.equal(await status("/"), 200);
     assert.equal(await status("/strew-view/scene.json"), 200);
-    for (const other of ["/lawn.json", "/strew-view/", "/strew-view/notes.txt", "/strew-view/../lawn.json", "/strew-view/%2e%2e/lawn.json"]) {
+    for (const other of [
+      "/lawn.json",
+      "/strew-view/",
+      "/strew-view/notes.txt",
+      "/strew-view/../lawn.json",
+      "/strew-view/%2e%2e/lawn.json",
+    ]) {
       assert.equal(await status(other), 404, other);
     }
     assert.equal(await status("/", { method: "DELETE" }), 405);
