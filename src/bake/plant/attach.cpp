@@ -107,20 +107,24 @@ Hold hold_on(const Anatomy& anatomy, Index index, const TriangleTree& tree, floa
       (piece.star && !piece.wood && central.distance < 0.25F * piece.radius)) {
     return {.contact = central, .pivot = piece.centre};
   }
+  const auto from_ground = [&](const Hit& hit) {
+    return anatomy.pieces[anatomy.piece_of_face(hit.face)].placed ? anatomy.distance_at(hit) : 0;
+  };
+  const float leeway = 0.1F * piece.length;
   Hold best;
   float least_cost = kFar;
   for (Hold& sample : samples_of(anatomy, index)) {
+    const float handicap = sample.points.empty() ? 0.8F * leeway : 0;
     // From far off, the whole piece is nearest the same place.
     sample.contact = central;
     sample.contact.distance = distance(central.at, sample.pivot);
     if (central.distance < 3 * piece.radius) {
-      const Hit nearer = tree.nearest(sample.pivot, sample.contact.distance, allowed);
+      const float worth_finding = std::min(sample.contact.distance, least_cost - handicap + leeway);
+      const Hit nearer = tree.nearest(sample.pivot, worth_finding, allowed);
       sample.contact = nearer ? nearer : sample.contact;
     }
-    const bool measured = anatomy.pieces[anatomy.piece_of_face(sample.contact.face)].placed;
-    const float cost = sample.contact.distance +
-                       (sample.points.empty() ? 0.08F * piece.length : 0) +
-                       (measured ? 0.1F * anatomy.distance_at(sample.contact) : 0);
+    const float climb = 0.1F * (from_ground(sample.contact) - from_ground(central));
+    const float cost = sample.contact.distance + handicap + std::clamp(climb, -leeway, leeway);
     if (cost < least_cost) {
       least_cost = cost;
       best = std::move(sample);

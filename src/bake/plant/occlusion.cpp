@@ -46,7 +46,8 @@ std::vector<Vec3> point_normals(const Model& model, const Surface& surface) {
 
 }  // namespace
 
-void bake_occlusion(const Model& model, const Surface& surface, Plant& plant) {
+void bake_occlusion(const Model& model, const Anatomy& anatomy, Plant& plant) {
+  const Surface& surface = anatomy.surface;
   std::vector<Index> all(surface.faces.size());
   std::iota(all.begin(), all.end(), 0);
   const TriangleTree tree(surface.points, surface.faces, all);
@@ -61,8 +62,10 @@ void bake_occlusion(const Model& model, const Surface& surface, Plant& plant) {
   std::vector<float> open(surface.points.size());
   for_each_index(open.size(), [&](Index point) {
     // A sheet is lit from both sides, and a solid from outside alone.
-    const bool sheet =
-        surface.on_rim[point] != 0 || length(normals[point]) <= 0.1F * surface.point_area[point];
+    const Index piece = surface.piece_of[point];
+    const bool sheet = piece == kNone ||
+                       (anatomy.wood[point] == 0 && !anatomy.pieces[piece].mass) ||
+                       length(normals[point]) <= 0.1F * surface.point_area[point];
     float seen = 0;
     float total = 0;
     for (const Vec3 direction : directions) {

@@ -59,7 +59,7 @@ Plant find_parts(const Model& model, const PlantOptions& options) {
   attach_pieces(anatomy);
   Plant plant = assemble_parts(model, anatomy);
   if (options.occlusion) {
-    bake_occlusion(model, anatomy.surface, plant);
+    bake_occlusion(model, anatomy, plant);
   }
   for (std::size_t i = 1; i < levels.size(); ++i) {
     copy_nearest(model, levels[0], plant, model, levels[i], options, plant);

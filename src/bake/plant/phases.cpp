@@ -8,10 +8,10 @@ namespace strew::plant {
 namespace {
 
 constexpr int kSlots = 16;
-constexpr std::size_t kRemembered = 64;  // Earlier parts along the curve that a part may be near.
+constexpr std::size_t kWindow = 32;  // Parts either way along a curve that a part may be near.
 
-// Sorts parts along a curve that keeps near ones together.
-void sort_by_place(std::vector<Index>& parts, const std::vector<Vec3>& places) {
+// Sorts parts along a curve that keeps most near ones together. `shift` moves its seams.
+void sort_by_place(std::vector<Index>& parts, const std::vector<Vec3>& places, Index shift) {
   Bounds box{places[0], places[0]};
   for (const Vec3 place : places) {
     box = including(box, place);
@@ -21,7 +21,7 @@ void sort_by_place(std::vector<Index>& parts, const std::vector<Vec3>& places) {
   keyed.reserve(parts.size());
   for (const Index part : parts) {
     const Vec3 at = places[part] - box.min;
-    const auto cell = [&](float x) { return static_cast<Index>(share(x, size) * 1023); };
+    const auto cell = [&](float x) { return static_cast<Index>(share(x, size) * 682) + shift; };
     Index key = 0;
     for (Index bit = 10; bit-- > 0;) {
       for (const Index coordinate : {cell(at.x), cell(at.y), cell(at.z)}) {
@@ -37,15 +37,28 @@ void sort_by_place(std::vector<Index>& parts, const std::vector<Vec3>& places) {
 // Gives each of `parts` the slot that the parts near it use least, and are farthest from.
 std::vector<int> spread_slots(std::vector<Index> parts, const std::vector<Vec3>& places,
                               std::uint64_t purpose) {
-  sort_by_place(parts, places);
-  std::vector<int> slots(places.size());
+  std::vector<Index> shifted = parts;
+  sort_by_place(parts, places, 0);
+  sort_by_place(shifted, places, 341);
+  std::vector<std::size_t> place_in_shifted(places.size());
+  for (std::size_t i = 0; i < shifted.size(); ++i) {
+    place_in_shifted[shifted[i]] = i;
+  }
+  std::vector<int> slots(places.size(), -1);
   for (std::size_t i = 0; i < parts.size(); ++i) {
     std::array<float, kSlots> nearest;
     nearest.fill(kFar);
-    for (std::size_t j = i - std::min(i, kRemembered); j < i; ++j) {
-      const Vec3 apart = places[parts[i]] - places[parts[j]];
-      nearest[slots[parts[j]]] = std::min(nearest[slots[parts[j]]], dot(apart, apart));
-    }
+    const auto look_around = [&](const std::vector<Index>& curve, std::size_t at) {
+      for (std::size_t j = at - std::min(at, kWindow); j < std::min(at + kWindow, curve.size());
+           ++j) {
+        if (const int slot = slots[curve[j]]; slot >= 0) {
+          const Vec3 apart = places[parts[i]] - places[curve[j]];
+          nearest[slot] = std::min(nearest[slot], dot(apart, apart));
+        }
+      }
+    };
+    look_around(parts, i);
+    look_around(shifted, place_in_shifted[parts[i]]);
     const auto first = static_cast<int>(hash_combine(purpose, i) % kSlots);
     std::pair<float, float> most_room{-1, -1};
     for (int step = 0; step < kSlots; ++step) {

@@ -99,7 +99,7 @@ constexpr float swing_share(float along, float flutter) { return along * (0.3F +
 
 void choose_phases(std::vector<PlantPart>& parts);
 
-void bake_occlusion(const Model& model, const Surface& surface, Plant& plant);
+void bake_occlusion(const Model& model, const Anatomy& anatomy, Plant& plant);
 
 /// Gives the chosen primitives of `model` the values of the `finest` ones of `source`.
 void copy_nearest(const Model& source, const std::vector<bool>& finest, const Plant& source_plant,

@@ -58,7 +58,8 @@ class Welder {
         tolerance_(std::max(distance(box.min, box.max), kSmallest) * kWeldShare),
         heads_(std::bit_ceil(most * 2), kNone) {}
 
-  Index point_at(Vec3 at) {
+  // kNone if there is none.
+  Index find(Vec3 at) {
     const Vec3 slack{tolerance_, tolerance_, tolerance_};
     const Face low = cell_of(at - slack);
     const Face high = cell_of(at + slack);
@@ -72,6 +73,13 @@ class Welder {
           }
         }
       }
+    }
+    return kNone;
+  }
+
+  Index find_or_add(Vec3 at) {
+    if (const Index known = find(at); known != kNone) {
+      return known;
     }
     Index& first = head(cell_of(at));
     next_.push_back(first);
@@ -111,13 +119,22 @@ void weld(const Model& model, const std::vector<bool>& chosen, Surface& surface)
       for (std::size_t k = 0; k < 3; ++k) {
         const Index vertex = primitive.indices[i + k];
         if (point_of[vertex] == kNone) {
-          point_of[vertex] = welder.point_at(primitive.positions[vertex]);
+          point_of[vertex] = welder.find_or_add(primitive.positions[vertex]);
         }
         face[k] = point_of[vertex];
       }
       std::sort(face.begin(), face.end());
       if (face[0] != face[1] && face[1] != face[2]) {
         found.emplace_back(face, p);
+      }
+    }
+  }
+  // Primitives may share a list of vertices, and each use only some of it.
+  for (Index p = 0; p < model.primitives.size(); ++p) {
+    const std::vector<Vec3>& positions = model.primitives[p].positions;
+    for (std::size_t i = 0; chosen[p] && i < positions.size(); ++i) {
+      if (surface.point_of[p][i] == kNone && including(surface.box, positions[i]) == surface.box) {
+        surface.point_of[p][i] = welder.find(positions[i]);
       }
     }
   }

@@ -43,7 +43,7 @@ struct Surface {
   std::vector<Index> primitive_of;  ///< By face.
   std::vector<float> face_area;
   std::vector<float> face_rim;  ///< The length of a face's edges at which the surface ends.
-  /// By primitive and vertex; kNone for a vertex that no triangle uses.
+  /// By primitive and vertex; kNone for a vertex that is at no triangle's corner.
   std::vector<std::vector<Index>> point_of;
   Lists neighbours;
   std::vector<float> point_area;

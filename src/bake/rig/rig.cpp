@@ -251,7 +251,8 @@ class Rigger {
     for (const Triangle& t : triangles_) {
       const auto part = static_cast<int>(t.part);
       const auto [low, high] = std::minmax({t.sway[0], t.sway[1], t.sway[2]});
-      const int cuts = 1 + 2 * std::min(bone_at(part, high) - bone_at(part, low), 8);
+      const int spanned = std::min(bone_at(part, high) - bone_at(part, low) + 1, 8);
+      const int cuts = spanned == 1 ? 1 : 3 * spanned;
       const auto add = [&](float u, float v) {
         const float sway =
             t.sway[0] + ((t.sway[1] - t.sway[0]) * u + (t.sway[2] - t.sway[0]) * v) / cuts;

@@ -197,6 +197,22 @@ void add_weights(PlantFile& file, std::size_t primitive, const std::vector<SkinV
                                          {Component::f32, 4}, Target::vertices);
 }
 
+// A viewer multiplies COLOR_0's alpha into the material's.
+void warn_of_cut_leaves(const PlantFile& file, const WindLayout& layout, bool occlusion,
+                        Warnings& warnings) {
+  const WindChannel alpha = layout.color_order[3];
+  const std::vector<Material>& materials = file.model.materials;
+  if (layout.into == WindColors::color0 && alpha != WindChannel::one &&
+      (alpha != WindChannel::occlusion || occlusion) &&
+      std::any_of(materials.begin(), materials.end(), [](const Material& material) {
+        return material.alpha_mode != AlphaMode::opaque;
+      })) {
+    warnings.push_back({file.document.name(),
+                        "COLOR_0's alpha will cut away masked leaves in an ordinary viewer",
+                        "use a material that ignores vertex alpha"});
+  }
+}
+
 void warn_of_scale(const PlantFile& file, double metres_per_unit, Warnings& warnings) {
   constexpr double kTallestTree = 130;
   if (const double height = (file.plant.box.max.y - file.plant.box.min.y) * metres_per_unit;
@@ -230,6 +246,7 @@ BakedPlant bake_wind_file(const std::filesystem::path& input, const std::filesys
     }
     store_attributes(file, i, slots);
   }
+  warn_of_cut_leaves(file, wind.layout, options.plant.occlusion, warnings);
   std::vector<std::filesystem::path> files{output};
   if (wind.layout.pivot_painter) {
     const PivotPainterTextures textures = naming(
