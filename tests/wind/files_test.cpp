@@ -55,7 +55,7 @@ class PlantFiles : public testing::Test {
     document.save(folder_ / name);
   }
 
-  void expect_refusal(const Words& words, int status, const Words& phrases) {
+  void expect_message(const Words& words, int status, const Words& phrases) {
     const test::CliResult result = run(words);
     EXPECT_EQ(result.status, status) << result.err;
     for (const std::string& phrase : phrases) {
@@ -121,12 +121,12 @@ TEST_F(PlantFiles, NothingIsOverwrittenWithoutForce) {
   write_model(folder_ / "pine.glb", *builtin_model("pine"));
   const auto colours = values(load("pine.glb").primitives[0], "COLOR_0");
   EXPECT_EQ(values(bake("pine.glb").primitives[0], "COLOR_0"), colours);
-  expect_refusal({"bake", "wind", "out.glb", "-o", "no.glb"}, 2, {"out.glb", "COLOR_1", "--force"});
-  expect_refusal({"bake", "wind", "out.glb", "-o", "no.glb", "--into", "uv"}, 2,
+  expect_message({"bake", "wind", "out.glb", "-o", "no.glb"}, 2, {"out.glb", "COLOR_1", "--force"});
+  expect_message({"bake", "wind", "out.glb", "-o", "no.glb", "--into", "uv"}, 2,
                  {"TEXCOORD_2", "--uv"});
-  expect_refusal({"bake", "wind", "pine.glb", "-o", "no.glb", "--into", "color0"}, 2,
+  expect_message({"bake", "wind", "pine.glb", "-o", "no.glb", "--into", "color0"}, 2,
                  {"COLOR_0", "--force"});
-  expect_refusal({"bake", "wind", "pine.glb", "-o", "./pine.glb"}, 2, {"pine.glb"});
+  expect_message({"bake", "wind", "pine.glb", "-o", "./pine.glb"}, 2, {"pine.glb"});
   EXPECT_NE(values(bake("pine.glb", {"--into", "color0", "--force"}).primitives[0], "COLOR_0"),
             colours);
 }
@@ -248,17 +248,17 @@ TEST_F(PlantFiles, BadModelsAndOptionsGetClearMessages) {
     }
   });
   for (const char* kind : {"wind", "rig"}) {
-    expect_refusal({"bake", kind, "rigged.glb", "-o", "no.glb"}, 3, {"rigged.glb", "skinned"});
-    expect_refusal({"bake", kind, "empty.gltf", "-o", "no.glb"}, 3, {"empty.gltf", "no triangles"});
-    expect_refusal({"bake", kind, "flat.glb", "-o", "no.glb"}, 3, {"flat.glb", "degenerate"});
-    expect_refusal({"bake", kind, "absent.glb", "-o", "no.glb"}, 3, {"absent.glb"});
-    expect_refusal({"bake", kind, "tree.glb", "-o", "no.fbx"}, 2, {".glb or .gltf"});
-    expect_refusal({"bake", kind, ".", "-o", "no.glb"}, 2, {"folder"});
+    expect_message({"bake", kind, "rigged.glb", "-o", "no.glb"}, 3, {"rigged.glb", "skinned"});
+    expect_message({"bake", kind, "empty.gltf", "-o", "no.glb"}, 3, {"empty.gltf", "no triangles"});
+    expect_message({"bake", kind, "flat.glb", "-o", "no.glb"}, 3, {"flat.glb", "degenerate"});
+    expect_message({"bake", kind, "absent.glb", "-o", "no.glb"}, 3, {"absent.glb"});
+    expect_message({"bake", kind, "tree.glb", "-o", "no.fbx"}, 2, {".glb or .gltf"});
+    expect_message({"bake", kind, ".", "-o", "no.glb"}, 2, {"folder"});
   }
-  expect_refusal({"bake", "wind", "tree.glb", "-o", "no.glb", "--preset", "crisis"}, 2, {"crysis"});
-  expect_refusal({"bake", "wind", "tree.glb", "-o", "no.glb", "--pivots", "uv,"}, 2, {"--pivots"});
-  expect_refusal({"bake", "rig", "tree.glb", "-o", "no.glb", "--bones", "1"}, 2, {"--bones"});
-  expect_refusal({"bake", "wind", "tree.glb", "-o", "yes.glb", "--wood", "brak"}, 0, {"brak"});
+  expect_message({"bake", "wind", "tree.glb", "-o", "no.glb", "--preset", "crisis"}, 2, {"crysis"});
+  expect_message({"bake", "wind", "tree.glb", "-o", "no.glb", "--pivots", "uv,"}, 2, {"--pivots"});
+  expect_message({"bake", "rig", "tree.glb", "-o", "no.glb", "--bones", "1"}, 2, {"--bones"});
+  expect_message({"bake", "wind", "tree.glb", "-o", "yes.glb", "--wood", "brak"}, 0, {"brak"});
 }
 
 TEST_F(PlantFiles, InspectMeasuresTransparencyByArea) {
@@ -293,6 +293,15 @@ TEST_F(PlantFiles, InspectMeasuresTransparencyByArea) {
   const Json shifted = inspect_with(
       R"({"index": 0, "extensions": {"KHR_texture_transform": {"offset": [0.5, 0]}}})");
   EXPECT_NEAR(shifted["transparent_share"].get<double>(), 7 / 16.0, 0.002);
+}
+
+TEST_F(PlantFiles, ARecipeWarnsOfABakedAssetThatDoesNotAskForWind) {
+  bake("tree.glb");
+  write_image(folder_ / "flat.png", {2, 2, 1, {0, 0, 0, 0}}, {SampleType::u16});
+  folder_.write("wood.json", R"({
+    "terrain": {"heightmap": "flat.png", "size": [20, 20], "height_range": [0, 1]},
+    "layers": [{"name": "trees", "count": 2, "assets": ["out.glb"]}]})");
+  expect_message({"scatter", "wood.json", "-o", "wood.glb"}, 0, {"assets[0]", R"("wind": true)"});
 }
 
 TEST_F(PlantFiles, ARecipeBakesItsAssetsAndBoundsAllowForSway) {

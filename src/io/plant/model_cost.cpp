@@ -200,7 +200,7 @@ ModelCost inspect_model(const std::filesystem::path& path, bool allow_outside_fi
     clear += material.transparent_share.value_or(0) * material.area;
   }
   cost.transparent_share = cut_out > 0 ? std::optional(clear / cut_out) : std::nullopt;
-  cost.has_wind = static_cast<bool>(document.root()["extras"].find(kWindExtras));
+  cost.has_wind = has_baked_wind(*model);
   return cost;
 }
 

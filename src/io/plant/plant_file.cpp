@@ -211,6 +211,11 @@ PlantFile open_plant(const std::filesystem::path& path, const PlantFileOptions& 
   return file;
 }
 
+bool has_baked_wind(const Model& model) {
+  return model.source && model.source->document &&
+         model.source->document->root()["extras"].find(kWindExtras);
+}
+
 void check_plant_output(const std::filesystem::path& output) {
   if (extension_of(output) != ".glb" && extension_of(output) != ".gltf") {
     throw Error(ErrorKind::usage, path_text(output), "a baked plant is a glTF file",

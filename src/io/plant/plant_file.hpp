@@ -33,6 +33,9 @@ struct PlantFile {
 PlantFile open_plant(const std::filesystem::path& path, const PlantFileOptions& options,
                      Warnings& warnings);
 
+/// Whether the file that the model came from has been through bake_wind_file.
+bool has_baked_wind(const Model& model);
+
 /// Throws unless the name is a glTF file's.
 void check_plant_output(const std::filesystem::path& output);
 

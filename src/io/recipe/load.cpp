@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "io/file/files.hpp"
+#include "io/plant/plant_file.hpp"
 #include "recipe/key_limits.hpp"
 #include "recipe/validate.hpp"
 #include "strew/bake/wind.hpp"
@@ -75,6 +76,12 @@ class FileLoader {
   // The pivots that it bakes must not move afterwards, so the model is fitted here and not by the
   // Scene. A model that already sways is left as it is.
   void bake_wind(const std::string& path, Asset& asset) {
+    if (!asset.wind && asset.model && gltf::has_baked_wind(*asset.model)) {
+      warnings_.push_back({place_of(recipe_, path + ".mesh"),
+                           "its baked pivots are not moved with its nodes or its scale, and "
+                           "cluster bounds do not allow for its sway",
+                           "add \"wind\": true to the asset"});
+    }
     if (!asset.wind || (asset.model && asset.model->sway > 0)) {
       return;
     }
