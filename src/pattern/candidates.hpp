@@ -21,6 +21,14 @@ constexpr std::uint64_t make_id(IdKind kind, std::uint64_t rest) {
          (rest & ((std::uint64_t{1} << kKindShift) - 1));
 }
 
+constexpr IdKind kind_of(std::uint64_t id) { return static_cast<IdKind>(id >> 61U & 3U); }
+
+/// Where to look for the candidate that has an id.
+struct Home {
+  Box box;         ///< Empty if there can be no such candidate.
+  float rank = 0;  ///< Its rank is no higher.
+};
+
 class AnyColumn : public RawBuffer {
  public:
   /// Whether a step has written it for the present box.

@@ -100,15 +100,20 @@ class GridPattern final : public Pattern {
         STREW_DISPATCH(fill_grid)(grid, box, static_cast<float>(full_density_), max_rank, out));
   }
 
+  [[nodiscard]] Home home_of(std::uint64_t id, const Box& extent) const override {
+    return {round_of(id) == 0 ? cell_of(id, size_, extent) : Box{},
+            static_cast<float>(full_density_)};
+  }
+
  private:
   // Cell edges are the exact multiples of the size, so they do not drift far from zero.
   void lay_out(std::int64_t from, std::int64_t to, std::int64_t& first_cell, int& cells,
                GridSpans& spans) const {
-    const auto cell_of = [&](std::int64_t unit) {
+    const auto cell_at = [&](std::int64_t unit) {
       return static_cast<std::int64_t>(std::floor(static_cast<double>(unit) / size_));
     };
-    first_cell = cell_of(from - 1);
-    cells = static_cast<int>(cell_of(to) - first_cell + 1);
+    first_cell = cell_at(from - 1);
+    cells = static_cast<int>(cell_at(to) - first_cell + 1);
     spans.first.reserve(cells);
     spans.width.reserve(cells);
     for (int i = 0; i < cells; ++i) {

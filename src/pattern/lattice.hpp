@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "core/box.hpp"
 #include "core/buffer.hpp"
 #include "core/hash.hpp"
 
@@ -35,6 +36,27 @@ struct Lattice {
     return mix64(key + static_cast<std::uint64_t>(line) * 0x9E3779B97F4A7C15U);
   }
 };
+
+constexpr std::uint64_t round_of(std::uint64_t id) { return id >> 56U; }
+
+/// The part of `extent` that a lattice id's cell, `side` units wide, can have put it in.
+inline Box cell_of(std::uint64_t id, double side, const Box& extent) {
+  constexpr std::int64_t kPeriod = std::int64_t{1} << 28U;
+  const auto span = [&](std::uint64_t bits, std::int64_t low, std::int64_t high) {
+    const auto middle = static_cast<std::int64_t>(static_cast<double>(low + high) / 2 / side);
+    std::int64_t cell = static_cast<std::int64_t>(bits) & (kPeriod - 1);
+    cell += floor_div(middle - cell + kPeriod / 2, kPeriod) * kPeriod;
+    const auto edge = [&](std::int64_t line, double margin) {
+      return static_cast<std::int64_t>(std::clamp(static_cast<double>(line) * side + margin,
+                                                  static_cast<double>(low),
+                                                  static_cast<double>(high)));
+    };
+    return std::pair(edge(cell, -2), edge(cell + 1, 2));
+  };
+  const auto [x0, x1] = span(id, extent.x0, extent.x1);
+  const auto [z0, z1] = span(id >> 28U, extent.z0, extent.z1);
+  return {x0, z0, x1, z1};
+}
 
 /// More lanes than any target has.
 inline constexpr int kSpareLanes = 16;

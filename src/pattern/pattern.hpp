@@ -27,6 +27,9 @@ class Pattern {
   /// same order whatever the box and the rank.
   virtual void generate(const Box& box, float max_rank, Candidates& out,
                         Scratch& scratch) const = 0;
+
+  /// Ids repeat every 2^28 cells: this is the one nearest to the middle of `extent`.
+  [[nodiscard]] virtual Home home_of(std::uint64_t id, const Box& extent) const = 0;
 };
 
 /// One candidate in each cell of `size` metres. `jitter` is the share of the cell that it may

@@ -109,6 +109,16 @@ class PoissonPattern final : public Pattern {
     out.keep(flags);
   }
 
+  [[nodiscard]] Home home_of(std::uint64_t id, const Box& extent) const override {
+    const auto round = static_cast<int>(round_of(id));
+    if (round >= kRounds) {
+      return {};
+    }
+    const std::int64_t side = std::int64_t{shape_.cell} << (step_bits_ + level_of(round));
+    return {cell_of(id, static_cast<double>(side), extent),
+            ranks_[(round + 1) * kParts] * (1 + 0x1p-20F)};
+  }
+
  private:
   Job shape_;
   int step_bits_ = 0;

@@ -73,7 +73,7 @@ struct LayerPlan {
   std::shared_ptr<const Ground> ground;
 
   std::vector<AssetPlan> assets;
-  std::vector<PoseStyle> styles;  ///< One for each asset, then any that edits have made.
+  std::vector<PoseStyle> styles;  ///< One for each asset.
   std::vector<AttributePlan> attributes;
   std::size_t extra_columns = 0;  ///< How many of Candidates::extra its steps have claimed.
   double largest_footprint = 0;   ///< Of any instance, in metres.

@@ -17,6 +17,10 @@ class PatternSource final : public Source {
     pattern_->generate(work.box, max_rank, work.rows, work.scratch);
   }
 
+  [[nodiscard]] std::optional<Home> home_of(std::uint64_t id, const Box& extent) const override {
+    return pattern_->home_of(id, extent);
+  }
+
  private:
   std::unique_ptr<Pattern> pattern_;
 };
@@ -50,6 +54,10 @@ class FittedGridSource final : public Source {
       rows.z[i] = drawn_in(around.box.z0, rows.z[i], share);
     }
     rows.keep_inside(around.box, work.box);
+  }
+
+  [[nodiscard]] std::optional<Home> home_of(std::uint64_t id, const Box& extent) const override {
+    return pattern_->home_of(id, extent);
   }
 
  private:

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -89,6 +90,11 @@ class Source {
   /// As in Pattern.
   [[nodiscard]] virtual double full_density() const = 0;
   virtual void generate(Work& work, float max_rank) const = 0;
+  /// Nothing if ids do not tell, so that the whole layer must be searched.
+  [[nodiscard]] virtual std::optional<Home> home_of(std::uint64_t /*id*/,
+                                                    const Box& /*extent*/) const {
+    return std::nullopt;
+  }
 
  private:
   StepInputs inputs_;

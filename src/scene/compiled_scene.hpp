@@ -9,12 +9,23 @@
 
 namespace strew {
 
+struct LayerEdits;
+
+/// What a layer's `count` comes to, before its own edits.
+struct ResolvedCount {
+  float density = 0;
+  std::optional<std::uint64_t> last_id;  ///< Of the count-th instance, if there is one.
+  friend bool operator==(const ResolvedCount&, const ResolvedCount&) = default;
+};
+
 struct CompiledScene {
   Recipe recipe;
   std::shared_ptr<const Ground> ground;
   Region extent;  ///< Of the terrain, over which masks are stretched.
   LayoutInfo info;
   std::vector<std::shared_ptr<const LayerPlan>> layers;  ///< In the recipe's order.
+  std::vector<std::shared_ptr<const LayerEdits>> edits;  ///< Likewise; null for none.
+  std::vector<std::optional<ResolvedCount>> counts;      ///< Likewise; planning keeps any it finds.
   Warnings warnings;
 
   /// Throws a usage error at `place` if there is no such layer.

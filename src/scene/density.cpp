@@ -104,7 +104,7 @@ class CountSearch {
 // So high that the faintest mask lets every candidate through.
 constexpr double kEndlessDensity = 1e30;
 
-void plan_count(const LayerDraft& draft, std::uint64_t count) {
+ResolvedCount resolve_count(const LayerDraft& draft, std::uint64_t count) {
   LayerPlan& plan = draft.plan;
   const auto wanted = static_cast<double>(count);
   const double area = plan.ground->extent().area();
@@ -116,15 +116,12 @@ void plan_count(const LayerDraft& draft, std::uint64_t count) {
     const std::uint64_t found = search.try_density(density);
     if (found >= count) {
       const Arrival last = search.find(count);
-      plan.density = last.first;
-      draft.add(std::make_shared<CountRule>(last));
-      return;
+      return {last.first, last.second};
     }
     const Tally& tally = search.tally();
     const bool no_ground = tally.candidates == 0 && density * area > 1e7;
     if (density >= kEndlessDensity || no_ground ||
         static_cast<double>(tally.candidates) > most_candidates) {
-      plan.density = found == 0 ? static_cast<float>(wanted / area) : plan.density;
       const std::string blame = heaviest_loss(plan, tally);
       draft.planner.warn(
           {draft.place("count"),
@@ -132,7 +129,7 @@ void plan_count(const LayerDraft& draft, std::uint64_t count) {
                        density >= kEndlessDensity ? " at its spacing" : "",
                        blame.empty() ? "" : ": " + blame),
            "lower the count or the spacing, or loosen the rules"});
-      return;
+      return {found == 0 ? static_cast<float>(wanted / area) : plan.density};
     }
     const double shortfall = (1.1 * wanted + 30) / std::max(static_cast<double>(found), 1.0);
     density = density > 64 * full ? kEndlessDensity : density * std::clamp(shortfall, 1.5, 16.0);
@@ -145,8 +142,13 @@ void plan_density(const LayerDraft& draft) {
   const Layer& layer = draft.layer;
   LayerPlan& plan = draft.plan;
   if (layer.count) {
-    if (*layer.count > 0) {
-      plan_count(draft, *layer.count);
+    std::optional<ResolvedCount>& count = draft.planner.resolved_count(draft.index);
+    if (!count) {
+      count = *layer.count > 0 ? resolve_count(draft, *layer.count) : ResolvedCount{};
+    }
+    plan.density = count->density;
+    if (count->last_id) {
+      draft.add(std::make_shared<CountRule>(Arrival(count->density, *count->last_id)));
     }
     return;
   }

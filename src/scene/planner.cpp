@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "core/hash.hpp"
+#include "edit/plan_edits.hpp"
 #include "place/assets.hpp"
 #include "place/avoid.hpp"
 #include "place/filters.hpp"
@@ -26,15 +27,16 @@ std::optional<double> own_gap(const Layer& layer) {
   return found == layer.avoid.end() ? std::nullopt : std::optional(found->second);
 }
 
+std::uint64_t seed_of(const Recipe& recipe, const Layer& layer) {
+  return hash_text(recipe.seed, layer.seed.value_or(layer.name));
+}
+
 void plan_identity(const LayerDraft& draft) {
   const Layer& layer = draft.layer;
   LayerPlan& plan = draft.plan;
   plan.name = layer.name;
-  plan.seed = hash_text(draft.scene.recipe.seed, layer.seed.value_or(layer.name));
-  plan.fingerprint = plan.seed;
-  for (const double length : {layer.spacing.value_or(0), layer.grid_size.value_or(0)}) {
-    plan.fingerprint = hash_combine(plan.fingerprint, std::bit_cast<std::uint64_t>(length + 0.0));
-  }
+  plan.seed = seed_of(draft.scene.recipe, layer);
+  plan.fingerprint = fingerprint_of(draft.scene.recipe, layer);
 }
 
 void plan_source(const LayerDraft& draft, const std::vector<SharedStep>& sizing) {
@@ -71,25 +73,26 @@ void plan_filters(const LayerDraft& draft) {
   }
 }
 
-void plan_avoidance(const LayerDraft& draft, const std::vector<SharedStep>& sizing) {
+void plan_avoidance(const LayerDraft& draft, const std::vector<SharedStep>& sizing,
+                    const EditPlanner& edits) {
   for (const auto& [name, gap] : draft.layer.avoid) {
     if (name != draft.layer.name) {
       draft.add(make_avoid_rule(draft.plan,
                                 draft.planner.plan_of(name, draft.place("avoid." + name)), gap));
-    } else if (!draft.layer.grid_size) {
+    } else if (!draft.layer.grid_size || edits.rescales()) {
       draft.add(make_self_avoid_rule(draft.plan, sizing, gap));
     }
   }
 }
 
-void plan_pose(const LayerDraft& draft) {
+void plan_pose(const LayerDraft& draft, const EditPlanner& edits) {
   const Layer& layer = draft.layer;
   if (layer.direction) {
     draft.add(make_direction_step(*layer.direction, draft.scene.extent));
   }
-  draft.add(make_rotation_step(draft.plan));
+  draft.add(edits.restyled(PosePart::rotation, make_rotation_step(draft.plan)));
   draft.add(make_sink_rule(draft.plan));
-  draft.add(make_offset_step(draft.plan));
+  draft.add(edits.restyled(PosePart::offset, make_offset_step(draft.plan)));
   if (std::any_of(layer.assets.begin(), layer.assets.end(), [](auto& one) { return one.wind; })) {
     draft.add(make_phase_step(draft.add_attribute({.name = "phase"})));
   }
@@ -104,19 +107,24 @@ double reach_of(const StepInputs& inputs) {
 }
 
 // The order of the steps is the order of this function.
-void plan_steps(const LayerDraft& draft) {
+void plan_steps(const LayerDraft& draft, const EditPlanner& edits) {
   LayerPlan& plan = draft.plan;
-  const std::vector<SharedStep> sizing{make_asset_step(plan), make_scale_step(plan)};
+  std::vector<SharedStep> sizing{make_asset_step(plan), make_scale_step(plan)};
   plan_source(draft, sizing);
+  edits.widen_footprints();
   draft.add(make_ground_rule());
+  edits.add_coverage(sizing);
+  sizing.back() = edits.restyled(PosePart::scale, sizing.back());
   plan_filters(draft);
   plan.steps.insert(plan.steps.end(), sizing.begin(), sizing.end());
   for (SharedStep& rule : make_shape_rules(draft.scene.recipe, draft.layer, plan)) {
     draft.add(std::move(rule));
   }
-  plan_avoidance(draft, sizing);
-  plan_pose(draft);
+  plan_avoidance(draft, sizing, edits);
+  edits.add_asset_changes();
+  plan_pose(draft, edits);
   plan_density(draft);
+  edits.add_hand_edits();
 
   plan.reach = reach_of(plan.source->inputs());
   for (const SharedStep& step : plan.steps) {
@@ -126,9 +134,25 @@ void plan_steps(const LayerDraft& draft) {
 
 }  // namespace
 
+std::uint64_t fingerprint_of(const Recipe& recipe, const Layer& layer) {
+  std::uint64_t fingerprint = seed_of(recipe, layer);
+  for (const double length : {layer.spacing.value_or(0), layer.grid_size.value_or(0)}) {
+    fingerprint = hash_combine(fingerprint, std::bit_cast<std::uint64_t>(length + 0.0));
+  }
+  return fingerprint;
+}
+
 Planner::Planner(CompiledScene& scene, const Control& control) : scene_(scene), control_(control) {}
 
+void Planner::warn(Message warning) {
+  const auto same = [text = warning.text()](const Message& old) { return old.text() == text; };
+  if (std::none_of(scene_.warnings.begin(), scene_.warnings.end(), same)) {
+    scene_.warnings.push_back(std::move(warning));
+  }
+}
+
 void Planner::plan_all() {
+  scene_.counts.resize(scene_.recipe.layers.size());
   scene_.layers.resize(scene_.recipe.layers.size());
   for (std::size_t layer = 0; layer < scene_.layers.size(); ++layer) {
     plan_layer(layer);
@@ -157,15 +181,23 @@ void Planner::plan_layer(std::size_t layer) {
     return;
   }
   in_progress_.push_back(layer);
+  const Layer& settings = scene_.recipe.layers[layer];
+  if (settings.count && !scene_.counts[layer] && (scene_.recipe.edit_log || settings.coverage)) {
+    make_plan(layer, false);  // Resolves the count.
+  }
+  scene_.layers[layer] = make_plan(layer, true);
+  in_progress_.pop_back();
+}
+
+std::shared_ptr<const LayerPlan> Planner::make_plan(std::size_t layer, bool with_edits) {
   auto plan = std::make_shared<LayerPlan>();
   const LayerDraft draft{*this, scene_, layer, scene_.recipe.layers[layer], *plan};
   plan->ground = scene_.ground;
   plan_identity(draft);
   plan_assets(scene_, layer, *plan);
-  plan_steps(draft);
+  plan_steps(draft, EditPlanner(draft, with_edits));
   plan_cluster_limits(draft.layer, *plan);
-  scene_.layers[layer] = std::move(plan);
-  in_progress_.pop_back();
+  return plan;
 }
 
 }  // namespace strew

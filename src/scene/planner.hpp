@@ -14,18 +14,24 @@ class Planner {
 
   [[nodiscard]] const CompiledScene& scene() const { return scene_; }
   [[nodiscard]] const Control& control() const { return control_; }
-  void warn(Message warning) { scene_.warnings.push_back(std::move(warning)); }
+  /// A layer may be planned more than once, so a warning that is already there is not added.
+  void warn(Message warning);
+  std::optional<ResolvedCount>& resolved_count(std::size_t layer) { return scene_.counts[layer]; }
 
   /// The finished plan of another layer, which the key at `place` refers to. Throws on a cycle.
   std::shared_ptr<const LayerPlan> plan_of(const std::string& name, const std::string& place);
 
  private:
   void plan_layer(std::size_t layer);
+  std::shared_ptr<const LayerPlan> make_plan(std::size_t layer, bool with_edits);
 
   CompiledScene& scene_;
   const Control& control_;
   std::vector<std::size_t> in_progress_;
 };
+
+/// Stands for the seeds, spacing and grid size, which alone choose the layer's pattern.
+std::uint64_t fingerprint_of(const Recipe& recipe, const Layer& layer);
 
 /// One layer while it is being planned.
 struct LayerDraft {

@@ -5,6 +5,8 @@
 #include <utility>
 
 #include "core/suggest.hpp"
+#include "edit/index.hpp"
+#include "edit/routing.hpp"
 #include "recipe/validate.hpp"
 #include "scene/assets.hpp"
 #include "scene/planner.hpp"
@@ -36,6 +38,7 @@ void gather_attributes(CompiledScene& scene) {
 
 std::shared_ptr<const CompiledScene> compile(Recipe recipe, const Control& control) {
   validate(recipe);
+  restore_held_parts(recipe);
   auto scene = std::make_shared<CompiledScene>();
   scene->recipe = std::move(recipe);
   const Terrain& terrain = scene->recipe.terrain;
@@ -47,6 +50,7 @@ std::shared_ptr<const CompiledScene> compile(Recipe recipe, const Control& contr
     scene->info.layers.push_back({.name = layer.name});
     describe_assets(*scene, scene->info.layers.size() - 1);
   }
+  index_edits(*scene, 0, scene->warnings);
   Planner(*scene, control).plan_all();
   for (std::size_t layer = 0; layer < scene->layers.size(); ++layer) {
     scene->info.layers[layer].fingerprint = scene->layers[layer]->fingerprint;

@@ -1,0 +1,335 @@
+#include "edit/changes.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <utility>
+
+#include "edit/brush.hpp"
+#include "edit/index.hpp"
+#include "edit/routing.hpp"
+#include "scene/run.hpp"
+
+namespace strew {
+namespace {
+
+bool is_hand_edit(const Edit& edit) {
+  return std::holds_alternative<Records>(edit.action) ||
+         std::holds_alternative<Deletion>(edit.action);
+}
+
+// Where the edit's instances stand in either scene, and where their pattern has them.
+std::vector<BoxTree<int>::Entry> places_of(const Edit& edit, const CompiledScene& before,
+                                           const CompiledScene& after) {
+  std::vector<BoxTree<int>::Entry> places;
+  std::set<InstanceKey> keys;
+  const auto add = [&](const InstanceName& name) {
+    keys.insert(key_of(name));
+    if (name.from) {
+      places.push_back({{box_at(*name.from)}});
+    }
+  };
+  if (const auto* records = std::get_if<Records>(&edit.action)) {
+    for (const InstanceRecord& record : records->instances) {
+      add(record.name);
+    }
+  } else {
+    std::for_each(std::get<Deletion>(edit.action).instances.begin(),
+                  std::get<Deletion>(edit.action).instances.end(), add);
+  }
+  for (const CompiledScene* scene : {&before, &after}) {
+    if (const auto layer = Router(scene->recipe).find(*layers_named(edit).front())) {
+      const SharedLayerEdits edits = edits_of(*scene, *layer);
+      for (const auto& [id, held] : edits->held->by_hand) {
+        if (keys.contains(key_of(held.standing.record->name))) {
+          places.push_back({{box_at(held.x, held.z)}});
+        }
+      }
+    }
+  }
+  return places;
+}
+
+Area area_of_edit(const Edit& edit, const CompiledScene& before, const CompiledScene& after) {
+  if (const auto* stroke = std::get_if<Stroke>(&edit.action)) {
+    return [stroke](const Box& box) { return touched_part(stroke->brush, box); };
+  }
+  if (is_hand_edit(edit)) {
+    const auto places = std::make_shared<const BoxTree<int>>(places_of(edit, before, after));
+    return [places](const Box& box) { return places->hull_in(box); };
+  }
+  if (const auto* lock = std::get_if<Lock>(&edit.action)) {
+    return area_of(Box::of(lock->region));
+  }
+  const auto* unlock = std::get_if<Unlock>(&edit.action);
+  return area_of(Box::of(unlock != nullptr ? unlock->region.value_or(after.extent) : after.extent));
+}
+
+// One layer's rows in one box, by id.
+struct Side {
+  std::optional<LayerView> layer;  // Absent if that scene has no such layer.
+  Workspace* space = nullptr;
+  Tally tally;
+  std::vector<std::pair<std::uint64_t, std::uint32_t>> by_id;
+
+  void place(const Box& box, bool counts_all) {
+    by_id.clear();
+    if (layer) {
+      place_box(layer->plan(), box, *space, {.tally = &tally, .use_ceilings = !counts_all});
+      for (std::uint32_t row = 0; row < space->rows().count(); ++row) {
+        by_id.emplace_back(space->rows().id(row), row);
+      }
+      std::sort(by_id.begin(), by_id.end());
+    }
+  }
+
+  [[nodiscard]] std::uint64_t taken_by(const std::string& rule) const {
+    for (std::size_t i = 0; layer && i < tally.taken.size(); ++i) {
+      if (layer->plan().steps[i]->traits().name == rule) {
+        return tally.taken[i];
+      }
+    }
+    return 0;
+  }
+};
+
+bool stand_alike(const Side& before, std::size_t old_row, const Side& after, std::size_t new_row) {
+  const Candidates& a = before.space->rows();
+  const Candidates& b = after.space->rows();
+  const auto same = [&](auto Candidates::*column) {
+    return (a.*column)[old_row] == (b.*column)[new_row];
+  };
+  return same(&Candidates::y) && same(&Candidates::scale_x) && same(&Candidates::scale_y) &&
+         same(&Candidates::scale_z) && same(&Candidates::rotation_x) &&
+         same(&Candidates::rotation_y) && same(&Candidates::rotation_z) &&
+         same(&Candidates::rotation_w) &&
+         before.layer->info().assets[a.asset[old_row]].name ==
+             after.layer->info().assets[b.asset[new_row]].name;
+}
+
+class LayerComparison {
+ public:
+  LayerComparison(std::optional<LayerView> before, std::optional<LayerView> after, Finder& finder,
+                  bool lists, Changes& changes)
+      : before_{std::move(before), &spare_},
+        after_{std::move(after), &finder.space()},
+        spare_(finder.space().cache()),
+        lists_(lists),
+        changes_(changes) {
+    for (Side* side : {&before_, &after_}) {
+      if (side->layer) {
+        side->tally.reset(side->layer->plan());
+        plans_.push_back(&side->layer->plan());
+      }
+    }
+    counts_.layer = plans_.front()->name;
+  }
+
+  void compare(const Area& edited, const Control& control, bool counts_all) {
+    const Box extent = Box::of((after_.layer ? after_ : before_).layer->scene.extent);
+    const std::int64_t reach =
+        changes_everywhere() ? std::max(extent.x1 - extent.x0, extent.z1 - extent.z0)
+                             : units_up(std::max(plans_.front()->reach, plans_.back()->reach)) + 1;
+    const Area area = [&, everywhere = changes_everywhere()](const Box& box) {
+      const Box part = everywhere ? box : edited(box.grown(reach));
+      return part.empty() ? part : part.grown(reach).cut_to(box).cut_to(extent);
+    };
+    refuse_too_many(estimate_candidates(*plans_.back(), area(extent)), control, counts_.layer);
+    for_each_box(area, plans_, control, [&](const Box& box) {
+      before_.place(box, counts_all);
+      after_.place(box, counts_all);
+      compare_rows(box);
+    });
+  }
+
+  [[nodiscard]] const LayerChanges& counts() const { return counts_; }
+
+  // The rule that takes the most of the candidates which the edit has newly let through.
+  [[nodiscard]] const Step* blame() const {
+    const Step* worst = nullptr;
+    std::uint64_t most = 0;
+    for (std::size_t i = 0; i < after_.tally.taken.size(); ++i) {
+      const Step& step = *plans_.back()->steps[i];
+      const std::uint64_t earlier = before_.taken_by(step.traits().name);
+      if (step.traits().name != kCoverageRule && after_.tally.taken[i] > earlier + most) {
+        most = after_.tally.taken[i] - earlier;
+        worst = &step;
+      }
+    }
+    return worst;
+  }
+
+ private:
+  // A count that resolves otherwise, or ids that change hands, are not local.
+  [[nodiscard]] bool changes_everywhere() const {
+    if (!before_.layer || !after_.layer) {
+      return true;
+    }
+    const LayerView& a = *before_.layer;
+    const LayerView& b = *after_.layer;
+    const SharedLayerEdits old_edits = edits_of(a.scene, a.index);
+    const SharedLayerEdits new_edits = edits_of(b.scene, b.index);
+    return a.scene.counts[a.index] != b.scene.counts[b.index] ||
+           (old_edits->held != new_edits->held &&
+            old_edits->held->kept_ids != new_edits->held->kept_ids);
+  }
+
+  void note(const Side& side, const Box& box, std::size_t row, std::uint64_t& count,
+            std::vector<Instance>& list) const {
+    ++count;
+    if (lists_) {
+      list.push_back(side.layer->instance(box, side.space->rows(), row));
+    }
+  }
+
+  void compare_rows(const Box& box) {
+    const Candidates& a = before_.space->rows();
+    const Candidates& b = after_.space->rows();
+    auto old = before_.by_id.begin();
+    for (const auto& [id, row] : after_.by_id) {
+      for (; old != before_.by_id.end() && old->first < id; ++old) {
+        note(before_, box, old->second, counts_.removed, changes_.removed);
+      }
+      if (old == before_.by_id.end() || old->first != id || a.x[old->second] != b.x[row] ||
+          a.z[old->second] != b.z[row]) {
+        note(after_, box, row, counts_.added, changes_.added);
+      } else if (!stand_alike(before_, (old++)->second, after_, row)) {
+        note(after_, box, row, counts_.changed, changes_.changed);
+      }
+    }
+    for (; old != before_.by_id.end(); ++old) {
+      note(before_, box, old->second, counts_.removed, changes_.removed);
+    }
+  }
+
+  Side before_, after_;
+  Workspace spare_;
+  std::vector<const LayerPlan*> plans_;
+  bool lists_;
+  Changes& changes_;
+  LayerChanges counts_;
+};
+
+// An instance that moved was found as removed from one place and added to another.
+void pair_moves(Changes& changes, LayerChanges& counts) {
+  const auto ids_in = [&](const std::vector<Instance>& list) {
+    std::set<std::uint64_t> ids;
+    for (auto one = list.rbegin(); one != list.rend() && one->layer == counts.layer; ++one) {
+      ids.insert(one->id);
+    }
+    return ids;
+  };
+  const std::set<std::uint64_t> gone = ids_in(changes.removed);
+  const std::set<std::uint64_t> come = ids_in(changes.added);
+  const auto moved = [&](const Instance& one) {
+    return one.layer == counts.layer && gone.contains(one.id) && come.contains(one.id);
+  };
+  std::copy_if(changes.added.begin(), changes.added.end(), std::back_inserter(changes.changed),
+               moved);
+  std::erase_if(changes.removed, moved);
+  const std::size_t count = std::erase_if(changes.added, moved);
+  counts = {counts.layer, counts.added - count, counts.removed - count, counts.changed + count};
+}
+
+std::string why_stroke_did_nothing(const Stroke& stroke, const CompiledScene& scene,
+                                   const Step* blamed) {
+  const Box part = touched_part(stroke.brush, Box::of(scene.extent));
+  if (part.empty() || stroke.brush.pressure == 0) {
+    return part.empty() ? "the brush misses the terrain" : "the pressure is 0";
+  }
+  if (blamed != nullptr) {
+    const Step::Traits& rule = blamed->traits();
+    return fmt::format("the rule \"{}\" takes the new candidates: {}{}", rule.name, rule.reason,
+                       rule.filter && stroke.tool == Tool::paint ? " (see --ignore-rules)" : "");
+  }
+  const double target = stroke.coverage.value_or(stroke.tool == Tool::paint ? 1 : 0);
+  const bool adds = stroke.settings ? stroke.settings->density_adjust.value_or(1) > 1
+                                    : stroke.tool == Tool::paint;
+  const Router router(scene.recipe);
+  std::string also;
+  for (const EditedLayer& named : stroke.layers) {
+    const std::optional<std::size_t> layer = router.find(named);
+    if (!layer) {
+      continue;
+    }
+    const LayerPlan& plan = *scene.layers[*layer];
+    if (edits_of(scene, *layer)->held->may_lock(part)) {
+      return "the area is locked";
+    }
+    if (adds && plan.density * 1.002 >= plan.source->full_density() && target != 1) {
+      return fmt::format("\"{}\" is already as full as its spacing or grid allows", plan.name);
+    }
+    if (!adds && outlook_of(plan, part).added > 0) {
+      also = "; strokes leave moved, pinned and added instances alone";
+    }
+  }
+  const char* unless = stroke.brush.sphere ? ", or the sphere misses the ground" : "";
+  if (stroke.tool == Tool::reapply) {
+    return fmt::format("no instance under the brush is affected by that{}{}", unless, also);
+  }
+  return adds ? fmt::format(
+                    "the coverage is already what the stroke asks for, or too little more "
+                    "to bring in an instance{}",
+                    unless)
+              : fmt::format("no instance under the brush is above a coverage of {:g}{}{}", target,
+                            unless, also);
+}
+
+std::string why_nothing(const Edit& edit, const CompiledScene& scene, const Step* blamed) {
+  if (const auto* stroke = std::get_if<Stroke>(&edit.action)) {
+    return why_stroke_did_nothing(*stroke, scene, blamed);
+  }
+  if (std::holds_alternative<AssetChange>(edit.action)) {
+    return "no instance outside a lock has that asset";
+  }
+  if (std::holds_alternative<Unlock>(edit.action)) {
+    return "the recipe still gives what the lock held";
+  }
+  return is_hand_edit(edit) ? "they stand as they stood" : "a lock holds the area as it stands";
+}
+
+}  // namespace
+
+Changes find_changes(const CompiledScene& before, const CompiledScene& after, const Edit& edit,
+                     const EditorOptions& options, Finder& finder) {
+  std::vector<std::pair<std::optional<LayerView>, std::optional<LayerView>>> pairs;
+  const Router old_layers(before.recipe);
+  const Router new_layers(after.recipe);
+  for (std::size_t i = 0; i < after.layers.size(); ++i) {
+    const std::optional<std::size_t> old = old_layers.named(after.layers[i]->name);
+    if (!old || before.layers[*old] != after.layers[i]) {
+      pairs.emplace_back(old ? std::optional(LayerView{before, *old}) : std::nullopt,
+                         LayerView{after, i});
+    }
+  }
+  for (std::size_t i = 0; i < before.layers.size(); ++i) {
+    if (!new_layers.named(before.layers[i]->name)) {
+      pairs.emplace_back(LayerView{before, i}, std::nullopt);
+    }
+  }
+
+  Changes changes;
+  const Area area = area_of_edit(edit, before, after);
+  const Step* blamed = nullptr;
+  for (const auto& [old_layer, new_layer] : pairs) {
+    LayerComparison comparison(old_layer, new_layer, finder,
+                               options.list_instances || is_hand_edit(edit), changes);
+    comparison.compare(area, options.control, std::holds_alternative<Stroke>(edit.action));
+    LayerChanges counts = comparison.counts();
+    if (is_hand_edit(edit)) {
+      pair_moves(changes, counts);
+    }
+    if (counts.added + counts.removed + counts.changed > 0) {
+      changes.layers.push_back(std::move(counts));
+    }
+    blamed = blamed != nullptr ? blamed : comparison.blame();
+  }
+  if (changes.layers.empty()) {
+    changes.why_none = why_nothing(edit, after, blamed);
+  }
+  return changes;
+}
+
+}  // namespace strew

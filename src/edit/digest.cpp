@@ -1,0 +1,146 @@
+#include "edit/digest.hpp"
+
+#include <bit>
+
+#include "core/hash.hpp"
+#include "edit/index.hpp"
+
+namespace strew {
+namespace {
+
+// Stays 0 until something is added.
+struct Digest {
+  std::uint64_t value = 0;
+
+  void add(std::integral auto number) {
+    value = hash_combine(value, static_cast<std::uint64_t>(number));
+  }
+  void add(double number) { add(std::bit_cast<std::uint64_t>(number + 0.0)); }
+  void add(const std::string& text) { value = hash_text(value, text); }
+  void add(const Point& point) { all(point.x, point.y, point.z); }
+  void add(const Range& range) { all(range.min, range.max); }
+  void add(const Band& band) { all(band.range, band.falloff); }
+  void add(const Scale& scale) { all(scale.x, scale.y, scale.z, scale.uniform); }
+  void add(const Box& box) { all(box.x0, box.z0, box.x1, box.z1); }
+
+  template <class T>
+  void add(const std::optional<T>& maybe) {
+    add(maybe.has_value());
+    if (maybe) {
+      add(*maybe);
+    }
+  }
+
+  template <class T>
+  void add(const std::vector<T>& list) {
+    add(list.size());
+    for (const T& item : list) {
+      add(item);
+    }
+  }
+
+  void all(const auto&... values) { (add(values), ...); }
+};
+
+void add_held(Digest& digest, const HeldInstances& held, const LayerInfo& layer, const Box& box) {
+  std::vector<const Held*> found;
+  held.find(box, found);
+  for (const Held* one : found) {
+    const InstanceRecord& record = *one->standing.record;
+    const auto [x, y, z, w] = record.rotation;
+    digest.all(one->id, record.name.id, record.name.fingerprint, record.name.from.has_value(),
+               one->x, one->y, one->z, layer.assets[one->asset].name, one->footprint,
+               one->displaced, one->standing.locked, x, y, z, w, record.scale.x, record.scale.y,
+               record.scale.z, record.key, record.values);
+    for (const AttributeInfo& attribute : one->standing.records->attributes) {
+      digest.all(attribute.name, attribute.components);
+    }
+  }
+}
+
+// Sums do not depend on the order in which sets are visited.
+void add_names(Digest& digest, const HeldInstances& held, const Box& box) {
+  std::uint64_t taken = 0;
+  held.taken.for_each(box, [&](const InstanceName& name) { taken += mix64(name.id + 1); });
+  std::uint64_t kept = 0;
+  for (const std::uint64_t id : held.kept_ids) {
+    kept += mix64(id + 1);
+  }
+  if (taken != 0 || kept != 0) {
+    digest.all(taken, kept);
+  }
+}
+
+}  // namespace
+
+std::uint64_t EditDigests::of_raster(const Raster& raster) {
+  const auto [known, fresh] = rasters_.try_emplace(&raster);
+  if (fresh) {
+    Digest digest;
+    std::vector<float> line(raster.columns());
+    digest.add(raster.traits().full_scale);
+    for (int row = 0; row < raster.rows(); ++row) {
+      raster.read({0, row, raster.columns(), 1}, line.data());
+      digest.add(line);
+    }
+    known->second = digest.value;
+  }
+  return known->second;
+}
+
+std::uint64_t EditDigests::of_strokes(const LayerEdits& edits, const Box& box) {
+  Digest digest;
+  std::vector<const PlannedStroke*> found;
+  for (const StrokeIndex* index : {&edits.thinning, &edits.posing}) {
+    index->find(box, found);
+    for (const PlannedStroke* planned : found) {
+      const Stroke& stroke = *planned->stroke;
+      const PaintBrush& brush = stroke.brush;
+      digest.all(static_cast<int>(stroke.tool), stroke.coverage, stroke.ignore_rules, brush.path,
+                 brush.sphere, brush.radius, brush.falloff, brush.pressure);
+      if (planned->narrowed()) {
+        digest.add(planned->details->assets);
+      }
+      if (const Stamp* stamp = brush.stamp.get()) {
+        digest.all(of_raster(*stamp->mask.weights), stamp->mask.invert, stamp->mask.threshold,
+                   stamp->angle);
+      }
+      if (const Reapplied* set = stroke.settings.get()) {
+        digest.all(set->scale, set->yaw, set->y_offset, set->tilt, set->align, set->align_max,
+                   set->slope, set->height, set->mask, set->density_adjust);
+      }
+    }
+  }
+  return digest.value;
+}
+
+std::uint64_t EditDigests::of(std::size_t layer, const Box& box) {
+  const Box around = box.grown(units_up(scene_.layers[layer]->reach) + 1);
+  const LayerInfo& info = scene_.info.layers[layer];
+  const SharedLayerEdits edits = edits_of(scene_, layer);
+  Digest digest{of_strokes(*edits, around)};
+  for (std::size_t i = 0; i < edits->assets.size(); ++i) {
+    if (const std::optional<std::uint32_t> became = edits->assets[i]; became != i) {
+      digest.all(info.assets[i].name, became ? info.assets[*became].name : std::string());
+    }
+  }
+  for (const Zone& zone : edits->held->zones) {
+    if (overlap(zone.box, box)) {
+      digest.all(zone.box.cut_to(box), zone.locked);
+    }
+  }
+  add_held(digest, *edits->held, info, around);
+  add_names(digest, *edits->held, around);
+  for (std::size_t other = 0; other < scene_.layers.size(); ++other) {
+    const auto& avoided = scene_.recipe.layers[other].avoid;
+    const auto gap = avoided.find(info.name);
+    const SharedLayerEdits theirs = edits_of(scene_, other);
+    if (other != layer && gap != avoided.end() && theirs->held->may_lock(around)) {
+      digest.add(gap->second);
+      add_held(digest, *theirs->held, scene_.info.layers[other], around);
+    }
+  }
+  return digest.value;
+}
+
+}  // namespace strew

@@ -1,0 +1,29 @@
+// For incremental builds: whether the edits that bear on a part of the map have changed.
+#pragma once
+
+#include <cstdint>
+#include <map>
+
+#include "scene/compiled_scene.hpp"
+
+namespace strew {
+
+/// Remembers the stamps that it has read, so keep one for a whole build. Not for two threads.
+class EditDigests {
+ public:
+  explicit EditDigests(const CompiledScene& scene) : scene_(scene) {}
+
+  /// A hash of just the edits that the layer's own steps can read while placing `box`, and 0 if
+  /// there are none. Their places in the log do not enter into it. The layers, masks and ground
+  /// that its steps declare as inputs must be hashed as well.
+  std::uint64_t of(std::size_t layer, const Box& box);
+
+ private:
+  std::uint64_t of_raster(const Raster& raster);
+  std::uint64_t of_strokes(const LayerEdits& edits, const Box& box);
+
+  const CompiledScene& scene_;
+  std::map<const Raster*, std::uint64_t> rasters_;
+};
+
+}  // namespace strew

@@ -1,0 +1,61 @@
+// Places small parts of a scene, and reads single instances out of them.
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "place/placed.hpp"
+#include "scene/compiled_scene.hpp"
+#include "strew/editor.hpp"
+
+namespace strew {
+
+/// Holds all of some area that lies in a box, and is empty if that is surely nothing.
+using Area = std::function<Box(const Box&)>;
+
+Area area_of(const Box& box);
+
+/// One layer of one scene.
+struct LayerView {
+  const CompiledScene& scene;
+  std::size_t index;
+
+  [[nodiscard]] const LayerPlan& plan() const { return *scene.layers[index]; }
+  [[nodiscard]] const LayerInfo& info() const { return scene.info.layers[index]; }
+  /// Throws a usage error that suggests a name if there is no such asset.
+  [[nodiscard]] std::uint32_t asset_index(const std::string& name) const;
+  /// A row that was placed in `box`.
+  [[nodiscard]] Instance instance(const Box& box, Candidates& rows, std::size_t row) const;
+};
+
+/// Throws a usage error that suggests a name if there is no such layer.
+LayerView view_of(const CompiledScene& scene, const std::string& layer);
+
+/// Throws a usage error unless each asset is in at least one of the layers.
+void check_asset_names(const std::vector<LayerView>& layers,
+                       const std::vector<std::string>& assets);
+
+/// Cuts an area into boxes that suit all of `layers`, and passes over what must be empty in them.
+void for_each_box(const Area& area, const std::vector<const LayerPlan*>& layers,
+                  const Control& control, const std::function<void(const Box&)>& visit);
+
+/// The id that the pattern gives the instance which shows `id`; nothing if none of its can.
+std::optional<std::uint64_t> pattern_id(const LayerView& layer, std::uint64_t id);
+
+/// One thread's memory for placing, and what it has learnt of other layers.
+class Finder {
+ public:
+  Workspace& space() { return space_; }
+
+  /// The instances of `ids`, in that order. Throws a usage error if one is not in the layer.
+  std::vector<Instance> find(const LayerView& layer, const std::vector<std::uint64_t>& ids,
+                             const Control& control);
+
+ private:
+  std::optional<Box> locate(const LayerView& layer, std::uint64_t id);
+
+  PlacedCache cache_;
+  Workspace space_{cache_};
+};
+
+}  // namespace strew

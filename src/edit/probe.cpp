@@ -1,0 +1,46 @@
+#include "edit/probe.hpp"
+
+#include <algorithm>
+
+#include "edit/layer_edits.hpp"
+
+namespace strew {
+
+void start_rows(Candidates& rows, std::size_t count) {
+  rows.clear();
+  rows.resize(count);
+  std::fill_n(rows.rank.data(), count, 0.0F);
+  std::fill_n(rows.write(rows.factor), count, 1.0F);
+}
+
+void set_row(const Work& work, std::size_t row, std::int64_t x, std::int64_t z, std::uint64_t id) {
+  work.rows.x[row] = static_cast<std::int32_t>(x - work.box.x0);
+  work.rows.z[row] = static_cast<std::int32_t>(z - work.box.z0);
+  work.rows.id_low[row] = static_cast<std::uint32_t>(id);
+  work.rows.id_high[row] = static_cast<std::uint32_t>(id >> 32U);
+}
+
+void sample_ground(const Work& work) {
+  Candidates& rows = work.rows;
+  work.layer.ground->sample(work.points(),
+                            {rows.write(rows.y), rows.write(rows.gradient_x),
+                             rows.write(rows.gradient_z), rows.factor.data()},
+                            work.scratch);
+}
+
+void pose_rows(Work& work, const std::uint32_t* assets) {
+  Candidates& rows = work.rows;
+  for (const SharedStep& step : work.layer.steps) {
+    const Step::Traits& traits = step->traits();
+    if (traits.key == "avoid" || traits.name == kCoverageRule || traits.name == kHeldStep) {
+      continue;
+    }
+    step->apply(work);
+    if (assets != nullptr && rows.asset.live()) {
+      std::copy_n(assets, rows.count(), rows.asset.data());
+      std::copy_n(assets, rows.count(), rows.style.data());
+    }
+  }
+}
+
+}  // namespace strew

@@ -1,0 +1,145 @@
+#include "edit/replay.hpp"
+
+#include <algorithm>
+
+#include "core/hash.hpp"
+#include "edit/box_tree.hpp"
+#include "pattern/candidates.hpp"
+#include "recipe/describe.hpp"
+#include "recipe/validate.hpp"
+
+namespace strew {
+namespace {
+
+// Tells the two sorts of IdKind::by_hand apart.
+constexpr std::uint64_t kStandInBit = std::uint64_t{1} << 60U;
+
+bool mixes_patterns(const std::vector<HandEntry>& entries, std::uint64_t fingerprint) {
+  return std::any_of(entries.begin(), entries.end(), [&](const HandEntry& entry) {
+    return entry.records != nullptr &&
+           std::any_of(entry.records->instances.begin(), entry.records->instances.end(),
+                       [&](const auto& record) { return record.name.fingerprint != fingerprint; });
+  });
+}
+
+class Replayer {
+ public:
+  Replayer(Replay& state, bool tracks_owners) : state_(state), tracks_owners_(tracks_owners) {}
+
+  void apply(const Stroke& /*stroke*/, const HandEntry& /*entry*/) {}
+
+  void apply(const Records& records, const HandEntry& entry) {
+    for (const InstanceRecord& record : records.instances) {
+      take(record.name, entry);
+      claim(record.name, false);
+      state_.by_hand[key_of(record.name)] = {&record, &records, &records.assets[record.asset],
+                                             entry.order};
+    }
+  }
+
+  void apply(const Deletion& deletion, const HandEntry& entry) {
+    for (const InstanceName& name : deletion.instances) {
+      take(name, entry);
+      state_.by_hand.erase(key_of(name));
+    }
+  }
+
+  void apply(const AssetChange& change, const HandEntry& /*entry*/) {
+    for (auto& [key, standing] : state_.by_hand) {
+      if (asset_name(*standing.asset) == change.asset) {
+        standing.asset = change.replacement.get();
+      }
+    }
+    std::erase_if(state_.by_hand, [](const auto& one) { return one.second.asset == nullptr; });
+  }
+
+  void apply(const Lock& lock, const HandEntry& entry) {
+    const Box box = Box::of(lock.region);
+    cover({box, true});
+    if (entry.records == nullptr) {
+      return;
+    }
+    for (const InstanceRecord& record : entry.records->instances) {
+      claim(record.name, true);
+      state_.locked.push_back(
+          {&record, entry.records, &entry.records->assets[record.asset], entry.order, true});
+    }
+  }
+
+  void apply(const Unlock& unlock, const HandEntry& /*entry*/) {
+    constexpr double kFar = 2 * kFarthestPosition;
+    cover({Box::of(unlock.region.value_or(Region{-kFar, -kFar, kFar, kFar})), false});
+  }
+
+ private:
+  void take(const InstanceName& name, const HandEntry& entry) {
+    if (name.from) {
+      state_.taken[key_of(name)] = {&name, entry.order};
+    }
+  }
+
+  void claim(const InstanceName& name, bool by_lock) {
+    if (tracks_owners_ && !is_added_id(name.id)) {
+      Replay::Owner& owner =
+          state_.owners.try_emplace(name.id, Replay::Owner{name.fingerprint, true}).first->second;
+      owner.by_lock = owner.by_lock && (by_lock || owner.fingerprint != name.fingerprint);
+    }
+  }
+
+  void release(const InstanceName& name) {
+    const auto found = state_.owners.find(name.id);
+    if (found != state_.owners.end() && found->second.by_lock &&
+        found->second.fingerprint == name.fingerprint) {
+      state_.owners.erase(found);
+    }
+  }
+
+  void cover(const Zone& zone) {
+    std::erase_if(state_.locked, [&](const Standing& standing) {
+      const bool covered = overlap(box_at(standing.record->at), zone.box);
+      if (covered && !zone.locked) {
+        release(standing.record->name);
+      }
+      return covered;
+    });
+    std::vector<Zone>& zones = state_.zones;
+    std::erase_if(zones, [&](const Zone& old) { return old.box.cut_to(zone.box) == old.box; });
+    if (zone.locked || !zones.empty()) {
+      zones.push_back(zone);
+    }
+  }
+
+  Replay& state_;
+  bool tracks_owners_;
+};
+
+}  // namespace
+
+bool is_locked(const std::vector<Zone>& zones, std::int64_t x, std::int64_t z) {
+  const auto latest = std::find_if(zones.rbegin(), zones.rend(),
+                                   [&](const Zone& zone) { return zone.box.contains(x, z); });
+  return latest != zones.rend() && latest->locked;
+}
+
+std::uint64_t added_id(std::uint64_t hash) { return make_id(IdKind::by_hand, hash & ~kStandInBit); }
+
+bool is_added_id(std::uint64_t id) { return id == added_id(id); }
+
+std::uint64_t stand_in_id(std::uint64_t id, std::uint64_t fingerprint) {
+  return make_id(IdKind::by_hand, hash_combine(fingerprint, id) | kStandInBit);
+}
+
+InstanceKey key_of(const InstanceName& name) {
+  return {name.id, is_added_id(name.id) ? 0 : name.fingerprint};
+}
+
+Replay replay_hand_edits(const std::vector<HandEntry>& entries, std::uint64_t fingerprint) {
+  Replay state;
+  Replayer replayer(state, mixes_patterns(entries, fingerprint));
+  for (const HandEntry& entry : entries) {
+    std::visit([&](const auto& action) { replayer.apply(action, entry); }, entry.edit->action);
+  }
+  return state;
+}
+
+}  // namespace strew

@@ -1,0 +1,71 @@
+// What a layer's hand edits and locks come to, by names alone.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "core/box.hpp"
+#include "strew/recipe/edits.hpp"
+
+namespace strew {
+
+/// An edit other than a stroke, as it bears on one layer.
+struct HandEntry {
+  const Edit* edit = nullptr;        ///< Kept alive by the log.
+  std::size_t order = 0;             ///< Its index there.
+  const Records* records = nullptr;  ///< Its records for this layer, if it has any.
+};
+
+/// An instance that stands from its record.
+struct Standing {
+  const InstanceRecord* record = nullptr;
+  const Records* records = nullptr;
+  const Asset* asset = nullptr;  ///< After any replacement.
+  std::size_t order = 0;
+  bool locked = false;
+};
+
+/// The latest zone over a point says whether it is locked.
+struct Zone {
+  Box box;
+  bool locked = false;
+};
+
+bool is_locked(const std::vector<Zone>& zones, std::int64_t x, std::int64_t z);
+
+/// The id of an instance that no pattern made. It means the same under any fingerprint.
+std::uint64_t added_id(std::uint64_t hash);
+bool is_added_id(std::uint64_t id);
+
+/// The id that an instance shows when one of another pattern, held by a record, has its own.
+std::uint64_t stand_in_id(std::uint64_t id, std::uint64_t fingerprint);
+
+/// The id, then the fingerprint if the id depends on one.
+using InstanceKey = std::pair<std::uint64_t, std::uint64_t>;
+InstanceKey key_of(const InstanceName& name);
+
+struct Replay {
+  struct Taken {
+    const InstanceName* name;
+    std::size_t order;
+  };
+  struct Owner {
+    std::uint64_t fingerprint;
+    bool by_lock;
+  };
+
+  std::map<InstanceKey, Standing> by_hand;
+  std::map<InstanceKey, Taken> taken;  ///< Out of the pattern: deleted, or now in `by_hand`.
+  std::vector<Standing> locked;
+  std::vector<Zone> zones;
+  /// The pattern whose instance keeps each recorded id: the first to be recorded with it. Empty
+  /// while every record is of the present pattern.
+  std::unordered_map<std::uint64_t, Owner> owners;
+};
+
+Replay replay_hand_edits(const std::vector<HandEntry>& entries, std::uint64_t fingerprint);
+
+}  // namespace strew
