@@ -64,7 +64,7 @@ def time_peer(case: Case) -> tuple[int, float]:
                        *case.peer_arguments],
                       # Blender takes its Python from the first one on the path.
                       PATH="/usr/bin:" + os.environ["PATH"]).output
-    _, instances, seconds = next(line for line in output.splitlines() if line[:5] == "peer ").split()
+    instances, seconds = output.split("\npeer ")[1].split()[:2]
     return int(instances), float(seconds)
 
 

@@ -12,6 +12,7 @@ import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from itertools import groupby
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -21,6 +22,8 @@ INCLUDE_FOLDERS = ("include", "src", "cli", "tests")
 # One SIMD target, and no templates that are never used, halve the time.
 TIDY_FLAGS = ("-Wno-unknown-warning-option", "-DHWY_COMPILE_ONLY_STATIC",
               "-fdelayed-template-parsing")
+# For sources that another CMake project builds, whose flags clang-tidy has to guess.
+GUESSED_FLAGS = ("-std=c++20", *(f"-I{ROOT / folder}" for folder in INCLUDE_FOLDERS))
 
 
 def output_of(*command: str) -> str:
@@ -63,9 +66,10 @@ def tidy(sources: list[str]) -> bool:
         stamp = PASSED / fingerprint(source, checks + flags.get(str(source), ""))
         if stamp.exists():
             return True
+        extra = TIDY_FLAGS + (() if str(source) in flags else GUESSED_FLAGS)
         result = subprocess.run(
             ["clang-tidy", "-p", "build", "--quiet", "--checks=clang-diagnostic-*",
-             *(f"--extra-arg={flag}" for flag in TIDY_FLAGS), name], capture_output=True, text=True)
+             *(f"--extra-arg={flag}" for flag in extra), name], capture_output=True, text=True)
         if result.returncode == 0:
             stamp.touch()
         else:
@@ -99,7 +103,9 @@ def main() -> int:
         "shellcheck": passes(["shellcheck"], ending(".sh") + [
             name for name in files if name in ("run", ".ci/run")]),
         "flake8": passes([sys.executable, "-m", "flake8"], ending(".py")),
-        "mypy": passes([sys.executable, "-m", "mypy"], typed_python),
+        # Folder by folder, since scripts in different folders may share a name.
+        "mypy": all([passes([sys.executable, "-m", "mypy"], list(names)) for _, names in
+                     groupby(sorted(typed_python), lambda name: name.split("/")[0])]),
         "eslint": passes(["node_modules/.bin/eslint", "--max-warnings=0"], ending(".js")),
         "tsc": not typed_scripts or passes(["node_modules/.bin/tsc", "-p"], ["tsconfig.json"]),
         "clang-tidy": tidy(ending(".cpp", ".c")),
