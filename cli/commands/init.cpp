@@ -50,13 +50,18 @@ int run(const Arguments& arguments) {
   const fs::path recipe = to_path(arguments.text("--output", "recipe.json"));
   const fs::path schema = recipe.parent_path() / kSchemaName;
   check_output(arguments, recipe, schema);
-  const Starter starter = starter_from(arguments, arguments.path("HEIGHTMAP"),
-                                       {recipe.parent_path(), std::string("./") + kSchemaName});
+  const Starter starter = starter_from(
+      arguments, arguments.path("HEIGHTMAP"),
+      {recipe.parent_path(), std::string("./") + kSchemaName, default_edit_log(recipe)});
   parse_recipe(starter.text, "the recipe for " + arguments.text("HEIGHTMAP"));  // Checks limits.
 
   TextFile recipe_file(recipe);
   if (!is_taken(schema) || arguments.has("--force")) {
     TextFile(schema).commit(recipe_schema());
+  }
+  if (const fs::path log = recipe.parent_path() / to_path(default_edit_log(recipe));
+      !is_taken(log)) {
+    TextFile(log).commit("");
   }
   recipe_file.commit(starter.text);
   if (arguments.has("--json")) {

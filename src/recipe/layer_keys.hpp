@@ -24,7 +24,9 @@ void describe(auto& visit, Is<Asset> auto& asset) {
         {"Unique in its layer. It decides which instances the asset wins.",
          "the node, else the file's stem"});
   visit("weight", asset.weight,
-        {"Its share of the layer, against the other assets' weights.", "`1`", between(1e-9, 1e9)});
+        {"Its share of the layer, against the other assets' weights. With 0 it stands only where "
+         "an edit puts it.",
+         "`1`", zero_or(1e-9, 1e9)});
   visit("unit_scale", asset.unit_scale,
         {"Metres in one of the model's units: 0.01 for centimetres.", "`1`", between(1e-6, 1e6)});
   visit("rebase", asset.rebase,
@@ -91,6 +93,10 @@ void describe(auto& visit, Is<Layer> auto& layer) {
          "as full as the spacing or the grid allows", between(0, 1e6)});
   visit("count", layer.count,
         {"Exactly this many on the whole terrain, instead of a `density`.", "", between(0, 1e12)});
+  visit("coverage", layer.coverage,
+        {"Multiplies the density until [strokes](painting.md) change it: 0 for a layer that is "
+         "only painted.",
+         "`1`", between(0, 1000)});
   visit("spacing", layer.spacing,
         {"The least horizontal distance between two instances.", "`0`", zero_or(0.01, 1000)});
   visit("grid_size", layer.grid_size, {"The width of a grid's cells.", "", between(0.01, 10000)});

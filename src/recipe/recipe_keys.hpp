@@ -25,6 +25,10 @@ void describe(auto& visit, Is<Recipe> auto& recipe) {
         {.doc = "What to place. Their order changes no instance.",
          .required = true,
          .most_items = kMostLayers});
+  visit("edits", recipe.edits,
+        {.doc = "The log of [strokes and hand edits](painting.md), which must then exist.",
+         .fallback = "STEM.edits.jsonl beside the recipe, if it is there",
+         .spelling = Spelling::path});
 }
 
 }  // namespace strew

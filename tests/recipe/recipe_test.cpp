@@ -162,7 +162,7 @@ TEST(Recipe, EachFaultInALayerNamesItsKey) {
       {R"("count": 2, "assets": [])", "layers[0].assets", "nothing to place"},
       {R"("count": 2, "assets": ["builtin:pin"])", "assets[0].mesh", "\"pine\"?"},
       {R"("count": 2, "assets": ["a/x.glb", "b/x.glb"])", "assets[1]", "named \"x\""},
-      {R"("count": 2, "assets": [{"mesh": "x.glb", "weight": 0}])", "assets[0].weight", "range"},
+      {R"("count": 2, "assets": [{"mesh": "x.glb", "weight": -1}])", "assets[0].weight", "range"},
       {R"("count": 2, "assets": [{"mesh": "x.glb", "avoid": {}}])", "assets[0].avoid", "unknown"},
       {R"("count": 2}, {"name": "trees", "count": 1)", "layers[1].name", "already named"},
   };

@@ -28,7 +28,10 @@ Recipe load_recipe_text(std::string_view text, const std::filesystem::path& fold
 /// The first half of load_recipe, which opens none of the files that the recipe names.
 Recipe read_recipe(const std::filesystem::path& path);
 
-/// The same from text in any encoding. `name` is what messages call it.
+/// The name of the edit log beside a recipe that names none.
+std::string default_edit_log(const std::filesystem::path& recipe);
+
+/// The same as read_recipe from text in any encoding. `name` is what messages call it.
 Recipe parse_recipe(std::string_view text, const std::string& name = "recipe");
 
 /// Sets and checks one key of a terrain, such as "size" to "[512, 512]". Errors name `place`.
@@ -61,6 +64,7 @@ std::string recipe_reference();
 struct StarterOptions {
   std::filesystem::path folder;  ///< Where the recipe is to lie; the current folder when empty.
   std::string schema;            ///< The file of recipe_schema() to link for editors, if any.
+  std::string edits;             ///< The edit log to name, if any.
 };
 
 struct Starter {

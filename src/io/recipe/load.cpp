@@ -11,6 +11,7 @@
 #include "recipe/key_limits.hpp"
 #include "recipe/validate.hpp"
 #include "strew/bake/wind.hpp"
+#include "strew/io/edits.hpp"
 #include "strew/io/models.hpp"
 #include "strew/io/rasters.hpp"
 #include "strew/io/recipes.hpp"
@@ -150,6 +151,7 @@ void load_recipe_files(Recipe& recipe, const Path& folder, const LoadOptions& op
     }
   }
   validate(recipe);
+  load_edits(recipe, folder, options, warnings);
 }
 
 Recipe load_recipe(const Path& path, const LoadOptions& options, Warnings& warnings) {
@@ -166,7 +168,8 @@ Recipe load_recipe_text(std::string_view text, const Path& folder, const LoadOpt
 }
 
 std::vector<Path> recipe_files(const Recipe& recipe, const Path& folder) {
-  std::set<Path> files;
+  const std::vector<Path> edits = edit_files(recipe, folder);
+  std::set<Path> files(edits.begin(), edits.end());
   const auto add = [&](const std::string& written) {
     if (!written.empty()) {
       files.insert(resolve_path(folder, written));

@@ -172,8 +172,14 @@ Recipe recipe_from(const JsonValue& json, const std::string& file) {
 
 }  // namespace
 
+std::string default_edit_log(const std::filesystem::path& recipe) {
+  return path_text(recipe.stem()) + ".edits.jsonl";
+}
+
 Recipe read_recipe(const std::filesystem::path& path) {
-  return recipe_from(read_json(path, ErrorKind::usage), path_text(path));
+  Recipe recipe = recipe_from(read_json(path, ErrorKind::usage), path_text(path));
+  recipe.origin.default_edits = default_edit_log(path);
+  return recipe;
 }
 
 Recipe parse_recipe(std::string_view text, const std::string& name) {

@@ -27,7 +27,7 @@ constexpr std::string_view kRecipe =
 {{
 {schema}  "version": 1,
   "seed": 0, // another seed gives another world
-  // {size_x:.0f} by {size_z:.0f} m, from {lowest:.0f} to {highest:.0f} m high. Half of it is steeper than {median_slope:.0f} degrees.
+{edits}  // {size_x:.0f} by {size_z:.0f} m, from {lowest:.0f} to {highest:.0f} m high. Half of it is steeper than {median_slope:.0f} degrees.
   "terrain": {{
 {terrain}
   }},
@@ -177,7 +177,11 @@ std::string height_rule(double least, double most, double falloff, std::string_v
 }
 
 std::string recipe_text(const Terrain& terrain, const std::string& terrain_keys,
-                        const std::string& schema) {
+                        const StarterOptions& options) {
+  const std::string& schema = options.schema;
+  const std::string edits =
+      fmt::format("  \"edits\": {}, // what `strew paint` and `strew edit` record\n",
+                  json_string(options.edits));
   const Survey ground = survey(terrain);
   const double lowest = ground.height_at(0);
   const double highest = ground.height_at(1);
@@ -192,8 +196,8 @@ std::string recipe_text(const Terrain& terrain, const std::string& terrain_keys,
   return fmt::format(
       kRecipe,
       fmt::arg("schema", schema.empty() ? "" : "  \"$schema\": " + json_string(schema) + ",\n"),
-      fmt::arg("size_x", ground.size.x), fmt::arg("size_z", ground.size.z),
-      fmt::arg("lowest", lowest), fmt::arg("highest", highest),
+      fmt::arg("edits", options.edits.empty() ? "" : edits), fmt::arg("size_x", ground.size.x),
+      fmt::arg("size_z", ground.size.z), fmt::arg("lowest", lowest), fmt::arg("highest", highest),
       fmt::arg("median_slope", ground.slope_at(0.5)), fmt::arg("terrain", terrain_keys),
       fmt::arg("middle_x", terrain.origin.x + ground.size.x / 2),
       fmt::arg("middle_z", terrain.origin.z + ground.size.z / 2),
@@ -214,8 +218,8 @@ std::string recipe_text(const Terrain& terrain, const std::string& terrain_keys,
 Starter starter_recipe(Terrain terrain, const StarterOptions& options, Warnings& warnings) {
   Starter starter;
   starter.terrain = complete(terrain, starter.guesses, warnings);
-  starter.text = recipe_text(
-      starter.terrain, terrain_lines(terrain, options.folder, starter.guesses), options.schema);
+  starter.text = recipe_text(starter.terrain,
+                             terrain_lines(terrain, options.folder, starter.guesses), options);
   return starter;
 }
 

@@ -1,0 +1,29 @@
+// What the reader and the writer of edit logs share.
+#pragma once
+
+#include <functional>
+#include <string_view>
+
+#include "io/text/json.hpp"
+#include "strew/recipe/edits.hpp"
+
+namespace strew {
+
+inline constexpr int kEditLogVersion = 1;  ///< The newest that this library reads.
+inline constexpr std::uint64_t kMostLogBytes = std::uint64_t{1} << 30U;
+
+/// Whether a line of decoded text is neither blank nor a comment.
+bool holds_edit(std::string_view line);
+
+/// Throws an input error if the recipe names its log, which is at `path`, and it is not there.
+void require_named_log(const Recipe& recipe, const std::filesystem::path& path);
+
+/// Fills in what an edit's files hold. Each may throw.
+struct EditFileLoaders {
+  std::function<void(Mask& stamp)> stamp;
+  std::function<void(const EditedLayer& layer, Asset& asset)> asset;
+};
+
+Edit read_edit(const JsonValue& json, const EditFileLoaders& loaders);
+
+}  // namespace strew
