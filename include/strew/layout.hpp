@@ -13,13 +13,22 @@
 
 namespace strew {
 
+/// A coarser mesh of an asset.
+struct LodInfo {
+  std::string mesh;     ///< As the recipe wrote it.
+  SharedModel model;    ///< In metres, as it is placed. Null if the layout's file has none.
+  double distance = 0;  ///< From the camera, at which it takes over.
+};
+
 struct AssetInfo {
   std::string name;
-  std::string mesh;           ///< As the recipe wrote it.
-  SharedModel model;          ///< In metres, as it is placed. Null if the layout's file has none.
-  Bounds bounds;              ///< Of the model.
-  double footprint = 0;       ///< The radius of its base at scale 1.
-  std::optional<Range> cull;  ///< Fade from, gone at.
+  std::string mesh;             ///< As the recipe wrote it.
+  SharedModel model;            ///< In metres, as it is placed. Null if the layout's file has none.
+  Bounds bounds;                ///< Of the model.
+  double footprint = 0;         ///< The radius of its base at scale 1.
+  std::optional<Range> cull;    ///< Fade from, gone at.
+  std::vector<LodInfo> lods;    ///< Nearest first. `model` is level 0, and lods[0] level 1.
+  int lightmap_resolution = 0;  ///< Texels along an instance's tile; 0 for no light map.
 };
 
 struct LayerInfo {
@@ -28,6 +37,8 @@ struct LayerInfo {
   std::uint64_t fingerprint = 0;
   std::vector<AssetInfo> assets;
   std::vector<std::uint32_t> attributes;  ///< Those of LayoutInfo::attributes that it sets.
+  bool runtime = false;                   ///< Left out of builds: a game asks for its cells.
+  bool gameplay = false;                  ///< No quality setting thins it.
 };
 
 /// A further per-instance column, such as a wind phase or a tint.

@@ -11,6 +11,7 @@
 
 #include "strew/geometry.hpp"
 #include "strew/model.hpp"
+#include "strew/recipe/drawing.hpp"
 #include "strew/terrain.hpp"
 
 namespace strew {
@@ -44,7 +45,9 @@ struct Style {
   std::optional<bool> sink;         ///< True.
   std::optional<double> max_sink;   ///< Half the height or the footprint, whichever is more.
   ClusterLimits cluster;
-  std::optional<Range> cull;  ///< Fade from, gone at; never when absent.
+  std::optional<Range> cull;               ///< Fade from, gone at; never when absent.
+  std::optional<int> lightmap_resolution;  ///< Texels along an instance's tile; no light map.
+  std::optional<int> lightmap_max_atlas;   ///< 4096.
 };
 
 struct Asset {
@@ -57,6 +60,7 @@ struct Asset {
   bool rebase = false;    ///< Moves the model so that its lowest point is at its origin.
   bool wind = false;      ///< strew::io bakes wind into the model; instances then carry a "phase".
   Style style;
+  std::vector<Lod> lods;  ///< Nearest first.
 };
 
 /// Horizontal directions stretched over the terrain like a mask, each stored as 0.5 * d + 0.5.
@@ -94,6 +98,8 @@ struct Layer {
   std::map<std::string, double> avoid;  ///< The gap to each named layer's footprints.
   std::optional<DirectionField> direction;
   Style style;
+  bool runtime = false;   ///< Left out of builds: a game asks for its cells.
+  bool gameplay = false;  ///< No quality setting thins it.
 };
 
 /// Where a recipe's keys stand in its file, so that messages can point there.

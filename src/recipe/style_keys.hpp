@@ -2,6 +2,7 @@
 #pragma once
 
 #include "recipe/describe.hpp"
+#include "recipe/drawing_keys.hpp"
 #include "strew/recipe.hpp"
 
 namespace strew {
@@ -52,6 +53,7 @@ void describe(auto& visit, Is<Style> auto& style) {
   visit("cull", style.cull,
         {"The distances from the camera at which instances start to fade, and are gone.", "never",
          between(0, kFarthestPosition)});
+  describe_light_maps(visit, style);
 }
 
 }  // namespace strew

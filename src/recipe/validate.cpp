@@ -62,6 +62,11 @@ void check_pattern(const Recipe& recipe, const std::string& path, const Layer& l
   if (layer.density && layer.count) {
     refuse_key(recipe, path + ".count", "\"density\" already says how many", "keep one of the two");
   }
+  if (layer.runtime && layer.count) {
+    refuse_key(recipe, path + ".count",
+               "a count takes passes over the whole terrain, which a run-time layer cannot make",
+               R"(give a "density" instead, or remove "runtime")");
+  }
   if (layer.placement == Placement::grid && !layer.grid_size) {
     refuse_key(recipe, path + ".placement", "a grid needs the width of its cells",
                "add \"grid_size\" in metres");
@@ -85,7 +90,8 @@ void check_pattern(const Recipe& recipe, const std::string& path, const Layer& l
   }
 }
 
-void check_builtin(const Recipe& recipe, const std::string& path, const Asset& asset) {
+// `asset` is an Asset or a Lod.
+void check_builtin(const Recipe& recipe, const std::string& path, const auto& asset) {
   const std::vector<std::string> known = builtin_model_names();
   const std::string name = asset.mesh.substr(kBuiltinPrefix.size());
   if (std::find(known.begin(), known.end(), name) == known.end()) {
@@ -94,6 +100,26 @@ void check_builtin(const Recipe& recipe, const std::string& path, const Asset& a
   }
   if (!asset.node.empty()) {
     refuse_key(recipe, path + ".node", "a built-in model has no nodes", "remove it");
+  }
+}
+
+void check_lods(const Recipe& recipe, const std::string& path, const Asset& asset) {
+  for (std::size_t i = 0; i < asset.lods.size(); ++i) {
+    const Lod& lod = asset.lods[i];
+    const std::string own = join_keys(path + ".lods", i);
+    if (!lod.model && lod.mesh.empty() &&
+        (lod.node.empty() || asset.mesh.empty() || asset.mesh.starts_with(kBuiltinPrefix))) {
+      refuse_key(recipe, own, "it names no model",
+                 R"(give a "mesh", or a "node" of the asset's own file)");
+    }
+    if (!lod.model && lod.mesh.starts_with(kBuiltinPrefix)) {
+      check_builtin(recipe, own, lod);
+    }
+    if (i > 0 && lod.distance <= asset.lods[i - 1].distance) {
+      refuse_key(recipe, own + ".distance",
+                 fmt::format("{} m is no farther than the level before", lod.distance),
+                 "list the levels nearest first, each at its own distance");
+    }
   }
 }
 
@@ -113,6 +139,7 @@ void check_assets(const Recipe& recipe, const std::string& path, const Layer& la
     if (!asset.model && asset.mesh.starts_with(kBuiltinPrefix)) {
       check_builtin(recipe, own, asset);
     }
+    check_lods(recipe, own, asset);
     const std::string name = asset_name(asset);
     check_name(recipe, own, name);
     if (!names.insert(name).second) {
@@ -232,6 +259,12 @@ void validate(const Recipe& recipe) {
     for (std::size_t j = 0; j < assets.size(); ++j) {
       if (!assets[j].model && !assets[j].mesh.starts_with(kBuiltinPrefix)) {
         refuse_unloaded(recipe, fmt::format("layers[{}].assets[{}].mesh", i, j));
+      }
+      for (std::size_t k = 0; k < assets[j].lods.size(); ++k) {
+        if (const Lod& lod = assets[j].lods[k];
+            !lod.model && !lod.mesh.starts_with(kBuiltinPrefix)) {
+          refuse_unloaded(recipe, fmt::format("layers[{}].assets[{}].lods[{}]", i, j, k));
+        }
       }
     }
   }

@@ -1,0 +1,36 @@
+// The keys of levels of detail and light maps.
+#pragma once
+
+#include "recipe/describe.hpp"
+#include "strew/recipe.hpp"
+
+namespace strew {
+
+inline constexpr std::size_t kMostLods = 16;               ///< Of one asset.
+inline constexpr Limits kTexelLimits = between(1, 65536);  ///< Along one side of a light map.
+
+constexpr Topic topic_of(const Lod& /*tag*/) {
+  return {"lod", "A coarser mesh, which takes its asset's `unit_scale`, `rebase` shift and wind."};
+}
+
+void describe(auto& visit, Is<Lod> auto& lod) {
+  visit("mesh", lod.mesh,
+        {"A glTF or GLB file, or a stand-in.", "the asset's file", {}, Spelling::path});
+  visit("node", lod.node,
+        {"Takes one node of the file, without its horizontal offset.", "the whole scene"});
+  visit("distance", lod.distance,
+        {.doc = "The distance from the camera at which it takes over.",
+         .limits = positive(kFarthestPosition),
+         .required = true});
+}
+
+void describe_light_maps(auto& visit, Is<Style> auto& style) {
+  visit("lightmap_resolution", style.lightmap_resolution,
+        {"Gives each instance a tile of this many texels a side in its cluster's light-map atlas.",
+         "no light map", kTexelLimits});
+  visit("lightmap_max_atlas", style.lightmap_max_atlas,
+        {"The side of the largest atlas, in texels. Clusters are capped to fit it.", "`4096`",
+         kTexelLimits});
+}
+
+}  // namespace strew
