@@ -4,10 +4,12 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <thread>
 
 #include "console.hpp"
 #include "recipe_options.hpp"
+#include "strew/editor.hpp"
 #include "strew/io/json_writer.hpp"
 #include "strew/io/rasters.hpp"
 #include "terrain_options.hpp"
@@ -52,6 +54,17 @@ void print_result(const Arguments& arguments, const Preview& preview) {
   std::fflush(stdout);
 }
 
+PreviewOverlay density_overlay(const Scene& scene, const std::string& layer,
+                               const PreviewOptions& options) {
+  const int samples = std::min(options.width.value_or(1280), 2048);
+  DensityMap map = density_map(scene, layer,
+                               {options.scatter.region, samples, samples, options.scatter.control});
+  for (float& value : map.image.values) {
+    value *= static_cast<float>(map.full);
+  }
+  return {std::move(map.image), map.region, map.full > 0 ? map.full : 1, "density of " + layer};
+}
+
 void draw(const Arguments& arguments, PreviewOptions options) {
   const fs::path output = arguments.path("--output");
   Recipe recipe = recipe_from(arguments);
@@ -61,6 +74,9 @@ void draw(const Arguments& arguments, PreviewOptions options) {
   const Scene scene(std::move(recipe), job.control());
   job.clear();
   print_warnings(scene.warnings());
+  if (arguments.has("--density")) {
+    options.overlay = density_overlay(scene, arguments.text("--density"), options);
+  }
   const Preview preview = draw_preview(scene, options);
   job.clear();
   print_warnings(preview.report.warnings);
@@ -128,6 +144,7 @@ const Registration registration({
         {"-o,--output", "FILE.png", "Where to write the map", Use::required},
         region_option(),
         {"--layer", "NAME", "Show only this layer; may be repeated", Use::repeated},
+        {"--density", "LAYER", "Wash the map with this layer's density, strokes included"},
         {"--width", "PIXELS", "From 256 to 8192 (default: 1280 on the longer side)"},
         {"--watch", "", "Draw again whenever the recipe, or a file that it names, is saved"},
         {"--json", "", "Print the result as JSON"},

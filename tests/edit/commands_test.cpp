@@ -1,0 +1,241 @@
+// The commands, and the log as a file.
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <sstream>
+#include <thread>
+
+#include "strew/io/rasters.hpp"
+#include "support/cli.hpp"
+#include "support/paths.hpp"
+
+namespace strew::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+testing::AssertionResult has(const std::string& text, const std::string& phrase) {
+  return text.find(phrase) != std::string::npos
+             ? testing::AssertionSuccess()
+             : testing::AssertionFailure() << "no '" << phrase << "' in: " << text;
+}
+
+class Commands : public testing::Test {
+ protected:
+  Commands() {
+    write_image(folder_ / "flat.png", {3, 3, 1, std::vector<float>(9, 0.5F)},
+                {.sample_type = SampleType::u16});
+    write_recipe("");
+  }
+
+  void write_recipe(const std::string& top,
+                    const std::string& assets = R"("builtin:pine", "builtin:bush")") {
+    folder_.write("wood.json", "{" + top + R"(
+      "terrain": {"heightmap": "flat.png", "size": [60, 60], "height_range": [0, 10]},
+      "layers": [{"name": "trees", "density": 0.1, "spacing": 1, "assets": [)" +
+                                   assets + "]}]}");
+  }
+
+  // `line` is a command and its options, between spaces; the recipe goes after the command.
+  CliResult run(const std::string& line, const std::string& prelude = "") {
+    std::istringstream words(line);
+    std::vector<std::string> arguments(std::istream_iterator<std::string>(words), {});
+    arguments.insert(arguments.begin() + (arguments[0] == "bake" ? 2 : 1), "wood.json");
+    return run_cli(folder_.path(), arguments, prelude);
+  }
+
+  std::string out(const std::string& line, const std::string& prelude = "") {
+    const CliResult result = run(line, prelude);
+    EXPECT_EQ(result.status, 0) << line << ": " << result.err;
+    return result.out;
+  }
+
+  std::string layout(const std::string& prelude = "") {
+    out("scatter -o out.csv", prelude);
+    return read_text(folder_ / "out.csv");
+  }
+
+  TempFolder folder_;
+  fs::path log_ = folder_ / "wood.edits.jsonl";
+};
+
+std::size_t lines_in(const std::string& text) { return std::count(text.begin(), text.end(), '\n'); }
+
+TEST_F(Commands, EachIsOneLineAndUndoRestoresTheBytes) {
+  write_image(folder_ / "stamp.png", {2, 2, 1, {0, 1, 1, 1}});
+  const std::string id = out("select --nearest 10,10");
+  const std::vector<std::string> commands{
+      "erase --layer trees --path 0,30 30,35 60,20 --radius 3 --falloff 1",
+      "paint --layer trees --at 40,5,40 --radius 12 --coverage 3 --pressure 0.7 --asset bush",
+      "erase --layer trees --at 15,50 --radius 8 --stamp stamp.png --stamp-angle 30",
+      "reapply --layer trees --at 20,20 --radius 9 --set scale=[2,3] --set yaw=0,10",
+      "reapply --layer trees --at 50,10 --radius 9 --density-adjust 2",
+      "edit --layer trees --move -1,2,3 --rotate 45 --scale 2 --id " + id,
+      "edit --layer trees --add --at 5,9,5 --asset pine",
+      "edit --layer trees --asset pine --replace-with builtin:rock",
+      "edit --layer trees --remove-asset bush"};
+  std::vector<std::string> layouts{layout()};
+  for (const std::string& command : commands) {
+    const std::string said = out(command + " --dry-run");
+    EXPECT_EQ(fs::exists(log_) ? lines_in(read_text(log_)) : 0, layouts.size() - 1);
+    EXPECT_TRUE(has(said, out(command)));
+    layouts.push_back(layout());
+    EXPECT_NE(layouts.back(), layouts[layouts.size() - 2]) << command;
+  }
+  EXPECT_TRUE(has(layouts.back(), ",5,9,5,"));
+  for (const char* target : {"scalar", "sse4", "avx2"}) {
+    EXPECT_EQ(layout(std::string("STREW_SIMD=") + target), layouts.back());
+  }
+  for (layouts.pop_back(); !layouts.empty(); layouts.pop_back()) {
+    out("undo");
+    EXPECT_EQ(layout(), layouts.back());
+  }
+  EXPECT_EQ(run("undo").status, 2);
+  EXPECT_FALSE(fs::exists(log_));
+}
+
+TEST_F(Commands, SayWhatChangedOrWhyNothingDid) {
+  const std::string count = std::to_string(lines_in(out("select --at 30,30 --radius 10")));
+  EXPECT_EQ(out("erase --layer trees --at 30,30 --radius 10"),
+            "trees: 0 added, " + count + " removed, 0 changed\n");
+  EXPECT_TRUE(has(out("paint --layer trees --at 30,30 --radius 10 --json"), "\"added\": " + count));
+  EXPECT_TRUE(has(out("paint --layer trees --at 30,30 --radius 10"), "the coverage is already"));
+}
+
+TEST_F(Commands, SelectFeedsEdit) {
+  folder_.write("inner.txt", out("select --box 10,10,20,20"));
+  folder_.write("ring.txt", out("select --box 0,0,30,30 --subtract inner.txt"));
+  EXPECT_EQ(out("select --box 0,0,30,30 --subtract-box 10,10,20,20"),
+            read_text(folder_ / "ring.txt"));
+  out("edit --layer trees --delete", "cat ring.txt |");
+  EXPECT_EQ(out("select --box 0,0,30,30"), read_text(folder_ / "inner.txt"));
+}
+
+TEST_F(Commands, ManyAtOnceLoseNothing) {
+  std::vector<std::thread> artists;
+  artists.reserve(8);
+  for (int i = 0; i < 8; ++i) {
+    artists.emplace_back(
+        [this, i] { out("edit --layer trees --add --at 5," + std::to_string(i * 5)); });
+  }
+  for (std::thread& artist : artists) {
+    artist.join();
+  }
+  EXPECT_EQ(lines_in(read_text(log_)), 8U);
+  EXPECT_EQ(lines_in(out("select --box 5,0,5.0001,60")), 8U);
+}
+
+TEST_F(Commands, ADamagedLineIsAnErrorWithItsNumber) {
+  const std::string good = R"({"op":"erase","layers":["trees"],"at":[9,9],"radius":5})"
+                           "\n";
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {"<<<<<<< HEAD\n", "merge-conflict marker"},
+      {"{\"op\":\"erase\",\"lay\n", "damaged"},
+      {R"({"op":"erase","layers":["trees"],"at":[9,9],"radius":-5})"
+       "\n",
+       "radius"},
+      {R"({"op":"erase","layers":["trees"],"at":[9,9],"radius":5,"presure":1})"
+       "\n",
+       "\"pressure\"?"},
+      {R"({"version":2,"op":"smudge"})"
+       "\n",
+       "newer Strew"}};
+  for (const auto& [line, phrase] : cases) {
+    const std::string text = std::string(good).append("\n").append(line).append(good);
+    folder_.write("wood.edits.jsonl", text);
+    for (const char* command : {"scatter -o out.csv", "paint --layer trees --at 1,1 --radius 1"}) {
+      const CliResult result = run(command);
+      EXPECT_EQ(result.status, 3);
+      EXPECT_TRUE(has(result.err, "wood.edits.jsonl:3:"));
+      EXPECT_TRUE(has(result.err, phrase));
+    }
+    EXPECT_EQ(read_text(log_), text);
+  }
+  folder_.write("wood.edits.jsonl", good + good.substr(0, 30));
+  EXPECT_TRUE(has(run("scatter -o out.csv").err, "cut short"));
+  out("undo");
+  EXPECT_EQ(read_text(log_), good);
+}
+
+TEST_F(Commands, ALogSavedOnWindowsStaysAsItWas) {
+  const std::string saved =
+      "\xEF\xBB\xBF"
+      R"({"op":"erase","layers":"trees","at":[9,9],"radius":5})"
+      "\r\n// a note\r\n";
+  folder_.write("wood.edits.jsonl", saved);
+  out("erase --layer trees --at 40,40 --radius 5");
+  EXPECT_TRUE(read_text(log_).starts_with(saved) && read_text(log_).ends_with("}\r\n"));
+  EXPECT_EQ(out("select --at 9,9 --at 40,40 --radius 5"), "");
+  out("undo");
+  EXPECT_EQ(read_text(log_), saved);
+}
+
+TEST_F(Commands, ANamedLogMustExistAndInitNamesOne) {
+  write_recipe(R"("edits": "kept.jsonl",)");
+  for (const char* command : {"scatter -o out.csv", "erase --layer trees --at 9,9 --radius 5"}) {
+    EXPECT_EQ(run(command).status, 3);
+    EXPECT_TRUE(has(run(command).err, "kept.jsonl is missing"));
+  }
+  ASSERT_EQ(run_cli(folder_.path(), {"init", "flat.png", "-o", "wood.json", "--force"}).status, 0);
+  EXPECT_TRUE(has(read_text(folder_ / "wood.json"), R"("edits": "wood.edits.jsonl")"));
+  EXPECT_TRUE(fs::exists(log_));
+}
+
+TEST_F(Commands, ALockOutlivesItsAssetsAndItsSeed) {
+  const auto held = [&] {
+    out("scatter -o out.csv --region 10,10,40,40");
+    std::istringstream text(read_text(folder_ / "out.csv"));
+    std::vector<std::string> lines(std::istream_iterator<std::string>(text), {});
+    std::sort(lines.begin(), lines.end());
+    return lines;
+  };
+  const std::vector<std::string> before = held();
+  EXPECT_TRUE(
+      has(out("lock --region 10,10,40,40"), std::to_string(before.size() - 1) + " instances"));
+  write_recipe(R"("seed": 5,)", R"("builtin:fern")");
+  EXPECT_EQ(held(), before);
+  out("unlock");
+  EXPECT_FALSE(has(layout(), "pine"));
+}
+
+TEST_F(Commands, BakeAndPreviewTheDensity) {
+  out("erase --layer trees --at 0,0 --radius 10 --coverage 0.3");
+  out("bake density --layer trees -o map.png");
+  const Image map = read_image(folder_ / "map.png");
+  EXPECT_NEAR(map.values.at(0), 0.3, 1.0 / 65535);
+  EXPECT_EQ(map.values.at(1), 1);
+  out("preview -o plain.png --width 256");
+  out("preview -o washed.png --width 256 --density trees");
+  EXPECT_NE(read_text(folder_ / "plain.png"), read_text(folder_ / "washed.png"));
+}
+
+TEST_F(Commands, TheExampleRuns) {
+  const fs::path script = source_folder() / "examples/clearing/paint.sh";
+  // The script takes the program, and then the folder.
+  const CliResult result = run_cli(folder_.path(), {"out"}, "'" + script.string() + "'");
+  ASSERT_EQ(result.status, 0) << result.err;
+  EXPECT_EQ(result.err, "");
+  EXPECT_EQ(result.out.find("0 added, 0 removed, 0 changed"), std::string::npos);
+  const CliResult clearing = run_cli(folder_.path(), {"select", "out/clearing.json", "--layer",
+                                                      "trees", "--at", "90,90", "--radius", "28"});
+  EXPECT_EQ(lines_in(clearing.out), 1U);
+}
+
+TEST_F(Commands, BadUsageWritesNothing) {
+  for (const char* command :
+       {"paint --layer tres --at 1,1 --radius 1", "paint --layer trees --radius 1",
+        "paint --layer trees --at 1,1 --radius 1 --pressure 2",
+        "reapply --layer trees --at 1,1 --radius 1",
+        "reapply --layer trees --at 1,1 --radius 1 --set scale=[3,2]",
+        "reapply --layer trees --at 1,1 --radius 1 --set sacle=2",
+        "edit --layer trees --id 7 --pin", "edit --layer trees --id x --pin",
+        "edit --layer trees --id 7", "edit --layer trees --asset pine --replace-with oak",
+        "lock --region 900,900,990,990"}) {
+    EXPECT_EQ(run(command).status, 2) << command;
+  }
+  EXPECT_FALSE(fs::exists(log_));
+}
+
+}  // namespace
+}  // namespace strew::test
