@@ -12,6 +12,8 @@
 #include "strew/geometry.hpp"
 #include "strew/model.hpp"
 #include "strew/recipe/drawing.hpp"
+#include "strew/recipe/fields.hpp"
+#include "strew/recipe/shapes.hpp"
 #include "strew/terrain.hpp"
 
 namespace strew {
@@ -56,6 +58,7 @@ struct Asset {
   std::string name;   ///< When empty: the node, else the file's stem.
   SharedModel model;  ///< Filled by strew::io or by the caller; built-ins need none.
   double weight = 1;
+  Expression suits;       ///< Multiplies the weight from place to place.
   double unit_scale = 1;  ///< Metres in one of the model's units.
   bool rebase = false;    ///< Moves the model so that its lowest point is at its origin.
   bool wind = false;      ///< strew::io bakes wind into the model; instances then carry a "phase".
@@ -69,13 +72,6 @@ struct DirectionField {
   SharedRaster red, green;  ///< Along +X and along +Z.
   double lean = 72;         ///< For a direction of length 1.
   bool yaw = false;         ///< Turns instances to face along it; `yaw` then defaults to 0.
-};
-
-/// An area of the map. Exactly one of `circle` and `box` is set.
-struct Shape {
-  std::optional<MapPoint> circle;  ///< The centre.
-  std::optional<double> radius;
-  std::optional<Region> box;
 };
 
 enum class Placement { poisson, grid };
@@ -94,9 +90,10 @@ struct Layer {
   std::optional<Band> slope;
   std::optional<Band> height;
   std::string mask;
-  std::vector<std::string> include, exclude;
+  std::vector<ShapeUse> include, exclude;
   std::map<std::string, double> avoid;  ///< The gap to each named layer's footprints.
   std::optional<DirectionField> direction;
+  LayerFields fields;
   Style style;
   bool runtime = false;   ///< Left out of builds: a game asks for its cells.
   bool gameplay = false;  ///< No quality setting thins it.
@@ -119,6 +116,7 @@ struct Recipe {
   Terrain terrain;
   std::map<std::string, Mask> masks;
   std::map<std::string, Shape> shapes;
+  std::map<std::string, Expression> fields;
   std::vector<Layer> layers;
   std::string edits;                        ///< Where strew::io finds `edit_log`.
   std::shared_ptr<const EditLog> edit_log;  ///< Strokes and hand edits; null for none.

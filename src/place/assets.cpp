@@ -74,7 +74,7 @@ class AssetStep final : public Step {
   void apply(Work& work) const override {
     Candidates& rows = work.rows;
     STREW_DISPATCH(draw_noise)(hash_text(work.layer.seed, "noise"), rows);
-    std::fill_n(rows.write(rows.asset), rows.count(), 0);
+    std::fill_n(rows.write(rows.asset), rows.count(), by_name_.front());
     if (by_name_.size() > 1 || !traits().reason.empty()) {
       choose(work);
     }

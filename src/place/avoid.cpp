@@ -73,12 +73,7 @@ class AvoidRule final : public Step {
 StepInputs inputs_of(const std::vector<SharedStep>& steps, double further) {
   StepInputs all;
   for (const SharedStep& step : steps) {
-    const StepInputs& one = step->traits().inputs;
-    all.ground = all.ground || one.ground;
-    all.masks.insert(all.masks.end(), one.masks.begin(), one.masks.end());
-    all.shapes.insert(all.shapes.end(), one.shapes.begin(), one.shapes.end());
-    all.layers.insert(all.layers.end(), one.layers.begin(), one.layers.end());
-    all.reach = std::max(all.reach, one.reach + further);
+    all.add(step->traits().inputs, further);
   }
   return all;
 }

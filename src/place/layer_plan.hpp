@@ -77,6 +77,7 @@ struct LayerPlan {
   std::vector<AttributePlan> attributes;
   std::size_t extra_columns = 0;  ///< How many of Candidates::extra its steps have claimed.
   double largest_footprint = 0;   ///< Of any instance, in metres.
+  double largest_size = 1;        ///< Of Candidates::size.
 
   std::shared_ptr<const Source> source;
   std::vector<SharedStep> steps;

@@ -3,84 +3,126 @@
 #include <algorithm>
 #include <cmath>
 
+#include "shape/shape_set.hpp"
+
 namespace strew {
 namespace {
 
-// A rectangle with rounded corners, which is a circle when the rectangle is a point.
-struct Outline {
-  Region core;
-  double rounding = 0;
+// Keeps a distance that is held to a range clear of the values at which a rule changes.
+constexpr double kSlack = 0x1p-14;
 
-  explicit Outline(const Shape& shape) : rounding(shape.radius.value_or(0)) {
-    const MapPoint centre = shape.circle.value_or(MapPoint{});
-    core = shape.box.value_or(Region{centre.x, centre.z, centre.x, centre.z});
+// The shapes that a layer meets in the same way.
+struct Border {
+  ShapeSet shapes;
+  double margin, falloff;
+  double sign;  // Turns a distance from the shapes into one from their edge, toward the layer.
+
+  // The distances that make a difference to footprints up to this size.
+  [[nodiscard]] Range wanted(double footprint) const {
+    const double none = margin - kSlack;
+    const double full = margin + footprint + falloff + kSlack;
+    return sign > 0 ? Range{none, full} : Range{-full, -none};
   }
 
-  // Negative inside.
-  [[nodiscard]] double distance(const MapPoint& point) const {
-    const double x = std::max(core.x0 - point.x, point.x - core.x1);
-    const double z = std::max(core.z0 - point.z, point.z - core.z1);
-    return (x > 0 && z > 0 ? std::sqrt(x * x + z * z) : std::max(x, z)) - rounding;
-  }
-
-  [[nodiscard]] bool may_touch(const Box& box, double margin) const {
-    return !Box::of(core).grown(units_up(rounding + margin) + 1).cut_to(box).empty();
+  [[nodiscard]] float weight(double distance, double footprint) const {
+    const double clearance = sign * distance - margin - footprint;
+    if (falloff > 0) {
+      return static_cast<float>(std::clamp(clearance / falloff, 0.0, 1.0));
+    }
+    return clearance >= 0 ? 1 : 0;
   }
 };
 
+Step::Traits traits_of(const std::vector<ShapeUse>& uses, bool include, double largest_footprint) {
+  Step::Traits traits{.name = include ? "include" : "exclude",
+                      .reason = include ? "its footprint is not inside an included shape"
+                                        : "its footprint touches an excluded shape",
+                      .key = include ? "include" : "exclude",
+                      .filter = true};
+  bool plain = true;
+  for (const ShapeUse& use : uses) {
+    traits.inputs.shapes.push_back(use.shape);
+    traits.inputs.reach = std::max(
+        {traits.inputs.reach, largest_footprint + use.margin + use.falloff, std::abs(use.margin)});
+    plain = plain && use.margin == 0 && use.falloff == 0;
+  }
+  traits.reason += plain ? "" : ", or is in its margin or soft edge";
+  return traits;
+}
+
+struct Distances : Buffer<double> {};
+struct Weights : Buffer<float> {};
+
 class ShapeRule final : public Step {
  public:
-  ShapeRule(const Recipe& recipe, const std::vector<std::string>& names, bool include,
+  ShapeRule(const ShapeLibrary& library, const std::vector<ShapeUse>& uses, bool include,
             double largest_footprint)
-      : Step({.name = include ? "include" : "exclude",
-              .reason = include ? "its footprint is not inside an included shape"
-                                : "its footprint touches an excluded shape",
-              .key = include ? "include" : "exclude",
-              .filter = true,
-              .inputs = {.shapes = names, .reach = largest_footprint}}),
-        include_(include) {
-    for (const std::string& name : names) {
-      outlines_.emplace_back(recipe.shapes.at(name));
+      : Step(traits_of(uses, include, largest_footprint)), include_(include) {
+    std::map<std::pair<double, double>, std::vector<const ShapeSet*>> alike;
+    for (const ShapeUse& use : uses) {
+      alike[{use.margin, use.falloff}].push_back(&library.sets.at(use.shape));
+    }
+    for (const auto& [edge, sets] : alike) {
+      borders_.push_back({ShapeSet(sets), edge.first, edge.second, include ? -1.0 : 1.0});
     }
   }
 
   [[nodiscard]] float ceiling(const Box& box, double /*candidates*/,
-                              Scratch& /*scratch*/) const override {
-    const auto touches = [&](const Outline& outline) { return outline.may_touch(box, 0); };
-    return !include_ || std::any_of(outlines_.begin(), outlines_.end(), touches) ? 1 : 0;
+                              Scratch& scratch) const override {
+    float most = include_ ? 0 : 1;
+    for (const Border& border : borders_) {
+      const Range range = border.shapes.range_in(box, border.wanted(0), scratch);
+      most = together(most, border.weight(include_ ? range.min : range.max, 0));
+    }
+    return most;
   }
 
   void apply(Work& work) const override {
-    auto& near = work.scratch.get<std::vector<Outline>>();
-    near.clear();
-    std::copy_if(
-        outlines_.begin(), outlines_.end(), std::back_inserter(near),
-        [&](const Outline& outline) { return outline.may_touch(work.box, traits().inputs.reach); });
     const Points points = work.points();
+    const float* footprint = work.rows.footprint.data();
+    float largest = 0;
     for (std::size_t i = 0; i < points.count; ++i) {
-      const double footprint = work.rows.footprint[i];
-      const bool hit = std::any_of(near.begin(), near.end(), [&](const Outline& outline) {
-        const double distance = outline.distance(points[i]);
-        return include_ ? distance <= -footprint : distance < footprint;
-      });
-      work.rows.factor[i] = hit == include_ ? work.rows.factor[i] : 0;
+      largest = std::max(largest, footprint[i]);
+    }
+    double* distances = work.scratch.get<Distances>().reserve(points.count);
+    float* weights = work.scratch.get<Weights>().reserve(points.count);
+    std::fill_n(weights, points.count, include_ ? 0 : 1);
+    for (const Border& border : borders_) {
+      const Range wanted = border.wanted(largest);
+      const double clear = include_ ? wanted.min : wanted.max;
+      if (!include_ && border.shapes.range_in(work.box, wanted, work.scratch).min == clear) {
+        continue;
+      }
+      border.shapes.measure(points, wanted, distances, work.scratch);
+      for (std::size_t i = 0; i < points.count; ++i) {
+        weights[i] = together(
+            weights[i], distances[i] == clear ? 1 : border.weight(distances[i], footprint[i]));
+      }
+    }
+    float* factor = work.rows.factor.data();
+    for (std::size_t i = 0; i < points.count; ++i) {
+      factor[i] *= weights[i];
     }
   }
 
  private:
-  std::vector<Outline> outlines_;
+  [[nodiscard]] float together(float a, float b) const {
+    return include_ ? std::max(a, b) : std::min(a, b);
+  }
+
+  std::vector<Border> borders_;
   bool include_;
 };
 
 }  // namespace
 
-std::vector<SharedStep> make_shape_rules(const Recipe& recipe, const Layer& layer,
+std::vector<SharedStep> make_shape_rules(const ShapeLibrary& shapes, const Layer& layer,
                                          const LayerPlan& plan) {
   std::vector<SharedStep> rules;
   for (const bool include : {true, false}) {
-    const std::vector<std::string>& names = include ? layer.include : layer.exclude;
-    if (!names.empty()) {
-      rules.push_back(std::make_shared<ShapeRule>(recipe, names, include, plan.largest_footprint));
+    const std::vector<ShapeUse>& uses = include ? layer.include : layer.exclude;
+    if (!uses.empty()) {
+      rules.push_back(std::make_shared<ShapeRule>(shapes, uses, include, plan.largest_footprint));
     }
   }
   return rules;

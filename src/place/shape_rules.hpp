@@ -6,8 +6,10 @@
 
 namespace strew {
 
+struct ShapeLibrary;
+
 /// The rules for a layer's `include` and `exclude`: none, one or two.
-std::vector<SharedStep> make_shape_rules(const Recipe& recipe, const Layer& layer,
+std::vector<SharedStep> make_shape_rules(const ShapeLibrary& shapes, const Layer& layer,
                                          const LayerPlan& plan);
 
 }  // namespace strew

@@ -3,6 +3,7 @@
 // candidates that no longer make their rank are dropped and counted against it.
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <optional>
 #include <string>
@@ -30,9 +31,22 @@ struct Work {
 /// What a step reads, so that a change can be traced to the layers and places that it reaches.
 struct StepInputs {
   bool ground = false;
+  bool whole_terrain = false;  ///< It reads all of the ground, however far off.
   std::vector<std::string> masks, shapes;
+  std::vector<std::string> fields;  ///< The named ones, whose own inputs are listed here too.
   std::vector<std::shared_ptr<const LayerPlan>> layers;
   double reach = 0;  ///< How far from a candidate it reads them, in metres.
+
+  /// Takes in what something else reads from up to `further` metres away. Names may then repeat.
+  void add(const StepInputs& other, double further = 0) {
+    ground = ground || other.ground;
+    whole_terrain = whole_terrain || other.whole_terrain;
+    masks.insert(masks.end(), other.masks.begin(), other.masks.end());
+    shapes.insert(shapes.end(), other.shapes.begin(), other.shapes.end());
+    fields.insert(fields.end(), other.fields.begin(), other.fields.end());
+    layers.insert(layers.end(), other.layers.begin(), other.layers.end());
+    reach = std::max(reach, other.reach + further);
+  }
 };
 
 /// What a step could do in a box that goes beyond thinning it.

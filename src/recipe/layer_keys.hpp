@@ -1,6 +1,8 @@
 // The keys of layers and their assets.
 #pragma once
 
+#include "recipe/field_keys.hpp"
+#include "recipe/shape_keys.hpp"
 #include "recipe/style_keys.hpp"
 
 namespace strew {
@@ -27,6 +29,9 @@ void describe(auto& visit, Is<Asset> auto& asset) {
         {"Its share of the layer, against the other assets' weights. With 0 it stands only where "
          "an edit puts it.",
          "`1`", zero_or(1e-9, 1e9)});
+  visit("suits", asset.suits,
+        expression_key("An [expression](fields.md) that multiplies the weight from place to place.",
+                       "`1`"));
   visit("unit_scale", asset.unit_scale,
         {"Metres in one of the model's units: 0.01 for centimetres.", "`1`", between(1e-6, 1e6)});
   visit("rebase", asset.rebase,
@@ -107,13 +112,14 @@ void describe(auto& visit, Is<Layer> auto& layer) {
         {"The slope of the triangle underneath: `[40, 90]` is cliffs only.", "", between(0, 90)});
   visit("height", layer.height, {"The ground's world Y.", "", within(kFarthestHeight)});
   visit("mask", layer.mask, {"The name of a mask, which multiplies the density."});
-  visit("include", layer.include, {"Names of shapes. The layer stays inside them."});
-  visit("exclude", layer.exclude, {"Names of shapes. The layer stays out of them."});
+  visit("include", layer.include, {"Shapes. The layer stays inside them."});
+  visit("exclude", layer.exclude, {"Shapes. The layer stays out of them."});
   visit("avoid", layer.avoid,
         {"The gap between this layer's footprints and those of each named layer, which may be "
          "itself.",
          "", between(0, 1000)});
   visit("direction", layer.direction, {"Leans or turns instances along painted directions."});
+  describe(visit, layer.fields);
   describe(visit, layer.style);
 }
 

@@ -21,6 +21,10 @@ void describe(auto& visit, Is<Recipe> auto& recipe) {
   visit("terrain", recipe.terrain, {"The ground."});
   visit("masks", recipe.masks, {.doc = "Masks, by name.", .most_items = kMostMasks});
   visit("shapes", recipe.shapes, {"Shapes, by name."});
+  visit("fields", recipe.fields,
+        {.doc = "[Expressions](fields.md) by name, for layers and other fields to use.",
+         .spelling = Spelling::seed,
+         .most_items = 4096});
   visit("layers", recipe.layers,
         {.doc = "What to place. Their order changes no instance.",
          .required = true,

@@ -11,6 +11,7 @@
 #include "core/suggest.hpp"
 #include "recipe/key_limits.hpp"
 #include "recipe/recipe_keys.hpp"
+#include "recipe/shape_checks.hpp"
 
 namespace strew {
 namespace {
@@ -37,23 +38,6 @@ void check_name(const Recipe& recipe, const std::string& owner, const std::strin
   if (name.empty() || name.size() > kLongestName) {
     refuse_key(recipe, owner + ".name", name.empty() ? "it has no name" : "the name is too long",
                fmt::format("give it a \"name\" of 1 to {} bytes", kLongestName));
-  }
-}
-
-void check_shape(const Recipe& recipe, const std::string& path, const Shape& shape) {
-  if (shape.circle.has_value() == shape.box.has_value()) {
-    refuse_key(recipe, path, shape.box ? "it is both a circle and a box" : "it has no outline",
-               R"(give either "circle": [x, z] and a "radius", or "box": [x0, z0, x1, z1])");
-  }
-  if (shape.circle && !shape.radius) {
-    refuse_key(recipe, path, "the circle has no radius", "add \"radius\" in metres");
-  }
-  if (!shape.circle && shape.radius) {
-    refuse_key(recipe, path + ".radius", "only a circle has a radius", "remove it");
-  }
-  if (shape.box && (shape.box->x0 >= shape.box->x1 || shape.box->z0 >= shape.box->z1)) {
-    refuse_key(recipe, path + ".box", "the box holds nothing",
-               "write [x0, z0, x1, z1] with x0 below x1 and z0 below z1");
   }
 }
 
@@ -157,7 +141,7 @@ void check_references(const Recipe& recipe, const std::string& path, const Layer
   for (const auto& [key, names] :
        {std::pair{"include", &layer.include}, {"exclude", &layer.exclude}}) {
     for (std::size_t i = 0; i < names->size(); ++i) {
-      check_reference(recipe, join_keys(join_keys(path, key), i), "shape", (*names)[i],
+      check_reference(recipe, join_keys(join_keys(path, key), i), "shape", (*names)[i].shape,
                       recipe.shapes);
     }
   }
@@ -245,6 +229,11 @@ void validate(const Recipe& recipe) {
     refuse_unloaded(recipe, "terrain.heightmap");
   }
   check_terrain_bounds(recipe);
+  for (const auto& [name, shape] : recipe.shapes) {
+    if (!shape.parts && !shape.file.path.empty()) {
+      refuse_unloaded(recipe, "shapes." + name);
+    }
+  }
   for (const auto& [name, mask] : recipe.masks) {
     if (!mask.weights) {
       refuse_unloaded(recipe, "masks." + name);

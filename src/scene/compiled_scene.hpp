@@ -18,10 +18,14 @@ struct ResolvedCount {
   friend bool operator==(const ResolvedCount&, const ResolvedCount&) = default;
 };
 
+struct ShapeLibrary;
+
 struct CompiledScene {
   Recipe recipe;
   std::shared_ptr<const Ground> ground;
   Region extent;  ///< Of the terrain, over which masks are stretched.
+  std::shared_ptr<const ShapeLibrary> shapes;
+  SharedRaster flow;  ///< Of water over the terrain; computed when a field first reads it.
   LayoutInfo info;
   std::vector<std::shared_ptr<const LayerPlan>> layers;  ///< In the recipe's order.
   std::vector<std::shared_ptr<const LayerEdits>> edits;  ///< Likewise; null for none.

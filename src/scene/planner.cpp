@@ -18,6 +18,7 @@
 #include "place/standing.hpp"
 #include "scene/assets.hpp"
 #include "scene/density.hpp"
+#include "scene/field_plan.hpp"
 
 namespace strew {
 namespace {
@@ -71,6 +72,7 @@ void plan_filters(const LayerDraft& draft) {
     draft.add(
         make_mask_rule(layer.mask, draft.scene.recipe.masks.at(layer.mask), draft.scene.extent));
   }
+  plan_field_rules(draft);
 }
 
 void plan_avoidance(const LayerDraft& draft, const std::vector<SharedStep>& sizing,
@@ -90,6 +92,7 @@ void plan_pose(const LayerDraft& draft, const EditPlanner& edits) {
   if (layer.direction) {
     draft.add(make_direction_step(*layer.direction, draft.scene.extent));
   }
+  plan_field_looks(draft);
   draft.add(edits.restyled(PosePart::rotation, make_rotation_step(draft.plan)));
   draft.add(make_sink_rule(draft.plan));
   draft.add(edits.restyled(PosePart::offset, make_offset_step(draft.plan)));
@@ -98,8 +101,8 @@ void plan_pose(const LayerDraft& draft, const EditPlanner& edits) {
   }
 }
 
-double reach_of(const StepInputs& inputs) {
-  double beyond = 0;
+double reach_of(const StepInputs& inputs, const Region& extent) {
+  double beyond = inputs.whole_terrain ? extent.x1 - extent.x0 + extent.z1 - extent.z0 : 0;
   for (const auto& other : inputs.layers) {
     beyond = std::max(beyond, other->reach);
   }
@@ -109,7 +112,8 @@ double reach_of(const StepInputs& inputs) {
 // The order of the steps is the order of this function.
 void plan_steps(const LayerDraft& draft, const EditPlanner& edits) {
   LayerPlan& plan = draft.plan;
-  std::vector<SharedStep> sizing{make_asset_step(plan), make_scale_step(plan)};
+  std::vector<SharedStep> sizing = plan_field_sizing(draft);
+  sizing.insert(sizing.end(), {make_asset_step(plan), make_scale_step(plan)});
   plan_source(draft, sizing);
   edits.widen_footprints();
   draft.add(make_ground_rule());
@@ -117,7 +121,7 @@ void plan_steps(const LayerDraft& draft, const EditPlanner& edits) {
   sizing.back() = edits.restyled(PosePart::scale, sizing.back());
   plan_filters(draft);
   plan.steps.insert(plan.steps.end(), sizing.begin(), sizing.end());
-  for (SharedStep& rule : make_shape_rules(draft.scene.recipe, draft.layer, plan)) {
+  for (SharedStep& rule : make_shape_rules(*draft.scene.shapes, draft.layer, plan)) {
     draft.add(std::move(rule));
   }
   plan_avoidance(draft, sizing, edits);
@@ -126,9 +130,9 @@ void plan_steps(const LayerDraft& draft, const EditPlanner& edits) {
   plan_density(draft);
   edits.add_hand_edits();
 
-  plan.reach = reach_of(plan.source->inputs());
+  plan.reach = reach_of(plan.source->inputs(), draft.scene.extent);
   for (const SharedStep& step : plan.steps) {
-    plan.reach = std::max(plan.reach, reach_of(step->traits().inputs));
+    plan.reach = std::max(plan.reach, reach_of(step->traits().inputs, draft.scene.extent));
   }
 }
 

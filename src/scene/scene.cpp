@@ -7,9 +7,12 @@
 #include "core/suggest.hpp"
 #include "edit/index.hpp"
 #include "edit/routing.hpp"
+#include "field/terrain_maps.hpp"
 #include "recipe/validate.hpp"
 #include "scene/assets.hpp"
+#include "scene/field_plan.hpp"
 #include "scene/planner.hpp"
+#include "shape/shape_set.hpp"
 
 namespace strew {
 namespace {
@@ -44,6 +47,8 @@ std::shared_ptr<const CompiledScene> compile(Recipe recipe, const Control& contr
   const Terrain& terrain = scene->recipe.terrain;
   scene->ground = make_heightfield(terrain);
   scene->extent = frame_of(terrain).extent;
+  scene->shapes = std::make_shared<const ShapeLibrary>(scene->recipe.shapes);
+  scene->flow = field::make_flow_raster(terrain);
   scene->info.region = scene->extent;
   scene->info.georeference = terrain.georeference;
   for (const Layer& layer : scene->recipe.layers) {
@@ -52,6 +57,7 @@ std::shared_ptr<const CompiledScene> compile(Recipe recipe, const Control& contr
   }
   index_edits(*scene, 0, scene->warnings);
   Planner(*scene, control).plan_all();
+  field::check_fields(field_scope(*scene));
   for (std::size_t layer = 0; layer < scene->layers.size(); ++layer) {
     scene->info.layers[layer].fingerprint = scene->layers[layer]->fingerprint;
   }

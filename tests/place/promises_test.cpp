@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 
 #include "support/errors.hpp"
 #include "support/worlds.hpp"
@@ -195,22 +194,6 @@ TEST_F(Promise, OtherLayersAndTheirOrderChangeNothing) {
     };
     EXPECT_EQ(differences(only(whole, kept), only(scatter_items(recipe), kept)), Items{});
   });
-}
-
-// The most by which the base disc is above the ground, over many points of it.
-double highest_gap(const Terrain& terrain, Item item) {
-  constexpr int kSpokes = 96;
-  constexpr int kRings = 6;
-  item.scale = {1, 1, 1};
-  double highest = item.position.y - ground_height(terrain, item.position.x, item.position.z);
-  for (int i = 0; i < kSpokes * kRings; ++i) {
-    const double angle = 2 * std::numbers::pi * (i % kSpokes) / kSpokes;
-    const int ring = 1 + i / kSpokes;
-    const double radius = item.footprint * ring / kRings;
-    const Point p = place_point(item, {radius * std::cos(angle), 0, radius * std::sin(angle)});
-    highest = std::max(highest, p.y - ground_height(terrain, p.x, p.z));
-  }
-  return highest;
 }
 
 TEST_F(Promise, ThingsStandOnTheGround) {

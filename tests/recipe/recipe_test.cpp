@@ -78,7 +78,8 @@ TEST(Recipe, KeysOfLayersReachTheirMembers) {
   EXPECT_EQ(std::tie(trees.density, trees.spacing, trees.mask), std::tuple(0.02, 4, "forest"));
   EXPECT_EQ(std::tie(trees.slope->range, trees.slope->falloff), std::tuple(Range{0, 30}, 0));
   EXPECT_EQ(std::tie(trees.height->range, trees.height->falloff), std::tuple(Range{10, 250}, 20));
-  EXPECT_EQ(std::tie(trees.include.at(0), trees.exclude.at(0)), std::tuple("yard", "camp"));
+  EXPECT_EQ(std::tie(trees.include.at(0).shape, trees.exclude.at(0).shape),
+            std::tuple("yard", "camp"));
   EXPECT_EQ(trees.avoid.at("rocks"), 0.5);
   const Style& style = trees.style;
   EXPECT_EQ(std::tie(style.scale->uniform, style.scale->x), std::tuple(true, Range{0.8, 1.3}));

@@ -188,6 +188,21 @@ Point place_point(const Item& item, const Point& local) {
           item.position.z + p.z + 2 * (w * once.z + twice.z)};
 }
 
+double highest_gap(const Terrain& terrain, Item item) {
+  constexpr int kSpokes = 96;
+  constexpr int kRings = 6;
+  item.scale = {1, 1, 1};
+  double highest = item.position.y - ground_height(terrain, item.position.x, item.position.z);
+  for (int i = 0; i < kSpokes * kRings; ++i) {
+    const double angle = 2 * std::numbers::pi * (i % kSpokes) / kSpokes;
+    const int ring = 1 + i / kSpokes;
+    const double radius = item.footprint * ring / kRings;
+    const Point p = place_point(item, {radius * std::cos(angle), 0, radius * std::sin(angle)});
+    highest = std::max(highest, p.y - ground_height(terrain, p.x, p.z));
+  }
+  return highest;
+}
+
 double tilt_of(const Item& item) {
   const Point up = minus(place_point(item, {0, 1, 0}), item.position);
   return std::atan2(std::hypot(up.x, up.z), up.y) * kDegrees;

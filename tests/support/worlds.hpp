@@ -80,6 +80,8 @@ double ground_slope(const Terrain& terrain, double x, double z);
 
 /// A point of the model, in the world.
 Point place_point(const Item& item, const Point& local);
+/// The most by which the base disc is above the ground, over many points of it.
+double highest_gap(const Terrain& terrain, Item item);
 /// The angle between its up axis and the world's, in degrees.
 double tilt_of(const Item& item);
 double map_distance(const Point& a, const Point& b);

@@ -33,7 +33,8 @@ std::vector<std::string> attribute_names(const std::vector<AttributeInfo>& attri
                : letter >= '0' && letter <= '9' ? letter
                                                 : '_';
     }
-    std::string name = plain;
+    // The one name under which viewers colour instances.
+    std::string name = attribute.name == "tint" && attribute.components == 3 ? "_COLOR_0" : plain;
     for (int number = 2; name == kIdAttribute || std::count(names.begin(), names.end(), name) > 0;
          ++number) {
       name = fmt::format("{}_{}", plain, number);

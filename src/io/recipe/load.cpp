@@ -8,6 +8,7 @@
 
 #include "io/file/files.hpp"
 #include "io/plant/plant_file.hpp"
+#include "io/shapes/geojson.hpp"
 #include "recipe/key_limits.hpp"
 #include "recipe/validate.hpp"
 #include "strew/bake/wind.hpp"
@@ -56,6 +57,13 @@ class FileLoader {
       known = mask.weights;
     }
     weights = known;
+  }
+
+  void load_shapes() {
+    ShapeLoader loader(recipe_.terrain, folder_, warnings_);
+    for (auto& named : recipe_.shapes) {
+      for_key("shapes." + named.first + ".geojson", [&] { loader.load(named.second); });
+    }
   }
 
   void load_mesh(const std::string& path, Asset& asset) {
@@ -134,6 +142,7 @@ void load_recipe_files(Recipe& recipe, const Path& folder, const LoadOptions& op
   validate_settings(recipe);
   FileLoader loader(recipe, folder, options, warnings);
   loader.load_heights();
+  loader.load_shapes();
   for (auto& [name, mask] : recipe.masks) {
     loader.load_weights("masks." + name, mask.file, mask.weights);
   }
@@ -184,6 +193,9 @@ std::vector<Path> recipe_files(const Recipe& recipe, const Path& folder) {
   add_raster(recipe.terrain.file);
   if (recipe.terrain.file.holes) {
     add_raster(recipe.terrain.file.holes->file);
+  }
+  for (const auto& named : recipe.shapes) {
+    add(named.second.file.path);
   }
   for (const auto& named : recipe.masks) {
     add_raster(named.second.file);

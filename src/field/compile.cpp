@@ -1,0 +1,393 @@
+// A recursive-descent parser that builds the graph as it reads. From the loosest binding:
+// or, and, not, comparisons, + and -, * and /, a minus sign, ^.
+
+#include "field/compile.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/suggest.hpp"
+#include "field/functions.hpp"
+#include "field/tokens.hpp"
+#include "recipe/validate.hpp"
+
+namespace strew::field {
+namespace {
+
+constexpr int kDeepest = 100;  // Brackets and named fields inside each other.
+constexpr std::size_t kMostNodes = 4096;
+constexpr std::size_t kLongestText = 16384;
+
+template <class Visit>
+void for_each_function(const Visit& visit) {
+  for (const std::span<const Function> functions : {source_functions(), maths_functions()}) {
+    std::for_each(functions.begin(), functions.end(), visit);
+  }
+}
+
+const Function* find_function(std::string_view name) {
+  const Function* found = nullptr;
+  for_each_function([&](const Function& one) { found = one.name == name ? &one : found; });
+  return found;
+}
+
+// "write ramp(value, from, to)".
+std::string how_to_call(const Function& function) {
+  std::string list;
+  for (const Parameter& parameter : function.parameters) {
+    list.append(list.empty() ? "" : ", ").append(parameter.name);
+    list += parameter.fallback ? fmt::format(" = {:g}", *parameter.fallback) : "";
+  }
+  if (function.rest != Function::Rest::none) {
+    list += function.rest == Function::Rest::pairs ? ", at: result, at: result, ..." : ", ...";
+  }
+  return fmt::format("write {}({})", function.name, list);
+}
+
+// What an expression shares with the named fields that it draws on.
+struct Compilation {
+  const Scope& scope;
+  Graph graph;
+  std::map<std::string, Value> fields;
+  std::vector<std::string> in_progress;
+  int depth = 0;
+
+  Value parse(std::string_view text, const std::string& place);
+  Value named_field(const std::string& name);
+};
+
+class Parser {
+ public:
+  Parser(Compilation& compilation, std::string_view text, const std::string& place)
+      : all_(compilation), graph_(compilation.graph), text_(text), tokens_(text, place) {}
+
+  Value whole() {
+    const Value value = either();
+    if (tokens_.next().is(")")) {
+      tokens_.refuse(tokens_.next(), "this bracket was never opened", "remove it");
+    }
+    if (tokens_.next().kind != Token::Kind::end) {
+      tokens_.refuse_next("an operator", "use one of + - * / ^ < <= > >= == != and or");
+    }
+    return value;
+  }
+
+ private:
+  Value share(Value value) { return clamped(graph_, value, 0, 1); }
+
+  Value either() {
+    Value value = both();
+    while (tokens_.accept("or") || tokens_.accept("||")) {
+      value = share(graph_.operation(Op::max, value, both()));
+    }
+    return value;
+  }
+
+  Value both() {
+    Value value = negation();
+    while (tokens_.accept("and") || tokens_.accept("&&")) {
+      value = share(graph_.operation(Op::min, value, negation()));
+    }
+    return value;
+  }
+
+  Value negation() {
+    int times = 0;
+    for (; tokens_.accept("not") || tokens_.accept("!"); ++times) {
+    }
+    const Value value = comparison();
+    return times == 0 ? value : times % 2 == 0 ? share(value) : opposite(graph_, value);
+  }
+
+  // a < b < c holds where both comparisons do.
+  Value comparison() {
+    Value left = sum();
+    std::optional<Value> all;
+    const auto signs = {"<", ">", "<=", ">=", "==", "!="};
+    while (std::any_of(signs.begin(), signs.end(),
+                       [&](const char* sign) { return tokens_.next().is(sign); })) {
+      const std::string_view sign = tokens_.take().text;
+      const Value right = sum();
+      const Value one = compare(sign, left, right);
+      all = all ? graph_.operation(Op::min, *all, one) : one;
+      left = right;
+    }
+    return all.value_or(left);
+  }
+
+  Value compare(std::string_view sign, Value left, Value right) {
+    const Value less = graph_.operation(Op::less, left, right);
+    const Value more = graph_.operation(Op::less, right, left);
+    const Value differs = sign == "<" || sign == ">="   ? less
+                          : sign == ">" || sign == "<=" ? more
+                                                        : graph_.operation(Op::max, less, more);
+    return sign.size() == 1 || sign == "!=" ? differs : opposite(graph_, differs);
+  }
+
+  Value sum() {
+    Value value = product();
+    while (tokens_.next().is("+") || tokens_.next().is("-")) {
+      const Op op = tokens_.take().is("+") ? Op::add : Op::subtract;
+      value = graph_.operation(op, value, product());
+    }
+    return value;
+  }
+
+  Value product() {
+    Value value = factor();
+    while (tokens_.next().is("*") || tokens_.next().is("/")) {
+      const Op op = tokens_.take().is("*") ? Op::multiply : Op::divide;
+      value = graph_.operation(op, value, factor());
+    }
+    return value;
+  }
+
+  // Every way of nesting passes through here.
+  Value factor() {
+    if (++all_.depth > kDeepest || graph_.size() > kMostNodes) {
+      tokens_.refuse(tokens_.next(), "the expression is too large, with the fields that it uses",
+                     fmt::format("keep to {} operations, nested {} deep", kMostNodes, kDeepest));
+    }
+    Value value = 0;
+    if (tokens_.accept("-")) {
+      value = graph_.operation(Op::subtract, 0, factor());
+    } else if (tokens_.accept("+")) {
+      value = factor();
+    } else {
+      value = primary();
+      if (tokens_.accept("^") || tokens_.accept("**")) {
+        value = power(graph_, value, factor());
+      }
+    }
+    --all_.depth;
+    return value;
+  }
+
+  Value primary() {
+    const Token token = tokens_.next();
+    if (token.kind == Token::Kind::number) {
+      return graph_.number(tokens_.take().number);
+    }
+    if (tokens_.accept("(")) {
+      const Value value = either();
+      close(token, "\")\"", "close the bracket, or add an operator");
+      return value;
+    }
+    if (!token.is_name() || token.is("and") || token.is("or") || token.is("not")) {
+      tokens_.refuse_next("a value", token.is("not") ? "put brackets round \"not\" and its value"
+                                                     : "give a number, a field or a function");
+    }
+    tokens_.take();
+    return tokens_.next().is("(") ? call(token) : named(token);
+  }
+
+  void close(const Token& opening, std::string_view wanted, std::string fix) {
+    if (tokens_.next().kind == Token::Kind::end) {
+      tokens_.refuse(opening, "this bracket is never closed", "add a \")\"");
+    }
+    if (!tokens_.accept(")")) {
+      tokens_.refuse_next(wanted, std::move(fix));
+    }
+  }
+
+  // A field hides a mask or a function of its name, except from itself.
+  Value named(const Token& token) {
+    const std::string name(token.text);
+    const Recipe& recipe = all_.scope.recipe;
+    const bool is_mask = recipe.masks.contains(name);
+    const bool is_function = find_function(name) != nullptr;
+    const bool is_own = !all_.in_progress.empty() && all_.in_progress.back() == name;
+    if (recipe.fields.contains(name) && !(is_own && (is_mask || is_function))) {
+      refuse_cycle(token);
+      return all_.named_field(name);
+    }
+    if (is_mask) {
+      return mask_weights(graph_, all_.scope, name);
+    }
+    if (!is_function) {
+      tokens_.refuse(token, fmt::format("there is no field or mask named \"{}\"", name),
+                     advice_on(token));
+    }
+    return call(token);
+  }
+
+  void refuse_cycle(const Token& token) const {
+    auto field = std::find(all_.in_progress.begin(), all_.in_progress.end(), token.text);
+    std::string cycle;
+    for (; field != all_.in_progress.end(); ++field) {
+      cycle += fmt::format("\"{}\" -> ", *field);
+    }
+    if (!cycle.empty()) {
+      tokens_.refuse(
+          token, fmt::format("fields refer to each other in a cycle: {}\"{}\"", cycle, token.text),
+          "write one of them without the next");
+    }
+  }
+
+  [[nodiscard]] std::string advice_on(const Token& token) const {
+    const Recipe& recipe = all_.scope.recipe;
+    const std::string name(token.text);
+    if (recipe.shapes.contains(name)) {
+      return fmt::format("it is a shape, so write inside({0}) or distance({0})", name);
+    }
+    if (std::any_of(recipe.layers.begin(), recipe.layers.end(),
+                    [&](const Layer& layer) { return layer.name == name; })) {
+      return fmt::format("it is a layer, so write cover({0}) or nearest({0})", name);
+    }
+    std::vector<std::string> known;
+    for (const auto& field : recipe.fields) {
+      known.push_back(field.first);
+    }
+    for (const auto& mask : recipe.masks) {
+      known.push_back(mask.first);
+    }
+    for (const std::string& other : known) {
+      if (other.size() > name.size() && text_.substr(token.offset).starts_with(other)) {
+        return fmt::format("put the whole name in quotes: '{}'", other);
+      }
+    }
+    for (const Function& function : source_functions()) {
+      known.emplace_back(function.name);
+    }
+    return suggest_name(name, known);
+  }
+
+  // The brackets may be left out if nothing need be in them.
+  Value call(const Token& token) {
+    const Function* function = find_function(token.text);
+    if (function == nullptr) {
+      std::vector<std::string> known;
+      for_each_function([&](const Function& one) { known.emplace_back(one.name); });
+      tokens_.refuse(token, fmt::format("there is no function \"{}\"", token.text),
+                     suggest_name(token.text, known));
+    }
+    Call call{graph_, all_.scope, tokens_.place_of(token),
+              std::vector<Argument>(function->parameters.size())};
+    if (const Token opening = tokens_.next(); tokens_.accept("(") && !tokens_.accept(")")) {
+      std::size_t position = 0;
+      do {
+        read_argument(*function, call, position);
+      } while (tokens_.accept(","));
+      close(opening, "\",\" or \")\"", how_to_call(*function));
+    }
+    for (std::size_t i = 0; i < function->parameters.size(); ++i) {
+      const Parameter& parameter = function->parameters[i];
+      if (!call.arguments[i].place.empty()) {
+        continue;
+      }
+      if (!parameter.fallback) {
+        tokens_.refuse(token, fmt::format("{} needs its \"{}\"", function->name, parameter.name),
+                       how_to_call(*function));
+      }
+      call.arguments[i].value = graph_.number(*parameter.fallback);
+    }
+    return function->build(call);
+  }
+
+  void read_argument(const Function& function, Call& call, std::size_t& position) {
+    const std::vector<Parameter>& parameters = function.parameters;
+    const Token first = tokens_.next();
+    if (first.kind == Token::Kind::word && tokens_.after_next().is("=")) {
+      const auto named = [&](const Parameter& one) { return one.name == first.text; };
+      position = std::find_if(parameters.begin(), parameters.end(), named) - parameters.begin();
+      if (position == parameters.size() || !call.arguments[position].place.empty()) {
+        tokens_.refuse(
+            first,
+            fmt::format("{} {} \"{}\"", function.name,
+                        position == parameters.size() ? "has no" : "already has its", first.text),
+            how_to_call(function));
+      }
+      tokens_.take();
+      tokens_.take();
+    }
+    if (position < parameters.size() && call.arguments[position].place.empty()) {
+      call.arguments[position] = argument(function, parameters[position]);
+      ++position;
+      return;
+    }
+    if (function.rest == Function::Rest::none) {
+      tokens_.refuse_next("\")\"", how_to_call(function));
+    }
+    call.arguments.push_back(argument(function, {}));
+    if (function.rest == Function::Rest::pairs) {
+      if (!tokens_.accept(":")) {
+        tokens_.refuse_next("\":\"", how_to_call(function));
+      }
+      call.arguments.push_back(argument(function, {}));
+    }
+  }
+
+  Argument argument(const Function& function, const Parameter& parameter) {
+    const Token first = tokens_.next();
+    if (parameter.kind == Parameter::Kind::name) {
+      if (!first.is_name()) {
+        tokens_.refuse_next(fmt::format("the name of a {}", parameter.name), how_to_call(function));
+      }
+      return {.name = std::string(tokens_.take().text), .place = tokens_.place_of(first)};
+    }
+    const Value value = either();
+    const double number = graph_.bounds(value).min;
+    const bool whole = parameter.kind == Parameter::Kind::whole;
+    if (parameter.kind != Parameter::Kind::field &&
+        !(graph_.is_number(value) && parameter.limits.allow(number) &&
+          (!whole || number == std::floor(number)))) {
+      tokens_.refuse(
+          first,
+          fmt::format("the \"{}\" of {} cannot {}", parameter.name, function.name,
+                      graph_.is_number(value) ? fmt::format("be {:g}", number) : "vary"),
+          fmt::format("give a {}number {}", whole ? "whole " : "", parameter.limits.text()));
+    }
+    return {.value = value, .place = tokens_.place_of(first)};
+  }
+
+  Compilation& all_;
+  Graph& graph_;
+  std::string_view text_;
+  Tokens tokens_;
+};
+
+Value Compilation::parse(std::string_view text, const std::string& place) {
+  if (text.size() > kLongestText) {
+    throw Error(ErrorKind::usage, place, fmt::format("it is over {} bytes long", kLongestText),
+                "split it into named fields");
+  }
+  return Parser(*this, text, place).whole();
+}
+
+Value Compilation::named_field(const std::string& name) {
+  if (!fields.contains(name)) {
+    in_progress.push_back(name);
+    const Value value =
+        parse(scope.recipe.fields.at(name), place_of(scope.recipe, join_keys("fields", name)));
+    fields.emplace(name, value);
+    in_progress.pop_back();
+  }
+  return fields.at(name);
+}
+
+}  // namespace
+
+Program compile(const Scope& scope, const Expression& expression, const std::string& place,
+                const Range& limits) {
+  Compilation all{scope};
+  // A name that stands alone needs no quotes, whatever is in it.
+  const Value result = scope.recipe.fields.contains(expression) ? all.named_field(expression)
+                       : scope.recipe.masks.contains(expression)
+                           ? mask_weights(all.graph, scope, expression)
+                           : all.parse(expression, place);
+  std::vector<std::string> fields;
+  for (const auto& field : all.fields) {
+    fields.push_back(field.first);
+  }
+  return all.graph.finish(result, limits, std::move(fields));
+}
+
+void check_fields(const Scope& scope) {
+  for (const auto& field : scope.recipe.fields) {
+    Compilation{scope}.named_field(field.first);
+  }
+}
+
+}  // namespace strew::field

@@ -1,0 +1,51 @@
+// What an expression is made from: values that the ground, images, noise, shapes and other layers
+// give at batches of points.
+#pragma once
+
+#include <memory>
+
+#include "place/place.hpp"
+
+namespace strew::field {
+
+/// Every value lies within this of zero, so no arithmetic gives an infinity or a NaN.
+inline constexpr float kHuge = 1e30F;
+inline constexpr Range kAnyValue{-kHuge, kHuge};
+
+/// Where a field is wanted.
+struct Site {
+  Points points;  ///< They lie in their box.
+  Workspace& space;
+  /// Rows at these points whose height and gradients are the ground's, if there are any.
+  const Candidates* grounded = nullptr;
+};
+
+class Source {
+ public:
+  explicit Source(const Range& bounds, StepInputs inputs = {})
+      : bounds_(bounds), inputs_(std::move(inputs)) {}
+  Source(const Source&) = delete;
+  Source& operator=(const Source&) = delete;
+  virtual ~Source() = default;
+
+  /// Its values are held to this once it has given them, and a NaN is taken for 0.
+  [[nodiscard]] const Range& bounds() const { return bounds_; }
+  [[nodiscard]] const StepInputs& inputs() const { return inputs_; }
+
+  /// Holds its values in the box. It costs much less than evaluating `points` points.
+  [[nodiscard]] virtual Range range_in(const Box& /*box*/, double /*points*/,
+                                       Scratch& /*scratch*/) const {
+    return bounds_;
+  }
+
+  /// A value depends on its position alone. `out` is a Buffer's data.
+  virtual void evaluate(const Site& site, float* out) const = 0;
+
+ private:
+  Range bounds_;
+  StepInputs inputs_;
+};
+
+using SharedSource = std::shared_ptr<const Source>;
+
+}  // namespace strew::field

@@ -1,0 +1,199 @@
+#include "strew/field.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <deque>
+#include <limits>
+#include <tuple>
+
+#include "core/parallel.hpp"
+#include "place/placed.hpp"
+#include "scene/field_plan.hpp"
+
+namespace strew {
+namespace {
+
+constexpr float kNoGround = std::numeric_limits<float>::quiet_NaN();
+constexpr double kMostSamples = 16385.0 * 16385.0;
+
+// Points are evaluated together while they share a tile, which fits a box's 32-bit offsets.
+constexpr int kTileBits = 20;
+
+// One thread's memory.
+class Evaluator {
+ public:
+  Evaluator(const field::Program& program, const CompiledScene& scene, PlacedCache& cache)
+      : program_(program), scene_(scene), space_(cache) {}
+
+  // Sets `out[index]`, by the next flush at the latest.
+  void add(const MapPoint& point, std::size_t index) {
+    const Region& extent = scene_.extent;
+    if (point.x >= extent.x0 && point.x <= extent.x1 && point.z >= extent.z0 &&
+        point.z <= extent.z1) {
+      waiting_.push_back({units_nearest(point.x), units_nearest(point.z), index});
+    }
+  }
+
+  // Leaves `out` as it is where there is no ground.
+  void flush(float* out) {
+    if (!std::is_sorted(waiting_.begin(), waiting_.end())) {
+      std::sort(waiting_.begin(), waiting_.end());
+    }
+    for (auto first = waiting_.begin(); first != waiting_.end();) {
+      const auto end = std::find_if(
+          first, waiting_.end(), [&](const Waiting& one) { return one.tile() != first->tile(); });
+      evaluate({first, end}, out);
+      first = end;
+    }
+    waiting_.clear();
+  }
+
+ private:
+  struct Waiting {
+    std::int64_t x, z;
+    std::size_t index;
+
+    [[nodiscard]] std::pair<std::int64_t, std::int64_t> tile() const {
+      return {z >> kTileBits, x >> kTileBits};
+    }
+    bool operator<(const Waiting& other) const {
+      return std::pair(tile(), index) < std::pair(other.tile(), other.index);
+    }
+  };
+
+  void evaluate(std::span<const Waiting> points, float* out) {
+    Box box{points[0].x, points[0].z, points[0].x, points[0].z};
+    for (const Waiting& point : points) {
+      box = {std::min(box.x0, point.x), std::min(box.z0, point.z), std::max(box.x1, point.x + 1),
+             std::max(box.z1, point.z + 1)};
+    }
+    Candidates& rows = space_.rows();
+    rows.clear();
+    rows.resize(points.size());
+    for (std::size_t i = 0; i < points.size(); ++i) {
+      rows.x[i] = static_cast<std::int32_t>(points[i].x - box.x0);
+      rows.z[i] = static_cast<std::int32_t>(points[i].z - box.z0);
+    }
+    std::fill_n(rows.write(rows.factor), points.size(), 1.0F);
+    scene_.ground->sample(rows.points(box),
+                          {rows.write(rows.y), rows.write(rows.gradient_x),
+                           rows.write(rows.gradient_z), rows.factor.data()},
+                          space_.scratch());
+    program_.evaluate({rows.points(box), space_, &rows}, values_.reserve(points.size()));
+    for (std::size_t i = 0; i < points.size(); ++i) {
+      if (rows.factor[i] > 0) {
+        out[points[i].index] = values_[i];
+      }
+    }
+  }
+
+  const field::Program& program_;
+  const CompiledScene& scene_;
+  Workspace space_;
+  std::vector<Waiting> waiting_;
+  Buffer<float> values_;
+};
+
+Image blank_image(const CompiledScene& scene, const Region& region,
+                  const FieldImageOptions& options) {
+  const MapPoint size{region.x1 - region.x0, region.z1 - region.z0};
+  if (!(size.x > 0 && size.z > 0 && std::isfinite(size.x + size.z))) {
+    throw Error(ErrorKind::usage, "region", "it has no area",
+                "give X0,Z0,X1,Z1 with X0 under X1 and Z0 under Z1");
+  }
+  constexpr double kUsualQuads = 1024;
+  const Terrain& terrain = scene.recipe.terrain;
+  const double even = options.columns > 1 ? size.x / (options.columns - 1)
+                      : options.rows > 1  ? size.z / (options.rows - 1)
+                      : terrain.heights   ? 0
+                                          : std::max(size.x, size.z) / kUsualQuads;
+  const MapPoint spacing = even > 0 ? MapPoint{even, even} : frame_of(terrain).spacing;
+  const auto side = [](int given, double quads) {
+    return given != 0 ? given : std::max(std::floor(quads + 1.5), 2.0);
+  };
+  const double columns = side(options.columns, size.x / spacing.x);
+  const double rows = side(options.rows, size.z / spacing.z);
+  if (columns < 2 || rows < 2 || columns * rows > kMostSamples) {
+    throw Error(ErrorKind::usage, "image",
+                fmt::format("an image of {:.0f} by {:.0f} cannot be made", columns, rows),
+                "give 2 samples a side or more, and no more in all than 16385 by 16385");
+  }
+  return {static_cast<int>(columns), static_cast<int>(rows), 1,
+          std::vector<float>(static_cast<std::size_t>(columns * rows), kNoGround)};
+}
+
+double position_of(int sample, int samples, double first, double last) {
+  return sample == samples - 1 ? last : first + (last - first) * sample / (samples - 1);
+}
+
+}  // namespace
+
+struct Field::Compiled {
+  Scene scene;
+  field::Program program;
+};
+
+Field::Field(const Scene& scene, const Expression& expression, const std::string& place)
+    : compiled_(std::make_shared<const Compiled>(
+          Compiled{scene, field::compile(field_scope(scene.compiled()), expression, place)})) {}
+
+Range Field::bounds() const {
+  const auto opened = [](double end) {
+    return std::abs(end) < 1e20 ? end : end * std::numeric_limits<double>::infinity();
+  };
+  const Range bounds = compiled_->program.bounds();
+  return {opened(bounds.min), opened(bounds.max)};
+}
+
+std::vector<float> Field::at(std::span<const MapPoint> points) const {
+  std::vector<float> values(points.size(), kNoGround);
+  PlacedCache cache;
+  Evaluator evaluator(compiled_->program, compiled_->scene.compiled(), cache);
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    evaluator.add(points[i], i);
+  }
+  evaluator.flush(values.data());
+  return values;
+}
+
+Image Field::image(const FieldImageOptions& options) const {
+  constexpr int kBlock = 128;  // Samples a side in one job.
+  const CompiledScene& scene = compiled_->scene.compiled();
+  const Region region = options.region.value_or(scene.extent);
+  Image image = blank_image(scene, region, options);
+  const int across = (image.columns + kBlock - 1) / kBlock;
+  const int blocks = across * ((image.rows + kBlock - 1) / kBlock);
+
+  const std::size_t threads = thread_count(options.control.threads);
+  PlacedCache cache;
+  std::deque<Evaluator> evaluators;
+  for (std::size_t i = 0; i < threads; ++i) {
+    evaluators.emplace_back(compiled_->program, scene, cache);
+  }
+  std::vector<int> block_in(slot_count(threads));
+  int started = 0;
+  const auto start = [&](std::size_t slot) { return (block_in[slot] = started++) < blocks; };
+  const auto work = [&](std::size_t slot, std::size_t worker) {
+    const int left = block_in[slot] % across * kBlock;
+    const int top = block_in[slot] / across * kBlock;
+    for (int row = top; row < std::min(top + kBlock, image.rows); ++row) {
+      for (int column = left; column < std::min(left + kBlock, image.columns); ++column) {
+        evaluators[worker].add({position_of(column, image.columns, region.x0, region.x1),
+                                position_of(row, image.rows, region.z0, region.z1)},
+                               static_cast<std::size_t>(row) * image.columns + column);
+      }
+    }
+    evaluators[worker].flush(image.values.data());
+  };
+  const auto finish = [&](std::size_t slot) {
+    if (options.control.progress && !options.control.progress((block_in[slot] + 1.0) / blocks)) {
+      throw Error(ErrorKind::cancelled, "", "cancelled", "");
+    }
+  };
+  run_in_order(threads, {start, work, finish});
+  return image;
+}
+
+}  // namespace strew
