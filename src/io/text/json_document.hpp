@@ -43,4 +43,8 @@ struct JsonDocument {
   std::string pool;
 };
 
+/// Fills a document that has only its source, if `text` is one line of strict JSON with nothing
+/// unusual in it. Otherwise returns false, and leaves the document as it was.
+bool read_plain_json(std::string_view text, JsonDocument& document);
+
 }  // namespace strew

@@ -273,11 +273,13 @@ class Builder {
 
 JsonValue parse_json(std::string_view text, const JsonSource& source) {
   check_text_size(source.file, text.size(), std::min(source.most_bytes, kMostBytes), source.kind);
-  const StrictJson strict = Tidier(text, source).run();
   auto document = std::make_shared<JsonDocument>();
   document->source = source;
-  Builder builder(strict, *document);
-  nlohmann::json::sax_parse(std::string_view(strict.text), &builder);
+  if (!read_plain_json(text, *document)) {
+    const StrictJson strict = Tidier(text, source).run();
+    Builder builder(strict, *document);
+    nlohmann::json::sax_parse(std::string_view(strict.text), &builder);
+  }
   return {std::move(document), 0};
 }
 
