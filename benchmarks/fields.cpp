@@ -83,7 +83,7 @@ void time_sources(Recipe recipe, const Run& plain) {
       {.name = "trees", .assets = {{.mesh = "builtin:broadleaf"}}, .spacing = 8});
   for (const std::string source :
        {"soil", "slope", "slope(4)", "curvature", "occlusion", "sun", "flow", "noise(50)",
-        "cells(20)", "cell_border(20)", "distance(river)", "nearest(trees)", "cover(trees)"}) {
+        "cells(20)", "cell_border(20)", "distance(river)", "nearest(trees, 50)", "cover(trees)"}) {
     recipe.layers[0].fields.rules = {"1.1 + sin(" + source + ") / 10"};
     fmt::print("{:>16}: {:.2f} of the plain layer's rate\n", source,
                plain.seconds / run(recipe, 3).seconds);

@@ -237,6 +237,7 @@ class Parser {
       return fmt::format("it is a layer, so write cover({0}) or nearest({0})", name);
     }
     std::vector<std::string> known;
+    known.reserve(recipe.fields.size());
     for (const auto& field : recipe.fields) {
       known.push_back(field.first);
     }
@@ -378,6 +379,7 @@ Program compile(const Scope& scope, const Expression& expression, const std::str
                            ? mask_weights(all.graph, scope, expression)
                            : all.parse(expression, place);
   std::vector<std::string> fields;
+  fields.reserve(all.fields.size());
   for (const auto& field : all.fields) {
     fields.push_back(field.first);
   }

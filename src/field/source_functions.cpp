@@ -14,9 +14,7 @@
 namespace strew::field {
 namespace {
 
-// How far a distance is measured: at most, and where the expression sets no limit.
 constexpr double kLongestReach = 10000;
-constexpr double kUsualReach = 100;
 
 Value add(Graph& graph, Value a, Value b) { return graph.operation(Op::add, a, b); }
 Value times(Graph& graph, Value value, double factor) {
@@ -206,16 +204,10 @@ Value flow(const Call& call) {
 
 // The distances to measure: those that matter and a little more, within any reach that was given.
 Range distances_for(const Range& matters, double reach) {
-  const auto is_set = [](double end) { return std::abs(end) < 1e15; };
   const auto slack = [](double end) { return 0.01 + 1e-4 * std::abs(end); };
   const double limit = reach > 0 ? reach : kLongestReach;
-  const double open = reach > 0 ? reach : kUsualReach;
-  const double low = is_set(matters.min)   ? matters.min - slack(matters.min)
-                     : is_set(matters.max) ? std::min(matters.max, 0.0) - open
-                                           : -open;
-  const double high =
-      is_set(matters.max) ? matters.max + slack(matters.max) : std::max(low, 0.0) + open;
-  return {std::clamp(low, -limit, limit), std::clamp(std::max(low, high), -limit, limit)};
+  const double low = std::clamp(matters.min - slack(matters.min), -limit, limit);
+  return {low, std::clamp(matters.max + slack(matters.max), low, limit)};
 }
 
 Value distance_within(const Call& call, double reach) {
@@ -256,7 +248,11 @@ Value nearest(const Call& call) {
   const double reach = call.setting(1);
   return call.graph.source(
       fmt::format("nearest {} {}", reach, call.arguments[0].name), {0, reach > 0 ? reach : kHuge},
-      [layer = layer_of(call), reach](const Range& matters) {
+      [layer = layer_of(call), reach, place = call.place](const Range& matters) {
+        if (reach == 0 && matters.max > kLongestReach) {
+          throw Error(ErrorKind::usage, place, "nothing limits how far to look for an instance",
+                      "give it a reach in metres, as in nearest(LAYER, 50)");
+        }
         return make_nearest(layer, std::max(distances_for(matters, reach).max, kPositionStep));
       });
 }
@@ -315,7 +311,7 @@ std::span<const Function> source_functions() {
       {"image", {{"mask", Parameter::Kind::name}}, image},
       {"distance", {kShape, setting("reach", 0, kReach)}, distance},
       {"inside", {kShape, setting("soft", 0, kReach)}, inside},
-      {"toward", {kShape, setting("reach", kUsualReach, kReach)}, toward},
+      {"toward", {kShape, setting("reach", 100, kReach)}, toward},
       {"nearest", {kLayer, setting("reach", 0, kReach)}, nearest},
       {"cover",
        {kLayer, setting("spread", 1, positive(100)), setting("soft", 0.5, between(0, 1))},

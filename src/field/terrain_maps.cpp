@@ -99,7 +99,7 @@ class DerivedMap : public Raster {
     } else {
       rises.assign(size, kUnknown);
       for (int i = 0; i < clipped.rows && clipped.columns > 0; ++i) {
-        const auto line = static_cast<std::size_t>(clipped.row - row + i);
+        const std::size_t line = clipped.row - row + i;
         heights_->read({clipped.column, clipped.row + i, clipped.columns, 1},
                        &rises[line * window.columns + (clipped.column - column)]);
       }

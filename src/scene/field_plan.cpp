@@ -39,6 +39,7 @@ field::LinearColor parse_color(std::string_view text, const std::string& place) 
 
 void plan_tint(const LayerDraft& draft, const Tint& tint) {
   std::vector<field::LinearColor> colors;
+  colors.reserve(tint.colors.size());
   for (const std::string& color : tint.colors) {
     colors.push_back(parse_color(color, draft.place(join_keys("tint.colors", colors.size()))));
   }

@@ -75,6 +75,7 @@ std::vector<MapPoint> rim_of(const MapPoint& centre, double radius) {
   const auto pieces = static_cast<int>(std::clamp(
       std::ceil(std::numbers::pi * std::sqrt(radius / (2 * kFlatness))), 8.0, kMostPieces));
   std::vector<MapPoint> points;
+  points.reserve(pieces);
   for (int i = 0; i < pieces; ++i) {
     const double angle = 360.0 * i / pieces;
     points.push_back(centre +

@@ -223,6 +223,7 @@ ShapeSet::ShapeSet(const std::vector<const ShapeSet*>& sets) {
 
 void ShapeSet::build_index() {
   std::vector<std::pair<std::uint64_t, std::size_t>> order;
+  order.reserve(figures_.size());
   for (const auto& figure : figures_) {
     order.emplace_back(curve_position(figure->bounds()), order.size());
   }

@@ -109,6 +109,7 @@ TEST(Expression, AnErrorPointsAtItsColumn) {
            {"distance(trees)", 10, "nearest(trees)"},
            {"distance(raod)", 10, "did you mean \"road\""},
            {"cover(tree)", 7, "did you mean \"trees\""},
+           {"2 * nearest(trees)", 5, "give it a reach"},
            {"inside(5)", 8, "the name of a shape"},
            {"x + noize(3)", 5, "did you mean \"noise\""},
            {"x + noise", 5, "needs its \"size\""},
@@ -222,7 +223,6 @@ TEST(Expression, RandomOnesAreFiniteAndStayWithinTheirRangeInABox) {
   EXPECT_GT(narrowed, 500);
 }
 
-// Every distance on this terrain is under the 100 m that serve where nothing sets a limit.
 TEST(Expression, MeasuringADistanceOnlyAsFarAsItMattersChangesNoValue) {
   const Scene scene(plain_recipe());
   const std::vector<MapPoint> points = points_in({-32, -32, 32, 32}, 100);
@@ -261,6 +261,7 @@ TEST(Expression, DeclaresAllThatItReads) {
   EXPECT_EQ(near.masks, Names{"half"});
   EXPECT_NEAR(near.reach, 300, 0.1);
   EXPECT_FALSE(near.ground || near.whole_terrain);
+  EXPECT_EQ(inputs("exp(-distance(road))").reach, 10000);
   EXPECT_TRUE(inputs("flow").whole_terrain && inputs("flow").ground);
   EXPECT_TRUE(inputs("occlusion(20)").ground && !inputs("occlusion(20)").whole_terrain);
   EXPECT_EQ(inputs("nearest(trees) < 7").layers.at(0)->name, "trees");

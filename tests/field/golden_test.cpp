@@ -17,7 +17,7 @@ TEST(GoldenFields, EveryFunctionGivesTheSameBits) {
                            "curvature + relief", "occlusion + sun + light(10, 20)", "flow",
                            "noise(30, 6) + random", "cells(9) + cell_border(9) + cell_value(9)",
                            "distance(huts) + toward(road) + inside(lake, 4)",
-                           "nearest(layer0) + cover(layer0, 4) + count(layer0, 5)",
+                           "nearest(layer0, 100) + cover(layer0, 4) + count(layer0, 5)",
                            "m0 ^ m1 + exp(-slope) + log(flow)",
                            "floor(x * 7) + sin(z * 99) + sqrt(m0) / m1 + smooth(m0, 0, m1)"}) {
     for (const float value : Field(scene, text).image({.columns = 77}).values) {

@@ -116,7 +116,7 @@ TEST(FieldPromise, RaisingARuleOnlyAddsAndOrderChangesNothing) {
   std::size_t added = 0;
   for_each_recipe([&](Recipe recipe, const Items& whole, const Report&) {
     for (Expression& rule : recipe.layers.back().fields.rules) {
-      rule = "0.3 + (" + rule + ")";
+      rule.insert(0, "0.3 + (").append(")");
     }
     recipe.fields["unused"] = "flow";
     std::reverse(recipe.layers.begin(), recipe.layers.end());

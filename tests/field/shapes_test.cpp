@@ -48,9 +48,9 @@ TEST(Shapes, PointsLevelWithCornersAreOnTheRightSide) {
   const Shape& shape = recipe.shapes["comb"] = {
       .polygon = {{2, 2}, {18, 2}, {18, 10}, {14, 6}, {12, 10}, {10, 10}, {8, 6}, {2, 16}},
       .holes = {{{4, 4}, {6, 4}, {6, 6}, {4, 6}}}};
-  std::vector<MapPoint> points;
+  std::vector<MapPoint> points(21 * 21);
   for (int i = 0; i < 21 * 21; ++i) {
-    points.push_back({i % 21 * 1.0, std::floor(i / 21.0)});
+    points[i] = {i % 21 * 1.0, std::floor(i / 21.0)};
   }
   EXPECT_LT(worst_error(recipe, "distance(comb)", points,
                         [&](double x, double z) {

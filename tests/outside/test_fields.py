@@ -118,7 +118,8 @@ def test_geojson_lands_where_gdal_puts_it(tmp_path, code, corner, cell, degrees)
 
 def test_a_baked_canopy_lies_over_the_trees_and_reads_back_as_a_mask(tmp_path):
     write_dem(tmp_path, HILLS, cell=2)
-    layers = [{"name": "trees", "spacing": 14, "tint": ["#fff", "#8f8"], "attributes": {"up": "height"}}]
+    layers = [{"name": "trees", "spacing": 14, "tint": ["#fff", "#8f8"],
+               "attributes": {"up": "height"}}]
     recipe = write_recipe(tmp_path, layers=layers, fields={"canopy": "cover(trees)"})
     canopy = bake(recipe, "canopy", "--pixels", "477")
     assert canopy.shape == (357, 477) and 0.01 < canopy.mean() < 0.3

@@ -23,6 +23,13 @@ std::optional<JsonValue> given(const JsonValue& object, std::string_view key) {
   return value && !value->is(JsonType::null) ? value : std::nullopt;
 }
 
+const std::string& type_of(const JsonValue& object) {
+  static const std::vector<std::string> types{
+      "FeatureCollection", "Feature", "Point",        "MultiPoint",        "LineString",
+      "MultiLineString",   "Polygon", "MultiPolygon", "GeometryCollection"};
+  return types[object.at("type").choice(types)];
+}
+
 std::optional<JsonValue> property_of(const JsonValue& feature, const std::string& name) {
   const std::optional<JsonValue> properties = given(feature, "properties");
   const std::optional<JsonValue> property = properties ? given(*properties, name) : std::nullopt;
@@ -70,7 +77,7 @@ class FeatureReader {
   explicit FeatureReader(const Shape& shape) : shape_(shape) {}
 
   void read(const JsonValue& object) {
-    const std::string type = object.at("type").text();
+    const std::string& type = type_of(object);
     if (type == "FeatureCollection") {
       for (const JsonValue& feature : object.at("features").items()) {
         read(feature);
@@ -122,10 +129,10 @@ class FeatureReader {
   }
 
   void read_geometry(const JsonValue& geometry, const JsonValue& feature) {
-    static const std::vector<std::string> types{
-        "Point",   "MultiPoint",   "LineString",        "MultiLineString",
-        "Polygon", "MultiPolygon", "GeometryCollection"};
-    const std::string& type = types[geometry.at("type").choice(types)];
+    const std::string& type = type_of(geometry);
+    if (type.starts_with("Feature")) {
+      geometry.refuse("a geometry");
+    }
     if (type == "GeometryCollection") {
       for (const JsonValue& member : geometry.at("geometries").items()) {
         read_geometry(member, feature);
