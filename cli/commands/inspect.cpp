@@ -33,11 +33,11 @@ int run(const Arguments& arguments) {
     }
   }
   throw Error(ErrorKind::input, to_text(path), "it is of no kind that Strew reads",
-              "give a heightmap, a mask, a glTF model, a recipe or a layout");
+              "give a heightmap, a mask, a glTF model, a recipe, a layout or a world");
 }
 
 const Registration registration(
-    {"inspect", "Describe a heightmap, a mask, a model, a recipe or a layout",
+    {"inspect", "Describe a heightmap, a mask, a model, a recipe, a layout or a world",
      with_terrain_options({{"FILE", "FILE", "The file to describe", Use::required},
                            {"--json", "", "Print JSON"},
                            outside_files_option()}),

@@ -9,7 +9,7 @@
 namespace strew::cli {
 
 /// Where several kinds accept a file, the first here has it: an instanced GLB is a layout.
-enum class FileKind { layout, model, recipe, raster };
+enum class FileKind { world, layout, model, recipe, raster };
 
 struct Inspector {
   FileKind kind;

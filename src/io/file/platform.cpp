@@ -94,6 +94,23 @@ FileBytes map_file(const fs::path& path) {
           std::shared_ptr<void>(start, [size](void* mapped) { munmap(mapped, size); })};
 }
 
+std::optional<Stamp> stamp(const fs::path& path) {
+  struct stat status {};
+  if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) {
+    return std::nullopt;
+  }
+  const auto since_epoch = [](const timespec& time) {
+    return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+  };
+#ifdef __APPLE__
+  const std::array times{status.st_mtimespec, status.st_ctimespec};
+#else
+  const std::array times{status.st_mtim, status.st_ctim};
+#endif
+  return Stamp{static_cast<std::uint64_t>(status.st_size), status.st_ino, since_epoch(times[0]),
+               since_epoch(times[1])};
+}
+
 Draft open_draft(const fs::path& folder) {
 #ifdef O_TMPFILE
   // Naming it later takes /proc, and not every file system has nameless files.

@@ -1,11 +1,25 @@
 // All that the library asks of the operating system. Failures are std::system_error.
 #pragma once
 
+#include <chrono>
+#include <optional>
+
 #include "io/file/files.hpp"
 
 namespace strew::platform {
 
 FileBytes map_file(const std::filesystem::path& path);
+
+/// What changes when a file does. Times count from the system clock's epoch.
+struct Stamp {
+  std::uint64_t size = 0;
+  std::uint64_t identity = 0;        ///< Tells it from a file that took its name.
+  std::chrono::nanoseconds written;  ///< Programs can set this one.
+  std::chrono::nanoseconds changed;  ///< They cannot set this.
+};
+
+/// Nothing unless `path` leads to an ordinary file.
+std::optional<Stamp> stamp(const std::filesystem::path& path);
 
 /// A file being written. Where the system allows, it has no name, so a kill leaves nothing.
 struct Draft {

@@ -112,6 +112,14 @@ void Container::reserve_json(std::uint64_t bytes) {
   start_ = binary_ ? kJsonStart + json_room_ + kChunkHeader : 0;
 }
 
+std::size_t Container::refer_to(const std::string& buffer) {
+  auto found = std::find(other_buffers_.begin(), other_buffers_.end(), buffer);
+  if (found == other_buffers_.end()) {
+    found = other_buffers_.insert(found, buffer);
+  }
+  return 1 + static_cast<std::size_t>(found - other_buffers_.begin());
+}
+
 void Container::check_room(std::uint64_t bytes) const {
   if (binary_ && kJsonStart + kChunkHeader + size_ + bytes > kLargestGlb) {
     throw Error(ErrorKind::output, path_text(path_),
@@ -135,9 +143,13 @@ std::string Container::json_end(std::uint64_t buffer_size, const std::string& ur
   if (buffer_size == 0) {
     return "}";
   }
-  return fmt::format(R"(,"buffers":[{{"byteLength":{}{}{}}}]}})", buffer_size,
+  std::string others;
+  for (const std::string& buffer : other_buffers_) {
+    others += "," + buffer;
+  }
+  return fmt::format(R"(,"buffers":[{{"byteLength":{}{}{}}}{}]}})", buffer_size,
                      uri.empty() ? "" : R"(,"uri":")" + uri + '"',
-                     buffer_members_.empty() ? "" : "," + buffer_members_);
+                     buffer_members_.empty() ? "" : "," + buffer_members_, others);
 }
 
 std::uint64_t Container::json_size(const Members& members, std::uint64_t buffer_size) const {
@@ -162,6 +174,10 @@ std::uint64_t Container::write_json(OutputFile& file, std::uint64_t offset, cons
 }
 
 void Container::finish(const Members& members) {
+  // The other buffers are numbered from 1, and a buffer cannot be empty.
+  if (size_ == 0 && !other_buffers_.empty()) {
+    append(std::array<std::uint8_t, 4>{});
+  }
   if (binary_) {
     finish_glb(members);
   } else {

@@ -49,6 +49,8 @@ class Container {
   void reserve_json(std::uint64_t bytes);
   /// Further members of the buffer's own object.
   void keep_buffer_members(std::string members) { buffer_members_ = std::move(members); }
+  /// Lists a buffer that is in another file, once, and returns its index. `buffer` is JSON.
+  std::size_t refer_to(const std::string& buffer);
   /// Throws if a GLB cannot take this many more bytes.
   void check_room(std::uint64_t bytes) const;
   /// Returns where in the buffer the bytes start.
@@ -73,6 +75,7 @@ class Container {
   std::uint64_t start_ = 0;  // Of the buffer, in `data_`.
   std::uint64_t size_ = 0;
   std::string buffer_members_;
+  std::vector<std::string> other_buffers_;
 };
 
 }  // namespace strew::gltf

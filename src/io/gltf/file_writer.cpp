@@ -8,9 +8,20 @@
 #include "strew/scatter.hpp"
 
 namespace strew::gltf {
+namespace {
 
-FileWriter::FileWriter(const std::filesystem::path& path)
-    : path_(path), container_(path), roots_(path) {}
+std::string view_json(std::size_t buffer, std::uint64_t offset, std::uint64_t size, Target target,
+                      std::size_t stride) {
+  return fmt::format(
+      R"({{"buffer":{},"byteOffset":{},"byteLength":{}{}{}}})", buffer, offset, size,
+      target == Target::other ? "" : fmt::format(R"(,"target":{})", static_cast<int>(target)),
+      stride == 0 ? "" : fmt::format(R"(,"byteStride":{})", stride));
+}
+
+}  // namespace
+
+FileWriter::FileWriter(const std::filesystem::path& path, SharedFiles* shared)
+    : path_(path), shared_(shared), container_(path), roots_(path) {}
 
 void FileWriter::reserve_json(double bytes) {
   container_.reserve_json(bytes > 0 ? static_cast<std::uint64_t>(std::min(bytes, 0x1p30)) : 0);
@@ -52,13 +63,13 @@ std::size_t FileWriter::add_root(std::string_view node) {
 }
 
 std::size_t FileWriter::add_view(Bytes bytes, Target target, std::size_t stride) {
-  return add(
-      "bufferViews",
-      fmt::format(
-          R"({{"buffer":0,"byteOffset":{},"byteLength":{}{}{}}})", container_.append(bytes),
-          bytes.size(),
-          target == Target::other ? "" : fmt::format(R"(,"target":{})", static_cast<int>(target)),
-          stride == 0 ? "" : fmt::format(R"(,"byteStride":{})", stride)));
+  return add("bufferViews", view_json(0, container_.append(bytes), bytes.size(), target, stride));
+}
+
+std::size_t FileWriter::add_view_of(const std::string& buffer, std::uint64_t offset,
+                                    std::uint64_t size, Target target, std::size_t stride) {
+  return add_once("bufferViews",
+                  view_json(container_.refer_to(buffer), offset, size, target, stride));
 }
 
 std::size_t FileWriter::add_view_once(Bytes bytes, Target target, std::size_t stride) {

@@ -12,9 +12,14 @@
 
 namespace strew::gltf {
 
+class SharedFiles;
+
 class FileWriter {
  public:
-  explicit FileWriter(const std::filesystem::path& path);
+  /// With `shared`, models' geometry and images are referred to there and not copied in.
+  explicit FileWriter(const std::filesystem::path& path, SharedFiles* shared = nullptr);
+
+  [[nodiscard]] SharedFiles* shared() const { return shared_; }
 
   /// See Container::reserve_json.
   void reserve_json(double bytes);
@@ -33,6 +38,9 @@ class FileWriter {
   std::size_t add_view(Bytes bytes, Target target = Target::other, std::size_t stride = 0);
   /// The same, unless add_view_once has had those very bytes before.
   std::size_t add_view_once(Bytes bytes, Target target = Target::other, std::size_t stride = 0);
+  /// Adds, once, a view of a buffer that is in another file. `buffer` is JSON.
+  std::size_t add_view_of(const std::string& buffer, std::uint64_t offset, std::uint64_t size,
+                          Target target, std::size_t stride);
 
   void declare_extension(const std::string& extension, bool required);
 
@@ -49,6 +57,7 @@ class FileWriter {
   List& list(std::string_view array);
 
   std::filesystem::path path_;
+  SharedFiles* shared_;
   Container container_;
   std::map<std::string, List, std::less<>> lists_;
   Spool roots_;

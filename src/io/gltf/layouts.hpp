@@ -12,6 +12,15 @@ namespace strew {
 std::unique_ptr<Sink> open_gltf_layout(const std::filesystem::path& path,
                                        const WriteOptions& options);
 
+namespace gltf {
+class SharedFiles;
+}
+
+/// The same, but the file refers to `shared`, unless that is null, for geometry and images.
+std::unique_ptr<Sink> open_sharing_gltf_layout(const std::filesystem::path& path,
+                                               const WriteOptions& options,
+                                               gltf::SharedFiles* shared);
+
 /// Reads ours exactly, but for keys, and any other glTF as the instances of its meshes. In a layer
 /// that the file gives no ids, instances are numbered and the fingerprint is 0.
 Layout read_gltf_layout(const std::filesystem::path& path, Warnings& warnings);

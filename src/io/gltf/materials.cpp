@@ -7,6 +7,7 @@
 
 #include "io/gltf/check.hpp"
 #include "io/gltf/model_builder.hpp"
+#include "io/gltf/shared_files.hpp"
 #include "io/gltf/uri.hpp"
 
 namespace strew::gltf {
@@ -71,9 +72,12 @@ class MaterialCopier {
     if (!bytes || bytes->bytes.empty()) {
       return false;
     }
-    Json image = copy_without(index.follow("images"), {"uri"});
-    image["bufferView"] = file_.add_view_once(bytes->bytes);
-    to["source"] = file_.add_once("images", json_text(image), image["bufferView"].dump());
+    Json image = copy_without(index.follow("images"), {"uri", "bufferView"});
+    SharedFiles* shared = file_.shared();
+    const Json place =
+        shared != nullptr ? Json(shared->image(*bytes)) : Json(file_.add_view_once(bytes->bytes));
+    image[shared != nullptr ? "uri" : "bufferView"] = place;
+    to["source"] = file_.add_once("images", json_text(image), place.dump());
     return true;
   }
 

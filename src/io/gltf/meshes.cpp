@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "io/gltf/materials.hpp"
+#include "io/gltf/shared_files.hpp"
 #include "strew/error.hpp"
 #include "strew/io/models.hpp"
 
@@ -38,30 +39,77 @@ void check_primitive(const Primitive& primitive, const Model& model, const std::
   }
 }
 
-std::size_t write_vertices(FileWriter& file, Bytes bytes, int components,
-                           bool with_extent = false) {
-  const std::size_t size = sizeof(float) * components;
-  const std::size_t view = file.add_view_once(bytes, Target::vertices, size);
-  return file.add_once(
-      "accessors", fmt::format(R"({{"bufferView":{},{}{}}})", view,
-                               accessor_members({Component::f32, components}, bytes.size() / size),
-                               with_extent ? extent_members(bytes) : ""));
+void check_model(const Model& model, const std::string& name) {
+  for (const Primitive& primitive : model.primitives) {
+    if (!primitive.indices.empty()) {
+      check_primitive(primitive, model, name);
+    }
+  }
 }
 
-std::size_t write_indices(FileWriter& file, const Primitive& primitive) {
+PrimitiveArray vertex_array(const std::string& attribute, Bytes bytes, int components) {
+  const std::size_t size = sizeof(float) * components;
+  return {attribute,
+          {bytes, nullptr},
+          size,
+          accessor_members({Component::f32, components}, bytes.size() / size) +
+              (attribute == "POSITION" ? extent_members(bytes) : "")};
+}
+
+PrimitiveArray index_array(const Primitive& primitive) {
   // The type's largest value is forbidden as an index.
   const bool narrow = primitive.positions.size() <= 0xFFFF;
-  std::vector<std::uint16_t> shorts;
-  if (narrow) {
-    shorts.assign(primitive.indices.begin(), primitive.indices.end());
+  const std::vector<std::uint32_t>& indices = primitive.indices;
+  return {"",
+          narrow ? own_bytes(std::vector<std::uint16_t>(indices.begin(), indices.end()))
+                 : FileBytes{bytes_of(std::span(indices)), nullptr},
+          0, accessor_members({narrow ? Component::u16 : Component::u32}, indices.size())};
+}
+
+// `json` is within the primitive's "attributes", which the indices end.
+void add_array(FileWriter& file, const PrimitiveArray& array, std::size_t view, JsonWriter& json) {
+  const std::size_t accessor =
+      file.add_once("accessors", fmt::format(R"({{"bufferView":{},{}}})", view, array.members));
+  if (array.attribute.empty()) {
+    json.end_object().member("indices", accessor);
+  } else {
+    json.member(array.attribute, accessor);
   }
-  const std::size_t view = file.add_view_once(
-      narrow ? bytes_of(std::span(shorts)) : bytes_of(std::span(primitive.indices)),
-      Target::indices);
-  return file.add_once("accessors",
-                       fmt::format(R"({{"bufferView":{},{}}})", view,
-                                   accessor_members({narrow ? Component::u16 : Component::u32},
-                                                    primitive.indices.size())));
+}
+
+template <class AddArrays>
+std::string primitive_json(std::optional<std::size_t> material, const AddArrays& add_arrays) {
+  JsonWriter json;
+  add_arrays(json.begin_object().key("attributes").begin_object());
+  if (material) {
+    json.member("material", *material);
+  }
+  return json.end_object().text();
+}
+
+// `write_one(index, material)` writes a primitive and returns its JSON.
+template <class WriteOne>
+std::size_t write_primitives(FileWriter& file, const Model& model, const std::string& name,
+                             const WriteOne& write_one) {
+  std::vector<std::optional<std::size_t>> materials(model.materials.size());
+  std::string primitives;
+  for (std::size_t index = 0; index < model.primitives.size(); ++index) {
+    if (model.primitives[index].indices.empty()) {
+      continue;
+    }
+    const int own = model.primitives[index].material;
+    if (own >= 0 && !materials[own]) {
+      materials[own] = write_material(file, model, own);
+    }
+    primitives += primitives.empty() ? "" : ",";
+    primitives += write_one(index, own >= 0 ? materials[own] : std::nullopt);
+  }
+  const std::string credit = credit_of(model);
+  return file.add_once(
+      "meshes",
+      fmt::format(R"({{"name":{},"primitives":[{}]{}}})", json_string(name), primitives,
+                  credit.empty() ? "" : R"(,"extras":{"source":)" + credit + "}"),
+      primitives);
 }
 
 }  // namespace
@@ -71,46 +119,54 @@ bool has_triangles(const Model& model) {
                      [](const Primitive& primitive) { return !primitive.indices.empty(); });
 }
 
-std::string write_primitive(FileWriter& file, const Primitive& primitive,
-                            std::optional<std::size_t> material) {
-  JsonWriter json;
-  json.begin_object().key("attributes").begin_object();
-  json.member("POSITION", write_vertices(file, bytes_of(std::span(primitive.positions)), 3, true));
+std::vector<PrimitiveArray> arrays_of(const Primitive& primitive) {
+  if (primitive.indices.empty()) {
+    return {};
+  }
+  std::vector arrays{vertex_array("POSITION", bytes_of(std::span(primitive.positions)), 3)};
   if (!primitive.normals.empty()) {
-    json.member("NORMAL", write_vertices(file, bytes_of(std::span(primitive.normals)), 3));
+    arrays.push_back(vertex_array("NORMAL", bytes_of(std::span(primitive.normals)), 3));
   }
   for (const VertexAttribute& attribute : primitive.attributes) {
-    json.member(attribute.name,
-                write_vertices(file, bytes_of(std::span(attribute.values)), attribute.components));
+    arrays.push_back(
+        vertex_array(attribute.name, bytes_of(std::span(attribute.values)), attribute.components));
   }
-  json.end_object().member("indices", write_indices(file, primitive));
-  if (material) {
-    json.member("material", *material);
-  }
-  return json.end_object().text();
+  arrays.push_back(index_array(primitive));
+  return arrays;
+}
+
+std::string write_primitive(FileWriter& file, const Primitive& primitive,
+                            std::optional<std::size_t> material) {
+  return primitive_json(material, [&](JsonWriter& json) {
+    for (const PrimitiveArray& array : arrays_of(primitive)) {
+      add_array(file, array, file.add_view_once(array.data.bytes, array.target(), array.stride),
+                json);
+    }
+  });
 }
 
 std::size_t write_mesh(FileWriter& file, const Model& model, const std::string& name) {
-  std::vector<std::optional<std::size_t>> materials(model.materials.size());
-  std::string primitives;
-  for (const Primitive& primitive : model.primitives) {
-    if (primitive.indices.empty()) {
-      continue;
-    }
-    check_primitive(primitive, model, name);
-    const int own = primitive.material;
-    if (own >= 0 && !materials[own]) {
-      materials[own] = write_material(file, model, own);
-    }
-    primitives += primitives.empty() ? "" : ",";
-    primitives += write_primitive(file, primitive, own >= 0 ? materials[own] : std::nullopt);
+  check_model(model, name);
+  return write_primitives(file, model, name, [&](std::size_t index, auto material) {
+    return write_primitive(file, model.primitives[index], material);
+  });
+}
+
+std::size_t write_mesh(FileWriter& file, const SharedModel& model, const std::string& name) {
+  if (file.shared() == nullptr) {
+    return write_mesh(file, *model, name);
   }
-  const std::string credit = credit_of(model);
-  return file.add_once(
-      "meshes",
-      fmt::format(R"({{"name":{},"primitives":[{}]{}}})", json_string(name), primitives,
-                  credit.empty() ? "" : R"(,"extras":{"source":)" + credit + "}"),
-      primitives);
+  const auto& geometry = file.shared()->geometry(model, [&] { check_model(*model, name); });
+  return write_primitives(file, *model, name, [&](std::size_t index, auto material) {
+    return primitive_json(material, [&](JsonWriter& json) {
+      for (const auto& [array, offset] : geometry.primitives[index]) {
+        add_array(file, array,
+                  file.add_view_of(geometry.buffer, offset, array.data.bytes.size(), array.target(),
+                                   array.stride),
+                  json);
+      }
+    });
+  });
 }
 
 double json_guess(const Model& model) {

@@ -51,8 +51,8 @@ struct Column {
 
 class LayoutWriter final : public Sink {
  public:
-  LayoutWriter(const std::filesystem::path& path, WriteOptions options)
-      : file_(path), options_(std::move(options)) {}
+  LayoutWriter(const std::filesystem::path& path, WriteOptions options, SharedFiles* shared)
+      : file_(path, shared), options_(std::move(options)) {}
 
   void begin(const LayoutInfo& info, const Estimate& estimate) override {
     info_ = info;
@@ -127,7 +127,7 @@ class LayoutWriter final : public Sink {
     names_.meshes.emplace_back();
     for (const AssetInfo& asset : layer.assets) {
       const bool real = asset.model && has_triangles(*asset.model);
-      AssetText text{real ? write_mesh(file_, *asset.model, asset.name)
+      AssetText text{real ? write_mesh(file_, asset.model, asset.name)
                           : write_mesh(file_, box_model(asset.bounds), asset.name),
                      json_string(layer.name + "/" + asset.name),
                      fmt::format(R"("layer":{},"asset":{})", json_string(layer.name),
@@ -281,7 +281,13 @@ class LayoutWriter final : public Sink {
 
 std::unique_ptr<Sink> open_gltf_layout(const std::filesystem::path& path,
                                        const WriteOptions& options) {
-  return std::make_unique<gltf::LayoutWriter>(path, options);
+  return open_sharing_gltf_layout(path, options, nullptr);
+}
+
+std::unique_ptr<Sink> open_sharing_gltf_layout(const std::filesystem::path& path,
+                                               const WriteOptions& options,
+                                               gltf::SharedFiles* shared) {
+  return std::make_unique<gltf::LayoutWriter>(path, options, shared);
 }
 
 }  // namespace strew

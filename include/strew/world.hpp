@@ -1,0 +1,104 @@
+// A world is a folder with a layout file for each square cell of the map, the assets once, and a
+// manifest. docs/worlds.md describes the files.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "strew/scatter.hpp"
+
+namespace strew {
+
+struct WorldFile {
+  std::string name;  ///< Relative to the world's folder, which it never leaves.
+  std::uint64_t bytes = 0;
+  std::uint64_t hash = 0;  ///< XXH64.
+};
+
+struct WorldCell {
+  std::int64_t x = 0, z = 0;  ///< Its lowest corner, in cells from world zero.
+  Point min, max;             ///< Hold the whole meshes, so they can pass the cell's edges.
+  std::uint64_t instances = 0, clusters = 0;
+  std::vector<std::uint64_t> layers;  ///< The instances of each of World::info's layers.
+  std::vector<WorldFile> files;       ///< The layout, then any file that goes with it.
+};
+
+/// One of `count` shares of a world's cells.
+struct Shard {
+  int index = 0, count = 1;
+  friend bool operator==(const Shard&, const Shard&) = default;
+};
+
+/// What a manifest says.
+struct World {
+  std::filesystem::path folder;
+  int cell_size = 256;            ///< Metres.
+  std::string format;             ///< The cells' extension, without its dot.
+  LayoutInfo info;                ///< Its models are null until load_world_models.
+  std::vector<WorldFile> assets;  ///< assets.glb, then the files that it and the cells share.
+  std::vector<WorldCell> cells;   ///< Those that have instances, by z and then x.
+  std::optional<Shard> shard;     ///< Set if the folder holds only a share.
+  std::uint64_t inputs = 0;       ///< In a shard, a hash of all that the world is made from.
+};
+
+/// Whether `path` is a folder that a build has written to, or the manifest in one.
+bool is_world(const std::filesystem::path& path);
+
+/// Reads the manifest alone. An unfinished or damaged one is an input error.
+World read_world(const std::filesystem::path& path);
+
+/// Gives each asset of `world.info` its model.
+void load_world_models(World& world, Warnings& warnings);
+
+/// Throws an input error unless the file is as the manifest says.
+void verify_world_file(const World& world, const WorldFile& file);
+
+/// Verifies and reads a cell. Its layers, assets and attributes are numbered as in `world.info`.
+Instances read_cell(const World& world, const WorldCell& cell, Warnings& warnings);
+
+/// Hands a world to a sink, with one cell in memory at a time.
+void replay(const World& world, Sink& sink, Warnings& warnings);
+
+/// Where and when a scene's files were loaded.
+struct LoadedFiles {
+  std::filesystem::path folder;                 ///< The one that the recipe's paths start from.
+  std::chrono::system_clock::time_point since;  ///< No later than the start of loading.
+};
+
+struct BuildOptions {
+  int cell_size = 256;         ///< Metres.
+  std::string format = "glb";  ///< The extension of a layout format, without its dot.
+  std::optional<Shard> shard;
+  /// Promises that every raster is as load_recipe made it from its file, so that one whose files
+  /// have not changed since the last build need not be read.
+  std::optional<LoadedFiles> files;
+  bool ignore_cache = false;  ///< Reads every input and computes every cell.
+  Control control;
+};
+
+struct BuildReport {
+  World world;
+  std::size_t cells = 0;     ///< That the build covers, empty ones too.
+  std::size_t computed = 0;  ///< Those in which anything was placed afresh.
+  std::size_t written = 0, removed = 0;  ///< Files, the manifest aside.
+  Warnings warnings;
+};
+
+/// Throws a usage error for options that no build could honour. It touches no file.
+void check_build_options(const BuildOptions& options);
+
+/// Brings `folder` to what a clean build would give, and leaves out layers marked `runtime`. It
+/// waits for any other build into that folder. If it throws while computing, the earlier world is
+/// untouched.
+BuildReport build_world(const Scene& scene, const std::filesystem::path& folder,
+                        const BuildOptions& options = {});
+
+/// Joins every shard of a world into the folder that one build would give.
+BuildReport merge_shards(const std::vector<std::filesystem::path>& shards,
+                         const std::filesystem::path& folder, const Control& control = {});
+
+}  // namespace strew

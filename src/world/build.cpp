@@ -1,0 +1,155 @@
+// Builds a world's cells in parallel.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "scene/run.hpp"
+#include "strew/io/layouts.hpp"
+#include "world/cell_maker.hpp"
+#include "world/digest.hpp"
+#include "world/each.hpp"
+
+namespace strew {
+namespace {
+
+namespace fs = std::filesystem;
+using namespace world;
+
+std::vector<std::size_t> baked_layers(const CompiledScene& scene, const Control& control) {
+  std::vector<std::size_t> layers;
+  std::pair<double, std::size_t> largest;
+  double total = 0;
+  for (std::size_t layer = 0; layer < scene.layers.size(); ++layer) {
+    if (!scene.recipe.layers[layer].runtime) {
+      layers.push_back(layer);
+      const std::optional<std::int64_t> count = scene.recipe.layers[layer].count;
+      const double instances = count ? static_cast<double>(*count)
+                                     : estimate_candidates(*scene.layers[layer], Box::of(scene.extent));
+      largest = std::max(largest, {instances, layer});
+      total += instances;
+    }
+  }
+  refuse_too_many(total, control, scene.place_of_layer(largest.second, "density"));
+  return layers;
+}
+
+World empty_world(const CompiledScene& scene, const std::vector<std::size_t>& layers,
+                  const BuildOptions& options) {
+  World world{.cell_size = options.cell_size,
+              .format = options.format,
+              .info = scene.info,
+              .shard = options.shard};
+  world.info.layers.clear();
+  for (const std::size_t layer : layers) {
+    world.info.layers.push_back(scene.info.layers[layer]);
+  }
+  return world;
+}
+
+std::vector<BakedLayer> describe_layers(const std::vector<std::size_t>& numbers, const World& world,
+                                        const World& earlier, Writers& writers) {
+  std::vector<BakedLayer> layers;
+  for (std::size_t layer = 0; layer < numbers.size(); ++layer) {
+    layers.push_back({numbers[layer], writers.look_of(layer)});
+    for (std::size_t was = 0; was < earlier.info.layers.size(); ++was) {
+      if (earlier.info.layers[was].name == valid_utf8(world.info.layers[layer].name)) {
+        layers.back().earlier = was;
+      }
+    }
+  }
+  return layers;
+}
+
+std::uint64_t hash_of_all_inputs(const Site& site) {
+  Digest digest(site.world.cell_size, site.world.format);
+  for (const BakedLayer& layer : site.layers) {
+    digest.add(site.inputs.of(layer.number, Box::of(site.scene.extent)), layer.look);
+  }
+  return digest.value();
+}
+
+void make_cells(const Site& site, const std::vector<GridCell>& cells, const Control& control,
+                BuildReport& report) {
+  std::vector<std::unique_ptr<CellMaker>> makers(thread_count(control.threads));
+  std::mutex mutex;
+  for_each_index(cells.size(), control, [&](std::size_t index, std::size_t worker) {
+    if (!makers[worker]) {
+      makers[worker] = std::make_unique<CellMaker>(site, worker);
+    }
+    if (std::optional<WorldCell> made = makers[worker]->make(cells[index])) {
+      const std::lock_guard lock(mutex);
+      report.world.cells.push_back(std::move(*made));
+    }
+  });
+  for (const auto& maker : makers) {
+    report.computed += maker ? maker->computed() : 0;
+  }
+}
+
+// Scattering an empty layer costs little, and tells which rule emptied it.
+Warnings explain_empty_layers(const Scene& scene, const World& world, const Control& control) {
+  ScatterOptions options{.control = control};
+  for (std::size_t layer = 0; layer < world.info.layers.size(); ++layer) {
+    if (std::none_of(world.cells.begin(), world.cells.end(),
+                     [&](const WorldCell& cell) { return cell.layers[layer] > 0; })) {
+      options.layers.push_back(world.info.layers[layer].name);
+    }
+  }
+  if (world.shard || options.layers.empty()) {
+    return {};
+  }
+  const auto ignore = [](const Instances& /*batch*/) {};
+  return scatter(scene, ignore, options).warnings;
+}
+
+}  // namespace
+
+void check_build_options(const BuildOptions& options) {
+  if (options.cell_size < 1 || options.cell_size > kLargestCell) {
+    throw Error(ErrorKind::usage, "--cell",
+                fmt::format("a cell cannot be {} m wide", options.cell_size),
+                fmt::format("give 1 to {} metres", kLargestCell));
+  }
+  const std::string name = cell_stem(0, 0) + "." + options.format;
+  if (!is_world_file_name(name) || !is_layout_path(name)) {
+    throw Error(ErrorKind::usage, "--format", excerpt(options.format) + " names no layout format",
+                "give the extension of one, such as glb, gltf, strew or csv");
+  }
+  if (const auto& shard = options.shard;
+      shard && (shard->index < 0 || shard->index >= shard->count || shard->count > kMostShards)) {
+    throw Error(ErrorKind::usage, "--shard",
+                fmt::format("there is no shard {}/{}", shard->index, shard->count),
+                fmt::format("give I/N with I from 0 to N - 1, and N from 1 to {}", kMostShards));
+  }
+}
+
+BuildReport build_world(const Scene& scene, const fs::path& folder, const BuildOptions& options) {
+  check_build_options(options);
+  const CompiledScene& compiled = scene.compiled();
+  const std::vector<std::size_t> layers = baked_layers(compiled, options.control);
+  std::vector<GridCell> cells = cells_over(compiled.extent, options.cell_size);
+  if (options.shard) {
+    cells = share_of(cells, *options.shard);
+  }
+  BuildReport report{.world = empty_world(compiled, layers, options), .cells = cells.size()};
+  World& world = report.world;
+
+  Folder held(folder, options.shard, options.ignore_cache);
+  RasterHashes rasters(compiled.extent, options, held.cache());
+  const InputHashes inputs(compiled, layers, options, rasters);
+  Writers writers(world.info, options.format, held);
+  world.assets = writers.write_assets();
+  PlacedCache placed;
+  const Site site{compiled, world, describe_layers(layers, world, held.earlier(), writers),
+                  inputs,   held,  writers,
+                  placed};
+  world.inputs = options.shard ? hash_of_all_inputs(site) : 0;
+  make_cells(site, cells, options.control, report);
+  report.warnings = explain_empty_layers(scene, world, options.control);
+  rasters.finish();
+  held.commit(report);
+  return report;
+}
+
+}  // namespace strew

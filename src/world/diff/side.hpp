@@ -1,0 +1,61 @@
+// One side of a diff: a layout or a world, as rows that can be compared.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "strew/world.hpp"
+
+namespace strew::world {
+
+struct Row {
+  std::uint64_t id = 0;
+  std::uint64_t look = 0;  ///< A hash of the asset, rotation, scale and attributes.
+  Point position;
+  std::uint32_t layer = 0;  ///< In the diff's list.
+};
+
+using Rows = std::vector<Row>;
+
+/// How the instances of one of a side's layers become rows.
+struct RowLayer {
+  std::uint32_t number = 0;
+  bool by_place = false;  ///< A hash of x and z stands for the id.
+};
+
+class Side {
+ public:
+  Side(const std::filesystem::path& path, Warnings& warnings);
+
+  [[nodiscard]] const LayoutInfo& info() const { return world_ ? world_->info : layout_.info; }
+  [[nodiscard]] const std::optional<World>& world() const { return world_; }
+  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] bool has_ids(const LayerInfo& layer) const;
+
+  /// Call it before asking for rows. `layers` has an entry for each of this side's.
+  void compare_with(const Side& other, std::vector<RowLayer> layers);
+  [[nodiscard]] std::uint32_t number_of(std::size_t layer) const { return layers_[layer].number; }
+
+  /// Threads can share it.
+  [[nodiscard]] Rows rows_of(const WorldCell& cell, Warnings& warnings) const;
+  /// A layout gives its rows only once.
+  [[nodiscard]] Rows take_rows(Warnings& warnings);
+
+ private:
+  void add_rows(const Instances& instances, Rows& rows) const;
+  [[nodiscard]] std::uint64_t attributes_hash(const Instances& instances, std::size_t row) const;
+
+  struct Attribute {
+    std::uint64_t name = 0;
+    bool on_both_sides = false;
+  };
+
+  std::string name_;
+  bool is_gltf_ = false;
+  std::optional<World> world_;
+  Layout layout_;
+  std::vector<RowLayer> layers_;
+  std::vector<Attribute> attributes_;
+};
+
+}  // namespace strew::world

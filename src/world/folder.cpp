@@ -1,0 +1,243 @@
+#include "world/folder.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "world/stamp.hpp"
+
+namespace strew::world {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Turns a failure of the file system into an output error.
+template <class Step>
+auto changing(const fs::path& path, const Step& step) {
+  try {
+    return step();
+  } catch (const fs::filesystem_error& failure) {
+    throw Error(ErrorKind::output, path_text(path), "cannot write it: " + failure.code().message(),
+                "check that its folder is one that you can write to, and has space");
+  }
+}
+
+bool is_taken(const fs::path& path) {
+  std::error_code ignored;
+  return fs::exists(fs::symlink_status(path, ignored));
+}
+
+[[noreturn]] void refuse_foreign(const fs::path& path) {
+  throw Error(ErrorKind::output, path_text(path), "it is in the way, and no build wrote it",
+              "move it, or build into another folder");
+}
+
+fs::path prepare(const fs::path& folder) {
+  if (is_taken(folder / kManifest) && !is_world(folder)) {
+    refuse_foreign(folder / kManifest);
+  }
+  changing(folder, [&] { fs::create_directories(folder / kCacheFolder); });
+  return folder / kCacheFolder;
+}
+
+bool has_text(const fs::path& path, std::string_view text) {
+  std::error_code ignored;
+  return fs::is_regular_file(path, ignored) && text_of(read_file(path).bytes) == text;
+}
+
+Names names_of(const World& world) {
+  Names names;
+  for (const WorldFile& file : files_of(world)) {
+    names.insert(file.name);
+  }
+  return names;
+}
+
+std::uint64_t content_fact(const WorldFile& file, const platform::Stamp& stamp) {
+  return Digest("content", hash_of(stamp), file.hash).value();
+}
+
+// A later write would move `written`, and one that set it back would move `changed`.
+void remember(Facts& facts, const WorldFile& file, const platform::Stamp& stamp,
+              std::chrono::system_clock::time_point before_stamp) {
+  if (is_settled(stamp.written, before_stamp)) {
+    facts.learn(content_fact(file, stamp));
+  }
+}
+
+std::string share_text(const std::optional<Shard>& shard) {
+  return shard ? fmt::format("shard {}/{}", shard->index, shard->count) : "a whole world";
+}
+
+}  // namespace
+
+Folder::Folder(const fs::path& path, const std::optional<Shard>& shard, bool ignore_cache)
+    : path_(path), cache_(prepare(path)), stage_(cache_ / "stage"), lock_(cache_ / "lock") {
+  read_earlier();
+  refuse_other_share(shard);
+  if (!ignore_cache) {
+    facts_.load(cache_ / kFactsFile);
+  }
+  changing(stage_, [&] {
+    fs::remove_all(stage_);
+    fs::create_directories(stage_ / kSharedFolder);
+  });
+}
+
+Folder::~Folder() {
+  std::error_code ignored;
+  fs::remove_all(stage_, ignored);
+}
+
+// The cache has a copy of the last finished manifest, for when the real one is unfinished or lost.
+void Folder::read_earlier() {
+  std::optional<Names> unfinished;
+  for (const fs::path& path : {path_ / kManifest, cache_ / kManifest}) {
+    try {
+      const JsonValue manifest = open_manifest(path);
+      if (std::optional<Names> names = unfinished_files(manifest)) {
+        unfinished = std::move(names);
+        continue;
+      }
+      earlier_ = world_of(manifest, path_);
+      break;
+    } catch (const Error& error) {
+      if (error.kind() != ErrorKind::input) {
+        throw;
+      }
+    }
+  }
+  owned_ = unfinished ? *unfinished : names_of(earlier_);
+}
+
+// Jobs of one farm that were given one folder would remove each other's cells.
+void Folder::refuse_other_share(const std::optional<Shard>& shard) const {
+  const std::optional<Shard>& held = earlier_.shard;
+  if (shard && !earlier_.assets.empty() && is_taken(path_ / kManifest) &&
+      (!held || (held->count == shard->count && held->index != shard->index))) {
+    throw Error(ErrorKind::usage, path_text(path_),
+                fmt::format("it holds {}, which {} would replace", share_text(held),
+                            share_text(shard)),
+                "give each shard a folder of its own, and join them with strew merge");
+  }
+}
+
+fs::path Folder::workshop(std::size_t worker) const {
+  fs::path path = stage_ / std::to_string(worker);
+  changing(path, [&] { fs::create_directory(path); });
+  return path;
+}
+
+bool Folder::holds(const WorldFile& file) {
+  const fs::path path = path_ / file.name;
+  const auto now = std::chrono::system_clock::now();
+  const std::optional<platform::Stamp> stamp = platform::stamp(path);
+  if (!stamp || stamp->size != file.bytes) {
+    return false;
+  }
+  if (facts_.holds(content_fact(file, *stamp))) {
+    return true;
+  }
+  try {
+    if (file_hash(read_file(path).bytes) != file.hash) {
+      return false;
+    }
+  } catch (const Error&) {
+    return false;
+  }
+  remember(facts_, file, *stamp, now);
+  return true;
+}
+
+fs::path Folder::stage(const WorldFile& file) {
+  const fs::path path = path_ / file.name;
+  std::error_code ignored;
+  if (is_taken(path) && (!owned_.contains(file.name) || fs::is_directory(path, ignored))) {
+    refuse_foreign(path);
+  }
+  const std::lock_guard lock(mutex_);
+  staged_.push_back(file);
+  return stage_ / file.name;
+}
+
+WorldFile Folder::offer(const fs::path& draft, const std::string& name) {
+  WorldFile file{name};
+  {
+    const FileBytes read = read_file(draft);
+    file = {name, read.bytes.size(), file_hash(read.bytes)};
+  }
+  changing(draft, [&] {
+    if (holds(file)) {
+      fs::remove(draft);
+    } else {
+      fs::rename(draft, stage(file));
+    }
+  });
+  return file;
+}
+
+WorldFile Folder::offer(Bytes bytes, const std::string& name) {
+  WorldFile file{name, bytes.size(), file_hash(bytes)};
+  if (!holds(file)) {
+    write_file(stage(file), bytes);
+  }
+  return file;
+}
+
+void Folder::publish_manifest(const std::string& text) const {
+  write_file(stage_ / kManifest, bytes_of(text));
+  changing(path_ / kManifest, [&] { fs::rename(stage_ / kManifest, path_ / kManifest); });
+}
+
+void Folder::swap_files(const Names& wanted, BuildReport& report) {
+  const fs::path shared = path_ / kSharedFolder;
+  const auto is_shared = [](const std::string& name) { return name.find('/') != name.npos; };
+  if (std::any_of(wanted.begin(), wanted.end(), is_shared)) {
+    changing(shared, [&] { fs::create_directory(shared); });
+  }
+  Names either = owned_;
+  either.insert(wanted.begin(), wanted.end());
+  if (staged_.empty() && either.size() == wanted.size()) {
+    return;
+  }
+  publish_manifest(unfinished_text(either));
+  for (const WorldFile& file : staged_) {
+    const fs::path path = path_ / file.name;
+    changing(path, [&] { fs::rename(stage_ / file.name, path); });
+    const auto now = std::chrono::system_clock::now();
+    if (const std::optional<platform::Stamp> stamp = platform::stamp(path)) {
+      remember(facts_, file, *stamp, now);
+    }
+    ++report.written;
+  }
+  std::error_code ignored;
+  for (const std::string& name : owned_) {
+    const fs::path path = path_ / name;
+    if (!wanted.contains(name) && !fs::is_directory(path, ignored)) {
+      report.removed += changing(path, [&] { return fs::remove(path); }) ? 1 : 0;
+    }
+  }
+  if (std::any_of(owned_.begin(), owned_.end(), is_shared) &&
+      fs::is_directory(fs::symlink_status(shared, ignored))) {
+    fs::remove(shared, ignored);  // Only if it is empty.
+  }
+}
+
+void Folder::commit(BuildReport& report) {
+  World& world = report.world;
+  world.folder = path_;
+  std::sort(world.cells.begin(), world.cells.end(), [](const WorldCell& a, const WorldCell& b) {
+    return std::pair(a.z, a.x) < std::pair(b.z, b.x);
+  });
+  const std::string text = manifest_text(world);
+  swap_files(names_of(world), report);
+  if (!has_text(cache_ / kManifest, text)) {
+    write_file(cache_ / kManifest, bytes_of(text));
+  }
+  facts_.save(cache_ / kFactsFile);
+  if (!has_text(path_ / kManifest, text)) {
+    publish_manifest(text);
+  }
+}
+
+}  // namespace strew::world

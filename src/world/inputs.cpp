@@ -1,0 +1,194 @@
+#include "world/inputs.hpp"
+
+#include <algorithm>
+
+#include "strew/io/rasters.hpp"
+#include "strew/io/recipes.hpp"
+#include "world/digest.hpp"
+
+namespace strew::world {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Raise it with any change to the bytes that the same inputs give within one release.
+constexpr int kRevision = 1;
+
+// The files that the recipe names and nothing here accounts for.
+std::vector<fs::path> other_files(Recipe recipe, const fs::path& folder) {
+  recipe.terrain.file = {};
+  recipe.masks.clear();
+  recipe.edits.clear();
+  recipe.edit_log.reset();
+  recipe.origin = {};
+  for (Layer& layer : recipe.layers) {
+    layer.direction.reset();
+    layer.assets.clear();
+  }
+  return recipe_files(recipe, folder);
+}
+
+// Loaded values are hashed in the place of where they came from, which differs between machines.
+std::uint64_t global_hash(const CompiledScene& scene, const BuildOptions& options) {
+  Recipe rest = scene.recipe;
+  rest.terrain.file = {};
+  rest.masks.clear();
+  rest.shapes.clear();
+  rest.layers.clear();
+  rest.edits.clear();
+  const Region& extent = scene.extent;
+  Digest digest(version(), kRevision, recipe_json(rest), extent.x0, extent.z0, extent.x1,
+                extent.z1);
+  if (options.files) {
+    for (const fs::path& file : other_files(scene.recipe, options.files->folder)) {
+      std::error_code ignored;
+      digest.add(fs::is_regular_file(file, ignored) ? quick_hash(read_file(file).bytes) : 0);
+    }
+  }
+  return digest.value();
+}
+
+// What was measured from the models, or resolved over the whole terrain.
+std::uint64_t plan_hash(const LayerPlan& plan) {
+  Digest digest(plan.name, plan.seed, plan.density);
+  for (const AssetPlan& asset : plan.assets) {
+    digest.add(asset.name, asset.weight, asset.radius, asset.bottom, asset.top, asset.sway,
+               asset.max_instances, asset.max_radius);
+  }
+  for (const PoseStyle& style : plan.styles) {
+    digest.add(style.footprint, style.max_sink.value_or(-1));
+  }
+  return digest.value();
+}
+
+Box bounds_of(const Shape& shape) {
+  if (shape.circle) {
+    const auto [x, z] = *shape.circle;
+    const double radius = shape.radius.value_or(0);
+    return Box::of({x - radius, z - radius, x + radius, z + radius}).grown(1);
+  }
+  return Box::of(shape.box.value_or(Region{-1e12, -1e12, 1e12, 1e12})).grown(1);
+}
+
+Box within(const Box& box, double reach) {
+  constexpr std::int64_t kRounding = 64;  // Units.
+  return box.grown(units_up(reach) + kRounding);
+}
+
+void widen(double& reach, double wanted) { reach = std::max(reach, wanted); }
+
+}  // namespace
+
+InputHashes::InputHashes(const CompiledScene& scene, const std::vector<std::size_t>& layers,
+                         const BuildOptions& options, RasterHashes& rasters)
+    : scene_(scene), options_(options), rasters_(rasters), global_(global_hash(scene, options)) {
+  for (const auto& [name, shape] : scene.recipe.shapes) {
+    shapes_[name] = {bounds_of(shape), Digest(name, recipe_json(shape)).value()};
+  }
+  for (const std::size_t layer : layers) {
+    needs_of(*scene.layers[layer]);
+  }
+}
+
+const RasterBlocks& InputHashes::heights() {
+  const Terrain& terrain = scene_.recipe.terrain;
+  RasterSource source{recipe_json(terrain)};
+  if (options_.files) {
+    source.files = recipe_files({.terrain = terrain}, options_.files->folder);
+  }
+  return rasters_.of(terrain.heights, source);
+}
+
+const RasterBlocks& InputHashes::weights(const SharedRaster& raster, const MaskFile& file) {
+  // The terrain's preset can turn a mask over.
+  RasterSource source{recipe_json(Mask{.file = file}) + recipe_json(scene_.recipe.terrain)};
+  if (options_.files && !file.path.empty()) {
+    source.files = raster_files(resolve_path(options_.files->folder, file.path), file.storage);
+  }
+  return rasters_.of(raster, source);
+}
+
+void InputHashes::add_inputs(const StepInputs& inputs, Needs& needs) {
+  const auto add_raster = [&](const std::string& name, const RasterBlocks& blocks, double reach) {
+    auto& entry = needs.rasters[name];
+    entry.first = &blocks;
+    widen(entry.second, reach);
+  };
+  Digest settings(needs.settings);
+  if (inputs.ground) {
+    add_raster("ground", heights(), inputs.reach);
+  }
+  for (const std::string& name : inputs.masks) {
+    Mask mask = scene_.recipe.masks.at(name);
+    add_raster("mask " + name, weights(mask.weights, mask.file), inputs.reach);
+    mask.file = {};
+    settings.add(recipe_json(mask));
+  }
+  for (const std::string& name : inputs.shapes) {
+    widen(needs.shapes[name], inputs.reach);
+  }
+  for (const auto& other : inputs.layers) {
+    const Needs& theirs = needs_of(*other);
+    settings.add(theirs.settings);
+    for (const auto& [name, raster] : theirs.rasters) {
+      add_raster(name, *raster.first, inputs.reach + raster.second);
+    }
+    for (const auto& [name, reach] : theirs.shapes) {
+      widen(needs.shapes[name], inputs.reach + reach);
+    }
+    for (const auto& [name, edits] : theirs.edits) {
+      needs.edits[name].first = edits.first;
+      widen(needs.edits[name].second, inputs.reach + edits.second);
+    }
+  }
+  needs.settings = settings.value();
+}
+
+const InputHashes::Needs& InputHashes::needs_of(const LayerPlan& plan) {
+  if (const auto known = needs_.find(&plan); known != needs_.end()) {
+    return known->second;
+  }
+  const std::size_t number = scene_.layer_index(plan.name, "");
+  const Layer& layer = scene_.recipe.layers[number];
+  const std::uint64_t last_counted =
+      scene_.counts[number].value_or(ResolvedCount{}).last_id.value_or(0);
+  Needs needs{Digest(recipe_json(layer), plan_hash(plan), last_counted).value()};
+  needs.edits[layer.name] = {number, 0};
+  add_inputs(plan.source->inputs(), needs);
+  for (const SharedStep& step : plan.steps) {
+    add_inputs(step->traits().inputs, needs);
+  }
+  if (const auto& field = layer.direction) {
+    needs.rasters["red " + layer.name] = {
+        &weights(field->red, {.path = field->image, .channel = "r"}), 0};
+    needs.rasters["green " + layer.name] = {
+        &weights(field->green, {.path = field->image, .channel = "g"}), 0};
+  }
+  return needs_[&plan] = std::move(needs);
+}
+
+std::uint64_t InputHashes::hash_in(const Needs& needs, const Box& box) const {
+  Digest digest(global_, needs.settings, box);
+  for (const auto& [name, raster] : needs.rasters) {
+    digest.add(raster.first->in(within(box, raster.second)));
+  }
+  for (const auto& [name, reach] : needs.shapes) {
+    const auto& [bounds, hash] = shapes_.at(name);
+    digest.add(bounds.cut_to(within(box, reach)).empty() ? 0 : hash);
+  }
+  if (scene_.recipe.edit_log) {
+    const std::lock_guard lock(edits_mutex_);
+    for (const auto& [name, edits] : needs.edits) {
+      if (const std::uint64_t hash = edits_.of(edits.first, within(box, edits.second))) {
+        digest.add(name, hash);
+      }
+    }
+  }
+  return digest.value();
+}
+
+std::uint64_t InputHashes::of(std::size_t layer, const Box& box) const {
+  return hash_in(needs_.at(scene_.layers[layer].get()), box);
+}
+
+}  // namespace strew::world

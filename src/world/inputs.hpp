@@ -1,0 +1,49 @@
+// Hashes of all that a layer's instances in a box depend on. Whatever this code cannot place on the
+// map counts for every box, so a key that it does not know can cost time but never a stale cell.
+#pragma once
+
+#include <map>
+#include <mutex>
+
+#include "edit/digest.hpp"
+#include "scene/compiled_scene.hpp"
+#include "world/raster_hashes.hpp"
+
+namespace strew::world {
+
+class InputHashes {
+ public:
+  /// For the scene's layers of these numbers.
+  InputHashes(const CompiledScene& scene, const std::vector<std::size_t>& layers,
+              const BuildOptions& options, RasterHashes& rasters);
+
+  /// Threads can share it.
+  [[nodiscard]] std::uint64_t of(std::size_t layer, const Box& box) const;
+
+ private:
+  /// What a layer reads, itself or through others, each with how far beyond a box, in metres.
+  struct Needs {
+    std::uint64_t settings = 0;
+    /// Keys are names, not addresses, since their order reaches the hash.
+    std::map<std::string, std::pair<const RasterBlocks*, double>> rasters;
+    std::map<std::string, double> shapes;
+    std::map<std::string, std::pair<std::size_t, double>> edits;  ///< With the layer's number.
+  };
+
+  const Needs& needs_of(const LayerPlan& plan);
+  void add_inputs(const StepInputs& inputs, Needs& needs);
+  const RasterBlocks& heights();
+  const RasterBlocks& weights(const SharedRaster& raster, const MaskFile& file);
+  [[nodiscard]] std::uint64_t hash_in(const Needs& needs, const Box& box) const;
+
+  const CompiledScene& scene_;
+  const BuildOptions& options_;
+  RasterHashes& rasters_;
+  std::uint64_t global_;
+  mutable std::mutex edits_mutex_;
+  mutable EditDigests edits_{scene_};
+  std::map<const LayerPlan*, Needs> needs_;
+  std::map<std::string, std::pair<Box, std::uint64_t>> shapes_;  // Bounds and hashes.
+};
+
+}  // namespace strew::world

@@ -1,0 +1,247 @@
+#include "world/manifest.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <map>
+
+#include "io/layout/info_json.hpp"
+#include "world/grid.hpp"
+
+namespace strew::world {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::uint64_t kVersion = 1;
+constexpr std::string_view kSignature = "\"strew_world\"";
+constexpr std::uint64_t kMostBytes = std::uint64_t{1} << 30U;
+constexpr std::int64_t kFarthestCell = std::int64_t{1} << 40U;
+constexpr const char* kBuildAgain = "run the build again";
+
+using LayerNumbers = std::map<std::string, std::size_t>;
+
+bool is_made_of(std::string_view text, std::string_view letters) {
+  return !text.empty() && text.find_first_not_of(letters) == std::string_view::npos;
+}
+
+bool is_extension(std::string_view text) {
+  return is_made_of(text, "abcdefghijklmnopqrstuvwxyz0123456789");
+}
+
+std::string hex(std::uint64_t hash) { return fmt::format("{:016x}", hash); }
+
+JsonWriter& write_file_entry(JsonWriter& json, const WorldFile& file) {
+  json.begin_object().member("name", file.name).member("bytes", file.bytes);
+  return json.member("xxh64", hex(file.hash)).end_object();
+}
+
+std::string cell_json(const WorldCell& cell, const LayoutInfo& info) {
+  JsonWriter json;
+  json.begin_object().member("x", cell.x).member("z", cell.z).key("bounds");
+  json.numbers({cell.min.x, cell.min.y, cell.min.z, cell.max.x, cell.max.y, cell.max.z});
+  json.member("instances", cell.instances).member("clusters", cell.clusters);
+  json.key("layers").begin_object();
+  for (std::size_t layer = 0; layer < cell.layers.size(); ++layer) {
+    if (cell.layers[layer] > 0) {
+      json.member(info.layers[layer].name, cell.layers[layer]);
+    }
+  }
+  json.end_object().key("files").begin_array();
+  for (const WorldFile& file : cell.files) {
+    write_file_entry(json, file);
+  }
+  return json.end_array().end_object().text();
+}
+
+std::uint64_t read_hash(const JsonValue& json) {
+  const std::string text = json.text();
+  if (text.size() != 16 || !is_made_of(text, "0123456789abcdef")) {
+    json.refuse("16 hexadecimal digits");
+  }
+  std::uint64_t hash = 0;
+  std::from_chars(text.data(), text.data() + text.size(), hash, 16);
+  return hash;
+}
+
+std::int64_t read_within(const JsonValue& json, std::int64_t least, std::int64_t most) {
+  const std::int64_t number = json.integer();
+  if (number < least || number > most) {
+    json.refuse(fmt::format("{} to {}", least, most));
+  }
+  return number;
+}
+
+std::string read_name(const JsonValue& json) {
+  std::string name = json.text();
+  if (!is_world_file_name(name)) {
+    json.fail(excerpt(name) + " is not the name of one of a world's files", kBuildAgain);
+  }
+  return name;
+}
+
+// The first is named `first`, and the others start with `prefix`.
+std::vector<WorldFile> read_files(const JsonValue& json, const std::string& first,
+                                  const std::string& prefix) {
+  std::vector<WorldFile> files;
+  for (const JsonValue& item : json.items()) {
+    const WorldFile& file = files.emplace_back(WorldFile{
+        read_name(item.at("name")), item.at("bytes").whole(), read_hash(item.at("xxh64"))});
+    if (!file.name.starts_with(files.size() == 1 ? first : prefix)) {
+      item.fail(excerpt(file.name) + " does not belong here", kBuildAgain);
+    }
+  }
+  if (files.empty() || files[0].name != first) {
+    json.fail("it lacks " + first, kBuildAgain);
+  }
+  return files;
+}
+
+WorldCell read_cell_entry(const JsonValue& json, const World& world, const LayerNumbers& layers) {
+  const std::vector<double> bounds = json.at("bounds").numbers(6, 6);
+  WorldCell cell{.x = read_within(json.at("x"), -kFarthestCell, kFarthestCell),
+                 .z = read_within(json.at("z"), -kFarthestCell, kFarthestCell),
+                 .min = {bounds[0], bounds[1], bounds[2]},
+                 .max = {bounds[3], bounds[4], bounds[5]},
+                 .instances = json.at("instances").whole(),
+                 .clusters = json.at("clusters").whole()};
+  cell.layers.resize(world.info.layers.size());
+  for (const JsonValue& count : json.at("layers").members()) {
+    const auto layer = layers.find(count.key());
+    if (layer == layers.end()) {
+      count.fail("the world has no such layer", kBuildAgain);
+    }
+    cell.layers[layer->second] = count.whole();
+  }
+  const std::string stem = cell_stem(cell.x, cell.z) + ".";
+  cell.files = read_files(json.at("files"), stem + world.format, stem);
+  return cell;
+}
+
+}  // namespace
+
+std::string cell_stem(std::int64_t x, std::int64_t z) { return fmt::format("cell_{}_{}", x, z); }
+
+bool is_world_file_name(std::string_view name) {
+  const std::size_t dot = name.find('.');
+  if (dot == std::string_view::npos || !is_extension(name.substr(dot + 1))) {
+    return false;
+  }
+  const auto is = [stem = name.substr(0, dot)](std::string_view prefix, std::string_view letters) {
+    return stem.starts_with(prefix) && is_made_of(stem.substr(prefix.size()), letters);
+  };
+  return name == kAssets || is("cell_", "0123456789-_") ||
+         is(std::string(kSharedFolder) + "/", "0123456789abcdef");
+}
+
+bool looks_like_manifest(const fs::path& path) {
+  constexpr std::size_t kHead = 256;
+  std::error_code ignored;
+  if (!fs::is_regular_file(path, ignored)) {
+    return false;
+  }
+  const FileBytes file = read_file(path);
+  const Bytes head = file.bytes.first(std::min(file.bytes.size(), kHead));
+  return decode_text(head).find(kSignature) != std::string::npos;
+}
+
+std::vector<WorldFile> files_of(const World& world) {
+  std::vector<WorldFile> files = world.assets;
+  for (const WorldCell& cell : world.cells) {
+    files.insert(files.end(), cell.files.begin(), cell.files.end());
+  }
+  return files;
+}
+
+// A line for each file and cell, so that version control shows which changed.
+std::string manifest_text(const World& world) {
+  JsonWriter json(JsonWriter::Spacing::indented);
+  json.begin_object().member("strew_world", kVersion).member("cell_size", world.cell_size);
+  json.member("format", world.format);
+  if (world.shard) {
+    json.key("shard").begin_object().member("index", world.shard->index);
+    json.member("count", world.shard->count).member("inputs", hex(world.inputs)).end_object();
+  }
+  write_layout_info(json.key("layout"), world.info);
+  json.key("assets").begin_array();
+  for (const WorldFile& file : world.assets) {
+    JsonWriter line;
+    json.raw(write_file_entry(line, file).text());
+  }
+  json.end_array().key("cells").begin_array();
+  for (const WorldCell& cell : world.cells) {
+    json.raw(cell_json(cell, world.info));
+  }
+  return json.end_array().end_object().text() + "\n";
+}
+
+std::string unfinished_text(const Names& files) {
+  JsonWriter json(JsonWriter::Spacing::indented);
+  json.begin_object().member("strew_world", kVersion).key("unfinished").begin_array();
+  for (const std::string& name : files) {
+    json.value(name);
+  }
+  return json.end_array().end_object().text() + "\n";
+}
+
+JsonValue open_manifest(const fs::path& path) {
+  JsonValue json = read_json(path, ErrorKind::input, kMostBytes);
+  if (!json.is(JsonType::object) || !json.find("strew_world")) {
+    json.fail("it is not the manifest of a world", "give a folder that strew build wrote");
+  }
+  if (json.at("strew_world").whole() > kVersion) {
+    throw Error(ErrorKind::usage, path_text(path), "a later Strew wrote this world",
+                "update Strew");
+  }
+  return json;
+}
+
+std::optional<Names> unfinished_files(const JsonValue& manifest) {
+  const std::optional<JsonValue> list = manifest.find("unfinished");
+  if (!list) {
+    return std::nullopt;
+  }
+  Names names;
+  for (const JsonValue& name : list->items()) {
+    names.insert(read_name(name));
+  }
+  return names;
+}
+
+World world_of(const JsonValue& manifest, const fs::path& folder) {
+  if (manifest.find("unfinished")) {
+    throw Error(ErrorKind::input, path_text(folder),
+                "this world is unfinished: a build is writing it, or was stopped part-way",
+                "wait for that build, or run it again");
+  }
+  World world{.folder = folder,
+              .cell_size = static_cast<int>(read_within(manifest.at("cell_size"), 1, kLargestCell)),
+              .format = manifest.at("format").text(),
+              .info = read_layout_info(manifest.at("layout")),
+              .assets = read_files(manifest.at("assets"), kAssets, kSharedFolder)};
+  if (!is_extension(world.format)) {
+    manifest.at("format").refuse("an extension such as \"glb\"");
+  }
+  if (const auto shard = manifest.find("shard")) {
+    const std::int64_t count = read_within(shard->at("count"), 1, kMostShards);
+    world.shard = {static_cast<int>(read_within(shard->at("index"), 0, count - 1)),
+                   static_cast<int>(count)};
+    world.inputs = read_hash(shard->at("inputs"));
+  }
+  LayerNumbers layers;
+  for (std::size_t layer = 0; layer < world.info.layers.size(); ++layer) {
+    layers.emplace(world.info.layers[layer].name, layer);
+  }
+  for (const JsonValue& item : manifest.at("cells").items()) {
+    WorldCell cell = read_cell_entry(item, world, layers);
+    if (!world.cells.empty() &&
+        std::pair(cell.z, cell.x) <= std::pair(world.cells.back().z, world.cells.back().x)) {
+      item.fail("this cell is repeated or out of order", kBuildAgain);
+    }
+    world.cells.push_back(std::move(cell));
+  }
+  return world;
+}
+
+}  // namespace strew::world

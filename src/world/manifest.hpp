@@ -1,0 +1,46 @@
+// The names in a world's folder, and manifest.json.
+#pragma once
+
+#include <set>
+#include <string>
+#include <string_view>
+
+#include "io/text/json.hpp"
+#include "strew/world.hpp"
+
+namespace strew::world {
+
+inline constexpr const char* kManifest = "manifest.json";
+inline constexpr const char* kAssets = "assets.glb";
+inline constexpr const char* kSharedFolder = "assets";
+inline constexpr const char* kCacheFolder = ".cache/strew";
+
+using Names = std::set<std::string>;
+
+/// Such as "cell_3_-2".
+std::string cell_stem(std::int64_t x, std::int64_t z);
+
+/// Whether a build could give a file this name. No other name is ever read, replaced or removed.
+bool is_world_file_name(std::string_view name);
+
+/// Whether the file starts as our manifests do, however it goes on.
+bool looks_like_manifest(const std::filesystem::path& path);
+
+/// The assets, then the cells' files.
+std::vector<WorldFile> files_of(const World& world);
+
+std::string manifest_text(const World& world);
+
+/// What stands in the manifest's place while files are being swapped. It names all that may be
+/// there.
+std::string unfinished_text(const Names& files);
+
+/// Throws unless the file is JSON, and a manifest of a version that we know.
+JsonValue open_manifest(const std::filesystem::path& path);
+
+/// The files that an unfinished manifest names; nothing if it is finished.
+std::optional<Names> unfinished_files(const JsonValue& manifest);
+
+World world_of(const JsonValue& manifest, const std::filesystem::path& folder);
+
+}  // namespace strew::world

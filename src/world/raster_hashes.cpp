@@ -1,0 +1,137 @@
+#include "world/raster_hashes.hpp"
+
+#include <fmt/core.h>
+
+#include "world/each.hpp"
+#include "world/stamp.hpp"
+
+namespace strew::world {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view kCachePrefix = "raster-";
+
+// A change near a cell's edge costs its neighbour too, so blocks are a small part of a cell.
+int block_side(const Raster& raster, const Region& extent, int cell_size) {
+  constexpr double kBlocksAcrossACell = 16;
+  constexpr double kMostBlocks = 3e5;
+  constexpr int kLargestUsualSide = 64;
+  const double samples = static_cast<double>(raster.columns()) * raster.rows();
+  const double across_a_cell = cell_size * std::sqrt(samples / Box::of(extent).area());
+  int side = 1;
+  while (samples > kMostBlocks * side * side ||
+         (side < kLargestUsualSide && 2 * side * kBlocksAcrossACell <= across_a_cell)) {
+    side *= 2;
+  }
+  return side;
+}
+
+}  // namespace
+
+RasterBlocks::RasterBlocks(SharedRaster raster, const Region& extent, int cell_size)
+    : raster_(std::move(raster)),
+      side_(block_side(*raster_, extent, cell_size)),
+      columns_(static_cast<int>(ceil_div(raster_->columns(), side_))),
+      rows_(static_cast<int>(ceil_div(raster_->rows(), side_))) {
+  const Raster::Traits& traits = raster_->traits();
+  if (traits.columns > 1 && traits.rows > 1) {
+    grid_.emplace(raster_, extent);
+  }
+  shape_ = Digest(traits.columns, traits.rows, traits.full_scale, traits.holds_metres,
+                  traits.may_have_holes, side_)
+               .value();
+}
+
+void RasterBlocks::compute(const Control& control) {
+  sums_.assign(index(0, rows_ + 1), 0);
+  Control quiet = control;
+  quiet.progress = [&](double /*share*/) { return !control.progress || control.progress(0); };
+  for_each_index(rows_, quiet, [&](std::size_t band, std::size_t /*worker*/) {
+    const auto row = static_cast<int>(band);
+    std::vector<float> values(static_cast<std::size_t>(side_) * side_);
+    Window window{0, row * side_, 0, std::min(side_, raster_->rows() - row * side_)};
+    std::uint64_t* sums = &sums_[index(0, row + 1)];
+    for (int column = 0; column < columns_; ++column, window.column += side_) {
+      window.columns = std::min(side_, raster_->columns() - window.column);
+      raster_->read(window, values.data());
+      const std::size_t count = static_cast<std::size_t>(window.columns) * window.rows;
+      const std::uint64_t hash = quick_hash(bytes_of(std::span(values.data(), count)));
+      sums[column + 1] = sums[column] + hash_combine(index(column, row), hash);
+    }
+  });
+  for (std::size_t i = index(0, 1); i < sums_.size(); ++i) {
+    sums_[i] += sums_[i - (columns_ + 1)];
+  }
+}
+
+bool RasterBlocks::restore(Words words) {
+  sums_ = std::move(words);
+  return sums_.size() == index(0, rows_ + 1);
+}
+
+std::uint64_t RasterBlocks::in(const Box& box) const {
+  if (!grid_) {
+    return hash_combine(shape_, sums_.back());
+  }
+  // One sample more on each side allows for smoothed normals.
+  const Window window = grid_->window_of(box);
+  const int left = std::max(window.column - 1, 0) / side_;
+  const int top = std::max(window.row - 1, 0) / side_;
+  const int right = std::min((window.column + window.columns) / side_ + 1, columns_);
+  const int bottom = std::min((window.row + window.rows) / side_ + 1, rows_);
+  return hash_combine(shape_, sums_[index(right, bottom)] - sums_[index(left, bottom)] -
+                                  sums_[index(right, top)] + sums_[index(left, top)]);
+}
+
+RasterHashes::RasterHashes(const Region& extent, const BuildOptions& options, fs::path cache)
+    : extent_(extent), options_(options), cache_(std::move(cache)) {}
+
+const RasterBlocks& RasterHashes::of(const SharedRaster& raster, const RasterSource& source) {
+  const auto [entry, is_new] = blocks_.try_emplace(raster, raster, extent_, options_.cell_size);
+  RasterBlocks& blocks = entry->second;
+  if (!is_new) {
+    return blocks;
+  }
+  Digest key(version(), blocks.shape(), source.settings);
+  bool settled = options_.files && !source.files.empty();
+  for (const fs::path& file : source.files) {
+    const std::optional<platform::Stamp> stamp = platform::stamp(file);
+    settled = settled && stamp && is_settled(stamp->changed, options_.files->since);
+    if (stamp) {
+      key.add(hash_of(*stamp));
+      stamps_.emplace(file, hash_of(*stamp));
+    }
+  }
+  const std::string name = fmt::format("{}{:016x}", kCachePrefix, key.value());
+  const bool found = settled && !options_.ignore_cache && blocks.restore(read_words(cache_ / name));
+  if (!found) {
+    blocks.compute(options_.control);
+  }
+  if (settled) {
+    cached_[name] = found ? nullptr : &blocks;
+  }
+  return blocks;
+}
+
+void RasterHashes::finish() const {
+  for (const auto& [file, hash] : stamps_) {
+    if (const auto stamp = platform::stamp(file); !stamp || hash_of(*stamp) != hash) {
+      throw Error(ErrorKind::input, path_text(file), "it changed during the build", "build again");
+    }
+  }
+  std::error_code ignored;
+  for (const fs::directory_entry& entry : fs::directory_iterator(cache_, ignored)) {
+    const std::string name = path_text(entry.path().filename());
+    if (name.starts_with(kCachePrefix) && !cached_.contains(name)) {
+      fs::remove(entry.path(), ignored);
+    }
+  }
+  for (const auto& [name, blocks] : cached_) {
+    if (blocks != nullptr) {
+      write_words(cache_ / name, blocks->words());
+    }
+  }
+}
+
+}  // namespace strew::world

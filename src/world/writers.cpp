@@ -1,0 +1,69 @@
+#include "world/writers.hpp"
+
+#include "io/gltf/layouts.hpp"
+#include "world/digest.hpp"
+
+namespace strew::world {
+namespace {
+
+namespace fs = std::filesystem;
+
+Instances one_of_each(const LayoutInfo& info) {
+  Instances all;
+  for (std::uint32_t layer = 0; layer < info.layers.size(); ++layer) {
+    const std::vector<AssetInfo>& assets = info.layers[layer].assets;
+    for (std::uint32_t asset = 0; asset < assets.size(); ++asset) {
+      all.clusters.push_back({layer, asset, all.clusters.size(), 1, {}, assets[asset].bounds});
+    }
+  }
+  const std::size_t count = all.clusters.size();
+  all.positions.resize(count);
+  all.rotations.resize(count);
+  all.scales.resize(count, {1, 1, 1});
+  all.ids.resize(count);
+  all.keys.resize(count);
+  for (const AttributeInfo& attribute : info.attributes) {
+    all.attributes.emplace_back(count * attribute.components, attribute.fallback);
+  }
+  return all;
+}
+
+}  // namespace
+
+Writers::Writers(const LayoutInfo& info, std::string format, Folder& folder)
+    : info_(info), format_(std::move(format)), folder_(folder) {}
+
+fs::path Writers::write_palette(const LayoutInfo& info, gltf::SharedFiles* shared) {
+  fs::path draft = folder_.workshop(0) / kAssets;
+  replay({info, one_of_each(info)}, *open_sharing_gltf_layout(draft, {.nodes = true}, shared));
+  return draft;
+}
+
+std::vector<WorldFile> Writers::write_assets() {
+  std::vector<WorldFile> files{
+      folder_.offer(write_palette(info_, is_gltf() ? &shared_ : nullptr), kAssets)};
+  if (is_gltf()) {
+    for (const auto& [name, file] : shared_.files()) {
+      files.push_back(folder_.offer(file.bytes, name));
+    }
+  }
+  return files;
+}
+
+// Shared files are named by their content, so the palette's bytes stand for meshes and textures.
+std::uint64_t Writers::look_of(std::size_t layer) {
+  LayoutInfo alone = info_;
+  alone.layers = {info_.layers[layer]};
+  const fs::path draft = write_palette(alone, &shared_);
+  const std::uint64_t hash = Digest(format_, quick_hash(read_file(draft).bytes)).value();
+  std::error_code ignored;
+  fs::remove(draft, ignored);
+  return hash;
+}
+
+std::unique_ptr<Sink> Writers::open_cell(const fs::path& path) {
+  return is_gltf() ? open_sharing_gltf_layout(path, {.ids = true}, &shared_)
+                   : open_layout(path, {.ids = true});
+}
+
+}  // namespace strew::world
