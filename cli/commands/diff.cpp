@@ -143,6 +143,7 @@ int run(const Arguments& arguments) {
   check_picture_options(arguments);
   Job job("comparing", arguments);
   DiffOptions options{.cell_size = arguments.whole("--cell", 1, 1'000'000),
+                      .by_place = arguments.has("--by-place"),
                       .most_listed = arguments.whole("--list", 0, 1'000'000'000).value_or(0),
                       .picture_region = region_from(arguments),
                       .control = job.control()};
@@ -170,6 +171,7 @@ const Registration registration(
          {"--width", "PIXELS", "The map's width (default 1280)"},
          {"--region", "X0,Z0,X1,Z1", "Draw only this part of the map"},
          {"--cell", "METRES", "Count in cells of this side (default: the world's, or 256)"},
+         {"--by-place", "", "Match instances by their x and z, for glTF files without ids"},
          {"--list", "N", "List up to this many instances that differ"},
          {"--json", "", "Print JSON"},
          threads_option(),

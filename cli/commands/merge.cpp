@@ -18,16 +18,16 @@ int run(const Arguments& arguments) {
   return kDone;
 }
 
-const Registration registration(
-    {"merge",
-     "Join the folders of strew build --shard into one world",
-     {
-         {"SHARD_DIR", "DIR", "Every shard's folder, in any order", Use::list},
-         {"-o,--output", "DIR", "The world's folder", Use::required},
-         {"--json", "", "Print the summary as JSON"},
-         threads_option(),
-     },
-     run});
+const Registration registration({"merge",
+                                 "Join the folders of strew build --shard into one world",
+                                 {
+                                     {"SHARD_DIR", "DIR", "Every shard's folder, in any order",
+                                      Use::list},
+                                     {"-o,--output", "DIR", "The world's folder", Use::required},
+                                     {"--json", "", "Print the summary as JSON"},
+                                     threads_option(),
+                                 },
+                                 run});
 
 }  // namespace
 }  // namespace strew::cli

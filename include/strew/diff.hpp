@@ -41,15 +41,16 @@ struct CellDiff {
 
 struct InstanceDiff {
   Change change = Change::added;
-  std::uint32_t layer = 0;           ///< An index into Diff::layers.
-  std::optional<std::uint64_t> id;   ///< Absent where instances were matched by their places.
+  std::uint32_t layer = 0;          ///< An index into Diff::layers.
+  std::optional<std::uint64_t> id;  ///< Absent with DiffOptions::by_place.
   std::optional<Point> before, after;
 };
 
 struct DiffOptions {
   std::optional<int> cell_size;  ///< Metres; when absent, that of a world that is compared, or 256.
-  std::size_t most_listed = 0;   ///< The most entries of Diff::instances.
-  std::optional<int> picture_width;  ///< Draws Diff::picture, this many pixels wide.
+  bool by_place = false;        ///< Matches instances by their x and z, for files that have no ids.
+  std::size_t most_listed = 0;  ///< The most entries of Diff::instances.
+  std::optional<int> picture_width;      ///< Draws Diff::picture, this many pixels wide.
   std::optional<Region> picture_region;  ///< All that either side covers when absent.
   Control control;
 };

@@ -82,8 +82,8 @@ struct BuildOptions {
 
 struct BuildReport {
   World world;
-  std::size_t cells = 0;     ///< That the build covers, empty ones too.
-  std::size_t computed = 0;  ///< Those in which anything was placed afresh.
+  std::size_t cells = 0;                 ///< That the build covers, empty ones too.
+  std::size_t computed = 0;              ///< Those in which anything was placed afresh.
   std::size_t written = 0, removed = 0;  ///< Files, the manifest aside.
   Warnings warnings;
 };

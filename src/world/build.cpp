@@ -24,8 +24,9 @@ std::vector<std::size_t> baked_layers(const CompiledScene& scene, const Control&
     if (!scene.recipe.layers[layer].runtime) {
       layers.push_back(layer);
       const std::optional<std::int64_t> count = scene.recipe.layers[layer].count;
-      const double instances = count ? static_cast<double>(*count)
-                                     : estimate_candidates(*scene.layers[layer], Box::of(scene.extent));
+      const double instances =
+          count ? static_cast<double>(*count)
+                : estimate_candidates(*scene.layers[layer], Box::of(scene.info.region));
       largest = std::max(largest, {instances, layer});
       total += instances;
     }
@@ -64,7 +65,7 @@ std::vector<BakedLayer> describe_layers(const std::vector<std::size_t>& numbers,
 std::uint64_t hash_of_all_inputs(const Site& site) {
   Digest digest(site.world.cell_size, site.world.format);
   for (const BakedLayer& layer : site.layers) {
-    digest.add(site.inputs.of(layer.number, Box::of(site.scene.extent)), layer.look);
+    digest.add(site.inputs.of(layer.number, Box::of(site.world.info.region)), layer.look);
   }
   return digest.value();
 }
@@ -128,7 +129,7 @@ BuildReport build_world(const Scene& scene, const fs::path& folder, const BuildO
   check_build_options(options);
   const CompiledScene& compiled = scene.compiled();
   const std::vector<std::size_t> layers = baked_layers(compiled, options.control);
-  std::vector<GridCell> cells = cells_over(compiled.extent, options.cell_size);
+  std::vector<GridCell> cells = cells_over(compiled.info.region, options.cell_size);
   if (options.shard) {
     cells = share_of(cells, *options.shard);
   }

@@ -23,13 +23,12 @@ inline void for_each_index(std::size_t count, const Control& control,
   std::vector<std::size_t> indices(slot_count(threads));
   std::size_t started = 0;
   std::size_t done = 0;
-  run_in_order(
-      threads,
-      {[&](std::size_t slot) { return (indices[slot] = started++) < count; },
-       [&](std::size_t slot, std::size_t worker) { work(indices[slot], worker); },
-       [&](std::size_t /*slot*/) {
-         report_progress(control, static_cast<double>(++done) / static_cast<double>(count));
-       }});
+  run_in_order(threads, {[&](std::size_t slot) { return (indices[slot] = started++) < count; },
+                         [&](std::size_t slot, std::size_t worker) { work(indices[slot], worker); },
+                         [&](std::size_t /*slot*/) {
+                           report_progress(
+                               control, static_cast<double>(++done) / static_cast<double>(count));
+                         }});
 }
 
 }  // namespace strew::world

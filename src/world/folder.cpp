@@ -115,10 +115,10 @@ void Folder::refuse_other_share(const std::optional<Shard>& shard) const {
   const std::optional<Shard>& held = earlier_.shard;
   if (shard && !earlier_.assets.empty() && is_taken(path_ / kManifest) &&
       (!held || (held->count == shard->count && held->index != shard->index))) {
-    throw Error(ErrorKind::usage, path_text(path_),
-                fmt::format("it holds {}, which {} would replace", share_text(held),
-                            share_text(shard)),
-                "give each shard a folder of its own, and join them with strew merge");
+    throw Error(
+        ErrorKind::usage, path_text(path_),
+        fmt::format("it holds {}, which {} would replace", share_text(held), share_text(shard)),
+        "give each shard a folder of its own, and join them with strew merge");
   }
 }
 

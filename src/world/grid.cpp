@@ -46,7 +46,8 @@ std::vector<GridCell> cells_over(const Region& extent, int cell_size) {
   const auto longer = static_cast<std::uint64_t>(std::max(columns, rows));
   walk(numbers.x0, numbers.z0, static_cast<std::int64_t>(std::bit_ceil(longer)), numbers, cells);
   for (GridCell& cell : cells) {
-    cell.box = area.cut_to({cell.x * side, cell.z * side, (cell.x + 1) * side, (cell.z + 1) * side});
+    cell.box =
+        area.cut_to({cell.x * side, cell.z * side, (cell.x + 1) * side, (cell.z + 1) * side});
   }
   return cells;
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "shape/shape_set.hpp"
 #include "strew/io/rasters.hpp"
 #include "strew/io/recipes.hpp"
 #include "world/digest.hpp"
@@ -18,6 +19,7 @@ constexpr int kRevision = 1;
 std::vector<fs::path> other_files(Recipe recipe, const fs::path& folder) {
   recipe.terrain.file = {};
   recipe.masks.clear();
+  recipe.shapes.clear();
   recipe.edits.clear();
   recipe.edit_log.reset();
   recipe.origin = {};
@@ -31,7 +33,9 @@ std::vector<fs::path> other_files(Recipe recipe, const fs::path& folder) {
 // Loaded values are hashed in the place of where they came from, which differs between machines.
 std::uint64_t global_hash(const CompiledScene& scene, const BuildOptions& options) {
   Recipe rest = scene.recipe;
-  rest.terrain.file = {};
+  rest.terrain.file.path.clear();
+  rest.terrain.file.holes.reset();
+  rest.fields.clear();
   rest.masks.clear();
   rest.shapes.clear();
   rest.layers.clear();
@@ -61,15 +65,6 @@ std::uint64_t plan_hash(const LayerPlan& plan) {
   return digest.value();
 }
 
-Box bounds_of(const Shape& shape) {
-  if (shape.circle) {
-    const auto [x, z] = *shape.circle;
-    const double radius = shape.radius.value_or(0);
-    return Box::of({x - radius, z - radius, x + radius, z + radius}).grown(1);
-  }
-  return Box::of(shape.box.value_or(Region{-1e12, -1e12, 1e12, 1e12})).grown(1);
-}
-
 Box within(const Box& box, double reach) {
   constexpr std::int64_t kRounding = 64;  // Units.
   return box.grown(units_up(reach) + kRounding);
@@ -82,9 +77,6 @@ void widen(double& reach, double wanted) { reach = std::max(reach, wanted); }
 InputHashes::InputHashes(const CompiledScene& scene, const std::vector<std::size_t>& layers,
                          const BuildOptions& options, RasterHashes& rasters)
     : scene_(scene), options_(options), rasters_(rasters), global_(global_hash(scene, options)) {
-  for (const auto& [name, shape] : scene.recipe.shapes) {
-    shapes_[name] = {bounds_of(shape), Digest(name, recipe_json(shape)).value()};
-  }
   for (const std::size_t layer : layers) {
     needs_of(*scene.layers[layer]);
   }
@@ -118,10 +110,16 @@ void InputHashes::add_inputs(const StepInputs& inputs, Needs& needs) {
   if (inputs.ground) {
     add_raster("ground", heights(), inputs.reach);
   }
+  if (inputs.whole_terrain) {
+    settings.add(heights().in(Box::of(scene_.extent)));
+  }
+  for (const std::string& name : inputs.fields) {
+    settings.add(name, recipe_json(Recipe{.fields = {{name, scene_.recipe.fields.at(name)}}}));
+  }
   for (const std::string& name : inputs.masks) {
     Mask mask = scene_.recipe.masks.at(name);
     add_raster("mask " + name, weights(mask.weights, mask.file), inputs.reach);
-    mask.file = {};
+    mask.file.path.clear();
     settings.add(recipe_json(mask));
   }
   for (const std::string& name : inputs.shapes) {
@@ -173,8 +171,7 @@ std::uint64_t InputHashes::hash_in(const Needs& needs, const Box& box) const {
     digest.add(raster.first->in(within(box, raster.second)));
   }
   for (const auto& [name, reach] : needs.shapes) {
-    const auto& [bounds, hash] = shapes_.at(name);
-    digest.add(bounds.cut_to(within(box, reach)).empty() ? 0 : hash);
+    digest.add(scene_.shapes->sets.at(name).hash_near(within(box, 0), reach));
   }
   if (scene_.recipe.edit_log) {
     const std::lock_guard lock(edits_mutex_);

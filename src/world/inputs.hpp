@@ -43,7 +43,6 @@ class InputHashes {
   mutable std::mutex edits_mutex_;
   mutable EditDigests edits_{scene_};
   std::map<const LayerPlan*, Needs> needs_;
-  std::map<std::string, std::pair<Box, std::uint64_t>> shapes_;  // Bounds and hashes.
 };
 
 }  // namespace strew::world

@@ -70,12 +70,12 @@ World read_world(const fs::path& path) {
   const fs::path manifest = manifest_of(path);
   std::error_code ignored;
   if (manifest != path && !fs::exists(manifest, ignored)) {
-    throw has_cache(path) ? Error(ErrorKind::input, path_text(path),
-                                  "this world is unfinished: it has no manifest.json yet",
-                                  "wait for its build, or run that again")
-                          : Error(ErrorKind::input, path_text(path),
-                                  "it is not a world: it has no manifest.json",
-                                  "give a folder that strew build wrote");
+    throw has_cache(path)
+        ? Error(ErrorKind::input, path_text(path),
+                "this world is unfinished: it has no manifest.json yet",
+                "wait for its build, or run that again")
+        : Error(ErrorKind::input, path_text(path), "it is not a world: it has no manifest.json",
+                "give a folder that strew build wrote");
   }
   return world_of(open_manifest(manifest), manifest.parent_path());
 }

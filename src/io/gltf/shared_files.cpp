@@ -35,8 +35,8 @@ const SharedFiles::Geometry& SharedFiles::geometry(const SharedModel& model,
     }
   }
   const FileBytes file = own_bytes(std::move(buffer));
-  geometry.buffer = fmt::format(R"({{"byteLength":{},"uri":"{}"}})", file.bytes.size(),
-                                add_file(file, "bin"));
+  geometry.buffer =
+      fmt::format(R"({{"byteLength":{},"uri":"{}"}})", file.bytes.size(), add_file(file, "bin"));
   return models_[model] = std::move(geometry);
 }
 

@@ -87,27 +87,26 @@ class Comparer {
   struct Pairing {
     const LayerInfo* before = nullptr;
     const LayerInfo* after = nullptr;
-    bool by_place = false;
     bool unrelated = false;  // No instance on one side can be one on the other.
-    bool reseeded = false;  // Likewise, but for those added by hand.
+    bool reseeded = false;   // Likewise, but for those added by hand.
   };
+
+  void require_ids(const Side& side, const LayerInfo* layer) const {
+    if (layer != nullptr && !options_.by_place && !side.has_ids(*layer)) {
+      throw Error(ErrorKind::usage, side.name(),
+                  "the instances of " + excerpt(layer->name) + " have no ids to be matched by",
+                  "write it with --ids, or match instances by their x and z with --by-place");
+    }
+  }
 
   void judge(Pairing& pairing, const std::string& name) {
     const auto [before, after] = std::pair(pairing.before, pairing.after);
-    pairing.by_place = (before != nullptr && !before_.has_ids(*before)) ||
-                       (after != nullptr && !after_.has_ids(*after));
+    require_ids(before_, before);
+    require_ids(after_, after);
     pairing.unrelated = before == nullptr || after == nullptr;
-    if (pairing.unrelated) {
-      return;
-    }
-    if (pairing.by_place) {
-      diff_.warnings.push_back(
-          {(before_.has_ids(*before) ? after_ : before_).name(),
-           excerpt(name) + " has no ids there, so its instances are matched by their x and z",
-           "write it with --ids"});
-    } else if (before->fingerprint != 0 && after->fingerprint != 0 &&
-               before->fingerprint != after->fingerprint) {
-      pairing.reseeded = true;
+    pairing.reseeded = !pairing.unrelated && !options_.by_place && before->fingerprint != 0 &&
+                       after->fingerprint != 0 && before->fingerprint != after->fingerprint;
+    if (pairing.reseeded) {
       diff_.warnings.push_back(
           {after_.name(),
            excerpt(name) + " has another seed, spacing or grid size, so its pattern is all new",
@@ -132,11 +131,11 @@ class Comparer {
       judge(pairings_[layer], diff_.layers[layer].name);
     }
     for (Side* side : {&before_, &after_}) {
-      std::vector<RowLayer> layers;
+      std::vector<std::uint32_t> layers;
       for (const LayerInfo& layer : side->info().layers) {
-        layers.push_back({numbers[layer.name], pairings_[numbers[layer.name]].by_place});
+        layers.push_back(numbers[layer.name]);
       }
-      side->compare_with(side == &before_ ? after_ : before_, std::move(layers));
+      side->compare_with(side == &before_ ? after_ : before_, std::move(layers), options_.by_place);
     }
   }
 
@@ -215,8 +214,8 @@ class Comparer {
       const Row* was = has_old ? &*old_row++ : nullptr;
       const Row* now = has_new ? &*new_row++ : nullptr;
       const Row& row = has_new ? *now : *was;
-      const bool unrelated = pairings_[row.layer].unrelated ||
-                             (pairings_[row.layer].reseeded && !is_added_id(row.id));
+      const bool unrelated =
+          pairings_[row.layer].unrelated || (pairings_[row.layer].reseeded && !is_added_id(row.id));
       if (has_old && has_new && !unrelated) {
         compare(*was, *now);
       } else if (!last && !unrelated) {
@@ -253,7 +252,8 @@ class Comparer {
   void record(Change change, const Row* was, const Row* now) {
     const Row& row = now != nullptr ? *now : *was;
     const auto number = [&](double metres) {
-      return static_cast<std::int64_t>(std::floor(std::clamp(metres, -1e15, 1e15) / diff_.cell_size));
+      return static_cast<std::int64_t>(
+          std::floor(std::clamp(metres, -1e15, 1e15) / diff_.cell_size));
     };
     const std::int64_t x = number(row.position.x);
     const std::int64_t z = number(row.position.z);
@@ -267,9 +267,9 @@ class Comparer {
       const auto position = [](const Row* one) {
         return one != nullptr ? std::optional(one->position) : std::nullopt;
       };
-      diff_.instances.push_back(
-          {change, row.layer, pairings_[row.layer].by_place ? std::nullopt : std::optional(row.id),
-           position(was), position(now)});
+      diff_.instances.push_back({change, row.layer,
+                                 options_.by_place ? std::nullopt : std::optional(row.id),
+                                 position(was), position(now)});
     }
     if (picture_) {
       picture_->add(change, row.position);

@@ -48,7 +48,8 @@ void paint_cells(Canvas& canvas, const MapFrame& frame, const Diff& diff) {
     return;
   }
   const auto crosses = [&](double start, double step, int pixel) {
-    return std::ceil((start + pixel * step) / side) < std::ceil((start + (pixel + 1) * step) / side);
+    return std::ceil((start + pixel * step) / side) <
+           std::ceil((start + (pixel + 1) * step) / side);
   };
   for (int column = 0; column < frame.pixels.columns; ++column) {
     if (crosses(frame.region.x0, frame.step().x, column)) {

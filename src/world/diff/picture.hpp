@@ -23,7 +23,7 @@ class DiffPicture {
 
   preview::MapFrame frame_;
   int width_;
-  std::vector<float> unchanged_;                      // Instances in each pixel.
+  std::vector<float> unchanged_;                       // Instances in each pixel.
   std::vector<std::array<std::uint16_t, 4>> changes_;  // Likewise, by Change.
 };
 

@@ -36,8 +36,9 @@ Side::Side(const std::filesystem::path& path, Warnings& warnings) : name_(path_t
 
 bool Side::has_ids(const LayerInfo& layer) const { return !is_gltf_ || layer.fingerprint != 0; }
 
-void Side::compare_with(const Side& other, std::vector<RowLayer> layers) {
-  layers_ = std::move(layers);
+void Side::compare_with(const Side& other, std::vector<std::uint32_t> numbers, bool by_place) {
+  numbers_ = std::move(numbers);
+  by_place_ = by_place;
   const std::vector<AttributeInfo>& theirs = other.info().attributes;
   for (const AttributeInfo& own : info().attributes) {
     const auto same = [&](const AttributeInfo& one) { return one.name == own.name; };
@@ -66,17 +67,16 @@ std::uint64_t Side::attributes_hash(const Instances& instances, std::size_t row)
 
 void Side::add_rows(const Instances& instances, Rows& rows) const {
   for (const Cluster& cluster : instances.clusters) {
-    const RowLayer& layer = layers_[cluster.layer];
     const std::uint64_t asset =
         Digest(info().layers[cluster.layer].assets[cluster.asset].name).value();
     for (std::size_t i = cluster.first; i < cluster.first + cluster.count; ++i) {
       const Point at = world_position(instances, cluster, i);
       const Quat& q = instances.rotations[i];
       const Vec3& s = instances.scales[i];
-      rows.push_back({layer.by_place ? Digest(at.x + 0.0, at.z + 0.0).value() : instances.ids[i],
+      rows.push_back({by_place_ ? Digest(at.x + 0.0, at.z + 0.0).value() : instances.ids[i],
                       hash_floats(std::array{q.x, q.y, q.z, q.w, s.x, s.y, s.z}, asset) +
                           attributes_hash(instances, i),
-                      at, layer.number});
+                      at, numbers_[cluster.layer]});
     }
   }
 }

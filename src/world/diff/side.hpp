@@ -17,12 +17,6 @@ struct Row {
 
 using Rows = std::vector<Row>;
 
-/// How the instances of one of a side's layers become rows.
-struct RowLayer {
-  std::uint32_t number = 0;
-  bool by_place = false;  ///< A hash of x and z stands for the id.
-};
-
 class Side {
  public:
   Side(const std::filesystem::path& path, Warnings& warnings);
@@ -32,9 +26,10 @@ class Side {
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] bool has_ids(const LayerInfo& layer) const;
 
-  /// Call it before asking for rows. `layers` has an entry for each of this side's.
-  void compare_with(const Side& other, std::vector<RowLayer> layers);
-  [[nodiscard]] std::uint32_t number_of(std::size_t layer) const { return layers_[layer].number; }
+  /// Call it before asking for rows. `numbers` has the diff's for each of this side's layers.
+  /// With `by_place`, a hash of x and z stands for each id.
+  void compare_with(const Side& other, std::vector<std::uint32_t> numbers, bool by_place);
+  [[nodiscard]] std::uint32_t number_of(std::size_t layer) const { return numbers_[layer]; }
 
   /// Threads can share it.
   [[nodiscard]] Rows rows_of(const WorldCell& cell, Warnings& warnings) const;
@@ -54,7 +49,8 @@ class Side {
   bool is_gltf_ = false;
   std::optional<World> world_;
   Layout layout_;
-  std::vector<RowLayer> layers_;
+  std::vector<std::uint32_t> numbers_;
+  bool by_place_ = false;
   std::vector<Attribute> attributes_;
 };
 
