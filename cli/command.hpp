@@ -33,6 +33,8 @@ class Arguments {
  public:
   explicit Arguments(std::map<std::string, std::vector<std::string>> values);
 
+  /// Whether the command has such an option at all.
+  [[nodiscard]] bool takes(const std::string& name) const { return values_.contains(name); }
   [[nodiscard]] bool has(const std::string& name) const { return !texts(name).empty(); }
   [[nodiscard]] const std::vector<std::string>& texts(const std::string& name) const;
   [[nodiscard]] std::string text(const std::string& name, const std::string& fallback = "") const;

@@ -23,7 +23,7 @@ Option max_instances_option();
 /// A long run. While it lives, a terminal shows its progress and Ctrl-C cancels it cleanly.
 class Job {
  public:
-  /// The command must have threads_option and max_instances_option.
+  /// The command must have threads_option, and max_instances_option if it places anything.
   Job(std::string label, const Arguments& arguments);
   Job(const Job&) = delete;
   Job& operator=(const Job&) = delete;

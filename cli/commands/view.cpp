@@ -11,6 +11,7 @@
 #include "strew/io/layouts.hpp"
 #include "strew/io/recipes.hpp"
 #include "strew/io/viewer.hpp"
+#include "strew/world.hpp"
 #include "terrain_options.hpp"
 
 namespace strew::cli {
@@ -87,24 +88,39 @@ void borrow_models(LayoutInfo& info, const LayoutInfo& recipe) {
   }
 }
 
+// Any folder counts, so that read_world can say what is wrong with it.
+bool names_a_world(const fs::path& path) {
+  std::error_code ignored;
+  return is_world(path) || fs::is_directory(path, ignored);
+}
+
 ViewerPage view_layout(const Arguments& arguments, const fs::path& folder, ViewerOptions options,
                        const Job& job, Warnings& warnings) {
   for (const char* option : {"--region", "--layer", "--seed"}) {
     if (arguments.has(option)) {
-      throw Error(ErrorKind::usage, option, "a layout is shown whole, as it is",
+      throw Error(ErrorKind::usage, option, "a layout or a world is shown whole, as it is",
                   "leave it out, or view the recipe");
     }
   }
-  Layout layout = read_layout(arguments.path("RECIPE"), warnings);
+  const fs::path path = arguments.path("RECIPE");
+  std::optional<World> world;
+  Layout layout;
+  if (names_a_world(path)) {
+    load_world_models(world.emplace(read_world(path)), warnings);
+  } else {
+    layout = read_layout(path, warnings);
+  }
   if (arguments.has("--recipe")) {
     const LoadOptions load{arguments.has("--allow-outside-files")};
     const Scene scene =
         scene_of(load_recipe(arguments.path("--recipe"), load, warnings), job, warnings);
     options.terrain = scene.recipe().terrain;
-    borrow_models(layout.info, scene.info());
+    borrow_models(world ? world->info : layout.info, scene.info());
   }
-  return write_viewer(
-      folder, [&](Sink& sink) { replay(layout, sink); }, options, warnings);
+  const auto source = [&](Sink& sink) {
+    world ? replay(*world, sink, warnings) : replay(layout, sink);
+  };
+  return write_viewer(folder, source, options, warnings);
 }
 
 void print_result(const Arguments& arguments, const ViewerPage& page, const std::string& url) {
@@ -134,7 +150,8 @@ int run(const Arguments& arguments) {
   Job job("Preparing", arguments);
   const PageFolder folder(arguments);
   Warnings warnings;
-  const auto view = is_layout_path(arguments.path("RECIPE")) ? view_layout : view_recipe;
+  const fs::path path = arguments.path("RECIPE");
+  const auto view = is_layout_path(path) || names_a_world(path) ? view_layout : view_recipe;
   const ViewerPage page = view(arguments, folder.path(), options, job, warnings);
   job.clear();
   print_warnings(warnings);
@@ -159,19 +176,19 @@ std::vector<Option> view_options() {
       region_option(),
       {"--layer", "NAME", "Show only this layer; may be repeated", Use::repeated},
       {"--still", "LAYER", "Bake no wind for this layer; may be repeated", Use::repeated},
-      {"--recipe", "FILE", "With a layout: the recipe that has its terrain and models"},
+      {"--recipe", "FILE", "With a layout or a world: the recipe that has its terrain and models"},
       {"--terrain-image", "FILE", "A PNG or JPEG colour map to stretch over the terrain"},
       {"--json", "", "Print the result as JSON"},
       threads_option(),
       max_instances_option(),
   });
-  options.front().help = "A recipe, a layout, or a heightmap to use a default recipe on";
+  options.front().help = "A recipe, a layout, a world, or a heightmap to use a default recipe on";
   return options;
 }
 
 const Registration registration(
-    {"view", "Fly through a recipe or a layout in a browser, with wind and trails", view_options(),
-     run});
+    {"view", "Fly through a recipe, a layout or a world in a browser, with wind and trails",
+     view_options(), run});
 
 }  // namespace
 }  // namespace strew::cli
