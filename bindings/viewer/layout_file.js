@@ -1,6 +1,7 @@
 // Reads a .strew file in place. It trusts the file: Strew's own reader is the one that checks.
 
 const MAGIC = "STREW\r\n\x1a";
+const HEADER_BYTES = 64;
 const CLUSTER_BYTES = 72;
 
 /**
@@ -13,6 +14,7 @@ const CLUSTER_BYTES = 72;
  * @property {Float32Array} rotations
  * @property {Float32Array} positions From the origin.
  * @property {Float32Array} scales
+ * @property {Float32Array} [tints] Linear red, green and blue, if its layer sets them.
  */
 
 /**
@@ -28,6 +30,10 @@ export function readClusters(buffer) {
     throw new Error("This is not a whole .strew file of version 1.");
   }
 
+  /** @type {{attributes: {name: string, components: number}[], layers: {attributes: number[]}[]}} */
+  const info = JSON.parse(new TextDecoder().decode(new Uint8Array(buffer, HEADER_BYTES, whole(24))));
+  const tint = info.attributes.findIndex(({ name }) => name === "tint");
+
   return Array.from({ length: whole(40) }, (_, index) => {
     const record = whole(32) + index * CLUSTER_BYTES;
     const count = whole(record + 8);
@@ -37,10 +43,12 @@ export function readClusters(buffer) {
       offset += 4 * words * count;
       return new Float32Array(buffer, offset - 4 * words * count, words * count);
     };
-    // The second column holds the ids.
-    const [rotations, , positions, scales] = [4, 2, 3, 3].map(column);
+    // The second column holds the ids, and the fifth the keys.
+    const [rotations, , positions, scales] = [4, 2, 3, 3, 1].map(column);
+    const attributes = info.attributes.map(({ components }) => column(components));
+    const layer = view.getUint32(record + 16, true);
     return {
-      layer: view.getUint32(record + 16, true),
+      layer,
       asset: view.getUint32(record + 20, true),
       count,
       origin: new Float64Array(buffer, record + 24, 3),
@@ -48,6 +56,7 @@ export function readClusters(buffer) {
       rotations,
       positions,
       scales,
+      tints: info.layers[layer].attributes.includes(tint) ? attributes[tint] : undefined,
     };
   });
 }

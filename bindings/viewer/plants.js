@@ -125,10 +125,12 @@ export class Plants extends THREE.Group {
     const sphere = box.getBoundingSphere(new THREE.Sphere());
     sphere.radius += kind.asset.height * cluster.scales.reduce((a, b) => Math.max(a, b));
     const matrices = matricesOf(cluster);
+    const tints = cluster.tints ? new THREE.InstancedBufferAttribute(cluster.tints, 3) : null;
     const meshes = kind.parts.map(({ geometry, material, depth }) => {
       const mesh = new THREE.InstancedMesh(geometry, material, 0);
       Object.assign(mesh, { count, instanceMatrix: matrices, boundingSphere: sphere });
       Object.assign(mesh, { customDepthMaterial: depth, castShadow: true, receiveShadow: true });
+      mesh.instanceColor = tints;
       mesh.position.copy(origin);
       mesh.matrixAutoUpdate = false;
       mesh.updateMatrix();

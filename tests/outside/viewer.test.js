@@ -30,7 +30,7 @@ writeFileSync(
       far: { circle: [X + 1500, Z + 30], radius: 9 },
     },
     layers: [
-      { ...GRASS, grid_size: 0.5, include: ["lawn"], cull: [30, 40] },
+      { ...GRASS, grid_size: 0.5, include: ["lawn"], cull: [30, 40], tint: "#f00" },
       { name: MARKUP, assets: ["builtin:pine"], count: 5, include: ["far"], cull: [200, 300] },
     ],
   }),
@@ -106,6 +106,12 @@ test("the page", (t) =>
         assert.ok(changed(rest, fading) > 0.02 && changed(rest, fading) < behind);
         assert.equal(changed(rest, await look(page, { ...spot, time: 9.2 })), 0);
         assert.equal(changed(rest, await look(page, { ...spot, time: 4.4, walker: 0 })), 0);
+      });
+
+      await t.test("the grass has its layer's tint", async () => {
+        const pixels = await look(page, lawn);
+        const isRed = (red, i) => i % 4 === 0 && red > 2 * pixels[i + 1] + 10;
+        assert.ok(pixels.filter(isRed).length > 0.01 * SIDE * SIDE);
       });
 
       await t.test("wind moves the grass", async () => {
