@@ -11,6 +11,7 @@
 
 #include "strew/geometry.hpp"
 #include "strew/model.hpp"
+#include "strew/recipe/arrangement.hpp"
 #include "strew/recipe/drawing.hpp"
 #include "strew/recipe/fields.hpp"
 #include "strew/recipe/shapes.hpp"
@@ -78,6 +79,7 @@ enum class Placement { poisson, grid };
 
 struct Layer {
   std::string name;
+  std::string inherit;              ///< A template, which strew::io applies as it reads a recipe.
   std::optional<std::string> seed;  ///< The name when absent. A JSON number is its decimal text.
   std::vector<Asset> assets;
   std::optional<Placement> placement;  ///< When absent: grid if there is a `grid_size`.
@@ -94,6 +96,7 @@ struct Layer {
   std::map<std::string, double> avoid;  ///< The gap to each named layer's footprints.
   std::optional<DirectionField> direction;
   LayerFields fields;
+  Arrangement arrangement;
   Style style;
   bool runtime = false;   ///< Left out of builds: a game asks for its cells.
   bool gameplay = false;  ///< No quality setting thins it.
@@ -104,6 +107,9 @@ struct RecipeOrigin {
   std::string file;  ///< UTF-8; empty for a recipe made in memory.
   /// From a key's path, such as "layers[1].density", to "LINE:COLUMN".
   std::map<std::string, std::string> positions;
+  /// From the path of a key that came from a template or a biome to its whole place there.
+  std::map<std::string, std::string> borrowed;
+  std::vector<std::string> biome_files;  ///< As they are written.
   /// The edit log beside the file, which serves if it exists and the recipe names none.
   std::string default_edits;
 };
@@ -118,6 +124,8 @@ struct Recipe {
   std::map<std::string, Shape> shapes;
   std::map<std::string, Expression> fields;
   std::vector<Layer> layers;
+  std::vector<Layer> templates;  ///< Like `biomes`, empty once a recipe has been read.
+  std::map<std::string, Biome> biomes;
   std::string edits;                        ///< Where strew::io finds `edit_log`.
   std::shared_ptr<const EditLog> edit_log;  ///< Strokes and hand edits; null for none.
   RecipeOrigin origin;

@@ -4,21 +4,13 @@
 #include <array>
 #include <cmath>
 
+#include "builtin/props.hpp"
 #include "builtin/sculpt.hpp"
 #include "core/suggest.hpp"
 #include "strew/error.hpp"
 
 namespace strew::sculpt {
 namespace {
-
-constexpr Vec3 kDamp{0.45F, 0.45F, 0.42F};
-constexpr Vec3 kDry{0.9F, 0.9F, 0.9F};
-constexpr Vec3 kShadedLeaf{0.22F, 0.36F, 0.42F};
-constexpr Vec3 kSunlitLeaf{1, 1, 0.8F};
-
-Material matte(const char* name, Vec3 colour) {
-  return {.name = name, .base_color = {colour.x, colour.y, colour.z, 1}};
-}
 
 // One skirt of boughs, whose tips reach out and droop.
 void add_skirt(Part& foliage, float base, float radius, float rise, const Dice& dice) {
@@ -250,13 +242,18 @@ struct Builtin {
   Model (*make)();
 };
 
-constexpr std::array<Builtin, 7> kBuiltins{{{"pine", pine},
-                                            {"broadleaf", broadleaf},
-                                            {"bush", bush},
-                                            {"fern", fern},
-                                            {"grass", grass},
-                                            {"rock", rock},
-                                            {"decal", decal}}};
+constexpr std::array<Builtin, 12> kBuiltins{{{"pine", pine},
+                                             {"broadleaf", broadleaf},
+                                             {"bush", bush},
+                                             {"fern", fern},
+                                             {"grass", grass},
+                                             {"rock", rock},
+                                             {"decal", decal},
+                                             {"palm", palm},
+                                             {"banana", banana},
+                                             {"flower", flower},
+                                             {"log", log},
+                                             {"fence", fence}}};
 
 }  // namespace
 }  // namespace strew::sculpt

@@ -24,6 +24,15 @@ Vec3 unit(Vec3 vector);
 /// The horizontal unit vector at this many degrees from +X, anticlockwise seen from above.
 Vec3 heading(float degrees);
 
+inline constexpr Vec3 kDamp{0.45F, 0.45F, 0.42F};
+inline constexpr Vec3 kDry{0.9F, 0.9F, 0.9F};
+inline constexpr Vec3 kShadedLeaf{0.22F, 0.36F, 0.42F};
+inline constexpr Vec3 kSunlitLeaf{1, 1, 0.8F};
+
+inline Material matte(const char* name, Vec3 colour) {
+  return {.name = name, .base_color = {colour.x, colour.y, colour.z, 1}};
+}
+
 /// Headings this many degrees apart never line up.
 inline constexpr float kGoldenAngle = 137.5078F;
 

@@ -56,6 +56,9 @@ class AvoidRule final : public Step {
         gap_(gap) {}
 
   void apply(Work& work) const override {
+    if (work.rows.count() == 0) {
+      return;
+    }
     Footprints footprints(work);
     const double reach = footprints.largest() + gap_ + other_->largest_footprint;
     for_each_placed(other_, work.box.grown(units_up(reach) + 1), work.space,
@@ -70,8 +73,9 @@ class AvoidRule final : public Step {
   double gap_;
 };
 
-StepInputs inputs_of(const std::vector<SharedStep>& steps, double further) {
+StepInputs inputs_of(const Source& source, const std::vector<SharedStep>& steps, double further) {
   StepInputs all;
+  all.add(source.inputs(), further);
   for (const SharedStep& step : steps) {
     all.add(step->traits().inputs, further);
   }
@@ -84,7 +88,7 @@ class SelfAvoidRule final : public Step {
       : Step({.name = "avoid " + layer.name,
               .reason = "too near an earlier candidate of its own layer",
               .key = "avoid",
-              .inputs = inputs_of(sizing, 2 * layer.largest_footprint + gap)}),
+              .inputs = inputs_of(*layer.source, sizing, 2 * layer.largest_footprint + gap)}),
         sizing_(std::move(sizing)),
         gap_(gap) {}
 

@@ -39,6 +39,7 @@ struct AssetPlan {
   /// The upright cylinder about the origin that holds the model and the origin.
   double radius = 0, bottom = 0, top = 0;
   double sway = 0;
+  std::optional<Region> base;  ///< On the model's X and Z, if its layer rests.
   std::size_t max_instances = 0;
   double max_radius = 0;
 };

@@ -52,10 +52,15 @@ std::shared_ptr<const PlacedBlock> PlacedCache::fetch(const std::shared_ptr<cons
                             rows.footprint[i], std::max(rows.scale_x[i], rows.scale_z[i]),
                             rows.id(i)};
     }
+    block.outlines.resize(rests(*layer) ? rows.count() : 0);
+    for (std::size_t i = 0; i < block.outlines.size(); ++i) {
+      block.outlines[i] = outline_of(*layer, rows, i);
+    }
     const std::lock_guard lock(mutex_);
     entry->filled = true;
     bytes_ -= entry->bytes;
-    entry->bytes = 2 * sizeof(Entry) + block.instances.capacity() * sizeof(Placed);
+    entry->bytes = 2 * sizeof(Entry) + block.instances.capacity() * sizeof(Placed) +
+                   block.outlines.capacity() * sizeof(Outline);
     bytes_ += entry->bytes;
   }
   return {entry, &entry->block};

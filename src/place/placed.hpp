@@ -9,6 +9,7 @@
 #include <tuple>
 #include <vector>
 
+#include "place/outline.hpp"
 #include "place/place.hpp"
 #include "place/squares.hpp"
 
@@ -26,6 +27,7 @@ struct Placed {
 struct PlacedBlock {
   Box box;
   std::vector<Placed> instances;
+  std::vector<Outline> outlines;  ///< One for each instance, if the layer rests.
 };
 
 /// Shared by the threads of one run. What it holds never affects a result.
@@ -58,11 +60,12 @@ class PlacedCache {
   std::size_t max_bytes_;
 };
 
-/// Calls `visit(x, z, placed)` for each instance of `layer` whose origin is in `area`, with x and z
-/// in world units. Their order is fixed. `space` is the caller's own, whose rows are left alone.
+/// Calls `visit(x, z, placed, outline)` for each instance of `layer` whose origin is in `area`,
+/// with x and z in world units. Their order is fixed. `space` is the caller's own, whose rows are
+/// left alone.
 template <class Visit>
-void for_each_placed(const std::shared_ptr<const LayerPlan>& layer, const Box& area,
-                     Workspace& space, const Visit& visit) {
+void for_each_outline(const std::shared_ptr<const LayerPlan>& layer, const Box& area,
+                      Workspace& space, const Visit& visit) {
   constexpr double kCandidatesInABlock = 16384;
   Squares squares(*layer, area, kCandidatesInABlock);
   while (const auto square = squares.next()) {
@@ -71,10 +74,22 @@ void for_each_placed(const std::shared_ptr<const LayerPlan>& layer, const Box& a
       const std::int64_t x = block->box.x0 + placed.x;
       const std::int64_t z = block->box.z0 + placed.z;
       if (area.contains(x, z)) {
-        visit(x, z, placed);
+        visit(x, z, placed,
+              block->outlines.empty() ? Outline{.rounding = placed.footprint}
+                                      : block->outlines[&placed - block->instances.data()]);
       }
     }
   }
+}
+
+/// The same for `visit(x, z, placed)`.
+template <class Visit>
+void for_each_placed(const std::shared_ptr<const LayerPlan>& layer, const Box& area,
+                     Workspace& space, const Visit& visit) {
+  for_each_outline(layer, area, space,
+                   [&](std::int64_t x, std::int64_t z, const Placed& placed, const Outline&) {
+                     visit(x, z, placed);
+                   });
 }
 
 }  // namespace strew

@@ -35,7 +35,8 @@ struct StepInputs {
   std::vector<std::string> masks, shapes;
   std::vector<std::string> fields;  ///< The named ones, whose own inputs are listed here too.
   std::vector<std::shared_ptr<const LayerPlan>> layers;
-  double reach = 0;  ///< How far from a candidate it reads them, in metres.
+  std::vector<std::string> rivals;  ///< Layers whose keys it reads, though not their instances.
+  double reach = 0;                 ///< How far from a candidate it reads them, in metres.
 
   /// Takes in what something else reads from up to `further` metres away. Names may then repeat.
   void add(const StepInputs& other, double further = 0) {
@@ -45,6 +46,7 @@ struct StepInputs {
     shapes.insert(shapes.end(), other.shapes.begin(), other.shapes.end());
     fields.insert(fields.end(), other.fields.begin(), other.fields.end());
     layers.insert(layers.end(), other.layers.begin(), other.layers.end());
+    rivals.insert(rivals.end(), other.rivals.begin(), other.rivals.end());
     reach = std::max(reach, other.reach + further);
   }
 };

@@ -1,6 +1,7 @@
 // The keys of layers and their assets.
 #pragma once
 
+#include "recipe/arrangement_keys.hpp"
 #include "recipe/field_keys.hpp"
 #include "recipe/shape_keys.hpp"
 #include "recipe/style_keys.hpp"
@@ -14,12 +15,14 @@ constexpr Topic topic_of(const Asset& /*tag*/) {
 }
 
 void describe(auto& visit, Is<Asset> auto& asset) {
-  visit("mesh", asset.mesh,
-        {.doc = "A glTF or GLB file, or a stand-in: `builtin:pine`, `builtin:broadleaf`, "
-                "`builtin:bush`, `builtin:fern`, `builtin:grass`, `builtin:rock`, `builtin:decal`.",
-         .spelling = Spelling::path,
-         .required = true,
-         .shorthand = true});
+  visit(
+      "mesh", asset.mesh,
+      {.doc = "A glTF or GLB file, or a stand-in: `builtin:pine`, `builtin:broadleaf`, "
+              "`builtin:bush`, `builtin:fern`, `builtin:grass`, `builtin:rock`, `builtin:decal`, "
+              "`builtin:palm`, `builtin:banana`, `builtin:flower`, `builtin:log`, `builtin:fence`.",
+       .spelling = Spelling::path,
+       .required = true,
+       .shorthand = true});
   visit("node", asset.node,
         {"Takes one node of the file, without its horizontal offset.", "the whole scene"});
   visit("name", asset.name,
@@ -75,12 +78,15 @@ constexpr std::array<std::string_view, 2> names_of(Placement /*tag*/) {
 constexpr Topic topic_of(const Layer& /*tag*/) {
   return {"layer",
           "Instances that share a pattern and rules. A layer needs a `name` and one of `density`, "
-          "`count`, `spacing` or `grid_size`. Only the seeds, `spacing` and `grid_size` choose the "
+          "`count`, `spacing`, `grid_size`, `along` or `around`. Only the seeds, `spacing`, "
+          "`grid_size`, `along`, `around` and a `compete` group choose the "
           "pattern: no other key rearranges it."};
 }
 
 void describe(auto& visit, Is<Layer> auto& layer) {
   visit("name", layer.name, {.doc = "Unique in the recipe.", .required = true});
+  visit("inherit", layer.inherit,
+        {"A template, whose keys serve where the layer has none. `null` unsets one."});
   visit("seed", layer.seed,
         {"Set it to the old name to rename a layer without moving it.",
          "the name",
@@ -120,6 +126,7 @@ void describe(auto& visit, Is<Layer> auto& layer) {
          "", between(0, 1000)});
   visit("direction", layer.direction, {"Leans or turns instances along painted directions."});
   describe(visit, layer.fields);
+  describe(visit, layer.arrangement);
   describe(visit, layer.style);
 }
 

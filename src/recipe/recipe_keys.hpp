@@ -26,9 +26,11 @@ void describe(auto& visit, Is<Recipe> auto& recipe) {
          .spelling = Spelling::seed,
          .most_items = 4096});
   visit("layers", recipe.layers,
-        {.doc = "What to place. Their order changes no instance.",
-         .required = true,
-         .most_items = kMostLayers});
+        {.doc = "What to place. Their order changes no instance.", .most_items = kMostLayers});
+  visit("templates", recipe.templates,
+        {.doc = "Layers that are not placed, for others to `inherit`.", .most_items = kMostLayers});
+  visit("biomes", recipe.biomes,
+        {.doc = "Files of further layers, by a name for each use.", .most_items = kMostLayers});
   visit("edits", recipe.edits,
         {.doc = "The log of [strokes and hand edits](painting.md), which must then exist.",
          .fallback = "STEM.edits.jsonl beside the recipe, if it is there",

@@ -9,6 +9,7 @@
 #include <set>
 
 #include "core/suggest.hpp"
+#include "recipe/arrangement_checks.hpp"
 #include "recipe/key_limits.hpp"
 #include "recipe/recipe_keys.hpp"
 #include "recipe/shape_checks.hpp"
@@ -55,7 +56,8 @@ void check_pattern(const Recipe& recipe, const std::string& path, const Layer& l
     refuse_key(recipe, path + ".placement", "a grid needs the width of its cells",
                "add \"grid_size\" in metres");
   }
-  if (!layer.density && !layer.count && spacing == 0 && !layer.grid_size) {
+  if (!layer.density && !layer.count && spacing == 0 && !layer.grid_size &&
+      !layer.arrangement.along && !layer.arrangement.around) {
     refuse_key(recipe, path, "nothing says how many instances to place",
                R"(add "density", "count", "grid_size" or a "spacing" above 0)");
   }
@@ -166,6 +168,7 @@ void check_layers(const Recipe& recipe) {
                  "give each layer its own name");
     }
   }
+  check_arrangements(recipe);
   for (std::size_t i = 0; i < recipe.layers.size(); ++i) {
     const std::string path = join_keys("layers", i);
     check_pattern(recipe, path, recipe.layers[i]);
@@ -263,6 +266,9 @@ std::string place_of(const Recipe& recipe, std::string_view key_path) {
   const RecipeOrigin& origin = recipe.origin;
   std::string file = origin.file;
   for (std::string around(key_path); !file.empty() && !around.empty();) {
+    if (const auto found = origin.borrowed.find(around); found != origin.borrowed.end()) {
+      return found->second + std::string(key_path.substr(around.size()));
+    }
     if (const auto found = origin.positions.find(around); found != origin.positions.end()) {
       file += ":" + found->second;
       break;

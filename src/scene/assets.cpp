@@ -38,6 +38,27 @@ double measure_footprint(const Model& model, const Bounds& bounds) {
   return radius_below(model, ground + std::max(bounds.max.y - ground, 0.0) / 20);
 }
 
+// The rectangle of a model that rests. It is never a line.
+std::optional<Region> base_of(const Layer& layer, const Bounds& bounds) {
+  constexpr double kThinnest = 0.01;
+  const std::optional<Rest>& rest = layer.arrangement.rest;
+  if (!rest) {
+    return std::nullopt;
+  }
+  if (const std::optional<MapPoint>& size = rest->size) {
+    return Region{-size->x / 2, -size->z / 2, size->x / 2, size->z / 2};
+  }
+  return Region{bounds.min.x, bounds.min.z,
+                std::max<double>(bounds.max.x, bounds.min.x + kThinnest),
+                std::max<double>(bounds.max.z, bounds.min.z + kThinnest)};
+}
+
+// The largest disc about the origin that a base holds, but more than none.
+double footprint_in(const Region& base) {
+  return std::max(std::min({-base.x0, -base.z0, base.x1, base.z1}),
+                  std::min(base.x1 - base.x0, base.z1 - base.z0) / 64);
+}
+
 void check_triangles(const Model& model, const std::string& place) {
   for (const Primitive& primitive : model.primitives) {
     const auto stray = [&](std::uint32_t index) { return index >= primitive.positions.size(); };
@@ -71,12 +92,12 @@ std::optional<T> setting(const Asset& asset, const Layer& layer, std::optional<T
 PoseStyle style_of(const Asset& asset, const Layer& layer, double footprint) {
   const Scale scale = setting(asset, layer, &Style::scale).value_or(Scale{});
   const std::optional<double> cap = setting(asset, layer, &Style::align_max);
-  const bool faces_field = layer.direction && layer.direction->yaw;
+  const bool is_turned = (layer.direction && layer.direction->yaw) || layer.arrangement.along;
   return {.scale_x = scale.x,
           .scale_y = scale.uniform ? scale.x : scale.y,
           .scale_z = scale.uniform ? scale.x : scale.z,
           .uniform_scale = scale.uniform,
-          .yaw = setting(asset, layer, &Style::yaw).value_or(Range{0, faces_field ? 0.0 : 360.0}),
+          .yaw = setting(asset, layer, &Style::yaw).value_or(Range{0, is_turned ? 0.0 : 360.0}),
           .tilt = setting(asset, layer, &Style::tilt).value_or(0),
           .align = setting(asset, layer, &Style::align).value_or(cap ? 1 : 0),
           .align_max = cap.value_or(90),
@@ -136,7 +157,10 @@ void describe_assets(CompiledScene& scene, std::size_t layer) {
     info.model = info.model ? info.model : model_of(asset, place);
     info.bounds = bounds_of(*info.model);
     const std::optional<double> given = setting(asset, settings, &Style::footprint);
-    info.footprint = given ? *given : measure_footprint(*info.model, info.bounds);
+    const std::optional<Region> base = base_of(settings, info.bounds);
+    info.footprint = given  ? *given
+                     : base ? footprint_in(*base)
+                            : measure_footprint(*info.model, info.bounds);
     warn_of_model(asset, info, style_of(asset, settings, info.footprint), place, scene.warnings);
     infos.push_back(std::move(info));
   }
@@ -151,7 +175,8 @@ void plan_assets(const CompiledScene& scene, std::size_t layer, LayerPlan& plan)
                            .radius = radius_below(*info.model, info.bounds.max.y),
                            .bottom = std::min(info.bounds.min.y, 0.0F),
                            .top = std::max(info.bounds.max.y, 0.0F),
-                           .sway = info.model->sway});
+                           .sway = info.model->sway,
+                           .base = base_of(settings, info.bounds)});
     plan.styles.push_back(style_of(settings.assets[i], settings, info.footprint));
     plan.largest_footprint =
         std::max(plan.largest_footprint, plan.styles.back().largest_footprint());

@@ -8,6 +8,7 @@
 #include <limits>
 #include <numeric>
 
+#include "scene/arrangement_plan.hpp"
 #include "scene/run.hpp"
 
 namespace strew {
@@ -153,7 +154,7 @@ void plan_density(const LayerDraft& draft) {
     return;
   }
   const double full = plan.source->full_density();
-  const double density = layer.density.value_or(full);
+  const double density = companion_density(draft).value_or(layer.density.value_or(full));
   // A key must be under 1.
   plan.density = std::nextafter(static_cast<float>(density), 0.0F);
   if (density > 1.002 * full) {

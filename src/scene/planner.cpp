@@ -16,6 +16,7 @@
 #include "place/shape_rules.hpp"
 #include "place/sources.hpp"
 #include "place/standing.hpp"
+#include "scene/arrangement_plan.hpp"
 #include "scene/assets.hpp"
 #include "scene/density.hpp"
 #include "scene/field_plan.hpp"
@@ -26,10 +27,6 @@ namespace {
 std::optional<double> own_gap(const Layer& layer) {
   const auto found = layer.avoid.find(layer.name);
   return found == layer.avoid.end() ? std::nullopt : std::optional(found->second);
-}
-
-std::uint64_t seed_of(const Recipe& recipe, const Layer& layer) {
-  return hash_text(recipe.seed, layer.seed.value_or(layer.name));
 }
 
 void plan_identity(const LayerDraft& draft) {
@@ -46,11 +43,14 @@ void plan_source(const LayerDraft& draft, const std::vector<SharedStep>& sizing)
   const GridSettings grid{layer.grid_size.value_or(0), layer.spacing.value_or(0),
                           layer.jitter.value_or(1)};
   const std::optional<double> gap = own_gap(layer);
-  if (!layer.grid_size) {
-    plan.source = make_pattern_source(make_poisson_pattern(plan.seed, grid.spacing));
+  const std::uint64_t seed = pattern_seed_of(draft.scene.recipe, layer);
+  if (layer.arrangement.along || layer.arrangement.around) {
+    plan.source = arranged_source(draft);
+  } else if (!layer.grid_size) {
+    plan.source = make_pattern_source(make_poisson_pattern(seed, grid.spacing));
   } else if (!gap) {
     plan.source =
-        make_pattern_source(make_grid_pattern(plan.seed, grid.size, grid.spacing, grid.jitter));
+        make_pattern_source(make_grid_pattern(seed, grid.size, grid.spacing, grid.jitter));
   } else if (const double needed = 2 * plan.largest_footprint + *gap; needed > grid.size) {
     throw Error(
         ErrorKind::usage, draft.place("grid_size"),
@@ -73,28 +73,37 @@ void plan_filters(const LayerDraft& draft) {
         make_mask_rule(layer.mask, draft.scene.recipe.masks.at(layer.mask), draft.scene.extent));
   }
   plan_field_rules(draft);
+  plan_clump_rule(draft);
 }
 
 void plan_avoidance(const LayerDraft& draft, const std::vector<SharedStep>& sizing,
                     const EditPlanner& edits) {
   for (const auto& [name, gap] : draft.layer.avoid) {
     if (name != draft.layer.name) {
-      draft.add(make_avoid_rule(draft.plan,
-                                draft.planner.plan_of(name, draft.place("avoid." + name)), gap));
+      draft.add(avoid_rule_for(draft, name, gap));
     } else if (!draft.layer.grid_size || edits.rescales()) {
       draft.add(make_self_avoid_rule(draft.plan, sizing, gap));
     }
   }
 }
 
-void plan_pose(const LayerDraft& draft, const EditPlanner& edits) {
+void plan_pose(const LayerDraft& draft, const std::vector<SharedStep>& sizing,
+               const EditPlanner& edits) {
   const Layer& layer = draft.layer;
+  std::vector<SharedStep> turning{make_ground_rule()};
+  turning.insert(turning.end(), sizing.begin(), sizing.end());
   if (layer.direction) {
     draft.add(make_direction_step(*layer.direction, draft.scene.extent));
+    turning.push_back(draft.plan.steps.back());
   }
   plan_field_looks(draft);
   draft.add(edits.restyled(PosePart::rotation, make_rotation_step(draft.plan)));
-  draft.add(make_sink_rule(draft.plan));
+  if (layer.arrangement.rest) {
+    turning.push_back(draft.plan.steps.back());
+    plan_resting(draft, turning);
+  } else {
+    draft.add(make_sink_rule(draft.plan));
+  }
   draft.add(edits.restyled(PosePart::offset, make_offset_step(draft.plan)));
   if (std::any_of(layer.assets.begin(), layer.assets.end(), [](auto& one) { return one.wind; })) {
     draft.add(make_phase_step(draft.add_attribute({.name = "phase"})));
@@ -120,17 +129,22 @@ void plan_steps(const LayerDraft& draft, const EditPlanner& edits) {
   edits.add_coverage(sizing);
   sizing.back() = edits.restyled(PosePart::scale, sizing.back());
   plan_filters(draft);
+  plan_competition(draft, plan_filters);
   plan.steps.insert(plan.steps.end(), sizing.begin(), sizing.end());
-  for (SharedStep& rule : make_shape_rules(*draft.scene.shapes, draft.layer, plan)) {
-    draft.add(std::move(rule));
+  if (!draft.layer.arrangement.rest) {
+    for (SharedStep& rule : make_shape_rules(*draft.scene.shapes, draft.layer, plan)) {
+      draft.add(std::move(rule));
+    }
+    plan_avoidance(draft, sizing, edits);
   }
-  plan_avoidance(draft, sizing, edits);
   edits.add_asset_changes();
-  plan_pose(draft, edits);
+  plan_pose(draft, sizing, edits);
   plan_density(draft);
   edits.add_hand_edits();
 
-  plan.reach = reach_of(plan.source->inputs(), draft.scene.extent);
+  // A path's source reaches along all of its line, but reads neither ground nor masks.
+  plan.reach =
+      draft.layer.arrangement.along ? 0 : reach_of(plan.source->inputs(), draft.scene.extent);
   for (const SharedStep& step : plan.steps) {
     plan.reach = std::max(plan.reach, reach_of(step->traits().inputs, draft.scene.extent));
   }
@@ -139,11 +153,11 @@ void plan_steps(const LayerDraft& draft, const EditPlanner& edits) {
 }  // namespace
 
 std::uint64_t fingerprint_of(const Recipe& recipe, const Layer& layer) {
-  std::uint64_t fingerprint = seed_of(recipe, layer);
+  std::uint64_t fingerprint = pattern_seed_of(recipe, layer);
   for (const double length : {layer.spacing.value_or(0), layer.grid_size.value_or(0)}) {
     fingerprint = hash_combine(fingerprint, std::bit_cast<std::uint64_t>(length + 0.0));
   }
-  return fingerprint;
+  return with_arrangement(fingerprint, recipe, layer);
 }
 
 Planner::Planner(CompiledScene& scene, const Control& control) : scene_(scene), control_(control) {}
@@ -195,7 +209,9 @@ void Planner::plan_layer(std::size_t layer) {
 
 std::shared_ptr<const LayerPlan> Planner::make_plan(std::size_t layer, bool with_edits) {
   auto plan = std::make_shared<LayerPlan>();
-  const LayerDraft draft{*this, scene_, layer, scene_.recipe.layers[layer], *plan};
+  const Layer settings =
+      with_clump_fields({*this, scene_, layer, scene_.recipe.layers[layer], *plan});
+  const LayerDraft draft{*this, scene_, layer, settings, *plan};
   plan->ground = scene_.ground;
   plan_identity(draft);
   plan_assets(scene_, layer, *plan);

@@ -116,6 +116,9 @@ void InputHashes::add_inputs(const StepInputs& inputs, Needs& needs) {
   for (const std::string& name : inputs.fields) {
     settings.add(name, recipe_json(Recipe{.fields = {{name, scene_.recipe.fields.at(name)}}}));
   }
+  for (const std::string& name : inputs.rivals) {
+    settings.add(recipe_json(scene_.recipe.layers[scene_.layer_index(name, "")]));
+  }
   for (const std::string& name : inputs.masks) {
     Mask mask = scene_.recipe.masks.at(name);
     add_raster("mask " + name, weights(mask.weights, mask.file), inputs.reach);

@@ -25,14 +25,16 @@ Recipe load_recipe(const std::filesystem::path& path, const LoadOptions& options
 Recipe load_recipe_text(std::string_view text, const std::filesystem::path& folder,
                         const LoadOptions& options, Warnings& warnings);
 
-/// The first half of load_recipe, which opens none of the files that the recipe names.
+/// The first half of load_recipe, which opens only the recipe and its biomes.
 Recipe read_recipe(const std::filesystem::path& path);
 
 /// The name of the edit log beside a recipe that names none.
 std::string default_edit_log(const std::filesystem::path& recipe);
 
-/// The same as read_recipe from text in any encoding. `name` is what messages call it.
-Recipe parse_recipe(std::string_view text, const std::string& name = "recipe");
+/// The same as read_recipe from text in any encoding. `name` is what messages call it, and its
+/// biomes' files are relative to `folder`.
+Recipe parse_recipe(std::string_view text, const std::string& name = "recipe",
+                    const std::filesystem::path& folder = {});
 
 /// Sets and checks one key of a terrain, such as "size" to "[512, 512]". Errors name `place`.
 void set_terrain_key(Terrain& terrain, std::string_view key, std::string_view json,

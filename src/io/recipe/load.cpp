@@ -171,7 +171,7 @@ Recipe load_recipe(const Path& path, const LoadOptions& options, Warnings& warni
 
 Recipe load_recipe_text(std::string_view text, const Path& folder, const LoadOptions& options,
                         Warnings& warnings) {
-  Recipe recipe = parse_recipe(text);
+  Recipe recipe = parse_recipe(text, "recipe", folder);
   load_recipe_files(recipe, folder, options, warnings);
   return recipe;
 }
@@ -193,6 +193,9 @@ std::vector<Path> recipe_files(const Recipe& recipe, const Path& folder) {
   add_raster(recipe.terrain.file);
   if (recipe.terrain.file.holes) {
     add_raster(recipe.terrain.file.holes->file);
+  }
+  for (const std::string& biome : recipe.origin.biome_files) {
+    files.insert(resolve_path(folder, biome));
   }
   for (const auto& named : recipe.shapes) {
     add(named.second.file.path);

@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "core/hash.hpp"
+#include "io/recipe/expand.hpp"
 #include "io/text/json.hpp"
 #include "recipe/key_limits.hpp"
 #include "recipe/recipe_keys.hpp"
@@ -158,7 +159,17 @@ class RecipeParser {
   RecipeOrigin& origin_;
 };
 
-Recipe recipe_from(const JsonValue& json, const std::string& file) {
+Recipe recipe_from(const JsonValue& json, const std::string& file,
+                   const std::filesystem::path& folder) {
+  Recipe recipe = read_keys(json, file);
+  expand_recipe(recipe, json, folder);
+  validate_settings(recipe);
+  return recipe;
+}
+
+}  // namespace
+
+Recipe read_keys(const JsonValue& json, const std::string& file) {
   // A newer recipe has keys that we do not know, so its version is the first thing to report.
   if (const auto version = json.find("version"); version && version->is(JsonType::number)) {
     check_recipe_version(version->integer(), version->place());
@@ -166,24 +177,24 @@ Recipe recipe_from(const JsonValue& json, const std::string& file) {
   Recipe recipe;
   recipe.origin.file = file;
   RecipeParser(recipe.origin).read(json, recipe, {}, "");
-  validate_settings(recipe);
   return recipe;
 }
-
-}  // namespace
 
 std::string default_edit_log(const std::filesystem::path& recipe) {
   return path_text(recipe.stem()) + ".edits.jsonl";
 }
 
 Recipe read_recipe(const std::filesystem::path& path) {
-  Recipe recipe = recipe_from(read_json(path, ErrorKind::usage), path_text(path));
+  Recipe recipe =
+      recipe_from(read_json(path, ErrorKind::usage), path_text(path), path.parent_path());
   recipe.origin.default_edits = default_edit_log(path);
   return recipe;
 }
 
-Recipe parse_recipe(std::string_view text, const std::string& name) {
-  return recipe_from(parse_json(decode_text(bytes_of(text)), {name, ErrorKind::usage}), name);
+Recipe parse_recipe(std::string_view text, const std::string& name,
+                    const std::filesystem::path& folder) {
+  return recipe_from(parse_json(decode_text(bytes_of(text)), {name, ErrorKind::usage}), name,
+                     folder);
 }
 
 void set_terrain_key(Terrain& terrain, std::string_view key, std::string_view json,

@@ -1,0 +1,90 @@
+#include "place/outline.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace strew {
+namespace {
+
+// How one rectangle lies in the frame of another.
+struct Separation {
+  bool parted;             // All of it is beyond one side.
+  double squared_nearest;  // From its nearest corner.
+};
+
+Separation separation(const Outline& frame, const Outline& other, const MapPoint& apart) {
+  Range along{HUGE_VAL, -HUGE_VAL};
+  Range across = along;
+  double nearest = HUGE_VAL;
+  for (const double length : {-other.half_length, other.half_length}) {
+    for (const double width : {-other.half_width, other.half_width}) {
+      const MapPoint corner = other.at(length, width);
+      const double x = corner.x + apart.x - frame.centre.x;
+      const double z = corner.z + apart.z - frame.centre.z;
+      const double u = x * frame.axis.x + z * frame.axis.z;
+      const double v = z * frame.axis.x - x * frame.axis.z;
+      along = {std::min(along.min, u), std::max(along.max, u)};
+      across = {std::min(across.min, v), std::max(across.max, v)};
+      const double past_end = std::max(std::abs(u) - frame.half_length, 0.0);
+      const double past_side = std::max(std::abs(v) - frame.half_width, 0.0);
+      nearest = std::min(nearest, past_end * past_end + past_side * past_side);
+    }
+  }
+  return {std::max(along.min, -along.max) >= frame.half_length ||
+              std::max(across.min, -across.max) >= frame.half_width,
+          nearest};
+}
+
+}  // namespace
+
+bool lies_along_x(const LayerPlan& layer, const Candidates& rows, std::size_t row) {
+  const Region base = layer.assets[rows.asset[row]].base.value_or(Region{});
+  return (base.x1 - base.x0) * rows.scale_x[row] >= (base.z1 - base.z0) * rows.scale_z[row];
+}
+
+Outline outline_of(const LayerPlan& layer, const Candidates& rows, std::size_t row) {
+  const std::optional<Region>& base = layer.assets[rows.asset[row]].base;
+  if (!base) {
+    return {.rounding = rows.footprint[row]};
+  }
+  const double x = rows.rotation_x[row];
+  const double y = rows.rotation_y[row];
+  const double z = rows.rotation_z[row];
+  const double w = rows.rotation_w[row];
+  const MapPoint half{(base->x1 - base->x0) / 2 * rows.scale_x[row],
+                      (base->z1 - base->z0) / 2 * rows.scale_z[row]};
+  const MapPoint middle{(base->x0 + base->x1) / 2 * rows.scale_x[row],
+                        (base->z0 + base->z1) / 2 * rows.scale_z[row]};
+  const bool along_x = lies_along_x(layer, rows, row);
+  const MapPoint axis = along_x ? MapPoint{1 - 2 * (y * y + z * z), 2 * (x * z - w * y)}
+                                : MapPoint{2 * (x * z + w * y), 1 - 2 * (x * x + y * y)};
+  const double length = std::sqrt(axis.x * axis.x + axis.z * axis.z);
+  Outline outline{.axis = length > 0 ? MapPoint{axis.x / length, axis.z / length} : MapPoint{1, 0},
+                  .half_length = along_x ? half.x : half.z,
+                  .half_width = along_x ? half.z : half.x};
+  outline.centre = along_x ? outline.at(middle.x, middle.z) : outline.at(middle.z, -middle.x);
+  return outline;
+}
+
+// Whatever enlarges an instance enlarges its footprint and its base alike.
+double outline_reach(const LayerPlan& layer) {
+  double ratio = 1;
+  for (std::size_t i = 0; i < layer.assets.size(); ++i) {
+    if (const std::optional<Region>& base = layer.assets[i].base) {
+      const double x = std::max(-base->x0, base->x1);
+      const double z = std::max(-base->z0, base->z1);
+      ratio = std::max(ratio, std::sqrt(x * x + z * z) / layer.styles[i].footprint * (1 + 1e-6));
+    }
+  }
+  return layer.largest_footprint * ratio;
+}
+
+bool are_within(const Outline& a, const Outline& b, const MapPoint& apart, double gap) {
+  const Separation one = separation(a, b, apart);
+  const Separation other = separation(b, a, {-apart.x, -apart.z});
+  const double least = gap + a.rounding + b.rounding;
+  return !(one.parted || other.parted) ||
+         std::min(one.squared_nearest, other.squared_nearest) < least * least;
+}
+
+}  // namespace strew

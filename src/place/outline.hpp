@@ -1,0 +1,39 @@
+// What an instance covers on the map: a disc, or for a layer that rests, a turned rectangle.
+#pragma once
+
+#include <vector>
+
+#include "place/layer_plan.hpp"
+
+namespace strew {
+
+/// A rectangle with rounded corners, in metres from the instance's origin.
+struct Outline {
+  MapPoint centre;
+  MapPoint axis{1, 0};  ///< A unit vector along its length.
+  double half_length = 0, half_width = 0;
+  double rounding = 0;  ///< How far it spreads beyond the rectangle.
+
+  /// The point that lies `along` the axis and `across` it, to its right, from the centre.
+  [[nodiscard]] MapPoint at(double along, double across) const {
+    return {centre.x + axis.x * along - axis.z * across,
+            centre.z + axis.z * along + axis.x * across};
+  }
+};
+
+/// Whether the layer's assets have rectangular bases.
+inline bool rests(const LayerPlan& layer) { return layer.assets.front().base.has_value(); }
+
+/// Whether a row of a layer that rests is longest along the model's X, and not its Z.
+bool lies_along_x(const LayerPlan& layer, const Candidates& rows, std::size_t row);
+
+/// The row has a footprint, and a rotation too if the layer rests.
+Outline outline_of(const LayerPlan& layer, const Candidates& rows, std::size_t row);
+
+/// No outline of the layer reaches further from its origin, in metres.
+double outline_reach(const LayerPlan& layer);
+
+/// Whether two outlines are nearer than `gap`, when b's origin is `apart` from a's.
+bool are_within(const Outline& a, const Outline& b, const MapPoint& apart, double gap);
+
+}  // namespace strew
