@@ -259,14 +259,17 @@ int make_stroke(const Arguments& arguments, Stroke stroke) {
 int undo_edit(const Arguments& arguments) {
   LogUser user(arguments);
   Changes changes;
+  std::string undone;
   try {
-    changes = user.open().undo();
+    Editor editor = user.open();
+    const EditLog log = editor.log();
+    changes = editor.undo();
+    undone = log.place_of(log.size() - 1);
     changes.added.clear();
   } catch (const Error& error) {
     // A last line that cannot be loaded can still be taken back.
-    const std::string line =
-        fmt::format("{}:{}:", to_text(user.log_path()), user.file ? user.file->last_line() : 0);
-    if (error.kind() != ErrorKind::input || !error.message().place.starts_with(line)) {
+    undone = fmt::format("{}:{}", to_text(user.log_path()), user.file ? user.file->last_line() : 0);
+    if (error.kind() != ErrorKind::input || !error.message().place.starts_with(undone + ":")) {
       throw;
     }
     changes.why_none = "the line that was removed could not be read: " + error.message().problem;
@@ -275,6 +278,9 @@ int undo_edit(const Arguments& arguments) {
     user.file->remove_last();
   }
   user.print(changes);
+  if (user.file && !arguments.has("--json")) {
+    fmt::print("took back {}\n", printable(undone));
+  }
   return kDone;
 }
 

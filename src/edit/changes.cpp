@@ -96,8 +96,20 @@ struct Side {
 };
 
 bool stand_alike(const Side& before, std::size_t old_row, const Side& after, std::size_t new_row) {
-  const Candidates& a = before.space->rows();
-  const Candidates& b = after.space->rows();
+  Candidates& a = before.space->rows();
+  Candidates& b = after.space->rows();
+  const std::vector<AttributePlan>& attributes = after.layer->plan().attributes;
+  if (attributes.size() != before.layer->plan().attributes.size()) {
+    return false;  // An asset with wind has come or gone.
+  }
+  for (const AttributePlan& attribute : attributes) {
+    for (int part = 0; part < attribute.info.components; ++part) {
+      const std::size_t column = attribute.first_column + part;
+      if (a.extra(column)[old_row] != b.extra(column)[new_row]) {
+        return false;
+      }
+    }
+  }
   const auto same = [&](auto Candidates::*column) {
     return (a.*column)[old_row] == (b.*column)[new_row];
   };

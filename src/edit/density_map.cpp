@@ -21,7 +21,8 @@ class Sampler {
   Sampler(const LayerView& layer, DensityMap& map) : plan_(layer.plan()), map_(map) {
     for (std::size_t i = 0; i < plan_.steps.size(); ++i) {
       const Step::Traits& step = plan_.steps[i]->traits();
-      if (step.filter || step.name == kCoverageRule || step.name == "ground") {
+      if (step.filter || step.name == kCoverageRule || step.name == "ground" ||
+          step.name == "assets") {
         end_step_ = i + 1;
       }
     }

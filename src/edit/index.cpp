@@ -15,9 +15,13 @@ namespace {
 // One warning for each thing that is amiss, however many edits it concerns.
 class Notices {
  public:
-  void add(std::size_t order, std::string problem, std::string fix) {
+  void add(std::size_t order, std::string problem, std::string fix,
+           std::optional<Orphan::Target> target = std::nullopt) {
+    orphans_.push_back({order, problem, fix, std::move(target)});
     edits_[{std::move(problem), std::move(fix)}].insert(order);
   }
+
+  [[nodiscard]] const std::vector<Orphan>& orphans() const { return orphans_; }
 
   void report(const EditLog& log, Warnings& warnings) const {
     constexpr std::size_t kMostListed = 8;
@@ -38,6 +42,7 @@ class Notices {
 
  private:
   std::map<std::pair<std::string, std::string>, std::set<std::size_t>> edits_;
+  std::vector<Orphan> orphans_;
 };
 
 // Resolves what one layer's hand edits and locks come to.
@@ -70,7 +75,8 @@ class HeldMaker {
       if (is_locked(state_.zones, at.x0, at.z0)) {
         notices_.add(standing.order,
                      fmt::format("an instance of \"{}\" is placed in a locked area", info_.name),
-                     "it stays out until `strew unlock` frees the area");
+                     "it stays out until `strew unlock` frees the area",
+                     target_of(*standing.record));
       } else {
         stand(standing);
       }
@@ -81,6 +87,10 @@ class HeldMaker {
   }
 
  private:
+  [[nodiscard]] Orphan::Target target_of(const InstanceRecord& record) const {
+    return {info_.name, record.name.id, record.at};
+  }
+
   void stand(const Standing& standing) {
     const InstanceRecord& record = *standing.record;
     const std::string name = asset_name(*standing.asset);
@@ -90,13 +100,14 @@ class HeldMaker {
       notices_.add(standing.order,
                    fmt::format(R"("{}" no longer has the asset "{}", and "{}" cannot be loaded)",
                                info_.name, name, standing.asset->mesh),
-                   "its instances are left out until the layer has an asset of that name");
+                   "its instances are left out until the layer has an asset of that name",
+                   target_of(record));
       return;
     }
     if (!ground) {
       notices_.add(standing.order,
                    fmt::format("an instance of \"{}\" no longer has ground under it", info_.name),
-                   "it is left out until the terrain is there again");
+                   "it is left out until the terrain is there again", target_of(record));
       return;
     }
     const Box at = box_at(record.at);
@@ -115,6 +126,9 @@ class HeldMaker {
         .displaced =
             is_added_id(record.name.id) || record.name.from.value_or(record.at) != record.at};
     held_->largest_footprint = std::max<double>(held_->largest_footprint, held.footprint);
+    held_->largest_scales.resize(info_.assets.size());
+    float& scale = held_->largest_scales[*asset];
+    scale = std::max({scale, record.scale.x, record.scale.z});
     standing_.push_back({{at, {1}}, held});
     if (!standing.locked) {
       held_->by_hand.emplace(held.id, held);
@@ -128,13 +142,15 @@ class HeldMaker {
         taken.push_back({{box_at(*entry.name->from), {1}}, *entry.name});
         continue;
       }
-      notices_.add(entry.order,
-                   fmt::format("the edited instance no longer exists, since the seed, spacing or "
-                               "grid size of \"{}\" has changed: {}",
-                               info_.name,
-                               state_.by_hand.contains(key) ? "its record stands alone"
-                                                            : "nothing else is deleted for it"),
-                   "restore the pattern, or remove the edit from the log");
+      notices_.add(
+          entry.order,
+          fmt::format("the edited instance no longer exists, since the seed, spacing or "
+                      "grid size of \"{}\" has changed: {}",
+                      info_.name,
+                      state_.by_hand.contains(key) ? "its record stands alone"
+                                                   : "nothing else is deleted for it"),
+          "restore the pattern, or remove the edit from the log",
+          Orphan::Target{info_.name, entry.name->id, entry.name->from.value_or(MapPoint{})});
     }
     held_->taken = BoxTree<InstanceName>(std::move(taken));
   }
@@ -155,6 +171,8 @@ class Indexer {
         log_(*scene.recipe.edit_log),
         router_(scene.recipe),
         drafts_(scene.recipe.layers.size()) {}
+
+  [[nodiscard]] const Notices& notices() const { return notices_; }
 
   void run(std::size_t first, Warnings& warnings) {
     for (std::size_t order = first; order < log_.size(); ++order) {
@@ -326,6 +344,21 @@ void index_edits(CompiledScene& scene, std::size_t first, Warnings& warnings) {
   if (scene.recipe.edit_log) {
     Indexer(scene).run(first, warnings);
   }
+}
+
+std::vector<Orphan> find_orphans(const CompiledScene& scene) {
+  if (!scene.recipe.edit_log) {
+    return {};
+  }
+  CompiledScene fresh = scene;
+  fresh.edits.assign(scene.recipe.layers.size(), nullptr);
+  Indexer indexer(fresh);
+  Warnings warnings;
+  indexer.run(0, warnings);
+  std::vector<Orphan> orphans = indexer.notices().orphans();
+  std::stable_sort(orphans.begin(), orphans.end(),
+                   [](const Orphan& a, const Orphan& b) { return a.order < b.order; });
+  return orphans;
 }
 
 SharedLayerEdits edits_of(const CompiledScene& scene, std::size_t layer) {

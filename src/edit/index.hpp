@@ -10,6 +10,21 @@ namespace strew {
 /// no longer apply. The scene needs its ground and its assets, but no plans.
 void index_edits(CompiledScene& scene, std::size_t first, Warnings& warnings);
 
+/// An edit, or one instance of it, that no longer applies as it was made.
+struct Orphan {
+  struct Target {
+    std::string layer;
+    std::uint64_t id = 0;
+    MapPoint at;
+  };
+  std::size_t order = 0;  ///< Its index in the log.
+  std::string problem, fix;
+  std::optional<Target> target;
+};
+
+/// What index_edits warns of, one by one and oldest first.
+std::vector<Orphan> find_orphans(const CompiledScene& scene);
+
 /// Never null.
 SharedLayerEdits edits_of(const CompiledScene& scene, std::size_t layer);
 

@@ -39,6 +39,7 @@ struct HeldInstances {
   /// Ids that records of other patterns keep. The present pattern's instances show stand-ins.
   std::unordered_set<std::uint64_t> kept_ids;
   double largest_footprint = 0;
+  std::vector<float> largest_scales;  ///< Across, for each asset; empty if nothing stands.
 
   /// Sets `found` to those in the box, by id.
   void find(const Box& box, std::vector<const Held*>& found) const;

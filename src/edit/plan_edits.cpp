@@ -16,21 +16,31 @@ EditPlanner::EditPlanner(const LayerDraft& draft, bool active)
 
 void EditPlanner::widen_footprints() const {
   LayerPlan& plan = draft_.plan;
-  double drawn = 0;
-  double edited = 0;
+  struct {
+    double footprint = 0, crown = 0;
+  } drawn, edited;
   for (std::size_t i = 0; i < plan.assets.size(); ++i) {
     const PoseStyle& style = plan.styles[i];
-    const std::size_t became = edits_->assets.empty() ? i : edits_->assets[i].value_or(i);
-    drawn = std::max(drawn, style.largest_footprint());
-    edited = std::max(edited,
-                      std::max(style.footprint, plan.styles[became].footprint) *
-                          std::max({style.scale_x.max, style.scale_z.max, edits_->largest_scale}));
+    const double own_scale = std::max(style.scale_x.max, style.scale_z.max);
+    drawn.footprint = std::max(drawn.footprint, style.largest_footprint());
+    drawn.crown = std::max(drawn.crown, plan.assets[i].radius * own_scale);
+    const auto allow = [&](std::size_t asset, double scale) {
+      edited.footprint = std::max(edited.footprint, plan.styles[asset].footprint * scale);
+      edited.crown = std::max(edited.crown, plan.assets[asset].radius * scale);
+    };
+    const double scale = std::max(own_scale, edits_->largest_scale);
+    allow(i, scale);
+    allow(edits_->assets.empty() ? i : edits_->assets[i].value_or(i), scale);
+    if (i < edits_->held->largest_scales.size()) {
+      allow(i, edits_->held->largest_scales[i] / plan.largest_size);
+    }
   }
-  // Whatever else enlarges instances enlarges these too.
-  if (edited > drawn) {
-    plan.largest_footprint = edited * (drawn > 0 ? plan.largest_footprint / drawn : 1);
-  }
-  plan.largest_footprint = std::max(plan.largest_footprint, edits_->held->largest_footprint);
+  // Fields bound a layer's crowns by how far its footprints have grown, so the two grow together.
+  const double growth = edited.crown > drawn.crown ? edited.crown / drawn.crown : 1;
+  plan.largest_footprint =
+      std::max({plan.largest_footprint * growth, edited.footprint * plan.largest_size,
+                edits_->held->largest_footprint});
+  plan.largest_size *= growth;
 }
 
 SharedStep EditPlanner::restyled(PosePart part, SharedStep plain) const {

@@ -29,6 +29,12 @@ Recipe small_recipe(std::uint64_t seed) {
     layer.density = std::min(layer.density.value_or(1), 0.12);
   }
   recipe.layers[0].coverage = std::array{1.0, 1.0, 0.5, 0.0}[seed % 4];
+  if (seed % 3 == 0) {
+    LayerFields& fields = recipe.layers[1].fields;
+    fields.rules = {"1 - cover(layer0, spread = 2)"};
+    fields.attributes["near"] = "nearest(layer0, 2)";
+    recipe.layers[0].fields.size = "mix(0.5, 1, random())";
+  }
   return recipe;
 }
 
@@ -75,7 +81,8 @@ TEST_P(RandomLog, AnyPieceEqualsTheWhole) {
 using World = std::map<std::pair<std::string, std::uint64_t>, std::vector<double>>;
 
 std::vector<double> pose_of(const auto& one) {
-  return {static_cast<double>(one.asset.back()),
+  return {static_cast<double>(one.attributes.empty() ? 0 : one.attributes[0]),
+          static_cast<double>(one.asset.back()),
           one.position.x,
           one.position.y,
           one.position.z,
@@ -150,10 +157,18 @@ TEST_P(RandomLog, KeepsTheSpacingOfWhatIsScatteredOrLocked) {
   edit_at_random();
   recipe_.seed += GetParam() % 2;
   std::set<std::uint64_t> by_hand;
+  std::set<std::uint64_t> locked;
+  const auto note = [](const Records& records, std::set<std::uint64_t>& ids) {
+    for (const InstanceRecord& record : records.instances) {
+      ids.insert(record.name.id);
+    }
+  };
   for (std::size_t i = 0; i < editor_.log().size(); ++i) {
     if (const auto* records = std::get_if<Records>(&editor_.log()[i]->action)) {
-      for (const InstanceRecord& record : records->instances) {
-        by_hand.insert(record.name.id);
+      note(*records, by_hand);
+    } else if (const auto* lock = std::get_if<Lock>(&editor_.log()[i]->action)) {
+      for (const Records& layer : lock->layers) {
+        note(layer, locked);
       }
     }
   }
@@ -163,8 +178,10 @@ TEST_P(RandomLog, KeepsTheSpacingOfWhatIsScatteredOrLocked) {
     const Items rest = only(own, [&](const Item& item) { return !by_hand.contains(item.id); });
     const double spacing = layer.spacing.value_or(0) - kPositionStep;
     EXPECT_GE(least_distance(rest), spacing);
+    // A locked instance cannot make room for one that is placed beside the lock by hand.
+    const Items free = only(rest, [&](const Item& item) { return !locked.contains(item.id); });
     for (const Item& item : only(own, [&](const Item& one) { return by_hand.contains(one.id); })) {
-      EXPECT_EQ(within(rest, {item.position.x, item.position.z}, spacing), Items{});
+      EXPECT_EQ(within(free, {item.position.x, item.position.z}, spacing), Items{});
     }
   }
 }
