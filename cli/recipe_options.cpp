@@ -9,6 +9,7 @@
 
 #include "console.hpp"
 #include "strew/io/layouts.hpp"
+#include "strew/io/models.hpp"
 #include "strew/io/rasters.hpp"
 #include "strew/io/recipes.hpp"
 #include "terrain_options.hpp"
@@ -36,6 +37,17 @@ Recipe written_recipe(const Arguments& arguments, const fs::path& path) {
   Recipe recipe = load_recipe(path, {arguments.has("--allow-outside-files")}, warnings);
   print_warnings(warnings);
   return recipe;
+}
+
+std::vector<fs::path> with_model_files(const std::vector<fs::path>& files) {
+  std::vector<fs::path> all = files;
+  for (const fs::path& file : files) {
+    if (const std::string type = lower_extension(file); type == ".gltf" || type == ".glb") {
+      const std::vector<fs::path> parts = model_files(file);
+      all.insert(all.end(), parts.begin(), parts.end());
+    }
+  }
+  return all;
 }
 
 }  // namespace
@@ -115,7 +127,7 @@ bool is_same_file(const fs::path& first, const fs::path& second) {
 void refuse_overwriting(const fs::path& output, const std::vector<fs::path>& inputs) {
   const bool has_buffer = lower_extension(output) == ".gltf";
   const fs::path buffer = fs::path(output).replace_extension(".bin");
-  for (const fs::path& input : inputs) {
+  for (const fs::path& input : with_model_files(inputs)) {
     if (is_same_file(output, input) || (has_buffer && is_same_file(buffer, input))) {
       throw Error(ErrorKind::usage, to_text(output),
                   "writing it would overwrite the input " + to_text(input), "choose another name");

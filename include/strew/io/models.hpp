@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <string>
+#include <vector>
 
 #include "strew/error.hpp"
 #include "strew/model.hpp"
@@ -19,6 +20,10 @@ struct ModelOptions {
 /// Reads the default scene of a .gltf or .glb file, as it stands at rest.
 SharedModel load_model(const std::filesystem::path& path, const ModelOptions& options,
                        Warnings& warnings);
+
+/// The buffers and textures that a model names, whether or not they are there. None if the model
+/// cannot be read.
+std::vector<std::filesystem::path> model_files(const std::filesystem::path& path);
 
 /// Writes a .glb, or a .gltf with a .bin beside it, with the model's materials and textures.
 void write_model(const std::filesystem::path& path, const Model& model);

@@ -5,6 +5,7 @@
 
 #include "core/suggest.hpp"
 #include "io/gltf/model_builder.hpp"
+#include "io/gltf/uri.hpp"
 #include "strew/io/models.hpp"
 
 namespace strew {
@@ -159,6 +160,25 @@ void warn_of_several(const Model& model, const std::vector<Part>& parts, Warning
 
 }  // namespace
 }  // namespace gltf
+
+std::vector<std::filesystem::path> model_files(const std::filesystem::path& path) {
+  std::vector<std::filesystem::path> files;
+  try {
+    const gltf::Document document = gltf::read_json_alone(path);
+    for (const char* array : {"buffers", "images"}) {
+      for (const gltf::Value& item : document.root()[array].items()) {
+        if (const gltf::Value uri = item["uri"]) {
+          for (const std::string& name : gltf::names_in_uri(uri.text())) {
+            files.push_back(resolve_path(path.parent_path(), name));
+          }
+        }
+      }
+    }
+  } catch (const Error&) {
+    return {};  // load_model reports the fault.
+  }
+  return files;
+}
 
 SharedModel load_model(const std::filesystem::path& path, const ModelOptions& options,
                        Warnings& warnings) {

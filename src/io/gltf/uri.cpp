@@ -94,17 +94,32 @@ std::optional<FileBytes> read_named_file(const std::string& name, const Value& u
 
 }  // namespace
 
-std::optional<FileBytes> read_uri(const Value& uri, const Surroundings& surroundings) {
-  std::string text = uri.text();
+std::vector<std::string> names_in_uri(std::string text) {
   if (text.starts_with("data:")) {
-    return read_data_uri(text, uri);
+    return {};
   }
   if (constexpr std::string_view kFileScheme = "file://"; text.starts_with(kFileScheme)) {
     text.erase(0, kFileScheme.size());
   }
   // Some exporters do not escape a % that is part of a name.
-  auto bytes = read_named_file(decode_percents(text), uri, surroundings);
-  return bytes ? bytes : read_named_file(text, uri, surroundings);
+  std::string decoded = decode_percents(text);
+  if (decoded == text) {
+    return {text};
+  }
+  return {decoded, text};
+}
+
+std::optional<FileBytes> read_uri(const Value& uri, const Surroundings& surroundings) {
+  const std::string text = uri.text();
+  if (text.starts_with("data:")) {
+    return read_data_uri(text, uri);
+  }
+  for (const std::string& name : names_in_uri(text)) {
+    if (auto bytes = read_named_file(name, uri, surroundings)) {
+      return bytes;
+    }
+  }
+  return std::nullopt;
 }
 
 std::string media_type(Bytes bytes) {

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "io/file/files.hpp"
 #include "io/gltf/value.hpp"
@@ -16,6 +17,9 @@ struct Surroundings {
   std::filesystem::path folder;
   bool allow_outside_files = false;
 };
+
+/// The file names that a URI may stand for, the likeliest first. None for inline data.
+std::vector<std::string> names_in_uri(std::string text);
 
 /// The bytes behind a URI; nothing if it names no ordinary file. Nothing is fetched from a network.
 /// Throws if it leads out of the folder, by any route, without leave.
