@@ -2,9 +2,40 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "core/parallel.hpp"
 
 namespace strew {
+namespace {
+
+// A box cannot be interrupted, and each must make all the neighbours within its rules' reach.
+void refuse_crowded_avoidance(const LayerPlan& layer) {
+  constexpr double kMostNeighbours = 4e6;
+  constexpr double kLongestReach = 1e5;  // Rows are 32-bit offsets from their box's corner.
+  for (const SharedStep& step : layer.steps) {
+    const Step::Traits& rule = step->traits();
+    if (rule.key != "avoid") {
+      continue;
+    }
+    const double reach = rule.inputs.reach;
+    const double around = 4 * reach * reach;
+    // A layer's own candidates go on past the terrain's edge.
+    const double neighbours = rule.inputs.layers.empty()
+                                  ? peak_density(layer, {}) * around
+                                  : peak_density(*rule.inputs.layers[0], {}) *
+                                        std::min(around, layer.ground->extent().area());
+    if (neighbours > kMostNeighbours || reach > kLongestReach) {
+      throw Error(ErrorKind::usage, fmt::format("layer \"{}\"", layer.name),
+                  fmt::format("the rule \"{}\" reaches {:.4g} m, over about {:.3g} neighbours of "
+                              "each instance; the limits are {:g} m and {:g}",
+                              rule.name, reach, neighbours, kLongestReach, kMostNeighbours),
+                  R"(lower the density, the gap, the "scale" or the "footprint")");
+    }
+  }
+}
+
+}  // namespace
 
 LayerRunner::LayerRunner(const Control& control)
     : control_(control), threads_(thread_count(control.threads)) {
@@ -30,6 +61,7 @@ void LayerRunner::report_progress(double share) const {
 Tally LayerRunner::run(const LayerPlan& layer, const Box& area, bool use_ceilings,
                        const std::function<void(std::size_t, const Square&, Workspace&)>& digest,
                        const std::function<void(std::size_t)>& deliver) {
+  refuse_crowded_avoidance(layer);
   struct Job {
     Square square;
     Tally tally;

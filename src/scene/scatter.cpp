@@ -77,10 +77,19 @@ Message why_empty(const CompiledScene& scene, std::size_t layer, const Tally& ta
     }
   }
   return {
-      scene.place_of_layer(layer, "density"),
+      scene.place_of_layer(layer, scene.recipe.layers[layer].count ? "count" : "density"),
       empty + fmt::format("at {:.3g} a square metre, no candidate falls in {:.3g} square metres",
                           peak_density(plan, {}), area.area()),
       "raise its density or count, or scatter a larger region"};
+}
+
+double density_asked(const CompiledScene& scene, std::size_t layer) {
+  const Layer& settings = scene.recipe.layers[layer];
+  // No density gives a count that does not fit, so say what it amounts to.
+  if (settings.count && !(scene.counts[layer] && scene.counts[layer]->last_id)) {
+    return static_cast<double>(*settings.count) / scene.ground->extent().area();
+  }
+  return settings.density.value_or(scene.layers[layer]->density);
 }
 
 void report_rules(const LayerPlan& plan, const Tally& tally, LayerReport& report) {
@@ -140,11 +149,11 @@ Report scatter(const Scene& scene, Sink& sink, const ScatterOptions& options) {
   std::vector<Instances> batches(runner.slots());
   for (const std::size_t layer : layers) {
     const LayerPlan& plan = *compiled.layers[layer];
-    LayerReport& figures = report.layers.emplace_back(
-        LayerReport{.name = plan.name,
-                    .density_asked = compiled.recipe.layers[layer].density.value_or(plan.density),
-                    .density_limit = plan.source->full_density(),
-                    .reach = plan.reach});
+    LayerReport& figures =
+        report.layers.emplace_back(LayerReport{.name = plan.name,
+                                               .density_asked = density_asked(compiled, layer),
+                                               .density_limit = plan.source->full_density(),
+                                               .reach = plan.reach});
     const Tally tally = runner.run(
         plan, area, !options.full_report,
         [&](std::size_t slot, const Square& square, Workspace& space) {

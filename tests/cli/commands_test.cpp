@@ -222,6 +222,29 @@ TEST_F(Cli, AnOutputNeverReplacesAnInput) {
   EXPECT_TRUE(fails({"init", "hill.r16", "-o", "hill.r16", "--force"}, 2, "overwrite"));
 }
 
+TEST_F(Cli, AnOutputNeverReplacesAModelsBuffersOrTextures) {
+  folder_.write("own.json", R"({"terrain": {"heightmap": "hill.r16", "height_range": [0, 1]},
+      "layers": {"name": "a", "count": 1, "assets": "tree.gltf"}})");
+  folder_.write("tree.gltf",
+                R"({"buffers": [{"uri": "my%20x.bin"}], "images": [{"uri": "a.png"}]})");
+  EXPECT_TRUE(fails({"scatter", "own.json", "-o", "my x.gltf"}, 2, "the input my x.bin"));
+  EXPECT_TRUE(fails({"scatter", "own.json", "-o", "a.csv", "--report", "a.png"}, 2, "input a.png"));
+  EXPECT_TRUE(fails({"bake", "wind", "tree.gltf", "-o", "my x.gltf"}, 2, "the input my x.bin"));
+}
+
+TEST_F(Cli, AnAvoidanceThatCouldNeverFinishIsRefused) {
+  folder_.write("own.json", R"({"terrain": {"heightmap": "hill.r16", "height_range": [0, 1]},
+      "layers": {"name": "a", "density": 1, "footprint": 1000, "avoid": {"a": 0}}})");
+  EXPECT_TRUE(fails({"scatter", "own.json", "-o", "a.csv"}, 2, "2000 m, over about 1.6e+07"));
+}
+
+TEST_F(Cli, ACountThatDoesNotFitIsReportedAsTheDensityThatItAmountsTo) {
+  folder_.write("own.json", R"({"terrain": {"heightmap": "hill.r16", "height_range": [0, 1]},
+      "layers": {"name": "a", "count": 2048, "spacing": 4}})");
+  const json report = json::parse(output({"scatter", "own.json", "-o", "a.csv", "--json"}));
+  EXPECT_EQ(report["layers"][0]["density_asked"], 2048.0 / (64 * 64));
+}
+
 TEST_F(Cli, ABareHeightmapSaysWhatWasGuessed) {
   const test::CliResult guessed = run({"scatter", "hill.r16", "-o", "a.csv"});
   EXPECT_EQ(guessed.status, 0);
