@@ -43,6 +43,33 @@ JsonWriter& write_count(JsonWriter& json, const Count& sum) {
   return json.member("instances", sum.instances).member("clusters", sum.clusters);
 }
 
+void write_drawing(JsonWriter& json, const AssetInfo& asset) {
+  json.key("lods").begin_array();
+  for (const LodInfo& lod : asset.lods) {
+    json.begin_object().member("mesh", lod.mesh).member("distance", lod.distance).end_object();
+  }
+  json.end_array().member("lightmap_resolution", asset.lightmap_resolution);
+}
+
+void print_drawing(const LayerInfo& layer) {
+  if (layer.gameplay) {
+    fmt::print("affects gameplay: {}\n", printable(layer.name));
+  }
+  if (layer.runtime) {
+    fmt::print("placed at run time: {}\n", printable(layer.name));
+  }
+  for (const AssetInfo& asset : layer.assets) {
+    const std::string name = printable(layer.name + "/" + asset.name);
+    for (std::size_t i = 0; i < asset.lods.size(); ++i) {
+      fmt::print("LOD {} of {}: {} from {:g} m\n", i + 1, name, printable(asset.lods[i].mesh),
+                 asset.lods[i].distance);
+    }
+    if (asset.lightmap_resolution > 0) {
+      fmt::print("light map of {}: tiles of {} texels\n", name, asset.lightmap_resolution);
+    }
+  }
+}
+
 void print_json(const LayoutInfo& info, const Counts& counts) {
   JsonWriter json(JsonWriter::Spacing::indented);
   write_count(json.begin_object().member("kind", "layout"), counts.total);
@@ -58,9 +85,11 @@ void print_json(const LayoutInfo& info, const Counts& counts) {
   for (std::size_t i = 0; i < info.layers.size(); ++i) {
     const LayerInfo& layer = info.layers[i];
     write_count(json.begin_object().member("name", layer.name), counts.layers[i]);
+    json.member("runtime", layer.runtime).member("gameplay", layer.gameplay);
     json.member("fingerprint", std::to_string(layer.fingerprint)).key("assets").begin_array();
     for (std::size_t j = 0; j < layer.assets.size(); ++j) {
       json.begin_object().member("name", layer.assets[j].name).member("mesh", layer.assets[j].mesh);
+      write_drawing(json, layer.assets[j]);
       write_count(json, counts.assets[i][j]).end_object();
     }
     json.end_array().end_object();
@@ -89,6 +118,7 @@ void print_table(const LayoutInfo& info, const Counts& counts) {
   for (const AttributeInfo& attribute : info.attributes) {
     fmt::print("attribute: {} ({})\n", printable(attribute.name), attribute.components);
   }
+  std::for_each(info.layers.begin(), info.layers.end(), print_drawing);
 }
 
 void print(const std::filesystem::path& path, const Arguments& arguments) {

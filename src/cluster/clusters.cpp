@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "cluster/groups.hpp"
+#include "cluster/light_maps.hpp"
 
 namespace strew {
 namespace {
@@ -30,9 +31,9 @@ struct SpareRows : Buffer<std::uint32_t> {};
 Bounds with_meshes(const Bounds& origins, const AssetPlan& asset, const Extremes& most) {
   const double cosine = 1 - 2 * std::min<double>(most.tipping, 1);
   const double sine = cosine > 0 ? std::sqrt(1 - cosine * cosine) : 1;
-  const double radius = asset.radius * most.scale_across;
-  const double top = asset.top * most.scale_up;
-  const double depth = -asset.bottom * most.scale_up;
+  const double radius = asset.drawn.radius * most.scale_across;
+  const double top = asset.drawn.top * most.scale_up;
+  const double depth = -asset.drawn.bottom * most.scale_up;
   const double overturned = std::max(-cosine, 0.0);
   // The last term covers the rounding of floats, here and in whoever applies the poses.
   const double slack = asset.sway * std::max(most.scale_across, most.scale_up) +
@@ -216,6 +217,9 @@ void make_clusters(const LayerPlan& layer, const LayoutInfo& info, std::uint32_t
     }
   }
   copy_attributes(layer, info, layer_index, order, rows, out);
+  for (const Cluster& cluster : out.clusters) {
+    set_lightmap_tiles(info, cluster, out);
+  }
 }
 
 double estimate_clusters(const LayerPlan& layer, const Square& square) {

@@ -62,8 +62,8 @@ HWY_EXPORT(bin_rows);
 namespace {
 
 struct GroupScratch {
-  Buffer<std::uint32_t> bins, by_low_byte;
-  std::vector<std::uint32_t> before_bin, group_of_bin, starts;
+  Buffer<std::uint32_t> bins, by_low_byte, starts;
+  std::vector<std::uint32_t> before_bin, group_of_bin;
 };
 
 // Halves a run of bins, first along z and then along x, until each part can be one cluster.
@@ -113,17 +113,19 @@ Groups& sort_into_groups(const LayerPlan& layer, const Square& square, const Can
   }
 
   // A radix sort in two passes: by the key's low byte, then by the group and its high byte.
-  own.starts.assign(groups.ends.size() * kByteValues + 1, 0);
+  const std::size_t buckets = groups.ends.size() * kByteValues + 1;
+  std::uint32_t* starts = own.starts.reserve(buckets);
+  std::fill_n(starts, buckets, 0);
   std::uint32_t* by_low_byte = own.by_low_byte.reserve(count);
   for (std::uint32_t i = 0; i < count; ++i) {
     by_low_byte[low_starts[keys[i] % kByteValues]++] = i;
     bins[i] = own.group_of_bin[bins[i]] * kByteValues + keys[i] / kByteValues;
-    ++own.starts[bins[i] + 1];
+    ++starts[bins[i] + 1];
   }
-  std::partial_sum(own.starts.begin(), own.starts.end(), own.starts.begin());
+  std::partial_sum(starts, starts + buckets, starts);
   std::uint32_t* order = groups.order.reserve(count);
   for (std::size_t i = 0; i < count; ++i) {
-    order[own.starts[bins[by_low_byte[i]]]++] = by_low_byte[i];
+    order[starts[bins[by_low_byte[i]]]++] = by_low_byte[i];
   }
   return groups;
 }

@@ -7,16 +7,23 @@
 #include <new>
 
 namespace strew {
+namespace {
+
+// Through the global operators, so that a game that replaces them sees this memory too.
+void* allocate(void* /*opaque*/, std::size_t size) { return ::operator new(size, std::nothrow); }
+void release(void* /*opaque*/, void* bytes) { ::operator delete(bytes); }
+
+}  // namespace
 
 void RawBuffer::Free::operator()(void* bytes) const {
-  hwy::FreeAlignedBytes(bytes, nullptr, nullptr);
+  hwy::FreeAlignedBytes(bytes, release, nullptr);
 }
 
 void RawBuffer::grow(std::size_t size) {
   constexpr std::size_t kPadding = 256;
   const std::size_t capacity = std::max(size + size / 4, 2 * capacity_);
   std::unique_ptr<void, Free> bytes(
-      hwy::AllocateAlignedBytes(capacity + kPadding, nullptr, nullptr));
+      hwy::AllocateAlignedBytes(capacity + kPadding, allocate, nullptr));
   if (!bytes) {
     throw std::bad_alloc();
   }

@@ -2,8 +2,25 @@
 
 #include <algorithm>
 #include <optional>
+#include <utility>
+
+#include "core/fit_lod.hpp"
 
 namespace strew {
+namespace {
+
+Model fitted(Model model, double unit_scale, double lowest) {
+  for (Primitive& primitive : model.primitives) {
+    for (Vec3& p : primitive.positions) {
+      p = {static_cast<float>(p.x * unit_scale), static_cast<float>((p.y - lowest) * unit_scale),
+           static_cast<float>(p.z * unit_scale)};
+    }
+  }
+  model.sway *= unit_scale;
+  return model;
+}
+
+}  // namespace
 
 Bounds bounds_of(const Model& model) {
   std::optional<Bounds> box;
@@ -19,14 +36,11 @@ Bounds bounds_of(const Model& model) {
 
 Model fit_model(Model model, double unit_scale, bool rebase) {
   const double lowest = rebase ? bounds_of(model).min.y : 0;
-  for (Primitive& primitive : model.primitives) {
-    for (Vec3& p : primitive.positions) {
-      p = {static_cast<float>(p.x * unit_scale), static_cast<float>((p.y - lowest) * unit_scale),
-           static_cast<float>(p.z * unit_scale)};
-    }
-  }
-  model.sway *= unit_scale;
-  return model;
+  return fitted(std::move(model), unit_scale, lowest);
+}
+
+Model fit_lod(Model lod, const Model& finest, double unit_scale, bool rebase) {
+  return fitted(std::move(lod), unit_scale, rebase ? bounds_of(finest).min.y : 0);
 }
 
 }  // namespace strew

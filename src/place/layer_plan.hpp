@@ -31,6 +31,11 @@ struct PoseStyle {
   }
 };
 
+/// Upright, about a model's origin, which it holds.
+struct Cylinder {
+  double radius = 0, bottom = 0, top = 0;
+};
+
 struct AssetPlan {
   std::string name;
   double weight = 1;
@@ -38,6 +43,7 @@ struct AssetPlan {
   std::optional<std::size_t> weight_column;
   /// The upright cylinder about the origin that holds the model and the origin.
   double radius = 0, bottom = 0, top = 0;
+  Cylinder drawn;  ///< Holds its levels of detail too. Only cluster bounds may depend on it.
   double sway = 0;
   std::optional<Region> base;  ///< On the model's X and Z, if its layer rests.
   std::size_t max_instances = 0;

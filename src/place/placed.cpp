@@ -1,8 +1,24 @@
 #include "place/placed.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace strew {
+
+void PlacedCache::allocate_all() {
+  // A block's candidates are an average, which chance can pass by a few square roots.
+  const auto room =
+      static_cast<std::size_t>(candidates_in_a_block_ + 8 * std::sqrt(candidates_in_a_block_));
+  for (std::size_t bytes = 0; bytes < max_bytes_;
+       bytes += room * (sizeof(Placed) + sizeof(Outline))) {
+    Entry& entry = *by_last_use_.emplace_front(std::make_shared<Entry>());
+    entry.key = {nullptr, static_cast<std::int64_t>(bytes), 0};
+    entry.block.instances.reserve(room);
+    entry.block.outlines.reserve(room);
+    by_key_.emplace(entry.key, by_last_use_.begin());
+  }
+  allocated_ = true;
+}
 
 std::shared_ptr<PlacedCache::Entry> PlacedCache::entry_for(const Key& key) {
   const std::lock_guard lock(mutex_);
@@ -11,13 +27,14 @@ std::shared_ptr<PlacedCache::Entry> PlacedCache::entry_for(const Key& key) {
     return by_last_use_.front();
   }
   // Drop the oldest that nobody holds until there is room, and reuse the memory of the last.
-  for (auto old = by_last_use_.end(); bytes_ > max_bytes_ && old != by_last_use_.begin();) {
+  for (auto old = by_last_use_.end();
+       (allocated_ || bytes_ > max_bytes_) && old != by_last_use_.begin();) {
     if ((--old)->use_count() > 1) {
       continue;
     }
     Entry& entry = **old;
     auto node = by_key_.extract(entry.key);
-    if (bytes_ - entry.bytes > max_bytes_ + max_bytes_ / 8) {
+    if (!allocated_ && bytes_ - entry.bytes > max_bytes_ + max_bytes_ / 8) {
       bytes_ -= entry.bytes;
       old = by_last_use_.erase(old);
       continue;

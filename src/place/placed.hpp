@@ -33,7 +33,14 @@ struct PlacedBlock {
 /// Shared by the threads of one run. What it holds never affects a result.
 class PlacedCache {
  public:
-  explicit PlacedCache(std::size_t max_bytes = std::size_t{48} << 20U) : max_bytes_(max_bytes) {}
+  explicit PlacedCache(std::size_t max_bytes = std::size_t{48} << 20U,
+                       double candidates_in_a_block = 16384)
+      : max_bytes_(max_bytes), candidates_in_a_block_(candidates_in_a_block) {}
+
+  /// Makes all its blocks now, and only reuses them from then on. Call it before any fetch.
+  void allocate_all();
+
+  [[nodiscard]] double candidates_in_a_block() const { return candidates_in_a_block_; }
 
   /// The instances of `layer` in one of its squares, placed in `space` unless they are at hand.
   std::shared_ptr<const PlacedBlock> fetch(const std::shared_ptr<const LayerPlan>& layer,
@@ -58,16 +65,17 @@ class PlacedCache {
   std::map<Key, Entries::iterator> by_key_;
   std::size_t bytes_ = 0;
   std::size_t max_bytes_;
+  double candidates_in_a_block_;
+  bool allocated_ = false;
 };
 
 /// Calls `visit(x, z, placed, outline)` for each instance of `layer` whose origin is in `area`,
-/// with x and z in world units. Their order is fixed. `space` is the caller's own, whose rows are
-/// left alone.
+/// with x and z in world units. Their order depends on the cache, and must not affect a result.
+/// `space` is the caller's own, whose rows are left alone.
 template <class Visit>
 void for_each_outline(const std::shared_ptr<const LayerPlan>& layer, const Box& area,
                       Workspace& space, const Visit& visit) {
-  constexpr double kCandidatesInABlock = 16384;
-  Squares squares(*layer, area, kCandidatesInABlock);
+  Squares squares(*layer, area, space.cache().candidates_in_a_block());
   while (const auto square = squares.next()) {
     const auto block = space.cache().fetch(layer, square->whole, space.deeper());
     for (const Placed& placed : block->instances) {

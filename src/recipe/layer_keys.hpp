@@ -41,6 +41,7 @@ void describe(auto& visit, Is<Asset> auto& asset) {
         {"Moves the model so that its lowest point is at its origin.", "`false`"});
   visit("wind", asset.wind,
         {"Bakes wind data into the model, and gives each instance a `phase`.", "`false`"});
+  visit("lods", asset.lods, {.doc = "Coarser meshes, nearest first.", .most_items = kMostLods});
   describe(visit, asset.style);
 }
 
@@ -127,6 +128,10 @@ void describe(auto& visit, Is<Layer> auto& layer) {
   visit("direction", layer.direction, {"Leans or turns instances along painted directions."});
   describe(visit, layer.fields);
   describe(visit, layer.arrangement);
+  visit("runtime", layer.runtime,
+        {"Leaves the layer out of builds, for a game to place around its camera.", "`false`"});
+  visit("gameplay", layer.gameplay,
+        {"The layer affects gameplay, so no quality setting thins it.", "`false`"});
   describe(visit, layer.style);
 }
 

@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/fit_lod.hpp"
 #include "recipe/validate.hpp"
+#include "scene/drawing.hpp"
 
 namespace strew {
 namespace {
@@ -74,10 +76,30 @@ void check_triangles(const Model& model, const std::string& place) {
   }
 }
 
-SharedModel model_of(const Asset& asset, const std::string& place) {
+// `asset` is an Asset or a Lod.
+SharedModel unfitted_model(const auto& asset, const std::string& place) {
   SharedModel model =
       asset.model ? asset.model : builtin_model(asset.mesh.substr(kBuiltinPrefix.size()));
   check_triangles(*model, place);
+  return model;
+}
+
+std::vector<LodInfo> lods_of(const Asset& asset, const std::string& place) {
+  std::vector<LodInfo> lods;
+  for (const Lod& lod : asset.lods) {
+    SharedModel model = unfitted_model(lod, fmt::format("{}.lods[{}]", place, lods.size()));
+    if (asset.unit_scale != 1 || asset.rebase) {
+      model = std::make_shared<const Model>(
+          fit_lod(*model, *unfitted_model(asset, place), asset.unit_scale, asset.rebase));
+    }
+    lods.push_back({lod.mesh.empty() && !lod.node.empty() ? asset.mesh : lod.mesh, std::move(model),
+                    lod.distance});
+  }
+  return lods;
+}
+
+SharedModel model_of(const Asset& asset, const std::string& place) {
+  SharedModel model = unfitted_model(asset, place);
   if (asset.unit_scale != 1 || asset.rebase) {
     model = std::make_shared<const Model>(fit_model(*model, asset.unit_scale, asset.rebase));
   }
@@ -156,6 +178,7 @@ void describe_assets(CompiledScene& scene, std::size_t layer) {
     }
     info.model = info.model ? info.model : model_of(asset, place);
     info.bounds = bounds_of(*info.model);
+    info.lods = lods_of(asset, place);
     const std::optional<double> given = setting(asset, settings, &Style::footprint);
     const std::optional<Region> base = base_of(settings, info.bounds);
     info.footprint = given  ? *given
@@ -164,6 +187,7 @@ void describe_assets(CompiledScene& scene, std::size_t layer) {
     warn_of_model(asset, info, style_of(asset, settings, info.footprint), place, scene.warnings);
     infos.push_back(std::move(info));
   }
+  describe_drawing(scene, layer);
 }
 
 void plan_assets(const CompiledScene& scene, std::size_t layer, LayerPlan& plan) {

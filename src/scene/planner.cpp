@@ -19,6 +19,7 @@
 #include "scene/arrangement_plan.hpp"
 #include "scene/assets.hpp"
 #include "scene/density.hpp"
+#include "scene/drawing.hpp"
 #include "scene/field_plan.hpp"
 
 namespace strew {
@@ -217,6 +218,7 @@ std::shared_ptr<const LayerPlan> Planner::make_plan(std::size_t layer, bool with
   plan_assets(scene_, layer, *plan);
   plan_steps(draft, EditPlanner(draft, with_edits));
   plan_cluster_limits(draft.layer, *plan);
+  plan_drawing(draft);
   return plan;
 }
 

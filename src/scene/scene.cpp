@@ -10,6 +10,7 @@
 #include "field/terrain_maps.hpp"
 #include "recipe/validate.hpp"
 #include "scene/assets.hpp"
+#include "scene/drawing.hpp"
 #include "scene/field_plan.hpp"
 #include "scene/planner.hpp"
 #include "shape/shape_set.hpp"
@@ -62,6 +63,7 @@ std::shared_ptr<const CompiledScene> compile(Recipe recipe, const Control& contr
     scene->info.layers[layer].fingerprint = scene->layers[layer]->fingerprint;
   }
   gather_attributes(*scene);
+  add_lightmap_attribute(*scene);
   return scene;
 }
 

@@ -60,7 +60,16 @@ std::string file_extras(const LayoutInfo& info, const LayoutNames& names) {
     }
     json.end_array();
   }
-  return json.end_array().end_object().end_object().text();
+  json.end_array();
+  if (!names.lod_meshes.empty()) {
+    json.member("mesh_count", names.mesh_count).key("lod_meshes").begin_array();
+    for (const auto& [lod, mesh] : names.lod_meshes) {
+      const auto [layer, asset, index] = lod;
+      json.begin_array().value(layer).value(asset).value(index).value(mesh).end_array();
+    }
+    json.end_array();
+  }
+  return json.end_object().end_object().text();
 }
 
 bool has_layout_extras(const Value& root) {
@@ -83,6 +92,10 @@ void read_file_extras(const Value& root, LayoutInfo& info, LayoutNames& names) {
       const Value mesh = ours["meshes"].at(layer).at(asset);
       names.meshes.back().push_back(mesh.is_null() ? std::nullopt : std::optional(mesh.whole()));
     }
+  }
+  for (const Value& lod : ours["lod_meshes"].items()) {
+    names.mesh_count = ours["mesh_count"].whole();
+    names.lod_meshes[{lod.at(0).whole(), lod.at(1).whole(), lod.at(2).whole()}] = lod.at(3).whole();
   }
 }
 

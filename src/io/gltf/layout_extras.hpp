@@ -1,8 +1,10 @@
 // What a layout's file says of itself in `extras`, written and read.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "io/gltf/value.hpp"
@@ -18,6 +20,10 @@ struct LayoutNames {
   /// By layer and asset. Absent where the mesh only stands in for a missing model.
   std::vector<std::vector<std::optional<std::size_t>>> meshes;
   std::vector<std::string> attributes;  ///< Such as "_WIND_PHASE".
+  /// By layer, asset and place in its `lods`, for those that have a model.
+  std::map<std::tuple<std::size_t, std::size_t, std::size_t>, std::size_t> lod_meshes;
+  /// No node uses those, so another program may drop them. The file then has fewer than this.
+  std::size_t mesh_count = 0;
 };
 
 /// An underscore and the name in capitals, numbered where that would not be unique.

@@ -172,6 +172,7 @@ class LayoutReader {
     const AssetKey asset = cluster ? *named_asset(*cluster) : mesh_asset(node, *placed.mesh);
     // Another program may have renumbered the meshes since the extras were written.
     if (auto& mesh = names_.meshes[asset.first][asset.second]) {
+      renumbered_ = renumbered_ || mesh != placed.mesh;
       mesh = placed.mesh;
     }
     const Drawn drawn = read_drawn(node, placed.world, layout_.info.attributes, names_.attributes);
@@ -245,19 +246,33 @@ class LayoutReader {
     const Value meshes = document_->root()["meshes"];
     std::map<std::size_t, SharedModel> models;
     ModelBuilder builder(document_, warnings_);
+    const auto model_of = [&](std::size_t mesh) {
+      if (!models[mesh]) {
+        builder.add_mesh(meshes.at(mesh));
+        models[mesh] = std::make_shared<const Model>(builder.take());
+      }
+      return models[mesh];
+    };
+    const bool lods_kept = !renumbered_ && names_.mesh_count == meshes.size();
+    if (!lods_kept && !names_.lod_meshes.empty()) {
+      warnings_.push_back({document_->name(),
+                           "its meshes have been rearranged, so its LOD meshes cannot be found",
+                           "keep unused meshes, in their order, when processing it"});
+    }
     for (std::size_t layer = 0; layer < names_.meshes.size(); ++layer) {
       for (std::size_t index = 0; index < names_.meshes[layer].size(); ++index) {
         const std::optional<std::size_t> mesh = names_.meshes[layer][index];
         if (!mesh || *mesh >= meshes.size()) {
           continue;
         }
-        if (!models[*mesh]) {
-          builder.add_mesh(meshes.at(*mesh));
-          models[*mesh] = std::make_shared<const Model>(builder.take());
-        }
         AssetInfo& asset = layout_.info.layers[layer].assets[index];
-        asset.model = models[*mesh];
+        asset.model = model_of(*mesh);
         asset.bounds = asset.bounds == Bounds() ? bounds_of(*asset.model) : asset.bounds;
+        for (std::size_t lod = 0; lods_kept && lod < asset.lods.size(); ++lod) {
+          const auto found = names_.lod_meshes.find({layer, index, lod});
+          asset.lods[lod].model =
+              found == names_.lod_meshes.end() ? nullptr : model_of(found->second);
+        }
       }
     }
   }
@@ -316,6 +331,7 @@ class LayoutReader {
   std::vector<Group> groups_;  // In the order of the file.
   std::size_t count_ = 0;
   bool sheared_ = false;
+  bool renumbered_ = false;  // The meshes are not where the extras say.
 };
 
 }  // namespace

@@ -12,6 +12,7 @@
 #include "io/gltf/meshes.hpp"
 #include "io/gltf/transform.hpp"
 #include "io/gltf/uri.hpp"
+#include "strew/drawing.hpp"
 
 namespace strew {
 namespace gltf {
@@ -20,6 +21,7 @@ namespace {
 // Generous lengths of JSON, in bytes.
 constexpr double kNodeJson = 400;
 constexpr double kAccessorJson = 120;
+constexpr double kLodJson = 40;
 constexpr double kGroundChunkJson = 1200;
 
 // What a quad of ground takes at the least: a position, a normal and a UV.
@@ -112,6 +114,9 @@ class LayoutWriter final : public Sink {
     for (const LayerInfo& layer : info_.layers) {
       for (const AssetInfo& asset : layer.assets) {
         models += asset.model ? json_guess(*asset.model) : json_guess(box_model({}));
+        for (const LodInfo& lod : asset.lods) {
+          models += (lod.model ? json_guess(*lod.model) : 0) + kLodJson * estimate.clusters;
+        }
         longest_names = std::max(longest_names, layer.name.size() + asset.name.size());
       }
     }
@@ -136,9 +141,29 @@ class LayoutWriter final : public Sink {
         text.extras += fmt::format(R"(,"cull":[{},{}])", json_number(asset.cull->min),
                                    json_number(asset.cull->max));
       }
+      text.extras += write_lods(asset) + (layer.gameplay ? R"(,"gameplay":true)" : "");
+      names_.mesh_count = std::max(names_.mesh_count, text.mesh + 1);
       names_.meshes.back().push_back(real ? std::optional(text.mesh) : std::nullopt);
       assets_.back().push_back(std::move(text));
     }
+  }
+
+  // Writes the coarser meshes of the asset in hand, and returns them as a member of `extras`. They
+  // get no nodes, so that a reader that knows nothing of them draws each instance once.
+  std::string write_lods(const AssetInfo& asset) {
+    std::string lods;
+    for (std::size_t i = 0; i < asset.lods.size(); ++i) {
+      const LodInfo& lod = asset.lods[i];
+      if (lod.model && has_triangles(*lod.model)) {
+        const std::size_t mesh =
+            write_mesh(file_, lod.model, fmt::format("{}_LOD{}", asset.name, i + 1));
+        names_.lod_meshes[{assets_.size() - 1, assets_.back().size(), i}] = mesh;
+        names_.mesh_count = std::max(names_.mesh_count, mesh + 1);
+        lods += fmt::format(R"({}{{"mesh":{},"distance":{}}})", lods.empty() ? "" : ",", mesh,
+                            json_number(lod.distance));
+      }
+    }
+    return lods.empty() ? "" : R"(,"lods":[)" + lods + "]";
   }
 
   void check_room_for_ground(const std::vector<Window>& chunks) const {
@@ -173,6 +198,7 @@ class LayoutWriter final : public Sink {
         const std::size_t mesh =
             file_.add("meshes", fmt::format(R"({{"name":"terrain","primitives":[{}]}})",
                                             write_primitive(file_, piece.primitive, material)));
+        names_.mesh_count = mesh + 1;
         file_.add_root(
             fmt::format(R"({{"name":"terrain","mesh":{},{},"extras":{{"terrain":true}}}})", mesh,
                         translation_json(piece.origin)));
@@ -203,8 +229,11 @@ class LayoutWriter final : public Sink {
   // `content` is the members that draw the instances.
   void write_cluster_node(const Cluster& cluster, const std::string& content) {
     const AssetText& asset = assets_.at(cluster.layer).at(cluster.asset);
-    file_.add_root(fmt::format(R"({{"name":{},{},{},"extras":{{{},"bounds":{}}}}})", asset.name,
-                               translation_json(cluster.origin), content, asset.extras,
+    const LightmapAtlas atlas = lightmap_atlas(info_, cluster);
+    const std::string lightmap =
+        atlas.width > 0 ? fmt::format(R"(,"lightmap":[{},{}])", atlas.width, atlas.height) : "";
+    file_.add_root(fmt::format(R"({{"name":{},{},{},"extras":{{{}{},"bounds":{}}}}})", asset.name,
+                               translation_json(cluster.origin), content, asset.extras, lightmap,
                                bounds_json(cluster.bounds)));
   }
 

@@ -3,6 +3,8 @@
 #include <cmath>
 #include <limits>
 
+#include "recipe/drawing_keys.hpp"
+
 namespace strew {
 namespace {
 
@@ -14,12 +16,28 @@ void write_asset(JsonWriter& json, const AssetInfo& asset) {
   if (asset.cull) {
     json.key("cull").numbers({asset.cull->min, asset.cull->max});
   }
+  if (!asset.lods.empty()) {
+    json.key("lods").begin_array();
+    for (const LodInfo& lod : asset.lods) {
+      json.begin_object().member("mesh", lod.mesh).member("distance", lod.distance).end_object();
+    }
+    json.end_array();
+  }
+  if (asset.lightmap_resolution > 0) {
+    json.member("lightmap_resolution", asset.lightmap_resolution);
+  }
   json.end_object();
 }
 
 void write_layer(JsonWriter& json, const LayerInfo& layer) {
   json.begin_object().member("name", layer.name);
   json.member("fingerprint", std::to_string(layer.fingerprint));
+  if (layer.runtime) {
+    json.member("runtime", true);
+  }
+  if (layer.gameplay) {
+    json.member("gameplay", true);
+  }
   json.key("assets").begin_array();
   for (const AssetInfo& asset : layer.assets) {
     write_asset(json, asset);
@@ -51,11 +69,29 @@ AssetInfo read_asset(const JsonValue& json) {
     const std::vector<double> distances = cull->numbers(2, 2);
     asset.cull = {distances[0], distances[1]};
   }
+  if (const auto lods = json.find("lods")) {
+    for (const JsonValue& lod : lods->items()) {
+      asset.lods.push_back(
+          {.mesh = lod.at("mesh").text(), .distance = lod.at("distance").number()});
+    }
+  }
+  if (const auto resolution = json.find("lightmap_resolution")) {
+    if (!kTexelLimits.allow(static_cast<double>(resolution->whole()))) {
+      resolution->refuse("a number of texels " + kTexelLimits.text());
+    }
+    asset.lightmap_resolution = static_cast<int>(resolution->whole());
+  }
   return asset;
 }
 
 LayerInfo read_layer(const JsonValue& json, std::size_t attribute_count) {
   LayerInfo layer{.name = json.at("name").text(), .fingerprint = json.at("fingerprint").whole()};
+  const auto is_set = [&](std::string_view key) {
+    const auto flag = json.find(key);
+    return flag && flag->boolean();
+  };
+  layer.runtime = is_set("runtime");
+  layer.gameplay = is_set("gameplay");
   for (const JsonValue& asset : json.at("assets").items()) {
     layer.assets.push_back(read_asset(asset));
   }

@@ -6,6 +6,7 @@
 #include <set>
 #include <tuple>
 
+#include "core/fit_lod.hpp"
 #include "io/file/files.hpp"
 #include "io/plant/plant_file.hpp"
 #include "io/shapes/geojson.hpp"
@@ -22,8 +23,28 @@ namespace {
 
 using Path = std::filesystem::path;
 
-bool names_a_file(const Asset& asset) {
-  return !asset.mesh.empty() && !asset.mesh.starts_with(kBuiltinPrefix);
+bool names_a_file(const std::string& mesh) {
+  return !mesh.empty() && !mesh.starts_with(kBuiltinPrefix);
+}
+
+// `asset` is an Asset or a Lod.
+SharedModel model_of(const auto& asset) {
+  return asset.model ? asset.model : builtin_model(asset.mesh.substr(kBuiltinPrefix.size()));
+}
+
+// Fits the levels of detail, and gives them the wind of the asset's own model, still unfitted.
+void bake_wind_of_lods(Asset& asset) {
+  if (asset.lods.empty()) {
+    return;
+  }
+  const SharedModel own = model_of(asset);
+  const Model finest = fit_model(*own, asset.unit_scale, asset.rebase);
+  const Plant plant = find_parts(finest);
+  for (Lod& lod : asset.lods) {
+    Model model = fit_lod(*model_of(lod), *own, asset.unit_scale, asset.rebase);
+    add_wind(model, match_parts(model, finest, plant), {.force = true});
+    lod.model = std::make_shared<const Model>(std::move(model));
+  }
 }
 
 class FileLoader {
@@ -66,20 +87,13 @@ class FileLoader {
     }
   }
 
-  void load_mesh(const std::string& path, Asset& asset) {
-    if (asset.model || !names_a_file(asset)) {
-      return;
+  void load_meshes(const std::string& path, Asset& asset) {
+    load_mesh(path, asset.mesh, asset.node, asset.model);
+    for (std::size_t i = 0; i < asset.lods.size(); ++i) {
+      Lod& lod = asset.lods[i];
+      load_mesh(fmt::format("{}.lods[{}]", path, i), lod.mesh.empty() ? asset.mesh : lod.mesh,
+                lod.node, lod.model);
     }
-    const Path file = resolve_path(folder_, asset.mesh);
-    SharedModel& model = models_[{file.lexically_normal(), asset.node}];
-    if (!model) {
-      for_key(path + ".mesh", [&] {
-        model = load_model(
-            file, {.node = asset.node, .allow_outside_files = options_.allow_outside_files},
-            warnings_);
-      });
-    }
-    asset.model = model;
   }
 
   // The pivots that it bakes must not move afterwards, so the model is fitted here and not by the
@@ -97,23 +111,39 @@ class FileLoader {
     SharedModel& baked =
         baked_[{asset.model, asset.model ? "" : asset.mesh, asset.unit_scale, asset.rebase}];
     if (!baked) {
-      const SharedModel model =
-          asset.model ? asset.model : builtin_model(asset.mesh.substr(kBuiltinPrefix.size()));
       Warnings own;
       for_key(path + ".wind", [&] {
         baked = std::make_shared<const Model>(
-            with_wind(fit_model(*model, asset.unit_scale, asset.rebase), own));
+            with_wind(fit_model(*model_of(asset), asset.unit_scale, asset.rebase), own));
       });
       for (const Message& warning : own) {
         warnings_.push_back({place_of(recipe_, path + ".wind"), warning.problem, warning.fix});
       }
     }
+    for_key(path + ".lods", [&] { bake_wind_of_lods(asset); });
     asset.model = baked;
     asset.unit_scale = 1;
     asset.rebase = false;
   }
 
  private:
+  // Fills `model`, unless it was handed in or is built in. `path` is that of the key around "mesh".
+  void load_mesh(const std::string& path, const std::string& mesh, const std::string& node,
+                 SharedModel& model) {
+    if (model || !names_a_file(mesh)) {
+      return;
+    }
+    const Path file = resolve_path(folder_, mesh);
+    SharedModel& known = models_[{file.lexically_normal(), node}];
+    if (!known) {
+      for_key(path + ".mesh", [&] {
+        known = load_model(
+            file, {.node = node, .allow_outside_files = options_.allow_outside_files}, warnings_);
+      });
+    }
+    model = known;
+  }
+
   // Runs `load`, and puts the key that named the file before any error about it.
   template <class Load>
   void for_key(const std::string& key_path, const Load& load) const {
@@ -155,7 +185,7 @@ void load_recipe_files(Recipe& recipe, const Path& folder, const LoadOptions& op
     std::vector<Asset>& assets = recipe.layers[i].assets;
     for (std::size_t j = 0; j < assets.size(); ++j) {
       const std::string path = fmt::format("layers[{}].assets[{}]", i, j);
-      loader.load_mesh(path, assets[j]);
+      loader.load_meshes(path, assets[j]);
       loader.bake_wind(path, assets[j]);
     }
   }
@@ -206,7 +236,10 @@ std::vector<Path> recipe_files(const Recipe& recipe, const Path& folder) {
   for (const Layer& layer : recipe.layers) {
     add(layer.direction ? layer.direction->image : "");
     for (const Asset& asset : layer.assets) {
-      add(names_a_file(asset) ? asset.mesh : "");
+      add(names_a_file(asset.mesh) ? asset.mesh : "");
+      for (const Lod& lod : asset.lods) {
+        add(names_a_file(lod.mesh) ? lod.mesh : "");
+      }
     }
   }
   return {files.begin(), files.end()};
