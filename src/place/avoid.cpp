@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "place/placed.hpp"
@@ -25,14 +26,13 @@ class Footprints {
 
   [[nodiscard]] double largest() const { return largest_; }
 
-  // Rejects the rows that overlap the disc and for which `yields(row)` holds.
-  template <class Yields>
-  void clear_disc(std::int64_t x, std::int64_t z, double radius, const Yields& yields) {
+  // Rejects the rows that overlap the disc.
+  void clear_disc(std::int64_t x, std::int64_t z, double radius) {
     const float* footprint = rows_.footprint.data();
     float* factor = rows_.factor.data();
     index_.for_each_near(x, z, radius + largest_, [&](std::size_t row, double squared) {
       const double apart = radius + footprint[row];
-      if (squared < apart * apart && yields(row)) {
+      if (squared < apart * apart) {
         factor[row] = 0;
       }
     });
@@ -63,8 +63,7 @@ class AvoidRule final : public Step {
     const double reach = footprints.largest() + gap_ + other_->largest_footprint;
     for_each_placed(other_, work.box.grown(units_up(reach) + 1), work.space,
                     [&](std::int64_t x, std::int64_t z, const Placed& placed) {
-                      footprints.clear_disc(x, z, placed.footprint + gap_,
-                                            [](std::size_t) { return true; });
+                      footprints.clear_disc(x, z, placed.footprint + gap_);
                     });
   }
 
@@ -82,6 +81,31 @@ StepInputs inputs_of(const Source& source, const std::vector<SharedStep>& steps,
   return all;
 }
 
+// Rejects the rows that overlap an earlier-ranked row of `around`. In a crowd nearly every row has
+// such a rival close by, so the search widens from there and does not visit all within `reach`.
+void yield_to_earlier(Work& work, const Work& around, double gap, double reach) {
+  Candidates& rows = work.rows;
+  const Candidates& rivals = around.rows;
+  auto& index = work.scratch.get<RowIndex>();
+  index.build(around.points());
+  const double nearby = std::sqrt(around.box.area() / static_cast<double>(rivals.count() + 1));
+  for (std::size_t row = 0; row < rows.count(); ++row) {
+    const std::pair own(rows.rank[row], rows.id(row));
+    bool beaten = false;
+    const auto meet = [&](std::size_t i, double squared) {
+      const double apart = rivals.footprint[i] + gap + rows.footprint[row];
+      beaten = beaten || (squared < apart * apart && std::pair(rivals.rank[i], rivals.id(i)) < own);
+    };
+    for (double radius = std::min(nearby, reach);; radius = std::min(2 * radius, reach)) {
+      index.for_each_near(work.box.x0 + rows.x[row], work.box.z0 + rows.z[row], radius, meet);
+      if (beaten || radius >= reach) {
+        break;
+      }
+    }
+    rows.factor[row] = beaten ? 0 : rows.factor[row];
+  }
+}
+
 class SelfAvoidRule final : public Step {
  public:
   SelfAvoidRule(const LayerPlan& layer, std::vector<SharedStep> sizing, double gap)
@@ -97,8 +121,8 @@ class SelfAvoidRule final : public Step {
     if (rows.count() == 0) {
       return;
     }
-    Footprints footprints(work);
-    const double reach = footprints.largest() + gap_ + work.layer.largest_footprint;
+    const double largest = *std::max_element(&rows.footprint[0], &rows.footprint[rows.count()]);
+    const double reach = largest + gap_ + work.layer.largest_footprint;
     Workspace& space = work.space.deeper();
     Work around{work.layer, work.box.grown(units_up(reach) + 1), space.rows(), space,
                 space.scratch()};
@@ -108,12 +132,7 @@ class SelfAvoidRule final : public Step {
     for (const SharedStep& step : sizing_) {
       step->apply(around);
     }
-    for (std::size_t i = 0; i < rivals.count(); ++i) {
-      const std::pair rival(rivals.rank[i], rivals.id(i));
-      footprints.clear_disc(
-          around.box.x0 + rivals.x[i], around.box.z0 + rivals.z[i], rivals.footprint[i] + gap_,
-          [&](std::size_t row) { return rival < std::pair(rows.rank[row], rows.id(row)); });
-    }
+    yield_to_earlier(work, around, gap_, reach);
   }
 
  private:
