@@ -35,7 +35,7 @@ class Runtime {
   [[nodiscard]] std::size_t layer(const std::string& name) const;
 
   /// Replaces `out` with exactly what `scatter` gives for that layer and region. Once it has
-  /// placed regions about as full, and `out` has held one, it allocates nothing.
+  /// placed regions as full, and `out` has held one as large, it allocates nothing.
   void place(std::size_t layer, const Region& region, Instances& out) const;
 
  private:

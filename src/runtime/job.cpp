@@ -57,6 +57,8 @@ class ScatterJob::State {
     const Clock::time_point start = Clock::now();
     const auto allowed = static_cast<double>(budget.instances);
     clear(scene_.info, out);
+    const std::size_t room = most_instances(std::min(expected_, kCandidatesInASquare));
+    make_room(scene_.info, std::min(budget.instances, room), out);
     give(budget.instances, out);
     double tried = 0;
     for (bool first = true; !pieces_.empty() && out.ids.size() < budget.instances; first = false) {

@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cmath>
+
 #include "cluster/clusters.hpp"
 #include "cluster/light_maps.hpp"
 #include "scene/compiled_scene.hpp"
@@ -28,7 +31,9 @@ void Placer::place(const CompiledScene& scene, std::size_t layer, const Square& 
                    Instances& out) {
   const LayerPlan& plan = *scene.layers[layer];
   place_box(plan, square.box, space);
-  make_room(scene.info, space.rows().count(), out);
+  if (const std::size_t count = space.rows().count(); count > 0) {
+    make_room(scene.info, std::max(count, most_instances(square.candidates)), out);
+  }
   make_clusters(plan, scene.info, static_cast<std::uint32_t>(layer), square, space.rows(),
                 space.scratch(), out);
 }
@@ -55,12 +60,15 @@ void clear(const LayoutInfo& info, Instances& instances) {
       info, [](std::size_t, auto& column) { column.clear(); }, instances);
 }
 
+std::size_t most_instances(double candidates) {
+  return static_cast<std::size_t>(candidates + 8 * std::sqrt(candidates)) + 16;
+}
+
 void make_room(const LayoutInfo& info, std::size_t count, Instances& instances) {
   constexpr std::size_t kFewClusters = 32;
-  constexpr std::size_t kSpare = 64;  // Small counts vary by more than twice.
   const auto grow = [&](std::size_t width, auto& column) {
     if (column.capacity() < count * width) {
-      column.reserve((2 * count + kSpare) * width);
+      column.reserve(std::max(count * width, 2 * column.capacity()));
     }
   };
   instances.clusters.reserve(kFewClusters);

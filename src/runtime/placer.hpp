@@ -35,8 +35,11 @@ Box area_to_place(const CompiledScene& scene, std::size_t layer, const Region& r
 /// Leaves no instances, and keeps the memory.
 void clear(const LayoutInfo& info, Instances& instances);
 
-/// Lets the columns hold `count` instances. Any that must grows to twice that, so that a slightly
-/// fuller cell never allocates again.
+/// The most instances that so many candidates on average can be expected to give. Room made for
+/// that, rather than for what a cell happens to hold, serves every cell of its size.
+std::size_t most_instances(double candidates);
+
+/// Lets the columns hold `count` instances. Any that must grow at least doubles.
 void make_room(const LayoutInfo& info, std::size_t count, Instances& instances);
 
 /// Adds `count` instances of one of `from`'s clusters, after the first `skipped`, as a cluster.

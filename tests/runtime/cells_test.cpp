@@ -43,6 +43,8 @@ Recipe meadow() {
                     .exclude = {"pond"},
                     .avoid = {{"rocks", 0}, {"bushes", 0}},
                     .runtime = true}};
+  recipe.layers[0].arrangement.rest.emplace();
+  recipe.layers[kGrass].fields.rules = {"1 - 0.3 * noise(20) * cover(bushes)"};
   recipe.layers[kGrass].assets[0].wind = true;
   return recipe;
 }
