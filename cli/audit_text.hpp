@@ -1,0 +1,18 @@
+// How `explain` and `check` print an instance.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "strew/audit.hpp"
+#include "strew/io/json_writer.hpp"
+
+namespace strew::cli {
+
+/// Such as "trees/pine 1234 at 10.25,3.50,7.00".
+std::string subject_text(const Subject& subject);
+
+/// Adds the member `key`, if there is a subject.
+void write_subject(JsonWriter& json, const char* key, const std::optional<Subject>& subject);
+
+}  // namespace strew::cli

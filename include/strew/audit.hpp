@@ -1,0 +1,115 @@
+// Why a place is as it is, and what is wrong with a layout. docs/checking.md gives the rules.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "strew/scatter.hpp"
+
+namespace strew {
+
+/// An instance, or a candidate for one.
+struct Subject {
+  std::string layer;
+  std::string asset;  ///< Empty for a candidate that was taken before it had one.
+  std::uint64_t id = 0;
+  Point position;
+};
+
+struct RuleValue {
+  std::string rule, reason;        ///< As in RuleReport.
+  double value = 1;                ///< What it multiplies the density by.
+  double density_left = 0;         ///< A square metre, after this rule and those before it.
+  std::optional<double> measured;  ///< The slope in degrees, or the height, that it tested.
+  std::optional<Subject> blocker;  ///< What is in the way, where that is one instance.
+};
+
+struct CandidateFate {
+  Subject candidate;
+  double distance = 0;       ///< From the point, on the map.
+  std::string rule, reason;  ///< What took it; both are empty if it stands.
+  std::optional<Subject> blocker;
+};
+
+struct LayerExplanation {
+  std::string name;
+  double density_asked = 0, density_left = 0;  ///< A square metre.
+  /// In the order that they run. Where there is no ground, none follows the rule that says so.
+  std::vector<RuleValue> rules;
+  std::vector<CandidateFate> nearest;  ///< The nearest first.
+};
+
+struct Explanation {
+  MapPoint at;
+  std::optional<GroundPoint> ground;
+  double slope = 0;  ///< In degrees, if there is ground.
+  std::vector<LayerExplanation> layers;
+};
+
+struct ExplainOptions {
+  std::vector<std::string> layers;  ///< All when empty.
+  std::size_t nearest = 5;          ///< How many candidates to list for each layer.
+};
+
+/// A rule that depends on an instance's asset, size or luck gives its mean over many.
+/// Throws a usage error for a point that is off the terrain.
+Explanation explain(const Scene& scene, MapPoint at, const ExplainOptions& options = {});
+
+enum class Fault { floating, buried, overlapping, excluded, orphaned, over_budget };
+
+inline constexpr std::array kFaults{Fault::floating, Fault::buried,   Fault::overlapping,
+                                    Fault::excluded, Fault::orphaned, Fault::over_budget};
+
+/// The enumerator's own name.
+const char* name_of(Fault fault);
+
+struct Finding {
+  Fault fault = Fault::floating;
+  std::string problem;  ///< One clause.
+  /// Metres past what is allowed, or for a budget, instances or triangles past it; else 0.
+  double excess = 0;
+  std::optional<Subject> instance;
+  std::optional<Subject> other;  ///< What it overlaps.
+  std::optional<Region> area;    ///< That is over budget.
+  std::string edit;              ///< Where an orphaned edit stands in the log.
+};
+
+struct CheckOptions {
+  std::vector<Fault> skip;
+  std::vector<std::string> layers;  ///< The layout's layers to check; all when empty.
+  std::optional<Region> region;     ///< Instances outside it are passed over.
+  /// The recipe's layer whose rules hold for the layout's layers that the recipe lacks.
+  std::string as_layer;
+  double tolerance = 0.02;  ///< Metres by which an instance may float, sink or overlap.
+  bool strict = false;      ///< Judges instances that were edited by hand or locked, too.
+  /// The most in any one square of a grid, `budget_cell` metres wide, through world zero.
+  std::optional<std::uint64_t> instance_budget, triangle_budget;
+  double budget_cell = 100;
+  std::size_t most_listed = 20;  ///< Of each fault.
+  Control control;
+};
+
+struct CheckReport {
+  std::uint64_t instances = 0;  ///< That were checked.
+  std::uint64_t by_hand = 0;    ///< Those of them that an edit or a lock excuses.
+  /// By Fault, and never capped. An instance counts once for each fault that it has.
+  std::array<std::uint64_t, kFaults.size()> counts{};
+  std::vector<Finding> findings;  ///< By fault, and the worst first.
+  Warnings warnings;              ///< Of what could not be checked.
+
+  [[nodiscard]] std::uint64_t count(Fault fault) const {
+    return counts[static_cast<std::size_t>(fault)];
+  }
+  [[nodiscard]] std::uint64_t total() const;
+};
+
+/// Checks any layout against the scene's ground, rules and edits. Layers and assets match by name.
+CheckReport check(const Scene& scene, const Layout& layout, const CheckOptions& options = {});
+
+/// Checks the scene's own result, which it holds in memory.
+CheckReport check(const Scene& scene, const CheckOptions& options = {});
+
+}  // namespace strew

@@ -1,0 +1,111 @@
+#include "audit/blockers.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "edit/index.hpp"
+#include "edit/probe.hpp"
+
+namespace strew {
+namespace {
+
+// Keeps the instance whose footprint comes nearest to a candidate.
+class Nearest {
+ public:
+  explicit Nearest(const Blocked& blocked) : blocked_(blocked) {}
+
+  void offer(Subject subject, double footprint) {
+    const double x = subject.position.x - metres(blocked_.x);
+    const double z = subject.position.z - metres(blocked_.z);
+    const std::pair score(std::sqrt(x * x + z * z) - footprint, subject.id);
+    if (score < best_) {
+      best_ = score;
+      found_ = std::move(subject);
+    }
+  }
+
+  [[nodiscard]] const std::optional<Subject>& found() const { return found_; }
+
+ private:
+  Blocked blocked_;
+  std::pair<double, std::uint64_t> best_{HUGE_VAL, 0};
+  std::optional<Subject> found_;
+};
+
+void offer_placed(const std::shared_ptr<const LayerPlan>& other, const Box& around,
+                  Workspace& space, Nearest& nearest) {
+  for_each_placed(other, around, space, [&](std::int64_t x, std::int64_t z, const Placed& placed) {
+    nearest.offer({other->name,
+                   other->assets[placed.asset].name,
+                   placed.id,
+                   {metres(x), metres(placed.y), metres(z)}},
+                  placed.footprint);
+  });
+}
+
+// A layer that avoids itself yields to earlier candidates, whether or not they stand.
+void offer_rivals(const LayerView& layer, const Blocked& blocked, const Box& around,
+                  Workspace& space, Nearest& nearest) {
+  Work work{layer.plan(), around, space.rows(), space, space.scratch()};
+  Candidates& rows = work.rows;
+  rows.clear();
+  layer.plan().source->generate(work, blocked.rank);
+  std::fill_n(rows.write(rows.factor), rows.count(), 1.0F);
+  pose_rows(work, nullptr);
+  for (std::size_t i = 0; i < rows.count(); ++i) {
+    if (std::pair(rows.rank[i], rows.id(i)) < std::pair(blocked.rank, blocked.id)) {
+      nearest.offer(subject_of(layer, around, rows, i), rows.footprint[i]);
+    }
+  }
+}
+
+void offer_held(const LayerView& layer, const Blocked& blocked, const Box& around,
+                Nearest& nearest) {
+  const SharedLayerEdits edits = edits_of(layer.scene, layer.index);
+  bool edited_itself = false;
+  edits->held->taken.for_each(around, [&](const InstanceName& name) {
+    edited_itself = edited_itself || name.id == blocked.id;
+  });
+  edits->held->standing.for_each(around, [&](const Held& held) {
+    if (!edited_itself || held.id == blocked.id) {
+      nearest.offer({layer.info().name,
+                     layer.info().assets[held.asset].name,
+                     held.id,
+                     {metres(held.x), metres(held.y), metres(held.z)}},
+                    held.footprint);
+    }
+  });
+}
+
+}  // namespace
+
+Subject subject_of(const LayerView& layer, const Box& box, const Candidates& rows,
+                   std::size_t row) {
+  return {layer.info().name,
+          rows.asset.live() ? layer.info().assets[rows.asset[row]].name : "",
+          rows.id(row),
+          {metres(box.x0 + rows.x[row]), rows.y.live() ? metres(rows.y[row]) : 0,
+           metres(box.z0 + rows.z[row])}};
+}
+
+std::optional<Subject> find_blocker(const LayerView& layer, const Step& rule,
+                                    const Blocked& blocked, Workspace& space) {
+  const Step::Traits& traits = rule.traits();
+  const Box around = box_at(blocked.x, blocked.z)
+                         .grown(units_up(traits.inputs.reach) + 1)
+                         .cut_to(layer.plan().ground->extent());
+  Nearest nearest(blocked);
+  if (traits.name == "avoid " + layer.info().name) {
+    offer_rivals(layer, blocked, around, space.deeper(), nearest);
+  } else if (traits.key == "avoid") {
+    for (const auto& other : traits.inputs.layers) {
+      offer_placed(other, around, space, nearest);
+    }
+  } else if (traits.name == "hand edits") {
+    offer_held(layer, blocked, around, nearest);
+  }
+  return nearest.found();
+}
+
+}  // namespace strew

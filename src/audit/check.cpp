@@ -1,0 +1,141 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <tuple>
+
+#include "audit/survey.hpp"
+#include "edit/index.hpp"
+
+namespace strew {
+namespace {
+
+void check_options(const CheckOptions& options) {
+  if (!(options.tolerance >= 0 && options.tolerance <= 1e6)) {
+    throw Error(ErrorKind::usage, "tolerance", fmt::format("{} is out of range", options.tolerance),
+                "give a length from 0 to 1000000 metres");
+  }
+  if (!(options.budget_cell >= 1 && options.budget_cell <= 1e9)) {
+    throw Error(ErrorKind::usage, "budget cell",
+                fmt::format("{} is out of range", options.budget_cell),
+                "give a width from 1 to 1000000000 metres");
+  }
+}
+
+bool wants(const CheckOptions& options, Fault fault) {
+  return std::count(options.skip.begin(), options.skip.end(), fault) == 0;
+}
+
+// Counts a finding, and says whether the list has room for it.
+bool tally(CheckReport& report, Fault fault, const CheckOptions& options) {
+  return wants(options, fault) &&
+         report.counts[static_cast<std::size_t>(fault)]++ < options.most_listed;
+}
+
+Finding finding_of(const Survey& survey, const Flaw& flaw) {
+  Finding finding{flaw.fault, flaw.phrase, flaw.excess, survey.subject_of(*flaw.member)};
+  if (flaw.rule != nullptr) {
+    finding.problem = fmt::format("{}: {}", flaw.rule->traits().name, flaw.rule->traits().reason);
+  } else if (flaw.excess > 0) {
+    finding.problem = fmt::format("{:.3f} m {}", flaw.excess, flaw.phrase);
+  }
+  if (flaw.other != nullptr) {
+    finding.other = survey.subject_of(*flaw.other);
+  }
+  return finding;
+}
+
+// Leaves the worst flaw of each fault of each instance, by fault and the worst first.
+void rank_flaws(Flaws& flaws) {
+  const auto owner = [](const Flaw& flaw) { return std::pair(flaw.fault, flaw.member->index); };
+  std::stable_sort(flaws.begin(), flaws.end(), [&](const Flaw& a, const Flaw& b) {
+    return std::pair(owner(a), b.excess) < std::pair(owner(b), a.excess);
+  });
+  flaws.erase(std::unique(flaws.begin(), flaws.end(),
+                          [&](const Flaw& a, const Flaw& b) { return owner(a) == owner(b); }),
+              flaws.end());
+  std::stable_sort(flaws.begin(), flaws.end(), [](const Flaw& a, const Flaw& b) {
+    return std::tie(a.fault, b.excess) < std::tie(b.fault, a.excess);
+  });
+}
+
+void check_instances(const Survey& survey, CheckReport& report) {
+  const CheckOptions& options = survey.options;
+  Flaws flaws;
+  const auto job = [&](std::size_t index, Workspace& space, Flaws& found) {
+    if (wants(options, Fault::floating) || wants(options, Fault::buried)) {
+      check_standing(survey, survey.batches()[index], space, found);
+    }
+    if (wants(options, Fault::excluded)) {
+      check_exclusion(survey, survey.batches()[index], space, found);
+    }
+  };
+  survey.run(survey.batches().size(), job, flaws);
+  if (wants(options, Fault::overlapping)) {
+    check_overlaps(survey, flaws);
+  }
+  rank_flaws(flaws);
+  for (const Flaw& flaw : flaws) {
+    if (tally(report, flaw.fault, options)) {
+      report.findings.push_back(finding_of(survey, flaw));
+    }
+  }
+}
+
+void check_edits(const Scene& scene, const CheckOptions& options, CheckReport& report) {
+  CompiledScene fresh = scene.compiled();
+  fresh.edits.clear();
+  Warnings notices;
+  index_edits(fresh, 0, notices);
+  for (const Message& notice : notices) {
+    if (tally(report, Fault::orphaned, options)) {
+      report.findings.push_back({.fault = Fault::orphaned,
+                                 .problem = fmt::format("{}; {}", notice.problem, notice.fix),
+                                 .edit = notice.place});
+    }
+  }
+}
+
+}  // namespace
+
+const char* name_of(Fault fault) {
+  constexpr std::array kNames{"floating", "buried",   "overlapping",
+                              "excluded", "orphaned", "over_budget"};
+  return kNames[static_cast<std::size_t>(fault)];
+}
+
+std::uint64_t CheckReport::total() const {
+  return std::accumulate(counts.begin(), counts.end(), std::uint64_t{0});
+}
+
+CheckReport check(const Scene& scene, const Layout& layout, const CheckOptions& options) {
+  check_options(options);
+  CheckReport report;
+  const Survey survey(scene.compiled(), layout, options, report.warnings);
+  for (const Group& group : survey.groups()) {
+    report.instances += group.members.size();
+    report.by_hand += std::count_if(group.members.begin(), group.members.end(),
+                                    [](const Member& member) { return member.excused; });
+  }
+  if (report.instances == 0) {
+    report.warnings.push_back({"the layout", "it has no instances to check", ""});
+  }
+  check_instances(survey, report);
+  check_edits(scene, options, report);
+  for (Finding& finding : check_budgets(survey, report.warnings)) {
+    if (tally(report, finding.fault, options)) {
+      report.findings.push_back(std::move(finding));
+    }
+  }
+  return report;
+}
+
+CheckReport check(const Scene& scene, const CheckOptions& options) {
+  check_options(options);
+  const ScatterOptions wanted{
+      .region = options.region, .layers = options.layers, .control = options.control};
+  return check(scene, scatter(scene, wanted), options);
+}
+
+}  // namespace strew

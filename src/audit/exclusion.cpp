@@ -1,0 +1,95 @@
+// An instance is excluded where one of its layer's own rules leaves no density at all.
+
+#include <algorithm>
+
+#include "audit/member_rows.hpp"
+#include "edit/index.hpp"
+
+namespace strew {
+namespace {
+
+bool is_shape_rule(const Step& step) {
+  return step.traits().key == "include" || step.traits().key == "exclude";
+}
+
+// For each member, the first of the layer's `wanted` rules that shuts it out, or null.
+template <class Wanted>
+std::vector<const Step*> refusals(const Survey& survey, std::size_t layer, const Judged& judged,
+                                  Workspace& space, const Wanted& wanted) {
+  const LayerPlan& plan = *survey.scene.layers[layer];
+  const std::size_t count = judged.on_terrain.size();
+  std::vector<const Step*> refused(count);
+  if (std::none_of(plan.steps.begin(), plan.steps.end(),
+                   [&](const SharedStep& step) { return wanted(*step); })) {
+    return refused;
+  }
+  Work work{plan, judged.box, space.rows(), space, space.scratch()};
+  Candidates& rows = work.rows;
+  load_rows(survey, judged.on_terrain, work);
+  const std::vector<float> grounded(rows.factor.data(), rows.factor.data() + count);
+  for (std::size_t i = 0; i < count; ++i) {
+    rows.footprint[i] =
+        std::max(rows.footprint[i] - static_cast<float>(survey.options.tolerance), 0.0F);
+  }
+  // Strokes may name assets, and a layout does not say what a replaced one was.
+  const bool renamed = !edits_of(survey.scene, layer)->assets.empty();
+  for (const SharedStep& step : plan.steps) {
+    if (!wanted(*step)) {
+      continue;
+    }
+    std::fill_n(rows.factor.data(), count, 1.0F);
+    step->apply(work);
+    const bool filter = step->traits().filter;
+    for (std::size_t i = 0; i < count; ++i) {
+      const bool excused =
+          filter ? rows.least_factor.live() && (renamed || rows.least_factor[i] > 0) : renamed;
+      if (rows.factor[i] == 0 && refused[i] == nullptr && !excused &&
+          (grounded[i] > 0 || is_shape_rule(*step))) {
+        refused[i] = step.get();
+      }
+    }
+  }
+  return refused;
+}
+
+// What is of no layer is shut out of the places that every layer with an `exclude` keeps clear.
+std::vector<const Step*> common_refusals(const Survey& survey, const Judged& judged,
+                                         Workspace& space) {
+  std::vector<const Step*> common;
+  for (std::size_t layer = 0; layer < survey.scene.layers.size(); ++layer) {
+    if (survey.scene.recipe.layers[layer].exclude.empty()) {
+      continue;
+    }
+    std::vector<const Step*> own = refusals(survey, layer, judged, space, [](const Step& step) {
+      return step.traits().key == "exclude";
+    });
+    for (std::size_t i = 0; i < common.size(); ++i) {
+      own[i] = own[i] != nullptr ? common[i] : nullptr;
+    }
+    common = std::move(own);
+  }
+  return common;
+}
+
+}  // namespace
+
+void check_exclusion(const Survey& survey, const Batch& batch, Workspace& space, Flaws& flaws) {
+  const Judged judged(survey, batch);
+  if (judged.on_terrain.empty()) {
+    return;
+  }
+  const auto wanted = [](const Step& step) {
+    return step.traits().filter || step.traits().name == kCoverageRule;
+  };
+  const std::optional<std::size_t> layer = batch.group->layer;
+  const std::vector<const Step*> refused = layer ? refusals(survey, *layer, judged, space, wanted)
+                                                 : common_refusals(survey, judged, space);
+  for (std::size_t i = 0; i < refused.size(); ++i) {
+    if (refused[i] != nullptr) {
+      flaws.push_back(
+          {.fault = Fault::excluded, .member = judged.on_terrain[i], .rule = refused[i]});
+    }
+  }
+}
+
+}  // namespace strew

@@ -1,0 +1,192 @@
+// Nothing here knows what a rule does: it runs a layer's steps and watches the rows.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <tuple>
+
+#include "audit/blockers.hpp"
+#include "core/hash.hpp"
+#include "core/portable_math.hpp"
+#include "edit/layer_edits.hpp"
+#include "edit/probe.hpp"
+
+namespace strew {
+namespace {
+
+// Rows at the one point, with different ids, and so different assets, sizes and luck.
+constexpr std::size_t kProbes = 256;
+constexpr double kFarthestSearch = 4096;  // Metres.
+constexpr double kMostCandidates = 1e6;
+
+double slope_of(double rise, double run) { return portable::atan2_degrees(rise, run); }
+
+std::optional<double> measure(const Step& rule, const Candidates& rows) {
+  if (rule.traits().key == "height" && rows.y.live()) {
+    return metres(rows.y[0]);
+  }
+  if (rule.traits().key == "slope" && rows.gradient_x.live()) {
+    const double x = rows.gradient_x[0];
+    const double z = rows.gradient_z[0];
+    return slope_of(std::sqrt(x * x + z * z), 1);
+  }
+  return std::nullopt;
+}
+
+Blocked blocked_of(const Work& work, std::size_t row) {
+  const Candidates& rows = work.rows;
+  return {work.box.x0 + rows.x[row], work.box.z0 + rows.z[row], rows.id(row), rows.rank[row],
+          rows.footprint.live() ? rows.footprint[row] : 0};
+}
+
+// Reads what a rule has just made of factors of 1, and multiplies `shares` by it.
+RuleValue read_rule(const Step& rule, const Work& work, std::vector<double>& shares) {
+  const Candidates& rows = work.rows;
+  const bool overridden = rule.traits().filter && rows.least_factor.live();
+  double values = 0;
+  double densities = 0;
+  for (std::size_t i = 0; i < kProbes; ++i) {
+    values += rows.factor[i];
+    shares[i] = std::max<double>(shares[i] * rows.factor[i], overridden ? rows.least_factor[i] : 0);
+    densities += shares[i] > 0
+                     ? std::min(shares[i] * work.layer.density, work.layer.source->full_density())
+                     : 0;
+  }
+  return {.rule = rule.traits().name,
+          .reason = rule.traits().reason,
+          .value = values / kProbes,
+          .density_left = densities / kProbes,
+          .measured = measure(rule, rows)};
+}
+
+std::vector<RuleValue> probe_rules(const LayerView& layer, const Box& point, Workspace& space) {
+  const LayerPlan& plan = layer.plan();
+  Work work{plan, point, space.rows(), space, space.scratch()};
+  Candidates& rows = work.rows;
+  start_rows(rows, kProbes);
+  for (std::size_t i = 0; i < kProbes; ++i) {
+    set_row(work, i, point.x0, point.z0, make_id(IdKind::by_hand, hash_combine(plan.seed, i)));
+  }
+  std::vector<double> shares(kProbes, 1);
+  std::vector<RuleValue> values;
+  for (const SharedStep& step : plan.steps) {
+    if (step->traits().name == kHeldStep) {
+      continue;
+    }
+    std::fill_n(rows.factor.data(), kProbes, 1.0F);
+    step->apply(work);
+    if (step->traits().reason.empty()) {
+      continue;
+    }
+    RuleValue& value = values.emplace_back(read_rule(*step, work, shares));
+    if (value.value < 1) {
+      value.blocker = find_blocker(layer, *step, blocked_of(work, 0), space);
+    }
+    if (value.value == 0 && value.rule == "ground") {
+      break;
+    }
+  }
+  return values;
+}
+
+struct Seen {
+  CandidateFate fate;
+  Blocked blocked;
+  const Step* rule = nullptr;  // That took it.
+};
+
+// Every candidate within `radius` of the point.
+std::vector<Seen> watch(const LayerView& layer, const MapPoint& at, double radius, const Box& box,
+                        Workspace& space) {
+  const LayerPlan& plan = layer.plan();
+  std::vector<Seen> seen;
+  const auto note = [&](const Work& work, std::size_t row, const Step* rule) {
+    const MapPoint place = work.points()[row];
+    const double distance =
+        std::sqrt((place.x - at.x) * (place.x - at.x) + (place.z - at.z) * (place.z - at.z));
+    if (distance <= radius) {
+      seen.push_back(
+          {{subject_of(layer, box, work.rows, row), distance}, blocked_of(work, row), rule});
+    }
+  };
+  const auto observe = [&](std::size_t step, const Work& work) {
+    const Step& rule = *plan.steps[step];
+    for (std::size_t i = 0; i < work.rows.count() && !rule.traits().reason.empty(); ++i) {
+      if (!(work.rows.rank[i] / work.rows.factor[i] <= plan.density)) {
+        note(work, i, &rule);
+      }
+    }
+  };
+  place_box(plan, box, space, {.use_ceilings = false, .observe = observe});
+  const Work placed{plan, box, space.rows(), space, space.scratch()};
+  for (std::size_t i = 0; i < placed.rows.count(); ++i) {
+    note(placed, i, nullptr);
+  }
+  return seen;
+}
+
+std::vector<CandidateFate> nearest_fates(const LayerView& layer, const MapPoint& at,
+                                         std::size_t wanted, Workspace& space) {
+  const LayerPlan& plan = layer.plan();
+  std::vector<Seen> seen;
+  for (double radius = 0.125; radius <= kFarthestSearch && seen.size() < wanted; radius *= 2) {
+    const Box box = box_at(at).grown(units_up(radius) + 1).cut_to(plan.ground->extent());
+    if (peak_density(plan, outlook_of(plan, box)) * box.area() > kMostCandidates) {
+      break;
+    }
+    seen = watch(layer, at, radius, box, space);
+  }
+  std::stable_sort(seen.begin(), seen.end(), [](const Seen& a, const Seen& b) {
+    return std::tie(a.fate.distance, a.blocked.id) < std::tie(b.fate.distance, b.blocked.id);
+  });
+  seen.resize(std::min(seen.size(), wanted));
+  std::vector<CandidateFate> fates;
+  for (Seen& one : seen) {
+    if (one.rule != nullptr) {
+      one.fate.rule = one.rule->traits().name;
+      one.fate.reason = one.rule->traits().reason;
+      one.fate.blocker = find_blocker(layer, *one.rule, one.blocked, space);
+    }
+    fates.push_back(std::move(one.fate));
+  }
+  return fates;
+}
+
+}  // namespace
+
+Explanation explain(const Scene& scene, MapPoint at, const ExplainOptions& options) {
+  const CompiledScene& compiled = scene.compiled();
+  const Region& extent = compiled.extent;
+  if (!(at.x >= extent.x0 && at.x <= extent.x1 && at.z >= extent.z0 && at.z <= extent.z1)) {
+    throw Error(ErrorKind::usage, "at", fmt::format("{},{} is off the terrain", at.x, at.z),
+                fmt::format("give an x from {} to {} and a z from {} to {}", extent.x0, extent.x1,
+                            extent.z0, extent.z1));
+  }
+  for (const std::string& name : options.layers) {
+    view_of(compiled, name);
+  }
+  Explanation explanation{.at = at, .ground = scene.ground_at(at)};
+  if (explanation.ground) {
+    const auto [x, y, z] = explanation.ground->normal;
+    explanation.slope = slope_of(std::sqrt(double{x} * x + double{z} * z), y);
+  }
+  Finder finder;
+  for (std::size_t index = 0; index < compiled.layers.size(); ++index) {
+    const LayerView layer{compiled, index};
+    const LayerPlan& plan = layer.plan();
+    if (!options.layers.empty() &&
+        std::count(options.layers.begin(), options.layers.end(), plan.name) == 0) {
+      continue;
+    }
+    LayerExplanation& told = explanation.layers.emplace_back();
+    told.name = plan.name;
+    told.density_asked = std::min<double>(plan.density, plan.source->full_density());
+    told.rules = probe_rules(layer, box_at(at), finder.space());
+    told.density_left = told.rules.empty() ? told.density_asked : told.rules.back().density_left;
+    told.nearest = nearest_fates(layer, at, options.nearest, finder.space());
+  }
+  return explanation;
+}
+
+}  // namespace strew

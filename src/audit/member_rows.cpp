@@ -1,0 +1,49 @@
+#include "audit/member_rows.hpp"
+
+#include "edit/probe.hpp"
+
+namespace strew {
+
+Judged::Judged(const Survey& survey, const Batch& batch) {
+  // Other programs put instances on the far edges, too.
+  Box extent = survey.scene.ground->extent();
+  ++extent.x1;
+  ++extent.z1;
+  box = batch.box.cut_to(extent);
+  for (const Member& member : batch.members) {
+    if (!member.excused) {
+      (box.contains(member.x, member.z) ? on_terrain : off_terrain).push_back(&member);
+    }
+  }
+}
+
+void load_rows(const Survey& survey, const std::vector<const Member*>& members, const Work& work) {
+  Candidates& rows = work.rows;
+  start_rows(rows, members.size());
+  rows.write(rows.asset);
+  rows.write(rows.style);
+  for (Column<float>* column :
+       {&rows.scale_x, &rows.scale_y, &rows.scale_z, &rows.footprint, &rows.rotation_x,
+        &rows.rotation_y, &rows.rotation_z, &rows.rotation_w}) {
+    rows.write(*column);
+  }
+  const Instances& instances = survey.layout.instances;
+  for (std::size_t i = 0; i < members.size(); ++i) {
+    const Member& member = *members[i];
+    const Vec3& scale = instances.scales[member.index];
+    const Quat& rotation = instances.rotations[member.index];
+    set_row(work, i, member.x, member.z, instances.ids[member.index]);
+    rows.asset[i] = rows.style[i] = survey.kind_of(member).asset.value_or(0);
+    rows.footprint[i] = member.room;
+    rows.scale_x[i] = scale.x;
+    rows.scale_y[i] = scale.y;
+    rows.scale_z[i] = scale.z;
+    rows.rotation_x[i] = rotation.x;
+    rows.rotation_y[i] = rotation.y;
+    rows.rotation_z[i] = rotation.z;
+    rows.rotation_w[i] = rotation.w;
+  }
+  sample_ground(work);
+}
+
+}  // namespace strew

@@ -1,0 +1,186 @@
+// Each rule that keeps two sets of instances apart is checked on a grid whose cells are as wide as
+// its reach. An instance is blamed for the first one that it is found too near, so a heap costs no
+// more than a row.
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <tuple>
+
+#include "audit/survey.hpp"
+
+namespace strew {
+namespace {
+
+using Members = std::vector<const Member*>;
+
+enum class Measure { origins, footprints, twins };
+
+struct Separation {
+  Measure measure;
+  double least;  // Metres.
+  const char* phrase;
+};
+
+class Grid {
+ public:
+  Grid(const Members& members, double reach) : side_(units_up(reach) + 1) {
+    entries_.reserve(members.size());
+    for (const Member* member : members) {
+      entries_.push_back({floor_div(member->z, side_), floor_div(member->x, side_), member});
+    }
+    std::sort(entries_.begin(), entries_.end(), [](const Entry& a, const Entry& b) {
+      return a.cell() != b.cell() ? a.cell() < b.cell() : a.member->index < b.member->index;
+    });
+  }
+
+  // Stops at the first in the nine cells round `member` for which `test` holds.
+  template <class Test>
+  void find_near(const Member& member, const Test& test) const {
+    const std::int64_t column = floor_div(member.x, side_);
+    for (std::int64_t down = -1; down <= 1; ++down) {
+      const std::int64_t row = floor_div(member.z, side_) + down;
+      auto entry = std::partition_point(entries_.begin(), entries_.end(), [&](const Entry& one) {
+        return one.cell() < std::pair(row, column - 1);
+      });
+      for (; entry != entries_.end() && entry->cell() <= std::pair(row, column + 1); ++entry) {
+        if (test(*entry->member)) {
+          return;
+        }
+      }
+    }
+  }
+
+ private:
+  struct Entry {
+    std::int64_t row, column;
+    const Member* member;
+    [[nodiscard]] std::pair<std::int64_t, std::int64_t> cell() const { return {row, column}; }
+  };
+
+  std::int64_t side_;
+  std::vector<Entry> entries_;
+};
+
+double widest(const Members& members) {
+  float most = 0;
+  for (const Member* member : members) {
+    most = std::max(most, member->room);
+  }
+  return most;
+}
+
+class OverlapFinder {
+ public:
+  OverlapFinder(const Survey& survey, Flaws& flaws) : survey_(survey), flaws_(flaws) {}
+
+  // Blames those of `yielding`. If both are the one set, the later of a pair is blamed.
+  void keep_apart(const Members& yielding, const Members& standing, const Separation& rule) {
+    constexpr std::size_t kInAJob = 16384;
+    if (yielding.empty() || standing.empty()) {
+      return;
+    }
+    const bool same = &yielding == &standing;
+    const Grid grid(standing, rule.least + (rule.measure == Measure::footprints
+                                                ? widest(yielding) + widest(standing)
+                                                : 0));
+    const auto job = [&](std::size_t index, Workspace& /*space*/, Flaws& found) {
+      const std::size_t end = std::min((index + 1) * kInAJob, yielding.size());
+      for (std::size_t i = index * kInAJob; i < end; ++i) {
+        const Member& member = *yielding[i];
+        grid.find_near(member, [&](const Member& other) {
+          const std::optional<double> excess =
+              same && other.index >= member.index ? std::nullopt : excess_of(member, other, rule);
+          if (excess) {
+            found.push_back(
+                {Fault::overlapping, static_cast<float>(*excess), &member, &other, rule.phrase});
+          }
+          return excess.has_value();
+        });
+      }
+    };
+    survey_.run((yielding.size() + kInAJob - 1) / kInAJob, job, flaws_);
+  }
+
+  void find_twins(const Members& members) {
+    keep_apart(members, members, {Measure::twins, 0, "it is drawn twice"});
+  }
+
+ private:
+  [[nodiscard]] std::optional<double> excess_of(const Member& a, const Member& b,
+                                                const Separation& rule) const {
+    if (rule.measure == Measure::twins) {
+      const Instances& all = survey_.layout.instances;
+      const bool twins = a.x == b.x && a.z == b.z && &survey_.kind_of(a) == &survey_.kind_of(b) &&
+                         all.rotations[a.index] == all.rotations[b.index] &&
+                         all.scales[a.index] == all.scales[b.index] &&
+                         survey_.place(a, {}) == survey_.place(b, {});
+      return twins ? std::optional(0.0) : std::nullopt;
+    }
+    const double x = metres(a.x - b.x);
+    const double z = metres(a.z - b.z);
+    const double rooms = rule.measure == Measure::footprints ? double{a.room} + b.room : 0;
+    const double excess = rule.least + rooms - std::sqrt(x * x + z * z);
+    return excess > survey_.options.tolerance + 2 * kPositionStep ? std::optional(excess)
+                                                                  : std::nullopt;
+  }
+
+  const Survey& survey_;
+  Flaws& flaws_;
+};
+
+// Where nothing varies the yaw, two candidates of a dense layer can be alike by chance.
+bool turns_at_random(const LayerPlan& plan) {
+  return std::all_of(plan.styles.begin(), plan.styles.end(),
+                     [](const PoseStyle& style) { return style.yaw.min < style.yaw.max; });
+}
+
+// By powers of two of their size, so that one giant does not widen the search for all.
+void check_strangers(const Members& strangers, OverlapFinder& finder) {
+  std::map<int, Members> by_size;
+  for (const Member* member : strangers) {
+    by_size[std::ilogb(std::clamp(member->room, 0.01F, 1e6F))].push_back(member);
+  }
+  for (auto small = by_size.begin(); small != by_size.end(); ++small) {
+    for (auto large = small; large != by_size.end(); ++large) {
+      finder.keep_apart(small->second, large->second,
+                        {Measure::footprints, 0, "inside the other's footprint"});
+    }
+  }
+  finder.find_twins(strangers);
+}
+
+}  // namespace
+
+void check_overlaps(const Survey& survey, Flaws& flaws) {
+  const CompiledScene& scene = survey.scene;
+  std::vector<Members> layers(scene.layers.size());
+  Members strangers;
+  for (const Group& group : survey.groups()) {
+    Members& members = group.layer ? layers[*group.layer] : strangers;
+    for (const Member& member : group.members) {
+      if (!member.excused) {
+        members.push_back(&member);
+      }
+    }
+  }
+  OverlapFinder finder(survey, flaws);
+  for (std::size_t index = 0; index < layers.size(); ++index) {
+    const Layer& layer = scene.recipe.layers[index];
+    const double spacing = layer.spacing.value_or(0);
+    if (spacing > 0) {
+      finder.keep_apart(layers[index], layers[index],
+                        {Measure::origins, spacing, "nearer than its layer's spacing"});
+    }
+    if (spacing <= 2 * survey.options.tolerance + 0.001 && turns_at_random(*scene.layers[index])) {
+      finder.find_twins(layers[index]);
+    }
+    for (const auto& [name, gap] : layer.avoid) {
+      finder.keep_apart(layers[index], layers[scene.layer_index(name, "avoid")],
+                        {Measure::footprints, gap, "nearer than its layer's \"avoid\" allows"});
+    }
+  }
+  check_strangers(strangers, finder);
+}
+
+}  // namespace strew

@@ -1,0 +1,149 @@
+// Each instance may stand within a range of heights over the ground at its foot.
+
+#include <algorithm>
+#include <cmath>
+
+#include "audit/member_rows.hpp"
+#include "edit/brush.hpp"
+#include "edit/index.hpp"
+#include "place/standing.hpp"
+
+namespace strew {
+namespace {
+
+constexpr float kWidestBase = 1000;  // Metres; the ground is not asked about more.
+
+Range joined(const Range& a, const Range& b) {
+  return {std::min(a.min, b.min), std::max(a.max, b.max)};
+}
+
+class Stander {
+ public:
+  Stander(const Survey& survey, const Batch& batch, Flaws& flaws)
+      : survey_(survey), layer_(batch.group->layer), flaws_(flaws) {
+    if (layer_) {
+      edits_ = edits_of(survey.scene, *layer_);
+      edits_->posing.find(batch.box, strokes_);
+      std::erase_if(strokes_, [](auto* planned) { return !planned->stroke->settings->y_offset; });
+    }
+  }
+
+  // `ground` is the height at its foot; `gap` is as Ground::measure_gaps gives it.
+  void judge(const Member& member, double ground, double gap) {
+    const Kind& kind = survey_.kind_of(member);
+    const double lift = survey_.place(member, kind.foot).y - ground;
+    const Range allowed = layer_ && kind.asset ? by_recipe(member, *layer_, *kind.asset, gap)
+                                               : by_model(member, kind, gap);
+    const double tolerance = survey_.options.tolerance + 2 * kPositionStep;
+    if (lift > allowed.max + tolerance) {
+      flaws_.push_back({Fault::floating, static_cast<float>(lift - allowed.max), &member, nullptr,
+                        "too high for its base to be on the ground"});
+    } else if (lift < allowed.min - tolerance) {
+      flaws_.push_back({Fault::buried, static_cast<float>(allowed.min - lift), &member, nullptr,
+                        "deeper than it may sink"});
+    }
+  }
+
+ private:
+  [[nodiscard]] Range by_recipe(const Member& member, std::size_t layer, std::uint32_t asset,
+                                double gap) const {
+    const LayerPlan& plan = *survey_.scene.layers[layer];
+    const double height = plan.assets[asset].top * survey_.layout.instances.scales[member.index].y;
+    const double footprint = survey_.kind_of(member).footprint * survey_.scale_of(member);
+    const auto in_style = [&](const PoseStyle& style) {
+      const Range offset = offset_of(member, style);
+      const double most = style.max_sink.value_or(std::max(height, footprint) / 2);
+      return style.sink ? Range{offset.min - std::min(gap, most), offset.max - gap} : offset;
+    };
+    Range allowed = in_style(plan.styles[asset]);
+    // A replaced asset keeps the style of the one that it replaced.
+    for (std::size_t old = 0; old < edits_->assets.size(); ++old) {
+      if (edits_->assets[old] == asset) {
+        allowed = joined(allowed, joined(in_style(plan.styles[old]), plan.styles[old].y_offset));
+      }
+    }
+    return allowed;
+  }
+
+  // With any offset that a stroke may have given it.
+  [[nodiscard]] Range offset_of(const Member& member, const PoseStyle& style) const {
+    Range offset = style.y_offset;
+    for (const PlannedStroke* planned : strokes_) {
+      if (!touched_part(planned->stroke->brush, box_at(member.x, member.z)).empty()) {
+        offset = joined(offset, planned->stroke->settings->y_offset.value_or(offset));
+      }
+    }
+    return offset;
+  }
+
+  // Its lowest point must reach the ground all round, and it may sink by half of its height.
+  [[nodiscard]] Range by_model(const Member& member, const Kind& kind, double gap) const {
+    if (!kind.bounds) {
+      return {-HUGE_VAL, 0};
+    }
+    const auto [low, high] = *kind.bounds;
+    const double foot = survey_.place(member, kind.foot).y;
+    Range reach{0, 0};  // Of the model's box, up and down from the foot.
+    for (unsigned corner = 0; corner < 8; ++corner) {
+      const Vec3 local{(corner & 1U) != 0 ? high.x : low.x, (corner & 2U) != 0 ? high.y : low.y,
+                       (corner & 4U) != 0 ? high.z : low.z};
+      const double y = survey_.place(member, local).y - foot;
+      reach = joined(reach, {y, y});
+    }
+    const double deepest = std::max<double>(reach.max, member.room) / 2;
+    const Point up = rotated(survey_.layout.instances.rotations[member.index], {0, 1, 0});
+    if (up.y < 0.5) {
+      return {-deepest, -reach.min};  // It lies on its side or its head, and not on its base.
+    }
+    const double roots = foot - survey_.place(member, {kind.foot.x, low.y, kind.foot.z}).y;
+    return {-deepest, roots - gap};
+  }
+
+  const Survey& survey_;
+  std::optional<std::size_t> layer_;
+  Flaws& flaws_;
+  SharedLayerEdits edits_;
+  std::vector<const PlannedStroke*> strokes_;
+};
+
+}  // namespace
+
+void check_standing(const Survey& survey, const Batch& batch, Workspace& space, Flaws& flaws) {
+  const auto groundless = [&](const Member* member, const char* phrase) {
+    flaws.push_back({Fault::floating, 0, member, nullptr, phrase});
+  };
+  const Judged judged(survey, batch);
+  for (const Member* member : judged.off_terrain) {
+    groundless(member, "it is off the terrain");
+  }
+  const std::vector<const Member*>& members = judged.on_terrain;
+  if (members.empty()) {
+    return;
+  }
+  const LayerPlan bare{.ground = survey.scene.ground};
+  const LayerPlan& plan = batch.group->layer ? *survey.scene.layers[*batch.group->layer] : bare;
+  const Work work{plan, judged.box, space.rows(), space, space.scratch()};
+  load_rows(survey, members, work);
+  Buffer<Base> base_buffer;
+  Buffer<float> gap_buffer;
+  Base* bases = base_buffer.reserve(members.size());
+  float* gaps = gap_buffer.reserve(members.size());
+  for (std::size_t i = 0; i < members.size(); ++i) {
+    const float radius = survey.kind_of(*members[i]).footprint * survey.scale_of(*members[i]);
+    bases[i] = base_of(survey.layout.instances.rotations[members[i]->index],
+                       work.rows.factor[i] > 0 ? std::min(radius, kWidestBase) : 0);
+  }
+  plan.ground->measure_gaps(work.points(), bases, gaps, work.scratch);
+  Stander stander(survey, batch, flaws);
+  for (std::size_t i = 0; i < members.size(); ++i) {
+    if (work.rows.factor[i] == 0) {
+      groundless(members[i], "there is no ground under it");
+    } else if (std::isnan(gaps[i])) {
+      groundless(members[i], "its base overhangs a hole");
+    } else {
+      stander.judge(*members[i], metres(work.rows.y[i]), gaps[i]);
+    }
+  }
+}
+
+}  // namespace strew

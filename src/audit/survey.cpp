@@ -1,0 +1,260 @@
+#include "audit/survey.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "core/parallel.hpp"
+#include "core/suggest.hpp"
+#include "edit/index.hpp"
+
+namespace strew {
+namespace {
+
+constexpr std::size_t kMostInABatch = 16384;
+constexpr std::int64_t kWidestBatch = std::int64_t{512} << kUnitBits;
+
+// Another program's model may have its origin anywhere, so its base is found from its shape: what
+// lies below the origin, and the lowest twentieth of the rest.
+void measure_foot(const Model& model, const Bounds& bounds, Kind& kind) {
+  const float level = std::clamp(0.0F, bounds.min.y, bounds.max.y);
+  const float ceiling = level + (bounds.max.y - level) / 20;
+  Region base{HUGE_VAL, HUGE_VAL, -HUGE_VAL, -HUGE_VAL};
+  for (const Primitive& primitive : model.primitives) {
+    for (const Vec3& p : primitive.positions) {
+      if (p.y <= ceiling) {
+        base = {std::min<double>(base.x0, p.x), std::min<double>(base.z0, p.z),
+                std::max<double>(base.x1, p.x), std::max<double>(base.z1, p.z)};
+      }
+    }
+  }
+  if (base.x0 <= base.x1) {
+    kind.foot = {static_cast<float>((base.x0 + base.x1) / 2), level,
+                 static_cast<float>((base.z0 + base.z1) / 2)};
+    // The disc that fits inside, so that a long thing is not blamed for what lies beside it.
+    kind.footprint = static_cast<float>(std::min(base.x1 - base.x0, base.z1 - base.z0) / 2);
+  }
+}
+
+float room_for(const CompiledScene& scene, std::size_t layer, std::uint32_t asset) {
+  const std::vector<AssetInfo>& assets = scene.info.layers[layer].assets;
+  const SharedLayerEdits edits = edits_of(scene, layer);
+  double least = assets[asset].footprint;
+  for (std::size_t old = 0; old < edits->assets.size(); ++old) {
+    least = edits->assets[old] == asset ? std::min(least, assets[old].footprint) : least;
+  }
+  return static_cast<float>(least);
+}
+
+Kind match_asset(const CompiledScene& scene, std::optional<std::size_t> layer,
+                 const AssetInfo& asset, bool strict) {
+  Kind kind{.asset = layer ? find_asset(scene.info.layers[*layer], asset.name) : std::nullopt};
+  SharedModel model = asset.model;
+  if (layer && kind.asset) {
+    const AssetInfo& own = scene.info.layers[*layer].assets[*kind.asset];
+    model = model ? model : own.model;
+    kind.bounds = own.bounds;
+    kind.footprint = static_cast<float>(own.footprint);
+    kind.room = strict ? kind.footprint : room_for(scene, *layer, *kind.asset);
+  } else {
+    kind.footprint = static_cast<float>(asset.footprint);
+    if (model || asset.bounds != Bounds{}) {
+      kind.bounds = model ? bounds_of(*model) : asset.bounds;
+    }
+    if (model && asset.footprint == 0) {
+      measure_foot(*model, bounds_of(*model), kind);
+    }
+    kind.room = kind.footprint;
+  }
+  if (model) {
+    for (const Primitive& primitive : model->primitives) {
+      kind.triangles += primitive.indices.size() / 3;
+    }
+  }
+  return kind;
+}
+
+Group match_layer(const CompiledScene& scene, const LayerInfo& info, const CheckOptions& options) {
+  Group group;
+  if (!options.as_layer.empty()) {
+    group.layer = scene.layer_index(options.as_layer, "as");
+  }
+  for (std::size_t layer = 0; layer < scene.layers.size(); ++layer) {
+    group.layer = scene.layers[layer]->name == info.name ? layer : group.layer;
+  }
+  for (const AssetInfo& asset : info.assets) {
+    group.kinds.push_back(match_asset(scene, group.layer, asset, options.strict));
+  }
+  return group;
+}
+
+void warn_of(const Group& group, const LayerInfo& info, Warnings& warnings) {
+  const std::string place = fmt::format("the layout's layer \"{}\"", info.name);
+  if (!group.layer) {
+    warnings.push_back({place, "the recipe has no such layer, so it is judged by its models alone",
+                        "name a layer whose rules it should keep with --as"});
+  }
+  for (std::size_t i = 0; i < group.kinds.size(); ++i) {
+    if (!group.kinds[i].bounds) {
+      warnings.push_back({place,
+                          fmt::format("the size of \"{}\" is not known, so it is taken for a point "
+                                      "and never found buried",
+                                      info.assets[i].name),
+                          "give the recipe's layer an asset of that name"});
+    }
+  }
+}
+
+void check_layer_names(const LayoutInfo& info, const std::vector<std::string>& wanted) {
+  std::vector<std::string> names;
+  for (const LayerInfo& layer : info.layers) {
+    names.push_back(layer.name);
+  }
+  for (const std::string& name : wanted) {
+    if (std::count(names.begin(), names.end(), name) == 0) {
+      throw Error(ErrorKind::usage, "layer", fmt::format("the layout has no layer \"{}\"", name),
+                  suggest_name(name, names));
+    }
+  }
+}
+
+// By place, since a file may hold no ids.
+bool is_held(const HeldInstances& held, const Member& member, double y, double tolerance) {
+  bool found = false;
+  held.standing.for_each(box_at(member.x, member.z).grown(1), [&](const Held& one) {
+    found = found || std::abs(metres(one.y) - y) <= tolerance + kPositionStep;
+  });
+  return found;
+}
+
+}  // namespace
+
+Point rotated(const Quat& rotation, const Point& point) {
+  const auto [x, y, z, w] = rotation;
+  const Point twice{2 * (y * point.z - z * point.y), 2 * (z * point.x - x * point.z),
+                    2 * (x * point.y - y * point.x)};
+  return {point.x + w * twice.x + y * twice.z - z * twice.y,
+          point.y + w * twice.y + z * twice.x - x * twice.z,
+          point.z + w * twice.z + x * twice.y - y * twice.x};
+}
+
+Survey::Survey(const CompiledScene& compiled, const Layout& checked, const CheckOptions& how,
+               Warnings& warnings)
+    : scene(compiled), layout(checked), options(how) {
+  if (layout.instances.ids.size() > std::numeric_limits<std::uint32_t>::max()) {
+    throw Error(ErrorKind::usage, "layout", "it has too many instances to check at once",
+                "check it a region at a time");
+  }
+  check_layer_names(layout.info, options.layers);
+  for (const LayerInfo& info : layout.info.layers) {
+    groups_.push_back(match_layer(scene, info, options));
+  }
+  for (std::uint32_t cluster = 0; cluster < layout.instances.clusters.size(); ++cluster) {
+    const std::string& name = layout.info.layers[layout.instances.clusters[cluster].layer].name;
+    if (options.layers.empty() ||
+        std::count(options.layers.begin(), options.layers.end(), name) > 0) {
+      enrol(cluster);
+    }
+  }
+  for (std::size_t i = 0; i < groups_.size(); ++i) {
+    if (!groups_[i].members.empty()) {
+      warn_of(groups_[i], layout.info.layers[i], warnings);
+      cut(groups_[i], groups_[i].members);
+    }
+  }
+}
+
+void Survey::enrol(std::uint32_t cluster) {
+  const Cluster& own = layout.instances.clusters[cluster];
+  Group& group = groups_[own.layer];
+  const Kind& kind = group.kinds[own.asset];
+  const LayerEdits* edits =
+      group.layer && !options.strict ? scene.edits[*group.layer].get() : nullptr;
+  const std::optional<Box> region =
+      options.region ? std::optional(Box::of(*options.region)) : std::nullopt;
+  for (std::size_t index = own.first; index < own.first + own.count; ++index) {
+    Member member{.index = static_cast<std::uint32_t>(index), .cluster = cluster};
+    const Point foot = place(member, kind.foot);
+    // Far enough out to be off any terrain, and near enough that differences cannot overflow.
+    member.x = units_nearest(std::clamp(foot.x, -1e12, 1e12));
+    member.z = units_nearest(std::clamp(foot.z, -1e12, 1e12));
+    member.room = kind.room * scale_of(member);
+    member.excused = edits != nullptr && is_held(*edits->held, member, foot.y, options.tolerance);
+    if (!region || region->contains(member.x, member.z)) {
+      group.members.push_back(member);
+    }
+  }
+}
+
+void Survey::cut(const Group& group, std::span<Member> members) {
+  Box box;
+  for (const Member& member : members) {
+    box = hull(box, box_at(member.x, member.z));
+  }
+  const std::int64_t width = box.x1 - box.x0;
+  const std::int64_t depth = box.z1 - box.z0;
+  const std::int64_t side = std::max(width, depth);
+  if (side == 1 || (members.size() <= kMostInABatch && side <= kWidestBatch)) {
+    batches_.push_back({&group, members, box});
+    return;
+  }
+  const auto middle = std::partition(members.begin(), members.end(), [&](const Member& member) {
+    return width > depth ? member.x < box.x0 + width / 2 : member.z < box.z0 + depth / 2;
+  });
+  cut(group, {members.begin(), middle});
+  cut(group, {middle, members.end()});
+}
+
+Point Survey::place(const Member& member, const Vec3& local) const {
+  const Point origin = world_position(layout.instances, cluster_of(member), member.index);
+  if (local == Vec3{}) {
+    return origin;
+  }
+  const Vec3& scale = layout.instances.scales[member.index];
+  const Point offset =
+      rotated(layout.instances.rotations[member.index],
+              {double{local.x} * scale.x, double{local.y} * scale.y, double{local.z} * scale.z});
+  return {origin.x + offset.x, origin.y + offset.y, origin.z + offset.z};
+}
+
+float Survey::scale_of(const Member& member) const {
+  const Vec3& scale = layout.instances.scales[member.index];
+  return std::max(std::abs(scale.x), std::abs(scale.z));
+}
+
+Subject Survey::subject_of(const Member& member) const {
+  const LayerInfo& layer = layout.info.layers[cluster_of(member).layer];
+  return {layer.name, layer.assets[cluster_of(member).asset].name,
+          layout.instances.ids[member.index], place(member, {})};
+}
+
+void Survey::run(std::size_t count, const std::function<void(std::size_t, Workspace&, Flaws&)>& job,
+                 Flaws& flaws) const {
+  const Control& control = options.control;
+  const std::size_t threads = count > 1 ? thread_count(control.threads) : 1;
+  PlacedCache cache;
+  std::vector<std::unique_ptr<Workspace>> spaces(threads);
+  for (auto& space : spaces) {
+    space = std::make_unique<Workspace>(cache);
+  }
+  std::vector<std::size_t> jobs(slot_count(threads));
+  std::vector<Flaws> found(jobs.size());
+  std::size_t next = 0;
+  const auto start = [&](std::size_t slot) { return (jobs[slot] = next++) < count; };
+  const auto work = [&](std::size_t slot, std::size_t worker) {
+    found[slot].clear();
+    job(jobs[slot], *spaces[worker], found[slot]);
+  };
+  const auto finish = [&](std::size_t slot) {
+    flaws.insert(flaws.end(), found[slot].begin(), found[slot].end());
+    const double done = static_cast<double>(jobs[slot] + 1) / static_cast<double>(count);
+    if (control.progress && !control.progress(done)) {
+      throw Error(ErrorKind::cancelled, "", "cancelled", "");
+    }
+  };
+  run_in_order(threads, {start, work, finish});
+}
+
+}  // namespace strew

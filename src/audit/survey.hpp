@@ -1,0 +1,105 @@
+// A layout, matched to a scene and cut into batches of nearby instances, for the checks to share.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "place/placed.hpp"
+#include "scene/compiled_scene.hpp"
+#include "strew/audit.hpp"
+
+namespace strew {
+
+/// One asset of one of the layout's layers.
+struct Kind {
+  std::optional<std::uint32_t> asset;  ///< The same in the recipe's layer, if it is there.
+  /// At scale 1, what stands on the ground: the middle and the radius of its base.
+  Vec3 foot;
+  float footprint = 0;
+  /// The footprint that rules made room for: less, if an edit put this in a smaller one's place.
+  float room = 0;
+  std::optional<Bounds> bounds;  ///< Of the model, if the layout or the recipe has it.
+  std::uint64_t triangles = 0;
+};
+
+struct Member {
+  std::int64_t x = 0, z = 0;  ///< Of its foot, in units.
+  std::uint32_t index = 0;    ///< In the layout's columns.
+  std::uint32_t cluster = 0;
+  float room = 0;        ///< Its kind's, scaled.
+  bool excused = false;  ///< It stands as a hand edit or a lock says.
+};
+
+/// One of the layout's layers.
+struct Group {
+  std::optional<std::size_t> layer;  ///< The recipe's, whose rules it must keep.
+  std::vector<Kind> kinds;
+  std::vector<Member> members;
+};
+
+struct Batch {
+  const Group* group = nullptr;
+  std::span<const Member> members;
+  Box box;  ///< Holds them.
+};
+
+/// A finding about an instance, kept small, since there may be millions.
+struct Flaw {
+  Fault fault = Fault::floating;
+  float excess = 0;
+  const Member* member = nullptr;
+  const Member* other = nullptr;
+  const char* phrase = "";     ///< Follows the excess, if there is one, in the finding's problem.
+  const Step* rule = nullptr;  ///< Speaks in the phrase's place.
+};
+
+using Flaws = std::vector<Flaw>;
+
+Point rotated(const Quat& rotation, const Point& point);
+
+class Survey {
+ public:
+  Survey(const CompiledScene& compiled, const Layout& checked, const CheckOptions& how,
+         Warnings& warnings);
+
+  const CompiledScene& scene;
+  const Layout& layout;
+  const CheckOptions& options;
+
+  [[nodiscard]] const std::vector<Group>& groups() const { return groups_; }
+  [[nodiscard]] const std::vector<Batch>& batches() const { return batches_; }
+
+  [[nodiscard]] const Cluster& cluster_of(const Member& member) const {
+    return layout.instances.clusters[member.cluster];
+  }
+  [[nodiscard]] const Kind& kind_of(const Member& member) const {
+    return groups_[cluster_of(member).layer].kinds[cluster_of(member).asset];
+  }
+  /// Where a point of its model is in the world.
+  [[nodiscard]] Point place(const Member& member, const Vec3& local) const;
+  /// The larger of its horizontal factors.
+  [[nodiscard]] float scale_of(const Member& member) const;
+  [[nodiscard]] Subject subject_of(const Member& member) const;
+
+  /// Runs jobs 0 to `count` on many threads, and adds what they find to `flaws`.
+  void run(std::size_t count, const std::function<void(std::size_t, Workspace&, Flaws&)>& job,
+           Flaws& flaws) const;
+
+ private:
+  void enrol(std::uint32_t cluster);
+  void cut(const Group& group, std::span<Member> members);
+
+  std::vector<Group> groups_;  // One for each of the layout's layers.
+  std::vector<Batch> batches_;
+};
+
+/// Floating and buried.
+void check_standing(const Survey& survey, const Batch& batch, Workspace& space, Flaws& flaws);
+void check_exclusion(const Survey& survey, const Batch& batch, Workspace& space, Flaws& flaws);
+void check_overlaps(const Survey& survey, Flaws& flaws);
+/// Every square that is over a budget.
+std::vector<Finding> check_budgets(const Survey& survey, Warnings& warnings);
+
+}  // namespace strew
