@@ -26,19 +26,27 @@ std::string rule_note(const RuleValue& rule) {
   return note.empty() ? "" : "  " + note;
 }
 
-void print_layer(const LayerExplanation& layer) {
+std::string summary_of(const LayerExplanation& layer) {
   const auto stop = std::find_if(layer.rules.begin(), layer.rules.end(),
                                  [](const RuleValue& rule) { return rule.density_left == 0; });
-  fmt::print("\n{}: {}\n", printable(layer.name),
-             layer.density_left == 0 && stop != layer.rules.end()
-                 ? "nothing is scattered here, because " + printable(stop->reason)
-                 : fmt::format("{:.3g} a square metre here, of {:.3g} asked", layer.density_left,
-                               layer.density_asked));
+  if (layer.density_left == 0 && stop != layer.rules.end()) {
+    return "nothing is scattered here, because " + stop->reason;
+  }
+  return layer.arranged.empty()
+             ? fmt::format("{:.3g} a square metre here, of {:.3g} asked", layer.density_left,
+                           layer.density_asked)
+             : fmt::format("it stands only {}; {:.0f}% of its candidates would stay here",
+                           layer.arranged, 100 * layer.density_left);
+}
+
+void print_layer(const LayerExplanation& layer) {
+  fmt::print("\n{}: {}\n", printable(layer.name), printable(summary_of(layer)));
   std::size_t width = 4;
   for (const RuleValue& rule : layer.rules) {
     width = std::max(width, std::min<std::size_t>(printable(rule.rule).size(), 40));
   }
-  fmt::print("  {:{}}  {:>6}  {:>12}\n", "rule", width, "value", "density left");
+  fmt::print("  {:{}}  {:>6}  {:>12}\n", "rule", width, "value",
+             layer.arranged.empty() ? "density left" : "share left");
   for (const RuleValue& rule : layer.rules) {
     fmt::print("  {:{}}  {:>6.3f}  {:>12.3g}{}\n", printable(rule.rule), width, rule.value,
                rule.density_left, rule_note(rule));
@@ -65,6 +73,9 @@ void print_text(const Explanation& explanation) {
 
 void write_layer(JsonWriter& json, const LayerExplanation& layer) {
   json.begin_object().member("name", layer.name).member("density_asked", layer.density_asked);
+  if (!layer.arranged.empty()) {
+    json.member("arranged", layer.arranged);
+  }
   json.member("density_left", layer.density_left).key("rules").begin_array();
   for (const RuleValue& rule : layer.rules) {
     json.begin_object().member("rule", rule.rule).member("reason", rule.reason);

@@ -36,6 +36,9 @@ struct CandidateFate {
 
 struct LayerExplanation {
   std::string name;
+  /// Such as `along "road"` or `around "rocks"`, for a layer whose candidates are not spread over
+  /// the map. Its densities are then the share that stays of the candidates that it asks for.
+  std::string arranged;
   double density_asked = 0, density_left = 0;  ///< A square metre.
   /// In the order that they run. Where there is no ground, none follows the rule that says so.
   std::vector<RuleValue> rules;

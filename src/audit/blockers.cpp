@@ -102,6 +102,11 @@ std::optional<Subject> find_blocker(const LayerView& layer, const Step& rule,
     for (const auto& other : traits.inputs.layers) {
       offer_placed(other, around, space, nearest);
     }
+  } else if (traits.key == "compete") {
+    for (const std::string& rival : traits.inputs.rivals) {
+      offer_placed(layer.scene.layers[layer.scene.layer_index(rival, "compete")],
+                   box_at(blocked.x, blocked.z), space, nearest);
+    }
   } else if (traits.name == "hand edits") {
     offer_held(layer, blocked, around, nearest);
   }

@@ -84,15 +84,17 @@ void check_instances(const Survey& survey, CheckReport& report) {
 }
 
 void check_edits(const Scene& scene, const CheckOptions& options, CheckReport& report) {
-  CompiledScene fresh = scene.compiled();
-  fresh.edits.clear();
-  Warnings notices;
-  index_edits(fresh, 0, notices);
-  for (const Message& notice : notices) {
-    if (tally(report, Fault::orphaned, options)) {
-      report.findings.push_back({.fault = Fault::orphaned,
-                                 .problem = fmt::format("{}; {}", notice.problem, notice.fix),
-                                 .edit = notice.place});
+  for (const Orphan& orphan : find_orphans(scene.compiled())) {
+    if (!tally(report, Fault::orphaned, options)) {
+      continue;
+    }
+    Finding& finding = report.findings.emplace_back();
+    finding.fault = Fault::orphaned;
+    finding.problem = fmt::format("{}; {}", orphan.problem, orphan.fix);
+    finding.edit = scene.recipe().edit_log->place_of(orphan.order);
+    if (const std::optional<Orphan::Target>& target = orphan.target) {
+      const double y = scene.ground_at(target->at).value_or(GroundPoint{}).height;
+      finding.instance = Subject{target->layer, "", target->id, {target->at.x, y, target->at.z}};
     }
   }
 }

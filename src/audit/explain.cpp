@@ -153,6 +153,21 @@ std::vector<CandidateFate> nearest_fates(const LayerView& layer, const MapPoint&
   return fates;
 }
 
+// Paths and companions have a density only in name.
+void note_arrangement(const Arrangement& arrangement, LayerExplanation& told) {
+  if (arrangement.along) {
+    told.arranged = fmt::format("along \"{}\"", arrangement.along->shape);
+  } else if (arrangement.around) {
+    told.arranged = fmt::format("around \"{}\"", arrangement.around->layer);
+  } else {
+    return;
+  }
+  for (RuleValue& rule : told.rules) {
+    rule.density_left = told.density_asked > 0 ? rule.density_left / told.density_asked : 0;
+  }
+  told.density_asked = 1;
+}
+
 }  // namespace
 
 Explanation explain(const Scene& scene, MapPoint at, const ExplainOptions& options) {
@@ -183,6 +198,7 @@ Explanation explain(const Scene& scene, MapPoint at, const ExplainOptions& optio
     told.name = plan.name;
     told.density_asked = std::min<double>(plan.density, plan.source->full_density());
     told.rules = probe_rules(layer, box_at(at), finder.space());
+    note_arrangement(compiled.recipe.layers[index].arrangement, told);
     told.density_left = told.rules.empty() ? told.density_asked : told.rules.back().density_left;
     told.nearest = nearest_fates(layer, at, options.nearest, finder.space());
   }

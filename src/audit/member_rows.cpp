@@ -30,7 +30,9 @@ void load_rows(const Survey& survey, const std::vector<const Member*>& members, 
   const Instances& instances = survey.layout.instances;
   for (std::size_t i = 0; i < members.size(); ++i) {
     const Member& member = *members[i];
-    const Vec3& scale = instances.scales[member.index];
+    // An asset that the layer lacks has the first one's place, shrunk to a point.
+    const Vec3 scale =
+        survey.kind_of(member).asset ? instances.scales[member.index] : Vec3{1e-3F, 1e-3F, 1e-3F};
     const Quat& rotation = instances.rotations[member.index];
     set_row(work, i, member.x, member.z, instances.ids[member.index]);
     rows.asset[i] = rows.style[i] = survey.kind_of(member).asset.value_or(0);

@@ -62,10 +62,13 @@ class Grid {
   std::vector<Entry> entries_;
 };
 
-double widest(const Members& members) {
-  float most = 0;
+// How far any of their outlines reaches, or a little more.
+double widest(const Survey& survey, const Members& members) {
+  double most = 0;
   for (const Member* member : members) {
-    most = std::max(most, member->room);
+    const Outline outline = survey.outline_of(*member);
+    most = std::max(most, std::abs(outline.centre.x) + std::abs(outline.centre.z) +
+                              outline.half_length + outline.half_width + outline.rounding);
   }
   return most;
 }
@@ -81,9 +84,10 @@ class OverlapFinder {
       return;
     }
     const bool same = &yielding == &standing;
-    const Grid grid(standing, rule.least + (rule.measure == Measure::footprints
-                                                ? widest(yielding) + widest(standing)
-                                                : 0));
+    const Grid grid(standing,
+                    rule.least + (rule.measure == Measure::footprints
+                                      ? widest(survey_, yielding) + widest(survey_, standing)
+                                      : 0));
     const auto job = [&](std::size_t index, Workspace& /*space*/, Flaws& found) {
       const std::size_t end = std::min((index + 1) * kInAJob, yielding.size());
       for (std::size_t i = index * kInAJob; i < end; ++i) {
@@ -119,10 +123,23 @@ class OverlapFinder {
     }
     const double x = metres(a.x - b.x);
     const double z = metres(a.z - b.z);
+    if (rule.measure == Measure::footprints &&
+        (survey_.kind_of(a).base || survey_.kind_of(b).base)) {
+      return are_within(inset(b), inset(a), {x, z}, rule.least) ? std::optional(0.0) : std::nullopt;
+    }
     const double rooms = rule.measure == Measure::footprints ? double{a.room} + b.room : 0;
     const double excess = rule.least + rooms - std::sqrt(x * x + z * z);
     return excess > survey_.options.tolerance + 2 * kPositionStep ? std::optional(excess)
                                                                   : std::nullopt;
+  }
+
+  // Less its half of the tolerance.
+  [[nodiscard]] Outline inset(const Member& member) const {
+    Outline outline = survey_.outline_of(member);
+    for (double* size : {&outline.half_length, &outline.half_width, &outline.rounding}) {
+      *size = std::max(*size - survey_.options.tolerance / 2 - kPositionStep, 0.0);
+    }
+    return outline;
   }
 
   const Survey& survey_;
@@ -133,6 +150,11 @@ class OverlapFinder {
 bool turns_at_random(const LayerPlan& plan) {
   return std::all_of(plan.styles.begin(), plan.styles.end(),
                      [](const PoseStyle& style) { return style.yaw.min < style.yaw.max; });
+}
+
+bool compete(const Layer& a, const Layer& b) {
+  return a.arrangement.compete && b.arrangement.compete &&
+         a.arrangement.compete->group == b.arrangement.compete->group;
 }
 
 // By powers of two of their size, so that one giant does not widen the search for all.
@@ -171,6 +193,13 @@ void check_overlaps(const Survey& survey, Flaws& flaws) {
     if (spacing > 0) {
       finder.keep_apart(layers[index], layers[index],
                         {Measure::origins, spacing, "nearer than its layer's spacing"});
+    }
+    for (std::size_t earlier = 0; earlier < index && spacing > 0; ++earlier) {
+      if (compete(layer, scene.recipe.layers[earlier])) {
+        finder.keep_apart(
+            layers[index], layers[earlier],
+            {Measure::origins, spacing, "nearer than the spacing that its group shares"});
+      }
     }
     if (spacing <= 2 * survey.options.tolerance + 0.001 && turns_at_random(*scene.layers[index])) {
       finder.find_twins(layers[index]);

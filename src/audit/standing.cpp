@@ -6,6 +6,7 @@
 #include "audit/member_rows.hpp"
 #include "edit/brush.hpp"
 #include "edit/index.hpp"
+#include "edit/probe.hpp"
 #include "place/standing.hpp"
 
 namespace strew {
@@ -34,6 +35,30 @@ class Stander {
     const double lift = survey_.place(member, kind.foot).y - ground;
     const Range allowed = layer_ && kind.asset ? by_recipe(member, *layer_, *kind.asset, gap)
                                                : by_model(member, kind, gap);
+    judge(member, lift, allowed);
+  }
+
+  // For what rests on a rectangle, by the part of that which is highest above the ground.
+  void judge_resting(const Member& member, const Region& base, std::size_t layer,
+                     Workspace& space) {
+    const LayerPlan& plan = *survey_.scene.layers[layer];
+    const std::optional<double> clearance = clearance_of(member, base, plan, space);
+    if (!clearance) {
+      flaws_.push_back({Fault::floating, 0, &member, nullptr, "there is no ground under it"});
+      return;
+    }
+    const double uneven =
+        survey_.scene.recipe.layers[layer].arrangement.rest.value_or(Rest{}).max_uneven;
+    judge(
+        member, *clearance,
+        in_any_style(plan, survey_.kind_of(member).asset.value_or(0), [&](const PoseStyle& style) {
+          const Range offset = offset_of(member, style);
+          return Range{offset.min - uneven, offset.max + (style.sink ? 0 : uneven)};
+        }));
+  }
+
+ private:
+  void judge(const Member& member, double lift, const Range& allowed) {
     const double tolerance = survey_.options.tolerance + 2 * kPositionStep;
     if (lift > allowed.max + tolerance) {
       flaws_.push_back({Fault::floating, static_cast<float>(lift - allowed.max), &member, nullptr,
@@ -44,7 +69,55 @@ class Stander {
     }
   }
 
- private:
+  // The most over a grid of points of the base; nothing if none has ground.
+  [[nodiscard]] std::optional<double> clearance_of(const Member& member, const Region& base,
+                                                   const LayerPlan& plan, Workspace& space) const {
+    constexpr int kSide = 5;
+    const Box box =
+        box_at(member.x, member.z).grown(units_up(kWidestBase)).cut_to(plan.ground->extent());
+    std::vector<Point> points;
+    Box around;
+    for (int i = 0; i < kSide * kSide; ++i) {
+      const int row = i / kSide;
+      const Point point = survey_.place(
+          member, {static_cast<float>(base.x0 + (base.x1 - base.x0) * (i % kSide) / (kSide - 1)), 0,
+                   static_cast<float>(base.z0 + (base.z1 - base.z0) * row / (kSide - 1))});
+      if (const Box at = box_at({point.x, point.z}); overlap(at, box)) {
+        points.push_back(point);
+        around = hull(around, at);
+      }
+    }
+    if (points.empty()) {
+      return std::nullopt;
+    }
+    const Work work{plan, around, space.rows(), space, space.scratch()};
+    start_rows(work.rows, points.size());
+    for (std::size_t i = 0; i < points.size(); ++i) {
+      set_row(work, i, units_nearest(points[i].x), units_nearest(points[i].z), 0);
+    }
+    sample_ground(work);
+    std::optional<double> most;
+    for (std::size_t i = 0; i < points.size(); ++i) {
+      if (work.rows.factor[i] > 0) {
+        most = std::max(most.value_or(-HUGE_VAL), points[i].y - metres(work.rows.y[i]));
+      }
+    }
+    return most;
+  }
+
+  // A replaced asset keeps the style of the one that it replaced.
+  template <class Allow>
+  [[nodiscard]] Range in_any_style(const LayerPlan& plan, std::uint32_t asset,
+                                   const Allow& allow) const {
+    Range allowed = allow(plan.styles[asset]);
+    for (std::size_t old = 0; old < edits_->assets.size(); ++old) {
+      if (edits_->assets[old] == asset) {
+        allowed = joined(allowed, joined(allow(plan.styles[old]), plan.styles[old].y_offset));
+      }
+    }
+    return allowed;
+  }
+
   [[nodiscard]] Range by_recipe(const Member& member, std::size_t layer, std::uint32_t asset,
                                 double gap) const {
     const LayerPlan& plan = *survey_.scene.layers[layer];
@@ -55,14 +128,7 @@ class Stander {
       const double most = style.max_sink.value_or(std::max(height, footprint) / 2);
       return style.sink ? Range{offset.min - std::min(gap, most), offset.max - gap} : offset;
     };
-    Range allowed = in_style(plan.styles[asset]);
-    // A replaced asset keeps the style of the one that it replaced.
-    for (std::size_t old = 0; old < edits_->assets.size(); ++old) {
-      if (edits_->assets[old] == asset) {
-        allowed = joined(allowed, joined(in_style(plan.styles[old]), plan.styles[old].y_offset));
-      }
-    }
-    return allowed;
+    return in_any_style(plan, asset, in_style);
   }
 
   // With any offset that a stroke may have given it.
@@ -136,7 +202,10 @@ void check_standing(const Survey& survey, const Batch& batch, Workspace& space, 
   plan.ground->measure_gaps(work.points(), bases, gaps, work.scratch);
   Stander stander(survey, batch, flaws);
   for (std::size_t i = 0; i < members.size(); ++i) {
-    if (work.rows.factor[i] == 0) {
+    const std::optional<Region>& base = survey.kind_of(*members[i]).base;
+    if (base && batch.group->layer) {
+      stander.judge_resting(*members[i], *base, *batch.group->layer, space.deeper());
+    } else if (work.rows.factor[i] == 0) {
       groundless(members[i], "there is no ground under it");
     } else if (std::isnan(gaps[i])) {
       groundless(members[i], "its base overhangs a hole");

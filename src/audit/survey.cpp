@@ -56,6 +56,7 @@ Kind match_asset(const CompiledScene& scene, std::optional<std::size_t> layer,
     const AssetInfo& own = scene.info.layers[*layer].assets[*kind.asset];
     model = model ? model : own.model;
     kind.bounds = own.bounds;
+    kind.base = scene.layers[*layer]->assets[*kind.asset].base;
     kind.footprint = static_cast<float>(own.footprint);
     kind.room = strict ? kind.footprint : room_for(scene, *layer, *kind.asset);
   } else {
@@ -228,6 +229,26 @@ Subject Survey::subject_of(const Member& member) const {
   const LayerInfo& layer = layout.info.layers[cluster_of(member).layer];
   return {layer.name, layer.assets[cluster_of(member).asset].name,
           layout.instances.ids[member.index], place(member, {})};
+}
+
+Outline Survey::outline_of(const Member& member) const {
+  const std::optional<Region>& base = kind_of(member).base;
+  if (!base) {
+    return {.rounding = member.room};
+  }
+  const Vec3& scale = layout.instances.scales[member.index];
+  const MapPoint half{std::abs((base->x1 - base->x0) * scale.x) / 2,
+                      std::abs((base->z1 - base->z0) * scale.z) / 2};
+  const MapPoint middle{(base->x0 + base->x1) * scale.x / 2, (base->z0 + base->z1) * scale.z / 2};
+  const bool along_x = half.x >= half.z;
+  const Point axis =
+      rotated(layout.instances.rotations[member.index], along_x ? Point{1, 0, 0} : Point{0, 0, 1});
+  const double length = std::sqrt(axis.x * axis.x + axis.z * axis.z);
+  Outline outline{.axis = length > 0 ? MapPoint{axis.x / length, axis.z / length} : MapPoint{1, 0},
+                  .half_length = std::max(half.x, half.z),
+                  .half_width = std::min(half.x, half.z)};
+  outline.centre = along_x ? outline.at(middle.x, middle.z) : outline.at(middle.z, -middle.x);
+  return outline;
 }
 
 void Survey::run(std::size_t count, const std::function<void(std::size_t, Workspace&, Flaws&)>& job,

@@ -21,6 +21,7 @@ struct Kind {
   /// The footprint that rules made room for: less, if an edit put this in a smaller one's place.
   float room = 0;
   std::optional<Bounds> bounds;  ///< Of the model, if the layout or the recipe has it.
+  std::optional<Region> base;    ///< The rectangle on which it lies, if its layer rests.
   std::uint64_t triangles = 0;
 };
 
@@ -82,6 +83,8 @@ class Survey {
   /// The larger of its horizontal factors.
   [[nodiscard]] float scale_of(const Member& member) const;
   [[nodiscard]] Subject subject_of(const Member& member) const;
+  /// What it covers on the map, from its foot.
+  [[nodiscard]] Outline outline_of(const Member& member) const;
 
   /// Runs jobs 0 to `count` on many threads, and adds what they find to `flaws`.
   void run(std::size_t count, const std::function<void(std::size_t, Workspace&, Flaws&)>& job,

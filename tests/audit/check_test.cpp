@@ -213,7 +213,12 @@ TEST_F(Planted, EditsThatLostTheirInstancesAreOrphans) {
   Recipe recipe = editor.scene().recipe();
   recipe.seed += 1;
   const CheckReport report = check(Scene(recipe));
-  EXPECT_EQ(report.count(Fault::orphaned), 1);
+  ASSERT_EQ(report.count(Fault::orphaned), 2);
+  const Subject lost =
+      report.findings[report.findings[0].instance->position.x < 50 ? 0 : 1].instance.value_or(
+          Subject{});
+  EXPECT_EQ(lost.id, layout.instances.ids[index]);
+  EXPECT_EQ(map_distance(lost.position, position_of(layout, index)), 0);
 
   recipe.layers.erase(recipe.layers.begin());
   EXPECT_EQ(check(Scene(recipe)).count(Fault::orphaned), 1);
