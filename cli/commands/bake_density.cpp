@@ -31,6 +31,19 @@ DensityMapOptions options_from(const Arguments& arguments) {
   return options;
 }
 
+// Strokes can be far finer than a heightmap, so a small one's quads are each cut into several.
+void refine_default_size(DensityMapOptions& options, const SharedRaster& heights) {
+  constexpr int kWantedQuads = 1024;
+  if (options.columns > 0 || !heights) {
+    return;
+  }
+  const int cuts = kWantedQuads / (std::max(heights->columns(), heights->rows()) - 1);
+  if (cuts > 1) {
+    options.columns = (heights->columns() - 1) * cuts + 1;
+    options.rows = (heights->rows() - 1) * cuts + 1;
+  }
+}
+
 // Masks on a Unity terrain are read in Unity's axes, so one must be written in them too.
 void turn_as_masks_are(Image& image, const HeightmapFile& terrain) {
   if (!terrain.unity) {
@@ -58,6 +71,7 @@ int run(const Arguments& arguments) {
   Recipe recipe = recipe_from(arguments);
   refuse_overwriting(output, inputs_of(arguments, recipe));
   const Scene scene(std::move(recipe), options.control);
+  refine_default_size(options, scene.recipe().terrain.heights);
   DensityMap map = density_map(scene, arguments.text("--layer"), options);
   job.clear();
   print_warnings(scene.warnings());
@@ -81,7 +95,7 @@ const Registration registration(
      with_recipe_options({
          {"--layer", "NAME", "The layer", Use::required},
          {"-o,--output", "FILE.png", "Where to write it", Use::required},
-         {"--pixels", "COLUMNS,ROWS", "Its size (default: the heightmap's, up to 4097)"},
+         {"--pixels", "COLUMNS,ROWS", "Its size (default: the heightmap's, within 514 to 4097)"},
          region_option(),
          {"--json", "", "Print the result as JSON"},
          threads_option(),

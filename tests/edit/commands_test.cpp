@@ -204,7 +204,9 @@ TEST_F(Commands, BakeAndPreviewTheDensity) {
   out("bake density --layer trees -o map.png");
   const Image map = read_image(folder_ / "map.png");
   EXPECT_NEAR(map.values.at(0), 0.3, 1.0 / 65535);
-  EXPECT_EQ(map.values.at(1), 1);
+  ASSERT_EQ(map.columns, 1025);
+  EXPECT_LT(map.values.at(170), 1);  // The brush ends at 10 of 60 m.
+  EXPECT_EQ(map.values.at(171), 1);
   out("preview -o plain.png --width 256");
   out("preview -o washed.png --width 256 --density trees");
   EXPECT_NE(read_text(folder_ / "plain.png"), read_text(folder_ / "washed.png"));
