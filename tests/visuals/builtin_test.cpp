@@ -73,7 +73,12 @@ TEST(Builtin, HeightsAndBasesArePinned) {
       {"fern", {0, 0.7407339F, 0.0417612F}},
       {"grass", {0, 0.5841507F, 0.1714789F}},
       {"rock", {-0.3F, 1.08F, 0.9403828F}},
-      {"decal", {0, 0.067F, 0.9882779F}}};
+      {"decal", {0, 0.067F, 0.9882779F}},
+      {"palm", {0, 11.130612F, 0.26F}},
+      {"banana", {0, 2.9F, 0.09F}},
+      {"flower", {0, 0.6401992F, 0.0308058F}},
+      {"log", {-0.07F, 0.95F, 2.4122069F}},
+      {"fence", {0, 1.15F, 0.075F}}};
   ASSERT_EQ(builtin_model_names().size(), bottom_top_base.size());
   for (const auto& [name, pinned] : bottom_top_base) {
     SCOPED_TRACE(name);
