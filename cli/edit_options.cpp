@@ -222,6 +222,7 @@ std::vector<Option> with_stroke_options(std::vector<Option> own) {
   const std::vector<Option> first = with_brush_options(
       {{"--layer", "NAME", "The layer to change; may be repeated", Use::repeated},
        {"--asset", "NAME", "Only this asset; may be repeated", Use::repeated},
+       {"--surface", "NAME", "Only on this surface, or on terrain; may be repeated", Use::repeated},
        {"--at", "X,Z", "The centre of a disc, or with X,Y,Z of a sphere"}});
   return with_edit_options(joined(first, own));
 }
@@ -251,6 +252,7 @@ int make_stroke(const Arguments& arguments, Stroke stroke) {
     stroke.layers.push_back({name});
   }
   stroke.assets = arguments.texts("--asset");
+  stroke.surfaces = arguments.texts("--surface");
   stroke.brush = arguments.has("--at") ? brush_at(arguments, "--at", arguments.text("--at"))
                                        : brush_along_path(arguments);
   return make_edit(arguments, [&](Editor& editor) { return editor.apply(stroke); });

@@ -4,6 +4,6 @@ find_package(fmt REQUIRED)
 find_package(hwy REQUIRED)
 find_package(TBB REQUIRED)
 
-strew_library(scatter core recipe builtin ground pattern shape place field arrange cluster scene edit runtime audit)
+strew_library(scatter core recipe builtin ground pattern shape place surface field arrange cluster scene edit runtime audit)
 target_link_libraries(strew_scatter PRIVATE fmt::fmt hwy::hwy TBB::tbb)
 target_compile_definitions(strew_scatter PRIVATE STREW_VERSION="${PROJECT_VERSION}")

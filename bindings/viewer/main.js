@@ -9,6 +9,7 @@ import { element, Panel } from "./panel.js";
 import { Plants } from "./plants.js";
 import { CHANNELS, Shading } from "./shading.js";
 import { Streamer } from "./streamer.js";
+import { loadSurfaces } from "./surfaces.js";
 import { Trail } from "./trail.js";
 import { Walker } from "./walker.js";
 
@@ -158,11 +159,14 @@ async function start() {
   const [x0, z0, x1, z1] = manifest.region;
   const origin = new THREE.Vector3((x0 + x1) / 2, manifest.ground.origin[1], (z0 + z1) / 2).round();
   const shading = await Shading.load();
-  const [ground, plants] = await Promise.all([
+  const [ground, plants, surfaces] = await Promise.all([
     Ground.load(manifest.ground, origin),
     Plants.load(manifest, shading, origin),
+    loadSurfaces(manifest, origin),
   ]);
   const viewer = new Viewer(manifest, origin, ground, shading, plants);
+  ground.visible = manifest.draws_ground;
+  viewer.scene.add(surfaces);
   viewer.listen();
   viewer.followAddress();
   element("#status").textContent = "";

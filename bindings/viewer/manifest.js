@@ -29,6 +29,8 @@
  * @property {{name: string, assets: Asset[]}[]} layers
  * @property {LayoutFile[]} files
  * @property {GroundInfo} ground
+ * @property {boolean} draws_ground If not, it only bears the walker and the camera.
+ * @property {{model: string, matrix: number[]}[]} surfaces Each a GLB and its place.
  */
 
 /** @param {string} name Relative to scene.json. */

@@ -68,7 +68,12 @@ int run(const Arguments& arguments) {
   Recipe recipe = recipe_from(arguments);
   check_layers(recipe, options.layers);
   if (writing.terrain) {
-    writing.terrain = recipe.terrain;
+    writing.terrain = recipe.terrain.heights ? std::optional(recipe.terrain) : std::nullopt;
+    writing.surfaces = recipe.surfaces;
+    if (!writing.terrain && !writing.terrain_image.empty()) {
+      throw Error(ErrorKind::usage, "--terrain-image", "the recipe has no heightmap to colour",
+                  "use --terrain: surfaces keep their own materials");
+    }
   }
   std::optional<TextFile> report_file;
   if (options.full_report) {

@@ -54,13 +54,20 @@ Scene scene_of(Recipe recipe, const Job& job, Warnings& warnings) {
   return scene;
 }
 
+void show_ground(const Recipe& recipe, ViewerOptions& options) {
+  options.surfaces = recipe.surfaces;
+  if (recipe.terrain.heights) {
+    options.terrain = recipe.terrain;
+  }
+}
+
 ViewerPage view_recipe(const Arguments& arguments, const fs::path& folder, ViewerOptions options,
                        const Job& job, Warnings& warnings) {
   if (arguments.has("--recipe")) {
     throw Error(ErrorKind::usage, "--recipe", "it goes with a layout", "leave it out");
   }
   const Scene scene = scene_of(recipe_from(arguments), job, warnings);
-  options.terrain = scene.recipe().terrain;
+  show_ground(scene.recipe(), options);
   const ScatterOptions choice{.region = region_from(arguments),
                               .layers = arguments.texts("--layer"),
                               .control = job.control()};
@@ -114,7 +121,7 @@ ViewerPage view_layout(const Arguments& arguments, const fs::path& folder, Viewe
     const LoadOptions load{arguments.has("--allow-outside-files")};
     const Scene scene =
         scene_of(load_recipe(arguments.path("--recipe"), load, warnings), job, warnings);
-    options.terrain = scene.recipe().terrain;
+    show_ground(scene.recipe(), options);
     borrow_models(world ? world->info : layout.info, scene.info());
   }
   const auto source = [&](Sink& sink) {

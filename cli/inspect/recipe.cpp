@@ -20,7 +20,7 @@ void print(const std::filesystem::path& path, const Arguments& arguments) {
   Warnings warnings;
   const Recipe recipe = load_recipe(path, {arguments.has("--allow-outside-files")}, warnings);
   print_warnings(warnings);
-  const Region extent = frame_of(recipe.terrain).extent;
+  const Region extent = extent_of(recipe);
   if (arguments.has("--json")) {
     JsonWriter json(JsonWriter::Spacing::indented);
     json.begin_object().member("kind", "recipe");
@@ -30,7 +30,10 @@ void print(const std::filesystem::path& path, const Arguments& arguments) {
   }
   fmt::print("{}: a recipe over x {:.8g} to {:.8g}, z {:.8g} to {:.8g}, with seed {}\n",
              printable(to_text(path)), extent.x0, extent.x1, extent.z0, extent.z1, recipe.seed);
-  fmt::print("terrain: {}\n", recipe_json(recipe.terrain));
+  fmt::print("terrain: {}\n", recipe.terrain.heights ? recipe_json(recipe.terrain) : "none");
+  for (const auto& [name, surface] : recipe.surfaces) {
+    fmt::print("surface {}: {}\n", printable(name), printable(surface.mesh));
+  }
   for (const auto& [name, mask] : recipe.masks) {
     fmt::print("mask {}: {}\n", printable(name), recipe_json(mask));
   }

@@ -15,6 +15,7 @@
 #include "strew/recipe/drawing.hpp"
 #include "strew/recipe/fields.hpp"
 #include "strew/recipe/shapes.hpp"
+#include "strew/recipe/surfaces.hpp"
 #include "strew/terrain.hpp"
 
 namespace strew {
@@ -95,6 +96,7 @@ struct Layer {
   std::vector<ShapeUse> include, exclude;
   std::map<std::string, double> avoid;  ///< The gap to each named layer's footprints.
   std::optional<DirectionField> direction;
+  LayerSurfaces surfaces;
   LayerFields fields;
   Arrangement arrangement;
   Style style;
@@ -119,7 +121,8 @@ class EditLog;  // In strew/recipe/edits.hpp.
 struct Recipe {
   int version = 1;
   std::uint64_t seed = 0;
-  Terrain terrain;
+  Terrain terrain;  ///< It need have no heights if there are surfaces.
+  std::map<std::string, Surface> surfaces;
   std::map<std::string, Mask> masks;
   std::map<std::string, Shape> shapes;
   std::map<std::string, Expression> fields;

@@ -40,12 +40,14 @@ class Scene {
   explicit Scene(std::shared_ptr<const CompiledScene> compiled);
 
   [[nodiscard]] const Recipe& recipe() const;
-  /// The layers and assets of its layouts; the region is the whole terrain.
+  /// The layers and assets of its layouts; the region holds all that they can grow on.
   [[nodiscard]] const LayoutInfo& info() const;
   /// What looks wrong in the recipe, though it can run.
   [[nodiscard]] const Warnings& warnings() const;
-  /// Nothing off the terrain or in a hole.
+  /// On the heightmap, or without one on the topmost surface. Nothing off it or in a hole.
   [[nodiscard]] std::optional<GroundPoint> ground_at(MapPoint point) const;
+  /// The topmost of the heightmap and every surface.
+  [[nodiscard]] std::optional<GroundPoint> top_at(MapPoint point) const;
 
   /// For the library's own use.
   [[nodiscard]] const CompiledScene& compiled() const { return *compiled_; }

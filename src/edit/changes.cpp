@@ -140,7 +140,7 @@ class LayerComparison {
   }
 
   void compare(const Area& edited, const Control& control, bool counts_all) {
-    const Box extent = Box::of((after_.layer ? after_ : before_).layer->scene.extent);
+    const Box extent = Box::of((after_.layer ? after_ : before_).layer->scene.info.region);
     const std::int64_t reach =
         changes_everywhere() ? std::max(extent.x1 - extent.x0, extent.z1 - extent.z0)
                              : units_up(std::max(plans_.front()->reach, plans_.back()->reach)) + 1;
@@ -247,7 +247,7 @@ void pair_moves(Changes& changes, LayerChanges& counts) {
 
 std::string why_stroke_did_nothing(const Stroke& stroke, const CompiledScene& scene,
                                    const Step* blamed) {
-  const Box part = touched_part(stroke.brush, Box::of(scene.extent));
+  const Box part = touched_part(stroke.brush, Box::of(scene.info.region));
   if (part.empty() || stroke.brush.pressure == 0) {
     return part.empty() ? "the brush misses the terrain" : "the pressure is 0";
   }

@@ -153,6 +153,11 @@ class Painter {
         weights[slot] *= planned.details->assets[work.rows.asset[canvas_.row_of(slot)]] ? 1 : 0;
       });
     }
+    if (planned.limited_to_surfaces()) {
+      canvas_.for_each_slot(spans, [&](std::size_t slot) {
+        weights[slot] *= planned.reaches_surface(work.rows, canvas_.row_of(slot)) ? 1 : 0;
+      });
+    }
     if (stroke.tool != Tool::reapply) {
       const bool paints = stroke.tool == Tool::paint;
       blend_both(stroke.tool, stroke.coverage.value_or(paints ? 1 : 0), spans,

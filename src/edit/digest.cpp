@@ -101,6 +101,9 @@ std::uint64_t EditDigests::of_strokes(const LayerEdits& edits, const Box& box) {
       if (planned->narrowed()) {
         digest.add(planned->details->assets);
       }
+      if (planned->limited_to_surfaces()) {
+        digest.add(stroke.surfaces);
+      }
       if (const Stamp* stamp = brush.stamp.get()) {
         digest.all(of_raster(*stamp->mask.weights), stamp->mask.invert, stamp->mask.threshold,
                    stamp->angle);

@@ -11,6 +11,7 @@
 #include "edit/index.hpp"
 #include "edit/recorder.hpp"
 #include "edit/routing.hpp"
+#include "recipe/surface_checks.hpp"
 #include "recipe/validate.hpp"
 #include "scene/planner.hpp"
 
@@ -200,6 +201,9 @@ Changes Editor::apply(Stroke stroke) {
   }
   check_asset_names(layers, stroke.assets);
   const Recipe& recipe = state_->recipe;
+  for (const std::string& name : stroke.surfaces) {
+    check_surface_name(recipe, "surface", name);
+  }
   if (stroke.settings && !stroke.settings->mask.empty() &&
       !recipe.masks.contains(stroke.settings->mask)) {
     throw Error(ErrorKind::usage, "mask",

@@ -93,7 +93,11 @@ void check_asset_names(const std::vector<LayerView>& layers,
 
 void for_each_box(const Area& area, const std::vector<const LayerPlan*>& layers,
                   const Control& control, const std::function<void(const Box&)>& visit) {
-  std::vector<Box> pending{area(layers.front()->ground->extent())};
+  Box extent = layers.front()->ground->extent();
+  for (const LayerPlan* layer : layers) {
+    extent = hull(extent, layer->ground->extent());
+  }
+  std::vector<Box> pending{area(extent)};
   const double whole = pending.front().area();
   double done = 0;
   while (!pending.empty()) {
@@ -106,7 +110,8 @@ void for_each_box(const Area& area, const std::vector<const LayerPlan*>& layers,
     std::size_t added = 0;
     for (const LayerPlan* layer : layers) {
       const Outlook outlook = outlook_of(*layer, box);
-      candidates = std::max(candidates, peak_density(*layer, outlook) * box.area());
+      candidates =
+          std::max(candidates, peak_density(*layer, outlook) * layer->source->area_in(box));
       added += outlook.added;
     }
     const std::int64_t width = box.x1 - box.x0;
@@ -188,7 +193,7 @@ std::vector<Instance> Finder::find(const LayerView& layer, const std::vector<std
     search(box.value_or(Box{}));
   }
   if (everywhere) {
-    for_each_box(area_of(Box::of(layer.scene.extent)), {&layer.plan()}, control, search);
+    for_each_box(area_of(Box::of(layer.scene.info.region)), {&layer.plan()}, control, search);
   }
   std::vector<Instance> instances;
   for (const std::uint64_t id : ids) {

@@ -110,6 +110,10 @@ class RoomRule final : public Step {
     const double reach = traits().inputs.reach;
     const Box around = work.box.grown(units_up(reach) + 1);
     Clearer clearer(work);
+    const auto rise_squared = [&](std::size_t row, const Held& held) {
+      const double rise = work.layer.covers_whole ? metres(std::int64_t{rows.y[row]} - held.y) : 0;
+      return rise * rise;
+    };
     edits_->held->taken.for_each(around, [&](const InstanceName& name) {
       const Box from = box_at(*name.from);
       clearer.clear(from.x0, from.z0, reach,
@@ -124,6 +128,7 @@ class RoomRule final : public Step {
       const double spacing =
           std::max(room_.spacing - (same_pattern && !held.displaced ? kPositionStep : 0), 0.0);
       clearer.clear(held.x, held.z, reach, [&](std::size_t row, double squared) {
+        squared += rise_squared(row, held);
         const double apart = held.footprint + room_.gap.value_or(0) + rows.footprint[row];
         return squared < spacing * spacing || (by_footprint && squared < apart * apart) ||
                (same_pattern && rows.id(row) == name.id);
@@ -135,7 +140,7 @@ class RoomRule final : public Step {
         if (held.standing.locked && !held.standing.record->name.from && !held.displaced) {
           clearer.clear(held.x, held.z, reach, [&](std::size_t row, double squared) {
             const double apart = rows.footprint[row] + neighbour.gap + held.footprint;
-            return squared < apart * apart;
+            return squared + rise_squared(row, held) < apart * apart;
           });
         }
       });

@@ -8,6 +8,7 @@
 #include "edit/routing.hpp"
 #include "place/filters.hpp"
 #include "recipe/validate.hpp"
+#include "scene/surface_plan.hpp"
 
 namespace strew {
 namespace {
@@ -51,6 +52,7 @@ class HeldMaker {
   HeldMaker(const CompiledScene& scene, std::size_t layer, std::uint64_t fingerprint,
             Notices& notices)
       : scene_(scene),
+        layer_(layer),
         info_(scene.info.layers[layer]),
         fingerprint_(fingerprint),
         notices_(notices) {}
@@ -95,7 +97,7 @@ class HeldMaker {
     const InstanceRecord& record = *standing.record;
     const std::string name = asset_name(*standing.asset);
     const std::optional<std::uint32_t> asset = find_asset(info_, name);
-    const std::optional<std::int64_t> ground = ground_height(scene_, record.at);
+    const std::optional<std::int64_t> ground = ground_height(scene_, layer_, record.at);
     if (!asset) {
       notices_.add(standing.order,
                    fmt::format(R"("{}" no longer has the asset "{}", and "{}" cannot be loaded)",
@@ -156,6 +158,7 @@ class HeldMaker {
   }
 
   const CompiledScene& scene_;
+  std::size_t layer_;
   const LayerInfo& info_;
   std::uint64_t fingerprint_;
   Notices& notices_;
@@ -236,9 +239,10 @@ class Indexer {
       return;
     }
     PlannedStroke planned{&stroke, order};
-    if (!stroke.assets.empty() || stroke.settings) {
+    if (!stroke.assets.empty() || !stroke.surfaces.empty() || stroke.settings) {
       planned.details = std::make_shared<const StrokeDetails>(
-          StrokeDetails{assets_under(stroke, order, layer), filters_of(stroke, order, edits)});
+          StrokeDetails{assets_under(stroke, order, layer), filters_of(stroke, order, edits),
+                        surfaces_under(stroke, order)});
     }
     const Reapplied* settings = stroke.settings.get();
     if (settings == nullptr || settings->density_adjust || !planned.details->filters.empty()) {
@@ -271,6 +275,20 @@ class Indexer {
       };
       if (!asset && std::none_of(stroke.layers.begin(), stroke.layers.end(), has_it)) {
         report_missing_asset(order, info, name);
+      }
+    }
+    return under;
+  }
+
+  std::vector<bool> surfaces_under(const Stroke& stroke, std::size_t order) {
+    const Recipe& recipe = scene_.recipe;
+    std::vector<bool> under(stroke.surfaces.empty() ? 0 : recipe.surfaces.size() + 1);
+    for (const std::string& name : stroke.surfaces) {
+      if (name == kTerrainSurface || recipe.surfaces.contains(name)) {
+        under[surface_number(recipe, name)] = true;
+      } else {
+        notices_.add(order, fmt::format("there is no longer a surface \"{}\" to edit on", name),
+                     "restore it, or give its new name in the log");
       }
     }
     return under;
@@ -372,12 +390,16 @@ std::optional<std::uint32_t> find_asset(const LayerInfo& layer, const std::strin
                                      : std::optional<std::uint32_t>(found - layer.assets.begin());
 }
 
-std::optional<std::int64_t> ground_height(const CompiledScene& scene, const MapPoint& point) {
-  const Scene unowned(std::shared_ptr<const CompiledScene>(std::shared_ptr<void>(), &scene));
-  const std::optional<GroundPoint> ground = unowned.ground_at(point);
-  return ground && overlap(box_at(point), Box::of(scene.extent))
-             ? std::optional(units_nearest(ground->height))
-             : std::nullopt;
+std::optional<std::int64_t> ground_height(const CompiledScene& scene, std::size_t layer,
+                                          const MapPoint& point) {
+  if (!overlap(box_at(point), scene.grounds[layer]->extent())) {
+    return std::nullopt;
+  }
+  if (scene.recipe.layers[layer].surfaces.cover == Cover::whole) {
+    return 0;
+  }
+  const std::optional<GroundPoint> ground = ground_point(*scene.grounds[layer], point);
+  return ground ? std::optional(units_nearest(ground->height)) : std::nullopt;
 }
 
 }  // namespace strew

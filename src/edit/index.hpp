@@ -30,7 +30,9 @@ SharedLayerEdits edits_of(const CompiledScene& scene, std::size_t layer);
 
 std::optional<std::uint32_t> find_asset(const LayerInfo& layer, const std::string& name);
 
-/// In units; nothing off the terrain or in a hole.
-std::optional<std::int64_t> ground_height(const CompiledScene& scene, const MapPoint& point);
+/// What a record's lift is measured from, in units: the layer's ground, or zero if it covers walls
+/// too. Nothing off that ground or in a hole.
+std::optional<std::int64_t> ground_height(const CompiledScene& scene, std::size_t layer,
+                                          const MapPoint& point);
 
 }  // namespace strew

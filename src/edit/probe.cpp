@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "edit/layer_edits.hpp"
+#include "surface/rules.hpp"
 
 namespace strew {
 
@@ -21,6 +22,10 @@ void set_row(const Work& work, std::size_t row, std::int64_t x, std::int64_t z, 
 }
 
 void sample_ground(const Work& work) {
+  if (const auto* surfaces = dynamic_cast<const surface::SurfaceGround*>(work.layer.ground.get())) {
+    surface::land_rows(*surfaces, work);
+    return;
+  }
   Candidates& rows = work.rows;
   work.layer.ground->sample(work.points(),
                             {rows.write(rows.y), rows.write(rows.gradient_x),

@@ -85,7 +85,8 @@ InstanceRecord Recorder::record_of(const Instance& instance, const Held* held) c
   return {.name = name,
           .asset = layer_.asset_index(instance.asset),
           .at = at,
-          .lift = instance.position.y - metres(ground_height(layer_.scene, at).value_or(0)),
+          .lift = instance.position.y -
+                  metres(ground_height(layer_.scene, layer_.index, at).value_or(0)),
           .rotation = instance.rotation,
           .scale = instance.scale,
           .key = instance.key,
@@ -127,8 +128,8 @@ Records Recorder::finished(std::vector<InstanceRecord> instances) const {
 }
 
 void Recorder::check_destination(const MapPoint& at) const {
-  const Region& extent = layer_.scene.extent;
-  if (!ground_height(layer_.scene, at)) {
+  const Region& extent = layer_.scene.info.region;
+  if (!ground_height(layer_.scene, layer_.index, at)) {
     throw Error(ErrorKind::usage, fmt::format("{},{}", at.x, at.z), "there is no ground there",
                 fmt::format("keep out of holes, and within {},{},{},{}", extent.x0, extent.z0,
                             extent.x1, extent.z1));
@@ -162,7 +163,12 @@ void Recorder::settle(InstanceRecord& record, bool realign) {
   Work work{local, posed.box, posed.rows, posed.space, posed.scratch};
   Candidates& rows = work.rows;
   sample_ground(work);
-  const std::int32_t ground = rows.y[0];
+  if (rows.y[0] == kHighestUnit) {
+    throw Error(ErrorKind::usage, fmt::format("{},{}", record.at.x, record.at.z),
+                "a ray from above meets no surface there",
+                "duplicate or move an instance that is on the wall, without snapping it");
+  }
+  const std::int32_t ground = posed.layer.covers_whole ? 0 : rows.y[0];
   rows.style[0] = 0;
   rows.footprint[0] =
       static_cast<float>(style.footprint) * std::max(record.scale.x, record.scale.z);
@@ -270,7 +276,7 @@ Records Recorder::add(const MapPoint& at, const std::string& asset, const HandEd
 Records Recorder::hold(const Region& region, std::size_t most) {
   std::vector<InstanceRecord> records;
   std::vector<const Held*> held;
-  const Area area = area_of(Box::of(region).cut_to(Box::of(layer_.scene.extent)));
+  const Area area = area_of(Box::of(region).cut_to(Box::of(layer_.scene.info.region)));
   for_each_box(area, {&layer_.plan()}, control_, [&](const Box& box) {
     place_box(layer_.plan(), box, finder_.space());
     Candidates& rows = finder_.space().rows();

@@ -97,7 +97,8 @@ class RestyledStep final : public Step {
       const std::size_t first_new = styles.size();
       scratch.successors.resize(first_new, 0);
       scratch.canvas.for_each_picked(planned->stroke->brush, rows, [&](std::size_t row) {
-        if (planned->narrowed() && !planned->details->assets[scratch.own_styles[row]]) {
+        if ((planned->narrowed() && !planned->details->assets[scratch.own_styles[row]]) ||
+            !planned->reaches_surface(rows, row)) {
           return;
         }
         std::uint32_t& successor = scratch.successors[rows.style[row]];

@@ -33,7 +33,7 @@ Box part_of(const Resolved& picker, const Box& box) {
 class Selector {
  public:
   Selector(const CompiledScene& scene, const Selection& selection, const Control& control)
-      : selection_(selection), control_(control), extent_(Box::of(scene.extent)) {
+      : selection_(selection), control_(control), extent_(Box::of(scene.info.region)) {
     std::set<std::size_t> named;
     for (const std::string& name : selection.layers) {
       named.insert(view_of(scene, name).index);
@@ -107,7 +107,7 @@ class Selector {
     check_point("nearest", point);
     Nearest best;
     for (const LayerView& layer : layers_) {
-      const Region& extent = layer.scene.extent;
+      const Region& extent = layer.scene.info.region;
       const Box start = box_at(MapPoint{std::clamp(point.x, extent.x0, extent.x1),
                                         std::clamp(point.z, extent.z0, extent.z1)});
       const double outside_x = metres(start.x0) - point.x;

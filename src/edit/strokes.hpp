@@ -14,6 +14,7 @@ namespace strew {
 struct StrokeDetails {
   std::vector<bool> assets;         ///< Whether it acts on each asset that the weights may choose.
   std::vector<SharedStep> filters;  ///< The slope, height and mask of a reapplied stroke.
+  std::vector<bool> surfaces;       ///< Whether it acts on each, by its number; empty for all.
 };
 
 struct PlannedStroke {
@@ -22,6 +23,11 @@ struct PlannedStroke {
   std::shared_ptr<const StrokeDetails> details;
 
   [[nodiscard]] bool narrowed() const { return details && !details->assets.empty(); }
+  [[nodiscard]] bool limited_to_surfaces() const { return details && !details->surfaces.empty(); }
+  /// Whether it acts on the surface that a row stands on.
+  [[nodiscard]] bool reaches_surface(const Candidates& rows, std::size_t row) const {
+    return !limited_to_surfaces() || details->surfaces[rows.surface.live() ? rows.surface[row] : 0];
+  }
 };
 
 /// The most that some strokes can do together, in whatever order they were added.

@@ -67,10 +67,10 @@ HWY_EXPORT(flag_inside);
 template <class Visit>
 void Candidates::for_each_live(const Visit& visit) {
   for (AnyColumn* column : std::initializer_list<AnyColumn*>{
-           &x,          &z,          &id_low,     &id_high,   &rank,    &factor,  &least_factor,
-           &y,          &gradient_x, &gradient_z, &size,      &heading, &lean_x,  &lean_z,
-           &noise,      &asset,      &style,      &scale_x,   &scale_y, &scale_z, &footprint,
-           &rotation_x, &rotation_y, &rotation_z, &rotation_w}) {
+           &x,          &z,          &id_low,     &id_high,    &rank,    &factor,   &least_factor,
+           &y,          &gradient_x, &gradient_z, &size,       &heading, &lean_x,   &lean_z,
+           &noise,      &asset,      &style,      &scale_x,    &scale_y, &scale_z,  &footprint,
+           &rotation_x, &rotation_y, &rotation_z, &rotation_w, &surface, &triangle, &underside}) {
     if (column->live_) {
       visit(*column);
     }

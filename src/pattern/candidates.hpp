@@ -62,6 +62,9 @@ class Candidates {
   // From the ground.
   Column<std::int32_t> y;  ///< Units from world zero.
   Column<float> gradient_x, gradient_z;
+  Column<std::uint32_t> surface, triangle;  ///< Optional: see surface::Footing.
+  /// Optional: 1 where the face looks down. Its normal is then (-gradient_x, -1, -gradient_z).
+  Column<std::uint32_t> underside;
 
   // Optional requests to the pose steps.
   Column<float> size;            ///< Multiplies the scale.

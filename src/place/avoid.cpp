@@ -15,8 +15,10 @@ namespace {
 // The rows of a box, ready to be tested against discs.
 class Footprints {
  public:
-  explicit Footprints(Work& work)
-      : rows_(work.rows),
+  // If `in_space`, distances count height too.
+  Footprints(Work& work, bool in_space)
+      : in_space_(in_space),
+        rows_(work.rows),
         index_(work.scratch.get<RowIndex>()),
         largest_(rows_.count() == 0
                      ? 0
@@ -27,18 +29,20 @@ class Footprints {
   [[nodiscard]] double largest() const { return largest_; }
 
   // Rejects the rows that overlap the disc.
-  void clear_disc(std::int64_t x, std::int64_t z, double radius) {
+  void clear_disc(std::int64_t x, std::int64_t y, std::int64_t z, double radius) {
     const float* footprint = rows_.footprint.data();
     float* factor = rows_.factor.data();
     index_.for_each_near(x, z, radius + largest_, [&](std::size_t row, double squared) {
       const double apart = radius + footprint[row];
-      if (squared < apart * apart) {
+      const double rise = in_space_ ? metres(rows_.y[row] - y) : 0;
+      if (squared + rise * rise < apart * apart) {
         factor[row] = 0;
       }
     });
   }
 
  private:
+  bool in_space_;
   Candidates& rows_;
   RowIndex& index_;
   double largest_;
@@ -59,11 +63,11 @@ class AvoidRule final : public Step {
     if (work.rows.count() == 0) {
       return;
     }
-    Footprints footprints(work);
+    Footprints footprints(work, work.layer.covers_whole || other_->covers_whole);
     const double reach = footprints.largest() + gap_ + other_->largest_footprint;
     for_each_placed(other_, work.box.grown(units_up(reach) + 1), work.space,
                     [&](std::int64_t x, std::int64_t z, const Placed& placed) {
-                      footprints.clear_disc(x, z, placed.footprint + gap_);
+                      footprints.clear_disc(x, placed.y, z, placed.footprint + gap_);
                     });
   }
 
@@ -94,6 +98,10 @@ void yield_to_earlier(Work& work, const Work& around, double gap, double reach) 
     bool beaten = false;
     const auto meet = [&](std::size_t i, double squared) {
       const double apart = rivals.footprint[i] + gap + rows.footprint[row];
+      if (work.layer.covers_whole) {
+        const double rise = metres(rivals.y[i] - rows.y[row]);
+        squared += rise * rise;
+      }
       beaten = beaten || (squared < apart * apart && std::pair(rivals.rank[i], rivals.id(i)) < own);
     };
     for (double radius = std::min(nearby, reach);; radius = std::min(2 * radius, reach)) {

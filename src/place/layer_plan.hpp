@@ -78,6 +78,7 @@ struct LayerPlan {
   std::uint64_t seed = 0;  ///< The recipe's and the layer's together.
   std::uint64_t fingerprint = 0;
   std::shared_ptr<const Ground> ground;
+  bool covers_whole = false;  ///< It grows on every face, so its distances count height too.
 
   std::vector<AssetPlan> assets;
   std::vector<PoseStyle> styles;  ///< One for each asset.

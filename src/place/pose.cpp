@@ -124,10 +124,19 @@ void draw_rotations(const RotationSettings& settings, Candidates& rows) {
         sin_cos_degrees((draws.within(settings.yaw, Purpose::yaw) + heading) * f32(0.5F));
     Rotation rotation{f32(0), yaw.sine, f32(0), yaw.cosine};
     if (!settings.align.all_zero()) {
-      const F32 x = hn::Neg(load(&rows.gradient_x[i]));
+      F32 x = hn::Neg(load(&rows.gradient_x[i]));
       const F32 z = hn::Neg(load(&rows.gradient_z[i]));
-      const F32 length = hn::Sqrt(x * x + z * z);
-      const F32 wanted = atan_degrees(length) * draws.of(settings.align);
+      F32 length = hn::Sqrt(x * x + z * z);
+      F32 angle = atan_degrees(length);
+      if (rows.underside.live()) {
+        const auto down = hn::RebindMask(kF32, load(&rows.underside[i]) != u32(0));
+        // On a level ceiling any way over will do.
+        const auto level = hn::And(down, length < f32(1e-12F));
+        angle = pick(down, f32(180) - angle, angle);
+        x = pick(level, f32(1), x);
+        length = pick(level, f32(1), length);
+      }
+      const F32 wanted = angle * draws.of(settings.align);
       rotation.lean(x, z, length, hn::Min(wanted, draws.of(settings.align_max)));
     }
     if (rows.lean_x.live()) {

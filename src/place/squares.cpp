@@ -41,8 +41,9 @@ std::optional<Square> Squares::next() {
       continue;
     }
     const std::int64_t half = (whole.x1 - whole.x0) / 2;
-    if (density * whole.area() <= most_candidates_ || half < kSmallest) {
-      return Square{whole, box, density * box.area() + static_cast<double>(outlook.added)};
+    if (density * layer_.source->area_in(whole) <= most_candidates_ || half < kSmallest) {
+      return Square{whole, box,
+                    density * layer_.source->area_in(box) + static_cast<double>(outlook.added)};
     }
     for (const std::int64_t z : {whole.z0 + half, whole.z0}) {
       for (const std::int64_t x : {whole.x0 + half, whole.x0}) {
@@ -58,7 +59,8 @@ double estimate_candidates(const LayerPlan& layer, const Box& area) {
   if (wanted.empty()) {
     return 0;
   }
-  const double most = peak_density(layer, outlook_of(layer, wanted)) * wanted.area();
+  const double most =
+      peak_density(layer, outlook_of(layer, wanted)) * layer.source->area_in(wanted);
   Squares squares(layer, wanted, std::max(kCandidatesInASquare, most / 1024));
   double sum = 0;
   while (const auto square = squares.next()) {

@@ -37,6 +37,8 @@ struct StepInputs {
   std::vector<std::shared_ptr<const LayerPlan>> layers;
   std::vector<std::string> rivals;  ///< Layers whose keys it reads, though not their instances.
   double reach = 0;                 ///< How far from a candidate it reads them, in metres.
+  /// `ground` covers those that the layer grows on, but a step may name them too.
+  std::vector<std::string> surfaces;
 
   /// Takes in what something else reads from up to `further` metres away. Names may then repeat.
   void add(const StepInputs& other, double further = 0) {
@@ -45,6 +47,7 @@ struct StepInputs {
     masks.insert(masks.end(), other.masks.begin(), other.masks.end());
     shapes.insert(shapes.end(), other.shapes.begin(), other.shapes.end());
     fields.insert(fields.end(), other.fields.begin(), other.fields.end());
+    surfaces.insert(surfaces.end(), other.surfaces.begin(), other.surfaces.end());
     layers.insert(layers.end(), other.layers.begin(), other.layers.end());
     rivals.insert(rivals.end(), other.rivals.begin(), other.rivals.end());
     reach = std::max(reach, other.reach + further);
@@ -105,6 +108,8 @@ class Source {
   [[nodiscard]] const StepInputs& inputs() const { return inputs_; }
   /// As in Pattern.
   [[nodiscard]] virtual double full_density() const = 0;
+  /// The square metres in a box that its densities refer to, or an estimate.
+  [[nodiscard]] virtual double area_in(const Box& box) const { return box.area(); }
   virtual void generate(Work& work, float max_rank) const = 0;
   /// Nothing if ids do not tell, so that the whole layer must be searched.
   [[nodiscard]] virtual std::optional<Home> home_of(std::uint64_t /*id*/,

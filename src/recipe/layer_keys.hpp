@@ -5,6 +5,7 @@
 #include "recipe/field_keys.hpp"
 #include "recipe/shape_keys.hpp"
 #include "recipe/style_keys.hpp"
+#include "recipe/surface_keys.hpp"
 
 namespace strew {
 
@@ -125,6 +126,7 @@ void describe(auto& visit, Is<Layer> auto& layer) {
         {"The gap between this layer's footprints and those of each named layer, which may be "
          "itself.",
          "", between(0, 1000)});
+  describe(visit, layer.surfaces);
   visit("direction", layer.direction, {"Leans or turns instances along painted directions."});
   describe(visit, layer.fields);
   describe(visit, layer.arrangement);

@@ -19,6 +19,9 @@ void describe(auto& visit, Is<Recipe> auto& recipe) {
   visit("seed", recipe.seed,
         {"Another seed gives another world.", "`0`", {.least = 0}, Spelling::seed});
   visit("terrain", recipe.terrain, {"The ground."});
+  visit("surfaces", recipe.surfaces,
+        {.doc = "Mesh surfaces, by name. With these, the terrain may be left out.",
+         .most_items = kMostSurfaces});
   visit("masks", recipe.masks, {.doc = "Masks, by name.", .most_items = kMostMasks});
   visit("shapes", recipe.shapes, {"Shapes, by name."});
   visit("fields", recipe.fields,

@@ -13,6 +13,7 @@
 #include "recipe/key_limits.hpp"
 #include "recipe/recipe_keys.hpp"
 #include "recipe/shape_checks.hpp"
+#include "recipe/surface_checks.hpp"
 
 namespace strew {
 namespace {
@@ -224,6 +225,7 @@ void validate_settings(const Recipe& recipe) {
     check_shape(recipe, "shapes." + name, shape);
   }
   check_layers(recipe);
+  check_surface_settings(recipe);
 }
 
 void validate(const Recipe& recipe) {
@@ -231,7 +233,14 @@ void validate(const Recipe& recipe) {
   if (!recipe.terrain.heights && !recipe.terrain.file.path.empty()) {
     refuse_unloaded(recipe, "terrain.heightmap");
   }
-  check_terrain_bounds(recipe);
+  if (recipe.terrain.heights || recipe.surfaces.empty()) {
+    check_terrain_bounds(recipe);
+  }
+  for (const auto& [name, surface] : recipe.surfaces) {
+    if (!surface.model) {
+      refuse_unloaded(recipe, "surfaces." + name + ".mesh");
+    }
+  }
   for (const auto& [name, shape] : recipe.shapes) {
     if (!shape.parts && !shape.file.path.empty()) {
       refuse_unloaded(recipe, "shapes." + name);

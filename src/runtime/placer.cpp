@@ -50,7 +50,7 @@ Box area_to_place(const CompiledScene& scene, std::size_t layer, const Region& r
         fmt::format("{},{},{},{} is inside out", region.x0, region.z0, region.x1, region.z1),
         "give X0,Z0,X1,Z1 with X0 under X1 and Z0 under Z1");
   }
-  return Box::of(region).cut_to(Box::of(scene.extent));
+  return Box::of(region).cut_to(Box::of(scene.info.region));
 }
 
 void clear(const LayoutInfo& info, Instances& instances) {

@@ -184,7 +184,10 @@ void plan_competition(const LayerDraft& draft, void (*plan_filters)(const LayerD
 void plan_resting(const LayerDraft& draft, const std::vector<SharedStep>& turning) {
   const Layer& layer = draft.layer;
   const LayerPlan& plan = draft.plan;
-  const MapPoint quad = frame_of(draft.scene.recipe.terrain).spacing;
+  // A mesh has no quads, so it is felt every quarter of a metre.
+  const MapPoint quad = plan.ground == draft.scene.ground && draft.scene.recipe.terrain.heights
+                            ? frame_of(draft.scene.recipe.terrain).spacing
+                            : MapPoint{0.5, 0.5};
   draft.add(make_rest_rule(plan, layer.arrangement.rest.value_or(Rest{}).max_uneven,
                            std::min(quad.x, quad.z) / 2));
   for (SharedStep& rule : make_shape_rules(*draft.scene.shapes, layer, plan)) {

@@ -115,14 +115,15 @@ PoseStyle style_of(const Asset& asset, const Layer& layer, double footprint) {
   const Scale scale = setting(asset, layer, &Style::scale).value_or(Scale{});
   const std::optional<double> cap = setting(asset, layer, &Style::align_max);
   const bool is_turned = (layer.direction && layer.direction->yaw) || layer.arrangement.along;
+  const bool whole = layer.surfaces.cover == Cover::whole;
   return {.scale_x = scale.x,
           .scale_y = scale.uniform ? scale.x : scale.y,
           .scale_z = scale.uniform ? scale.x : scale.z,
           .uniform_scale = scale.uniform,
           .yaw = setting(asset, layer, &Style::yaw).value_or(Range{0, is_turned ? 0.0 : 360.0}),
           .tilt = setting(asset, layer, &Style::tilt).value_or(0),
-          .align = setting(asset, layer, &Style::align).value_or(cap ? 1 : 0),
-          .align_max = cap.value_or(90),
+          .align = setting(asset, layer, &Style::align).value_or(cap || whole ? 1 : 0),
+          .align_max = cap.value_or(whole ? 180 : 90),
           .y_offset = setting(asset, layer, &Style::y_offset).value_or(Range{}),
           .footprint = footprint,
           .sink = setting(asset, layer, &Style::sink).value_or(true),

@@ -11,6 +11,10 @@ namespace strew {
 
 struct LayerEdits;
 
+namespace surface {
+class Mesh;
+}
+
 /// What a layer's `count` comes to, before its own edits.
 struct ResolvedCount {
   float density = 0;
@@ -22,8 +26,11 @@ struct ShapeLibrary;
 
 struct CompiledScene {
   Recipe recipe;
-  std::shared_ptr<const Ground> ground;
-  Region extent;  ///< Of the terrain, over which masks are stretched.
+  std::shared_ptr<const Ground> ground;  ///< The terrain, or without one the top of every surface.
+  Region extent;  ///< Of that ground, over which masks are stretched. `info.region` may be wider.
+  std::map<std::string, std::shared_ptr<const surface::Mesh>> surfaces;
+  std::shared_ptr<const Ground> top;                   ///< The terrain and every surface together.
+  std::vector<std::shared_ptr<const Ground>> grounds;  ///< What each layer grows on.
   std::shared_ptr<const ShapeLibrary> shapes;
   SharedRaster flow;  ///< Of water over the terrain; computed when a field first reads it.
   LayoutInfo info;
@@ -38,5 +45,8 @@ struct CompiledScene {
   /// Where a key of a layer stands in the recipe; the layer itself for no key.
   [[nodiscard]] std::string place_of_layer(std::size_t layer, const std::string& key = "") const;
 };
+
+/// Nothing where there is no ground. The far edges of its extent count.
+std::optional<GroundPoint> ground_point(const Ground& ground, MapPoint point);
 
 }  // namespace strew

@@ -108,7 +108,7 @@ constexpr double kEndlessDensity = 1e30;
 ResolvedCount resolve_count(const LayerDraft& draft, std::uint64_t count) {
   LayerPlan& plan = draft.plan;
   const auto wanted = static_cast<double>(count);
-  const double area = plan.ground->extent().area();
+  const double area = std::max(plan.source->area_in(plan.ground->extent()), 1e-9);
   const double full = plan.source->full_density();
   refuse_too_many(std::min(wanted, full * area), draft.planner.control(), draft.place("count"));
   const double most_candidates = std::max(3e7, 200 * wanted);

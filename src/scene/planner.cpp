@@ -21,6 +21,7 @@
 #include "scene/density.hpp"
 #include "scene/drawing.hpp"
 #include "scene/field_plan.hpp"
+#include "scene/surface_plan.hpp"
 
 namespace strew {
 namespace {
@@ -47,6 +48,8 @@ void plan_source(const LayerDraft& draft, const std::vector<SharedStep>& sizing)
   const std::uint64_t seed = pattern_seed_of(draft.scene.recipe, layer);
   if (layer.arrangement.along || layer.arrangement.around) {
     plan.source = arranged_source(draft);
+  } else if (plan.covers_whole) {
+    plan.source = plan_cover_source(draft);
   } else if (!layer.grid_size) {
     plan.source = make_pattern_source(make_poisson_pattern(seed, grid.spacing));
   } else if (!gap) {
@@ -91,7 +94,7 @@ void plan_avoidance(const LayerDraft& draft, const std::vector<SharedStep>& sizi
 void plan_pose(const LayerDraft& draft, const std::vector<SharedStep>& sizing,
                const EditPlanner& edits) {
   const Layer& layer = draft.layer;
-  std::vector<SharedStep> turning{make_ground_rule()};
+  std::vector<SharedStep> turning{plan_landing(draft)};
   turning.insert(turning.end(), sizing.begin(), sizing.end());
   if (layer.direction) {
     draft.add(make_direction_step(*layer.direction, draft.scene.extent));
@@ -103,7 +106,7 @@ void plan_pose(const LayerDraft& draft, const std::vector<SharedStep>& sizing,
     turning.push_back(draft.plan.steps.back());
     plan_resting(draft, turning);
   } else {
-    draft.add(make_sink_rule(draft.plan));
+    draft.add(plan_sinking(draft));
   }
   draft.add(edits.restyled(PosePart::offset, make_offset_step(draft.plan)));
   if (std::any_of(layer.assets.begin(), layer.assets.end(), [](auto& one) { return one.wind; })) {
@@ -126,12 +129,14 @@ void plan_steps(const LayerDraft& draft, const EditPlanner& edits) {
   sizing.insert(sizing.end(), {make_asset_step(plan), make_scale_step(plan)});
   plan_source(draft, sizing);
   edits.widen_footprints();
-  draft.add(make_ground_rule());
+  draft.add(plan_landing(draft));
   edits.add_coverage(sizing);
   sizing.back() = edits.restyled(PosePart::scale, sizing.back());
   plan_filters(draft);
+  plan_surface_filters(draft);
   plan_competition(draft, plan_filters);
   plan.steps.insert(plan.steps.end(), sizing.begin(), sizing.end());
+  plan_blockers(draft);
   if (!draft.layer.arrangement.rest) {
     for (SharedStep& rule : make_shape_rules(*draft.scene.shapes, draft.layer, plan)) {
       draft.add(std::move(rule));
@@ -213,7 +218,8 @@ std::shared_ptr<const LayerPlan> Planner::make_plan(std::size_t layer, bool with
   const Layer settings =
       with_clump_fields({*this, scene_, layer, scene_.recipe.layers[layer], *plan});
   const LayerDraft draft{*this, scene_, layer, settings, *plan};
-  plan->ground = scene_.ground;
+  plan->ground = scene_.grounds[layer];
+  plan->covers_whole = draft.layer.surfaces.cover == Cover::whole;
   plan_identity(draft);
   plan_assets(scene_, layer, *plan);
   plan_steps(draft, EditPlanner(draft, with_edits));

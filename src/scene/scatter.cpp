@@ -79,7 +79,7 @@ Message why_empty(const CompiledScene& scene, std::size_t layer, const Tally& ta
   return {
       scene.place_of_layer(layer, scene.recipe.layers[layer].count ? "count" : "density"),
       empty + fmt::format("at {:.3g} a square metre, no candidate falls in {:.3g} square metres",
-                          peak_density(plan, {}), area.area()),
+                          peak_density(plan, {}), plan.source->area_in(area)),
       "raise its density or count, or scatter a larger region"};
 }
 
@@ -130,10 +130,10 @@ class LayoutSink final : public Sink {
 Report scatter(const Scene& scene, Sink& sink, const ScatterOptions& options) {
   const CompiledScene& compiled = scene.compiled();
   const std::vector<std::size_t> layers = chosen_layers(compiled, options);
-  Report report{.region = region_to_scatter(compiled.extent, options.region)};
+  Report report{.region = region_to_scatter(compiled.info.region, options.region)};
   const Box area = Box::of(report.region);
   if (area.empty()) {
-    const Region& extent = compiled.extent;
+    const Region& extent = compiled.info.region;
     report.warnings.push_back(
         {"region", "it misses the terrain, so every layer is empty",
          fmt::format("choose one within {},{},{},{}", extent.x0, extent.z0, extent.x1, extent.z1)});
@@ -169,7 +169,7 @@ Report scatter(const Scene& scene, Sink& sink, const ScatterOptions& options) {
         });
     report_rules(plan, tally, figures);
     if (figures.instances > 0) {
-      figures.density_reached = static_cast<double>(figures.instances) / area.area();
+      figures.density_reached = static_cast<double>(figures.instances) / plan.source->area_in(area);
     } else if (!area.empty()) {
       report.warnings.push_back(why_empty(compiled, layer, tally, area));
     }

@@ -13,6 +13,7 @@
 #include "scene/drawing.hpp"
 #include "scene/field_plan.hpp"
 #include "scene/planner.hpp"
+#include "scene/surface_plan.hpp"
 #include "shape/shape_set.hpp"
 
 namespace strew {
@@ -46,11 +47,9 @@ std::shared_ptr<const CompiledScene> compile(Recipe recipe, const Control& contr
   auto scene = std::make_shared<CompiledScene>();
   scene->recipe = std::move(recipe);
   const Terrain& terrain = scene->recipe.terrain;
-  scene->ground = make_heightfield(terrain);
-  scene->extent = frame_of(terrain).extent;
+  compile_ground(*scene);
   scene->shapes = std::make_shared<const ShapeLibrary>(scene->recipe.shapes);
   scene->flow = field::make_flow_raster(terrain);
-  scene->info.region = scene->extent;
   scene->info.georeference = terrain.georeference;
   for (const Layer& layer : scene->recipe.layers) {
     scene->info.layers.push_back({.name = layer.name});
@@ -97,7 +96,18 @@ const LayoutInfo& Scene::info() const { return compiled_->info; }
 const Warnings& Scene::warnings() const { return compiled_->warnings; }
 
 std::optional<GroundPoint> Scene::ground_at(MapPoint point) const {
-  const Region& extent = compiled_->extent;
+  return ground_point(*compiled_->ground, point);
+}
+
+std::optional<GroundPoint> Scene::top_at(MapPoint point) const {
+  return ground_point(*compiled_->top, point);
+}
+
+std::optional<GroundPoint> ground_point(const Ground& ground, MapPoint point) {
+  // The first unit of an extent can lie just inside the terrain's edge.
+  Region extent = ground.extent().region();
+  extent.x0 -= kPositionStep * 0.999;
+  extent.z0 -= kPositionStep * 0.999;
   if (!(point.x >= extent.x0 && point.x <= extent.x1 && point.z >= extent.z0 &&
         point.z <= extent.z1)) {
     return std::nullopt;
@@ -111,7 +121,7 @@ std::optional<GroundPoint> Scene::ground_at(MapPoint point) const {
   row.resize(1);
   row.x[0] = row.z[0] = 0;
   *row.write(row.factor) = 1;
-  compiled_->ground->sample(
+  ground.sample(
       row.points({x, z, x + 1, z + 1}),
       {row.write(row.y), row.write(row.gradient_x), row.write(row.gradient_z), row.factor.data()},
       scratch);

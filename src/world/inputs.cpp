@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
+#include "recipe/surface_checks.hpp"
 #include "shape/shape_set.hpp"
 #include "strew/io/rasters.hpp"
 #include "strew/io/recipes.hpp"
+#include "surface/mesh.hpp"
 #include "world/digest.hpp"
 
 namespace strew::world {
@@ -18,6 +20,7 @@ constexpr int kRevision = 1;
 // The files that the recipe names and nothing here accounts for.
 std::vector<fs::path> other_files(Recipe recipe, const fs::path& folder) {
   recipe.terrain.file = {};
+  recipe.surfaces.clear();
   recipe.masks.clear();
   recipe.shapes.clear();
   recipe.edits.clear();
@@ -36,6 +39,7 @@ std::uint64_t global_hash(const CompiledScene& scene, const BuildOptions& option
   rest.terrain.file.path.clear();
   rest.terrain.file.holes.reset();
   rest.fields.clear();
+  rest.surfaces.clear();
   rest.masks.clear();
   rest.shapes.clear();
   rest.layers.clear();
@@ -107,7 +111,7 @@ void InputHashes::add_inputs(const StepInputs& inputs, Needs& needs) {
     widen(entry.second, reach);
   };
   Digest settings(needs.settings);
-  if (inputs.ground) {
+  if (inputs.ground && scene_.recipe.terrain.heights) {
     add_raster("ground", heights(), inputs.reach);
   }
   if (inputs.whole_terrain) {
@@ -128,6 +132,9 @@ void InputHashes::add_inputs(const StepInputs& inputs, Needs& needs) {
   for (const std::string& name : inputs.shapes) {
     widen(needs.shapes[name], inputs.reach);
   }
+  for (const std::string& name : inputs.surfaces) {
+    widen(needs.surfaces[name], inputs.reach);
+  }
   for (const auto& other : inputs.layers) {
     const Needs& theirs = needs_of(*other);
     settings.add(theirs.settings);
@@ -136,6 +143,9 @@ void InputHashes::add_inputs(const StepInputs& inputs, Needs& needs) {
     }
     for (const auto& [name, reach] : theirs.shapes) {
       widen(needs.shapes[name], inputs.reach + reach);
+    }
+    for (const auto& [name, reach] : theirs.surfaces) {
+      widen(needs.surfaces[name], inputs.reach + reach);
     }
     for (const auto& [name, edits] : theirs.edits) {
       needs.edits[name].first = edits.first;
@@ -159,6 +169,19 @@ const InputHashes::Needs& InputHashes::needs_of(const LayerPlan& plan) {
   for (const SharedStep& step : plan.steps) {
     add_inputs(step->traits().inputs, needs);
   }
+  // Any step that reads the ground reads the layer's surfaces, as far as it reaches.
+  for (const std::string& name : grown_on(scene_.recipe, layer)) {
+    if (name == kTerrainSurface) {
+      continue;
+    }
+    for (const SharedStep& step : plan.steps) {
+      const StepInputs& inputs = step->traits().inputs;
+      widen(needs.surfaces[name], inputs.ground ? inputs.reach : 0);
+    }
+    const surface::Mesh& mesh = *scene_.surfaces.at(name);
+    const std::uint64_t whole = plan.covers_whole ? mesh.digest(mesh.extent()) : 0;
+    needs.settings = Digest(needs.settings, name, whole).value();
+  }
   if (const auto& field = layer.direction) {
     needs.rasters["red " + layer.name] = {
         &weights(field->red, {.path = field->image, .channel = "r"}), 0};
@@ -175,6 +198,11 @@ std::uint64_t InputHashes::hash_in(const Needs& needs, const Box& box) const {
   }
   for (const auto& [name, reach] : needs.shapes) {
     digest.add(scene_.shapes->sets.at(name).hash_near(within(box, 0), reach));
+  }
+  for (const auto& [name, reach] : needs.surfaces) {
+    if (const std::uint64_t hash = scene_.surfaces.at(name)->digest(within(box, reach))) {
+      digest.add(name, hash);
+    }
   }
   if (scene_.recipe.edit_log) {
     const std::lock_guard lock(edits_mutex_);

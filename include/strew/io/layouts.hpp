@@ -7,6 +7,7 @@
 
 #include "strew/error.hpp"
 #include "strew/layout.hpp"
+#include "strew/recipe/surfaces.hpp"
 #include "strew/terrain.hpp"
 
 namespace strew {
@@ -17,6 +18,7 @@ struct WriteOptions {
   std::optional<Terrain> terrain;  ///< Adds the ground as a mesh, in formats that hold scenes.
   /// A PNG or a JPEG to colour that ground, stretched over the whole terrain as a mask is.
   std::filesystem::path terrain_image;
+  std::map<std::string, Surface> surfaces;  ///< Added likewise, with their models loaded.
 };
 
 /// Whether the extension is that of a layout format.

@@ -15,6 +15,8 @@ struct ModelOptions {
   std::string node;
   /// Lets the model refer to buffers and textures outside its own folder.
   bool allow_outside_files = false;
+  /// For a piece of a level, not a plant: it may have many parts, and a node keeps its offset.
+  bool in_place = false;
 };
 
 /// Reads the default scene of a .gltf or .glb file, as it stands at rest.

@@ -10,6 +10,7 @@
 
 #include "strew/error.hpp"
 #include "strew/layout.hpp"
+#include "strew/recipe/surfaces.hpp"
 #include "strew/terrain.hpp"
 
 namespace strew {
@@ -21,6 +22,8 @@ struct ViewerOptions {
   std::filesystem::path terrain_image;
   /// Layers that get no wind. Nor do assets named like rocks or logs, unless they have it baked.
   std::vector<std::string> still_layers;
+  /// With their models loaded. If there are any, a guessed ground is walked on but not drawn.
+  std::map<std::string, Surface> surfaces;
 };
 
 struct ViewerPage {

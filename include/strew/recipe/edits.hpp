@@ -52,7 +52,8 @@ enum class Tool { paint, erase, reapply };
 struct Stroke {
   Tool tool = Tool::paint;
   std::vector<EditedLayer> layers;
-  std::vector<std::string> assets;  ///< All when empty.
+  std::vector<std::string> assets;    ///< All when empty.
+  std::vector<std::string> surfaces;  ///< Likewise: it acts only on what stands on these.
   PaintBrush brush;
   std::optional<double> coverage;  ///< The target: 1 to paint and 0 to erase, when absent.
   bool ignore_rules = false;       ///< What it paints passes slope, height, masks and shapes.

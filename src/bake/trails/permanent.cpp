@@ -55,9 +55,10 @@ TerrainGrid choose_grid(const Scene& scene, const PermanentField& wanted, Warnin
   for (const PressedPath& path : wanted.paths) {
     narrowest = std::min(narrowest, path.width);
   }
-  const Region& extent = scene.info().region;
+  const Region extent = extent_of(scene.recipe());
   const double longer_side = std::max(extent.x1 - extent.x0, extent.z1 - extent.z0);
-  const MapPoint quad = frame_of(scene.recipe().terrain).spacing;
+  const Terrain& terrain = scene.recipe().terrain;
+  const MapPoint quad = terrain.heights ? frame_of(terrain).spacing : MapPoint{1, 1};
   double spacing =
       std::max(std::min({narrowest / 6, quad.x, quad.z}), longer_side / (kMostChosenTexels - 1));
   if (wanted.resolution) {

@@ -194,6 +194,7 @@ PaintBrush read_brush(Members& members, const EditFileLoaders& loaders) {
 Stroke read_stroke(Tool tool, Members& members, const EditFileLoaders& loaders) {
   Stroke stroke{tool, read_layers(members.at("layers"), members.find("fingerprints"))};
   members.take("assets", stroke.assets, read_names);
+  members.take("surfaces", stroke.surfaces, read_names);
   stroke.brush = read_brush(members, loaders);
   if (tool != Tool::reapply) {
     members.take("coverage", stroke.coverage, &JsonValue::number);

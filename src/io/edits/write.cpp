@@ -185,6 +185,7 @@ class EditWriter {
                                                     : "reapply");
     write_layers(stroke.layers);
     unless({}, "assets", stroke.assets);
+    unless({}, "surfaces", stroke.surfaces);
     write_brush(stroke.brush);
     if (stroke.settings) {
       member("set", *stroke.settings);

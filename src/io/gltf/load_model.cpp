@@ -188,7 +188,7 @@ SharedModel load_model(const std::filesystem::path& path, const ModelOptions& op
   const std::vector<gltf::PlacedNode> nodes =
       whole ? gltf::scene_nodes(*document) : gltf::named_nodes(*document, options.node, warnings);
   gltf::Transform shift;
-  if (!whole) {
+  if (!whole && !options.in_place) {
     shift.origin = {-nodes.front().world.origin.x, 0, -nodes.front().world.origin.z};
   }
   gltf::ModelBuilder builder(document, warnings);
@@ -200,7 +200,7 @@ SharedModel load_model(const std::filesystem::path& path, const ModelOptions& op
               : fmt::format("its node {} has no triangles", json_string(options.node)),
         "use a model with faces, not only points, lines or empty nodes");
   }
-  if (whole) {
+  if (whole && !options.in_place) {
     gltf::warn_of_several(*model, gltf::top_parts(*model, nodes, starts), warnings);
   }
   return model;

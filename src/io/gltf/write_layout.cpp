@@ -76,6 +76,7 @@ class LayoutWriter final : public Sink {
     if (ground) {
       write_ground(*ground, chunks);
     }
+    write_surfaces();
   }
 
   void write(const Instances& batch) override {
@@ -110,6 +111,9 @@ class LayoutWriter final : public Sink {
 
   [[nodiscard]] double json_guess_for(const Estimate& estimate) const {
     double models = 4000;
+    for (const auto& named : options_.surfaces) {
+      models += named.second.model ? json_guess(*named.second.model) : 0;
+    }
     std::size_t longest_names = 0;
     for (const LayerInfo& layer : info_.layers) {
       for (const AssetInfo& asset : layer.assets) {
@@ -203,6 +207,27 @@ class LayoutWriter final : public Sink {
             fmt::format(R"({{"name":"terrain","mesh":{},{},"extras":{{"terrain":true}}}})", mesh,
                         translation_json(piece.origin)));
       }
+    }
+  }
+
+  void write_surfaces() {
+    for (const auto& [name, surface] : options_.surfaces) {
+      if (!surface.model || !has_triangles(*surface.model)) {
+        throw Error(ErrorKind::usage, "surface " + json_string(name), "it has no triangles",
+                    "load its model first");
+      }
+      JsonWriter json;
+      json.begin_object().member("name", name);
+      json.member("mesh", write_mesh(file_, *surface.model, name));
+      if (const auto matrix = matrix_of(surface); matrix != matrix_of({})) {
+        json.key("matrix").begin_array();
+        for (const double number : matrix) {
+          json.value(number);
+        }
+        json.end_array();
+      }
+      json.key("extras").begin_object().member("terrain", true).member("surface", name);
+      file_.add_root(json.end_object().end_object().text());
     }
   }
 

@@ -71,7 +71,8 @@ std::string extensions(const Suits& suits) {
 
 const LayoutFormat& output_format(const Path& path, const WriteOptions& options) {
   const auto suits = [&](const LayoutFormat& format) {
-    return (format.takes_nodes || !options.nodes) && (format.takes_terrain || !options.terrain);
+    return (format.takes_nodes || !options.nodes) &&
+           (format.takes_terrain || (!options.terrain && options.surfaces.empty()));
   };
   const LayoutFormat* format = find_format(path);
   if (format == nullptr || !suits(*format)) {

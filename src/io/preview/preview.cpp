@@ -93,7 +93,7 @@ Preview draw_preview(const Scene& scene, const PreviewOptions& options) {
   const int width = options.width.value_or(std::max(frame.pixels.columns, kLeastPreviewWidth));
   frame.pixels.column = (width - frame.pixels.columns) / 2;
 
-  Cover cover(frame);
+  preview::Cover cover(frame);
   Report report = scatter(scene, cover, options.scatter);
   const Relief relief(scene, frame, options.scatter.control);
 

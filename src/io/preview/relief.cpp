@@ -64,7 +64,7 @@ Relief::Relief(const Scene& scene, const MapFrame& frame, const Control& control
   const auto work = [&](std::size_t slot, std::size_t /*worker*/) {
     const int row = rows[slot];
     for (int column = 0; column < frame.pixels.columns; ++column) {
-      const std::optional<GroundPoint> ground = scene.ground_at(frame.centre_of(column, row));
+      const std::optional<GroundPoint> ground = scene.top_at(frame.centre_of(column, row));
       heights_[frame.index(column, row)] =
           ground ? static_cast<float>(ground->height) : std::numeric_limits<float>::quiet_NaN();
     }

@@ -54,7 +54,7 @@ class FileLoader {
 
   void load_heights() {
     Terrain& terrain = recipe_.terrain;
-    if (terrain.heights) {
+    if (terrain.heights || (terrain.file.path.empty() && !recipe_.surfaces.empty())) {
       return;
     }
     if (terrain.file.path.empty()) {
@@ -84,6 +84,26 @@ class FileLoader {
     ShapeLoader loader(recipe_.terrain, folder_, warnings_);
     for (auto& named : recipe_.shapes) {
       for_key("shapes." + named.first + ".geojson", [&] { loader.load(named.second); });
+    }
+  }
+
+  void load_surfaces() {
+    std::map<std::pair<Path, std::string>, SharedModel> models;
+    for (auto& named : recipe_.surfaces) {
+      Surface& surface = named.second;
+      if (surface.model) {
+        continue;
+      }
+      const Path file = resolve_path(folder_, surface.mesh);
+      SharedModel& model = models[{file.lexically_normal(), surface.node}];
+      if (!model) {
+        const ModelOptions options{.node = surface.node,
+                                   .allow_outside_files = options_.allow_outside_files,
+                                   .in_place = true};
+        for_key("surfaces." + named.first + ".mesh",
+                [&] { model = load_model(file, options, warnings_); });
+      }
+      surface.model = model;
     }
   }
 
@@ -172,6 +192,7 @@ void load_recipe_files(Recipe& recipe, const Path& folder, const LoadOptions& op
   validate_settings(recipe);
   FileLoader loader(recipe, folder, options, warnings);
   loader.load_heights();
+  loader.load_surfaces();
   loader.load_shapes();
   for (auto& [name, mask] : recipe.masks) {
     loader.load_weights("masks." + name, mask.file, mask.weights);
@@ -229,6 +250,9 @@ std::vector<Path> recipe_files(const Recipe& recipe, const Path& folder) {
   }
   for (const auto& named : recipe.shapes) {
     add(named.second.file.path);
+  }
+  for (const auto& named : recipe.surfaces) {
+    add(named.second.mesh);
   }
   for (const auto& named : recipe.masks) {
     add_raster(named.second.file);

@@ -6,6 +6,7 @@
 #include "io/viewer/cells.hpp"
 #include "io/viewer/embedded.hpp"
 #include "io/viewer/ground.hpp"
+#include "strew/io/models.hpp"
 
 namespace strew {
 namespace {
@@ -43,6 +44,28 @@ std::string write_code(Draft& draft) {
   return index;
 }
 
+void write_surfaces(const std::map<std::string, Surface>& surfaces, Draft& draft,
+                    JsonWriter& json) {
+  std::map<SharedModel, std::string> files;
+  json.begin_array();
+  for (const auto& [name, surface] : surfaces) {
+    if (!surface.model) {
+      throw Error(ErrorKind::usage, "surface " + name, "it has no model", "load it first");
+    }
+    const auto [file, fresh] =
+        files.emplace(surface.model, "ground/surface_" + std::to_string(files.size()) + ".glb");
+    if (fresh) {
+      write_model(draft.add(file->second), *surface.model);
+    }
+    json.begin_object().member("model", file->second).key("matrix").begin_array();
+    for (const double number : matrix_of(surface)) {
+      json.value(number);
+    }
+    json.end_array().end_object();
+  }
+  json.end_array();
+}
+
 }  // namespace
 
 ViewerPage write_viewer(const std::filesystem::path& folder,
@@ -50,7 +73,9 @@ ViewerPage write_viewer(const std::filesystem::path& folder,
                         Warnings& warnings) {
   if (!options.terrain && !options.terrain_image.empty()) {
     throw Error(ErrorKind::usage, path_text(options.terrain_image),
-                "there is no terrain to stretch it over", "give the recipe too, with --recipe");
+                "there is no terrain to stretch it over",
+                options.surfaces.empty() ? "give the recipe too, with --recipe"
+                                         : "leave it out: surfaces keep their own materials");
   }
   Draft draft(folder);
   const std::string index = write_code(draft);
@@ -71,6 +96,8 @@ ViewerPage write_viewer(const std::filesystem::path& folder,
                       region.z1 + kVerge};
   write_ground(options.terrain ? *options.terrain : guess_ground(cells.places(), around), around,
                image, draft, json.key("ground"));
+  write_surfaces(options.surfaces, draft, json.key("surfaces"));
+  json.member("draws_ground", options.terrain || options.surfaces.empty());
   draft.write("scene.json", bytes_of(json.end_object().text()));
   return {folder, draft.publish(index), cells.instances()};
 }

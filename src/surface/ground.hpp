@@ -1,0 +1,96 @@
+// The ground of a layer that grows on surfaces: the topmost hit among them and the terrain.
+#pragma once
+
+#include <vector>
+
+#include "ground/ground.hpp"
+#include "surface/mesh.hpp"
+
+namespace strew::surface {
+
+/// The number that stands for the terrain in a row's `surface` column.
+inline constexpr std::uint32_t kOnTerrain = 0;
+
+struct Part {
+  SharedMesh mesh;
+  std::uint32_t number = 0;  ///< For the `surface` column.
+};
+
+/// What each point of a batch stands on.
+struct Footing {
+  std::uint32_t* surface;
+  std::uint32_t* triangle;  ///< Of no particular value on the terrain.
+};
+
+/// GroundSamples and Footing with memory of their own.
+struct SampleColumns {
+  Buffer<std::int32_t> y;
+  Buffer<float> gradient_x, gradient_z, factor;
+  Buffer<std::uint32_t> surface, triangle;
+
+  /// With every factor 1.
+  GroundSamples samples(std::size_t count);
+  Footing footing(std::size_t count) { return {surface.reserve(count), triangle.reserve(count)}; }
+};
+
+/// Ground::sample, with no ground beyond the terrain's edge.
+void sample_terrain(const Ground& terrain, const Points& points, const GroundSamples& out,
+                    Scratch& scratch);
+
+/// Where two hits round to one height, a surface wins over the terrain, and of two surfaces the
+/// one whose name sorts first.
+class SurfaceGround final : public Ground {
+ public:
+  /// `terrain` may be null. `parts` are in the order of their numbers.
+  SurfaceGround(std::shared_ptr<const Ground> terrain, std::vector<Part> parts, const Range& trace);
+
+  [[nodiscard]] Box extent() const override { return extent_; }
+  [[nodiscard]] bool may_have_holes() const override { return true; }
+  void sample(const Points& points, const GroundSamples& out, Scratch& scratch) const override;
+  /// The edge of a surface with nothing under it counts as a hole.
+  void measure_gaps(const Points& points, const Base* bases, float* gaps,
+                    Scratch& scratch) const override;
+
+  void sample(const Points& points, const GroundSamples& out, const Footing& footing,
+              Scratch& scratch) const;
+
+  [[nodiscard]] const std::vector<Part>& parts() const { return parts_; }
+  /// The part with that number.
+  [[nodiscard]] const Mesh& mesh(std::uint32_t number) const;
+  [[nodiscard]] const Range& trace_range() const { return trace_; }
+  /// False only if there is no ground in the box.
+  [[nodiscard]] bool touches(const Box& box) const;
+
+  /// The topmost eligible hits on one part. They last until the next call with this scratch.
+  const Hits& trace(const Mesh& mesh, const Points& points, Scratch& scratch) const;
+
+ private:
+  std::shared_ptr<const Ground> terrain_;
+  std::vector<Part> parts_;
+  Range trace_;
+  Box extent_;
+};
+
+/// A triangle's plane over a point of the map.
+struct Plane {
+  double height;
+  float gradient_x, gradient_z;
+};
+
+/// Rise over run: all but upright.
+inline constexpr double kSteepest = 1e6;
+
+inline Plane plane_over(const Mesh& mesh, std::uint32_t triangle, const MapPoint& point) {
+  const Triangle t = mesh.corners(triangle, {point.x, 0, point.z});
+  const Point normal = normal_of(t);
+  const double run = normal.y != 0 ? -1 / normal.y : -kEndless;
+  const double along_x = normal.x * run;
+  const double along_z = normal.z * run;
+  const double height = t[0].y - along_x * t[0].x - along_z * t[0].z;
+  return {std::min(std::max(height, std::min({t[0].y, t[1].y, t[2].y})),
+                   std::max({t[0].y, t[1].y, t[2].y})),
+          static_cast<float>(std::min(std::max(along_x, -kSteepest), kSteepest)),
+          static_cast<float>(std::min(std::max(along_z, -kSteepest), kSteepest))};
+}
+
+}  // namespace strew::surface

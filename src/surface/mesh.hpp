@@ -1,0 +1,174 @@
+// A surface's triangles where they stand in the world, in a quadtree for finding them from above.
+//
+// docs/surfaces.md says why a general ray tracer would not do.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <limits>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/box.hpp"
+#include "core/buffer.hpp"
+#include "strew/recipe/surfaces.hpp"
+#include "surface/vector.hpp"
+
+namespace strew::surface {
+
+inline constexpr std::uint32_t kNoTriangle = std::numeric_limits<std::uint32_t>::max();
+inline constexpr double kEndless = 1e30;
+inline constexpr Range kAnyHeight{-kEndless, kEndless};
+
+/// The box around a surface's triangles, in the world. Both ends are included.
+struct Volume {
+  Point min, max;
+};
+
+/// Throws a usage error at `place` if the model is malformed or empty, or lies too far out.
+Volume volume_of(const Surface& surface, const std::string& place);
+
+/// Which faces a ray from above can hit.
+enum class Faces { all, upward };
+
+/// For each point of a batch, the topmost triangle.
+struct Hits {
+  Buffer<std::uint32_t> triangle;  ///< kNoTriangle for none.
+  Buffer<float> y;                 ///< Roughly, from the mesh's origin.
+};
+
+/// Triangles are numbered in the model's order, primitive after primitive.
+class Mesh {
+ public:
+  struct Node {
+    Bounds bounds;            ///< From the origin.
+    std::uint32_t first = 0;  ///< Of its children, or in a leaf of its entries.
+    std::uint16_t count = 0;
+    bool leaf = false;
+  };
+
+  /// Where a triangle is in the model.
+  struct Source {
+    std::size_t primitive;
+    std::array<std::uint32_t, 3> vertices;  ///< In the order of `corners`.
+  };
+
+  Mesh(std::string name, const Surface& surface, const std::string& place);
+
+  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] const Model& model() const { return *model_; }
+  /// Every position that a point of it can be rounded to.
+  [[nodiscard]] const Box& extent() const { return extent_; }
+  [[nodiscard]] const Volume& volume() const { return volume_; }
+  /// Whole metres, near enough for floats to hold the vertices.
+  [[nodiscard]] const Point& origin() const { return origin_; }
+
+  [[nodiscard]] const Vec3& vertex(std::uint32_t triangle, std::size_t corner) const {
+    return vertices_[indices_[3 * std::size_t{triangle} + corner]];
+  }
+  /// From `from`, a position in the world.
+  [[nodiscard]] Triangle corners(std::uint32_t triangle, const Point& from) const {
+    const Point shift = origin_ - from;
+    return {widened(vertex(triangle, 0)) + shift, widened(vertex(triangle, 1)) + shift,
+            widened(vertex(triangle, 2)) + shift};
+  }
+  [[nodiscard]] Source source_of(std::uint32_t triangle) const;
+
+  /// The first is the root, and children come after their parents.
+  [[nodiscard]] const std::vector<Node>& nodes() const { return nodes_; }
+  [[nodiscard]] std::uint32_t entry(std::size_t index) const { return entries_[index]; }
+
+  /// Calls `visit(triangle)`, in a fixed order, for those whose boxes touch `volume`, until it
+  /// returns true. Returns whether it did.
+  template <class Visit>
+  bool find(const Volume& volume, const Visit& visit) const {
+    const Volume local{volume.min - origin_, volume.max - origin_};
+    return touches(nodes_[0].bounds, local) && find_under(nodes_[0], local, visit);
+  }
+
+  /// Drops a ray on each point. No ray passes between triangles that share an edge, and of two
+  /// hits at one height the earlier triangle wins.
+  void trace(const Points& points, const Range& heights, Faces faces, Hits& hits,
+             Scratch& scratch) const;
+
+  /// Changes when a triangle that touches `box` does, or its colours or its material's name.
+  [[nodiscard]] std::uint64_t digest(const Box& box) const;
+
+ private:
+  // With no branches, since which way they went would be a toss-up.
+  static bool touches(const Bounds& a, const Volume& b) {
+    return std::max({a.min.x - b.max.x, b.min.x - a.max.x, a.min.z - b.max.z, b.min.z - a.max.z,
+                     a.min.y - b.max.y, b.min.y - a.max.y}) <= 0;
+  }
+
+  template <class Visit>
+  bool find_under(const Node& node, const Volume& local, const Visit& visit) const {
+    std::uint32_t touched = 0;
+    for (std::uint32_t i = 0; i < node.count; ++i) {
+      const std::size_t index = node.first + i;
+      const Bounds bounds = node.leaf ? bounds_of(entries_[index]) : nodes_[index].bounds;
+      touched |= static_cast<std::uint32_t>(touches(bounds, local)) << i;
+    }
+    for (; touched != 0; touched &= touched - 1) {
+      const std::size_t index = node.first + std::countr_zero(touched);
+      if (node.leaf ? visit(entries_[index]) : find_under(nodes_[index], local, visit)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  [[nodiscard]] Bounds bounds_of(std::uint32_t triangle) const {
+    const Vec3& a = vertex(triangle, 0);
+    const Vec3& b = vertex(triangle, 1);
+    const Vec3& c = vertex(triangle, 2);
+    return {{std::min({a.x, b.x, c.x}), std::min({a.y, b.y, c.y}), std::min({a.z, b.z, c.z})},
+            {std::max({a.x, b.x, c.x}), std::max({a.y, b.y, c.y}), std::max({a.z, b.z, c.z})}};
+  }
+
+  void place_triangles(const Surface& surface);
+  void build_tree();
+  Node build_node(const std::uint32_t* keys, std::size_t begin, std::size_t end);
+
+  struct Start {
+    std::uint32_t triangle, vertex;
+  };
+
+  std::string name_;
+  SharedModel model_;
+  Volume volume_;
+  Box extent_;
+  Point origin_;
+  std::vector<Start> starts_;  // Of each primitive, and then the totals.
+  Buffer<Vec3> vertices_;
+  const std::uint32_t* indices_ = nullptr;  // The model's own, where they serve as they are.
+  Buffer<std::uint32_t> joined_indices_;
+  Buffer<std::uint32_t> entries_;  // Triangles, leaf after leaf.
+  std::vector<Node> nodes_;
+};
+
+using SharedMesh = std::shared_ptr<const Mesh>;
+
+/// All that stands over a box.
+inline Volume column_over(const Box& box) {
+  return {{metres(box.x0), -kEndless, metres(box.z0)}, {metres(box.x1), kEndless, metres(box.z1)}};
+}
+
+inline bool overlap(const Box& a, const Box& b) { return !a.cut_to(b).empty(); }
+
+/// The box around both; an empty one counts for nothing.
+inline Box joined(const Box& a, const Box& b) {
+  return a.empty() ? b
+                   : Box{std::min(a.x0, b.x0), std::min(a.z0, b.z0), std::max(a.x1, b.x1),
+                         std::max(a.z1, b.z1)};
+}
+
+/// A primitive's COLOR_0, or null if it has none.
+const VertexAttribute* colors_of(const Primitive& primitive);
+
+/// Empty if it has no material.
+std::string_view material_name(const Model& model, const Primitive& primitive);
+
+}  // namespace strew::surface
