@@ -103,12 +103,13 @@ Model banana() {
 // The petals are white, for a layer's tint to colour.
 Model flower() {
   Part stems("stems", matte("flower stems", {0.16F, 0.34F, 0.06F}));
-  Part heads("petals", two_sided(matte("petals", {0.95F, 0.95F, 0.95F})));
+  Part heads("flowers", two_sided(matte("petals", {0.95F, 0.95F, 0.95F})));
   for (int i = 0; i < 4; ++i) {
     const Vec3 out = heading(kGoldenAngle * i);
     const Vec3 side = heading(kGoldenAngle * i + 90) * 0.007F;
     const Vec3 top = out * (0.18F - 0.04F * i) + up(0.4F + 0.07F * i);
-    stems.sheet({{out * 0.03F - side, kDamp}, {out * 0.03F + side, kDamp}, {top, kDry}}, up(1));
+    stems.sheet({{out * 0.03F - side, kDamp}, {out * 0.03F + side, kDamp}, {top + up(0.02F), kDry}},
+                up(1));
     Ring rim = ring(top, 0.045F, 5, {1, 1, 1});
     for (Corner& corner : rim) {
       const Vec3 spoke = corner.position - top;
