@@ -10,10 +10,6 @@
 namespace strew::sculpt {
 namespace {
 
-Vec3 cross(Vec3 a, Vec3 b) {
-  return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
-}
-
 struct Polyhedron {
   std::vector<Vec3> corners;
   std::vector<std::array<int, 3>> faces;
@@ -58,10 +54,6 @@ Polyhedron subdivided(const Polyhedron& coarse) {
 
 Vec3 mix(Vec3 from, Vec3 to, float share) {
   return from + (to - from) * std::clamp(share, 0.0F, 1.0F);
-}
-
-Vec3 unit(Vec3 vector) {
-  return vector * (1 / std::sqrt(vector.x * vector.x + vector.y * vector.y + vector.z * vector.z));
 }
 
 Vec3 heading(float degrees) {

@@ -7,20 +7,17 @@
 #include <string_view>
 #include <vector>
 
+#include "core/vector.hpp"
 #include "strew/model.hpp"
 
 namespace strew::sculpt {
 
-constexpr Vec3 operator+(Vec3 a, Vec3 b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
-constexpr Vec3 operator-(Vec3 a, Vec3 b) { return {a.x - b.x, a.y - b.y, a.z - b.z}; }
-constexpr Vec3 operator*(Vec3 a, float factor) {
-  return {a.x * factor, a.y * factor, a.z * factor};
-}
+using namespace vectors;
+
 constexpr Vec3 up(float height) { return {0, height, 0}; }
 
 /// `share` is held between 0 and 1.
 Vec3 mix(Vec3 from, Vec3 to, float share);
-Vec3 unit(Vec3 vector);
 /// The horizontal unit vector at this many degrees from +X, anticlockwise seen from above.
 Vec3 heading(float degrees);
 
