@@ -94,6 +94,23 @@ std::vector<PlantJob> folder_jobs(const Path& folder, const Path& output, const 
   return jobs;
 }
 
+// A folder, one that is there or that ends with a slash, takes a file of the model's name.
+Path file_for(const Path& model, const Path& given, const char* extension) {
+  std::error_code ignored;
+  const bool folder =
+      !given.empty() && (!given.has_filename() || std::filesystem::is_directory(given, ignored));
+  return folder ? given / model.filename().replace_extension(extension) : given;
+}
+
+PlantJob single_job(const Path& model, const Path& output, const Path& preview) {
+  PlantJob job{model, file_for(model, output, ".glb"), file_for(model, preview, ".png")};
+  if (!job.preview.empty() && !has_extension(job.preview, ".png")) {
+    throw Error(ErrorKind::usage, to_text(job.preview), "a preview is a PNG file",
+                "end its name with .png");
+  }
+  return job;
+}
+
 std::string summary_of(const BakedPlant& baked) {
   constexpr std::array<const char*, 5> kPlurals{"trunks", "branches", "fronds", "blades", "leaves"};
   std::map<PartKind, std::size_t> counts;
@@ -186,12 +203,9 @@ int bake_plants(const Arguments& arguments, const BakePlant& bake) {
                        to_path(arguments.text("--preview"))};
   std::error_code ignored;
   const bool folder = std::filesystem::is_directory(given.input, ignored);
-  if (!folder && !given.preview.empty() && !has_extension(given.preview, ".png")) {
-    throw Error(ErrorKind::usage, to_text(given.preview), "a preview is a PNG file",
-                "end its name with .png");
-  }
   std::vector<PlantJob> jobs =
-      folder ? folder_jobs(given.input, given.output, given.preview) : std::vector{given};
+      folder ? folder_jobs(given.input, given.output, given.preview)
+             : std::vector{single_job(given.input, given.output, given.preview)};
   JsonWriter json(JsonWriter::Spacing::indented);
   json.begin_object().key("plants").begin_array();
   std::vector<ErrorKind> failures;

@@ -227,6 +227,18 @@ TEST_F(PlantFiles, AFolderIsBakedWholeThoughOneModelFails) {
   EXPECT_GT(green[3], 1000);
 }
 
+TEST_F(PlantFiles, OneModelKeepsItsNameInAFolder) {
+  ASSERT_EQ(run({"bake", "wind", "tree.glb", "-o", "new/", "--preview", "pictures/"}).status, 0);
+  EXPECT_FALSE(values(load("new/tree.glb").primitives[0], "COLOR_1").empty());
+  EXPECT_EQ(read_image(folder_ / "pictures/tree.png").channels, 3);
+  ASSERT_EQ(run({"bake", "rig", "tree.glb", "-o", "pictures"}).status, 0);
+  EXPECT_TRUE(json_in("pictures/tree.glb").contains("skins"));
+
+  const std::string source = test::read_text(folder_ / "tree.glb");
+  EXPECT_EQ(run({"bake", "wind", "tree.glb", "-o", "."}).status, 2);
+  EXPECT_TRUE(test::read_text(folder_ / "tree.glb") == source);
+}
+
 TEST_F(PlantFiles, TheSameBytesOnOneCore) {
   for (const char* kind : {"wind", "rig"}) {
     ASSERT_EQ(run({"bake", kind, "tree.glb", "-o", "a.glb"}).status, 0);
@@ -302,6 +314,18 @@ TEST_F(PlantFiles, ARecipeWarnsOfABakedAssetThatDoesNotAskForWind) {
     "terrain": {"heightmap": "flat.png", "size": [20, 20], "height_range": [0, 1]},
     "layers": [{"name": "trees", "count": 2, "assets": ["out.glb"]}]})");
   expect_message({"scatter", "wood.json", "-o", "wood.glb"}, 0, {"assets[0]", R"("wind": true)"});
+}
+
+TEST_F(PlantFiles, ARecipeWarnsOfWindOnWhatHasNoLeaves) {
+  write_image(folder_ / "flat.png", {2, 2, 1, {0, 0, 0, 0}}, {SampleType::u16});
+  folder_.write("wood.json", R"({
+    "terrain": {"heightmap": "flat.png", "size": [20, 20], "height_range": [0, 1]},
+    "layers": [{"name": "all", "count": 2, "assets": [{"mesh": "tree.glb", "wind": true},
+                                                      {"mesh": "builtin:rock", "wind": true}]}]})");
+  const test::CliResult result = run({"scatter", "wood.json", "-o", "wood.glb"});
+  EXPECT_EQ(result.status, 0);
+  EXPECT_NE(result.err.find("assets[1].wind: no leaves"), std::string::npos) << result.err;
+  EXPECT_EQ(result.err.find("assets[0].wind"), std::string::npos) << result.err;
 }
 
 TEST_F(PlantFiles, ARecipeBakesItsAssetsAndBoundsAllowForSway) {

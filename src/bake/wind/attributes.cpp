@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <bit>
 #include <optional>
 
@@ -216,6 +217,12 @@ Model with_wind(Model model, Warnings& warnings) {
   const Plant plant = find_parts(model);
   if (const std::optional<Message> clash = clash_in(model, {})) {
     warnings.push_back({"", clash->problem + ", which the wind data replaces", ""});
+  }
+  if (std::all_of(plant.parts.begin(), plant.parts.end(),
+                  [](const PlantPart& part) { return is_wood(part.kind); })) {
+    warnings.push_back({"", "no leaves were found, so it will bend like a bare trunk",
+                        "give no wind to what is not a plant, or put \"leaves\" in the name of "
+                        "the foliage's material"});
   }
   add_wind(model, plant, {.force = true});
   return model;
