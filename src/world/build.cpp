@@ -9,6 +9,7 @@
 #include "world/cell_maker.hpp"
 #include "world/digest.hpp"
 #include "world/each.hpp"
+#include "world/shards.hpp"
 
 namespace strew {
 namespace {
@@ -131,7 +132,7 @@ BuildReport build_world(const Scene& scene, const fs::path& folder, const BuildO
   const std::vector<std::size_t> layers = baked_layers(compiled, options.control);
   std::vector<GridCell> cells = cells_over(compiled.info.region, options.cell_size);
   if (options.shard) {
-    cells = share_of(cells, *options.shard);
+    cells = share_of(compiled, layers, cells, options);
   }
   BuildReport report{.world = empty_world(compiled, layers, options), .cells = cells.size()};
   World& world = report.world;

@@ -4,9 +4,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <numeric>
-
-#include "core/hash.hpp"
 
 namespace strew::world {
 namespace {
@@ -50,32 +47,6 @@ std::vector<GridCell> cells_over(const Region& extent, int cell_size) {
         area.cut_to({cell.x * side, cell.z * side, (cell.x + 1) * side, (cell.z + 1) * side});
   }
   return cells;
-}
-
-// Each run of `count` neighbours of like area gives one cell to every shard, so all get the same
-// mix of forest and desert without anyone knowing where those are. The runs are turned at random,
-// or a shard would get every cell along a road.
-std::vector<GridCell> share_of(const std::vector<GridCell>& cells, const Shard& shard) {
-  std::vector<std::size_t> by_area(cells.size());
-  std::iota(by_area.begin(), by_area.end(), 0);
-  std::stable_sort(by_area.begin(), by_area.end(), [&](std::size_t a, std::size_t b) {
-    return cells[a].box.area() > cells[b].box.area();
-  });
-  const auto count = static_cast<std::size_t>(shard.count);
-  std::vector<std::size_t> chosen;
-  for (std::size_t first = 0; first < cells.size(); first += count) {
-    const std::size_t place = first + (mix64(first) % count + shard.index) % count;
-    if (place < cells.size()) {
-      chosen.push_back(by_area[place]);
-    }
-  }
-  std::sort(chosen.begin(), chosen.end());
-  std::vector<GridCell> share;
-  share.reserve(chosen.size());
-  for (const std::size_t index : chosen) {
-    share.push_back(cells[index]);
-  }
-  return share;
 }
 
 }  // namespace strew::world

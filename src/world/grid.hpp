@@ -1,4 +1,4 @@
-// The cells that cover a terrain, and each shard's share of them.
+// The cells that cover a terrain.
 #pragma once
 
 #include <vector>
@@ -19,8 +19,5 @@ struct GridCell {
 
 /// In Z order, which keeps neighbours close. Throws a usage error if there are too many.
 std::vector<GridCell> cells_over(const Region& extent, int cell_size);
-
-/// Keeps the order. A share depends on the cells alone, so no edit moves a cell to another shard.
-std::vector<GridCell> share_of(const std::vector<GridCell>& cells, const Shard& shard);
 
 }  // namespace strew::world

@@ -17,7 +17,7 @@ constexpr Colour kPaper = rgb(0xFAF9F5);
 constexpr Colour kGround = rgb(0xFFFFFF);
 constexpr Colour kTouchedCell = rgb(0xFFF3CF);
 constexpr Colour kCellEdge = rgb(0xDCDCDC);
-constexpr Colour kUnchanged = rgb(0xB4B4B4);
+constexpr Colour kUnchanged = rgb(0x9A9A9A);
 // By Change. They stay apart for the colour-blind.
 constexpr std::array kColours{rgb(0x009E73), rgb(0xD55E00), rgb(0x0072B2), rgb(0xCC3FA0)};
 
@@ -133,7 +133,8 @@ Image DiffPicture::draw(const Diff& diff) const {
       }
     }
   };
-  const float usual = 0.5F + static_cast<float>(diff.unchanged) / static_cast<float>(frame_.size());
+  const float usual =
+      0.1F + 2 * static_cast<float>(diff.unchanged) / static_cast<float>(frame_.size());
   for_each_pixel([&](int column, int row, std::size_t pixel) {
     canvas.blend(column, row, kUnchanged, unchanged_[pixel] / (unchanged_[pixel] + usual));
   });
