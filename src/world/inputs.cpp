@@ -69,6 +69,17 @@ std::uint64_t plan_hash(const LayerPlan& plan) {
   return digest.value();
 }
 
+// Rows along a line depend on which way it runs and on the order of its parts, as distances do not.
+std::uint64_t whole_shape_hash(const Shape& shape) {
+  Digest digest(recipe_json(shape));
+  if (shape.parts) {
+    for (const Shape& part : *shape.parts) {
+      digest.add(whole_shape_hash(part));
+    }
+  }
+  return digest.value();
+}
+
 Box within(const Box& box, double reach) {
   constexpr std::int64_t kRounding = 64;  // Units.
   return box.grown(units_up(reach) + kRounding);
@@ -110,7 +121,7 @@ void InputHashes::add_inputs(const StepInputs& inputs, Needs& needs) {
     entry.first = &blocks;
     widen(entry.second, reach);
   };
-  Digest settings(needs.settings);
+  Digest settings;
   if (inputs.ground && scene_.recipe.terrain.heights) {
     add_raster("ground", heights(), inputs.reach);
   }
@@ -121,7 +132,8 @@ void InputHashes::add_inputs(const StepInputs& inputs, Needs& needs) {
     settings.add(name, recipe_json(Recipe{.fields = {{name, scene_.recipe.fields.at(name)}}}));
   }
   for (const std::string& name : inputs.rivals) {
-    settings.add(recipe_json(scene_.recipe.layers[scene_.layer_index(name, "")]));
+    const std::size_t rival = scene_.layer_index(name, "");
+    settings.add(recipe_json(scene_.recipe.layers[rival]), plan_hash(*scene_.layers[rival]));
   }
   for (const std::string& name : inputs.masks) {
     Mask mask = scene_.recipe.masks.at(name);
@@ -152,7 +164,10 @@ void InputHashes::add_inputs(const StepInputs& inputs, Needs& needs) {
       widen(needs.edits[name].second, inputs.reach + edits.second);
     }
   }
-  needs.settings = settings.value();
+  // The first stroke on a layer adds a step, which must not count far from the stroke.
+  if (settings.value() != Digest().value()) {
+    needs.settings = hash_combine(needs.settings, settings.value());
+  }
 }
 
 const InputHashes::Needs& InputHashes::needs_of(const LayerPlan& plan) {
@@ -165,6 +180,10 @@ const InputHashes::Needs& InputHashes::needs_of(const LayerPlan& plan) {
       scene_.counts[number].value_or(ResolvedCount{}).last_id.value_or(0);
   Needs needs{Digest(recipe_json(layer), plan_hash(plan), last_counted).value()};
   needs.edits[layer.name] = {number, 0};
+  if (const auto& along = layer.arrangement.along) {
+    needs.settings =
+        hash_combine(needs.settings, whole_shape_hash(scene_.recipe.shapes.at(along->shape)));
+  }
   add_inputs(plan.source->inputs(), needs);
   for (const SharedStep& step : plan.steps) {
     add_inputs(step->traits().inputs, needs);

@@ -27,6 +27,8 @@ class Meddler {
                                              {"hand edit", &Meddler::edit_by_hand},
                                              {"lock", &Meddler::lock},
                                              {"undo", &Meddler::undo},
+                                             {"arrangement", &Meddler::arrange},
+                                             {"arrangement", &Meddler::arrange},
                                              {"road", &Meddler::change_road},
                                              {"field", &Meddler::change_field},
                                              {"field", &Meddler::change_field}};
@@ -88,7 +90,11 @@ class Meddler {
               .smooth = dice_.chance(0.5)};
       any_layer().exclude = {{"road", 1, 5}};
     }
-    any_of(road.path) = anywhere();
+    if (dice_.chance(0.3)) {
+      std::reverse(road.path.begin(), road.path.end());
+    } else {
+      any_of(road.path) = anywhere();
+    }
     road.width = 3;
   }
 
@@ -112,7 +118,9 @@ class Meddler {
 
   void change_layer() {
     Layer& layer = any_layer();
-    switch (dice_.below(6)) {
+    const Arrangement& how = layer.arrangement;
+    const bool has_own_density = !how.along && !how.around && !how.compete;
+    switch (has_own_density ? dice_.below(6) : 2 + dice_.below(4)) {
       case 0:
         layer.count.reset();
         layer.density = dice_.between(0.001, 0.03);
@@ -151,6 +159,37 @@ class Meddler {
       layer.density = 0.02;
     }
     layer.include.assign(dice_.below(2), "circle");
+    recipe_.layers.push_back(layer);
+  }
+
+  void arrange() {
+    Layer layer{.name = "new" + std::to_string(recipe_.layers.size()), .assets = {spike("post")}};
+    Arrangement& how = layer.arrangement;
+    switch (dice_.below(5)) {
+      case 0:
+        change_road();
+        how.along = {.shape = "road", .interval = 3.7, .offsets = {4}};
+        break;
+      case 1:
+        how.around = {.layer = any_layer().name, .each = 0.3, .distance = {2, 12}};
+        break;
+      case 2:
+        layer.density = 0.05;
+        how.clumps = {.spacing = 25, .size = {0.5, 2}};
+        break;
+      case 3:
+        layer.density = 0.01;
+        how.rest = {.max_uneven = 0.4, .size = MapPoint{9, 3}};
+        break;
+      default:
+        layer.density = 0.05;
+        layer.mask = "m0";
+        how.compete = {.group = layer.name};
+        recipe_.layers.push_back(layer);
+        layer.name += "_rival";
+        layer.mask = "m1";
+        layer.exclude = {"circle"};
+    }
     recipe_.layers.push_back(layer);
   }
 
@@ -249,8 +288,11 @@ TEST(Incremental, EqualsACleanBuildAfterEveryRandomEdit) {
         return file.first != "manifest.json" && before[file.first] != file.second;
       };
       EXPECT_EQ(report.written, std::count_if(after.begin(), after.end(), differs));
-      cells += report.cells;
-      computed += report.computed;
+      // On so small a terrain, the other kinds of change can reach every cell.
+      if (change == "heights" || change == "stroke" || change == "lock") {
+        cells += report.cells;
+        computed += report.computed;
+      }
       before = std::move(after);
     }
   }
@@ -323,27 +365,24 @@ TEST_F(Rebuild, OnlyTheFilesThatHaveALayerWhenItsSettingsChange) {
 
 // A chain of layers carries a change much further than any one rule reads.
 TEST_F(Rebuild, FollowsAChangeThroughLayersThatAvoidEachOther) {
-  recipe_.layers[0].slope = Band{.range = {0, 30}};
-  recipe_.layers[0].density = 0.0005;
-  recipe_.layers[1].density = 0.0015;
-  recipe_.layers[1].avoid = {{"rocks", 27}};
-  recipe_.layers[2] = {.name = "far", .assets = {spike("far")}, .density = 0.05};
-  recipe_.layers[2].avoid = {{"trees", 27}};
-  rebuild();
-  recipe_.terrain.heights = changed(*recipe_.terrain.heights, [](int column, int, float height) {
-    return column < 62 ? static_cast<float>(column % 2 * 9) : height;
-  });
-  const auto fourth_column = [&] {
-    std::string bytes;
-    for (int z = 0; z < 8; ++z) {
-      const auto path = folder_ / ("cell_3_" + std::to_string(z) + ".strew");
-      bytes += std::filesystem::exists(path) ? read_text(path) : "";
+  recipe_.layers.clear();
+  for (const double x : {50, 75, 100}) {
+    const std::string name = std::to_string(recipe_.layers.size());
+    recipe_.shapes[name] = {.box = Region{x, 136, x + 5, 152}};
+    Layer layer{.name = name, .assets = {spike("post")}, .density = 0.5, .include = {name}};
+    if (!recipe_.layers.empty()) {
+      layer.avoid = {{recipe_.layers.back().name, 29}};
     }
-    return bytes;
-  };
-  const std::string before = fourth_column();
+    recipe_.layers.push_back(layer);
+  }
+  recipe_.layers[0].height = Band{.range = {-100, 100}};
+  rebuild();
+  EXPECT_TRUE(std::filesystem::exists(folder_ / "cell_3_4.strew"));
+  recipe_.terrain.heights = changed(*recipe_.terrain.heights, [](int column, int, float height) {
+    return column < 58 ? 200 : height;
+  });
   EXPECT_LE(rebuild().first, 4 * 8);
-  EXPECT_TRUE(fourth_column() != before);
+  EXPECT_FALSE(std::filesystem::exists(folder_ / "cell_3_4.strew"));
 }
 
 }  // namespace
