@@ -62,6 +62,7 @@ std::uint64_t plan_hash(const LayerPlan& plan) {
   for (const AssetPlan& asset : plan.assets) {
     digest.add(asset.name, asset.weight, asset.radius, asset.bottom, asset.top, asset.sway,
                asset.max_instances, asset.max_radius);
+    digest.add(asset.drawn.radius, asset.drawn.bottom, asset.drawn.top);
   }
   for (const PoseStyle& style : plan.styles) {
     digest.add(style.footprint, style.max_sink.value_or(-1));

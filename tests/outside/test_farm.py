@@ -1,4 +1,4 @@
-"""Builds as real processes: killed, racing each other, and on a Dask cluster that loses a worker."""
+"""Builds as real processes: killed, racing, and on a Dask cluster that loses a worker."""
 
 import contextlib
 import json
@@ -69,12 +69,13 @@ def test_builds_killed_at_random_moments_recover(tmp_path, two_worlds):
     duration, killed = time.perf_counter() - started, 0
     for round_number in range(16):
         recipe = recipes[1 - round_number % 2]
-        manifest = (world / "manifest.json").stat().st_ino
+        manifest = world / "manifest.json"
+        before = manifest.stat().st_ino
         with start_build(recipe, world) as process:
             if round_number % 4 < 2:
                 time.sleep(dice.uniform(0, duration))
             else:  # The swap of files is so short that chance alone would miss it.
-                while process.poll() is None and (world / "manifest.json").stat().st_ino == manifest:
+                while process.poll() is None and manifest.stat().st_ino == before:
                     pass
             process.kill()
         killed += process.returncode == -signal.SIGKILL
@@ -201,8 +202,8 @@ def test_a_cluster_that_loses_a_worker_half_way_equals_one_build(tmp_path, two_w
                                  'echo $PPID > worker && sleep 600')
     command = farm_command(recipes[0], tmp_path / "world", "--shards", 8, "--strew", stalling)
     with contextlib.ExitStack() as stack:
-        stack.enter_context(dask(tmp_path, "scheduler", "--port", "0", "--scheduler-file", "s.json"))
-        address = json.loads(wait_for(tmp_path / "s.json"))["address"]
+        stack.enter_context(dask(tmp_path, "scheduler", "--port", "0", "--scheduler-file", "at"))
+        address = json.loads(wait_for(tmp_path / "at"))["address"]
         workers = [stack.enter_context(dask(tmp_path, "worker", address, "--no-nanny",
                                             "--nthreads", "1")).pid for _ in range(2)]
         run = stack.enter_context(subprocess.Popen([*command, "--scheduler", address],

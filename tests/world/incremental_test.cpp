@@ -199,7 +199,12 @@ class Meddler {
     model.materials = {{.roughness = static_cast<float>(dice_.between(0, 1))}};
     model.primitives[0].material = 0;
     model.primitives[0].positions.back().y *= dice_.chance(0.5) ? 1 : 1.1F;
-    asset.model = std::make_shared<const Model>(model);
+    if (dice_.chance(0.4)) {
+      model.primitives[0].positions[0].x += 1;
+      asset.lods = {{.model = std::make_shared<const Model>(model), .distance = 50}};
+    } else {
+      asset.model = std::make_shared<const Model>(model);
+    }
   }
 
   void change_direction() {

@@ -72,7 +72,7 @@ def _connect(scheduler: Any, workers: int | None) -> Iterator[Any]:
 
 
 def _program(strew: str | None) -> str:
-    name = strew or os.environ.get("STREW", "strew")
+    name = strew or os.environ.get("STREW") or "strew"
     found = shutil.which(name)
     if found is None:
         raise FarmError(f"{name}: there is no such program; put strew on the PATH, or name it "

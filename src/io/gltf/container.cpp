@@ -131,12 +131,23 @@ void Container::check_room(std::uint64_t bytes) const {
 std::uint64_t Container::append(Bytes bytes) {
   check_room(padded(bytes.size()));
   const std::uint64_t offset = size_;
+  if (binary_ && held_.size() == size_ && size_ + bytes.size() <= 4 * kPiece) {
+    size_ += padded(bytes.size());
+    held_.append(text_of(bytes)).resize(size_);
+    return offset;
+  }
+  write_held();
   constexpr std::array<std::uint8_t, 3> kZeros{};
   data_->write_at(start_ + offset, bytes);
   data_->write_at(start_ + offset + bytes.size(),
                   {kZeros.data(), padded(bytes.size()) - bytes.size()});
   size_ += padded(bytes.size());
   return offset;
+}
+
+void Container::write_held() {
+  data_->write_at(start_, bytes_of(held_));
+  held_.clear();
 }
 
 std::string Container::json_end(std::uint64_t buffer_size, const std::string& uri) const {
@@ -188,6 +199,10 @@ void Container::finish(const Members& members) {
 void Container::finish_glb(const Members& members) {
   const std::uint64_t needed = json_size(members, size_);
   check_room(needed);
+  if (held_.size() == size_) {
+    reserve_json(needed);
+    write_held();
+  }
   // Unused room is filled with spaces where that wastes little and saves copying much.
   const bool worth_keeping = json_room_ > needed && size_ > 16 * kPiece &&
                              json_room_ - needed < size_ / 8 && start_ + size_ <= kLargestGlb;

@@ -4,6 +4,7 @@
 #include <array>
 #include <utility>
 
+#include "strew/drawing.hpp"
 #include "strew/io/layouts.hpp"
 #include "world/digest.hpp"
 
@@ -53,6 +54,9 @@ std::uint64_t Side::attributes_hash(const Instances& instances, std::size_t row)
   std::uint64_t sum = 0;
   for (std::size_t i = 0; i < attributes_.size(); ++i) {
     const AttributeInfo& attribute = info().attributes[i];
+    if (attribute.name == kLightmapAttribute) {
+      continue;  // A place in the cluster's atlas, which shifts when a neighbour comes or goes.
+    }
     const std::size_t width = attribute.components;
     std::array<float, 4> values{};
     bool counts = attributes_[i].on_both_sides;
