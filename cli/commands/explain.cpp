@@ -30,7 +30,7 @@ std::string summary_of(const LayerExplanation& layer) {
   const auto stop = std::find_if(layer.rules.begin(), layer.rules.end(),
                                  [](const RuleValue& rule) { return rule.density_left == 0; });
   if (layer.density_left == 0 && stop != layer.rules.end()) {
-    return "nothing is scattered here, because " + stop->reason;
+    return "nothing is scattered here: " + stop->reason;
   }
   return layer.arranged.empty()
              ? fmt::format("{:.3g} a square metre here, of {:.3g} asked", layer.density_left,

@@ -93,7 +93,7 @@ TEST_F(AuditCommands, BudgetsGateAndMistakesAreNotFindings) {
 TEST_F(AuditCommands, ExplainSaysWhyNothingIsThere) {
   const CliResult text = run({"explain", "wood.json", "--at", "50,50"});
   EXPECT_EQ(text.status, 0);
-  EXPECT_NE(text.out.find("because its footprint touches an excluded shape"), std::string::npos)
+  EXPECT_NE(text.out.find("here: its footprint touches an excluded shape"), std::string::npos)
       << text.out;
   const Json rocks = Json::parse(
       run({"explain", "wood.json", "--at", "50,50", "--nearest", "2", "--json"}).out)["layers"][0];
