@@ -31,8 +31,9 @@ std::vector<const Step*> refusals(const Survey& survey, std::size_t layer, const
     rows.footprint[i] =
         std::max(rows.footprint[i] - static_cast<float>(survey.options.tolerance), 0.0F);
   }
-  // Strokes may name assets, and a layout does not say what a replaced one was.
-  const bool renamed = !edits_of(survey.scene, layer)->assets.empty();
+  // Strokes may name assets and surfaces, and a layout tells neither what a replaced asset was
+  // nor what a whole cover is on.
+  const bool unsure = plan.covers_whole || !edits_of(survey.scene, layer)->assets.empty();
   for (const SharedStep& step : plan.steps) {
     if (!wanted(*step)) {
       continue;
@@ -41,8 +42,8 @@ std::vector<const Step*> refusals(const Survey& survey, std::size_t layer, const
     step->apply(work);
     const bool filter = step->traits().filter;
     for (std::size_t i = 0; i < count; ++i) {
-      const bool excused =
-          filter ? rows.least_factor.live() && (renamed || rows.least_factor[i] > 0) : renamed;
+      const bool excused = filter ? rows.least_factor.live() && (unsure || rows.least_factor[i] > 0)
+                                  : unsure && step->traits().name == kCoverageRule;
       if (rows.factor[i] == 0 && refused[i] == nullptr && !excused &&
           (grounded[i] > 0 || is_shape_rule(*step))) {
         refused[i] = step.get();
@@ -74,14 +75,18 @@ std::vector<const Step*> common_refusals(const Survey& survey, const Judged& jud
 }  // namespace
 
 void check_exclusion(const Survey& survey, const Batch& batch, Workspace& space, Flaws& flaws) {
-  const Judged judged(survey, batch);
+  const std::optional<std::size_t> layer = batch.group->layer;
+  const Judged judged(batch, layer ? *survey.scene.layers[*layer]->ground : *survey.scene.ground);
   if (judged.on_terrain.empty()) {
     return;
   }
-  const auto wanted = [](const Step& step) {
-    return step.traits().filter || step.traits().name == kCoverageRule;
+  // A layout does not say which face an instance of a whole cover is on.
+  const bool faceless = layer && survey.scene.layers[*layer]->covers_whole;
+  const auto wanted = [&](const Step& step) {
+    const Step::Traits& traits = step.traits();
+    return traits.name == kCoverageRule || is_shape_rule(step) || traits.key == "mask" ||
+           (!faceless && (traits.filter || traits.key == "blocked_by"));
   };
-  const std::optional<std::size_t> layer = batch.group->layer;
   const std::vector<const Step*> refused = layer ? refusals(survey, *layer, judged, space, wanted)
                                                  : common_refusals(survey, judged, space);
   for (std::size_t i = 0; i < refused.size(); ++i) {

@@ -62,6 +62,9 @@ RuleValue read_rule(const Step& rule, const Work& work, std::vector<double>& sha
 
 std::vector<RuleValue> probe_rules(const LayerView& layer, const Box& point, Workspace& space) {
   const LayerPlan& plan = layer.plan();
+  if (!overlap(plan.ground->extent().grown(1), point)) {
+    return {{.rule = "ground", .reason = "there is no ground", .value = 0}};
+  }
   Work work{plan, point, space.rows(), space, space.scratch()};
   Candidates& rows = work.rows;
   start_rows(rows, kProbes);
@@ -132,7 +135,7 @@ std::vector<CandidateFate> nearest_fates(const LayerView& layer, const MapPoint&
   std::vector<Seen> seen;
   for (double radius = 0.125; radius <= kFarthestSearch && seen.size() < wanted; radius *= 2) {
     const Box box = box_at(at).grown(units_up(radius) + 1).cut_to(plan.ground->extent());
-    if (peak_density(plan, outlook_of(plan, box)) * box.area() > kMostCandidates) {
+    if (peak_density(plan, outlook_of(plan, box)) * plan.source->area_in(box) > kMostCandidates) {
       break;
     }
     seen = watch(layer, at, radius, box, space);
@@ -172,7 +175,7 @@ void note_arrangement(const Arrangement& arrangement, LayerExplanation& told) {
 
 Explanation explain(const Scene& scene, MapPoint at, const ExplainOptions& options) {
   const CompiledScene& compiled = scene.compiled();
-  const Region& extent = compiled.extent;
+  const Region& extent = compiled.info.region;
   if (!(at.x >= extent.x0 && at.x <= extent.x1 && at.z >= extent.z0 && at.z <= extent.z1)) {
     throw Error(ErrorKind::usage, "at", fmt::format("{},{} is off the terrain", at.x, at.z),
                 fmt::format("give an x from {} to {} and a z from {} to {}", extent.x0, extent.x1,
@@ -181,7 +184,7 @@ Explanation explain(const Scene& scene, MapPoint at, const ExplainOptions& optio
   for (const std::string& name : options.layers) {
     view_of(compiled, name);
   }
-  Explanation explanation{.at = at, .ground = scene.ground_at(at)};
+  Explanation explanation{.at = at, .ground = scene.top_at(at)};
   if (explanation.ground) {
     const auto [x, y, z] = explanation.ground->normal;
     explanation.slope = slope_of(std::sqrt(double{x} * x + double{z} * z), y);

@@ -1,12 +1,14 @@
 #include "audit/member_rows.hpp"
 
+#include <algorithm>
+
 #include "edit/probe.hpp"
 
 namespace strew {
 
-Judged::Judged(const Survey& survey, const Batch& batch) {
+Judged::Judged(const Batch& batch, const Ground& ground) {
   // Other programs put instances on the far edges, too.
-  Box extent = survey.scene.ground->extent();
+  Box extent = ground.extent();
   ++extent.x1;
   ++extent.z1;
   box = batch.box.cut_to(extent);
@@ -46,6 +48,11 @@ void load_rows(const Survey& survey, const std::vector<const Member*>& members, 
     rows.rotation_w[i] = rotation.w;
   }
   sample_ground(work);
+  for (std::size_t i = 0; i < members.size() && work.layer.covers_whole; ++i) {
+    const double height = std::clamp(survey.place(*members[i], {}).y, -1e5, 1e5);
+    rows.y[i] = static_cast<std::int32_t>(units_nearest(height));
+    rows.factor[i] = 1;
+  }
 }
 
 }  // namespace strew

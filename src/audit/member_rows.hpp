@@ -10,7 +10,7 @@ struct Judged {
   std::vector<const Member*> on_terrain, off_terrain;
   Box box;  ///< Holds those on the terrain.
 
-  Judged(const Survey& survey, const Batch& batch);
+  Judged(const Batch& batch, const Ground& ground);
 };
 
 /// Gives the work a row for each member, with its pose, on the ground of the work's layer. The

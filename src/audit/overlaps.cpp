@@ -20,6 +20,9 @@ struct Separation {
   Measure measure;
   double least;  // Metres.
   const char* phrase;
+  /// If distances count height too: how far instances may have sunk or risen since they were
+  /// judged.
+  std::optional<double> drift;
 };
 
 class Grid {
@@ -128,7 +131,9 @@ class OverlapFinder {
       return are_within(inset(b), inset(a), {x, z}, rule.least) ? std::optional(0.0) : std::nullopt;
     }
     const double rooms = rule.measure == Measure::footprints ? double{a.room} + b.room : 0;
-    const double excess = rule.least + rooms - std::sqrt(x * x + z * z);
+    const double y =
+        rule.drift ? std::abs(survey_.place(a, {}).y - survey_.place(b, {}).y) + *rule.drift : 0;
+    const double excess = rule.least + rooms - std::sqrt(x * x + y * y + z * z);
     return excess > survey_.options.tolerance + 2 * kPositionStep ? std::optional(excess)
                                                                   : std::nullopt;
   }
@@ -155,6 +160,23 @@ bool turns_at_random(const LayerPlan& plan) {
 bool compete(const Layer& a, const Layer& b) {
   return a.arrangement.compete && b.arrangement.compete &&
          a.arrangement.compete->group == b.arrangement.compete->group;
+}
+
+// A layer gives way before its instances sink and take their offsets.
+std::optional<double> drift_between(const LayerPlan& yielding, const LayerPlan& standing) {
+  if (yielding.covers_whole) {
+    return 0;
+  }
+  if (!standing.covers_whole) {
+    return std::nullopt;
+  }
+  double most = 0;
+  for (const PoseStyle& style : yielding.styles) {
+    most = std::max(most,
+                    std::max(-style.y_offset.min, style.y_offset.max) +
+                        (style.sink ? style.max_sink.value_or(2 * yielding.largest_footprint) : 0));
+  }
+  return most;
 }
 
 // By powers of two of their size, so that one giant does not widen the search for all.
@@ -192,7 +214,8 @@ void check_overlaps(const Survey& survey, Flaws& flaws) {
     const double spacing = layer.spacing.value_or(0);
     if (spacing > 0) {
       finder.keep_apart(layers[index], layers[index],
-                        {Measure::origins, spacing, "nearer than its layer's spacing"});
+                        {Measure::origins, spacing, "nearer than its layer's spacing",
+                         drift_between(*scene.layers[index], *scene.layers[index])});
     }
     for (std::size_t earlier = 0; earlier < index && spacing > 0; ++earlier) {
       if (compete(layer, scene.recipe.layers[earlier])) {
@@ -205,8 +228,10 @@ void check_overlaps(const Survey& survey, Flaws& flaws) {
       finder.find_twins(layers[index]);
     }
     for (const auto& [name, gap] : layer.avoid) {
-      finder.keep_apart(layers[index], layers[scene.layer_index(name, "avoid")],
-                        {Measure::footprints, gap, "nearer than its layer's \"avoid\" allows"});
+      const std::size_t other = scene.layer_index(name, "avoid");
+      finder.keep_apart(layers[index], layers[other],
+                        {Measure::footprints, gap, "nearer than its layer's \"avoid\" allows",
+                         drift_between(*scene.layers[index], *scene.layers[other])});
     }
   }
   check_strangers(strangers, finder);

@@ -172,13 +172,12 @@ class Stander {
   std::vector<const PlannedStroke*> strokes_;
 };
 
-}  // namespace
-
-void check_standing(const Survey& survey, const Batch& batch, Workspace& space, Flaws& flaws) {
+void check_on(const LayerPlan& plan, const Survey& survey, const Batch& batch, Workspace& space,
+              Flaws& flaws) {
   const auto groundless = [&](const Member* member, const char* phrase) {
     flaws.push_back({Fault::floating, 0, member, nullptr, phrase});
   };
-  const Judged judged(survey, batch);
+  const Judged judged(batch, *plan.ground);
   for (const Member* member : judged.off_terrain) {
     groundless(member, "it is off the terrain");
   }
@@ -186,8 +185,7 @@ void check_standing(const Survey& survey, const Batch& batch, Workspace& space, 
   if (members.empty()) {
     return;
   }
-  const LayerPlan bare{.ground = survey.scene.ground};
-  const LayerPlan& plan = batch.group->layer ? *survey.scene.layers[*batch.group->layer] : bare;
+
   const Work work{plan, judged.box, space.rows(), space, space.scratch()};
   load_rows(survey, members, work);
   Buffer<Base> base_buffer;
@@ -212,6 +210,41 @@ void check_standing(const Survey& survey, const Batch& batch, Workspace& space, 
     } else {
       stander.judge(*members[i], metres(work.rows.y[i]), gaps[i]);
     }
+  }
+}
+
+// What is of no layer may stand on the topmost surface, or on the terrain under that.
+void check_strangers(const Survey& survey, const Batch& batch, Workspace& space, Flaws& flaws) {
+  Flaws on_top;
+  check_on({.ground = survey.scene.top}, survey, batch, space, on_top);
+  Flaws below = on_top;
+  if (survey.scene.top != survey.scene.ground && !on_top.empty()) {
+    below.clear();
+    check_on({.ground = survey.scene.ground}, survey, batch, space, below);
+  }
+  std::vector<const Flaw*> by_member(batch.members.size());
+  for (const Flaw& flaw : below) {
+    by_member[flaw.member - batch.members.data()] = &flaw;
+  }
+  for (const Flaw& flaw : on_top) {
+    if (const Flaw* other = by_member[flaw.member - batch.members.data()]) {
+      flaws.push_back(other->excess > 0 && other->excess < flaw.excess ? *other : flaw);
+    }
+  }
+}
+
+}  // namespace
+
+void check_standing(const Survey& survey, const Batch& batch, Workspace& space, Flaws& flaws) {
+  if (!batch.group->layer) {
+    check_strangers(survey, batch, space, flaws);
+    return;
+  }
+  const LayerPlan& plan = *survey.scene.layers[*batch.group->layer];
+  if (plan.covers_whole) {
+    check_clinging(survey, batch, *plan.ground, flaws);
+  } else {
+    check_on(plan, survey, batch, space, flaws);
   }
 }
 

@@ -100,6 +100,8 @@ class Survey {
 
 /// Floating and buried.
 void check_standing(const Survey& survey, const Batch& batch, Workspace& space, Flaws& flaws);
+/// The same for a layer that covers the whole of `ground`.
+void check_clinging(const Survey& survey, const Batch& batch, const Ground& ground, Flaws& flaws);
 void check_exclusion(const Survey& survey, const Batch& batch, Workspace& space, Flaws& flaws);
 void check_overlaps(const Survey& survey, Flaws& flaws);
 /// Every square that is over a budget.

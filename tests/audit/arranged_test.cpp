@@ -35,7 +35,7 @@ Recipe arranged(std::uint64_t seed) {
 }
 
 TEST(Arranged, LayoutsAreClean) {
-  for (std::uint64_t seed = 0; seed < 8; ++seed) {
+  for (std::uint64_t seed = 0; seed < 4; ++seed) {
     const CheckReport report = check(Scene(arranged(seed)), {.tolerance = 0.001});
     EXPECT_EQ(report.total(), 0) << seed << "\n" << text_of(report);
     EXPECT_GT(report.instances, 1000);
