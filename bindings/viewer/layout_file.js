@@ -15,6 +15,7 @@ const CLUSTER_BYTES = 72;
  * @property {Float32Array} positions From the origin.
  * @property {Float32Array} scales
  * @property {Float32Array} [tints] Linear red, green and blue, if its layer sets them.
+ * @property {Float32Array} [phases] In the wind, from 0 to 1, if its layer sets them.
  */
 
 /**
@@ -32,7 +33,6 @@ export function readClusters(buffer) {
 
   /** @type {{attributes: {name: string, components: number}[], layers: {attributes: number[]}[]}} */
   const info = JSON.parse(new TextDecoder().decode(new Uint8Array(buffer, HEADER_BYTES, whole(24))));
-  const tint = info.attributes.findIndex(({ name }) => name === "tint");
 
   return Array.from({ length: whole(40) }, (_, index) => {
     const record = whole(32) + index * CLUSTER_BYTES;
@@ -47,6 +47,11 @@ export function readClusters(buffer) {
     const [rotations, , positions, scales] = [4, 2, 3, 3, 1].map(column);
     const attributes = info.attributes.map(({ components }) => column(components));
     const layer = view.getUint32(record + 16, true);
+    /** @param {string} wanted */
+    const attribute = (wanted) => {
+      const found = info.attributes.findIndex(({ name }) => name === wanted);
+      return info.layers[layer].attributes.includes(found) ? attributes[found] : undefined;
+    };
     return {
       layer,
       asset: view.getUint32(record + 20, true),
@@ -56,7 +61,8 @@ export function readClusters(buffer) {
       rotations,
       positions,
       scales,
-      tints: info.layers[layer].attributes.includes(tint) ? attributes[tint] : undefined,
+      tints: attribute("tint"),
+      phases: attribute("phase"),
     };
   });
 }

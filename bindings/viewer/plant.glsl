@@ -14,9 +14,16 @@ in vec4 wind23, wind45, wind67;
 
 out vec3 viewWindChannels;
 
+// The instance's matrix, without the phase that rides in it.
+mat4 view_instance() {
+  mat4 instance = instanceMatrix;
+  instance[0].w = 0.0;
+  return instance;
+}
+
 // Moves a vertex and its normal, both in the model's space.
 void view_move(inout vec3 vertex, inout vec3 direction) {
-  mat4 placed = modelMatrix * instanceMatrix;
+  mat4 placed = modelMatrix * view_instance();
   vec3 origin = placed[3].xyz;
   float away = distance(origin, viewEye);
   viewWindChannels = vec3(0.0);
@@ -34,7 +41,7 @@ void view_move(inout vec3 vertex, inout vec3 direction) {
   wind.direction = viewWindDirection;
   wind.strength = viewWindStrength;
   wind.bend = mix(8.0, 26.0, low);
-  float phase = fract(dot(instanceMatrix[3].xz, vec2(7.548777, 5.698403)));
+  float phase = instanceMatrix[0].w;
   vec3 blown = strew_wind_offset(wind, v, to_world, origin, phase, away, viewTime);
 
   // All but the root tips over together, so that trodden blades lie down and do not merely curl.

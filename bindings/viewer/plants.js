@@ -27,8 +27,12 @@ import { NEVER } from "./shading.js";
  * @property {boolean} bounds
  */
 
-/** @param {import("./layout_file.js").Cluster} cluster */
-function matricesOf({ count, positions, rotations, scales }) {
+/**
+ * Clusters share their geometry, and so its attributes. Each instance's wind phase therefore rides
+ * in its matrix's bottom row, and plant.glsl takes it out again.
+ * @param {import("./layout_file.js").Cluster} cluster
+ */
+function matricesOf({ count, positions, rotations, scales, phases }) {
   const matrices = new THREE.InstancedBufferAttribute(new Float32Array(16 * count), 16);
   const [position, scale] = [new THREE.Vector3(), new THREE.Vector3()];
   const rotation = new THREE.Quaternion();
@@ -36,6 +40,8 @@ function matricesOf({ count, positions, rotations, scales }) {
   for (let i = 0; i < count; ++i) {
     position.fromArray(positions, 3 * i);
     matrix.compose(position, rotation.fromArray(rotations, 4 * i), scale.fromArray(scales, 3 * i));
+    matrix.elements[3] =
+      phases?.[i] ?? THREE.MathUtils.euclideanModulo(7.5487 * position.x + 5.6984 * position.z, 1);
     matrix.toArray(matrices.array, 16 * i);
   }
   return matrices;

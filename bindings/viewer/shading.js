@@ -88,6 +88,7 @@ export class Shading {
         "void main() {",
         () => `${this.source}
         void main() {
+          mat4 instanceMatrix = view_instance();  // Hides the attribute from three.js's own code.
           vec3 movedPosition = position, movedNormal = normal;
           view_move(movedPosition, movedNormal);`,
       )

@@ -206,6 +206,24 @@ test("a layout is shown alone or with its recipe, and its temporary page is remo
   assert.deepEqual(readdirSync(folder).filter((name) => name.startsWith("strew-view-")), []);
 });
 
+test("a plant sways in the phase that its layout gives it", async () => {
+  const pictures = [];
+  for (const phase of [0, 0.4]) {
+    const header = "layer,asset,id,x,y,z,qx,qy,qz,qw,sx,sy,sz,phase";
+    const tuft = `grass,grass,1,${X + 30},0,${Z + 30},0,0,0,1,1,1,1,${phase}`;
+    writeFileSync(path.join(folder, "tuft.csv"), `${header}\n${tuft}\n`);
+    await withServer(["tuft.csv", "--recipe", "lawn.json"], (url) =>
+      open(url, async (page) => {
+        const view = { ...from(30, 1.5, 30), walker: 0, time: 1 };
+        const calm = await look(page, { ...view, wind: 0 });
+        pictures.push({ calm, blown: await look(page, { wind: 2 }) });
+      }),
+    );
+  }
+  assert.equal(changed(pictures[0].calm, pictures[1].calm), 0);
+  assert.ok(changed(pictures[0].blown, pictures[1].blown) > 0.01);
+});
+
 // Runs in the page: how far each instance is from the drawn ground, and from the walker's.
 async function gapsUnderInstances(base) {
   const names = ["three", `${base}viewer/ground.js`, `${base}viewer/layout_file.js`];
