@@ -65,8 +65,8 @@ void Cover::write(const Instances& batch) {
 // Shared among the four nearest pixels, or a grid of instances would beat against the pixels' own.
 void Cover::add_speck(Sheet& sheet, const Disc& disc) const {
   const float area = std::numbers::pi_v<float> * disc.radius * disc.radius;
-  const int right = static_cast<int>(disc.x + 0.5F);
-  const int below = static_cast<int>(disc.y + 0.5F);
+  const int right = static_cast<int>(std::floor(disc.x + 0.5F));
+  const int below = static_cast<int>(std::floor(disc.y + 0.5F));
   const float rightward = disc.x + 0.5F - right;
   const float downward = disc.y + 0.5F - below;
   const auto add = [&](int column, int row, float share) {
