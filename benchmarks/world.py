@@ -15,13 +15,14 @@ import scatter
 from measure import STREW, Run, at_least, at_most, median_run, run_once
 
 SIDE = 8193
-MASK_SIDE = 4097
+SMALL_SIDE = 2433  # About an eleventh of the area.
 RUNS = 3
 
 
-def write_waves(path: Path, side: int, kind: str, lengths: tuple[float, ...], gain: float) -> None:
+def write_waves(path: Path, side: int, step: int, kind: str, lengths: tuple[float, ...],
+                gain: float) -> None:
     """A sum of waves of these lengths in metres, times `gain`, about the middle of the type."""
-    metres = np.linspace(0, SIDE - 1, side, dtype=np.float32)
+    metres = np.arange(0, side, step, dtype=np.float32)
     full = np.iinfo(kind).max
     with open(path, "wb") as file:
         for down in np.array_split(metres[:, None], 64):
@@ -31,14 +32,23 @@ def write_waves(path: Path, side: int, kind: str, lengths: tuple[float, ...], ga
             file.write((full * np.clip(0.5 + gain * waves, 0, 1)).astype(kind).tobytes())
 
 
-def write_recipe(path: Path, share: float = 1, bend: float = 0) -> Path:
-    """`share` scales every density, and `bend` moves 100 m of the road sideways."""
+def write_rasters(folder: Path, side: int) -> float:
+    """Returns their megabytes."""
+    folder.mkdir()
+    write_waves(folder / "height.r16", side, 1, "<u2", (3100, 1270, 410, 130, 37), 0.5)
+    for mask, length in (("forest", 1500), ("scrub", 1100), ("stony", 800)):
+        write_waves(folder / f"{mask}.r8", side, 2, "u1", (length, length / 3.3, 90), 1.5)
+    return sum(file.stat().st_size for file in folder.iterdir()) / 1e6
+
+
+def write_recipe(path: Path, bend: float = 0) -> Path:
+    """`bend` moves 100 m of the road sideways."""
     road = [[x, 4000 + 600 * float(np.sin(x / 900)) + (bend if x == 4000 else 0)]
             for x in range(0, SIDE, 50)]
 
     def layer(name: str, models: str, density: float, spacing: float, **keys: Any) -> Any:
         return {"name": name, "assets": ["builtin:" + model for model in models.split()],
-                "density": share * density, "spacing": spacing, "scale": [0.8, 1.2],
+                "density": density, "spacing": spacing, "scale": [0.8, 1.2],
                 "exclude": ["road"], **keys}
     path.write_text(json.dumps({
         "terrain": {"heightmap": "height.r16", "height_range": [0, 500]},
@@ -97,23 +107,22 @@ def is_fast_beside_b(folder: Path, rate: float) -> bool:
 def main() -> int:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        write_waves(folder / "height.r16", SIDE, "<u2", (3100, 1270, 410, 130, 37), 0.5)
-        for mask, length in (("forest", 1500), ("scrub", 1100), ("stony", 800)):
-            write_waves(folder / f"{mask}.r8", MASK_SIDE, "u1", (length, length / 3.3, 90), 1.5)
-        inputs = sum(file.stat().st_size for file in folder.iterdir()) / 1e6
         world = folder / "world"
-        tenth, fewer = time_full(write_recipe(folder / "tenth.json", 0.085), world)
-        recipe = write_recipe(folder / "D.json")
+        small_inputs = write_rasters(folder / "small", SMALL_SIDE)
+        inputs = write_rasters(folder / "D", SIDE)
+        small, fewer = time_full(write_recipe(folder / "small/recipe.json"), world)
+        recipe = write_recipe(folder / "D/recipe.json")
         full, instances = time_full(recipe, world)
         met = [
             at_least("D, millions of instances", instances / 1e6, 20),
             is_fast_beside_b(folder, instances / full.seconds),
             at_most("D, peak MB beyond the inputs", full.peak_megabytes - inputs, 200),
             at_least("D's instances over the small world's", instances / fewer, 10),
-            at_most("D's time over the small world's", full.seconds / tenth.seconds, 11),
-            # Caches of a fixed size fill up in the larger world.
-            at_most("D's memory over the small world's",
-                    full.peak_megabytes / tenth.peak_megabytes, 1.25),
+            at_most("times as long, for ten times the instances",
+                    10 * (full.seconds / instances) / (small.seconds / fewer), 11),
+            # A cache of a fixed size fills up only in the larger world.
+            at_most("D's memory beyond its inputs, over the small world's",
+                    (full.peak_megabytes - inputs) / (small.peak_megabytes - small_inputs), 1.25),
             rebuilds_are_cheap(recipe, world, full.seconds)]
     return 0 if all(met) else 1
 

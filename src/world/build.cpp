@@ -17,6 +17,9 @@ namespace {
 namespace fs = std::filesystem;
 using namespace world;
 
+// Cells come in Z order and finish every layer at once, so little is ever wanted again.
+constexpr std::size_t kPlacedBytesAThread = std::size_t{8} << 20U;
+
 std::vector<std::size_t> baked_layers(const CompiledScene& scene, const Control& control) {
   std::vector<std::size_t> layers;
   std::pair<double, std::size_t> largest;
@@ -142,7 +145,7 @@ BuildReport build_world(const Scene& scene, const fs::path& folder, const BuildO
   const InputHashes inputs(compiled, layers, options, rasters);
   Writers writers(world.info, options.format, held);
   world.assets = writers.write_assets();
-  PlacedCache placed;
+  PlacedCache placed(kPlacedBytesAThread * thread_count(options.control.threads));
   const Site site{compiled, world, describe_layers(layers, world, held.earlier(), writers),
                   inputs,   held,  writers,
                   placed};
