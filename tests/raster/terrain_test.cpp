@@ -124,6 +124,21 @@ TEST(Tiles, JoinWithOrWithoutASharedEdge) {
   }
 }
 
+TEST(Tiles, ASetNumberedFromOneIsNotSilentlyCutToOneTile) {
+  Loader loader;
+  const Grid whole = hills(32, 16);
+  loader.folder.write("a_x1_y1.r16", raw_bytes(whole.part({0, 0, 16, 16}), u16));
+  loader.load({"a_x1_y1.r16"});
+  EXPECT_FALSE(loader.said("tiles"));
+  loader.folder.write("a_x2_y1.r16", raw_bytes(whole.part({16, 0, 16, 16}), u16));
+  EXPECT_EQ(loader.heights({"a_x1_y1.r16"}).columns, 16);
+  EXPECT_TRUE(loader.said("one of 2 tiles"));
+  EXPECT_EQ(loader.heights({"a_x1_y1.r16", "", {.tiles = Tiling::abutting}}).values, whole.values);
+  EXPECT_FALSE(loader.said("tiles"));
+  loader.load({"a_x1_y1.r16", "", {.tiles = Tiling::single}});
+  EXPECT_FALSE(loader.said("tiles"));
+}
+
 TEST(Scale, MapTilesAreRecognisedAndDecoded) {
   Loader loader;
   const Grid metres = hills(64, 64, 900);

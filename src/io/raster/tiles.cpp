@@ -39,6 +39,19 @@ bool stands_alone(const std::optional<TileName>& name, const RasterStorage& stor
   return storage.tiles ? storage.tiles == Tiling::single : !name || name->x > 0 || name->y > 0;
 }
 
+// A set that is numbered from 1 has no tile whose name loads it all, and one tile stretched over
+// the whole terrain could pass for it.
+void warn_of_unnamed_set(const fs::path& path, Warnings& warnings) {
+  const std::vector<fs::path> tiles = tiles_of(path, {.tiles = Tiling::abutting});
+  const auto loads_all = [](const fs::path& tile) { return !stands_alone(tile_name(tile), {}); };
+  if (tiles.size() > 1 && std::none_of(tiles.begin(), tiles.end(), loads_all)) {
+    warnings.push_back(
+        {path_text(path),
+         fmt::format("it is one of {} tiles with no _x0_y0, and was loaded alone", tiles.size()),
+         R"(give "tiles": "shared_edge" or "abutting" to join them, or "single" to confirm it)"});
+  }
+}
+
 struct TileSet {
   std::vector<StoredImage> tiles;  // Row after row.
   std::size_t across = 0;
@@ -200,6 +213,9 @@ std::vector<fs::path> tiles_of(const fs::path& path, const RasterStorage& storag
 StoredImage open_raster(const fs::path& path, const RasterStorage& storage, Warnings& warnings) {
   const std::optional<TileName> name = tile_name(path);
   if (stands_alone(name, storage)) {
+    if (name && !storage.tiles) {
+      warn_of_unnamed_set(path, warnings);
+    }
     return open_file(path, storage, warnings);
   }
   if (!name) {
