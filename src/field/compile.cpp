@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "core/suggest.hpp"
 #include "field/functions.hpp"
@@ -25,6 +26,31 @@ void for_each_function(const Visit& visit) {
   for (const std::span<const Function> functions : {source_functions(), maths_functions()}) {
     std::for_each(functions.begin(), functions.end(), visit);
   }
+}
+
+// For the names that shaders and node graphs use, which a spelling check would send astray.
+std::string fix_for_unknown_function(std::string_view name) {
+  constexpr std::pair<std::string_view, std::string_view> kOurs[] = {
+      {"pow", "a ^ b"},
+      {"lerp", "mix(a, b, share)"},
+      {"saturate", "clamp(value)"},
+      {"step", "above(value, limit)"},
+      {"smoothstep", "smooth(value, from, to)"},
+      {"remap", "mix(a, b, ramp(value, from, to))"},
+      {"fit", "mix(a, b, ramp(value, from, to))"},
+      {"perlin", "noise(size)"},
+      {"fbm", "noise(size)"},
+      {"voronoi", "cells(size)"},
+      {"worley", "cells(size)"},
+      {"rand", "random"}};
+  for (const auto& [theirs, ours] : kOurs) {
+    if (name == theirs) {
+      return fmt::format("write {}", ours);
+    }
+  }
+  std::vector<std::string> known;
+  for_each_function([&](const Function& one) { known.emplace_back(one.name); });
+  return suggest_name(name, known);
 }
 
 const Function* find_function(std::string_view name) {
@@ -259,10 +285,8 @@ class Parser {
   Value call(const Token& token) {
     const Function* function = find_function(token.text);
     if (function == nullptr) {
-      std::vector<std::string> known;
-      for_each_function([&](const Function& one) { known.emplace_back(one.name); });
       tokens_.refuse(token, fmt::format("there is no function \"{}\"", token.text),
-                     suggest_name(token.text, known));
+                     fix_for_unknown_function(token.text));
     }
     Call call{graph_, all_.scope, tokens_.place_of(token),
               std::vector<Argument>(function->parameters.size())};

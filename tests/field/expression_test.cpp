@@ -112,6 +112,8 @@ TEST(Expression, AnErrorPointsAtItsColumn) {
            {"2 * nearest(trees)", 5, "give it a reach"},
            {"inside(5)", 8, "the name of a shape"},
            {"x + noize(3)", 5, "did you mean \"noise\""},
+           {"1 - pow(x, 2)", 5, "write a ^ b"},
+           {"smoothstep(0, 1, x)", 1, "write smooth(value, from, to)"},
            {"x + noise", 5, "needs its \"size\""},
            {"noise(x)", 7, "cannot vary"},
            {"noise(9, 2.5)", 10, "whole number"},
