@@ -48,7 +48,8 @@ class CompetitionRule final : public Step {
  public:
   CompetitionRule(const std::string& group, std::vector<Species> species)
       : Step({.name = "compete " + group,
-              .reason = fmt::format("another layer of \"{}\" won the place", group),
+              .reason = fmt::format("it does not suit the place, or another layer of \"{}\" won it",
+                                    group),
               .key = "compete",
               .inputs = inputs_of(species)}),
         species_(std::move(species)) {}

@@ -61,20 +61,40 @@ Estimate estimate_run(const CompiledScene& scene, const std::vector<std::size_t>
   return estimate;
 }
 
+// What to change when `rule` leaves a layer nothing. `verb` suits a rule that has a key.
+std::string remedy_for(const Step& rule, std::string_view verb) {
+  const std::string& key = rule.traits().key;
+  if (key == "compete") {
+    return R"(raise its "suits", or loosen its own rules and shapes, which count towards that)";
+  }
+  return key.empty() ? "choose another region" : fmt::format("{} its \"{}\"", verb, key);
+}
+
 Message why_empty(const CompiledScene& scene, std::size_t layer, const Tally& tally,
                   const Box& area) {
   const LayerPlan& plan = *scene.layers[layer];
   const std::string empty = fmt::format("\"{}\" is empty: ", plan.name);
   if (const Step* rule = heaviest_rule(plan, tally)) {
-    const std::string& key = rule->traits().key;
-    return {scene.place_of_layer(layer, key), empty + heaviest_loss(plan, tally),
-            key.empty() ? "choose another region" : fmt::format("loosen its \"{}\"", key)};
+    return {scene.place_of_layer(layer, rule->traits().key), empty + heaviest_loss(plan, tally),
+            remedy_for(*rule, "loosen")};
   }
   for (const SharedStep& step : plan.steps) {
     if (step->outlook(area).gain == 0) {
       return {scene.place_of_layer(layer, step->traits().key), empty + step->traits().reason,
-              fmt::format("raise its \"{}\" here", step->traits().key)};
+              remedy_for(*step, "raise")};
     }
+  }
+  const Arrangement& arrangement = scene.recipe.layers[layer].arrangement;
+  if (arrangement.along) {
+    return {scene.place_of_layer(layer, "along"),
+            empty + fmt::format("no place along \"{}\" is in the region", arrangement.along->shape),
+            "move the shape, or scatter a region that it crosses"};
+  }
+  if (arrangement.around) {
+    const std::string& parents = arrangement.around->layer;
+    return {scene.place_of_layer(layer, "around"),
+            empty + fmt::format("no companion of \"{}\" falls in the region", parents),
+            fmt::format(R"(see that "{}" has instances here, or raise "each")", parents)};
   }
   return {
       scene.place_of_layer(layer, scene.recipe.layers[layer].count ? "count" : "density"),

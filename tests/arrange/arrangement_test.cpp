@@ -39,6 +39,33 @@ TEST(Along, RowsStandAtTheIntervalAndFaceTheWay) {
   }
 }
 
+TEST(Arrangements, AnEmptyLayerGivesAReasonThatFitsIt) {
+  Recipe recipe = along({.path = {{200, 50}, {300, 50}}}, {.interval = 8});
+  recipe.layers[0].name = "posts";
+  recipe.layers.push_back(layer_of("moss", plank("moss", 1, 1)));
+  recipe.layers.back().arrangement.around = Around{.layer = "posts"};
+  recipe.layers.push_back(layer_of("unsuited", plank("tree", 1, 1)));
+  recipe.layers.back().spacing = 4;
+  recipe.layers.back().arrangement.compete = Compete{.group = "trees", .suits = "0"};
+  recipe.surfaces["cliff"] = {.model = plank("cliff", 4, 4).model, .position = {90, 0, 90}};
+  recipe.layers.push_back(layer_of("ivy", plank("ivy", 1, 1)));
+  recipe.layers.back().density = 1;
+  recipe.layers.back().surfaces.on = {"cliff"};
+  recipe.layers.back().surfaces.cover = Cover::whole;
+  Report report;
+  scatter(Scene(recipe), {.region = Region{0, 0, 20, 20}}, &report);
+  ASSERT_EQ(report.warnings.size(), 4);
+  const auto says = [&](std::size_t layer, const char* phrase) {
+    const Message& warning = report.warnings[layer];
+    return (warning.problem + warning.fix).find(phrase) != std::string::npos;
+  };
+  EXPECT_TRUE(says(0, "no place along \"line\""));
+  EXPECT_TRUE(says(1, "no companion of \"posts\""));
+  EXPECT_TRUE(says(2, "does not suit the place"));
+  EXPECT_TRUE(says(2, "raise its \"suits\""));
+  EXPECT_EQ(report.warnings[3].fix, "choose another region");
+}
+
 TEST(Along, ALoopClosesEvenlyOnBothSidesAndCanFaceItsLine) {
   const Point centre{50, 0, 50};
   const Items items =
