@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "scene/run.hpp"
+#include "strew/drawing.hpp"
 #include "strew/io/layouts.hpp"
 #include "world/cell_maker.hpp"
 #include "world/digest.hpp"
@@ -39,6 +41,32 @@ std::vector<std::size_t> baked_layers(const CompiledScene& scene, const Control&
   return layers;
 }
 
+// Lists attributes as a scene of these layers alone would, so that a layer that is left out puts no
+// column in the cells.
+void keep_own_attributes(LayoutInfo& info) {
+  std::vector<std::uint32_t> kept;
+  for (const LayerInfo& layer : info.layers) {
+    for (const std::uint32_t attribute : layer.attributes) {
+      if (std::find(kept.begin(), kept.end(), attribute) == kept.end()) {
+        kept.push_back(attribute);
+      }
+    }
+  }
+  const std::vector<AttributeInfo> all = std::exchange(info.attributes, {});
+  std::stable_partition(kept.begin(), kept.end(), [&](std::uint32_t attribute) {
+    return all[attribute].name != kLightmapAttribute;
+  });
+  for (const std::uint32_t attribute : kept) {
+    info.attributes.push_back(all[attribute]);
+  }
+  for (LayerInfo& layer : info.layers) {
+    for (std::uint32_t& attribute : layer.attributes) {
+      attribute =
+          static_cast<std::uint32_t>(std::find(kept.begin(), kept.end(), attribute) - kept.begin());
+    }
+  }
+}
+
 World empty_world(const CompiledScene& scene, const std::vector<std::size_t>& layers,
                   const BuildOptions& options) {
   World world{.cell_size = options.cell_size,
@@ -49,6 +77,7 @@ World empty_world(const CompiledScene& scene, const std::vector<std::size_t>& la
   for (const std::size_t layer : layers) {
     world.info.layers.push_back(scene.info.layers[layer]);
   }
+  keep_own_attributes(world.info);
   return world;
 }
 
