@@ -23,6 +23,26 @@ void check_options(const CheckOptions& options) {
   }
 }
 
+// Nothing can be measured on such a pose. The slack allows for rotations kept in eight bits.
+void refuse_absurd_poses(const Layout& layout) {
+  const Instances& all = layout.instances;
+  for (const Cluster& cluster : all.clusters) {
+    for (std::size_t i = cluster.first; i < cluster.first + cluster.count; ++i) {
+      const Quat& q = all.rotations[i];
+      const Vec3& s = all.scales[i];
+      const bool turns = std::abs(q.x * q.x + q.y * q.y + q.z * q.z + q.w * q.w - 1) < 0.05F;
+      if (!turns || !(std::abs(s.x) + std::abs(s.y) + std::abs(s.z) < 1e9F)) {
+        throw Error(ErrorKind::input,
+                    fmt::format("the layout: instance {} of \"{}\"", all.ids[i],
+                                layout.info.layers[cluster.layer].name),
+                    turns ? fmt::format("its scale is {}, {}, {}", s.x, s.y, s.z)
+                          : fmt::format("its rotation is {}, {}, {}, {}", q.x, q.y, q.z, q.w),
+                    "write a quaternion of length 1, and a scale under 1e9");
+      }
+    }
+  }
+}
+
 bool wants(const CheckOptions& options, Fault fault) {
   return std::count(options.skip.begin(), options.skip.end(), fault) == 0;
 }
@@ -113,6 +133,7 @@ std::uint64_t CheckReport::total() const {
 
 CheckReport check(const Scene& scene, const Layout& layout, const CheckOptions& options) {
   check_options(options);
+  refuse_absurd_poses(layout);
   CheckReport report;
   const Survey survey(scene.compiled(), layout, options, report.warnings);
   for (const Group& group : survey.groups()) {

@@ -5,6 +5,7 @@
 
 #include "faults.hpp"
 #include "strew/editor.hpp"
+#include "support/errors.hpp"
 
 namespace strew::test {
 namespace {
@@ -72,6 +73,16 @@ TEST(Check, ABaseThatStandsOffASlopeFloatsUnlessTheRecipeAsksForThat) {
   recipe.layers[0].style = {.max_sink = 0.2};
   const CheckReport deep = check(Scene(recipe), scatter(sinking, {.region = Region{2, 2, 38, 38}}));
   EXPECT_EQ(deep.count(Fault::buried), report.instances);
+}
+
+TEST_F(Planted, AnAbsurdPoseIsRefusedByItsId) {
+  const std::size_t index = tree({20, 20});
+  const std::string id = std::to_string(layout.instances.ids[index]);
+  const auto audit = [&] { check(scene, layout); };
+  layout.instances.scales[index].y = 1e30F;
+  EXPECT_TRUE(fails_with(ErrorKind::input, {id, "its scale"}, audit));
+  layout.instances.rotations[index] = {5, 5, 5, 1e20F};
+  EXPECT_TRUE(fails_with(ErrorKind::input, {id, "its rotation"}, audit));
 }
 
 TEST_F(Planted, OffTheTerrainIsFloating) {
