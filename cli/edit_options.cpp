@@ -44,7 +44,18 @@ std::shared_ptr<const Stamp> stamp_from(const Arguments& arguments) {
   Stamp stamp{.angle = arguments.number("--stamp-angle").value_or(0)};
   stamp.mask.file = {arguments.text("--stamp"), arguments.text("--stamp-channel")};
   Warnings warnings;
-  load_mask(stamp.mask, {}, warnings);
+  try {
+    load_mask(stamp.mask, {}, warnings);
+  } catch (const Error& error) {
+    // A mask's advice names a recipe's key.
+    constexpr std::string_view kKey = "add \"channel\"";
+    const auto& [place, problem, fix] = error.message();
+    if (!fix.starts_with(kKey)) {
+      throw;
+    }
+    throw Error(error.kind(), place, problem,
+                "give --stamp-channel" + fix.substr(kKey.size(), fix.find(", or ") - kKey.size()));
+  }
   print_warnings(warnings);
   stamp.mask.file.path = path_for_log(arguments, arguments.path("--stamp"));
   return std::make_shared<const Stamp>(std::move(stamp));

@@ -47,12 +47,20 @@ HandEdit hand_edit_from(const Arguments& arguments) {
 // Read before the log is held, since `strew select` may still be writing them.
 std::vector<std::uint64_t> ids_from(const Arguments& arguments) {
   std::vector<std::uint64_t> ids;
+  std::size_t others = 0;
   for (const std::string& word : arguments.has("--id") ? arguments.texts("--id") : Names{"-"}) {
     for (const ListedId& listed : word == "-" ? read_ids(word) : parse_ids(word, "--id")) {
       if (listed.layer.empty() || listed.layer == arguments.text("--layer")) {
         ids.push_back(listed.id);
+      } else {
+        ++others;
       }
     }
+  }
+  if (others > 0) {
+    print_warnings({Message{"--layer " + arguments.text("--layer"),
+                            "ids of other layers were passed over: " + std::to_string(others),
+                            "make one edit for each layer"}});
   }
   return ids;
 }

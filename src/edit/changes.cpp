@@ -124,11 +124,12 @@ bool stand_alike(const Side& before, std::size_t old_row, const Side& after, std
 class LayerComparison {
  public:
   LayerComparison(std::optional<LayerView> before, std::optional<LayerView> after, Finder& finder,
-                  bool lists, Changes& changes)
+                  bool lists, bool may_move, Changes& changes)
       : before_{std::move(before), &spare_},
         after_{std::move(after), &finder.space()},
         spare_(finder.space().cache()),
         lists_(lists),
+        may_move_(may_move),
         changes_(changes) {
     for (Side* side : {&before_, &after_}) {
       if (side->layer) {
@@ -154,6 +155,7 @@ class LayerComparison {
       after_.place(box, counts_all);
       compare_rows(box);
     });
+    pair_moves();
   }
 
   [[nodiscard]] const LayerChanges& counts() const { return counts_; }
@@ -196,54 +198,67 @@ class LayerComparison {
     }
   }
 
+  void note_removed(const Box& box, std::size_t row) {
+    note(before_, box, row, counts_.removed, changes_.removed);
+    if (may_move_) {
+      gone_.push_back(before_.space->rows().id(row));
+    }
+  }
+
+  void note_added(const Box& box, std::size_t row) {
+    note(after_, box, row, counts_.added, changes_.added);
+    if (may_move_) {
+      come_.push_back(after_.space->rows().id(row));
+    }
+  }
+
+  // An instance that moved was found as removed from one place and added to another.
+  void pair_moves() {
+    std::sort(gone_.begin(), gone_.end());
+    std::sort(come_.begin(), come_.end());
+    std::vector<std::uint64_t> ids;
+    std::set_intersection(gone_.begin(), gone_.end(), come_.begin(), come_.end(),
+                          std::back_inserter(ids));
+    const auto moved = [&](const Instance& one) {
+      return one.layer == counts_.layer && std::binary_search(ids.begin(), ids.end(), one.id);
+    };
+    std::copy_if(changes_.added.begin(), changes_.added.end(), std::back_inserter(changes_.changed),
+                 moved);
+    std::erase_if(changes_.removed, moved);
+    std::erase_if(changes_.added, moved);
+    counts_.added -= ids.size();
+    counts_.removed -= ids.size();
+    counts_.changed += ids.size();
+  }
+
   void compare_rows(const Box& box) {
     const Candidates& a = before_.space->rows();
     const Candidates& b = after_.space->rows();
     auto old = before_.by_id.begin();
     for (const auto& [id, row] : after_.by_id) {
       for (; old != before_.by_id.end() && old->first < id; ++old) {
-        note(before_, box, old->second, counts_.removed, changes_.removed);
+        note_removed(box, old->second);
       }
       if (old == before_.by_id.end() || old->first != id || a.x[old->second] != b.x[row] ||
           a.z[old->second] != b.z[row]) {
-        note(after_, box, row, counts_.added, changes_.added);
+        note_added(box, row);
       } else if (!stand_alike(before_, (old++)->second, after_, row)) {
         note(after_, box, row, counts_.changed, changes_.changed);
       }
     }
     for (; old != before_.by_id.end(); ++old) {
-      note(before_, box, old->second, counts_.removed, changes_.removed);
+      note_removed(box, old->second);
     }
   }
 
   Side before_, after_;
   Workspace spare_;
   std::vector<const LayerPlan*> plans_;
-  bool lists_;
+  bool lists_, may_move_;
+  std::vector<std::uint64_t> gone_, come_;  // Ids, kept only if instances may move.
   Changes& changes_;
   LayerChanges counts_;
 };
-
-// An instance that moved was found as removed from one place and added to another.
-void pair_moves(Changes& changes, LayerChanges& counts) {
-  const auto ids_in = [&](const std::vector<Instance>& list) {
-    std::set<std::uint64_t> ids;
-    for (auto one = list.rbegin(); one != list.rend() && one->layer == counts.layer; ++one) {
-      ids.insert(one->id);
-    }
-    return ids;
-  };
-  const std::set<std::uint64_t> gone = ids_in(changes.removed);
-  const std::set<std::uint64_t> come = ids_in(changes.added);
-  const auto moved = [&](const Instance& one) {
-    return one.layer == counts.layer && gone.contains(one.id) && come.contains(one.id);
-  };
-  std::copy_if(changes.added.begin(), changes.added.end(), std::back_inserter(changes.changed),
-               moved);
-  std::erase_if(changes.removed, moved);
-  const std::size_t count = std::erase_if(changes.added, moved);
-  counts = {counts.layer, counts.added - count, counts.removed - count, counts.changed + count};
-}
 
 std::string why_stroke_did_nothing(const Stroke& stroke, const CompiledScene& scene,
                                    const Step* blamed) {
@@ -276,17 +291,22 @@ std::string why_stroke_did_nothing(const Stroke& stroke, const CompiledScene& sc
     if (!adds && outlook_of(plan, part).added > 0) {
       also = "; strokes leave moved, pinned and added instances alone";
     }
+    if (stroke.tool == Tool::paint && !stroke.ignore_rules &&
+        std::any_of(plan.steps.begin(), plan.steps.end(),
+                    [](const SharedStep& step) { return step->traits().filter; })) {
+      also = "; the layer's rules still apply (see --ignore-rules)";
+    }
   }
   const char* unless = stroke.brush.sphere ? ", or the sphere misses the ground" : "";
   if (stroke.tool == Tool::reapply) {
     return fmt::format("no instance under the brush is affected by that{}{}", unless, also);
   }
-  return adds ? fmt::format(
-                    "the coverage is already what the stroke asks for, or too little more "
-                    "to bring in an instance{}",
-                    unless)
-              : fmt::format("no instance under the brush is above a coverage of {:g}{}{}", target,
-                            unless, also);
+  const char* problem =
+      adds ? "the coverage is already what the stroke asks for, or too little more to bring in "
+             "an instance"
+           : "the coverage is already as low as the stroke asks for, or too little more to hold "
+             "an instance";
+  return fmt::format("{}{}{}", problem, unless, also);
 }
 
 std::string why_nothing(const Edit& edit, const CompiledScene& scene, const Step* blamed) {
@@ -326,13 +346,13 @@ Changes find_changes(const CompiledScene& before, const CompiledScene& after, co
   const Area area = area_of_edit(edit, before, after);
   const Step* blamed = nullptr;
   for (const auto& [old_layer, new_layer] : pairs) {
+    // Companions follow their parent's place and footprint.
+    const bool may_move = is_hand_edit(edit) ||
+                          (new_layer && after.recipe.layers[new_layer->index].arrangement.around);
     LayerComparison comparison(old_layer, new_layer, finder,
-                               options.list_instances || is_hand_edit(edit), changes);
+                               options.list_instances || is_hand_edit(edit), may_move, changes);
     comparison.compare(area, options.control, std::holds_alternative<Stroke>(edit.action));
     LayerChanges counts = comparison.counts();
-    if (is_hand_edit(edit)) {
-      pair_moves(changes, counts);
-    }
     if (counts.added + counts.removed + counts.changed > 0) {
       changes.layers.push_back(std::move(counts));
     }

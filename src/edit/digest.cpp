@@ -4,6 +4,7 @@
 
 #include "core/hash.hpp"
 #include "edit/index.hpp"
+#include "scene/arrangement_plan.hpp"
 
 namespace strew {
 namespace {
@@ -134,6 +135,9 @@ std::uint64_t EditDigests::of(std::size_t layer, const Box& box) {
   }
   add_held(digest, *edits->held, info, around);
   add_names(digest, *edits->held, around);
+  for (const std::size_t rival : rivals_of(scene_.recipe, layer)) {
+    add_held(digest, *edits_of(scene_, rival)->held, scene_.info.layers[rival], around);
+  }
   for (std::size_t other = 0; other < scene_.layers.size(); ++other) {
     const auto& avoided = scene_.recipe.layers[other].avoid;
     const auto gap = avoided.find(info.name);

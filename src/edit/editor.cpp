@@ -13,6 +13,7 @@
 #include "edit/routing.hpp"
 #include "recipe/surface_checks.hpp"
 #include "recipe/validate.hpp"
+#include "scene/arrangement_plan.hpp"
 #include "scene/planner.hpp"
 
 namespace strew {
@@ -59,12 +60,18 @@ Scene extended(const CompiledScene& before, std::shared_ptr<const EditLog> log,
   auto scene = std::make_shared<CompiledScene>(before);
   scene->recipe.edit_log = std::move(log);
   Warnings warnings;
-  index_edits(*scene, scene->recipe.edit_log->size() - 1, warnings);
+  const EditLog& edits = *scene->recipe.edit_log;
+  index_edits(*scene, edits.size() - 1, warnings);
   // Each edited layer is tried alone, so that it keeps its count unless it reads another of them.
   for (std::size_t i = 0; i < scene->layers.size(); ++i) {
     if (scene->edits[i] != before.edits[i]) {
       auto plans = std::exchange(scene->layers, before.layers);
       scene->layers[i] = nullptr;
+      if (!std::holds_alternative<Stroke>(edits[edits.size() - 1]->action)) {
+        for (const std::size_t rival : rivals_of(scene->recipe, i)) {
+          scene->layers[rival] = nullptr;
+        }
+      }
       drop_dependants(*scene);
       for (std::size_t j = 0; j < plans.size(); ++j) {
         scene->layers[j] = plans[j] ? scene->layers[j] : nullptr;

@@ -5,6 +5,7 @@
 
 #include "cluster/clusters.hpp"
 #include "edit/probe.hpp"
+#include "place/outline.hpp"
 #include "place/place.hpp"
 #include "place/row_index.hpp"
 
@@ -84,11 +85,24 @@ class Clearer {
 double reach_of(const LayerPlan& layer, const Room& room,
                 const std::vector<LockedNeighbour>& neighbours) {
   double reach =
-      std::max({room.spacing, room.drift, 2 * layer.largest_footprint + room.gap.value_or(0)});
+      std::max({room.spacing, room.drift, 2 * outline_reach(layer) + room.gap.value_or(0)});
+  for (const SharedLayerEdits& rival : room.rivals) {
+    reach = std::max(reach, layer.largest_footprint + rival->held->largest_footprint);
+  }
   for (const auto& [edits, gap] : neighbours) {
     reach = std::max(reach, layer.largest_footprint + gap + edits->held->largest_footprint);
   }
   return reach * (1 + 1e-6) + 2 * kPositionStep;
+}
+
+// Whether the base of a row that rests is within `gap` of that of a held instance of its layer.
+bool lies_across(const Work& work, std::size_t row, const Held& held, double gap) {
+  const InstanceRecord& record = *held.standing.record;
+  const Region base = work.layer.assets[held.asset].base.value_or(Region{});
+  const MapPoint apart{metres(work.box.x0 + work.rows.x[row] - held.x),
+                       metres(work.box.z0 + work.rows.z[row] - held.z)};
+  return are_within(outline_of(base, record.rotation, record.scale),
+                    outline_of(work.layer, work.rows, row), apart, gap);
 }
 
 class RoomRule final : public Step {
@@ -119,21 +133,30 @@ class RoomRule final : public Step {
       clearer.clear(from.x0, from.z0, reach,
                     [&](std::size_t row, double) { return rows.id(row) == name.id; });
     });
-    edits_->held->standing.for_each(around, [&](const Held& held) {
+    const auto make_room = [&](const Held& held, bool own) {
       const InstanceName& name = held.standing.record->name;
       const bool same_pattern = name.fingerprint == work.layer.fingerprint;
       const bool by_footprint =
-          room_.gap || (room_.spacing == 0 && held.displaced && !held.standing.locked);
+          (own && room_.gap) || (room_.spacing == 0 && held.displaced && !held.standing.locked);
+      const double gap = own ? room_.gap.value_or(0) : 0;
       // A grid's own neighbours can be a rounding nearer than its spacing.
       const double spacing =
           std::max(room_.spacing - (same_pattern && !held.displaced ? kPositionStep : 0), 0.0);
+      const auto overlaps = [&](std::size_t row, double squared) {
+        const double apart = held.footprint + gap + rows.footprint[row];
+        return own && rests(work.layer) ? lies_across(work, row, held, gap)
+                                        : squared < apart * apart;
+      };
       clearer.clear(held.x, held.z, reach, [&](std::size_t row, double squared) {
         squared += rise_squared(row, held);
-        const double apart = held.footprint + room_.gap.value_or(0) + rows.footprint[row];
-        return squared < spacing * spacing || (by_footprint && squared < apart * apart) ||
+        return squared < spacing * spacing || (by_footprint && overlaps(row, squared)) ||
                (same_pattern && rows.id(row) == name.id);
       });
-    });
+    };
+    edits_->held->standing.for_each(around, [&](const Held& held) { make_room(held, true); });
+    for (const SharedLayerEdits& rival : room_.rivals) {
+      rival->held->standing.for_each(around, [&](const Held& held) { make_room(held, false); });
+    }
     for (const LockedNeighbour& neighbour : neighbours_) {
       neighbour.edits->held->standing.for_each(around, [&](const Held& held) {
         // Those placed by hand may have stood on this layer's instances all along.
@@ -280,7 +303,8 @@ SharedStep make_lock_rule(const SharedLayerEdits& edits) {
 SharedStep make_room_rule(const LayerPlan& layer, const SharedLayerEdits& edits, const Room& room,
                           std::vector<LockedNeighbour> neighbours) {
   const HeldInstances& held = *edits->held;
-  return held.standing.entries().empty() && held.taken.entries().empty() && neighbours.empty()
+  return held.standing.entries().empty() && held.taken.entries().empty() && neighbours.empty() &&
+                 room.rivals.empty()
              ? nullptr
              : std::make_shared<RoomRule>(layer, edits, room, std::move(neighbours));
 }

@@ -13,6 +13,8 @@ struct Room {
   /// instances that were moved or added.
   std::optional<double> gap;
   double drift = 0;  ///< How far an instance can move without a change of fingerprint.
+  /// Of the layers that share its pattern, and so its spacing, and have such instances.
+  std::vector<SharedLayerEdits> rivals;
 };
 
 /// Another layer that avoids this one, and whose locked instances can no longer give way.

@@ -6,6 +6,7 @@
 #include "edit/coverage.hpp"
 #include "edit/held_steps.hpp"
 #include "edit/index.hpp"
+#include "scene/arrangement_plan.hpp"
 
 namespace strew {
 
@@ -68,6 +69,12 @@ void EditPlanner::add_hand_edits() const {
       room.gap = gap->second;
     } else if (gap != avoided.end() && !edits_of(draft_.scene, i)->held->zones.empty()) {
       neighbours.push_back({edits_of(draft_.scene, i), gap->second});
+    }
+  }
+  for (const std::size_t rival : rivals_of(draft_.scene.recipe, draft_.index)) {
+    SharedLayerEdits theirs = edits_of(draft_.scene, rival);
+    if (active_ && !theirs->held->standing.entries().empty()) {
+      room.rivals.push_back(std::move(theirs));
     }
   }
   SharedStep held = make_held_step(edits_);

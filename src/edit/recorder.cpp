@@ -7,14 +7,17 @@
 #include <cmath>
 #include <utility>
 
+#include "arrange/resting.hpp"
 #include "core/hash.hpp"
 #include "core/portable_math.hpp"
 #include "edit/checks.hpp"
 #include "edit/index.hpp"
 #include "edit/probe.hpp"
+#include "place/outline.hpp"
 #include "place/pose.hpp"
 #include "place/standing.hpp"
 #include "recipe/style_keys.hpp"
+#include "scene/arrangement_plan.hpp"
 
 namespace strew {
 namespace {
@@ -158,8 +161,13 @@ void Recorder::settle(InstanceRecord& record, bool realign) {
   style.yaw = {yaw, yaw};
   style.tilt = 0;
   style.max_sink = kFarthestHeight;
-  const LayerPlan local{
-      .ground = posed.layer.ground, .assets = posed.layer.assets, .styles = {style}};
+  const float footprint =
+      static_cast<float>(style.footprint) * std::max(record.scale.x, record.scale.z);
+  const LayerPlan local{.ground = posed.layer.ground,
+                        .assets = {posed.layer.assets[record.asset]},
+                        .styles = {style},
+                        .largest_footprint = footprint};
+  const bool lies = realign && rests(local);
   Work work{local, posed.box, posed.rows, posed.space, posed.scratch};
   Candidates& rows = work.rows;
   sample_ground(work);
@@ -169,23 +177,28 @@ void Recorder::settle(InstanceRecord& record, bool realign) {
                 "duplicate or move an instance that is on the wall, without snapping it");
   }
   const std::int32_t ground = posed.layer.covers_whole ? 0 : rows.y[0];
-  rows.style[0] = 0;
-  rows.footprint[0] =
-      static_cast<float>(style.footprint) * std::max(record.scale.x, record.scale.z);
-  if (realign && style.align > 0) {
+  rows.asset[0] = rows.style[0] = 0;
+  rows.footprint[0] = footprint;
+  rows.scale_x[0] = record.scale.x;
+  rows.scale_z[0] = record.scale.z;
+  if (realign && !lies && style.align > 0) {
     Candidates::forget(rows.heading);
     Candidates::forget(rows.lean_x);
     make_rotation_step(local)->apply(work);
-    record.rotation = {rows.rotation_x[0], rows.rotation_y[0], rows.rotation_z[0],
-                       rows.rotation_w[0]};
+  } else {
+    std::tie(rows.rotation_x[0], rows.rotation_y[0], rows.rotation_z[0], rows.rotation_w[0]) =
+        std::tie(q.x, q.y, q.z, q.w);
   }
-  std::tie(rows.rotation_x[0], rows.rotation_y[0], rows.rotation_z[0], rows.rotation_w[0]) =
-      std::tie(q.x, q.y, q.z, q.w);
-  for (const SharedStep& step : {make_sink_rule(local), make_offset_step(local)}) {
+  const SharedStep sink =
+      lies ? make_rest_rule(local, kFarthestHeight, rest_step(layer_.scene, posed.layer))
+           : make_sink_rule(local);
+  for (const SharedStep& step : {sink, make_offset_step(local)}) {
     if (step) {
       step->apply(work);
     }
   }
+  record.rotation = {rows.rotation_x[0], rows.rotation_y[0], rows.rotation_z[0],
+                     rows.rotation_w[0]};
   record.lift = metres(rows.y[0] - ground);
 }
 
@@ -268,7 +281,8 @@ Records Recorder::add(const MapPoint& at, const std::string& asset, const HandEd
   record.scale = how.scale ? Vec3{1, 1, 1} : drawn.scale;
   record.values = drawn.attributes;
   transform(record, {.rotate = how.rotate, .scale = how.scale});
-  settle(record, how.snap);
+  const bool leans = how.rotate && (how.rotate->x != 0 || how.rotate->z != 0);
+  settle(record, how.snap || (rests(layer_.plan()) && !leans));
   record.lift += rounded(move.y);
   return finished({record});
 }

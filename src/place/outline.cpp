@@ -47,15 +47,20 @@ Outline outline_of(const LayerPlan& layer, const Candidates& rows, std::size_t r
   if (!base) {
     return {.rounding = rows.footprint[row]};
   }
-  const double x = rows.rotation_x[row];
-  const double y = rows.rotation_y[row];
-  const double z = rows.rotation_z[row];
-  const double w = rows.rotation_w[row];
-  const MapPoint half{(base->x1 - base->x0) / 2 * rows.scale_x[row],
-                      (base->z1 - base->z0) / 2 * rows.scale_z[row]};
-  const MapPoint middle{(base->x0 + base->x1) / 2 * rows.scale_x[row],
-                        (base->z0 + base->z1) / 2 * rows.scale_z[row]};
-  const bool along_x = lies_along_x(layer, rows, row);
+  return outline_of(
+      *base,
+      {rows.rotation_x[row], rows.rotation_y[row], rows.rotation_z[row], rows.rotation_w[row]},
+      {rows.scale_x[row], 1, rows.scale_z[row]});
+}
+
+Outline outline_of(const Region& base, const Quat& rotation, const Vec3& scale) {
+  const double x = rotation.x;
+  const double y = rotation.y;
+  const double z = rotation.z;
+  const double w = rotation.w;
+  const MapPoint half{(base.x1 - base.x0) / 2 * scale.x, (base.z1 - base.z0) / 2 * scale.z};
+  const MapPoint middle{(base.x0 + base.x1) / 2 * scale.x, (base.z0 + base.z1) / 2 * scale.z};
+  const bool along_x = half.x >= half.z;
   const MapPoint axis = along_x ? MapPoint{1 - 2 * (y * y + z * z), 2 * (x * z - w * y)}
                                 : MapPoint{2 * (x * z + w * y), 1 - 2 * (x * x + y * y)};
   const double length = std::sqrt(axis.x * axis.x + axis.z * axis.z);

@@ -30,6 +30,9 @@ bool lies_along_x(const LayerPlan& layer, const Candidates& rows, std::size_t ro
 /// The row has a footprint, and a rotation too if the layer rests.
 Outline outline_of(const LayerPlan& layer, const Candidates& rows, std::size_t row);
 
+/// Of one instance whose asset has this rectangular base.
+Outline outline_of(const Region& base, const Quat& rotation, const Vec3& scale);
+
 /// No outline of the layer reaches further from its origin, in metres.
 double outline_reach(const LayerPlan& layer);
 

@@ -165,31 +165,44 @@ void plan_clump_rule(const LayerDraft& draft) {
   }
 }
 
+std::vector<std::size_t> rivals_of(const Recipe& recipe, std::size_t layer) {
+  const std::optional<Compete>& own = recipe.layers[layer].arrangement.compete;
+  std::vector<std::size_t> rivals;
+  for (std::size_t i = 0; own && i < recipe.layers.size(); ++i) {
+    const std::optional<Compete>& other = recipe.layers[i].arrangement.compete;
+    if (i != layer && other && other->group == own->group) {
+      rivals.push_back(i);
+    }
+  }
+  return rivals;
+}
+
 void plan_competition(const LayerDraft& draft, void (*plan_filters)(const LayerDraft&)) {
   const std::optional<Compete>& own = draft.layer.arrangement.compete;
   if (!own) {
     return;
   }
   std::vector<Species> species{species_of(draft, draft.index, *own, plan_filters)};
-  const std::vector<Layer>& layers = draft.scene.recipe.layers;
-  for (std::size_t i = 0; i < layers.size(); ++i) {
-    const std::optional<Compete>& other = layers[i].arrangement.compete;
-    if (i != draft.index && other && other->group == own->group) {
-      species.push_back(species_of(draft, i, *other, plan_filters));
-    }
+  for (const std::size_t i : rivals_of(draft.scene.recipe, draft.index)) {
+    const std::optional<Compete>& other = draft.scene.recipe.layers[i].arrangement.compete;
+    species.push_back(species_of(draft, i, other.value_or(Compete{}), plan_filters));
   }
   draft.add(make_competition_rule(own->group, std::move(species)));
+}
+
+double rest_step(const CompiledScene& scene, const LayerPlan& plan) {
+  // A mesh has no quads, so it is felt every quarter of a metre.
+  const MapPoint quad = plan.ground == scene.ground && scene.recipe.terrain.heights
+                            ? frame_of(scene.recipe.terrain).spacing
+                            : MapPoint{0.5, 0.5};
+  return std::min(quad.x, quad.z) / 2;
 }
 
 void plan_resting(const LayerDraft& draft, const std::vector<SharedStep>& turning) {
   const Layer& layer = draft.layer;
   const LayerPlan& plan = draft.plan;
-  // A mesh has no quads, so it is felt every quarter of a metre.
-  const MapPoint quad = plan.ground == draft.scene.ground && draft.scene.recipe.terrain.heights
-                            ? frame_of(draft.scene.recipe.terrain).spacing
-                            : MapPoint{0.5, 0.5};
   draft.add(make_rest_rule(plan, layer.arrangement.rest.value_or(Rest{}).max_uneven,
-                           std::min(quad.x, quad.z) / 2));
+                           rest_step(draft.scene, plan)));
   for (SharedStep& rule : make_shape_rules(*draft.scene.shapes, layer, plan)) {
     draft.add(make_lengthwise_rule(plan, std::move(rule)));
   }

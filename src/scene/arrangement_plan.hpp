@@ -35,4 +35,10 @@ void plan_resting(const LayerDraft& draft, const std::vector<SharedStep>& turnin
 /// Against a layer other than the draft's own.
 SharedStep avoid_rule_for(const LayerDraft& draft, const std::string& name, double gap);
 
+/// The other layers of the group in which a layer competes.
+std::vector<std::size_t> rivals_of(const Recipe& recipe, std::size_t layer);
+
+/// About how far apart, in metres, the ground is probed under a layer that rests.
+double rest_step(const CompiledScene& scene, const LayerPlan& plan);
+
 }  // namespace strew

@@ -103,6 +103,19 @@ TEST_F(Commands, SayWhatChangedOrWhyNothingDid) {
   EXPECT_TRUE(has(out("paint --layer trees --at 30,30 --radius 10"), "the coverage is already"));
 }
 
+TEST_F(Commands, SayWhatWasPassedOverAndWhichOptionHelps) {
+  const std::string light = "erase --layer trees --at 30,30 --radius 10 --pressure 0.5";
+  out(light);
+  EXPECT_TRUE(has(out(light), "already as low as the stroke asks"));
+
+  folder_.write("ids.txt", out("select --nearest 5,5") + "7\trocks\n8\trocks\n");
+  EXPECT_TRUE(has(run("edit --layer trees --delete", "cat ids.txt |").err, "passed over: 2;"));
+
+  write_image(folder_ / "red.png", {1, 1, 3, {1, 0, 0}});
+  EXPECT_TRUE(has(run("paint --layer trees --at 9,9 --radius 5 --stamp red.png").err,
+                  R"(give --stamp-channel, one of "r", "g", "b")"));
+}
+
 TEST_F(Commands, SelectFeedsEdit) {
   folder_.write("inner.txt", out("select --box 10,10,20,20"));
   folder_.write("ring.txt", out("select --box 0,0,30,30 --subtract inner.txt"));
