@@ -26,10 +26,22 @@ std::string rule_note(const RuleValue& rule) {
   return note.empty() ? "" : "  " + note;
 }
 
-std::string summary_of(const LayerExplanation& layer) {
-  const auto stop = std::find_if(layer.rules.begin(), layer.rules.end(),
+// The first rule that leaves nothing. A species also loses every place that its later rules forbid,
+// and then those are the cause.
+const RuleValue* cause_of_nothing(const std::vector<RuleValue>& rules) {
+  const auto stop = std::find_if(rules.begin(), rules.end(),
                                  [](const RuleValue& rule) { return rule.density_left == 0; });
-  if (layer.density_left == 0 && stop != layer.rules.end()) {
+  if (stop == rules.end()) {
+    return nullptr;
+  }
+  const auto later =
+      std::find_if(stop + 1, rules.end(), [](const RuleValue& rule) { return rule.value == 0; });
+  return stop->rule.starts_with("compete ") && later != rules.end() ? &*later : &*stop;
+}
+
+std::string summary_of(const LayerExplanation& layer) {
+  const RuleValue* stop = cause_of_nothing(layer.rules);
+  if (layer.density_left == 0 && stop != nullptr) {
     return "nothing is scattered here: " + stop->reason;
   }
   return layer.arranged.empty()

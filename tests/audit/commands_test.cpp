@@ -90,6 +90,16 @@ TEST_F(AuditCommands, BudgetsGateAndMistakesAreNotFindings) {
   EXPECT_EQ(run({"explain", "wood.json", "--at", "500,5"}).status, 2);
 }
 
+TEST_F(AuditCommands, ExplainBlamesAShapeAndNotARivalWhereASpeciesIsExcluded) {
+  folder.write("rivals.json", R"({
+      "terrain": {"heightmap": "flat.pgm", "size": [100, 100], "height_range": [0, 1]},
+      "shapes": {"camp": {"circle": [50, 50], "radius": 20}},
+      "layers": [{"name": "pines", "assets": ["builtin:pine"], "spacing": 5,
+                  "compete": {"group": "trees"}, "exclude": ["camp"]}]})");
+  const std::string out = run({"explain", "rivals.json", "--at", "50,50"}).out;
+  EXPECT_NE(out.find("here: its footprint touches an excluded shape"), std::string::npos) << out;
+}
+
 TEST_F(AuditCommands, ExplainSaysWhyNothingIsThere) {
   const CliResult text = run({"explain", "wood.json", "--at", "50,50"});
   EXPECT_EQ(text.status, 0);
