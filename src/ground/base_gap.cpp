@@ -279,8 +279,8 @@ void measure_base_gaps(const SampleGrid& grid, const TerrainFrame& frame, const 
   }
   // A small base may read one more quad than it touches.
   const double margin = widest + std::max(frame.spacing.x, frame.spacing.z);
-  PatchReader reader(grid.raster(), grid.window_of(points.box.grown(units_up(margin) + 1)),
-                     points.count, scratch);
+  PatchReader reader(grid, grid.window_of(points.box.grown(units_up(margin) + 1)), points.count,
+                     scratch);
   const bool holes = grid.raster().traits().may_have_holes;
   SmallBaseQueue small(grid, frame, gaps, scratch);
   for (std::size_t i = 0; i < points.count; ++i) {

@@ -1,5 +1,7 @@
 #include "ground/sample_grid.hpp"
 
+#include <array>
+#include <memory>
 #include <utility>
 
 #include "core/simd.hpp"
@@ -43,7 +45,58 @@ HWY_EXPORT(locate);
 
 namespace {
 
-struct WindowValues : Buffer<float> {};
+constexpr std::size_t kRoomForPatches = 1024;
+
+struct PatchValues : Buffer<float> {};
+
+struct KeptWindow {
+  std::weak_ptr<const Raster> raster;
+  Window window;
+  Buffer<float> values;
+};
+
+// One for each of the rasters that were read most lately.
+struct KeptWindows {
+  std::array<KeptWindow, 4> kept;
+  std::size_t next = 0;
+  std::size_t largest = 0;  // All have room for it, so that a warm thread allocates nothing.
+
+  KeptWindow& of(const SharedRaster& raster) {
+    for (KeptWindow& one : kept) {
+      if (one.raster.lock() == raster) {
+        return one;
+      }
+    }
+    KeptWindow& oldest = kept[next++ % kept.size()];
+    oldest.raster = raster;
+    oldest.window = {};
+    return oldest;
+  }
+
+  void make_room(std::size_t size) {
+    if (size > largest) {
+      largest = size;
+      for (KeptWindow& one : kept) {
+        one.values.reserve(size);
+      }
+    }
+  }
+};
+
+bool holds(const Window& outer, const Window& inner) {
+  return inner.column >= outer.column && inner.row >= outer.row &&
+         inner.column + inner.columns <= outer.column + outer.columns &&
+         inner.row + inner.rows <= outer.row + outer.rows;
+}
+
+// A little more all round, so that the same read serves for sinking.
+Window widened(const Window& window, const Raster& raster) {
+  const int margin = std::min({window.columns / 16, window.rows / 16, 4});
+  const int column = std::max(window.column - margin, 0);
+  const int row = std::max(window.row - margin, 0);
+  return {column, row, std::min(window.column + window.columns + margin, raster.columns()) - column,
+          std::min(window.row + window.rows + margin, raster.rows()) - row};
+}
 
 SampleAxis axis_of(double from, double to, int samples) {
   return {from * kUnitsPerMetre, (samples - 1) / ((to - from) * kUnitsPerMetre), samples - 2};
@@ -79,7 +132,7 @@ const Quads& SampleGrid::quads_under(const Points& points, Scratch& scratch) con
   float* top_right = quads.top_right.reserve(count);
   float* bottom_left = quads.bottom_left.reserve(count);
   float* bottom_right = quads.bottom_right.reserve(count);
-  PatchReader reader(*raster_, window_of(points.box), count, scratch);
+  PatchReader reader(*this, window_of(points.box), count, scratch);
   for (std::size_t i = 0; i < count; ++i) {
     const Patch patch = reader.read({column[i], row[i], 2, 2});
     top_left[i] = patch.values[0];
@@ -90,21 +143,30 @@ const Quads& SampleGrid::quads_under(const Points& points, Scratch& scratch) con
   return quads;
 }
 
-PatchReader::PatchReader(const Raster& raster, const Window& window, std::size_t points,
+PatchReader::PatchReader(const SampleGrid& grid, const Window& window, std::size_t points,
                          Scratch& scratch)
-    : raster_(raster),
-      window_(window),
-      values_(scratch.get<WindowValues>()),
-      // A patch read alone costs as much as about thirty samples of a window.
-      whole_(size_of(window) <= 30 * points) {
-  if (whole_) {
-    raster.read(window, values_.reserve(size_of(window)));
+    : raster_(grid.raster()), patch_(scratch.get<PatchValues>()) {
+  patch_.reserve(kRoomForPatches);
+  auto& windows = scratch.get<KeptWindows>();
+  KeptWindow& kept = windows.of(grid.shared_raster());
+  if (!holds(kept.window, window)) {
+    // A patch read alone costs as much as about thirty samples of a window.
+    if (size_of(window) > 30 * points) {
+      return;
+    }
+    const Window wider = widened(window, raster_);
+    kept.window = {};
+    windows.make_room(size_of(wider));
+    raster_.read(wider, kept.values.data());
+    kept.window = wider;
   }
+  window_ = kept.window;
+  whole_ = kept.values.data();
 }
 
 Patch PatchReader::read_alone(const Window& patch) {
-  raster_.read(patch, values_.reserve(size_of(patch)));
-  return {values_.data(), static_cast<std::size_t>(patch.columns)};
+  raster_.read(patch, patch_.reserve(size_of(patch)));
+  return {patch_.data(), static_cast<std::size_t>(patch.columns)};
 }
 
 }  // namespace strew

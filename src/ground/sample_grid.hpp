@@ -44,6 +44,7 @@ class SampleGrid {
   SampleGrid(SharedRaster raster, const Region& extent);
 
   [[nodiscard]] const Raster& raster() const { return *raster_; }
+  [[nodiscard]] const SharedRaster& shared_raster() const { return raster_; }
   [[nodiscard]] const SampleAxis& x() const { return x_; }
   [[nodiscard]] const SampleAxis& z() const { return z_; }
 
@@ -59,20 +60,19 @@ class SampleGrid {
 };
 
 /// Reads small patches within one window. Dense points share one read of the whole window, and
-/// sparse ones read their own few samples, so the cost follows the number of points.
+/// sparse ones read their own few samples, so the cost follows the number of points. The last few
+/// windows are kept, since every layer of a cell asks for the same ones.
 class PatchReader {
  public:
-  PatchReader(const Raster& raster, const Window& window, std::size_t points, Scratch& scratch);
-
-  [[nodiscard]] bool holds_window() const { return whole_; }
+  PatchReader(const SampleGrid& grid, const Window& window, std::size_t points, Scratch& scratch);
 
   /// Lasts until the next call.
   Patch read(const Window& patch) {
-    if (!whole_) {
+    if (whole_ == nullptr) {
       return read_alone(patch);
     }
     const auto stride = static_cast<std::size_t>(window_.columns);
-    return {&values_[(patch.row - window_.row) * stride + (patch.column - window_.column)], stride};
+    return {&whole_[(patch.row - window_.row) * stride + (patch.column - window_.column)], stride};
   }
 
  private:
@@ -80,8 +80,8 @@ class PatchReader {
 
   const Raster& raster_;
   Window window_;
-  Buffer<float>& values_;
-  bool whole_;
+  const float* whole_ = nullptr;
+  Buffer<float>& patch_;
 };
 
 }  // namespace strew

@@ -86,8 +86,8 @@ void stop_darts_near(const Candidates& points, std::int32_t spacing, SparseDarts
         const std::size_t at = static_cast<std::size_t>(r) * columns + c;
         const auto near = are_near(kFew, hn::LoadU(kFew, dart_x + at) - hn::Set(kFew, x),
                                    hn::LoadU(kFew, dart_z + at) - hn::Set(kFew, z), spacing);
-        hn::StoreU(hn::IfThenElse(near, hn::Set(kFew, kDead), hn::LoadU(kFew, priority + at)), kFew,
-                   priority + at);
+        // With no load, which would wait on the last point's overlapping store.
+        hn::BlendedStore(hn::Set(kFew, kDead), near, kFew, priority + at);
       }
     }
   }
