@@ -55,6 +55,18 @@ TEST_P(Golden, AWorldOfManySquares) {
   EXPECT_EQ(hash(recipe), 12951846230635542585U);
 }
 
+// Footprints and heights are measured from the models, so reshaping one moves instances.
+TEST_P(Golden, BuiltInModels) {
+  Recipe recipe = one_layer(hills(2, 60, 60));
+  recipe.layers[0].spacing = 1;
+  recipe.layers[0].assets.clear();
+  for (const char* name : {"pine", "broadleaf", "bush", "fern", "grass", "rock", "decal", "palm",
+                           "banana", "flower", "log", "fence"}) {
+    recipe.layers[0].assets.push_back({.mesh = std::string("builtin:") + name});
+  }
+  EXPECT_EQ(hash(recipe), 3U);
+}
+
 INSTANTIATE_TEST_SUITE_P(Threads, Golden, testing::Values(1, 2, 7));
 
 }  // namespace
