@@ -30,12 +30,16 @@ foreach(area IN LISTS areas)
 endforeach()
 
 # Tests whose names start with Golden pin results, and must hold on every SIMD target.
-foreach(target scalar sse4 avx2 avx512 neon)
+set(simd_targets scalar sse4 avx2 avx512)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64|ARM64")
+  set(simd_targets scalar neon)
+endif()
+foreach(target IN LISTS simd_targets)
   foreach(area IN LISTS areas)
     if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${area}/golden_test.cpp)
       add_test(NAME ${area}.Golden.${target} COMMAND strew_${area}_tests --gtest_filter=*Golden*)
       set_tests_properties(${area}.Golden.${target} PROPERTIES ENVIRONMENT STREW_SIMD=${target}
-                           SKIP_REGULAR_EXPRESSION "PASSED  . 0 tests")
+                           SKIP_REGULAR_EXPRESSION "this CPU has no")
     endif()
   endforeach()
 endforeach()

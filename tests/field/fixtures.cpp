@@ -153,10 +153,14 @@ Shape random_shape(Dice& dice, const Region& region, double size, bool may_be_sm
               .width = dice.between(0, size / 4),
               .closed = dice.chance(0.3),
               .smooth = smooth};
-    default:
-      return {.polygon = star(dice, at, size),
-              .holes = std::vector(dice.below(2), star(dice, at, size / 4)),
+    default: {
+      // One at a time, since compilers evaluate arguments in different orders.
+      const std::vector<MapPoint> outline = star(dice, at, size);
+      const int holes = dice.below(2);
+      return {.polygon = outline,
+              .holes = std::vector(holes, star(dice, at, size / 4)),
               .smooth = smooth};
+    }
   }
 }
 

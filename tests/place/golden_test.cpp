@@ -64,7 +64,7 @@ TEST_P(Golden, BuiltInModels) {
                            "banana", "flower", "log", "fence"}) {
     recipe.layers[0].assets.push_back({.mesh = std::string("builtin:") + name});
   }
-  EXPECT_EQ(hash(recipe), 3U);
+  EXPECT_EQ(hash(recipe), 9648166914272117459U);
 }
 
 INSTANTIATE_TEST_SUITE_P(Threads, Golden, testing::Values(1, 2, 7));
