@@ -3,6 +3,7 @@ import os
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -23,17 +24,15 @@ class Run:
 
 def run_once(command: Sequence[str | Path], **environment: str) -> Run:
     """Times a whole process, which must succeed."""
-    start = time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True,
-                          env=os.environ | environment) as process:
-        assert process.stdout is not None
-        output = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = os.waitstatus_to_exitcode(status)
-    seconds = time.perf_counter() - start
-    if process.returncode != 0:
-        sys.exit(f"{command[0]} failed with status {process.returncode}")
-    return Run(seconds, usage.ru_maxrss * 1024 / 1e6, output)
+    # GNU time reads the peak, since a child of this process would start from this one's own.
+    with tempfile.NamedTemporaryFile("r") as peak:
+        start = time.perf_counter()
+        process = subprocess.run(["/usr/bin/time", "-f", "%M", "-o", peak.name, *command],
+                                 stdout=subprocess.PIPE, text=True, env=os.environ | environment)
+        seconds = time.perf_counter() - start
+        if process.returncode != 0:
+            sys.exit(f"{command[0]} failed with status {process.returncode}")
+        return Run(seconds, int(peak.read()) * 1024 / 1e6, process.stdout)
 
 
 def median_run(repeats: int, once: Callable[[], Run]) -> Run:

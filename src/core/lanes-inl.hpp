@@ -9,6 +9,7 @@
 
 #include <hwy/highway.h>
 
+#include <array>
 #include <cstdint>
 
 #include "core/hash.hpp"
@@ -50,10 +51,33 @@ HWY_INLINE V pick(Mask mask, V yes, V no) {
   return hn::IfThenElse(hn::RebindMask(hn::DFromV<V>(), mask), yes, no);
 }
 
+#if HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_SSE4
+/// For each set of mask bits, the lanes that it names. Highway 1.0's Compress has such a table too,
+/// but GCC copies it to the stack on every call, which makes whole runs several times slower.
+alignas(64) inline constexpr auto kKeptLanes = [] {
+  std::array<std::array<std::int32_t, kLanes>, 1U << kLanes> table{};
+  for (std::size_t bits = 0; bits < table.size(); ++bits) {
+    for (std::size_t lane = 0, kept = 0; lane < kLanes; ++lane) {
+      if ((bits >> lane & 1U) != 0) {
+        table[bits][kept++] = static_cast<std::int32_t>(lane);
+      }
+    }
+  }
+  return table;
+}();
+#endif
+
 /// Stores the lanes of `value` that `mask` names next to each other. May write a whole vector.
 template <class Mask, class V, class T>
 HWY_INLINE void store_kept(V value, Mask mask, T* to) {
-  store(hn::Compress(value, hn::RebindMask(hn::DFromV<V>(), mask)), to);
+  constexpr hn::DFromV<V> kTag;
+#if HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_SSE4
+  std::array<std::uint8_t, 8> bits{};
+  hn::StoreMaskBits(kTag, hn::RebindMask(kTag, mask), bits.data());
+  store(hn::TableLookupLanes(value, hn::SetTableIndices(kTag, kKeptLanes[bits[0]].data())), to);
+#else
+  store(hn::Compress(value, hn::RebindMask(kTag, mask)), to);
+#endif
 }
 
 HWY_INLINE U32 mix(U32 value) {

@@ -215,6 +215,7 @@ class SmallBaseQueue {
         widest_(frame.triangulation == Triangulation::bilinear
                     ? 0
                     : 0.49 * std::min(frame.spacing.x, frame.spacing.z)),
+        holes_(grid.raster().traits().may_have_holes),
         gaps_(gaps),
         bases_(scratch.get<SmallBases>()) {
     bases_.count = 0;
@@ -229,14 +230,14 @@ class SmallBaseQueue {
     }
     const Patch patch = reader.read({column - 1, row - 1, 3, 3});
     const std::size_t n = bases_.count;
-    float sum = 0;
     for (std::size_t down = 0; down < 3; ++down) {
       for (std::size_t across = 0; across < 3; ++across) {
-        sum += bases_.stored[3 * down + across][n] = patch.values[down * patch.stride + across];
+        const float stored = patch.values[down * patch.stride + across];
+        if (holes_ && std::isnan(stored)) {
+          return false;
+        }
+        bases_.stored[3 * down + across][n] = stored;
       }
-    }
-    if (std::isnan(sum)) {
-      return false;
     }
     bases_.x[n] = static_cast<float>(x - column);
     bases_.z[n] = static_cast<float>(z - row);
@@ -264,6 +265,7 @@ class SmallBaseQueue {
   const TerrainFrame& frame_;
   int last_column_, last_row_;
   double widest_;
+  bool holes_;
   float* gaps_;
   SmallBases& bases_;
   std::array<std::size_t, SmallBases::kMost> indices_{};

@@ -21,6 +21,7 @@ Squares::Squares(const LayerPlan& layer, const Box& area, double most_candidates
 std::optional<Square> Squares::next() {
   constexpr std::int64_t kLargest = std::int64_t{1} << kLargestBits;
   constexpr std::int64_t kSmallest = std::int64_t{1} << kUnitBits;
+  constexpr std::int64_t kWide = 2048 * kSmallest;
   while (!area_.empty() && (pending_count_ > 0 || root_z_ < area_.z1)) {
     if (pending_count_ == 0) {
       pending_[pending_count_++] = {root_x_, root_z_, root_x_ + kLargest, root_z_ + kLargest};
@@ -41,7 +42,9 @@ std::optional<Square> Squares::next() {
       continue;
     }
     const std::int64_t half = (whole.x1 - whole.x0) / 2;
-    if (density * layer_.source->area_in(whole) <= most_candidates_ || half < kSmallest) {
+    // Margins cost a sparse layer nothing, so its squares can hold fewer and be shared by threads.
+    const double most = 2 * half > kWide ? most_candidates_ / 16 : most_candidates_;
+    if (density * layer_.source->area_in(whole) <= most || half < kSmallest) {
       return Square{whole, box,
                     density * layer_.source->area_in(box) + static_cast<double>(outlook.added)};
     }

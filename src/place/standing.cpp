@@ -13,9 +13,13 @@ struct SinkScratch {
   Buffer<float> gaps;
 };
 
+// Rounds as units_nearest does, without a call to floor for every instance.
 std::int32_t moved(std::int32_t y, double up) {
+  const double units = std::clamp(up, -1e6, 1e6) * kUnitsPerMetre + 0.5;
+  const auto whole = static_cast<std::int64_t>(units);
   return static_cast<std::int32_t>(
-      std::clamp<std::int64_t>(y + units_nearest(up), -2 * kHighestUnit, 2 * kHighestUnit));
+      std::clamp<std::int64_t>(y + whole - (static_cast<double>(whole) > units ? 1 : 0),
+                               -2 * kHighestUnit, 2 * kHighestUnit));
 }
 
 class SinkRule final : public Step {

@@ -20,7 +20,7 @@ namespace fs = std::filesystem;
 using namespace world;
 
 // Cells come in Z order and finish every layer at once, so little is ever wanted again.
-constexpr std::size_t kPlacedBytesAThread = std::size_t{8} << 20U;
+constexpr std::size_t kPlacedBytesAThread = std::size_t{4} << 20U;
 
 std::vector<std::size_t> baked_layers(const CompiledScene& scene, const Control& control) {
   std::vector<std::size_t> layers;

@@ -15,7 +15,7 @@ constexpr std::string_view kCachePrefix = "raster-";
 // A change near a cell's edge costs its neighbour too, so blocks are a small part of a cell.
 int block_side(const Raster& raster, const Region& extent, int cell_size) {
   constexpr double kBlocksAcrossACell = 16;
-  constexpr double kMostBlocks = 3e5;
+  constexpr double kMostBlocks = 1e5;
   constexpr int kLargestUsualSide = 64;
   const double samples = static_cast<double>(raster.columns()) * raster.rows();
   const double across_a_cell = cell_size * std::sqrt(samples / Box::of(extent).area());
