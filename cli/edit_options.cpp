@@ -229,7 +229,7 @@ std::vector<Option> with_edit_options(std::vector<Option> own) {
                                  max_instances_option()});
 }
 
-std::vector<Option> with_stroke_options(std::vector<Option> own) {
+std::vector<Option> with_stroke_options(const std::vector<Option>& own) {
   const std::vector<Option> first = with_brush_options(
       {{"--layer", "NAME", "The layer to change; may be repeated", Use::repeated},
        {"--asset", "NAME", "Only this asset; may be repeated", Use::repeated},

@@ -24,7 +24,7 @@ PaintBrush brush_along_path(const Arguments& arguments);
 std::vector<Option> with_edit_options(std::vector<Option> own);
 
 /// The same with --layer, --asset and a brush.
-std::vector<Option> with_stroke_options(std::vector<Option> own);
+std::vector<Option> with_stroke_options(const std::vector<Option>& own);
 
 /// Holds the log, loads the recipe, lets `change` make one edit, appends it and prints what it did.
 int make_edit(const Arguments& arguments, const std::function<Changes(Editor&)>& change);

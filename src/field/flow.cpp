@@ -77,7 +77,7 @@ class Drainage {
       const std::uint32_t index = arrivals[front.top().second];
       front.pop();
       rising_.push_back(index);
-      for (std::uint8_t way = 0; way < kAround.size(); ++way) {
+      for (std::uint8_t way = 0; way < static_cast<std::uint8_t>(kAround.size()); ++way) {
         const std::uint32_t next = beside(index, way);
         if (came_by_[next] == kUnreached && !std::isnan(levels_[next])) {
           levels_[next] = std::max(levels_[next], levels_[index]);

@@ -87,6 +87,17 @@ void load_row(const std::uint8_t* from, std::size_t step, int count, float* valu
   }
 }
 
+constexpr int kRowsAhead = 3;
+
+// Each row of a window on a wide raster lies in another page, which the CPU does not foresee.
+void prefetch([[maybe_unused]] const std::uint8_t* start, [[maybe_unused]] std::size_t size) {
+#ifdef __GNUC__
+  for (std::size_t offset = 0; offset < std::min<std::size_t>(size, 1024); offset += 64) {
+    __builtin_prefetch(start + offset);
+  }
+#endif
+}
+
 SharedRaster channel_of(const SampleLayout& layout, int channel) {
   Raster::Traits traits{.columns = layout.columns,
                         .rows = layout.rows,
@@ -108,8 +119,11 @@ SharedRaster channel_of(const SampleLayout& layout, int channel) {
       layout.data.bytes.data() + channel * (layout.planar ? stride * layout.rows : size);
   return raster_from(traits, [=, owner = layout.data.owner](const Window& window, float* values) {
     for (int row = 0; row < window.rows; ++row, values += window.columns) {
-      loader(first + (window.row + row) * stride + window.column * step, step, window.columns,
-             values);
+      const std::uint8_t* from = first + (window.row + row) * stride + window.column * step;
+      if (row + kRowsAhead < window.rows) {
+        prefetch(from + kRowsAhead * stride, window.columns * step);
+      }
+      loader(from, step, window.columns, values);
     }
   });
 }
@@ -161,7 +175,8 @@ void check_size(const std::string& place, std::int64_t columns, std::int64_t row
 }
 
 Buffer::Buffer(const std::string& place, std::uint64_t size) {
-  const bool allowed = size <= kMostDecodedBytes && size <= std::numeric_limits<std::size_t>::max();
+  const bool allowed =
+      size <= std::min<std::uint64_t>(kMostDecodedBytes, std::numeric_limits<std::size_t>::max());
   data = static_cast<std::uint8_t*>(allowed ? std::calloc(size, 1) : nullptr);
   if (data == nullptr) {
     throw Error(ErrorKind::input, place,
