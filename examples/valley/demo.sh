@@ -26,6 +26,6 @@ The scene:   $out/valley.glb  (for any glTF viewer that has instancing)
 The map:     $out/preview.png
 The recipe:  $recipe
 
-To fly through it in wind (this needs "npm ci" before the build):
+To fly through it in wind (if npm was installed when Strew was built):
   $bin/strew view $recipe --terrain-image $out/colour.png
 TEXT
