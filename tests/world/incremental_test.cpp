@@ -283,7 +283,13 @@ TEST(Incremental, EqualsACleanBuildAfterEveryRandomEdit) {
     build_world(Scene(recipe), folder.path(), options);
     Files before = files_in(folder.path());
     for (int step = 0; step < 12; ++step) {
-      const std::string change = meddler.meddle();
+      std::string change = "a refused edit";
+      try {
+        change = meddler.meddle();
+      } catch (const Error& error) {
+        // A random hand edit may fall in a lock. Any other refusal is a fault.
+        ASSERT_EQ(error.message().problem, "that place is locked");
+      }
       const Scene scene(recipe);
       const BuildReport report = build_world(scene, folder.path(), options);
       Files after = files_in(folder.path());
