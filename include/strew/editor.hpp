@@ -9,7 +9,7 @@
 #include <variant>
 #include <vector>
 
-#include "strew/recipe/edits.hpp"
+#include "strew/edits.hpp"
 #include "strew/scatter.hpp"
 
 namespace strew {

@@ -9,7 +9,7 @@
 
 #include "strew/geometry.hpp"
 #include "strew/model.hpp"
-#include "strew/raster_file.hpp"
+#include "strew/terrain.hpp"
 
 namespace strew {
 
@@ -29,6 +29,9 @@ struct AssetInfo {
   std::optional<Range> cull;    ///< Fade from, gone at.
   std::vector<LodInfo> lods;    ///< Nearest first. `model` is level 0, and lods[0] level 1.
   int lightmap_resolution = 0;  ///< Texels along an instance's tile; 0 for no light map.
+  EngineAssets engine;
+  bool collision = false;  ///< An engine should make its instances solid.
+  bool shadows = true;     ///< They cast shadows.
 };
 
 struct LayerInfo {

@@ -52,6 +52,17 @@ struct Model {
 
 using SharedModel = std::shared_ptr<const Model>;
 
+/// What an engine's project already has for an asset. Importers then use that, and the asset's own
+/// model is only a stand-in. Empty where there is nothing. See docs/engines.md.
+struct EngineAssets {
+  std::string unreal;   ///< A static mesh or a foliage type, such as "/Game/Trees/Pine".
+  std::string unity;    ///< A prefab or a mesh, such as "Assets/Trees/Pine.prefab".
+  std::string godot;    ///< A Mesh resource, such as "res://trees/pine.res".
+  std::string blender;  ///< The name of a collection or an object.
+  std::string usd;      ///< A layer to reference, such as "./trees/pine.usd".
+  friend bool operator==(const EngineAssets&, const EngineAssets&) = default;
+};
+
 /// The box around every position; all zero for an empty model.
 Bounds bounds_of(const Model& model);
 

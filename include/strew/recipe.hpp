@@ -2,23 +2,204 @@
 // Lengths are metres and angles are degrees.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
+#include <utility>
 #include <vector>
 
 #include "strew/geometry.hpp"
 #include "strew/model.hpp"
-#include "strew/recipe/arrangement.hpp"
-#include "strew/recipe/drawing.hpp"
-#include "strew/recipe/fields.hpp"
-#include "strew/recipe/shapes.hpp"
-#include "strew/recipe/surfaces.hpp"
 #include "strew/terrain.hpp"
 
 namespace strew {
+
+// Areas and lines of the map. See docs/shapes.md.
+
+/// What the numbers in a GeoJSON file are.
+enum class Coordinates {
+  world,   ///< The recipe's own x and z.
+  map,     ///< East and north in the system of the terrain's georeference.
+  degrees  ///< Longitude and latitude.
+};
+
+/// Where strew::io finds a shape's parts.
+struct ShapeFile {
+  std::string path;                          ///< GeoJSON; UTF-8, relative to the recipe.
+  std::map<std::string, std::string> where;  ///< Takes the features with these properties.
+  std::string width_property;                ///< The property that holds a line's width.
+  std::optional<Coordinates> coordinates;    ///< Inferred when absent.
+};
+
+/// Exactly one of `circle`, `box`, `polygon`, `path` and `parts` (or their `file`) is set.
+struct Shape {
+  std::optional<MapPoint> circle;  ///< The centre.
+  std::optional<double> radius;
+  std::optional<Region> box;
+  std::vector<MapPoint> polygon;  ///< In either direction; the first point need not be repeated.
+  std::vector<std::vector<MapPoint>> holes;
+  std::vector<MapPoint> path;
+  std::optional<double> width;  ///< Of a path, whose ends are round; 0 when absent.
+  bool closed = false;          ///< The path returns to its first point.
+  bool smooth = false;          ///< A spline runs through the points.
+  /// Shapes of the other kinds, which together are this one. Filled by strew::io or by the caller.
+  std::shared_ptr<const std::vector<Shape>> parts;
+  ShapeFile file;
+};
+
+/// A shape in a layer's `include` or `exclude`. A name alone converts to one.
+struct ShapeUse {
+  std::string shape;
+  double margin = 0;   ///< The gap that footprints keep from its edge; below 0 they may cross it.
+  double falloff = 0;  ///< How far past the margin the density takes to become full.
+
+  ShapeUse() = default;
+  ShapeUse(const char* name) : shape(name) {}
+  ShapeUse(std::string name, double gap = 0, double soft_edge = 0)
+      : shape(std::move(name)), margin(gap), falloff(soft_edge) {}
+  friend bool operator==(const ShapeUse&, const ShapeUse&) = default;
+};
+
+// What fields can drive in a layer. See docs/fields.md.
+
+/// A value over the ground, such as "forest * below(slope, 30, 5)", or just a field's name.
+using Expression = std::string;
+
+/// A colour for each instance, in the attribute "tint": linear red, green and blue.
+struct Tint {
+  std::vector<std::string> colors;  ///< "#rrggbb" in sRGB, spread evenly from 0 to 1.
+  Expression by;                    ///< Where among them an instance lies; at random when empty.
+};
+
+struct Lean {
+  Expression by;      ///< Degrees.
+  Expression toward;  ///< A compass bearing; downhill when empty.
+};
+
+/// A layer's keys that take expressions.
+struct LayerFields {
+  std::vector<Expression> rules;  ///< Each, held to 0 to 1, multiplies the density.
+  Expression size;                ///< Multiplies the scale.
+  std::optional<Tint> tint;
+  std::optional<Lean> lean;
+  std::map<std::string, Expression> attributes;
+};
+
+// How a layer is arranged against paths, other layers and the ground. See docs/arranging.md.
+
+/// Where the model's +Z points.
+enum class Facing { along, inward, outward };
+
+/// Rows of instances beside a shape's centre line or rim.
+struct Along {
+  std::string shape;
+  double interval = 0;
+  std::vector<double> offsets{0};  ///< One row each; to the right of the way that the line runs.
+  bool from_edge = false;          ///< Offsets start at the edge of a path's width.
+  double start = 0;                ///< How far along the line the first stands.
+  double stray = 0;                ///< Each is moved at random by up to this.
+  Facing facing = Facing::along;
+};
+
+/// Companions of each instance of another layer.
+struct Around {
+  std::string layer;
+  std::optional<double> each;       ///< On average, before rules; 4 when absent.
+  Range distance{0, 2};             ///< From the edge of the parent's footprint.
+  std::vector<std::string> assets;  ///< The parents that have companions; all when empty.
+};
+
+/// Gathers a layer into patches, each with its own size and tint.
+struct Clumps {
+  double spacing = 0;           ///< Between their centres, on average.
+  std::optional<Range> radius;  ///< A fifth to half of the spacing when absent.
+  double share = 1;             ///< Of the places for a clump that have one.
+  double softness = 0.5;        ///< The outer share of the radius over which it thins out.
+  Range size{1, 1};             ///< One factor on the scale for a whole clump.
+};
+
+/// Layers of one group share a pattern, and each candidate goes to one of them.
+struct Compete {
+  std::string group;
+  Expression suits;      ///< Multiplies what its own rules make of the ground.
+  double sharpness = 1;  ///< The power to which that is raised.
+};
+
+/// A rectangular base that lies on the ground.
+struct Rest {
+  double max_uneven = 0.25;      ///< The most by which the ground may rise into the base.
+  std::optional<MapPoint> size;  ///< At scale 1, about the origin; the model's own when absent.
+};
+
+struct Arrangement {
+  std::optional<Along> along;
+  std::optional<Around> around;
+  std::optional<Clumps> clumps;
+  std::optional<Compete> compete;
+  std::optional<Rest> rest;
+};
+
+/// One use of a file of layers. strew::io replaces it with those layers as it reads a recipe.
+struct Biome {
+  std::string file;
+  Expression field;                     ///< Multiplies the density of each; 1 when empty.
+  std::vector<ShapeUse> exclude;        ///< Added to each.
+  std::map<std::string, double> avoid;  ///< Added to each.
+};
+
+// Models placed in the world, for layers to grow on or keep clear of. See docs/surfaces.md.
+
+/// Stands for the heightmap wherever surfaces are named.
+inline constexpr std::string_view kTerrainSurface = "terrain";
+
+struct Surface {
+  std::string mesh;   ///< A file relative to the recipe.
+  std::string node;   ///< Takes one node of the file, where it stands in its scene.
+  SharedModel model;  ///< Filled by strew::io or by the caller.
+  Point position;
+  Point rotation;        ///< About Z first, then X, then Y.
+  Point scale{1, 1, 1};  ///< A negative factor mirrors.
+};
+
+/// From the model's space to the world's, column after column as in glTF.
+std::array<double, 16> matrix_of(const Surface& surface);
+
+enum class Cover {
+  above,  ///< The topmost hit of a ray from above.
+  whole   ///< Every face, walls and overhangs too.
+};
+
+enum class ColorChannel { r, g, b, a };
+
+struct VertexColorMask {
+  ColorChannel channel = ColorChannel::r;
+  bool invert = false;
+};
+
+/// What a layer grows on.
+struct LayerSurfaces {
+  std::vector<std::string> on;  ///< When empty: the terrain if it can serve, else every surface.
+  std::map<std::string, double> blocked_by;  ///< The headroom needed under each named surface.
+  std::optional<Range> trace;                ///< The world heights within which ground counts.
+  Cover cover = Cover::above;
+  std::optional<Range> facing;              ///< The angle from straight up to the face's normal.
+  std::map<std::string, double> materials;  ///< Weights by name; any other material weighs 0.
+  std::optional<VertexColorMask> vertex_color;
+};
+
+// Assets, layers and the recipe itself.
+
+/// A coarser mesh for an asset. It takes the asset's `unit_scale`, `rebase` shift and wind.
+struct Lod {
+  std::string mesh;     ///< A file or "builtin:NAME"; the asset's own when empty.
+  std::string node;     ///< Takes one node of the file, without its horizontal offset.
+  SharedModel model;    ///< Filled by strew::io or by the caller; built-ins need none.
+  double distance = 0;  ///< From the camera, at which it takes over.
+};
 
 /// A range that may have a soft edge, which lies inside it.
 struct Band {
@@ -52,6 +233,8 @@ struct Style {
   std::optional<Range> cull;               ///< Fade from, gone at; never when absent.
   std::optional<int> lightmap_resolution;  ///< Texels along an instance's tile; no light map.
   std::optional<int> lightmap_max_atlas;   ///< 4096.
+  std::optional<bool> collision;           ///< False.
+  std::optional<bool> shadows;             ///< True.
 };
 
 struct Asset {
@@ -66,6 +249,7 @@ struct Asset {
   bool wind = false;      ///< strew::io bakes wind into the model; instances then carry a "phase".
   Style style;
   std::vector<Lod> lods;  ///< Nearest first.
+  EngineAssets engine;
 };
 
 /// Horizontal directions stretched over the terrain like a mask, each stored as 0.5 * d + 0.5.
@@ -116,7 +300,7 @@ struct RecipeOrigin {
   std::string default_edits;
 };
 
-class EditLog;  // In strew/recipe/edits.hpp.
+class EditLog;  // In strew/edits.hpp.
 
 struct Recipe {
   int version = 1;
@@ -133,5 +317,9 @@ struct Recipe {
   std::shared_ptr<const EditLog> edit_log;  ///< Strokes and hand edits; null for none.
   RecipeOrigin origin;
 };
+
+/// What masks are stretched over: the heightmap, or without one the box around every surface.
+/// The recipe's files must be loaded.
+Region extent_of(const Recipe& recipe);
 
 }  // namespace strew

@@ -1,14 +1,113 @@
 // The ground that instances stand on, and the masks stretched over it.
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "strew/geometry.hpp"
 #include "strew/raster.hpp"
-#include "strew/raster_file.hpp"
 
 namespace strew {
+
+// What a recipe says of the files that hold its heights and masks.
+
+enum class SampleType { u8, i8, u16, i16, u32, i32, u64, i64, f16, f32, f64 };
+
+enum class ByteOrder { little, big };
+
+/// How files named like "hills_x0_y0.png" join.
+enum class Tiling {
+  single,       ///< The named file stands alone.
+  shared_edge,  ///< Neighbours repeat a row or a column.
+  abutting      ///< They do not.
+};
+
+/// What a file may not say of its own samples. Whatever is absent is read from it, or inferred.
+struct RasterStorage {
+  std::optional<std::array<int, 2>> resolution;  ///< Columns and rows of a raw file.
+  std::optional<SampleType> sample_type;         ///< Of a raw file.
+  std::optional<ByteOrder> byte_order;           ///< Of a raw file; little when absent.
+  std::optional<double> no_data;                 ///< A stored value that marks a hole.
+  std::optional<Tiling> tiles;
+  bool flip_rows = false;  ///< The file's last row comes first.
+};
+
+struct MaskFile {
+  std::string path;  ///< UTF-8, relative to the recipe.
+  /// "r", "g", "b", "a", a band's number from "1" or an EXR channel's name. Needed where the
+  /// channels differ.
+  std::string channel;
+  /// Stored values or palette indices that weigh 1; any other weighs 0.
+  std::vector<int> classes;
+  /// The stored values that weigh 0 and 1, where they are not 0 and full scale.
+  std::optional<Range> value_range;
+  RasterStorage storage;
+};
+
+/// A mask, stretched over the terrain, that cuts holes in it.
+struct HoleMask {
+  MaskFile file;
+  bool invert = false;
+  /// After inverting, a weight at or above this is a hole: 1/2 when absent, 2/3 for Unreal.
+  std::optional<double> threshold;
+};
+
+/// Heights packed into the three colours of a map tile.
+enum class HeightEncoding { terrain_rgb, terrarium };
+
+/// Heights cannot be in degrees.
+enum class Unit { metres, feet, us_survey_feet, degrees };
+
+/// The transform of an Unreal landscape actor, in Unreal's axes.
+struct UnrealLandscape {
+  Point scale{100, 100, 100};
+  Point location;  ///< Centimetres.
+};
+
+/// A Unity terrain, in Unity's axes.
+struct UnityTerrain {
+  Point size{1000, 600, 1000};  ///< Width, height and length.
+  Point position;
+  bool flip_vertically = false;  ///< As in the Import Raw dialog.
+};
+
+/// The settings of the importer of Godot's Terrain3D.
+struct Terrain3dImport {
+  double vertex_spacing = 1;
+  MapPoint import_position;  ///< In samples.
+  double import_scale = 1;
+  double height_offset = 0;
+  Range r16_range{0, 1};
+};
+
+struct HeightmapFile {
+  std::string path;     ///< UTF-8, relative to the recipe.
+  std::string channel;  ///< As for a mask; the first when empty.
+  RasterStorage storage;
+  std::optional<HeightEncoding> encoding;
+  std::optional<Unit> map_units;     ///< Of the file's own cell size.
+  std::optional<Unit> height_units;  ///< Of the file's own heights.
+  std::optional<int> zoom;           ///< Of a Web Mercator tile; with `latitude`, sets the spacing.
+  std::optional<double> latitude;    ///< Degrees north, where the file does not say.
+  int smooth = 0;                    ///< The radius, in samples, over which heights are averaged.
+  std::optional<HoleMask> holes;
+  /// At most one engine's preset. It fills in what the terrain leaves unset.
+  std::optional<UnrealLandscape> unreal;
+  std::optional<UnityTerrain> unity;
+  std::optional<Terrain3dImport> terrain3d;
+};
+
+/// Where a terrain lies on the Earth.
+struct Georeference {
+  std::string crs;                       ///< Such as "EPSG:32632"; empty when the file names none.
+  double east = 0, north = 0;            ///< The first sample, in the system's own units.
+  double east_step = 0, north_step = 0;  ///< From one column, and one row, to the next.
+  friend bool operator==(const Georeference&, const Georeference&) = default;
+};
+
+// The ground itself.
 
 /// How a quad of four samples is filled.
 enum class Triangulation {

@@ -5,7 +5,7 @@
 
 #include "core/hash.hpp"
 #include "place/layer_plan.hpp"
-#include "strew/recipe/arrangement.hpp"
+#include "strew/recipe.hpp"
 
 namespace strew {
 

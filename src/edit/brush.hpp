@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "pattern/candidates.hpp"
-#include "strew/recipe/edits.hpp"
+#include "strew/edits.hpp"
 
 namespace strew {
 

@@ -4,8 +4,8 @@
 #include <string_view>
 
 #include "recipe/describe.hpp"
+#include "strew/edits.hpp"
 #include "strew/error.hpp"
-#include "strew/recipe/edits.hpp"
 
 namespace strew {
 

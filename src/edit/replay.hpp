@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "core/box.hpp"
-#include "strew/recipe/edits.hpp"
+#include "strew/edits.hpp"
 
 namespace strew {
 

@@ -6,7 +6,7 @@
 
 #include "edit/box_tree.hpp"
 #include "place/step.hpp"
-#include "strew/recipe/edits.hpp"
+#include "strew/edits.hpp"
 
 namespace strew {
 

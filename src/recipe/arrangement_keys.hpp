@@ -3,7 +3,7 @@
 
 #include "recipe/field_keys.hpp"
 #include "recipe/shape_keys.hpp"
-#include "strew/recipe/arrangement.hpp"
+#include "strew/recipe.hpp"
 
 namespace strew {
 

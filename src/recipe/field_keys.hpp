@@ -2,7 +2,7 @@
 #pragma once
 
 #include "recipe/describe.hpp"
-#include "strew/recipe/fields.hpp"
+#include "strew/recipe.hpp"
 
 namespace strew {
 

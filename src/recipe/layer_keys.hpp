@@ -43,6 +43,9 @@ void describe(auto& visit, Is<Asset> auto& asset) {
   visit("wind", asset.wind,
         {"Bakes wind data into the model, and gives each instance a `phase`.", "`false`"});
   visit("lods", asset.lods, {.doc = "Coarser meshes, nearest first.", .most_items = kMostLods});
+  visit(
+      "engine", asset.engine,
+      {"What each [engine's](engines.md) project already has for it. `mesh` is then a stand-in."});
   describe(visit, asset.style);
 }
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "recipe/describe.hpp"
-#include "strew/raster_file.hpp"
+#include "strew/terrain.hpp"
 
 namespace strew {
 

@@ -54,6 +54,8 @@ void describe(auto& visit, Is<Style> auto& style) {
         {"The distances from the camera at which instances start to fade, and are gone.", "never",
          between(0, kFarthestPosition)});
   describe_light_maps(visit, style);
+  visit("collision", style.collision, {"Asks the engine to make instances solid.", "`false`"});
+  visit("shadows", style.shadows, {"Whether instances cast shadows in the engine.", "`true`"});
 }
 
 }  // namespace strew

@@ -166,7 +166,10 @@ void describe_assets(CompiledScene& scene, std::size_t layer) {
     const std::string place = scene.place_of_layer(layer, fmt::format("assets[{}]", infos.size()));
     AssetInfo info{.name = asset_name(asset),
                    .mesh = asset.mesh,
-                   .cull = setting(asset, settings, &Style::cull)};
+                   .cull = setting(asset, settings, &Style::cull),
+                   .engine = asset.engine,
+                   .collision = setting(asset, settings, &Style::collision).value_or(false),
+                   .shadows = setting(asset, settings, &Style::shadows).value_or(true)};
     // Layers that use one model alike share it, so that files hold it once.
     for (std::size_t earlier = 0; earlier <= layer && !info.model; ++earlier) {
       for (std::size_t i = 0; i < scene.info.layers[earlier].assets.size(); ++i) {

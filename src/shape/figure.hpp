@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "shape/region_tree.hpp"
-#include "strew/recipe/shapes.hpp"
+#include "strew/recipe.hpp"
 
 namespace strew {
 

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "strew/recipe/shapes.hpp"
+#include "strew/recipe.hpp"
 
 namespace strew {
 

@@ -10,7 +10,7 @@
 #include "core/box.hpp"
 #include "core/buffer.hpp"
 #include "shape/region_tree.hpp"
-#include "strew/recipe/shapes.hpp"
+#include "strew/recipe.hpp"
 
 namespace strew {
 

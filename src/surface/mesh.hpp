@@ -13,7 +13,7 @@
 
 #include "core/box.hpp"
 #include "core/buffer.hpp"
-#include "strew/recipe/surfaces.hpp"
+#include "strew/recipe.hpp"
 #include "surface/vector.hpp"
 
 namespace strew::surface {

@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "strew/edits.hpp"
 #include "strew/io/recipes.hpp"
-#include "strew/recipe/edits.hpp"
 
 namespace strew {
 

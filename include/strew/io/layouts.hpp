@@ -7,7 +7,7 @@
 
 #include "strew/error.hpp"
 #include "strew/layout.hpp"
-#include "strew/recipe/surfaces.hpp"
+#include "strew/recipe.hpp"
 #include "strew/terrain.hpp"
 
 namespace strew {

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "io/text/json.hpp"
-#include "strew/recipe/edits.hpp"
+#include "strew/edits.hpp"
 
 namespace strew {
 

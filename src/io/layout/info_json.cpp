@@ -26,6 +26,22 @@ void write_asset(JsonWriter& json, const AssetInfo& asset) {
   if (asset.lightmap_resolution > 0) {
     json.member("lightmap_resolution", asset.lightmap_resolution);
   }
+  if (asset.engine != EngineAssets{}) {
+    json.key("engine").begin_object();
+    auto write = [&](std::string_view name, const std::string& path, const Key& /*key*/) {
+      if (!path.empty()) {
+        json.member(name, path);
+      }
+    };
+    describe(write, asset.engine);
+    json.end_object();
+  }
+  if (asset.collision) {
+    json.member("collision", true);
+  }
+  if (!asset.shadows) {
+    json.member("shadows", false);
+  }
   json.end_object();
 }
 
@@ -56,6 +72,11 @@ float as_float(const JsonValue& json, double number) {
   return static_cast<float>(number);
 }
 
+bool flag(const JsonValue& json, std::string_view key, bool fallback) {
+  const auto given = json.find(key);
+  return given ? given->boolean() : fallback;
+}
+
 AssetInfo read_asset(const JsonValue& json) {
   AssetInfo asset{.name = json.at("name").text(), .mesh = json.at("mesh").text()};
   const JsonValue bounds = json.at("bounds");
@@ -81,17 +102,22 @@ AssetInfo read_asset(const JsonValue& json) {
     }
     asset.lightmap_resolution = static_cast<int>(resolution->whole());
   }
+  if (const auto engine = json.find("engine")) {
+    auto read = [&](std::string_view name, std::string& path, const Key& /*key*/) {
+      const auto given = engine->find(name);
+      path = given ? given->text() : "";
+    };
+    describe(read, asset.engine);
+  }
+  asset.collision = flag(json, "collision", false);
+  asset.shadows = flag(json, "shadows", true);
   return asset;
 }
 
 LayerInfo read_layer(const JsonValue& json, std::size_t attribute_count) {
   LayerInfo layer{.name = json.at("name").text(), .fingerprint = json.at("fingerprint").whole()};
-  const auto is_set = [&](std::string_view key) {
-    const auto flag = json.find(key);
-    return flag && flag->boolean();
-  };
-  layer.runtime = is_set("runtime");
-  layer.gameplay = is_set("gameplay");
+  layer.runtime = flag(json, "runtime", false);
+  layer.gameplay = flag(json, "gameplay", false);
   for (const JsonValue& asset : json.at("assets").items()) {
     layer.assets.push_back(read_asset(asset));
   }

@@ -1,0 +1,57 @@
+#include "strew/space.hpp"
+
+namespace strew {
+
+// Signs change by subtracting from 0, which never makes a negative zero.
+
+std::vector<std::string> space_names() { return {"gltf", "unreal", "unity", "godot", "blender"}; }
+
+Point position_in(Space space, const Point& position) {
+  const auto [x, y, z] = position;
+  switch (space) {
+    case Space::unreal:
+      return {100 * x, 100 * z, 100 * y};
+    case Space::unity:
+      return {0 - x, y, z};
+    case Space::blender:
+      return {x, 0 - z, y};
+    default:
+      return position;
+  }
+}
+
+Point position_from(Space space, const Point& position) {
+  const auto [x, y, z] = position;
+  switch (space) {
+    case Space::unreal:
+      return {x / 100, z / 100, y / 100};
+    case Space::unity:
+      return {0 - x, y, z};
+    case Space::blender:
+      return {x, z, 0 - y};
+    default:
+      return position;
+  }
+}
+
+// Mirroring the axes also reverses the sense of a turn.
+Quat rotation_in(Space space, const Quat& rotation) {
+  const auto [x, y, z, w] = rotation;
+  switch (space) {
+    case Space::unreal:
+      return {0 - x, 0 - z, 0 - y, w};
+    case Space::unity:
+      return {x, 0 - y, 0 - z, w};
+    case Space::blender:
+      return {x, 0 - z, y, w};
+    default:
+      return rotation;
+  }
+}
+
+Vec3 scale_in(Space space, const Vec3& scale) {
+  const bool z_is_up = space == Space::unreal || space == Space::blender;
+  return z_is_up ? Vec3{scale.x, scale.z, scale.y} : scale;
+}
+
+}  // namespace strew
