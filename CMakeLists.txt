@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(Strew VERSION 0.1.0 LANGUAGES C CXX)
+project(Strew VERSION 1.0.0 LANGUAGES C CXX)
 
 option(STREW_BUILD_IO "Build the file formats, the baker and the CLI" ON)
 option(STREW_BUILD_TESTS "Build the tests, benchmarks and examples" ${PROJECT_IS_TOP_LEVEL})

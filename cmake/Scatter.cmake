@@ -6,4 +6,6 @@ find_package(TBB REQUIRED)
 
 strew_library(scatter core recipe builtin ground pattern shape place surface field arrange cluster scene edit runtime audit)
 target_link_libraries(strew_scatter PRIVATE fmt::fmt hwy::hwy TBB::tbb)
-target_compile_definitions(strew_scatter PRIVATE STREW_VERSION="${PROJECT_VERSION}")
+# On one file, so that a new version recompiles no other.
+set_source_files_properties(${PROJECT_SOURCE_DIR}/src/core/version.cpp PROPERTIES
+                            COMPILE_DEFINITIONS STREW_VERSION="${PROJECT_VERSION}")
