@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
+#include "io/text/json_writer.hpp"
 #include "strew/audit.hpp"
-#include "strew/io/json_writer.hpp"
 
 namespace strew::cli {
 

@@ -6,8 +6,8 @@
 #include <cctype>
 
 #include "console.hpp"
+#include "io/text/json_writer.hpp"
 #include "recipe_options.hpp"
-#include "strew/io/json_writer.hpp"
 #include "strew/io/rasters.hpp"
 #include "terrain_options.hpp"
 

@@ -4,7 +4,7 @@
 #include <array>
 
 #include "console.hpp"
-#include "strew/io/json_writer.hpp"
+#include "io/text/json_writer.hpp"
 
 namespace strew::cli {
 namespace {

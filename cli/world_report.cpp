@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "console.hpp"
-#include "strew/io/json_writer.hpp"
+#include "io/text/json_writer.hpp"
 #include "terrain_options.hpp"
 
 namespace strew::cli {

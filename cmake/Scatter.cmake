@@ -4,7 +4,7 @@ find_package(fmt REQUIRED)
 find_package(hwy REQUIRED)
 find_package(TBB REQUIRED)
 
-strew_library(scatter core recipe builtin ground pattern shape place surface field arrange cluster scene edit runtime audit)
+strew_library(scatter core recipe builtin ground pattern shape place surface field arrange cluster edit scene editor runtime audit)
 target_link_libraries(strew_scatter PRIVATE fmt::fmt hwy::hwy TBB::tbb)
 # On one file, so that a new version recompiles no other.
 set_source_files_properties(${PROJECT_SOURCE_DIR}/src/core/version.cpp PROPERTIES

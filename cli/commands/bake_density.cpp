@@ -6,9 +6,9 @@
 #include <cmath>
 
 #include "console.hpp"
+#include "io/text/json_writer.hpp"
 #include "recipe_options.hpp"
 #include "strew/editor.hpp"
-#include "strew/io/json_writer.hpp"
 #include "strew/io/rasters.hpp"
 #include "terrain_options.hpp"
 

@@ -8,9 +8,9 @@
 
 #include "command.hpp"
 #include "console.hpp"
+#include "io/text/json_writer.hpp"
 #include "recipe_options.hpp"
 #include "strew/field.hpp"
-#include "strew/io/json_writer.hpp"
 #include "strew/io/rasters.hpp"
 
 namespace strew::cli {

@@ -5,8 +5,8 @@
 #include <system_error>
 
 #include "console.hpp"
+#include "io/text/json_writer.hpp"
 #include "recipe_options.hpp"
-#include "strew/io/json_writer.hpp"
 #include "strew/io/layouts.hpp"
 #include "strew/io/rasters.hpp"
 #include "strew/io/text_file.hpp"

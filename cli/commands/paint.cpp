@@ -1,7 +1,7 @@
 // strew paint, erase and reapply: one stroke each.
 
 #include "edit_options.hpp"
-#include "strew/io/json_writer.hpp"
+#include "io/text/json_writer.hpp"
 
 namespace strew::cli {
 namespace {

@@ -7,8 +7,8 @@
 
 #include "console.hpp"
 #include "edit_options.hpp"
+#include "io/text/json_writer.hpp"
 #include "recipe_options.hpp"
-#include "strew/io/json_writer.hpp"
 
 namespace strew::cli {
 namespace {

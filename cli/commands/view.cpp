@@ -6,8 +6,8 @@
 #include <thread>
 
 #include "console.hpp"
+#include "io/text/json_writer.hpp"
 #include "recipe_options.hpp"
-#include "strew/io/json_writer.hpp"
 #include "strew/io/layouts.hpp"
 #include "strew/io/recipes.hpp"
 #include "strew/io/viewer.hpp"

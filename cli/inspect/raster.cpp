@@ -4,7 +4,7 @@
 
 #include "console.hpp"
 #include "inspect/inspect.hpp"
-#include "strew/io/json_writer.hpp"
+#include "io/text/json_writer.hpp"
 #include "strew/io/rasters.hpp"
 #include "terrain_options.hpp"
 

@@ -4,8 +4,8 @@
 
 #include "console.hpp"
 #include "inspect/inspect.hpp"
+#include "io/text/json_writer.hpp"
 #include "recipe_options.hpp"
-#include "strew/io/json_writer.hpp"
 #include "terrain_options.hpp"
 
 namespace strew::cli {

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <utility>
 
-#include "edit/index.hpp"
 #include "edit/probe.hpp"
+#include "scene/edit_index.hpp"
 
 namespace strew {
 namespace {

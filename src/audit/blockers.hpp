@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "edit/finder.hpp"
+#include "editor/finder.hpp"
 #include "strew/audit.hpp"
 
 namespace strew {

@@ -6,7 +6,7 @@
 #include <tuple>
 
 #include "audit/survey.hpp"
-#include "edit/index.hpp"
+#include "scene/edit_index.hpp"
 
 namespace strew {
 namespace {

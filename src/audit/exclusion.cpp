@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "audit/member_rows.hpp"
-#include "edit/index.hpp"
+#include "scene/edit_index.hpp"
 
 namespace strew {
 namespace {

@@ -5,9 +5,9 @@
 
 #include "audit/member_rows.hpp"
 #include "edit/brush.hpp"
-#include "edit/index.hpp"
 #include "edit/probe.hpp"
 #include "place/standing.hpp"
+#include "scene/edit_index.hpp"
 
 namespace strew {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "core/parallel.hpp"
 #include "core/suggest.hpp"
-#include "edit/index.hpp"
+#include "scene/edit_index.hpp"
 
 namespace strew {
 namespace {

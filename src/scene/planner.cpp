@@ -7,7 +7,6 @@
 #include <cmath>
 
 #include "core/hash.hpp"
-#include "edit/plan_edits.hpp"
 #include "place/assets.hpp"
 #include "place/avoid.hpp"
 #include "place/filters.hpp"
@@ -20,6 +19,7 @@
 #include "scene/assets.hpp"
 #include "scene/density.hpp"
 #include "scene/drawing.hpp"
+#include "scene/edit_plan.hpp"
 #include "scene/field_plan.hpp"
 #include "scene/surface_plan.hpp"
 

@@ -5,12 +5,12 @@
 #include <utility>
 
 #include "core/suggest.hpp"
-#include "edit/index.hpp"
-#include "edit/routing.hpp"
 #include "field/terrain_maps.hpp"
 #include "recipe/validate.hpp"
 #include "scene/assets.hpp"
 #include "scene/drawing.hpp"
+#include "scene/edit_index.hpp"
+#include "scene/edit_routing.hpp"
 #include "scene/field_plan.hpp"
 #include "scene/planner.hpp"
 #include "scene/surface_plan.hpp"

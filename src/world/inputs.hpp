@@ -5,7 +5,7 @@
 #include <map>
 #include <mutex>
 
-#include "edit/digest.hpp"
+#include "editor/digest.hpp"
 #include "scene/compiled_scene.hpp"
 #include "world/raster_hashes.hpp"
 

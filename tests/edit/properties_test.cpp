@@ -6,8 +6,8 @@
 #include <map>
 #include <set>
 
-#include "edit/digest.hpp"
 #include "edit/editing.hpp"
+#include "editor/digest.hpp"
 #include "strew/io/edits.hpp"
 #include "support/paths.hpp"
 

@@ -9,7 +9,7 @@
 #include <nlohmann/json.hpp>
 #include <random>
 
-#include "strew/io/json_writer.hpp"
+#include "io/text/json_writer.hpp"
 #include "support/errors.hpp"
 
 namespace strew {

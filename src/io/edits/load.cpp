@@ -7,9 +7,9 @@
 #include <set>
 #include <system_error>
 
-#include "edit/routing.hpp"
 #include "io/edits/format.hpp"
 #include "recipe/validate.hpp"
+#include "scene/edit_routing.hpp"
 #include "strew/io/edits.hpp"
 #include "strew/io/rasters.hpp"
 

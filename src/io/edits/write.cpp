@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "io/edits/format.hpp"
+#include "io/text/json_writer.hpp"
 #include "strew/io/edits.hpp"
-#include "strew/io/json_writer.hpp"
 
 namespace strew {
 namespace {

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "strew/io/json_writer.hpp"
+#include "io/text/json_writer.hpp"
 
 namespace strew::gltf {
 

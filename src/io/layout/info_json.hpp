@@ -2,7 +2,7 @@
 #pragma once
 
 #include "io/text/json.hpp"
-#include "strew/io/json_writer.hpp"
+#include "io/text/json_writer.hpp"
 #include "strew/layout.hpp"
 
 namespace strew {

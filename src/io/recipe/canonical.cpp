@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "io/text/json_writer.hpp"
 #include "recipe/recipe_keys.hpp"
-#include "strew/io/json_writer.hpp"
 #include "strew/io/recipes.hpp"
 
 namespace strew {

@@ -8,10 +8,10 @@
 #include "core/hash.hpp"
 #include "io/recipe/expand.hpp"
 #include "io/text/json.hpp"
+#include "io/text/json_writer.hpp"
 #include "recipe/key_limits.hpp"
 #include "recipe/recipe_keys.hpp"
 #include "recipe/validate.hpp"
-#include "strew/io/json_writer.hpp"
 #include "strew/io/recipes.hpp"
 
 namespace strew {

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "io/recipe/catalogue.hpp"
-#include "strew/io/json_writer.hpp"
+#include "io/text/json_writer.hpp"
 #include "strew/io/recipes.hpp"
 
 namespace strew {

@@ -8,9 +8,9 @@
 #include "io/file/files.hpp"
 #include "io/recipe/canonical.hpp"
 #include "io/recipe/survey.hpp"
+#include "io/text/json_writer.hpp"
 #include "io/text/text.hpp"
 #include "recipe/describe.hpp"
-#include "strew/io/json_writer.hpp"
 #include "strew/io/rasters.hpp"
 #include "strew/io/recipes.hpp"
 

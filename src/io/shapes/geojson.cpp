@@ -9,9 +9,9 @@
 #include "core/suggest.hpp"
 #include "io/file/files.hpp"
 #include "io/shapes/projection.hpp"
+#include "io/text/json_writer.hpp"
 #include "recipe/shape_keys.hpp"
 #include "shape/region_tree.hpp"
-#include "strew/io/json_writer.hpp"
 
 namespace strew {
 namespace {

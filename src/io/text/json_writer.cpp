@@ -1,4 +1,4 @@
-#include "strew/io/json_writer.hpp"
+#include "io/text/json_writer.hpp"
 
 #include <fmt/core.h>
 

@@ -1,5 +1,5 @@
 #include "io/file/files.hpp"
-#include "strew/io/json_writer.hpp"
+#include "io/text/json_writer.hpp"
 #include "strew/io/trails.hpp"
 
 namespace strew {

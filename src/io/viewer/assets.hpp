@@ -1,9 +1,9 @@
 // The page's models, with wind baked into those that are plants.
 #pragma once
 
+#include "io/text/json_writer.hpp"
 #include "io/viewer/draft.hpp"
 #include "strew/error.hpp"
-#include "strew/io/json_writer.hpp"
 #include "strew/layout.hpp"
 
 namespace strew::viewer {

@@ -4,8 +4,8 @@
 #include <map>
 #include <tuple>
 
+#include "io/text/json_writer.hpp"
 #include "io/viewer/draft.hpp"
-#include "strew/io/json_writer.hpp"
 #include "strew/layout.hpp"
 
 namespace strew::viewer {

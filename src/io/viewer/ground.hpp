@@ -3,8 +3,8 @@
 
 #include <vector>
 
+#include "io/text/json_writer.hpp"
 #include "io/viewer/draft.hpp"
-#include "strew/io/json_writer.hpp"
 #include "strew/terrain.hpp"
 
 namespace strew::viewer {

@@ -1,8 +1,8 @@
 // Turns what a user asks of some instances into the records that the log holds.
 #pragma once
 
-#include "edit/finder.hpp"
 #include "edit/layer_edits.hpp"
+#include "editor/finder.hpp"
 
 namespace strew {
 

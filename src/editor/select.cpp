@@ -6,8 +6,8 @@
 
 #include "edit/brush.hpp"
 #include "edit/checks.hpp"
-#include "edit/finder.hpp"
-#include "edit/index.hpp"
+#include "editor/finder.hpp"
+#include "scene/edit_index.hpp"
 
 namespace strew {
 namespace {

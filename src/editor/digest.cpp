@@ -1,10 +1,10 @@
-#include "edit/digest.hpp"
+#include "editor/digest.hpp"
 
 #include <bit>
 
 #include "core/hash.hpp"
-#include "edit/index.hpp"
 #include "scene/arrangement_plan.hpp"
+#include "scene/edit_index.hpp"
 
 namespace strew {
 namespace {

@@ -1,4 +1,4 @@
-#include "edit/routing.hpp"
+#include "scene/edit_routing.hpp"
 
 #include <algorithm>
 #include <set>

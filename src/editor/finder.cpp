@@ -1,4 +1,4 @@
-#include "edit/finder.hpp"
+#include "editor/finder.hpp"
 
 #include <fmt/core.h>
 
@@ -7,7 +7,7 @@
 
 #include "cluster/clusters.hpp"
 #include "core/suggest.hpp"
-#include "edit/index.hpp"
+#include "scene/edit_index.hpp"
 
 namespace strew {
 namespace {

@@ -1,13 +1,13 @@
-#include "edit/index.hpp"
+#include "scene/edit_index.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <utility>
 
-#include "edit/routing.hpp"
 #include "place/filters.hpp"
 #include "recipe/validate.hpp"
+#include "scene/edit_routing.hpp"
 #include "scene/surface_plan.hpp"
 
 namespace strew {

@@ -1,12 +1,12 @@
-#include "edit/plan_edits.hpp"
+#include "scene/edit_plan.hpp"
 
 #include <algorithm>
 #include <utility>
 
 #include "edit/coverage.hpp"
 #include "edit/held_steps.hpp"
-#include "edit/index.hpp"
 #include "scene/arrangement_plan.hpp"
+#include "scene/edit_index.hpp"
 
 namespace strew {
 

@@ -6,9 +6,9 @@
 
 #include "core/parallel.hpp"
 #include "edit/checks.hpp"
-#include "edit/finder.hpp"
-#include "edit/index.hpp"
 #include "edit/probe.hpp"
+#include "editor/finder.hpp"
+#include "scene/edit_index.hpp"
 
 namespace strew {
 namespace {

@@ -1,7 +1,7 @@
 // What one edit changed, found by placing the part of the map that it can reach, before and after.
 #pragma once
 
-#include "edit/finder.hpp"
+#include "editor/finder.hpp"
 
 namespace strew {
 

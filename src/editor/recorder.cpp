@@ -1,4 +1,4 @@
-#include "edit/recorder.hpp"
+#include "editor/recorder.hpp"
 
 #include <fmt/core.h>
 
@@ -11,13 +11,13 @@
 #include "core/hash.hpp"
 #include "core/portable_math.hpp"
 #include "edit/checks.hpp"
-#include "edit/index.hpp"
 #include "edit/probe.hpp"
 #include "place/outline.hpp"
 #include "place/pose.hpp"
 #include "place/standing.hpp"
 #include "recipe/style_keys.hpp"
 #include "scene/arrangement_plan.hpp"
+#include "scene/edit_index.hpp"
 
 namespace strew {
 namespace {

@@ -1,4 +1,4 @@
-#include "edit/changes.hpp"
+#include "editor/changes.hpp"
 
 #include <fmt/core.h>
 
@@ -8,8 +8,8 @@
 #include <utility>
 
 #include "edit/brush.hpp"
-#include "edit/index.hpp"
-#include "edit/routing.hpp"
+#include "scene/edit_index.hpp"
+#include "scene/edit_routing.hpp"
 #include "scene/run.hpp"
 
 namespace strew {

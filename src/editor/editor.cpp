@@ -6,14 +6,14 @@
 #include <deque>
 #include <utility>
 
-#include "edit/changes.hpp"
 #include "edit/checks.hpp"
-#include "edit/index.hpp"
-#include "edit/recorder.hpp"
-#include "edit/routing.hpp"
+#include "editor/changes.hpp"
+#include "editor/recorder.hpp"
 #include "recipe/surface_checks.hpp"
 #include "recipe/validate.hpp"
 #include "scene/arrangement_plan.hpp"
+#include "scene/edit_index.hpp"
+#include "scene/edit_routing.hpp"
 #include "scene/planner.hpp"
 
 namespace strew {
