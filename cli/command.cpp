@@ -1,12 +1,13 @@
 #include "command.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <utility>
 
+#include "core/from_chars.hpp"
 #include "strew/error.hpp"
 
 namespace strew::cli {
@@ -27,7 +28,7 @@ std::optional<Number> parse(std::string_view text) {
   text.remove_prefix(std::min(text.find_first_not_of(" +"), text.size()));
   text = text.substr(0, text.find_last_not_of(' ') + 1);
   Number value{};
-  const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), value);
+  const auto [end, failure] = number_from_chars(text.data(), text.data() + text.size(), value);
   return failure == std::errc() && end == text.data() + text.size() ? std::optional(value)
                                                                     : std::nullopt;
 }

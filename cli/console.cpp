@@ -1,11 +1,12 @@
 #include "console.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <atomic>
 #include <csignal>
 #include <utility>
+
+#include "core/platform.hpp"
 
 namespace strew::cli {
 namespace {
@@ -23,6 +24,8 @@ void on_interrupt(int number) {
 }
 
 }  // namespace
+
+void prepare_process() { platform::survive_file_size_limit(); }
 
 std::string printable(std::string_view text) {
   std::string safe;
@@ -73,7 +76,7 @@ void Job::clear() {
 }
 
 bool Job::show(double done) {
-  if (Clock::now() >= next_shown_ && isatty(STDERR_FILENO) != 0) {
+  if (Clock::now() >= next_shown_ && platform::stderr_is_terminal()) {
     fmt::print(stderr, "\r{} {:3.0f}%", label_, 100 * done);
     on_screen_ = true;
     next_shown_ = Clock::now() + kBetweenUpdates;

@@ -10,6 +10,9 @@
 
 namespace strew::cli {
 
+/// Call it before any command runs.
+void prepare_process();
+
 /// Text from a user's file, with the characters that would command a terminal made harmless.
 std::string printable(std::string_view text);
 

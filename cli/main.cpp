@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <CLI/CLI.hpp>
-#include <csignal>
 #include <new>
 
 #include "command.hpp"
@@ -115,9 +114,7 @@ int run(int count, char** words) {
 
 int main(int count, char** words) {
   using namespace strew;
-#ifdef SIGXFSZ
-  std::signal(SIGXFSZ, SIG_IGN);  // A file size limit is then a write error like any other.
-#endif
+  cli::prepare_process();
   try {
     const int status = cli::run(count, words);
     if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {

@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <tuple>
 
+#include "core/from_chars.hpp"
 #include "field/source.hpp"
 #include "strew/error.hpp"
 
@@ -50,7 +50,8 @@ std::pair<Token, std::size_t> Tokens::read(std::size_t offset) const {
     return {token, offset};
   }
   if (is_digit(rest[0]) || (rest.size() > 1 && rest[0] == '.' && is_digit(rest[1]))) {
-    const auto [end, fault] = std::from_chars(rest.data(), rest.data() + rest.size(), token.number);
+    const auto [end, fault] =
+        number_from_chars(rest.data(), rest.data() + rest.size(), token.number);
     if (fault != std::errc{} || token.number > kHuge) {
       refuse(token, "the number is out of range", "keep it from 1e-30 to 1e30");
     }

@@ -3,7 +3,7 @@
 
 #include <chrono>
 
-#include "io/file/platform.hpp"
+#include "core/platform.hpp"
 #include "world/digest.hpp"
 
 namespace strew::world {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <system_error>
 
-#include "io/file/platform.hpp"
+#include "core/platform.hpp"
 #include "strew/error.hpp"
 
 namespace strew {
@@ -53,7 +53,8 @@ std::string extension_of(const fs::path& path) {
 
 FileBytes read_file(const fs::path& path) {
   try {
-    return platform::map_file(path);
+    const platform::Mapping mapping = platform::map_file(path);
+    return {mapping.bytes, mapping.owner};
   } catch (const std::system_error& failure) {
     throw Error(ErrorKind::input, path_text(path), "cannot read it: " + failure.code().message(),
                 failure.code() == std::errc::permission_denied ? "check its permissions"

@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <set>
 
+#include "core/from_chars.hpp"
 #include "core/suggest.hpp"
 #include "io/file/files.hpp"
 #include "io/shapes/projection.hpp"
@@ -39,7 +39,7 @@ std::optional<JsonValue> property_of(const JsonValue& feature, const std::string
 // The number that a text starts with, and what follows it.
 std::pair<std::optional<double>, std::string_view> leading_number(std::string_view text) {
   double number = 0;
-  const auto [end, fault] = std::from_chars(text.data(), text.data() + text.size(), number);
+  const auto [end, fault] = number_from_chars(text.data(), text.data() + text.size(), number);
   return {fault == std::errc{} ? std::optional(number) : std::nullopt,
           text.substr(end - text.data())};
 }

@@ -3,8 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
+
+#include "core/from_chars.hpp"
 
 namespace strew {
 namespace {
@@ -128,7 +129,7 @@ void unify_line_ends(std::string& text) {
 template <class Number>
 std::optional<Number> parse_all(std::string_view text) {
   Number value{};
-  const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), value);
+  const auto [end, failure] = number_from_chars(text.data(), text.data() + text.size(), value);
   return failure == std::errc() && end == text.data() + text.size() ? std::optional(value)
                                                                     : std::nullopt;
 }

@@ -1,14 +1,33 @@
-// All that the library asks of the operating system. Failures are std::system_error.
+// All that Strew asks of the operating system, for POSIX and for Windows. No other file may call
+// either. Failures are std::system_error.
 #pragma once
 
 #include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
 #include <optional>
-
-#include "io/file/files.hpp"
+#include <span>
 
 namespace strew::platform {
 
-FileBytes map_file(const std::filesystem::path& path);
+/// For a program, never a library: makes a file size limit a write error like any other.
+void survive_file_size_limit() noexcept;
+
+/// Whether stderr is a terminal that takes ANSI escapes.
+bool stderr_is_terminal() noexcept;
+
+/// Hints that this memory is about to be filled, and so is worth huge pages.
+void prefer_huge_pages(void* start, std::size_t size) noexcept;
+
+/// A file's bytes, which last as long as `owner`.
+struct Mapping {
+  std::span<const std::uint8_t> bytes;
+  std::shared_ptr<const void> owner;
+};
+
+Mapping map_file(const std::filesystem::path& path);
 
 /// What changes when a file does. Times count from the system clock's epoch.
 struct Stamp {
@@ -29,7 +48,7 @@ struct Draft {
 };
 
 Draft open_draft(const std::filesystem::path& folder);
-void write_at(const Draft& draft, std::uint64_t offset, Bytes bytes);
+void write_at(const Draft& draft, std::uint64_t offset, std::span<const std::uint8_t> bytes);
 void read_at(const Draft& draft, std::uint64_t offset, std::span<std::uint8_t> bytes);
 /// Closes the draft and puts it in the place of `target` in one step.
 void publish(Draft& draft, const std::filesystem::path& target);

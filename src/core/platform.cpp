@@ -1,0 +1,418 @@
+#include "core/platform.hpp"
+
+#ifdef _WIN32
+#ifndef NOMINMAX
+#define NOMINMAX
+#endif
+#include <windows.h>
+#else
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#endif
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <csignal>
+#include <cstring>
+#include <random>
+#include <string>
+#include <system_error>
+#include <utility>
+#include <vector>
+
+namespace strew::platform {
+namespace fs = std::filesystem;
+namespace {
+
+// For pipes, which cannot be mapped. `fill` returns how many bytes it read, and 0 at the end.
+template <class Fill>
+Mapping read_stream(const Fill& fill) {
+  constexpr std::size_t kLongestStream = std::size_t{1} << 30U;
+  auto bytes = std::make_shared<std::vector<std::uint8_t>>();
+  std::array<std::uint8_t, 1U << 16U> piece{};
+  while (const auto got = fill(piece)) {
+    if (bytes->size() > kLongestStream) {
+      throw std::system_error(std::make_error_code(std::errc::file_too_large));
+    }
+    bytes->insert(bytes->end(), piece.begin(), piece.begin() + got);
+  }
+  return {*bytes, bytes};
+}
+
+fs::path unused_name(const fs::path& folder) {
+  std::random_device entropy;
+  const std::string name =
+      ".strew-" + std::to_string(entropy()) + std::to_string(entropy()) + ".part";
+  return folder / std::u8string(name.begin(), name.end());
+}
+
+}  // namespace
+
+#ifndef _WIN32
+
+namespace {
+
+constexpr mode_t kFileMode = 0666;
+
+// Repeats a system call that a signal interrupted, and throws if it fails.
+template <class Call>
+auto checked(const Call& call) {
+  for (;;) {
+    const auto result = call();
+    if (result >= 0) {
+      return result;
+    }
+    if (errno != EINTR) {
+      throw std::system_error(errno, std::generic_category());
+    }
+  }
+}
+
+class Descriptor {
+ public:
+  Descriptor(const fs::path& path, int flags)
+      : number_(checked([&] { return open(path.c_str(), flags | O_CLOEXEC, kFileMode); })) {}
+  Descriptor(const Descriptor&) = delete;
+  Descriptor& operator=(const Descriptor&) = delete;
+  ~Descriptor() {
+    if (number_ >= 0) {
+      close(number_);
+    }
+  }
+
+  [[nodiscard]] int number() const { return number_; }
+  int release() { return std::exchange(number_, -1); }
+
+  [[nodiscard]] struct stat status() const {
+    struct stat status {};
+    checked([&] { return fstat(number_, &status); });
+    return status;
+  }
+
+ private:
+  int number_;
+};
+
+int number_of(const Draft& draft) { return static_cast<int>(draft.handle); }
+
+}  // namespace
+
+void survive_file_size_limit() noexcept { std::signal(SIGXFSZ, SIG_IGN); }
+
+bool stderr_is_terminal() noexcept { return isatty(STDERR_FILENO) != 0; }
+
+void prefer_huge_pages([[maybe_unused]] void* start, [[maybe_unused]] std::size_t size) noexcept {
+#ifdef MADV_HUGEPAGE
+  constexpr std::size_t kHugePage = std::size_t{2} << 20U;
+  if (std::align(kHugePage, kHugePage, start, size) != nullptr) {
+    madvise(start, size - size % kHugePage, MADV_HUGEPAGE);
+  }
+#endif
+}
+
+Mapping map_file(const fs::path& path) {
+  const Descriptor file(path, O_RDONLY);
+  const struct stat status = file.status();
+  if (!S_ISREG(status.st_mode) || status.st_size == 0) {
+    return read_stream([&](std::span<std::uint8_t> piece) {
+      return checked([&] { return read(file.number(), piece.data(), piece.size()); });
+    });
+  }
+  const auto size = static_cast<std::size_t>(status.st_size);
+  void* start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.number(), 0);
+  checked([&] { return start == MAP_FAILED ? -1 : 0; });
+  return {{static_cast<const std::uint8_t*>(start), size},
+          std::shared_ptr<void>(start, [size](void* mapped) { munmap(mapped, size); })};
+}
+
+std::optional<Stamp> stamp(const fs::path& path) {
+  struct stat status {};
+  if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) {
+    return std::nullopt;
+  }
+  const auto since_epoch = [](const timespec& time) {
+    return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+  };
+#ifdef __APPLE__
+  const std::array times{status.st_mtimespec, status.st_ctimespec};
+#else
+  const std::array times{status.st_mtim, status.st_ctim};
+#endif
+  return Stamp{static_cast<std::uint64_t>(status.st_size), status.st_ino, since_epoch(times[0]),
+               since_epoch(times[1])};
+}
+
+Draft open_draft(const fs::path& folder) {
+#ifdef O_TMPFILE
+  // Naming it later takes /proc, and not every file system has nameless files.
+  if (access("/proc/self/fd", X_OK) == 0) {
+    const int nameless = open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, kFileMode);
+    if (nameless >= 0) {
+      return {nameless, folder, {}};
+    }
+  }
+#endif
+  const fs::path name = unused_name(folder);
+  return {Descriptor(name, O_RDWR | O_CREAT | O_EXCL).release(), folder, name};
+}
+
+void write_at(const Draft& draft, std::uint64_t offset, std::span<const std::uint8_t> bytes) {
+  while (!bytes.empty()) {
+    const auto done = static_cast<std::size_t>(checked([&] {
+      return pwrite(number_of(draft), bytes.data(), bytes.size(), static_cast<off_t>(offset));
+    }));
+    bytes = bytes.subspan(done);
+    offset += done;
+  }
+}
+
+void read_at(const Draft& draft, std::uint64_t offset, std::span<std::uint8_t> bytes) {
+  while (!bytes.empty()) {
+    const auto done = static_cast<std::size_t>(checked([&] {
+      return pread(number_of(draft), bytes.data(), bytes.size(), static_cast<off_t>(offset));
+    }));
+    if (done == 0) {
+      throw std::system_error(std::make_error_code(std::errc::io_error));
+    }
+    bytes = bytes.subspan(done);
+    offset += done;
+  }
+}
+
+void publish(Draft& draft, const fs::path& target) {
+  if (draft.name.empty()) {
+    const std::string link = "/proc/self/fd/" + std::to_string(draft.handle);
+    const fs::path name = unused_name(draft.folder);
+    checked(
+        [&] { return linkat(AT_FDCWD, link.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW); });
+    draft.name = name;
+  }
+  // Network file systems report a full disk only here.
+  if (close(static_cast<int>(std::exchange(draft.handle, -1))) != 0 && errno != EINTR) {
+    throw std::system_error(errno, std::generic_category());
+  }
+  fs::rename(draft.name, target);
+  draft.name.clear();
+}
+
+void discard(Draft& draft) noexcept {
+  if (draft.handle >= 0) {
+    close(static_cast<int>(std::exchange(draft.handle, -1)));
+  }
+  if (!draft.name.empty()) {
+    unlink(draft.name.c_str());
+  }
+}
+
+std::intptr_t lock(const fs::path& path) {
+  for (;;) {
+    Descriptor file(path, O_RDWR | O_CREAT);
+    checked([&] { return flock(file.number(), LOCK_EX); });
+    // The last holder may have replaced or removed the file while this one waited.
+    struct stat named {};
+    if (stat(path.c_str(), &named) == 0 && named.st_ino == file.status().st_ino) {
+      return file.release();
+    }
+  }
+}
+
+void unlock(std::intptr_t handle) noexcept { close(static_cast<int>(handle)); }
+
+#else
+
+namespace {
+
+[[noreturn]] void fail() {
+  throw std::system_error(static_cast<int>(GetLastError()), std::system_category());
+}
+
+void check(BOOL done) {
+  if (done == FALSE) {
+    fail();
+  }
+}
+
+using Handle = std::unique_ptr<void, decltype(&CloseHandle)>;
+
+// As on POSIX, others may read, write, replace or remove a file while it is open.
+HANDLE try_open(const fs::path& path, DWORD access, DWORD creation) {
+  return CreateFileW(path.c_str(), access, FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE,
+                     nullptr, creation, FILE_ATTRIBUTE_NORMAL, nullptr);
+}
+
+Handle open_file(const fs::path& path, DWORD access, DWORD creation) {
+  HANDLE file = try_open(path, access, creation);
+  check(file != INVALID_HANDLE_VALUE);
+  return {file, CloseHandle};
+}
+
+HANDLE handle_of(std::intptr_t number) { return reinterpret_cast<HANDLE>(number); }
+
+OVERLAPPED position(std::uint64_t offset) {
+  OVERLAPPED at{};
+  at.Offset = static_cast<DWORD>(offset);
+  at.OffsetHigh = static_cast<DWORD>(offset >> 32U);
+  return at;
+}
+
+DWORD at_once(std::size_t size) {
+  return static_cast<DWORD>(std::min(size, std::size_t{1} << 30U));
+}
+
+std::optional<Stamp> stamp_of(HANDLE file) {
+  BY_HANDLE_FILE_INFORMATION facts{};
+  FILE_BASIC_INFO times{};
+  if (GetFileType(file) != FILE_TYPE_DISK || GetFileInformationByHandle(file, &facts) == FALSE ||
+      GetFileInformationByHandleEx(file, FileBasicInfo, &times, sizeof times) == FALSE) {
+    return std::nullopt;
+  }
+  const auto joined = [](std::uint64_t high, DWORD low) { return high << 32U | low; };
+  // Windows counts steps of 100 ns from 1601, and FAT has no time of change.
+  const auto since_epoch = [](LONGLONG steps) {
+    constexpr LONGLONG kStepsTo1970 = 116'444'736'000'000'000;
+    return std::chrono::nanoseconds(std::clamp(steps - kStepsTo1970, 0LL, INT64_MAX / 100) * 100);
+  };
+  const LONGLONG written = times.LastWriteTime.QuadPart;
+  const LONGLONG changed = times.ChangeTime.QuadPart;
+  return Stamp{joined(facts.nFileSizeHigh, facts.nFileSizeLow),
+               joined(facts.nFileIndexHigh, facts.nFileIndexLow), since_epoch(written),
+               since_epoch(changed != 0 ? changed : written)};
+}
+
+BOOL delete_on_close(HANDLE file, bool wanted) {
+  FILE_DISPOSITION_INFO disposition{static_cast<BOOLEAN>(wanted)};
+  return SetFileInformationByHandle(file, FileDispositionInfo, &disposition, sizeof disposition);
+}
+
+// Unlike MoveFileExW, this replaces a file that is open, such as a locked log. It takes NTFS.
+bool rename_as_posix(HANDLE file, const fs::path& target) {
+  constexpr auto kFileRenameInfoEx = static_cast<FILE_INFO_BY_HANDLE_CLASS>(22);
+  constexpr DWORD kReplaceWithPosixSemantics = 3;
+  const std::wstring name = fs::absolute(target).make_preferred().native();
+  const std::size_t name_bytes = name.size() * sizeof(wchar_t);
+  std::vector<FILE_RENAME_INFO> request(2 + name_bytes / sizeof(FILE_RENAME_INFO));
+  request[0].FileNameLength = static_cast<DWORD>(name_bytes);
+  // The flags come first, in a union that older headers lack.
+  auto* bytes = reinterpret_cast<char*>(request.data());
+  std::memcpy(bytes, &kReplaceWithPosixSemantics, sizeof(DWORD));
+  std::memcpy(bytes + offsetof(FILE_RENAME_INFO, FileName), name.data(), name_bytes);
+  return SetFileInformationByHandle(file, kFileRenameInfoEx, bytes,
+                                    at_once(std::span(request).size_bytes())) != FALSE;
+}
+
+// Windows keeps readers out of locked bytes, so the lock is on one that no file reaches.
+constexpr std::uint64_t kLockedByte = std::uint64_t{1} << 62U;
+
+}  // namespace
+
+void survive_file_size_limit() noexcept {}
+
+bool stderr_is_terminal() noexcept {
+  HANDLE console = GetStdHandle(STD_ERROR_HANDLE);
+  DWORD mode = 0;
+  return GetConsoleMode(console, &mode) != FALSE &&
+         SetConsoleMode(console, mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING) != FALSE;
+}
+
+void prefer_huge_pages(void* /*start*/, std::size_t /*size*/) noexcept {}
+
+Mapping map_file(const fs::path& path) {
+  // A mapped file may refuse to be replaced, so logs, manifests and the like are copied instead.
+  constexpr std::uint64_t kSmallestMapped = std::uint64_t{64} << 20U;
+  const Handle file = open_file(path, GENERIC_READ, OPEN_EXISTING);
+  const std::optional<Stamp> facts = stamp_of(file.get());
+  if (!facts || facts->size < kSmallestMapped) {
+    return read_stream([&](std::span<std::uint8_t> piece) {
+      DWORD got = 0;
+      check(ReadFile(file.get(), piece.data(), at_once(piece.size()), &got, nullptr) != FALSE ||
+            GetLastError() == ERROR_BROKEN_PIPE);
+      return got;
+    });
+  }
+  const Handle section(CreateFileMappingW(file.get(), nullptr, PAGE_READONLY, 0, 0, nullptr),
+                       CloseHandle);
+  check(section != nullptr);
+  const auto size = static_cast<std::size_t>(facts->size);
+  const void* start = MapViewOfFile(section.get(), FILE_MAP_READ, 0, 0, size);
+  check(start != nullptr);
+  return {{static_cast<const std::uint8_t*>(start), size}, {start, UnmapViewOfFile}};
+}
+
+std::optional<Stamp> stamp(const fs::path& path) {
+  HANDLE opened = try_open(path, FILE_READ_ATTRIBUTES, OPEN_EXISTING);
+  return opened == INVALID_HANDLE_VALUE ? std::nullopt
+                                        : stamp_of(Handle(opened, CloseHandle).get());
+}
+
+Draft open_draft(const fs::path& folder) {
+  const fs::path name = unused_name(folder);
+  Handle file = open_file(name, GENERIC_READ | GENERIC_WRITE | DELETE, CREATE_NEW);
+  // A kill then leaves nothing. Some network drives can neither write such a file nor keep it.
+  if (GetDriveTypeW(folder.root_path().make_preferred().c_str()) == DRIVE_FIXED) {
+    delete_on_close(file.get(), true);
+  }
+  return {reinterpret_cast<std::intptr_t>(file.release()), folder, name};
+}
+
+void write_at(const Draft& draft, std::uint64_t offset, std::span<const std::uint8_t> bytes) {
+  for (DWORD done = 0; !bytes.empty(); bytes = bytes.subspan(done), offset += done) {
+    OVERLAPPED at = position(offset);
+    check(WriteFile(handle_of(draft.handle), bytes.data(), at_once(bytes.size()), &done, &at));
+  }
+}
+
+// Reading at the end is an error here, so the loop always advances.
+void read_at(const Draft& draft, std::uint64_t offset, std::span<std::uint8_t> bytes) {
+  for (DWORD done = 0; !bytes.empty(); bytes = bytes.subspan(done), offset += done) {
+    OVERLAPPED at = position(offset);
+    check(ReadFile(handle_of(draft.handle), bytes.data(), at_once(bytes.size()), &done, &at));
+  }
+}
+
+void publish(Draft& draft, const fs::path& target) {
+  check(delete_on_close(handle_of(draft.handle), false));
+  const bool renamed = rename_as_posix(handle_of(draft.handle), target);
+  check(CloseHandle(handle_of(std::exchange(draft.handle, -1))));
+  if (!renamed) {
+    check(MoveFileExW(draft.name.c_str(), target.c_str(), MOVEFILE_REPLACE_EXISTING));
+  }
+  draft.name.clear();
+}
+
+void discard(Draft& draft) noexcept {
+  if (draft.handle != -1) {
+    CloseHandle(handle_of(std::exchange(draft.handle, -1)));
+  }
+  if (!draft.name.empty()) {
+    DeleteFileW(draft.name.c_str());
+  }
+}
+
+std::intptr_t lock(const fs::path& path) {
+  for (;;) {
+    Handle file = open_file(path, GENERIC_READ | GENERIC_WRITE, OPEN_ALWAYS);
+    OVERLAPPED at = position(kLockedByte);
+    check(LockFileEx(file.get(), LOCKFILE_EXCLUSIVE_LOCK, 0, 1, 0, &at));
+    const std::optional<Stamp> held = stamp_of(file.get());
+    check(held.has_value());
+    // The last holder may have replaced or removed the file while this one waited.
+    if (const std::optional<Stamp> named = stamp(path);
+        named && named->identity == held->identity) {
+      return reinterpret_cast<std::intptr_t>(file.release());
+    }
+  }
+}
+
+void unlock(std::intptr_t handle) noexcept {
+  OVERLAPPED at = position(kLockedByte);
+  UnlockFileEx(handle_of(handle), 0, 1, 0, &at);
+  CloseHandle(handle_of(handle));
+}
+
+#endif
+
+}  // namespace strew::platform
