@@ -3,4 +3,6 @@
 find_package(Eigen3 REQUIRED)
 
 strew_library(bake bake)
-target_link_libraries(strew_bake PUBLIC strew::scatter PRIVATE Eigen3::Eigen fmt::fmt hwy::hwy TBB::tbb)
+target_link_libraries(strew_bake
+  PUBLIC strew::scatter
+  PRIVATE $<BUILD_INTERFACE:Eigen3::Eigen> fmt::fmt hwy::hwy TBB::tbb)

@@ -1,16 +1,26 @@
 # strew::io: recipes, rasters, glTF and every other file format.
 
 find_package(nlohmann_json REQUIRED)
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+include(${CMAKE_CURRENT_LIST_DIR}/FormatLibraries.cmake)
+strew_find_format_libraries("${VCPKG_TOOLCHAIN}" missing)
+if(missing)
+  message(FATAL_ERROR "Strew's file formats need ${missing}. Install what docs/install.md lists, "
+                      "or pass -DSTREW_BUILD_IO=OFF for strew::scatter alone.")
+endif()
 
-strew_library(io io)
+strew_library(io io world)
+# Users of an installed Strew need none of the libraries that are only headers.
 target_link_libraries(strew_io
   PUBLIC strew::scatter strew::bake
-  PRIVATE Eigen3::Eigen fmt::fmt nlohmann_json::nlohmann_json PkgConfig::xxhash TBB::tbb)
+  PRIVATE $<BUILD_INTERFACE:Eigen3::Eigen> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>
+          fmt::fmt TBB::tbb strew::format_libraries)
 
-# One file for each family of formats, with the libraries that it needs.
-file(GLOB formats CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/io/*.cmake)
-foreach(format IN LISTS formats)
-  include(${format})
-endforeach()
+# vcpkg's stb is headers alone.
+if(VCPKG_TOOLCHAIN)
+  find_package(Stb REQUIRED)
+  target_include_directories(strew_io SYSTEM PRIVATE ${Stb_INCLUDE_DIR})
+  set_source_files_properties(${PROJECT_SOURCE_DIR}/src/io/raster/formats/stb.cpp PROPERTIES
+                              COMPILE_DEFINITIONS "STB_IMAGE_IMPLEMENTATION;STB_IMAGE_STATIC")
+endif()
+
+include(${CMAKE_CURRENT_LIST_DIR}/Viewer.cmake)

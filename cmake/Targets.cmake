@@ -12,8 +12,15 @@ function(strew_configure target)
   target_compile_features(${target} PUBLIC cxx_std_20)
   set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF POSITION_INDEPENDENT_CODE ON
                                              CXX_VISIBILITY_PRESET hidden)
+  if(TARGET FastFloat::fast_float)
+    target_link_libraries(${target} PRIVATE $<BUILD_INTERFACE:FastFloat::fast_float>)
+  endif()
+  if(WIN32)
+    target_compile_definitions(${target} PRIVATE NOMINMAX _CRT_SECURE_NO_WARNINGS)
+  endif()
   if(MSVC)
-    target_compile_options(${target} PRIVATE /fp:precise /utf-8 /W4)
+    target_compile_options(${target} PRIVATE /fp:precise /utf-8 /bigobj /W3
+      $<$<CXX_COMPILER_ID:Clang>:/clang:-ffp-contract=off>)
   else()
     target_compile_options(${target} PRIVATE
       -ffp-contract=off -fno-fast-math -fno-math-errno

@@ -1,8 +1,4 @@
-# The web viewer: its page and three.js are built into the library, and CivetWeb serves them.
-# CivetWeb links no TLS library, so it adds next to nothing to the CLI's start-up.
-
-find_library(STREW_CIVETWEB civetweb REQUIRED)
-target_link_libraries(strew_io PRIVATE ${STREW_CIVETWEB})
+# The web viewer: its page and three.js are built into strew::io.
 
 set(STREW_THREE_JS ${PROJECT_SOURCE_DIR}/node_modules/three CACHE PATH
     "npm's three package; without it, strew view says how to get it")
