@@ -6,6 +6,12 @@
 
 namespace strew::cli {
 
+void convert_subject(std::optional<Subject>& subject, const Coordinates& coordinates) {
+  if (subject) {
+    subject->position = coordinates.shown(subject->position);
+  }
+}
+
 std::string subject_text(const Subject& subject) {
   const auto& [x, y, z] = subject.position;
   return printable(fmt::format("{}{}{} {} at {:.2f},{:.2f},{:.2f}", subject.layer,

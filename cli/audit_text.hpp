@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "coordinates.hpp"
 #include "io/text/json_writer.hpp"
 #include "strew/audit.hpp"
 
@@ -14,5 +15,8 @@ std::string subject_text(const Subject& subject);
 
 /// Adds the member `key`, if there is a subject.
 void write_subject(JsonWriter& json, const char* key, const std::optional<Subject>& subject);
+
+/// Puts its position into the space that is printed.
+void convert_subject(std::optional<Subject>& subject, const Coordinates& coordinates);
 
 }  // namespace strew::cli

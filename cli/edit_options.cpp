@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "console.hpp"
+#include "coordinates.hpp"
 #include "io/text/json_writer.hpp"
 #include "recipe_options.hpp"
 #include "strew/io/rasters.hpp"
@@ -24,14 +25,15 @@ std::vector<Option> joined(std::vector<Option> first, const std::vector<Option>&
   return first;
 }
 
-void add_point(PaintBrush& brush, const std::string& name, const std::vector<double>& numbers) {
+void add_point(PaintBrush& brush, const Arguments& arguments, const std::string& name,
+               const std::vector<double>& numbers) {
   const bool sphere = numbers.size() == 3;
   if (!brush.path.empty() && sphere != brush.sphere) {
     throw Error(ErrorKind::usage, name, "some of its points have a height and some have none",
                 "give them all as X,Z or all as X,Y,Z");
   }
   brush.sphere = sphere;
-  brush.path.push_back({numbers.front(), sphere ? numbers[1] : 0, numbers.back()});
+  brush.path.push_back(Coordinates(arguments).point(numbers));
 }
 
 std::shared_ptr<const Stamp> stamp_from(const Arguments& arguments) {
@@ -63,10 +65,11 @@ std::shared_ptr<const Stamp> stamp_from(const Arguments& arguments) {
 
 PaintBrush pathless_brush(const Arguments& arguments) {
   if (!arguments.has("--radius")) {
-    throw Error(ErrorKind::usage, "--radius", "the brush has no size", "give its radius in metres");
+    throw Error(ErrorKind::usage, "--radius", "the brush has no size", "give its radius");
   }
-  return {.radius = *arguments.number("--radius"),
-          .falloff = arguments.number("--falloff").value_or(0),
+  const Coordinates coordinates(arguments);
+  return {.radius = coordinates.metres(*arguments.number("--radius")),
+          .falloff = coordinates.metres(arguments.number("--falloff").value_or(0)),
           .pressure = arguments.number("--pressure").value_or(1),
           .stamp = stamp_from(arguments)};
 }
@@ -185,8 +188,8 @@ std::vector<Option> with_brush_options(std::vector<Option> options) {
   return joined(
       std::move(options),
       {{"--path", "X,Z", "The brush follows these points; X,Y,Z makes it a sphere", Use::list},
-       {"--radius", "METRES", "Of the brush"},
-       {"--falloff", "METRES", "The width of its soft edge, inside the radius (default: 0)"},
+       {"--radius", "LENGTH", "Of the brush, in metres or the unit of --space"},
+       {"--falloff", "LENGTH", "The width of its soft edge, inside the radius (default: 0)"},
        {"--pressure", "SHARE", "Scales its effect, from 0 to 1 (default: 1)"},
        {"--stamp", "IMAGE", "Shapes the brush: white acts, and its longer side spans two radii"},
        {"--stamp-channel", "NAME", "The stamp's channel, where they differ"},
@@ -195,7 +198,7 @@ std::vector<Option> with_brush_options(std::vector<Option> options) {
 
 PaintBrush brush_at(const Arguments& arguments, const std::string& name, const std::string& value) {
   PaintBrush brush = pathless_brush(arguments);
-  add_point(brush, name, parse_numbers(name, value, 2, 3));
+  add_point(brush, arguments, name, parse_numbers(name, value, 2, 3));
   return brush;
 }
 
@@ -210,10 +213,10 @@ PaintBrush brush_along_path(const Arguments& arguments) {
       if (count > 3 && count % 2 == 0) {
         const std::vector<double> numbers = parse_numbers("--path", word, count, count);
         for (std::size_t i = 0; i < count; i += 2) {
-          add_point(brush, "--path", {numbers[i], numbers[i + 1]});
+          add_point(brush, arguments, "--path", {numbers[i], numbers[i + 1]});
         }
       } else if (!word.empty()) {
-        add_point(brush, "--path", parse_numbers("--path", word, 2, 3));
+        add_point(brush, arguments, "--path", parse_numbers("--path", word, 2, 3));
       }
     }
   }
@@ -224,6 +227,7 @@ std::vector<Option> with_edit_options(std::vector<Option> own) {
   own.insert(own.begin(), {"RECIPE", "FILE", "The recipe whose log is changed", Use::required});
   return joined(std::move(own), {{"--dry-run", "", "Say what would change, and write nothing"},
                                  {"--json", "", "Print the result as JSON"},
+                                 space_option(),
                                  outside_files_option(),
                                  threads_option(),
                                  max_instances_option()});

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "console.hpp"
+#include "coordinates.hpp"
 #include "strew/io/layouts.hpp"
 #include "strew/io/models.hpp"
 #include "strew/io/rasters.hpp"
@@ -56,6 +57,7 @@ std::vector<Option> with_recipe_options(std::vector<Option> own) {
   own.insert(own.begin(), {"RECIPE", "FILE", "A recipe, or a heightmap to use a default recipe on",
                            Use::required});
   own.push_back({"--seed", "N", "Use this seed instead of the recipe's"});
+  own.push_back(space_option());
   own.push_back(outside_files_option());
   return with_terrain_options(std::move(own));
 }
@@ -73,20 +75,13 @@ Option outside_files_option() {
   return {"--allow-outside-files", "", "Let models use files from outside their own folders"};
 }
 
-Option region_option() {
-  return {"--region", "X0,Z0,X1,Z1", "Only this part of the map, in metres"};
-}
+Option region_option() { return {"--region", "X0,Z0,X1,Z1", "Only this part of the map"}; }
 
 std::optional<Region> region_from(const Arguments& arguments) {
-  const std::vector<double> ends = arguments.numbers("--region", 4, 4);
-  if (ends.empty()) {
+  if (!arguments.has("--region")) {
     return std::nullopt;
   }
-  if (ends[0] >= ends[2] || ends[1] >= ends[3]) {
-    throw Error(ErrorKind::usage, "--region", arguments.text("--region") + " holds nothing",
-                "give X0,Z0,X1,Z1 with X0 below X1 and Z0 below Z1");
-  }
-  return Region{ends[0], ends[1], ends[2], ends[3]};
+  return Coordinates(arguments).region("--region", arguments.text("--region"));
 }
 
 std::vector<fs::path> inputs_of(const Arguments& arguments, const Recipe& recipe) {

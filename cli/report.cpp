@@ -57,12 +57,13 @@ std::string report_table(const Report& report) {
              : table;
 }
 
-std::string report_json(const Report& report, const std::string& output, bool full) {
+std::string report_json(const Report& report, const std::string& output,
+                        const Coordinates& coordinates, bool full) {
   const LayerReport total = total_of(report);
-  const Region& region = report.region;
+
   JsonWriter json(JsonWriter::Spacing::indented);
   json.begin_object().member("output", output);
-  json.key("region").numbers({region.x0, region.z0, region.x1, region.z1});
+  coordinates.write(json, "region", report.region);
   json.member("instances", total.instances).member("clusters", total.clusters);
   json.key("layers").begin_array();
   for (const LayerReport& layer : report.layers) {

@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "coordinates.hpp"
 #include "strew/scatter.hpp"
 
 namespace strew::cli {
@@ -11,6 +12,7 @@ namespace strew::cli {
 std::string report_table(const Report& report);
 
 /// One object. Rules' counts are given only if `full`, as in ScatterOptions::full_report.
-std::string report_json(const Report& report, const std::string& output, bool full);
+std::string report_json(const Report& report, const std::string& output,
+                        const Coordinates& coordinates, bool full);
 
 }  // namespace strew::cli

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "console.hpp"
+#include "coordinates.hpp"
 #include "io/text/json_writer.hpp"
 
 namespace strew::cli {
@@ -47,7 +48,11 @@ std::string json_from(const Arguments& arguments, const std::string& name, Takes
   if (takes != Takes::numbers) {
     return takes == Takes::word ? json_string(arguments.text(name)) : "true";
   }
-  const std::vector<double> numbers = arguments.numbers(name, 1, 3);
+  std::vector<double> numbers = arguments.numbers(name, 1, 3);
+  if (name == "--origin" && numbers.size() == 3) {
+    const auto [x, y, z] = Coordinates(arguments).point(numbers);
+    numbers = {x, y, z};
+  }
   if (numbers.size() == 1) {
     return json_number(numbers[0]);
   }

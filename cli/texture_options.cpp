@@ -22,10 +22,6 @@ Option bits_option() {
   return {"--bits", "N", "Of each channel: 8 (default) or 16 for PNG; 32 (default) or 16 for EXR"};
 }
 
-Option axes_option() {
-  return {"--axes", "ENGINE", "Whose axes to write: strew (default), unreal, unity or godot"};
-}
-
 bool is_exr(const std::filesystem::path& path) { return has_extension(path, u8".exr"); }
 
 ImageOptions image_options_from(const Arguments& arguments) {
@@ -38,10 +34,6 @@ ImageOptions image_options_from(const Arguments& arguments) {
                 "end the name with .png or .exr");
   }
   return {arguments.choice("--bits", {"8", "16"}) == 1 ? SampleType::u16 : SampleType::u8};
-}
-
-bake::Axes axes_from(const Arguments& arguments) {
-  return static_cast<bake::Axes>(arguments.choice("--axes", axes_names()).value_or(0));
 }
 
 std::array<int, 2> flipbook_from(const Arguments& arguments) {

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "command.hpp"
+#include "coordinates.hpp"
 #include "strew/io/rasters.hpp"
 #include "strew/io/trails.hpp"
 
@@ -13,11 +14,9 @@ namespace strew::cli {
 
 Option texture_output_option();
 Option bits_option();
-Option axes_option();
 
 /// Reads --bits. Throws if that does not suit --output, or if --output is not a PNG or an EXR.
 ImageOptions image_options_from(const Arguments& arguments);
-bake::Axes axes_from(const Arguments& arguments);
 
 /// Reads --flipbook: the frames across and down, or 1 by 1.
 std::array<int, 2> flipbook_from(const Arguments& arguments);

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "console.hpp"
+#include "coordinates.hpp"
 #include "io/text/json_writer.hpp"
 #include "terrain_options.hpp"
 
@@ -47,16 +48,16 @@ Totals totals_of(const World& world) {
 }
 
 // Leaves the object open.
-JsonWriter world_json(const World& world) {
+JsonWriter world_json(const World& world, const Coordinates& coordinates) {
   const Totals totals = totals_of(world);
-  const Region& region = world.info.region;
+
   JsonWriter json(JsonWriter::Spacing::indented);
   json.begin_object().member("kind", "world").member("folder", to_text(world.folder));
   json.member("format", world.format).member("cell_size", world.cell_size);
   if (world.shard) {
     json.member("shard", world.shard->index).member("shards", world.shard->count);
   }
-  json.key("region").numbers({region.x0, region.z0, region.x1, region.z1});
+  coordinates.write(json, "region", world.info.region);
   json.member("cells", totals.all.cells).member("instances", totals.all.instances);
   json.member("clusters", totals.clusters).member("bytes", totals.bytes);
   json.key("layers").begin_array();
@@ -68,15 +69,15 @@ JsonWriter world_json(const World& world) {
   return json;
 }
 
-void print_table(const World& world) {
+void print_table(const World& world, const Coordinates& coordinates) {
   Totals totals = totals_of(world);
-  const Region& region = world.info.region;
-  fmt::print("{}: {} over x {:.8g} to {:.8g}, z {:.8g} to {:.8g}, in {} m .{} cells, {:.1f} MB\n",
+
+  fmt::print("{}: {} over {}, in {} m .{} cells, {:.1f} MB\n",
              printable(to_text(world.folder.empty() ? "." : world.folder)),
              world.shard
                  ? fmt::format("shard {}/{} of a world", world.shard->index, world.shard->count)
                  : "a world",
-             region.x0, region.x1, region.z0, region.z1, world.cell_size, world.format,
+             coordinates.text(world.info.region), world.cell_size, world.format,
              static_cast<double>(totals.bytes) / 1e6);
   totals.layers.push_back(totals.all);
   std::size_t width = 0;
@@ -94,22 +95,22 @@ void print_table(const World& world) {
 
 void print_world(const World& world, const Arguments& arguments) {
   if (arguments.has("--json")) {
-    fmt::print("{}\n", world_json(world).end_object().text());
+    fmt::print("{}\n", world_json(world, Coordinates(arguments)).end_object().text());
   } else {
-    print_table(world);
+    print_table(world, Coordinates(arguments));
   }
 }
 
 void print_build(const BuildReport& report, const Arguments& arguments) {
   print_warnings(report.warnings);
   if (arguments.has("--json")) {
-    JsonWriter json = world_json(report.world);
+    JsonWriter json = world_json(report.world, Coordinates(arguments));
     json.member("cells_covered", report.cells).member("cells_computed", report.computed);
     json.member("files_written", report.written).member("files_removed", report.removed);
     fmt::print("{}\n", json.end_object().text());
     return;
   }
-  print_table(report.world);
+  print_table(report.world, Coordinates(arguments));
   fmt::print("cells: {} of {} computed; files: {} written, {} removed\n", report.computed,
              report.cells, report.written, report.removed);
 }

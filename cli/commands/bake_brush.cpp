@@ -33,7 +33,7 @@ Image painted_brush(const Arguments& arguments) {
 
 int run(const Arguments& arguments) {
   const ImageOptions format = image_options_from(arguments);
-  const bake::Axes axes = axes_from(arguments);
+  const Space space = Coordinates(arguments).space();
   bake::Brush brush;
   brush.shape = static_cast<bake::BrushShape>(
       arguments.choice("--shape", bake::brush_shape_names()).value_or(0));
@@ -47,12 +47,11 @@ int run(const Arguments& arguments) {
     size = std::max(brush.image->columns, brush.image->rows);
   } else if (arguments.has("--green")) {
     throw Error(ErrorKind::usage, "--green", "it describes a normal map, and there is none",
-                "add --from-normal-map, or use --axes for the output's own green");
+                "add --from-normal-map, or use --space for the output's own green");
   }
   size = arguments.whole("--size", 1, kLargestBrush).value_or(size);
   write_image(arguments.path("--output"),
-              bake::brush_for_engine(bake::draw_brush(brush, static_cast<int>(size)), axes),
-              format);
+              bake::brush_in(space, bake::draw_brush(brush, static_cast<int>(size))), format);
   return kDone;
 }
 
@@ -69,7 +68,7 @@ const Registration kBakeBrush(
       {"--from-normal-map", "FILE", "Take the shape from a tangent-space normal map"},
       {"--green", "WAY", "Where that map's green points: up or opengl (default); down or directx"},
       bits_option(),
-      axes_option()},
+      space_option()},
      [](const Arguments& arguments) { return run_naming_options(run, arguments); }});
 
 }  // namespace

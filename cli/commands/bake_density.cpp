@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "console.hpp"
+#include "coordinates.hpp"
 #include "io/text/json_writer.hpp"
 #include "recipe_options.hpp"
 #include "strew/editor.hpp"
@@ -81,7 +82,7 @@ int run(const Arguments& arguments) {
     JsonWriter json(JsonWriter::Spacing::indented);
     json.begin_object().member("output", to_text(output)).member("density_at_white", map.full);
     json.member("columns", map.image.columns).member("rows", map.image.rows);
-    json.key("region").numbers({map.region.x0, map.region.z0, map.region.x1, map.region.z1});
+    Coordinates(arguments).write(json, "region", map.region);
     fmt::print("{}\n", json.end_object().text());
   } else {
     fmt::print("wrote {}: {} by {}; white is a density of {:.6g}\n", printable(to_text(output)),

@@ -34,7 +34,7 @@ bake::PressedPath path_from(const Arguments& arguments, const std::string& text)
   }
   bake::PressedPath path;
   for (std::size_t i = 0; i < numbers.size(); i += 2) {
-    path.points.push_back({numbers[i], numbers[i + 1]});
+    path.points.push_back(Coordinates(arguments).map_point(numbers[i], numbers[i + 1]));
   }
   read_option(arguments, "--width", path.width);
   read_option(arguments, "--spread", path.spread);
@@ -54,7 +54,8 @@ bake::PermanentField features_from(const Arguments& arguments) {
     read_option(arguments, "--reach", wanted.clearings.back().reach);
   }
   if (const std::vector<double> way = arguments.numbers("--wind", 2, 2); !way.empty()) {
-    wanted.wind = bake::PrevailingWind{.direction = {way[0], way[1]}};
+    wanted.wind =
+        bake::PrevailingWind{.direction = Coordinates(arguments).map_point(way[0], way[1])};
     read_option(arguments, "--strength", wanted.wind->strength);
     read_option(arguments, "--steer", wanted.wind->steer);
     read_option(arguments, "--smoothing", wanted.wind->smoothing);
@@ -91,7 +92,7 @@ Recipe recipe_without_fields(const Arguments& arguments) {
 
 int run(const Arguments& arguments) {
   const ImageOptions format = image_options_from(arguments);
-  const bake::Axes axes = axes_from(arguments);
+  const Space space = Coordinates(arguments).space();
   const bake::PermanentField wanted = features_from(arguments);
   const std::filesystem::path output = arguments.path("--output");
   Recipe recipe = recipe_without_fields(arguments);
@@ -101,11 +102,11 @@ int run(const Arguments& arguments) {
   Job job("baking", arguments);
   const Scene scene(std::move(recipe), job.control());
   Warnings warnings;
-  const bake::Field field =
-      bake::field_for_engine(bake::bake_field(scene, wanted, warnings, job.control()), axes);
+  const bake::DirectionField field =
+      bake::field_in(space, bake::bake_field(scene, wanted, warnings, job.control()));
   job.clear();
   print_warnings(warnings);
-  const FieldWindows windows{.axes = axes,
+  const FieldWindows windows{.space = space,
                              .columns = field.image.columns,
                              .rows = field.image.rows,
                              .frames = {{.image = output, .window = field.window}}};
@@ -135,7 +136,7 @@ const Registration kBakeField(
       {"--smoothing", "METRES", "Measure slopes across this; default 8"},
       {"--resolution", "N", "Texels along the longer side; default: as the features need"},
       bits_option(),
-      axes_option(),
+      space_option(),
       {"--json", "", "Print what is written beside the output, in FILE.window.json"},
       {"--seed", "N", "Use this seed instead of the recipe's"},
       outside_files_option(),

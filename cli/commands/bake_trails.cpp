@@ -27,7 +27,7 @@ void override_view(const Arguments& arguments, Trails& trails) {
       throw Error(ErrorKind::usage, "--follow", "the window has a centre too",
                   "keep one of --centre and --follow");
     }
-    view.centre = {centre[0], centre[1]};
+    view.centre = Coordinates(arguments).map_point(centre[0], centre[1]);
     view.follow.clear();
   }
   view.follow = arguments.text("--follow", view.follow);
@@ -145,8 +145,8 @@ int run(const Arguments& arguments) {
   override_view(arguments, trails);
   bake::TrailField field(trails.view);
   const std::array<int, 2> cells = flipbook_from(arguments);
-  FieldWindows windows{axes_from(arguments), trails.view.resolution, trails.view.resolution,
-                       cells[0], cells[1]};
+  FieldWindows windows{Coordinates(arguments).space(), trails.view.resolution,
+                       trails.view.resolution, cells[0], cells[1]};
   const bool is_sequence = arguments.has("--fps") && !arguments.has("--flipbook");
   for (const double time : frame_times(arguments, trails.times, cells[0] * cells[1])) {
     const std::string number = is_sequence ? fmt::format("_{:04}", windows.frames.size()) : "";
@@ -163,7 +163,7 @@ int run(const Arguments& arguments) {
   bool empty = true;
   for (std::size_t i = 0; i < windows.frames.size(); ++i) {
     FieldFrame& frame = windows.frames[i];
-    const bake::Field baked = bake::field_for_engine(field.update(*frame.time), windows.axes);
+    const bake::DirectionField baked = bake::field_in(windows.space, field.update(*frame.time));
     frame.window = baked.window;
     empty = empty && is_at_rest(baked.image);
     paste(baked.image, is_sequence ? 0 : i, sheet);
@@ -199,7 +199,7 @@ const Registration kBakeTrails(
       {"--follow", "ACTOR", "Keep this actor at the window's centre"},
       {"--tags", "TAG,...", "Draw only the actors that have one of these", Use::repeated},
       bits_option(),
-      axes_option(),
+      space_option(),
       {"--json", "", "Print what is written beside the output, in FILE.window.json"}},
      [](const Arguments& arguments) { return run_naming_options(run, arguments); }});
 

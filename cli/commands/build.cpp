@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "console.hpp"
+#include "coordinates.hpp"
 #include "recipe_options.hpp"
 #include "strew/io/rasters.hpp"
 #include "world_report.hpp"
@@ -44,6 +45,10 @@ BuildOptions options_from(const Arguments& arguments) {
   const fs::path recipe = arguments.path("RECIPE");
   options.files = {is_raster_file(recipe) ? fs::path() : recipe.parent_path(),
                    std::chrono::system_clock::now()};
+  if (Coordinates(arguments).space() != Space::gltf && options.format == "csv") {
+    throw Error(ErrorKind::usage, "--space", "a world's cells are always in Strew's own space",
+                "leave it out, or write one table with `strew scatter`");
+  }
   check_build_options(options);
   return options;
 }

@@ -97,6 +97,16 @@ CheckReport check_file(const Scene& scene, const std::filesystem::path& path,
   return report;
 }
 
+void convert(CheckReport& report, const Coordinates& coordinates) {
+  for (Finding& finding : report.findings) {
+    convert_subject(finding.instance, coordinates);
+    convert_subject(finding.other, coordinates);
+    if (finding.area) {
+      finding.area = coordinates.shown(*finding.area);
+    }
+  }
+}
+
 std::string finding_text(const Finding& finding) {
   std::string text = fmt::format("{}: ", name_of(finding.fault));
   if (!finding.edit.empty()) {
@@ -166,11 +176,12 @@ int run(const Arguments& arguments) {
   const Scene scene(recipe_from(arguments), options.control);
   job.clear();
   print_warnings(scene.warnings());
-  const CheckReport report = arguments.has("LAYOUT")
-                                 ? check_file(scene, arguments.path("LAYOUT"), options)
-                                 : check(scene, options);
+  CheckReport report = arguments.has("LAYOUT")
+                           ? check_file(scene, arguments.path("LAYOUT"), options)
+                           : check(scene, options);
   job.clear();
   print_warnings(report.warnings);
+  convert(report, Coordinates(arguments));
   (arguments.has("--json") ? print_json : print_text)(report);
   return report.total() > 0 ? kFinding : kDone;
 }

@@ -8,6 +8,7 @@
 #include <array>
 
 #include "console.hpp"
+#include "coordinates.hpp"
 #include "io/text/json_writer.hpp"
 #include "recipe_options.hpp"
 #include "strew/io/preview.hpp"
@@ -141,6 +142,7 @@ void check_picture_options(const Arguments& arguments) {
 
 int run(const Arguments& arguments) {
   check_picture_options(arguments);
+  const Coordinates coordinates(arguments);
   Job job("comparing", arguments);
   DiffOptions options{.cell_size = arguments.whole("--cell", 1, 1'000'000),
                       .by_place = arguments.has("--by-place"),
@@ -151,11 +153,18 @@ int run(const Arguments& arguments) {
     options.picture_width =
         arguments.whole("--width", kLeastPreviewWidth, kMostPreviewWidth).value_or(kUsualWidth);
   }
-  const Diff found = diff(arguments.path("A"), arguments.path("B"), options);
+  Diff found = diff(arguments.path("A"), arguments.path("B"), options);
   job.clear();
   print_warnings(found.warnings);
   if (options.picture_width) {
     write_image(arguments.path("--output"), found.picture, {.srgb = true});
+  }
+  for (InstanceDiff& one : found.instances) {
+    for (std::optional<Point>* at : {&one.before, &one.after}) {
+      if (*at) {
+        *at = coordinates.shown(**at);
+      }
+    }
   }
   (arguments.has("--json") ? print_json : print_text)(found);
   return found.counts.total() == 0 ? kDone : kFinding;
@@ -174,6 +183,7 @@ const Registration registration(
          {"--by-place", "", "Match instances by their x and z, for glTF files without ids"},
          {"--list", "N", "List up to this many instances that differ"},
          {"--json", "", "Print JSON"},
+         space_option(),
          threads_option(),
      },
      run});

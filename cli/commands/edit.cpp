@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "console.hpp"
+#include "coordinates.hpp"
 #include "edit_options.hpp"
 
 namespace strew::cli {
@@ -22,26 +23,27 @@ void refuse_beside(const Arguments& arguments, const std::string& chosen, const 
   }
 }
 
-std::optional<Point> point_from(const Arguments& arguments, const std::string& name,
-                                Point (*from_one)(double)) {
-  const std::vector<double> numbers = arguments.numbers(name, from_one != nullptr ? 1 : 3, 3);
+std::vector<double> one_or_three(const Arguments& arguments, const std::string& name) {
+  std::vector<double> numbers = arguments.numbers(name, 1, 3);
   if (numbers.size() == 2) {
     throw Error(ErrorKind::usage, name, "it has two numbers", "give one, or three as X,Y,Z");
   }
-  if (numbers.empty()) {
-    return std::nullopt;
-  }
-  return numbers.size() == 3 ? Point{numbers[0], numbers[1], numbers[2]} : from_one(numbers[0]);
+  return numbers;
 }
 
 HandEdit hand_edit_from(const Arguments& arguments) {
-  const auto about_y = [](double angle) { return Point{0, angle, 0}; };
-  const auto evenly = [](double factor) { return Point{factor, factor, factor}; };
-  return {.move = point_from(arguments, "--move", nullptr),
-          .rotate = point_from(arguments, "--rotate", about_y),
-          .scale = point_from(arguments, "--scale", evenly),
-          .snap = arguments.has("--snap"),
-          .duplicate = arguments.has("--duplicate")};
+  const Coordinates coordinates(arguments);
+  HandEdit how{.snap = arguments.has("--snap"), .duplicate = arguments.has("--duplicate")};
+  if (arguments.has("--move")) {
+    how.move = coordinates.point(arguments.numbers("--move", 3, 3));
+  }
+  if (arguments.has("--rotate")) {
+    how.rotate = coordinates.turn(one_or_three(arguments, "--rotate"));
+  }
+  if (arguments.has("--scale")) {
+    how.scale = coordinates.scale(one_or_three(arguments, "--scale"));
+  }
+  return how;
 }
 
 // Read before the log is held, since `strew select` may still be writing them.
@@ -71,21 +73,22 @@ int add(const Arguments& arguments) {
   if (at.empty()) {
     throw Error(ErrorKind::usage, "--add", "it needs a place", "give --at X,Z");
   }
+  const Point where = Coordinates(arguments).point(at);
   HandEdit how = hand_edit_from(arguments);
   if (at.size() == 3) {
     refuse_beside(arguments, "--at X,Y,Z", {"--move", "--snap"});
   }
   return make_edit(arguments, [&](Editor& editor) {
     const auto place = [&] {
-      return editor.add(arguments.text("--layer"), {at.front(), at.back()},
-                        arguments.text("--asset"), how);
+      return editor.add(arguments.text("--layer"), {where.x, where.z}, arguments.text("--asset"),
+                        how);
     };
     Changes changes = place();
     if (at.size() == 3) {
       // The lift that reaches this height is known only once it has stood on the ground.
       const auto& record = std::get<Records>(editor.log()[editor.log().size() - 1]->action);
       Records lifted = record;
-      lifted.instances[0].lift = at[1] - editor.scene().ground_at(record.instances[0].at)->height;
+      lifted.instances[0].lift = where.y - editor.scene().ground_at(record.instances[0].at)->height;
       editor.undo();
       changes = editor.redo({std::move(lifted)});
     }

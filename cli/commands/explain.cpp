@@ -73,10 +73,26 @@ void print_layer(const LayerExplanation& layer) {
   }
 }
 
-void print_text(const Explanation& explanation) {
+void convert(Explanation& explanation, const Coordinates& coordinates) {
+  explanation.at = coordinates.shown(explanation.at);
+  if (explanation.ground) {
+    explanation.ground->height = coordinates.shown(explanation.ground->height);
+  }
+  for (LayerExplanation& layer : explanation.layers) {
+    for (RuleValue& rule : layer.rules) {
+      convert_subject(rule.blocker, coordinates);
+    }
+    for (CandidateFate& fate : layer.nearest) {
+      fate.candidate.position = coordinates.shown(fate.candidate.position);
+      convert_subject(fate.blocker, coordinates);
+    }
+  }
+}
+
+void print_text(const Explanation& explanation, const char* unit) {
   fmt::print("at {},{}: {}\n", explanation.at.x, explanation.at.z,
-             explanation.ground ? fmt::format("height {:.2f} m, slope {:.1f} degrees",
-                                              explanation.ground->height, explanation.slope)
+             explanation.ground ? fmt::format("height {:.2f} {}, slope {:.1f} degrees",
+                                              explanation.ground->height, unit, explanation.slope)
                                 : "no ground");
   for (const LayerExplanation& layer : explanation.layers) {
     print_layer(layer);
@@ -129,21 +145,27 @@ void print_json(const Explanation& explanation) {
 
 int run(const Arguments& arguments) {
   const std::vector<double> at = arguments.numbers("--at", 2, 2);
+  const Coordinates coordinates(arguments);
   ExplainOptions options{.layers = arguments.texts("--layer")};
   options.nearest = arguments.whole("--nearest", 0, 1000).value_or(options.nearest);
   Job job("planning", arguments);
   const Scene scene(recipe_from(arguments), job.control());
   job.clear();
   print_warnings(scene.warnings());
-  const Explanation explanation = explain(scene, {at[0], at[1]}, options);
-  (arguments.has("--json") ? print_json : print_text)(explanation);
+  Explanation explanation = explain(scene, coordinates.map_point(at[0], at[1]), options);
+  convert(explanation, coordinates);
+  if (arguments.has("--json")) {
+    print_json(explanation);
+  } else {
+    print_text(explanation, coordinates.unit());
+  }
   return kDone;
 }
 
 const Registration registration(
     {"explain", "Say what each layer's rules make of a point, and what took the candidates near it",
      with_recipe_options({
-         {"--at", "X,Z", "The point, in metres", Use::required},
+         {"--at", "X,Z", "The point", Use::required},
          {"--layer", "NAME", "Only this layer; may be repeated", Use::repeated},
          {"--nearest", "N", "How many candidates to list for each layer (default 5)"},
          {"--json", "", "Print it as JSON"},

@@ -5,6 +5,7 @@
 #include <system_error>
 
 #include "console.hpp"
+#include "coordinates.hpp"
 #include "io/text/json_writer.hpp"
 #include "recipe_options.hpp"
 #include "strew/io/layouts.hpp"
@@ -79,6 +80,7 @@ const Registration registration(
          {"HEIGHTMAP", "FILE", "The terrain", Use::required},
          {"-o,--output", "RECIPE", "Where to write it (default: recipe.json)"},
          {"--force", "", "Replace an existing recipe, and the schema beside it"},
+         space_option(),
          {"--json", "", "Print the result as JSON"},
      }),
      run});

@@ -5,6 +5,7 @@
 #include <map>
 #include <system_error>
 
+#include "coordinates.hpp"
 #include "recipe_options.hpp"
 #include "terrain_options.hpp"
 
@@ -40,6 +41,7 @@ const Registration registration(
     {"inspect", "Describe a heightmap, a mask, a model, a recipe, a layout or a world",
      with_terrain_options({{"FILE", "FILE", "The file to describe", Use::required},
                            {"--json", "", "Print JSON"},
+                           space_option(),
                            outside_files_option()}),
      run});
 

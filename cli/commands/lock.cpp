@@ -21,7 +21,7 @@ int unlock(const Arguments& arguments) {
 const Registration lock_registration(
     {"lock", "Hold an area as it stands, whatever the recipe later says",
      with_edit_options({
-         {"--region", "X0,Z0,X1,Z1", "The area, in metres", Use::required},
+         {"--region", "X0,Z0,X1,Z1", "The area", Use::required},
          {"--layer", "NAME", "Only this layer; may be repeated", Use::repeated},
      }),
      lock});
@@ -29,7 +29,7 @@ const Registration lock_registration(
 const Registration unlock_registration(
     {"unlock", "Give a locked area back to the recipe",
      with_edit_options({
-         {"--region", "X0,Z0,X1,Z1", "The area, in metres (default: everywhere)"},
+         {"--region", "X0,Z0,X1,Z1", "The area (default: everywhere)"},
          {"--layer", "NAME", "Only this layer; may be repeated", Use::repeated},
      }),
      unlock});

@@ -1,6 +1,7 @@
 // strew merge: joins the shards of a world.
 
 #include "console.hpp"
+#include "coordinates.hpp"
 #include "world_report.hpp"
 
 namespace strew::cli {
@@ -25,6 +26,7 @@ const Registration registration({"merge",
                                       Use::list},
                                      {"-o,--output", "DIR", "The world's folder", Use::required},
                                      {"--json", "", "Print the summary as JSON"},
+                                     space_option(),
                                      threads_option(),
                                  },
                                  run});

@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "console.hpp"
+#include "coordinates.hpp"
 #include "io/text/json_writer.hpp"
 #include "recipe_options.hpp"
 #include "strew/editor.hpp"
@@ -40,11 +41,10 @@ void print_result(const Arguments& arguments, const Preview& preview) {
     instances += layer.instances;
   }
   if (arguments.has("--json")) {
-    const Region& region = preview.report.region;
     const Window& map = preview.map;
     JsonWriter json;
     json.begin_object().member("output", arguments.text("--output")).member("instances", instances);
-    json.key("region").numbers({region.x0, region.z0, region.x1, region.z1});
+    Coordinates(arguments).write(json, "region", preview.report.region);
     json.key("map").begin_object().member("column", map.column).member("row", map.row);
     json.member("columns", map.columns).member("rows", map.rows).end_object();
     fmt::print("{}\n", json.end_object().text());

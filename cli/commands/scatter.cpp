@@ -54,7 +54,8 @@ void check_outputs(const Arguments& arguments, const WriteOptions& options) {
 int run(const Arguments& arguments) {
   WriteOptions writing{.ids = arguments.has("--ids"),
                        .nodes = arguments.has("--nodes"),
-                       .terrain_image = arguments.path("--terrain-image")};
+                       .terrain_image = arguments.path("--terrain-image"),
+                       .space = Coordinates(arguments).space()};
   if (arguments.has("--terrain") || arguments.has("--terrain-image")) {
     writing.terrain.emplace();
   }
@@ -89,7 +90,7 @@ int run(const Arguments& arguments) {
 
   report.warnings.insert(report.warnings.begin(), scene.warnings().begin(), scene.warnings().end());
   const std::string output = to_text(arguments.path("--output"));
-  const std::string json = report_json(report, output, options.full_report);
+  const std::string json = report_json(report, output, Coordinates(arguments), options.full_report);
   if (report_file) {
     report_file->commit(json);
   }

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "console.hpp"
+#include "coordinates.hpp"
 #include "edit_options.hpp"
 #include "io/text/json_writer.hpp"
 #include "recipe_options.hpp"
@@ -15,17 +16,17 @@ namespace {
 
 // `prefix` is "--" or "--subtract-".
 std::vector<Picker> pickers_from(const Arguments& arguments, const std::string& prefix) {
+  const Coordinates coordinates(arguments);
   std::vector<Picker> pickers;
   for (const std::string& text : arguments.texts(prefix + "nearest")) {
     const std::vector<double> point = parse_numbers(prefix + "nearest", text, 2, 2);
-    pickers.emplace_back(MapPoint{point[0], point[1]});
+    pickers.emplace_back(coordinates.map_point(point[0], point[1]));
   }
   for (const std::string& text : arguments.texts(prefix + "at")) {
     pickers.emplace_back(brush_at(arguments, prefix + "at", text));
   }
-  for (const std::string& text : arguments.texts(prefix + "box")) {
-    const std::vector<double> ends = parse_numbers(prefix + "box", text, 4, 4);
-    pickers.emplace_back(Region{ends[0], ends[1], ends[2], ends[3]});
+  for (const std::string& text : arguments.texts(prefix + "region")) {
+    pickers.emplace_back(coordinates.region(prefix + "region", text));
   }
   return pickers;
 }
@@ -36,9 +37,7 @@ Selection selection_from(const Arguments& arguments) {
   if (arguments.has("--path")) {
     selection.add.emplace_back(brush_along_path(arguments));
   }
-  if (const std::optional<Region> region = region_from(arguments)) {
-    selection.add.emplace_back(*region);
-  }
+
   if (arguments.has("--radius") && !arguments.has("--at") && !arguments.has("--path") &&
       !arguments.has("--subtract-at")) {
     throw Error(ErrorKind::usage, "--radius", "there is no brush", "give --at or --path");
@@ -50,7 +49,9 @@ Selection selection_from(const Arguments& arguments) {
 class Printer {
  public:
   Printer(const Arguments& arguments, std::string only_layer)
-      : json_(arguments.has("--json")), only_layer_(std::move(only_layer)) {
+      : coordinates_(arguments),
+        json_(arguments.has("--json")),
+        only_layer_(std::move(only_layer)) {
     for (const std::string& file : arguments.texts("--subtract")) {
       for (const ListedId& listed : read_ids(file)) {
         skipped_.emplace(listed.id, listed.layer);
@@ -79,7 +80,7 @@ class Printer {
       json.begin_object().member("layer", one.layer).member("id", std::to_string(one.id));
       if (!one.asset.empty()) {
         json.member("asset", one.asset);
-        json.key("position").numbers({one.position.x, one.position.y, one.position.z});
+        coordinates_.write(json, "position", one.position);
       }
       fmt::print("{}\n  {}", count_ > 0 ? "," : "", json.end_object().text());
     } else {
@@ -100,6 +101,7 @@ class Printer {
   }
 
  private:
+  Coordinates coordinates_;
   bool json_;
   std::string only_layer_;  // Empty if ids may be of several.
   std::vector<ListedId> added_;
@@ -149,12 +151,11 @@ const Registration registration(
          {"--asset", "NAME", "Only this asset; may be repeated", Use::repeated},
          {"--nearest", "X,Z", "Add the instance nearest to a point", Use::repeated},
          {"--at", "X,Z", "Add those under a brush; X,Y,Z makes it a sphere", Use::repeated},
-         {"--box", "X0,Z0,X1,Z1", "Add those in a box", Use::repeated},
-         {"--region", "X0,Z0,X1,Z1", "The same as --box"},
+         {"--region", "X0,Z0,X1,Z1", "Add those in a rectangle", Use::repeated},
          {"--add", "FILE", "Add an earlier selection; - is standard input", Use::repeated},
          {"--subtract-nearest", "X,Z", "Leave out the instance nearest to a point", Use::repeated},
          {"--subtract-at", "X,Z", "Leave out those under a brush", Use::repeated},
-         {"--subtract-box", "X0,Z0,X1,Z1", "Leave out those in a box", Use::repeated},
+         {"--subtract-region", "X0,Z0,X1,Z1", "Leave out those in a rectangle", Use::repeated},
          {"--subtract", "FILE", "Leave out an earlier selection", Use::repeated},
          {"--json", "", "Print them as JSON, with assets and positions"},
          threads_option(),

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "console.hpp"
+#include "coordinates.hpp"
 #include "inspect/inspect.hpp"
 #include "io/text/json_writer.hpp"
 #include "strew/io/layouts.hpp"
@@ -70,10 +71,10 @@ void print_drawing(const LayerInfo& layer) {
   }
 }
 
-void print_json(const LayoutInfo& info, const Counts& counts) {
+void print_json(const LayoutInfo& info, const Counts& counts, const Coordinates& coordinates) {
   JsonWriter json(JsonWriter::Spacing::indented);
   write_count(json.begin_object().member("kind", "layout"), counts.total);
-  json.key("region").numbers({info.region.x0, info.region.z0, info.region.x1, info.region.z1});
+  coordinates.write(json, "region", info.region);
   if (info.georeference) {
     json.member("crs", info.georeference->crs);
   }
@@ -126,12 +127,12 @@ void print(const std::filesystem::path& path, const Arguments& arguments) {
   const Layout layout = read_layout(path, warnings);
   print_warnings(warnings);
   if (arguments.has("--json")) {
-    print_json(layout.info, count(layout));
+    print_json(layout.info, count(layout), Coordinates(arguments));
     return;
   }
-  const Region& region = layout.info.region;
-  fmt::print("{}: a layout over x {:.8g} to {:.8g}, z {:.8g} to {:.8g}\n", printable(to_text(path)),
-             region.x0, region.x1, region.z0, region.z1);
+
+  fmt::print("{}: a layout over {}\n", printable(to_text(path)),
+             Coordinates(arguments).text(layout.info.region));
   print_table(layout.info, count(layout));
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "console.hpp"
+#include "coordinates.hpp"
 #include "inspect/inspect.hpp"
 #include "io/text/json_writer.hpp"
 #include "recipe_options.hpp"
@@ -24,12 +25,12 @@ void print(const std::filesystem::path& path, const Arguments& arguments) {
   if (arguments.has("--json")) {
     JsonWriter json(JsonWriter::Spacing::indented);
     json.begin_object().member("kind", "recipe");
-    json.key("region").numbers({extent.x0, extent.z0, extent.x1, extent.z1});
+    Coordinates(arguments).write(json, "region", extent);
     fmt::print("{}\n", json.key("recipe").raw(recipe_json(recipe)).end_object().text());
     return;
   }
-  fmt::print("{}: a recipe over x {:.8g} to {:.8g}, z {:.8g} to {:.8g}, with seed {}\n",
-             printable(to_text(path)), extent.x0, extent.x1, extent.z0, extent.z1, recipe.seed);
+  fmt::print("{}: a recipe over {}, with seed {}\n", printable(to_text(path)),
+             Coordinates(arguments).text(extent), recipe.seed);
   fmt::print("terrain: {}\n", recipe.terrain.heights ? recipe_json(recipe.terrain) : "none");
   for (const auto& [name, surface] : recipe.surfaces) {
     fmt::print("surface {}: {}\n", printable(name), printable(surface.mesh));

@@ -117,12 +117,12 @@ TEST_F(Commands, SayWhatWasPassedOverAndWhichOptionHelps) {
 }
 
 TEST_F(Commands, SelectFeedsEdit) {
-  folder_.write("inner.txt", out("select --box 10,10,20,20"));
-  folder_.write("ring.txt", out("select --box 0,0,30,30 --subtract inner.txt"));
-  EXPECT_EQ(out("select --box 0,0,30,30 --subtract-box 10,10,20,20"),
+  folder_.write("inner.txt", out("select --region 10,10,20,20"));
+  folder_.write("ring.txt", out("select --region 0,0,30,30 --subtract inner.txt"));
+  EXPECT_EQ(out("select --region 0,0,30,30 --subtract-region 10,10,20,20"),
             read_text(folder_ / "ring.txt"));
   out("edit --layer trees --delete", "cat ring.txt |");
-  EXPECT_EQ(out("select --box 0,0,30,30"), read_text(folder_ / "inner.txt"));
+  EXPECT_EQ(out("select --region 0,0,30,30"), read_text(folder_ / "inner.txt"));
 }
 
 TEST_F(Commands, ManyAtOnceLoseNothing) {
@@ -136,7 +136,7 @@ TEST_F(Commands, ManyAtOnceLoseNothing) {
     artist.join();
   }
   EXPECT_EQ(lines_in(read_text(log_)), 8U);
-  EXPECT_EQ(lines_in(out("select --box 5,0,5.0001,60")), 8U);
+  EXPECT_EQ(lines_in(out("select --region 5,0,5.0001,60")), 8U);
 }
 
 TEST_F(Commands, ADamagedLineIsAnErrorWithItsNumber) {

@@ -140,30 +140,36 @@ TEST(Brush, RefusesWhatItCannotDraw) {
 }
 
 // Each engine finds a texel by its own position and UV, and must get its own form of the direction.
-TEST(Axes, EachEngineReadsTheSameDirectionAtTheSamePlace) {
-  const Field field{noise(4, 2), {10, 20, 14, 22}};
+TEST(Spaces, EachEngineReadsTheSameDirectionAtTheSamePlace) {
+  const DirectionField field{noise(4, 2), {10, 20, 14, 22}};
   const MapPoint ours = direction_at(field.image, 1, 0);  // At (11.5, 20.5).
-  const Field unreal = field_for_engine(field, Axes::unreal);
+  const DirectionField unreal = field_in(Space::unreal, field);
   EXPECT_EQ(unreal.window, (Region{1000, 2000, 1400, 2200}));
   EXPECT_EQ(unreal.image.values, field.image.values);
-  EXPECT_EQ(field_for_engine(field, Axes::godot).window, field.window);
+  EXPECT_EQ(field_in(Space::godot, field).window, field.window);
 
-  const Field unity = field_for_engine(field, Axes::unity);
+  const DirectionField unity = field_in(Space::unity, field);
   const double u = (-11.5 - unity.window.x0) / (unity.window.x1 - unity.window.x0);
   const double v = (20.5 - unity.window.z0) / (unity.window.z1 - unity.window.z0);
   const MapPoint theirs =
       direction_at(unity.image, static_cast<int>(u * 4), static_cast<int>((1 - v) * 2));
   EXPECT_NEAR(theirs.x, -ours.x, 1e-6);
   EXPECT_NEAR(theirs.z, ours.z, 1e-6);
-  EXPECT_EQ(direction_at(brush_for_engine(draw_brush({}, 9), Axes::unity), 4, 1), (MapPoint{0, 1}));
+  const DirectionField blender = field_in(Space::blender, field);
+  const double up = (-20.5 - blender.window.z0) / (blender.window.z1 - blender.window.z0);
+  const MapPoint blenders = direction_at(blender.image, 1, static_cast<int>((1 - up) * 2));
+  EXPECT_NEAR(blenders.x, ours.x, 1e-6);
+  EXPECT_NEAR(blenders.z, -ours.z, 1e-6);
+  EXPECT_EQ(direction_at(brush_in(Space::unity, draw_brush({}, 9)), 4, 1), (MapPoint{0, 1}));
 }
 
-Field uniform_field(float red, float green) {
+DirectionField uniform_field(float red, float green) {
   return {filled(2, 2, {red, green, 0, 1}), {-10, -10, 10, 10}};
 }
 
 // How far from upright a blade at `x` is left, in degrees.
-double lean(const Field& field, double x, float sway = 1, const BendSettings& settings = {}) {
+double lean(const DirectionField& field, double x, float sway = 1,
+            const BendSettings& settings = {}) {
   const BendVertex tip{{x, 1, 0}, {}, Point{x, 0, 0}, sway, {0.125F, 0.25F, 0.5F, 0.75F}};
   const Point bent = bend(field, tip, settings).position;
   return std::atan2(std::hypot(bent.x - x, bent.z), bent.y) / kDegree;
@@ -192,7 +198,7 @@ TEST(Bend, TheAngleIsLengthTimesWeightTimesTheMaximum) {
 }
 
 TEST(Bend, FadesToNothingAtTheWindowsEdge) {
-  const Field field = uniform_field(1, 0.5);
+  const DirectionField field = uniform_field(1, 0.5);
   EXPECT_NEAR(lean(field, 8), 72, 1e-9);
   EXPECT_NEAR(lean(field, -9), 36, 1e-9);
   EXPECT_LT(lean(field, 9.99), 0.01);
@@ -203,7 +209,7 @@ TEST(Bend, FadesToNothingAtTheWindowsEdge) {
 
 // tests/outside/bend.test.js gives the same cases to the shaders.
 TEST(Bend, KeepsItsDistanceToThePivot) {
-  Field field{noise(9, 7), {-4, 2, 5, 16}};
+  DirectionField field{noise(9, 7), {-4, 2, 5, 16}};
   std::fill_n(field.image.values.begin(), 4 * 9 * 2, 128 / 255.0F);
   Dice dice;
   std::vector<std::string> cases;

@@ -55,7 +55,7 @@ TEST_F(Bake, WritesBrushesAtEachDepthWithRestInTheCorners) {
   EXPECT_EQ(value_at(image("brush -o out.png"), 0, 255, 0), 128 / 255.0F);
   EXPECT_EQ(value_at(image("brush --size 8 --bits 16 -o out.png"), 0, 0, 1), 32768 / 65535.0F);
   EXPECT_EQ(value_at(image("brush --size 8 -o out.exr", "out.exr"), 0, 0, 0), 0.5F);
-  const Image north = image("brush --shape directional --rotation 90 --axes unity -o out.png");
+  const Image north = image("brush --shape directional --rotation 90 --space unity -o out.png");
   EXPECT_LT(degrees_between(direction_at(north, 128, 128), {0, 1}), 0.3);
 }
 

@@ -37,15 +37,15 @@ Scene level_scene() {
   return scene_over([](double, double) { return 0; });
 }
 
-Field quietly_baked(const Scene& scene, const PermanentField& wanted) {
+DirectionField quietly_baked(const Scene& scene, const PermanentField& wanted) {
   Warnings warnings;
-  Field field = bake_field(scene, wanted, warnings);
+  DirectionField field = bake_field(scene, wanted, warnings);
   EXPECT_TRUE(warnings.empty()) << warnings.front().text();
   return field;
 }
 
 TEST(PermanentField, PressesAlongAPathAndPartsAtItsEdges) {
-  const Field field = quietly_baked(
+  const DirectionField field = quietly_baked(
       level_scene(),
       {.paths = {{{{90, -8}, {130, -8}, {130, -8}, {130, 10}}, 4, 60}}, .resolution = 129});
   EXPECT_EQ(field.image.rows, 65);
@@ -61,7 +61,8 @@ TEST(PermanentField, PressesAlongAPathAndPartsAtItsEdges) {
 
 TEST(PermanentField, PushesAwayFromEachInstanceBeyondItsFootprint) {
   const Scene scene = level_scene();
-  const Field field = quietly_baked(scene, {.clearings = {{"rocks", 1}}, .resolution = 513});
+  const DirectionField field =
+      quietly_baked(scene, {.clearings = {{"rocks", 1}}, .resolution = 513});
   const Instances rocks = scatter(scene).instances;
   ASSERT_GE(rocks.ids.size(), 6);
   for (const Cluster& cluster : rocks.clusters) {
@@ -83,7 +84,7 @@ TEST(PermanentField, WindFlowsAroundAHillAndSparesItsLee) {
   const Scene hill = scene_over([](double x, double z) {
     return x > 155 && z > 10 ? NAN : 8 * std::exp(-((x - 132) * (x - 132) + z * z) / 50);
   });
-  const Field field = quietly_baked(hill, {.wind = PrevailingWind{{2, 0}, 0.4, 1, 2}});
+  const DirectionField field = quietly_baked(hill, {.wind = PrevailingWind{{2, 0}, 0.4, 1, 2}});
   for (const MapPoint level : {MapPoint{100, -16}, MapPoint{164, -16}, MapPoint{160, 14}}) {
     EXPECT_NEAR(sample_field(field, level).x, 0.4, 1e-3);
     EXPECT_EQ(sample_field(field, level).z, 0);
@@ -94,7 +95,7 @@ TEST(PermanentField, WindFlowsAroundAHillAndSparesItsLee) {
   EXPECT_GT(sample_field(field, {127, 0}).x, 0.55);
   EXPECT_LT(sample_field(field, {137, 0}).x, 0.25);
 
-  const Field unsteered = quietly_baked(hill, {.wind = PrevailingWind{{0, -1}, 0.5, 0}});
+  const DirectionField unsteered = quietly_baked(hill, {.wind = PrevailingWind{{0, -1}, 0.5, 0}});
   EXPECT_EQ(unsteered.image.values, filled(65, 33, {0.5, 0.25, 0, 1}).values);
 }
 

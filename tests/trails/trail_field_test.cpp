@@ -10,18 +10,18 @@ using namespace bake;
 const TrailView kView{.size = 16, .resolution = 128};
 
 // The texel that holds a point.
-MapPoint texel_at(const Field& field, MapPoint point) {
+MapPoint texel_at(const DirectionField& field, MapPoint point) {
   const double texel = (field.window.x1 - field.window.x0) / field.image.columns;
   return direction_at(field.image, static_cast<int>((point.x - field.window.x0) / texel),
                       static_cast<int>((point.z - field.window.z0) / texel));
 }
 
-bool is_at_rest(const Field& field) {
+bool is_at_rest(const DirectionField& field) {
   return field.image.values ==
          filled(field.image.columns, field.image.rows, {0.5, 0.5, 0, 1}).values;
 }
 
-Field baked(const std::vector<Actor>& actors, double time, const TrailView& view = kView) {
+DirectionField baked(const std::vector<Actor>& actors, double time, const TrailView& view = kView) {
   TrailField field(view);
   for (const Actor& actor : actors) {
     field.add(actor);
@@ -40,9 +40,9 @@ TEST(TrailField, EqualsBrushesLaidOneByOne) {
   const auto place = [](int actor, double time) {
     return actor == 0 ? MapPoint{-9 + 2.5 * time, 0.625} : MapPoint{1.25, 8.75 - 2.5 * time};
   };
-  const Field field = baked({{.name = "a", .path = {{0, place(0, 0)}, {9, place(0, 9)}}},
-                             {.name = "b", .path = {{0, place(1, 0)}, {9, place(1, 9)}}}},
-                            5.52);
+  const DirectionField field = baked({{.name = "a", .path = {{0, place(0, 0)}, {9, place(0, 9)}}},
+                                      {.name = "b", .path = {{0, place(1, 0)}, {9, place(1, 9)}}}},
+                                     5.52);
   ASSERT_EQ(field.window, (Region{-8, -8, 8, 8}));
   double worst = 0;
   for (int i = 0; i < 128 * 128; ++i) {
@@ -107,7 +107,7 @@ TEST(TrailField, DoesNotDependOnTheFrameRate) {
   timed.path = {{0, place(0)}, {3, place(3)}, {6, place(6)}};
   const TrailView view{.size = 16, .resolution = 64, .follow = "walker"};
   for (const int end : {4, 6}) {
-    const Field whole = baked({timed}, end, view);
+    const DirectionField whole = baked({timed}, end, view);
     ASSERT_FALSE(is_at_rest(whole));
     for (const int rate : {1, 7, 30, 144}) {
       TrailField live(view);
@@ -138,13 +138,13 @@ TEST(TrailField, AMovingWindowShowsTheSameTexelsAndLosesNone) {
                  .rate = 5,
                  .diameter = diameter,
                  .path = {{0, {far - 5, -far - 1}}, {2, {far + 5, -far + 1}}}});
-      const Field before = field.update(2);
+      const DirectionField before = field.update(2);
       view.centre = {far + 500, -far};
       field.set_view(view);
       EXPECT_TRUE(is_at_rest(field.update(2)));
       view.centre = {far + 1.3, -far - 0.53};
       field.set_view(view);
-      const Field after = field.update(2);
+      const DirectionField after = field.update(2);
       ASSERT_EQ(after.window, (Region{far - 3.25, -far - 5, far + 5.75, -far + 4}));
       ASSERT_FALSE(is_at_rest(after));
       for (int i = 0; i < 62 * 68; ++i) {
@@ -195,12 +195,13 @@ TEST(TrailField, APaintedBrushReachesItsCorners) {
 TEST(TrailField, AHugeBrushCostsOnlyItsPartOfTheWindow) {
   Actor actor = one_drop("a", 0, 0);
   actor.diameter = 10000;
-  const Field field = baked({actor}, 0, {.size = 0.1, .resolution = 100, .centre = {2000, 2000}});
+  const DirectionField field =
+      baked({actor}, 0, {.size = 0.1, .resolution = 100, .centre = {2000, 2000}});
   EXPECT_EQ(field.image.values, filled(100, 100, {1, 0.5, 0, 1}).values);
 }
 
 TEST(TrailField, AJumpLeavesAGap) {
-  const Field field =
+  const DirectionField field =
       baked({{.name = "a", .path = {{0, {-4, 0}}, {.time = 1, .position{4, 0}, .jump = true}}}}, 1);
   EXPECT_EQ(texel_at(field, {}), MapPoint{});
   EXPECT_GT(length(texel_at(field, {-4, 0})), 0.5);

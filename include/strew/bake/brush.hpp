@@ -9,6 +9,7 @@
 
 #include "strew/geometry.hpp"
 #include "strew/raster.hpp"
+#include "strew/space.hpp"
 
 namespace strew::bake {
 
@@ -53,15 +54,8 @@ Image brush_from_normal_map(const Image& normal_map, Green green);
 /// The direction that a texel holds. A channel within one 8-bit step of 0.5 is exactly 0.
 MapPoint decode_direction(float red, float green);
 
-/// Whose world axes red and green follow.
-enum class Axes {
-  strew,   ///< +X to the right, +Z down the image.
-  unreal,  ///< +X to the right, +Y down the image: the same texels.
-  unity,   ///< +X to the right, +Z up the image.
-  godot    ///< As Strew's.
-};
-
-/// The same picture, with its directions written for an engine.
-Image brush_for_engine(Image brush, Axes axes);
+/// The same picture, with its directions written for an engine. Red always points right. Green
+/// points down the image, but up it for Unity and Blender.
+Image brush_in(Space space, Image brush);
 
 }  // namespace strew::bake

@@ -15,13 +15,13 @@ namespace strew::bake {
 
 /// Directions over a part of the map, encoded as in a brush. Rest lies under everything that was
 /// drawn, so alpha is 1.
-struct Field {
+struct DirectionField {
   Image image;
   Region window;  ///< To the outer edges of the outer texels.
 };
 
 /// A field in an engine's axes and units, for a layout that came through its glTF importer.
-Field field_for_engine(Field field, Axes axes);
+DirectionField field_in(Space space, DirectionField field);
 
 // Trails
 
@@ -86,7 +86,7 @@ class TrailField {
   void set_view(const TrailView& view);
 
   /// The field at `time`, whatever times were asked for before. Valid until the next call.
-  const Field& update(double time);
+  const DirectionField& update(double time);
 
  private:
   struct State;
@@ -128,8 +128,8 @@ struct PermanentField {
 
 /// A field stretched over the terrain like a mask: the centres of its first and last texels lie on
 /// the terrain's edges. `warnings` hears of features that it cannot show.
-Field bake_field(const Scene& scene, const PermanentField& wanted, Warnings& warnings,
-                 const Control& control = {});
+DirectionField bake_field(const Scene& scene, const PermanentField& wanted, Warnings& warnings,
+                          const Control& control = {});
 
 // Bending. bindings/shaders/strew_bend.glsl and strew_bend.hlsl do the same.
 
@@ -153,9 +153,9 @@ struct BendVertex {
 };
 
 /// The direction at a point, read bilinearly; rest outside the window.
-MapPoint sample_field(const Field& field, MapPoint point);
+MapPoint sample_field(const DirectionField& field, MapPoint point);
 
 /// The vertex with its position and normal turned about its pivot, by the field at that pivot.
-BendVertex bend(const Field& field, BendVertex vertex, const BendSettings& settings = {});
+BendVertex bend(const DirectionField& field, BendVertex vertex, const BendSettings& settings = {});
 
 }  // namespace strew::bake

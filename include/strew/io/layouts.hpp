@@ -8,6 +8,7 @@
 #include "strew/error.hpp"
 #include "strew/layout.hpp"
 #include "strew/recipe.hpp"
+#include "strew/space.hpp"
 #include "strew/terrain.hpp"
 
 namespace strew {
@@ -19,6 +20,7 @@ struct WriteOptions {
   /// A PNG or a JPEG to colour that ground, stretched over the whole terrain as a mask is.
   std::filesystem::path terrain_image;
   std::map<std::string, Surface> surfaces;  ///< Added likewise, with their models loaded.
+  Space space = Space::gltf;  ///< Of a CSV. Every other format has a space of its own.
 };
 
 /// Whether the extension is that of a layout format.

@@ -24,19 +24,16 @@ Trails load_trails(const std::filesystem::path& path);
 /// Throws if the view follows an actor, or draws a tag, that the trails do not have.
 void check_names(const Trails& trails);
 
-/// The names of bake::Axes, in its order.
-std::vector<std::string> axes_names();
-
 /// One field in an image file.
 struct FieldFrame {
   std::filesystem::path image;
   std::optional<double> time;
-  Region window;  ///< As bake::field_for_engine gives it.
+  Region window;  ///< As bake::field_in gives it.
 };
 
 /// Where baked fields lie in the world.
 struct FieldWindows {
-  bake::Axes axes = bake::Axes::strew;
+  Space space = Space::gltf;
   int columns = 0, rows = 0;  ///< Texels of each frame.
   /// Frames across and down one image, in reading order.
   int flipbook_columns = 1, flipbook_rows = 1;

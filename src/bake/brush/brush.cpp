@@ -93,9 +93,9 @@ MapPoint decode_direction(float red, float green) {
   return {decode_component(red), decode_component(green)};
 }
 
-Image brush_for_engine(Image brush, Axes axes) {
+Image brush_in(Space space, Image brush) {
   check_image("brush", brush, 3);
-  if (axes == Axes::unity) {
+  if (space == Space::unity || space == Space::blender) {
     for (std::size_t i = 1; i < brush.values.size(); i += brush.channels) {
       brush.values[i] = 1 - brush.values[i];
     }

@@ -32,14 +32,15 @@ Point tipped(Point vector, MapPoint toward, double cosine, double sine) {
 
 }  // namespace
 
-Field field_for_engine(Field field, Axes axes) {
+DirectionField field_in(Space space, DirectionField field) {
   check_image("field", field.image, 3);
-  const Region window = field.window;
-  if (axes == Axes::unreal) {
-    field.window = {100 * window.x0, 100 * window.z0, 100 * window.x1, 100 * window.z1};
-  } else if (axes == Axes::unity) {
+  field.window = region_in(space, field.window);
+  if (space == Space::blender) {
+    // Blender's Y is our -Z, and its V runs up the image: the picture stays.
+    field.image = brush_in(space, std::move(field.image));
+  } else if (space == Space::unity) {
     // Unity's X is our -X, and its V runs up the image: the picture makes a half turn.
-    field.window = {0 - window.x1, window.z0, 0 - window.x0, window.z1};
+
     std::vector<float>& values = field.image.values;
     std::reverse(values.begin(), values.end());
     for (auto texel = values.begin(); texel != values.end(); texel += field.image.channels) {
@@ -50,7 +51,7 @@ Field field_for_engine(Field field, Axes axes) {
   return field;
 }
 
-MapPoint sample_field(const Field& field, MapPoint point) {
+MapPoint sample_field(const DirectionField& field, MapPoint point) {
   const Image& image = field.image;
   check_image("field", image, 3);
   const MapPoint share = share_of(field.window, point);
@@ -76,7 +77,7 @@ MapPoint sample_field(const Field& field, MapPoint point) {
   return decode_direction(filtered(0), filtered(1));
 }
 
-BendVertex bend(const Field& field, BendVertex vertex, const BendSettings& settings) {
+BendVertex bend(const DirectionField& field, BendVertex vertex, const BendSettings& settings) {
   const Point position = vertex.position;
   const Point pivot =
       vertex.pivot.value_or(Point{position.x, position.y - settings.pivot_drop, position.z});

@@ -204,8 +204,8 @@ class RowPainter {
 
 }  // namespace
 
-Field bake_field(const Scene& scene, const PermanentField& wanted, Warnings& warnings,
-                 const Control& control) {
+DirectionField bake_field(const Scene& scene, const PermanentField& wanted, Warnings& warnings,
+                          const Control& control) {
   check_features(scene, wanted);
   const Falloff falloff(wanted.hardness);
   const TerrainGrid grid = choose_grid(scene, wanted, warnings);
@@ -221,8 +221,9 @@ Field bake_field(const Scene& scene, const PermanentField& wanted, Warnings& war
 
   const Region& extent = grid.extent;
   const MapPoint rim{0.5 * grid.spacing.x, 0.5 * grid.spacing.z};
-  Field field{rest_image(grid.columns, grid.rows),
-              {extent.x0 - rim.x, extent.z0 - rim.z, extent.x1 + rim.x, extent.z1 + rim.z}};
+  DirectionField field{
+      rest_image(grid.columns, grid.rows),
+      {extent.x0 - rim.x, extent.z0 - rim.z, extent.x1 + rim.x, extent.z1 + rim.z}};
   std::vector<bool> painted(wanted.paths.size());
   for (int row = 0; row < grid.rows; ++row) {
     if (control.progress && !control.progress(1.0 * row / grid.rows)) {

@@ -50,7 +50,7 @@ struct TrailField::State {
   std::int64_t kept_texels = 0;
   double time = -kLatest;
   Canvas canvas;
-  Field field;
+  DirectionField field;
 
   [[nodiscard]] double texel() const { return view.size / view.resolution; }
 
@@ -196,7 +196,7 @@ void TrailField::set_view(const TrailView& view) {
   }
 }
 
-const Field& TrailField::update(double time) {
+const DirectionField& TrailField::update(double time) {
   check_within("time", time, -kLatest, kLatest);
   State& state = *state_;
   if (time < state.time) {

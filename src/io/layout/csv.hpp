@@ -10,11 +10,15 @@
 #include "io/file/files.hpp"
 #include "strew/error.hpp"
 #include "strew/layout.hpp"
+#include "strew/space.hpp"
 
 namespace strew {
 
 inline constexpr std::array<std::string_view, 13> kCsvColumns{
     "layer", "asset", "id", "x", "y", "z", "qx", "qy", "qz", "qw", "sx", "sy", "sz"};
+
+/// The last column of a table that is not in Strew's space.
+inline constexpr std::string_view kCsvSpaceColumn = "space";
 
 /// What follows the name in the columns of an attribute that has several components.
 inline constexpr std::array<std::string_view, 4> kCsvComponents{".x", ".y", ".z", ".w"};
@@ -25,7 +29,7 @@ std::string csv_field(std::string_view name);
 /// The name that csv_field was given, from the field's content without its quotes.
 std::string name_from_csv(std::string_view content);
 
-std::unique_ptr<Sink> open_csv_layout(const std::filesystem::path& path);
+std::unique_ptr<Sink> open_csv_layout(const std::filesystem::path& path, Space space);
 
 /// A table holds no clusters, keys or fingerprints. So each run of nearby rows of one asset becomes
 /// a cluster whose bounds hold its origins alone, and keys and fingerprints are 0.

@@ -104,7 +104,12 @@ class CsvReader {
       if (name.empty() || std::find(columns_.begin(), columns_.end(), column) != columns_.end()) {
         continue;
       }
-      if (table_.size() > 0 && !parse_cell<float>(table_.field(column))) {
+      const bool numeric = table_.size() == 0 || parse_cell<float>(table_.field(column));
+      if (lower_case(trimmed(name)) == kCsvSpaceColumn && (!numeric || table_.size() == 0)) {
+        space_column_ = column;
+        continue;
+      }
+      if (!numeric) {
         warnings_.push_back(
             {header_.place(),
              fmt::format("the column {} is ignored: it holds no numbers", excerpt(name)), ""});
@@ -144,12 +149,30 @@ class CsvReader {
 
   [[nodiscard]] float part(std::size_t index) const { return number<float>(columns_[index]); }
 
-  [[nodiscard]] double coordinate(std::size_t index) const {
-    const auto metres = number<double>(columns_[index]);
-    if (std::abs(metres) > kFarthestPosition) {
-      refuse(columns_[index], "it must be " + within(kFarthestPosition).text());
+  [[nodiscard]] Space space_of_row() const {
+    if (!space_column_) {
+      return Space::gltf;
     }
-    return std::round(metres / kPositionStep) * kPositionStep;
+    const auto found = std::find(space_names_.begin(), space_names_.end(),
+                                 lower_case(trimmed(table_.field(*space_column_))));
+    if (found == space_names_.end()) {
+      refuse(*space_column_, "give gltf, unreal, unity, godot or blender");
+    }
+    return static_cast<Space>(found - space_names_.begin());
+  }
+
+  [[nodiscard]] Point position(Space space) const {
+    const double farthest = kFarthestPosition * units_per_metre(space);
+    const double step = kPositionStep * units_per_metre(space);
+    const auto coordinate = [&](std::size_t index) {
+      const auto value = number<double>(columns_[index]);
+      if (std::abs(value) > farthest) {
+        refuse(columns_[index], "it must be " + within(farthest).text());
+      }
+      return std::round(value / step) * step;
+    };
+    return position_from(
+        space, {coordinate(kPosition), coordinate(kPosition + 1), coordinate(kPosition + 2)});
   }
 
   // The index in `list` of the name in one of our columns, which is added if it is new.
@@ -182,15 +205,15 @@ class CsvReader {
     const std::uint32_t layer = index_of(kLayer, layer_indices_, layers);
     asset_indices_.resize(layers.size());
     const std::uint32_t asset = index_of(kAsset, asset_indices_[layer], layers[layer].assets);
-    place(layer, asset,
-          {coordinate(kPosition), coordinate(kPosition + 1), coordinate(kPosition + 2)});
+    const Space space = space_of_row();
+    place(layer, asset, position(space));
 
     Instances& instances = layout_.instances;
     instances.ids.push_back(*id);
     instances.keys.push_back(0);
-    instances.rotations.push_back(
-        {part(kRotation), part(kRotation + 1), part(kRotation + 2), part(kRotation + 3)});
-    instances.scales.push_back({part(kScale), part(kScale + 1), part(kScale + 2)});
+    instances.rotations.push_back(rotation_from(
+        space, {part(kRotation), part(kRotation + 1), part(kRotation + 2), part(kRotation + 3)}));
+    instances.scales.push_back(scale_in(space, {part(kScale), part(kScale + 1), part(kScale + 2)}));
     for (std::size_t i = 0; i < attribute_columns_.size(); ++i) {
       for (int j = 0; j < layout_.info.attributes[i].components; ++j) {
         instances.attributes[i].push_back(number<float>(attribute_columns_[i] + j));
@@ -249,6 +272,8 @@ class CsvReader {
   const std::string& file_;
   Warnings& warnings_;
   Layout layout_;
+  std::optional<std::size_t> space_column_;
+  std::vector<std::string> space_names_ = space_names();
   std::vector<std::size_t> attribute_columns_;  // The first of each attribute.
   std::map<std::string, std::uint32_t> layer_indices_;
   std::vector<std::map<std::string, std::uint32_t>> asset_indices_;

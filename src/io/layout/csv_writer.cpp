@@ -58,7 +58,7 @@ char* put_scale(char* out, const Vec3& scale) {
 
 class CsvSink : public Sink {
  public:
-  explicit CsvSink(const std::filesystem::path& path) : file_(path) {}
+  CsvSink(const std::filesystem::path& path, Space space) : file_(path), space_(space) {}
 
   void begin(const LayoutInfo& info, const Estimate& /*estimate*/) override {
     attributes_ = info.attributes;
@@ -73,6 +73,10 @@ class CsvSink : public Sink {
         header += "," + csv_field(attribute.name + suffix);
       }
     }
+    if (space_ != Space::gltf) {
+      header.append(",").append(kCsvSpaceColumn);
+      row_end_.insert(0, "," + space_names()[static_cast<std::size_t>(space_)]);
+    }
     file_.write(bytes_of(std::string_view(header + "\n")));
 
     std::size_t longest_names = 0;
@@ -83,7 +87,7 @@ class CsvSink : public Sink {
         longest_names = std::max(longest_names, names_.back().back().size());
       }
     }
-    longest_row_ = longest_names + columns * kLongestNumber;
+    longest_row_ = longest_names + columns * kLongestNumber + row_end_.size();
   }
 
   void write(const Instances& batch) override {
@@ -127,26 +131,27 @@ class CsvSink : public Sink {
   char* put_row(char* out, const Instances& batch, const Cluster& cluster, std::size_t row) const {
     const std::string& names = names_[cluster.layer][cluster.asset];
     out = put_number(std::copy(names.begin(), names.end(), out), batch.ids[row]);
-    const Point position = world_position(batch, cluster, row);
+    const Point position = position_in(space_, world_position(batch, cluster, row));
     for (const double metres : {position.x, position.y, position.z}) {
       out = put_position(out, metres);
     }
-    const Quat& rotation = batch.rotations[row];
+    const Quat rotation = rotation_in(space_, batch.rotations[row]);
     for (const float part : {rotation.x, rotation.y, rotation.z, rotation.w}) {
       out = put_number(out, part);
     }
-    out = put_scale(out, batch.scales[row]);
+    out = put_scale(out, scale_in(space_, batch.scales[row]));
     for (std::size_t i = 0; i < attributes_.size(); ++i) {
       const auto width = static_cast<std::size_t>(attributes_[i].components);
       for (const float value : std::span(batch.attributes[i]).subspan(row * width, width)) {
         out = put_number(out, value);
       }
     }
-    *out++ = '\n';
-    return out;
+    return std::copy(row_end_.begin(), row_end_.end(), out);
   }
 
   OutputFile file_;
+  Space space_;
+  std::string row_end_ = "\n";
   std::vector<AttributeInfo> attributes_;
   std::vector<std::vector<std::string>> names_;  // The first two fields, by layer and asset.
   std::size_t longest_row_ = 0;
@@ -155,8 +160,8 @@ class CsvSink : public Sink {
 
 }  // namespace
 
-std::unique_ptr<Sink> open_csv_layout(const std::filesystem::path& path) {
-  return std::make_unique<CsvSink>(path);
+std::unique_ptr<Sink> open_csv_layout(const std::filesystem::path& path, Space space) {
+  return std::make_unique<CsvSink>(path, space);
 }
 
 }  // namespace strew

@@ -24,8 +24,8 @@ struct LayoutFormat {
   bool takes_terrain = false;
 };
 
-std::unique_ptr<Sink> open_csv(const Path& path, const WriteOptions& /*options*/) {
-  return open_csv_layout(path);
+std::unique_ptr<Sink> open_csv(const Path& path, const WriteOptions& options) {
+  return open_csv_layout(path, options.space);
 }
 
 Layout read_csv(const Path& path, Warnings& warnings) {

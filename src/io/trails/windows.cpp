@@ -15,13 +15,11 @@ void write_frame(JsonWriter& json, const FieldFrame& frame) {
 
 }  // namespace
 
-std::vector<std::string> axes_names() { return {"strew", "unreal", "unity", "godot"}; }
-
 std::string windows_json(const FieldWindows& windows) {
   JsonWriter json(JsonWriter::Spacing::indented);
   json.begin_object().member("version", 1);
-  json.member("axes", axes_names()[static_cast<std::size_t>(windows.axes)]);
-  json.member("units", windows.axes == bake::Axes::unreal ? "cm" : "m");
+  json.member("space", space_names()[static_cast<std::size_t>(windows.space)]);
+  json.member("units", windows.space == Space::unreal ? "cm" : "m");
   json.key("resolution").numbers({1.0 * windows.columns, 1.0 * windows.rows});
   if (windows.flipbook_columns * windows.flipbook_rows > 1) {
     json.key("flipbook").numbers({1.0 * windows.flipbook_columns, 1.0 * windows.flipbook_rows});
