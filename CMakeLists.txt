@@ -18,6 +18,7 @@ if(STREW_BUILD_IO)
   add_library(strew::strew ALIAS strew)
   target_link_libraries(strew INTERFACE strew::scatter strew::bake strew::io)
   add_subdirectory(cli)
+  include(cmake/C.cmake)
 endif()
 
 if(STREW_BUILD_TESTS AND STREW_BUILD_IO)

@@ -1,0 +1,30 @@
+# strew::c: the C API, as a shared library that exports nothing else.
+
+strew_sources(sources ${PROJECT_SOURCE_DIR}/src/c)
+add_library(strew_c SHARED ${sources})
+add_library(strew::c ALIAS strew_c)
+strew_configure(strew_c)
+# Its users need no C++.
+set_target_properties(strew_c PROPERTIES
+  OUTPUT_NAME strew PDB_NAME strew_c SOVERSION 0
+  DEFINE_SYMBOL STREW_BUILDING_C INTERFACE_COMPILE_FEATURES "")
+target_include_directories(strew_c
+  PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+  PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(strew_c PRIVATE strew::strew fmt::fmt nlohmann_json::nlohmann_json)
+
+# Hidden visibility alone would let the standard library's templates out. A DLL exports only what
+# the header marks.
+if(APPLE)
+  target_link_options(strew_c PRIVATE "LINKER:-exported_symbol,_strew_*")
+elseif(NOT WIN32)
+  set(exports ${PROJECT_SOURCE_DIR}/src/c/exports.map)
+  target_link_options(strew_c PRIVATE "LINKER:--version-script=${exports}")
+  set_property(TARGET strew_c APPEND PROPERTY LINK_DEPENDS ${exports})
+endif()
+
+# What setup.py puts into the Python package, with `cmake --install --component wheel`.
+if(PROJECT_IS_TOP_LEVEL)
+  install(PROGRAMS $<TARGET_FILE:strew_c> $<TARGET_FILE:strew_cli>
+          DESTINATION native COMPONENT wheel EXCLUDE_FROM_ALL)
+endif()

@@ -1,0 +1,236 @@
+#include "c/boundary.hpp"
+
+#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+#include <new>
+#include <stdexcept>
+#include <utility>
+
+#include "io/file/files.hpp"
+
+namespace strew::c {
+namespace {
+
+constexpr std::size_t kLargestStruct = 1024;
+constexpr std::size_t kLongestList = std::size_t{1} << 24U;
+
+class OwnedMessage : public strew_message {
+ public:
+  OwnedMessage(std::int32_t of_kind, Message message)
+      : strew_message{of_kind}, message_(std::move(message)), text_(message_.text()) {
+    text = text_.c_str();
+    place = message_.place.c_str();
+    problem = message_.problem.c_str();
+    fix = message_.fix.c_str();
+  }
+  OwnedMessage(const OwnedMessage&) = delete;
+  OwnedMessage& operator=(const OwnedMessage&) = delete;
+
+ private:
+  Message message_;
+  std::string text_;
+};
+
+// It has to be given out without allocating.
+constexpr strew_message kOutOfMemory{
+    STREW_ERROR_MEMORY, "there is not enough memory; ask for a smaller region, or stream to a file",
+    "", "there is not enough memory", "ask for a smaller region, or stream to a file"};
+
+std::int32_t kind_of(const Error& error) {
+  switch (error.kind()) {
+    case ErrorKind::usage:
+      return STREW_ERROR_USAGE;
+    case ErrorKind::input:
+      return STREW_ERROR_INPUT;
+    case ErrorKind::output:
+      return STREW_ERROR_OUTPUT;
+    default:
+      return STREW_ERROR_CANCELLED;
+  }
+}
+
+strew_error* describe_exception() {
+  try {
+    throw;
+  } catch (const Error& error) {
+    return new OwnedMessage(kind_of(error), error.message());
+  } catch (const std::bad_alloc&) {
+    return &kOutOfMemory;
+  } catch (const std::length_error&) {
+    return &kOutOfMemory;
+  } catch (const std::filesystem::filesystem_error& error) {
+    return new OwnedMessage(STREW_ERROR_INPUT,
+                            {path_text(error.path1()), error.code().message(), "check the path"});
+  } catch (const std::exception& error) {
+    return new OwnedMessage(STREW_ERROR_INTERNAL, {"", error.what(), ""});
+  } catch (...) {
+    return new OwnedMessage(STREW_ERROR_INTERNAL, {"", "an unknown exception was thrown", ""});
+  }
+}
+
+strew_error* convert_position(Point (*convert)(Space, const Point&), strew_space space,
+                              double* position) {
+  return guarded([&] {
+    required(position, "position");
+    const Point point = convert(space_from(space), {position[0], position[1], position[2]});
+    position[0] = point.x;
+    position[1] = point.y;
+    position[2] = point.z;
+  });
+}
+
+}  // namespace
+
+strew_error* current_error() noexcept {
+  try {
+    return describe_exception();
+  } catch (...) {
+    return &kOutOfMemory;
+  }
+}
+
+void refuse(std::string_view place, std::string_view problem, std::string_view fix) {
+  throw Error(ErrorKind::usage, std::string(place), std::string(problem), std::string(fix));
+}
+
+void check_size(const void* bytes, std::size_t size, std::size_t known, std::string_view name) {
+  if (size < known || size > kLargestStruct) {
+    refuse(name, fmt::format("its size is {}, and not {}", size, known),
+           "zero the struct, and set `size` to its sizeof");
+  }
+  const auto* start = static_cast<const unsigned char*>(bytes);
+  if (std::any_of(start + known, start + size, [](unsigned char byte) { return byte != 0; })) {
+    refuse(name, fmt::format("it sets members that Strew {} does not have", version()),
+           "leave them zero, or use a later library");
+  }
+}
+
+void check_list(const void* items, std::size_t count, std::string_view name) {
+  if (count > kLongestList) {
+    refuse(name, fmt::format("it has {} items", count),
+           fmt::format("pass {} at most", kLongestList));
+  }
+  if (count > 0 && items == nullptr) {
+    refuse(name, fmt::format("it is null, but its count is {}", count), "pass a valid pointer");
+  }
+}
+
+std::string text_from(const char* text, std::string_view name) { return &required(text, name); }
+
+std::vector<std::string> texts_from(const char* const* texts, std::size_t count,
+                                    std::string_view name) {
+  std::vector<std::string> copies;
+  for (const char* text : list_of(texts, count, name)) {
+    copies.push_back(text_from(text, name));
+  }
+  return copies;
+}
+
+Path path_from(const char* text, std::string_view name) {
+  const std::string bytes = text_from(text, name);
+  if (bytes.empty()) {
+    refuse(name, "it is empty", "give a path");
+  }
+  return std::u8string(bytes.begin(), bytes.end());
+}
+
+double finite_number(double number, std::string_view name) {
+  if (!std::isfinite(number)) {
+    refuse(name, fmt::format("it is {}", number), "give a finite number");
+  }
+  return number;
+}
+
+std::size_t choice_of(const char* text, const std::vector<std::string>& names,
+                      std::string_view name) {
+  const auto found = text != nullptr ? std::find(names.begin(), names.end(), text) : names.begin();
+  if (found == names.end()) {
+    refuse(name, fmt::format("there is no \"{}\"", text_or_empty(text)),
+           fmt::format("use one of {}", fmt::join(names, ", ")));
+  }
+  return found - names.begin();
+}
+
+Space space_from(strew_space space) {
+  static_assert(STREW_SPACE_BLENDER == static_cast<int>(Space::blender));
+  if (space < STREW_SPACE_GLTF || space > STREW_SPACE_BLENDER) {
+    refuse("space", fmt::format("there is no space {}", space), "use a STREW_SPACE_ constant");
+  }
+  return static_cast<Space>(space);
+}
+
+ScatterOptions scatter_options_from(const strew_scatter_options* given) {
+  const strew_scatter_options options = sized(given, "options");
+  ScatterOptions result{.layers = texts_from(options.layers, options.layer_count, "layers")};
+  if (const strew_region* region = options.region) {
+    result.region = Region{region->x0, region->z0, region->x1, region->z1};
+  }
+  return result;
+}
+
+void refuse_overwriting(const Path& output, std::span<const Path> inputs) {
+  for (const Path& input : inputs) {
+    std::error_code ignored;
+    if (std::filesystem::equivalent(output, input, ignored)) {
+      refuse(path_text(output), "writing it would overwrite the input " + path_text(input),
+             "choose another name");
+    }
+  }
+}
+
+Caller::Caller(const strew_control* given) : given_(sized(given, "control")) {
+  if (given_.threads < 0) {
+    refuse("threads", fmt::format("it is {}", given_.threads), "give 0 for every core, or more");
+  }
+  if (!(given_.max_instances >= 0)) {
+    refuse("max_instances", fmt::format("it is {}", given_.max_instances),
+           "give a positive number");
+  }
+}
+
+Control Caller::control() const {
+  Control control{.threads = given_.threads};
+  if (given_.max_instances > 0) {
+    control.max_instances = given_.max_instances;
+  }
+  if (given_.progress != nullptr) {
+    control.progress = [given = given_](double share) {
+      return given.progress(given.user, share) != 0;
+    };
+  }
+  return control;
+}
+
+void Caller::warn(const Warnings& warnings) const {
+  if (given_.warning == nullptr) {
+    return;
+  }
+  for (const Message& warning : warnings) {
+    const OwnedMessage message(STREW_WARNING, warning);
+    given_.warning(given_.user, &message);
+  }
+}
+
+}  // namespace strew::c
+
+using namespace strew::c;
+
+const char* strew_version() { return strew::version(); }
+
+void strew_error_free(strew_error* error) {
+  if (error != &kOutOfMemory) {
+    delete static_cast<const OwnedMessage*>(error);
+  }
+}
+
+strew_error* strew_position_in(strew_space space, double position[3]) {
+  return convert_position(strew::position_in, space, position);
+}
+
+strew_error* strew_position_from(strew_space space, double position[3]) {
+  return convert_position(strew::position_from, space, position);
+}
