@@ -34,6 +34,10 @@ void check_layers(const Recipe& recipe, const std::vector<std::string>& wanted) 
   }
 }
 
+fs::path assets_path(const Arguments& arguments) {
+  return arguments.path("--output").replace_extension(".assets.glb");
+}
+
 void check_outputs(const Arguments& arguments, const WriteOptions& options) {
   const fs::path output = arguments.path("--output");
   check_layout_output(output, options);
@@ -42,6 +46,9 @@ void check_outputs(const Arguments& arguments, const WriteOptions& options) {
     inputs.push_back(options.terrain_image);
   }
   refuse_overwriting(output, inputs);
+  if (arguments.has("--assets")) {
+    refuse_overwriting(assets_path(arguments), inputs);
+  }
   if (arguments.has("--report")) {
     refuse_overwriting(arguments.path("--report"), inputs);
     if (is_same_file(output, arguments.path("--report"))) {
@@ -87,6 +94,11 @@ int run(const Arguments& arguments) {
   Report report = scatter(scene, *sink, options);
   job.clear();
   print_warnings(report.warnings);
+  std::string written = printable(to_text(arguments.path("--output")));
+  if (arguments.has("--assets")) {
+    write_assets(assets_path(arguments), scene.info());
+    written += " and " + printable(to_text(assets_path(arguments)));
+  }
 
   report.warnings.insert(report.warnings.begin(), scene.warnings().begin(), scene.warnings().end());
   const std::string output = to_text(arguments.path("--output"));
@@ -94,9 +106,8 @@ int run(const Arguments& arguments) {
   if (report_file) {
     report_file->commit(json);
   }
-  fmt::print("{}", arguments.has("--json")
-                       ? json
-                       : report_table(report) + "wrote " + printable(output) + "\n");
+  fmt::print("{}",
+             arguments.has("--json") ? json : report_table(report) + "wrote " + written + "\n");
   return kDone;
 }
 
@@ -107,6 +118,7 @@ const Registration registration(
           Use::required},
          region_option(),
          {"--layer", "NAME", "Only this layer; may be repeated", Use::repeated},
+         {"--assets", "", "Also write the models, as NAME.assets.glb, for the engine importers"},
          {"--ids", "", "glTF: add each instance's id"},
          {"--nodes", "", "glTF: plain nodes, for readers that lack instancing"},
          {"--terrain", "", "glTF: add the ground as a mesh"},

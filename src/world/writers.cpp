@@ -1,41 +1,19 @@
 #include "world/writers.hpp"
 
+#include "io/gltf/assets_file.hpp"
 #include "io/gltf/layouts.hpp"
 #include "world/digest.hpp"
 
 namespace strew::world {
-namespace {
 
 namespace fs = std::filesystem;
-
-Instances one_of_each(const LayoutInfo& info) {
-  Instances all;
-  for (std::uint32_t layer = 0; layer < info.layers.size(); ++layer) {
-    const std::vector<AssetInfo>& assets = info.layers[layer].assets;
-    for (std::uint32_t asset = 0; asset < assets.size(); ++asset) {
-      all.clusters.push_back({layer, asset, all.clusters.size(), 1, {}, assets[asset].bounds});
-    }
-  }
-  const std::size_t count = all.clusters.size();
-  all.positions.resize(count);
-  all.rotations.resize(count);
-  all.scales.resize(count, {1, 1, 1});
-  all.ids.resize(count);
-  all.keys.resize(count);
-  for (const AttributeInfo& attribute : info.attributes) {
-    all.attributes.emplace_back(count * attribute.components, attribute.fallback);
-  }
-  return all;
-}
-
-}  // namespace
 
 Writers::Writers(const LayoutInfo& info, std::string format, Folder& folder)
     : info_(info), format_(std::move(format)), folder_(folder) {}
 
 fs::path Writers::write_palette(const LayoutInfo& info, gltf::SharedFiles* shared) {
   fs::path draft = folder_.workshop(0) / kAssets;
-  replay({info, one_of_each(info)}, *open_sharing_gltf_layout(draft, {.nodes = true}, shared));
+  write_sharing_assets(draft, info, shared);
   return draft;
 }
 

@@ -38,6 +38,10 @@ void check_layout_output(const std::filesystem::path& path, const WriteOptions& 
 std::unique_ptr<Sink> open_layout(const std::filesystem::path& path,
                                   const WriteOptions& options = {});
 
+/// Writes a .glb or .gltf with each asset once at the origin, as a world's assets.glb has them.
+/// The engine importers look for the models of NAME.strew in NAME.assets.glb.
+void write_assets(const std::filesystem::path& path, const LayoutInfo& info);
+
 /// Reads a whole layout. A damaged file is an input error, never a partial result.
 Layout read_layout(const std::filesystem::path& path, Warnings& warnings);
 
