@@ -263,6 +263,7 @@ void Survey::run(std::size_t count, const std::function<void(std::size_t, Worksp
   std::vector<std::size_t> jobs(slot_count(threads));
   std::vector<Flaws> found(jobs.size());
   std::size_t next = 0;
+  double done = 0;
   const auto start = [&](std::size_t slot) { return (jobs[slot] = next++) < count; };
   const auto work = [&](std::size_t slot, std::size_t worker) {
     found[slot].clear();
@@ -270,12 +271,10 @@ void Survey::run(std::size_t count, const std::function<void(std::size_t, Worksp
   };
   const auto finish = [&](std::size_t slot) {
     flaws.insert(flaws.end(), found[slot].begin(), found[slot].end());
-    const double done = static_cast<double>(jobs[slot] + 1) / static_cast<double>(count);
-    if (control.progress && !control.progress(done)) {
-      throw Error(ErrorKind::cancelled, "", "cancelled", "");
-    }
+    ++done;
   };
-  run_in_order(threads, {start, work, finish});
+  run_in_order(threads,
+               {start, work, finish, &control, [&] { return done / static_cast<double>(count); }});
 }
 
 }  // namespace strew

@@ -7,6 +7,7 @@
 
 #include "cluster/groups.hpp"
 #include "cluster/light_maps.hpp"
+#include "core/standard_arithmetic.hpp"
 
 namespace strew {
 namespace {
@@ -194,6 +195,7 @@ void copy_attributes(const LayerPlan& layer, const LayoutInfo& info, std::uint32
 
 void make_clusters(const LayerPlan& layer, const LayoutInfo& info, std::uint32_t layer_index,
                    const Square& square, Candidates& rows, Scratch& scratch, Instances& out) {
+  const StandardArithmetic arithmetic;
   const std::size_t count = rows.count();
   out.clusters.clear();
   out.positions.resize(count);

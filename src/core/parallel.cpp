@@ -5,9 +5,126 @@
 #include <oneapi/tbb/task_arena.h>
 
 #include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <exception>
+#include <mutex>
 #include <optional>
+#include <utility>
+
+#include "strew/scatter.hpp"
 
 namespace strew {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+constexpr std::chrono::milliseconds kLongestSilence{50};
+
+// Calls the jobs of one run, and lets those at work hear that it has ended.
+class Run {
+ public:
+  explicit Run(const OrderedJobs& jobs) : jobs_(jobs) {}
+
+  void work(std::size_t slot, std::size_t worker) {
+    const Current scope(this);
+    try {
+      jobs_.work(slot, worker);
+    } catch (...) {
+      fail();
+    }
+  }
+
+  void finish(std::size_t slot) {
+    const std::lock_guard lock(reporting_);
+    try {
+      rethrow_failure();
+      jobs_.finish(slot);
+      report();
+    } catch (...) {
+      fail();
+    }
+  }
+
+  void check() {
+    rethrow_failure();
+    if (!has_callback()) {
+      if (outer_ != nullptr) {
+        outer_->check();
+      }
+      return;
+    }
+    const std::unique_lock lock(reporting_, std::try_to_lock);
+    if (lock && Clock::now() - reported_ > kLongestSilence) {
+      try {
+        rethrow_failure();
+        report();
+      } catch (...) {
+        fail();
+      }
+    }
+  }
+
+  // The run for which this thread is doing a job.
+  static inline thread_local Run* current = nullptr;
+
+ private:
+  struct Current {
+    explicit Current(Run* run) : before(std::exchange(current, run)) {}
+    ~Current() { current = before; }
+    Run* before;
+  };
+
+  [[nodiscard]] bool has_callback() const {
+    return jobs_.control != nullptr && jobs_.control->progress;
+  }
+
+  void report() {
+    if (has_callback()) {
+      const Current none(nullptr);  // The callback may use the library too.
+      report_progress(*jobs_.control, jobs_.share_done());
+      reported_ = Clock::now();
+    }
+  }
+
+  // Every thread throws the first failure, so it does not matter whose reaches the caller.
+  [[noreturn]] void fail() {
+    {
+      const std::lock_guard lock(failing_);
+      if (!failed_) {
+        failure_ = std::current_exception();
+        failed_ = true;
+      }
+    }
+    std::rethrow_exception(failure_);
+  }
+
+  void rethrow_failure() const {
+    if (failed_) {
+      std::rethrow_exception(failure_);
+    }
+  }
+
+  const OrderedJobs& jobs_;
+  Run* outer_ = current;  // Whose job started this run.
+  std::mutex reporting_, failing_;
+  Clock::time_point reported_ = Clock::now();
+  std::exception_ptr failure_;
+  std::atomic<bool> failed_ = false;
+};
+
+}  // namespace
+
+void report_progress(const Control& control, double share) {
+  if (control.progress && !control.progress(share)) {
+    throw Error(ErrorKind::cancelled, "", "cancelled", "");
+  }
+}
+
+void check_cancelled() {
+  if (Run::current != nullptr) {
+    Run::current->check();
+  }
+}
 
 std::size_t thread_count(int requested) {
   constexpr int kMostThreads = 1024;
@@ -16,10 +133,11 @@ std::size_t thread_count(int requested) {
 }
 
 void run_in_order(std::size_t threads, const OrderedJobs& jobs) {
+  Run run(jobs);
   if (threads == 1) {
     while (jobs.start(0)) {
-      jobs.work(0, 0);
-      jobs.finish(0);
+      run.work(0, 0);
+      run.finish(0);
     }
     return;
   }
@@ -37,16 +155,17 @@ void run_in_order(std::size_t threads, const OrderedJobs& jobs) {
     return slot;
   };
   const auto work = [&](std::size_t slot) {
-    jobs.work(slot, tbb::this_task_arena::current_thread_index());
+    run.work(slot, tbb::this_task_arena::current_thread_index());
     return slot;
   };
+  const auto finish = [&](std::size_t slot) { run.finish(slot); };
   using tbb::filter_mode;
   tbb::task_arena(static_cast<int>(threads)).execute([&] {
     tbb::parallel_pipeline(
         slot_count(threads),
         tbb::make_filter<void, std::size_t>(filter_mode::serial_in_order, start) &
             tbb::make_filter<std::size_t, std::size_t>(filter_mode::parallel, work) &
-            tbb::make_filter<std::size_t, void>(filter_mode::serial_in_order, jobs.finish));
+            tbb::make_filter<std::size_t, void>(filter_mode::serial_in_order, finish));
   });
 }
 

@@ -6,6 +6,11 @@
 
 namespace strew {
 
+struct Control;
+
+/// Throws if the control's callback asks to stop.
+void report_progress(const Control& control, double share);
+
 /// The number of threads that a request stands for: 0 is every core.
 std::size_t thread_count(int requested);
 
@@ -18,11 +23,18 @@ struct OrderedJobs {
   std::function<void(std::size_t slot, std::size_t worker)> work;
   /// One call at a time, in the order that the jobs started.
   std::function<void(std::size_t slot)> finish;
+  /// If set, it is told `share_done()` after each `finish`, and now and then during a long job.
+  const Control* control = nullptr;
+  std::function<double()> share_done;
 };
 
 constexpr std::size_t slot_count(std::size_t threads) { return threads == 1 ? 1 : 2 * threads; }
 
 /// Returns when every job is finished. An exception from any of them ends the run, and is rethrown.
 void run_in_order(std::size_t threads, const OrderedJobs& jobs);
+
+/// For loops that can keep a job busy for long. It throws if the run that this thread is working
+/// for has been cancelled or has failed, and does nothing outside a run.
+void check_cancelled();
 
 }  // namespace strew

@@ -182,13 +182,9 @@ DensityMap density_map(const Scene& scene, const std::string& layer,
                      spaces[worker]);
     }
   };
-  const auto finish = [&](std::size_t slot) {
-    const auto& progress = options.control.progress;
-    if (progress && !progress(static_cast<double>(first_rows[slot]) / rows)) {
-      throw Error(ErrorKind::cancelled, "", "cancelled", "");
-    }
-  };
-  run_in_order(threads, {start, work, finish});
+  double done = 0;
+  const auto finish = [&](std::size_t slot) { done = first_rows[slot]; };
+  run_in_order(threads, {start, work, finish, &options.control, [&] { return done / rows; }});
 
   std::vector<float>& values = map.image.values;
   const double density = view.scene.recipe.layers[view.index].density.value_or(view.plan().density);

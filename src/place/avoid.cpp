@@ -6,11 +6,14 @@
 #include <cmath>
 #include <utility>
 
+#include "core/parallel.hpp"
 #include "place/placed.hpp"
 #include "place/row_index.hpp"
 
 namespace strew {
 namespace {
+
+constexpr std::size_t kRowsBetweenChecks = 256;
 
 // The rows of a box, ready to be tested against discs.
 class Footprints {
@@ -30,6 +33,9 @@ class Footprints {
 
   // Rejects the rows that overlap the disc.
   void clear_disc(std::int64_t x, std::int64_t y, std::int64_t z, double radius) {
+    if (++discs_ % kRowsBetweenChecks == 0) {
+      check_cancelled();
+    }
     const float* footprint = rows_.footprint.data();
     float* factor = rows_.factor.data();
     index_.for_each_near(x, z, radius + largest_, [&](std::size_t row, double squared) {
@@ -46,6 +52,7 @@ class Footprints {
   Candidates& rows_;
   RowIndex& index_;
   double largest_;
+  std::size_t discs_ = 0;
 };
 
 class AvoidRule final : public Step {
@@ -94,6 +101,9 @@ void yield_to_earlier(Work& work, const Work& around, double gap, double reach) 
   index.build(around.points());
   const double nearby = std::sqrt(around.box.area() / static_cast<double>(rivals.count() + 1));
   for (std::size_t row = 0; row < rows.count(); ++row) {
+    if (row % kRowsBetweenChecks == 0) {
+      check_cancelled();
+    }
     const std::pair own(rows.rank[row], rows.id(row));
     bool beaten = false;
     const auto meet = [&](std::size_t i, double squared) {

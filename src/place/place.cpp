@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "core/parallel.hpp"
+#include "core/standard_arithmetic.hpp"
+
 namespace strew {
 namespace {
 
@@ -71,6 +74,7 @@ double peak_density(const LayerPlan& layer, const Outlook& outlook) {
 
 void place_box(const LayerPlan& layer, const Box& box, Workspace& space,
                const PlaceOptions& options) {
+  const StandardArithmetic arithmetic;
   Work work{layer, box, space.rows(), space, space.scratch()};
   Candidates& rows = work.rows;
   rows.clear();
@@ -91,6 +95,7 @@ void place_box(const LayerPlan& layer, const Box& box, Workspace& space,
 
   for (std::size_t i = 0; i < layer.steps.size() && rows.count() + outlook.added > 0; ++i) {
     const Step& step = *layer.steps[i];
+    check_cancelled();
     step.apply(work);
     if (step.traits().filter && rows.least_factor.live()) {
       raise_to_least_factor(rows);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/parallel.hpp"
+
 namespace strew {
 
 void PlacedCache::allocate_all() {
@@ -53,6 +55,7 @@ std::shared_ptr<PlacedCache::Entry> PlacedCache::entry_for(const Key& key) {
 
 std::shared_ptr<const PlacedBlock> PlacedCache::fetch(const std::shared_ptr<const LayerPlan>& layer,
                                                       const Box& square, Workspace& space) {
+  check_cancelled();
   const std::shared_ptr<Entry> entry = entry_for({layer.get(), square.x0, square.z0});
   // Layers refer to each other without cycles, so waiting here cannot deadlock.
   const std::lock_guard filling(entry->filling);

@@ -9,6 +9,7 @@
 #include <tuple>
 
 #include "core/parallel.hpp"
+#include "core/standard_arithmetic.hpp"
 #include "place/placed.hpp"
 #include "scene/field_plan.hpp"
 
@@ -38,6 +39,7 @@ class Evaluator {
 
   // Leaves `out` as it is where there is no ground.
   void flush(float* out) {
+    const StandardArithmetic arithmetic;
     if (!std::is_sorted(waiting_.begin(), waiting_.end())) {
       std::sort(waiting_.begin(), waiting_.end());
     }
@@ -135,9 +137,11 @@ struct Field::Compiled {
   field::Program program;
 };
 
-Field::Field(const Scene& scene, const Expression& expression, const std::string& place)
-    : compiled_(std::make_shared<const Compiled>(
-          Compiled{scene, field::compile(field_scope(scene.compiled()), expression, place)})) {}
+Field::Field(const Scene& scene, const Expression& expression, const std::string& place) {
+  const StandardArithmetic arithmetic;
+  compiled_ = std::make_shared<const Compiled>(
+      Compiled{scene, field::compile(field_scope(scene.compiled()), expression, place)});
+}
 
 Range Field::bounds() const {
   const auto opened = [](double end) {
@@ -187,12 +191,9 @@ Image Field::image(const FieldImageOptions& options) const {
     }
     evaluators[worker].flush(image.values.data());
   };
-  const auto finish = [&](std::size_t slot) {
-    if (options.control.progress && !options.control.progress((block_in[slot] + 1.0) / blocks)) {
-      throw Error(ErrorKind::cancelled, "", "cancelled", "");
-    }
-  };
-  run_in_order(threads, {start, work, finish});
+  double done = 0;
+  run_in_order(threads, {start, work, [&](std::size_t /*slot*/) { ++done; }, &options.control,
+                         [&] { return done / blocks; }});
   return image;
 }
 

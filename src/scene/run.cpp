@@ -9,7 +9,7 @@
 namespace strew {
 namespace {
 
-// A box cannot be interrupted, and each must make all the neighbours within its rules' reach.
+// Each box must make all the neighbours within its rules' reach.
 void refuse_crowded_avoidance(const LayerPlan& layer) {
   constexpr double kMostNeighbours = 4e6;
   constexpr double kLongestReach = 1e5;  // Rows are 32-bit offsets from their box's corner.
@@ -52,11 +52,7 @@ void LayerRunner::expect(double candidates) {
   report_progress(0);
 }
 
-void LayerRunner::report_progress(double share) const {
-  if (control_.progress && !control_.progress(share)) {
-    throw Error(ErrorKind::cancelled, "", "cancelled", "");
-  }
-}
+void LayerRunner::report_progress(double share) const { strew::report_progress(control_, share); }
 
 Tally LayerRunner::run(const LayerPlan& layer, const Box& area, bool use_ceilings,
                        const std::function<void(std::size_t, const Square&, Workspace&)>& digest,
@@ -86,12 +82,12 @@ Tally LayerRunner::run(const LayerPlan& layer, const Box& area, bool use_ceiling
     total.add(jobs[slot].tally);
     deliver(slot);
     done_ += jobs[slot].square.candidates;
-    report_progress(done_ < expected_ ? done_ / expected_ : 1);
   };
+  const auto share_done = [&] { return done_ < expected_ ? done_ / expected_ : 1; };
   // Waking other threads costs more than a lone square does.
   Squares ahead = squares;
   const bool several = ahead.next() && ahead.next();
-  run_in_order(several ? threads_ : 1, {start, work, finish});
+  run_in_order(several ? threads_ : 1, {start, work, finish, &control_, share_done});
   return total;
 }
 

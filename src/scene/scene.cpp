@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "core/standard_arithmetic.hpp"
 #include "core/suggest.hpp"
 #include "field/terrain_maps.hpp"
 #include "recipe/validate.hpp"
@@ -42,6 +43,7 @@ void gather_attributes(CompiledScene& scene) {
 }
 
 std::shared_ptr<const CompiledScene> compile(Recipe recipe, const Control& control) {
+  const StandardArithmetic arithmetic;
   validate(recipe);
   restore_held_parts(recipe);
   auto scene = std::make_shared<CompiledScene>();

@@ -8,13 +8,6 @@
 
 namespace strew::world {
 
-/// Throws if the control's callback asks to stop.
-inline void report_progress(const Control& control, double share) {
-  if (control.progress && !control.progress(share)) {
-    throw Error(ErrorKind::cancelled, "", "cancelled", "");
-  }
-}
-
 /// Calls `work(index, worker)` for each index below `count`. Workers are numbered below
 /// thread_count(control.threads).
 inline void for_each_index(std::size_t count, const Control& control,
@@ -22,13 +15,11 @@ inline void for_each_index(std::size_t count, const Control& control,
   const std::size_t threads = count > 1 ? thread_count(control.threads) : 1;
   std::vector<std::size_t> indices(slot_count(threads));
   std::size_t started = 0;
-  std::size_t done = 0;
+  double done = 0;
   run_in_order(threads, {[&](std::size_t slot) { return (indices[slot] = started++) < count; },
                          [&](std::size_t slot, std::size_t worker) { work(indices[slot], worker); },
-                         [&](std::size_t /*slot*/) {
-                           report_progress(
-                               control, static_cast<double>(++done) / static_cast<double>(count));
-                         }});
+                         [&](std::size_t /*slot*/) { ++done; }, &control,
+                         [&] { return done / static_cast<double>(count); }});
 }
 
 }  // namespace strew::world
