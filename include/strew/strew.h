@@ -216,9 +216,10 @@ STREW_API strew_error* strew_layout_attribute(const strew_layout* layout, const 
 
 typedef struct strew_write_options {
   size_t size;
-  int32_t ids;     /**< Adds ids, in formats that do not always hold them. */
-  int32_t nodes;   /**< glTF: a plain node an instance. */
-  int32_t terrain; /**< Adds the ground. A layout that was read from a file has none. */
+  int32_t ids;       /**< Adds ids, in formats that do not always hold them. */
+  int32_t nodes;     /**< glTF: a plain node an instance. */
+  int32_t terrain;   /**< Adds the ground. A layout that was read from a file has none. */
+  strew_space space; /**< Of a CSV. Every other format has a space of its own. */
 } strew_write_options;
 
 STREW_API strew_error* strew_layout_write(const strew_layout* layout, const char* path,
@@ -390,7 +391,7 @@ typedef struct strew_brush_options {
   double radius, hardness; /**< Defaults: 0.5 of the width, and 2.333. */
   double rotation;
   const double* strength; /**< From -1 to 1. Default: 1. */
-  const char* axes;       /**< "strew", "unreal", "unity" or "godot". */
+  strew_space space;      /**< Whose axes red and green follow. */
 } strew_brush_options;
 
 /** Writes a direction brush as a .png or an .exr. */

@@ -123,10 +123,9 @@ strew_error* strew_bake_brush(const char* output, const strew_brush_options* opt
     brush.hardness = or_default(given.hardness, brush.hardness);
     brush.rotation = given.rotation;
     brush.strength = optional_of(given.strength).value_or(brush.strength);
-    const auto axes = static_cast<bake::Axes>(
-        choice_of(given.axes, {"strew", "unreal", "unity", "godot"}, "axes"));
+    const Space space = space_from(given.space);
     const int texels = within(or_default(given.texels, 256), 1, 8192, "texels");
     const ImageOptions format{sample_type_for(path, given.bits)};
-    write_image(path, bake::brush_for_engine(bake::draw_brush(brush, texels), axes), format);
+    write_image(path, bake::brush_in(space, bake::draw_brush(brush, texels)), format);
   });
 }

@@ -156,8 +156,7 @@ strew_cluster cluster_in(Space space, const Cluster& cluster, const LayoutInfo& 
   const Point origin = position_in(space, cluster.origin);
   const Point a = position_in(space, point_of(cluster.bounds.min));
   const Point b = position_in(space, point_of(cluster.bounds.max));
-  const Point up = position_in(space, {0, 1, 0});
-  const double metre = up.y + up.z;
+  const double metre = units_per_metre(space);
   const Range cull = asset.cull.value_or(Range{kNever, kNever});
   return {.first = cluster.first,
           .count = cluster.count,

@@ -13,7 +13,8 @@ std::unique_ptr<Sink> open_output(const char* path, const strew_write_options* g
                                   const strew_scene* source) {
   const Path output = path_from(path, "path");
   const strew_write_options options = sized(given, "write options");
-  WriteOptions writing{.ids = options.ids != 0, .nodes = options.nodes != 0};
+  WriteOptions writing{
+      .ids = options.ids != 0, .nodes = options.nodes != 0, .space = space_from(options.space)};
   if (options.terrain != 0) {
     if (source == nullptr) {
       refuse("terrain", "a layout that was read from a file has no ground", "leave it out");
