@@ -89,7 +89,7 @@ float3 strew_wind_offset(StrewWind wind, StrewWindVertex v, float3x3 to_world, f
   // Flutter, which runs along a leaf as a ripple.
   float along = max(v.sway - v.pivot_sway, 0.0);
   float3 own = v.position - v.pivot;
-  float ripple = v.phase - along + 0.3 * (own.x + own.z) / max(length(own), 1e-20);
+  float ripple = v.phase - along + 0.3 * (own.x + own.z) / max(length(own), 1e-12);
   float3 shiver = (wind.direction * (0.5 * strew_wind_wave(beat * 6.1 + ripple)) +
                    up * (0.7 * strew_wind_wave(beat * 7.9 + ripple + v.phase)) +
                    side * (0.5 * strew_wind_wave(beat * 4.7 + ripple - v.phase * 3.0))) *
@@ -102,7 +102,7 @@ float3 strew_wind_offset(StrewWind wind, StrewWindVertex v, float3x3 to_world, f
                    swing * (v.lever * length(mul(to_world, float3(0.0, 1.0, 0.0))));
   float3 push = swing * (along * (0.3 + 0.7 * v.flutter)) + shiver;
   float3 moved = arm + strew_wind_turn(arm, bend * v.sway) + push * radius;
-  return carried + (moved * (radius / max(length(moved), 1e-20)) - arm);
+  return carried + (moved * (radius / max(length(moved), 1e-12)) - arm);
 }
 
 #endif

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "world/scenes.hpp"
 #include "world/stamp.hpp"
 
 namespace strew::world {
@@ -223,14 +224,34 @@ void Folder::swap_files(const Names& wanted, BuildReport& report) {
   }
 }
 
+// The root scene is the artist's: it is written only if missing, and removed only if untouched.
+void Folder::settle_root_scene(const SceneFormat* wanted, BuildReport& report) const {
+  for (const SceneFormat& format : scene_formats()) {
+    const fs::path path = resolve_path(path_, format.root_name());
+    const std::string text = format.root_text(format.cells_name());
+    if (&format == wanted && !is_taken(path)) {
+      write_file(path, bytes_of(text));
+      ++report.written;
+    } else if (&format != wanted && has_text(path, text)) {
+      report.removed += changing(path, [&] { return fs::remove(path); }) ? 1 : 0;
+    }
+  }
+}
+
 void Folder::commit(BuildReport& report) {
   World& world = report.world;
   world.folder = path_;
   std::sort(world.cells.begin(), world.cells.end(), [](const WorldCell& a, const WorldCell& b) {
     return std::pair(a.z, a.x) < std::pair(b.z, b.x);
   });
+  const SceneFormat* scenes = world.shard ? nullptr : scene_format(world.format);
+  if (scenes != nullptr) {
+    const std::string cells = scenes->cells_text(world);
+    world.assets.push_back(offer(bytes_of(std::string_view(cells)), scenes->cells_name()));
+  }
   const std::string text = manifest_text(world);
   swap_files(names_of(world), report);
+  settle_root_scene(scenes, report);
   if (!has_text(cache_ / kManifest, text)) {
     write_file(cache_ / kManifest, bytes_of(text));
   }

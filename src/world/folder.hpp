@@ -12,6 +12,8 @@ namespace strew::world {
 
 inline constexpr const char* kFactsFile = "facts";
 
+struct SceneFormat;
+
 class Folder {
  public:
   /// Waits for any other holder. Throws if the folder holds something that a world, or that `shard`
@@ -45,6 +47,7 @@ class Folder {
   [[nodiscard]] std::filesystem::path stage(const WorldFile& file);
   void publish_manifest(const std::string& text) const;
   void swap_files(const Names& wanted, BuildReport& report);
+  void settle_root_scene(const SceneFormat* wanted, BuildReport& report) const;
 
   std::filesystem::path path_, cache_, stage_;
   FileLock lock_;

@@ -8,6 +8,7 @@
 
 #include "io/layout/info_json.hpp"
 #include "world/grid.hpp"
+#include "world/scenes.hpp"
 
 namespace strew::world {
 namespace {
@@ -88,7 +89,8 @@ std::vector<WorldFile> read_files(const JsonValue& json, const std::string& firs
   for (const JsonValue& item : json.items()) {
     const WorldFile& file = files.emplace_back(WorldFile{
         read_name(item.at("name")), item.at("bytes").whole(), read_hash(item.at("xxh64"))});
-    if (!file.name.starts_with(files.size() == 1 ? first : prefix)) {
+    if (!file.name.starts_with(files.size() == 1 ? first : prefix) &&
+        !(first == kAssets && is_cells_scene(file.name))) {
       item.fail(excerpt(file.name) + " does not belong here", kBuildAgain);
     }
   }
@@ -131,7 +133,7 @@ bool is_world_file_name(std::string_view name) {
   const auto is = [stem = name.substr(0, dot)](std::string_view prefix, std::string_view letters) {
     return stem.starts_with(prefix) && is_made_of(stem.substr(prefix.size()), letters);
   };
-  return name == kAssets || is("cell_", "0123456789-_") ||
+  return name == kAssets || is_cells_scene(name) || is("cell_", "0123456789-_") ||
          is(std::string(kSharedFolder) + "/", "0123456789abcdef");
 }
 

@@ -7,6 +7,7 @@
 #include "strew/io/layouts.hpp"
 #include "world/digest.hpp"
 #include "world/manifest.hpp"
+#include "world/scenes.hpp"
 
 namespace strew {
 namespace {
@@ -114,7 +115,9 @@ Instances read_cell(const World& world, const WorldCell& cell, Warnings& warning
   for (const WorldFile& file : cell.files) {
     verify_world_file(world, file);
   }
-  const fs::path path = world.folder / cell.files.at(0).name;
+  // An engine's scene is only written, and has the same instances beside it as a .strew file.
+  const WorldFile& readable = scene_format(world.format) ? cell.files.back() : cell.files.at(0);
+  const fs::path path = resolve_path(world.folder, readable.name);
   Layout layout = read_layout(path, warnings);
   renumber(layout, world.info, path_text(path));
   return std::move(layout.instances);

@@ -3,6 +3,7 @@
 #include "io/gltf/assets_file.hpp"
 #include "io/gltf/layouts.hpp"
 #include "world/digest.hpp"
+#include "world/scenes.hpp"
 
 namespace strew::world {
 
@@ -25,6 +26,13 @@ std::vector<WorldFile> Writers::write_assets() {
       files.push_back(folder_.offer(file.bytes, name));
     }
   }
+  if (const SceneFormat* scenes = scene_format(format_)) {
+    // A scene asks for all its assets' files as it begins. This one is never finished.
+    scenes->open(folder_.workshop(0) / "draft", {}, &scene_files_)->begin(info_, {});
+    for (const auto& [name, file] : scene_files_.files()) {
+      files.push_back(folder_.offer(file.bytes, name));
+    }
+  }
   return files;
 }
 
@@ -40,6 +48,9 @@ std::uint64_t Writers::look_of(std::size_t layer) {
 }
 
 std::unique_ptr<Sink> Writers::open_cell(const fs::path& path) {
+  if (const SceneFormat* scenes = scene_format(format_)) {
+    return open_scene_cell(*scenes, path, scene_files_);
+  }
   return is_gltf() ? open_sharing_gltf_layout(path, {.ids = true}, &shared_)
                    : open_layout(path, {.ids = true});
 }

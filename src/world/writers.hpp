@@ -1,6 +1,7 @@
 // Opens a world's layout files, so that models are written once for all of them.
 #pragma once
 
+#include "io/engine/side_files.hpp"
 #include "io/gltf/shared_files.hpp"
 #include "world/folder.hpp"
 
@@ -28,6 +29,7 @@ class Writers {
   std::string format_;
   Folder& folder_;
   gltf::SharedFiles shared_{kSharedFolder};
+  engine::SideFiles scene_files_{kSharedFolder};
 };
 
 }  // namespace strew::world

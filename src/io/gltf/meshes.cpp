@@ -7,6 +7,7 @@
 
 #include "io/gltf/materials.hpp"
 #include "io/gltf/shared_files.hpp"
+#include "io/gltf/transform.hpp"
 #include "strew/error.hpp"
 #include "strew/io/models.hpp"
 
@@ -36,14 +37,6 @@ void check_primitive(const Primitive& primitive, const Model& model, const std::
     require(!type_name(attribute.components).empty() &&
                 attribute.values.size() == vertices * attribute.components,
             "give each attribute 1 to 4 values for each position");
-  }
-}
-
-void check_model(const Model& model, const std::string& name) {
-  for (const Primitive& primitive : model.primitives) {
-    if (!primitive.indices.empty()) {
-      check_primitive(primitive, model, name);
-    }
   }
 }
 
@@ -113,6 +106,25 @@ std::size_t write_primitives(FileWriter& file, const Model& model, const std::st
 }
 
 }  // namespace
+
+void check_model(const Model& model, const std::string& name) {
+  for (const Primitive& primitive : model.primitives) {
+    if (!primitive.indices.empty()) {
+      check_primitive(primitive, model, name);
+    }
+  }
+}
+
+Model box_model(const Bounds& box) {
+  Primitive faces;
+  for (unsigned index = 0; index < 8; ++index) {
+    faces.positions.push_back(corner(box, index));
+  }
+  faces.indices = {0, 2, 3, 0, 3, 1, 4, 5, 7, 4, 7, 6, 0, 1, 5, 0, 5, 4,
+                   2, 6, 7, 2, 7, 3, 0, 4, 6, 0, 6, 2, 1, 3, 7, 1, 7, 5};
+  faces.material = 0;
+  return {{faces}, {{.name = "stand-in", .base_color = {0.4F, 0.4F, 0.4F, 1}}}};
+}
 
 bool has_triangles(const Model& model) {
   return std::any_of(model.primitives.begin(), model.primitives.end(),

@@ -11,6 +11,12 @@
 
 namespace strew::gltf {
 
+/// Throws a usage error if a model that was made in memory is malformed.
+void check_model(const Model& model, const std::string& name);
+
+/// Instancing needs a mesh, so an asset that has no model is drawn as its bounds.
+Model box_model(const Bounds& box);
+
 bool has_triangles(const Model& model);
 
 /// Writes a model that has triangles, with its materials and textures, and returns the index of its

@@ -27,18 +27,6 @@ constexpr double kGroundChunkJson = 1200;
 // What a quad of ground takes at the least: a position, a normal and a UV.
 constexpr std::uint64_t kLeastQuadBytes = 32;
 
-// Instancing needs a mesh, so an asset that has no model is drawn as its bounds.
-Model box_model(const Bounds& box) {
-  Primitive faces;
-  for (unsigned index = 0; index < 8; ++index) {
-    faces.positions.push_back(corner(box, index));
-  }
-  faces.indices = {0, 2, 3, 0, 3, 1, 4, 5, 7, 4, 7, 6, 0, 1, 5, 0, 5, 4,
-                   2, 6, 7, 2, 7, 3, 0, 4, 6, 0, 6, 2, 1, 3, 7, 1, 7, 5};
-  faces.material = 0;
-  return {{faces}, {{.name = "stand-in", .base_color = {0.4F, 0.4F, 0.4F, 1}}}};
-}
-
 std::string translation_json(const Point& origin) {
   return fmt::format(R"("translation":[{},{},{}])", origin.x, origin.y, origin.z);
 }

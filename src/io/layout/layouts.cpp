@@ -8,8 +8,10 @@
 
 #include "io/file/files.hpp"
 #include "io/gltf/layouts.hpp"
+#include "io/godot/godot.hpp"
 #include "io/layout/csv.hpp"
 #include "io/layout/native.hpp"
+#include "io/usd/usd.hpp"
 
 namespace strew {
 namespace {
@@ -40,11 +42,21 @@ Layout read_native(const Path& path, Warnings& /*warnings*/) {
   return decode_native_layout(read_file(path).bytes, path_text(path));
 }
 
+std::unique_ptr<Sink> open_usd(const Path& path, const WriteOptions& options) {
+  return usd::open_scene(path, options, nullptr);
+}
+
+std::unique_ptr<Sink> open_godot(const Path& path, const WriteOptions& options) {
+  return godot::open_scene(path, options, nullptr);
+}
+
 constexpr std::array kFormats{
     LayoutFormat{".glb", open_gltf_layout, read_gltf_layout, true, true},
     LayoutFormat{".gltf", open_gltf_layout, read_gltf_layout, true, true},
     LayoutFormat{".csv", open_csv, read_csv},
     LayoutFormat{".strew", open_native, read_native},
+    LayoutFormat{".usda", open_usd, nullptr, false, true},
+    LayoutFormat{".tscn", open_godot, nullptr, false, true},
 };
 
 const LayoutFormat* find_format(const Path& path) {

@@ -1,0 +1,169 @@
+#include "io/godot/surface.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/vector.hpp"
+
+namespace strew::godot {
+namespace {
+
+using namespace vectors;
+
+// Mesh.ArrayFormat.
+constexpr std::uint64_t kVertexNormalTangent = 7;
+constexpr std::uint64_t kColor = 8;
+constexpr std::uint64_t kUv = 16;
+constexpr std::uint64_t kUv2 = 32;
+constexpr std::uint64_t kCustom0 = 64;
+constexpr std::uint64_t kIndex = 4096;
+constexpr std::uint64_t kCustom0IsFourFloats = std::uint64_t{7} << 13U;
+constexpr unsigned kCustomFormatBits = 3;
+constexpr unsigned kCustomChannels = 4;
+constexpr std::uint64_t kVersion2 = std::uint64_t{1} << 35U;
+
+constexpr std::size_t kMostShortIndexed = 65536;  // Vertices.
+
+template <class T>
+void add(std::vector<std::uint8_t>& out, const T& value) {
+  for (const std::uint8_t byte : bytes_of(std::span(&value, 1))) {
+    out.push_back(byte);
+  }
+}
+
+// From 0 to `top`. Anything that is not a number is 0.
+std::uint16_t quantised(float share, float top) {
+  return static_cast<std::uint16_t>(std::lround(share > 0 ? std::min(share, 1.0F) * top : 0));
+}
+
+// A direction as a point of the unit square, through an octahedron whose -Z half is unfolded.
+std::array<float, 2> octahedral(Vec3 direction) {
+  const Vec3 d = unit(direction);
+  const Vec3 p = d * (1 / (std::abs(d.x) + std::abs(d.y) + std::abs(d.z)));
+  const float u = p.z >= 0 ? p.x : std::copysign(1 - std::abs(p.y), p.x);
+  const float v = p.z >= 0 ? p.y : std::copysign(1 - std::abs(p.x), p.y);
+  return {(u + 1) / 2, (v + 1) / 2};
+}
+
+struct Tangent {
+  Vec3 direction;
+  bool mirrored = false;
+};
+
+// The model's own, or else toward rising u, as glTF would have a reader make them.
+std::vector<Tangent> tangents_of(const engine::Part& part) {
+  const Primitive& mesh = part.primitive;
+  std::vector<Tangent> tangents(mesh.positions.size());
+  if (const auto* own = engine::find_attribute(mesh, "TANGENT"); own && own->components == 4) {
+    for (std::size_t i = 0; i < tangents.size(); ++i) {
+      const float* t = &own->values[i * 4];
+      tangents[i] = {{t[0], t[1], t[2]}, t[3] < 0};
+    }
+    return tangents;
+  }
+  std::vector<Vec3> rights(tangents.size());
+  std::vector<Vec3> ups(tangents.size());
+  for (std::size_t i = 0; !part.uv.empty() && i < mesh.indices.size(); i += 3) {
+    const std::array<std::size_t, 3> at{mesh.indices[i], mesh.indices[i + 1], mesh.indices[i + 2]};
+    const auto step = [&](std::size_t corner, std::size_t axis) {
+      return part.uv[at[corner] * 2 + axis] - part.uv[at[0] * 2 + axis];
+    };
+    const Vec3 a = mesh.positions[at[1]] - mesh.positions[at[0]];
+    const Vec3 b = mesh.positions[at[2]] - mesh.positions[at[0]];
+    const float sign = step(1, 0) * step(2, 1) < step(2, 0) * step(1, 1) ? -1 : 1;
+    for (const std::size_t vertex : at) {
+      rights[vertex] = rights[vertex] + (a * step(2, 1) - b * step(1, 1)) * sign;
+      ups[vertex] = ups[vertex] + (a * step(2, 0) - b * step(1, 0)) * sign;
+    }
+  }
+  for (std::size_t i = 0; i < tangents.size(); ++i) {
+    const Vec3 normal = unit(mesh.normals[i]);
+    Vec3 along = rights[i] - normal * dot(normal, rights[i]);
+    if (!(length(along) > 0)) {
+      along = cross(normal, std::abs(normal.y) < 0.9F ? kUp : Vec3{0, 0, 1});
+    }
+    tangents[i] = {along, dot(cross(normal, along), ups[i]) < 0};
+  }
+  return tangents;
+}
+
+void add_directions(std::vector<std::uint8_t>& out, const Vec3& normal, const Tangent& tangent) {
+  constexpr float kTop = 65535;
+  const auto [u, v] = octahedral(normal);
+  add(out, std::array{quantised(u, kTop), quantised(v, kTop)});
+  // The second number's upper half is for a plain tangent, and its lower half for a mirrored one.
+  const auto [s, t] = octahedral(tangent.direction);
+  const float reach = std::max(t, 2 / kTop) / 2;
+  std::array packed{quantised(s, kTop),
+                    quantised(0.5F + (tangent.mirrored ? -reach : reach), kTop)};
+  // Godot takes this pair as the mark of a compressed mesh. The far corner is the same direction.
+  if (packed[0] == 0 && packed[1] == 0xFFFF) {
+    packed[0] = 0xFFFF;
+  }
+  add(out, packed);
+}
+
+// Null if the primitive has no such set.
+const float* uv_set(const Primitive& primitive, unsigned number) {
+  const auto* set = engine::find_attribute(primitive, fmt::format("TEXCOORD_{}", number));
+  return set != nullptr && set->components == 2 ? set->values.data() : nullptr;
+}
+
+}  // namespace
+
+std::vector<std::uint32_t> clockwise_indices(const Primitive& primitive) {
+  std::vector<std::uint32_t> indices = primitive.indices;
+  for (std::size_t i = 0; i < indices.size(); i += 3) {
+    std::swap(indices[i + 1], indices[i + 2]);
+  }
+  return indices;
+}
+
+SurfaceData surface_of(const engine::Part& part) {
+  const Primitive& mesh = part.primitive;
+  const VertexAttribute* colors = engine::find_attribute(mesh, "COLOR_0");
+  SurfaceData data{kVertexNormalTangent | kIndex | kVersion2 | (colors != nullptr ? kColor : 0)};
+  std::vector<const float*> pairs;  // Two floats a vertex; null for zeros.
+  if (!part.uv.empty()) {
+    data.format |= kUv;
+    pairs.push_back(part.uv.data());
+  }
+  if (const float* second = uv_set(mesh, 1)) {
+    data.format |= kUv2;
+    pairs.push_back(second);
+  }
+  // As in Godot's own glTF importer, the further sets go two to a custom channel.
+  for (unsigned channel = 0; channel < kCustomChannels; ++channel) {
+    if (const float* first = uv_set(mesh, 2 + 2 * channel)) {
+      data.format |= kCustom0 << channel | kCustom0IsFourFloats << (kCustomFormatBits * channel);
+      pairs.insert(pairs.end(), {first, uv_set(mesh, 3 + 2 * channel)});
+    }
+  }
+  const Bytes positions = bytes_of(std::span(mesh.positions));
+  data.vertices.assign(positions.begin(), positions.end());
+  const std::vector<Tangent> tangents = tangents_of(part);
+  for (std::size_t i = 0; i < mesh.positions.size(); ++i) {
+    add_directions(data.vertices, mesh.normals[i], tangents[i]);
+    if (colors != nullptr) {
+      for (const float channel : engine::color_at(colors, i)) {
+        data.attributes.push_back(static_cast<std::uint8_t>(quantised(channel, 255)));
+      }
+    }
+    for (const float* pair : pairs) {
+      add(data.attributes,
+          pair != nullptr ? std::array{pair[i * 2], pair[i * 2 + 1]} : std::array<float, 2>{});
+    }
+  }
+  for (const std::uint32_t index : clockwise_indices(mesh)) {
+    if (mesh.positions.size() <= kMostShortIndexed) {
+      add(data.indices, static_cast<std::uint16_t>(index));
+    } else {
+      add(data.indices, index);
+    }
+  }
+  return data;
+}
+
+}  // namespace strew::godot

@@ -1,0 +1,24 @@
+// Layouts as OpenUSD text. docs/engines/usd.md describes the files.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+
+#include "io/engine/side_files.hpp"
+#include "strew/io/layouts.hpp"
+#include "strew/world.hpp"
+
+namespace strew::usd {
+
+/// With `shared`, the layer is a world's cell, and its meshes and textures go there.
+std::unique_ptr<Sink> open_scene(const std::filesystem::path& path, const WriteOptions& options,
+                                 engine::SideFiles* shared);
+
+/// A layer with a payload for each cell.
+std::string cells_text(const World& world);
+
+/// A layer for the artist's own work, over the one at `cells`.
+std::string root_text(const std::string& cells);
+
+}  // namespace strew::usd

@@ -1,0 +1,497 @@
+"""OpenUSD stages as pxr and usdchecker read them, and Godot scenes as read_tscn.py does."""
+import base64
+import csv
+import json
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import read_tscn
+
+HERE = Path(__file__).resolve().parent
+ROOT = HERE.parents[1]
+CHECKER = shutil.which("usdchecker") or shutil.which(ROOT / "build/usd/bin/usdchecker")
+needs_usd = pytest.mark.skipif(
+    not CHECKER, reason="no usdchecker: put OpenUSD on the PATH, or micromamba for ./run to get it")
+both_formats = pytest.mark.parametrize("form", [pytest.param("usda", marks=needs_usd), "tscn"])
+
+# A Terrain3D import. Its sample at (column, row) stands at x = (256 + column) * 2 and
+# z = (row - 512) * 2, at a height of sample / 65535 * 100 + 7.
+TERRAIN = {"heightmap": "ground.r16", "terrain3d": {
+    "vertex_spacing": 2, "import_position": [256, -512], "r16_range": [0, 100], "height_offset": 7}}
+# A tetrahedron with three different arms, so that no mirror or turn gives the same.
+CORNERS = np.float32([[0, 0, 0], [1, 0, 0], [0, 3, 0], [0, 0, 2]])
+FACES = np.array([[0, 2, 1], [0, 1, 3], [0, 3, 2], [1, 2, 3]])
+UV = np.float32([[0.25, 1], [1, 1], [0.25, 0], [0, 0.5]])
+NORMALS = CORNERS - CORNERS.mean(axis=0)
+NORMALS /= np.linalg.norm(NORMALS, axis=1, keepdims=True)
+
+
+def height_at(x, z):
+    return (300 * (x / 2 - 256) + 40 * (z / 2 + 512)) / 65535 * 100 + 7
+
+
+def write_model(path, material, attributes, corners=CORNERS, faces=FACES):
+    arrays = {"POSITION": corners, **attributes, "indices": np.uint32(faces).reshape(-1, 1)}
+    model = {"asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}], "nodes": [{"mesh": 0}],
+             "buffers": [], "bufferViews": [], "accessors": [], "materials": [material],
+             "images": [{"uri": "leaf.png"}, {"uri": "bumps.jpg"}],
+             "samplers": [{"wrapS": 33071, "wrapT": 33071}],
+             "textures": [{"source": 0, "sampler": 0}, {"source": 1}]}
+    for index, (name, array) in enumerate(arrays.items()):
+        uri = "data:application/octet-stream;base64," + base64.b64encode(array.tobytes()).decode()
+        model["buffers"].append({"byteLength": array.nbytes, "uri": uri})
+        model["bufferViews"].append({"buffer": index, "byteLength": array.nbytes})
+        model["accessors"].append({
+            "bufferView": index, "count": len(array),
+            "componentType": 5125 if name == "indices" else 5126,
+            "type": "SCALAR" if name == "indices" else f"VEC{array.shape[1]}"})
+    names = {name: index for index, name in enumerate(arrays)}
+    model["meshes"] = [{"primitives": [
+        {"indices": names.pop("indices"), "attributes": names, "material": 0}]}]
+    path.write_text(json.dumps(model))
+
+
+@pytest.fixture
+def folder(tmp_path):
+    rows, columns = np.mgrid[0:65, 0:65]
+    (300 * columns + 40 * rows).astype("<u2").tofile(tmp_path / "ground.r16")
+    Image.new("RGBA", (4, 4), (30, 200, 40, 180)).save(tmp_path / "leaf.png")
+    Image.new("RGB", (4, 4), (128, 128, 255)).save(tmp_path / "bumps.jpg")
+    write_model(tmp_path / "wedge.gltf", {
+        "name": 'a "leaf"\n@/', "alphaMode": "MASK", "alphaCutoff": 0.25, "doubleSided": True,
+        "normalTexture": {"index": 1}, "occlusionTexture": {"index": 1},
+        "emissiveTexture": {"index": 0}, "emissiveFactor": [1, 0, 0],
+        "pbrMetallicRoughness": {
+            "baseColorFactor": [0.5, 1, 0, 1], "baseColorTexture": {"index": 0},
+            "metallicRoughnessTexture": {"index": 1}, "roughnessFactor": 0.75}},
+        {"NORMAL": NORMALS, "TEXCOORD_0": UV})
+    write_model(tmp_path / "plain.gltf", {}, {"COLOR_0": CORNERS / 3}, CORNERS / 2)
+    return tmp_path
+
+
+def run(folder, *arguments):
+    return subprocess.run([ROOT / "build/bin/strew", *arguments], cwd=folder, capture_output=True,
+                          text=True)
+
+
+def strew(folder, *arguments):
+    result = run(folder, *arguments)
+    assert result.returncode == 0, result.stderr
+    return result.stdout
+
+
+def write_recipe(folder, *layers, **keys):
+    (folder / "r.json").write_text(json.dumps({"terrain": TERRAIN, "layers": layers, **keys}))
+
+
+def read_usd(path):
+    checked = subprocess.run([CHECKER, path], capture_output=True, text=True)
+    report = checked.stdout + checked.stderr
+    assert checked.returncode == 0 and "Warning" not in report, report
+    python = shutil.which(Path(CHECKER).resolve().with_name("python3")) or "python3"
+    result = subprocess.run([python, HERE / "read_usd.py", path], capture_output=True, text=True)
+    assert result.returncode == 0 and not result.stderr, result.stderr
+    stage = json.loads(result.stdout)
+    for mesh in stage["loose"] + [mesh for levels in stage["assets"].values()
+                                  for level in levels for mesh in level]:
+        mesh.update(points=np.array(mesh["points"]), matrix=np.transpose(mesh["matrix"]),
+                    triangles=np.reshape(mesh["triangles"], (-1, 3)))
+    for cluster in stage["clusters"]:
+        cluster["matrices"] = np.transpose(cluster["matrices"], (0, 2, 1))
+        cluster["levels"] = stage["assets"][json.dumps([cluster["layer"], cluster["asset"]])]
+        cluster["box"] = np.add(cluster["extent"], cluster["origin"])
+    return stage
+
+
+def surfaces_of(mesh):
+    return [{**read_tscn.arrays_of(surface), "material": surface["material"]}
+            for surface in mesh.get("_surfaces", [])]
+
+
+def read_godot(path):
+    scene = {"clusters": [], "loose": [], "root": read_tscn.load(path).root}
+    for node, matrix in read_tscn.walk(scene["root"]):
+        if node.name == "MeshInstance3D":
+            scene["loose"] += [{**mesh, "matrix": matrix} for mesh in surfaces_of(node["mesh"])]
+        if "metadata/ids" not in node.properties:
+            continue
+        cluster = {"node": node, "layer": node["metadata/layer"], "asset": node["metadata/asset"],
+                   "ids": node["metadata/ids"].values,
+                   "attributes": {name: column.values for name, column
+                                  in node.get("metadata/attributes", {}).items()}}
+        if node.name == "MultiMeshInstance3D":
+            nodes = [node] + [one for one in node.children.values() if one.name == node.name]
+            own, cluster["extra"] = read_tscn.instances_of(node["multimesh"])
+            cluster.update(
+                nodes=nodes, levels=[surfaces_of(one["multimesh"]["mesh"]) for one in nodes],
+                box=np.reshape(node["custom_aabb"].values, (2, 3)).cumsum(axis=0) + matrix[:3, 3])
+        else:
+            own = np.array([read_tscn.matrix_of(child) for child in node.children.values()])
+        scene["clusters"].append({**cluster, "matrices": matrix @ own})
+    return scene
+
+
+def read(path):
+    return read_usd(path) if path.suffix == ".usda" else read_godot(path)
+
+
+def scatter(folder, form, *flags):
+    strew(folder, "scatter", "r.json", "-o", f"out/scene.{form}", *flags)
+    return read(folder / f"out/scene.{form}")
+
+
+def turn(quaternion, vectors):
+    axis, w = np.array(quaternion[:3]), quaternion[3]
+    return vectors + 2 * np.cross(axis, np.cross(axis, vectors) + w * vectors)
+
+
+def assert_same_as_csv(folder, scene):
+    def name(cell):
+        return re.sub(r"\\x(..)", lambda code: chr(int(code[1], 16)), cell.removeprefix("'"))
+
+    strew(folder, "scatter", "r.json", "-o", "all.csv")
+    with open(folder / "all.csv", encoding="utf-8") as file:
+        rows = {(name(row["layer"]), int(row["id"])): row for row in csv.DictReader(file)}
+    assert len(rows) > 20
+    for cluster in scene["clusters"]:
+        assert len(cluster["ids"]) == len(cluster["matrices"])
+        for index, (number, matrix) in enumerate(zip(cluster["ids"], cluster["matrices"])):
+            row = rows.pop((cluster["layer"], number))
+            assert name(row["asset"]) == cluster["asset"]
+            assert list(matrix[:3, 3]) == [float(row[axis]) for axis in "xyz"]
+            quaternion = [float(row["q" + part]) for part in "xyzw"]
+            axes = turn(quaternion, np.diag([float(row["s" + axis]) for axis in "xyz"]))
+            assert abs(matrix[:3, :3].T - axes).max() < 1e-5
+            if "halves" in cluster:
+                assert abs(np.subtract(cluster["halves"][index], quaternion)).max() < 5e-4
+            for attribute, values in cluster["attributes"].items():
+                if isinstance(values, list):
+                    wanted = [row[key] for key in row if name(key).split(".")[0] == attribute]
+                    own = np.float32(values).reshape(len(cluster["ids"]), -1)[index]
+                    assert list(own) == list(np.float32(wanted))
+    assert not rows
+
+
+FOREST = [
+    {"name": "trees", "spacing": 9, "tilt": 10, "align": 0.5, "cull": [80, 120], "collision": True,
+     "scale": {"x": [0.8, 1.2], "y": [1, 2], "z": [0.8, 1.2]}, "cluster": {"max_instances": 40},
+     "tint": ["#ff8040", "#40ff80"], "attributes": {"age": "height / 50"},
+     "assets": [{"mesh": "builtin:pine", "wind": True},
+                {"mesh": "wedge.gltf", "lods": [{"mesh": "plain.gltf", "distance": 30}]}]},
+    {"name": "stones", "spacing": 14, "assets": ["plain.gltf"], "shadows": False}]
+
+
+def clusters_of(scene, asset):
+    found = [cluster for cluster in scene["clusters"] if cluster["asset"] == asset]
+    assert found
+    return found
+
+
+@both_formats
+def test_holds_the_instances_of_the_csv_within_their_boxes(folder, form):
+    write_recipe(folder, *FOREST)
+    scene = scatter(folder, form)
+    assert_same_as_csv(folder, scene)
+    assert set(clusters_of(scene, "pine")[0]["attributes"]) == {"tint", "age", "phase"}
+    assert not scene["loose"]
+    for cluster in scene["clusters"]:
+        points = np.concatenate([mesh["points"] for level in cluster["levels"] for mesh in level])
+        world = cluster["matrices"][:, :3] @ np.c_[points, np.ones(len(points))].T
+        assert (world.min(axis=(0, 2)) > cluster["box"][0] - 1e-3).all()
+        assert (world.max(axis=(0, 2)) < cluster["box"][1] + 1e-3).all()
+
+
+@both_formats
+def test_positions_stay_exact_far_from_zero(folder, form):
+    write_recipe(folder, {**FOREST[1], "spacing": 5}, terrain={
+        "heightmap": "ground.r16", "height_range": [0, 100], "origin": [500000, 0, -5000000]})
+    assert_same_as_csv(folder, scatter(folder, form))
+
+
+@both_formats
+def test_nothing_is_mirrored_or_turned_against_terrain3d(folder, form):
+    write_recipe(folder, {"name": "wedges", "spacing": 12, "assets": ["wedge.gltf"], "yaw": 90,
+                          "sink": False})
+    scene = scatter(folder, form, "--terrain")
+    for cluster in clusters_of(scene, "wedge"):
+        (mesh,) = cluster["levels"][0]
+        assert np.allclose(mesh["normals"], NORMALS, atol=1e-4)
+        for matrix in cluster["matrices"]:
+            x, y, z = matrix[:3, 3]
+            assert y == pytest.approx(height_at(x, z), abs=1e-3)
+            # A quarter turn anticlockwise from above takes +X to -Z, and +Z to +X.
+            arms = mesh["points"] @ matrix[:3, :3].T
+            assert np.allclose(arms, [[0, 0, 0], [0, 0, -1], [0, 3, 0], [2, 0, 0]], atol=1e-5)
+            # Its volume, which is negative if its faces look inward.
+            assert np.linalg.det(arms[mesh["triangles"]]).sum() / 6 == pytest.approx(1, abs=1e-4)
+    (ground,) = scene["loose"]
+    points = ground["points"] @ ground["matrix"][:3, :3].T + ground["matrix"][:3, 3]
+    assert len(points) == 65 * 65
+    assert np.allclose(points[:, 1], height_at(points[:, 0], points[:, 2]), atol=1e-3)
+    a, b, c = points[ground["triangles"]].transpose(1, 0, 2)
+    assert (np.cross(b - a, c - a)[:, 1] > 0).all()
+
+
+@both_formats
+def test_surfaces_stand_where_the_recipe_puts_them(folder, form):
+    write_recipe(folder, FOREST[1], surfaces={"big rock": {
+        "mesh": "wedge.gltf", "position": [550, 20, -1000], "rotation": [0, 90, 0], "scale": 2}})
+    ground, rock = scatter(folder, form, "--terrain-image", "leaf.png")["loose"]
+    assert np.allclose(rock["matrix"] @ [1, 0, 0, 1], [550, 20, -1002, 1])
+    picture = (ground["material"]["diffuseColor"]["file"] if form == "usda"
+               else ground["material"]["albedo_texture"].path)
+    assert Path(picture).read_bytes() == (folder / "leaf.png").read_bytes()
+
+
+NAMES = ['say "hi"', "two\nlines\r\t\x7f", "a@b@@@", "a/b", "a b", "a_b", "a_b_2", "back\\", "1st",
+         "松の木", "杉の木", "Assets", "Prototypes", '"]\n[node name="x"]', "<.>%:{}"]
+
+
+@both_formats
+def test_names_stay_text(folder, form):
+    write_recipe(
+        folder,
+        *({"name": name, "spacing": 50, "assets": ["builtin:rock"]} for name in NAMES),
+        {"name": "all", "spacing": 8, "attributes": {"st": 1, "st_2": 2, "normals": 3},
+         "assets": [{"mesh": "plain.gltf", "name": name} for name in NAMES]})
+    scene = scatter(folder, form)
+    assert_same_as_csv(folder, scene)
+    assert {cluster["layer"] for cluster in scene["clusters"]} == {*NAMES, "all"}
+    assert {cluster["asset"] for cluster in scene["clusters"]} == {*NAMES, "rock"}
+    assert set(scene["clusters"][-1]["attributes"]) == {"st", "st_2", "normals"}
+
+
+@both_formats
+def test_an_empty_layout_opens(folder, form):
+    write_recipe(folder, {**FOREST[1], "slope": [80, 90]})
+    assert not scatter(folder, form)["clusters"]
+    strew(folder, "build", "r.json", "-o", "world", "--format", form)
+    assert not read(folder / f"world/world.{form}")["clusters"]
+
+
+@needs_usd
+def test_usd_prototypes_have_materials_levels_and_flags(folder):
+    write_recipe(folder, *FOREST)
+    scene = scatter(folder, "usda")
+    wedges = clusters_of(scene, "wedge")
+    assert len(wedges) > 1 and len({cluster["shared"] for cluster in wedges}) == 1
+    assert (wedges[0]["cull"], wedges[0]["lods"]) == ([80, 120], [30])
+    (fine,), (coarse,) = wedges[0]["levels"]
+    assert np.allclose(fine["primvars"]["st"], UV * [1, -1] + [0, 1])
+    assert fine["double_sided"] and fine["collides"]
+    material = fine["material"]
+    color = material["diffuseColor"]
+    assert Path(color["file"]).read_bytes() == (folder / "leaf.png").read_bytes()
+    assert (color["scale"], color["wrapS"], color["st"]["varname"]) == (
+        [0.5, 1, 0, 1], "clamp", "st")
+    assert (material["opacity"]["output"], material["opacityThreshold"]) == ("a", 0.25)
+    assert (material["roughness"]["output"], material["roughness"]["scale"][1]) == ("g", 0.75)
+    assert Path(material["normal"]["file"]).read_bytes() == (folder / "bumps.jpg").read_bytes()
+    assert np.allclose(coarse["primvars"]["displayColor"], coarse["points"] * 2 / 3)
+    assert coarse["material"]["diffuseColor"]["varname"] == "displayColor"
+    assert "TEXCOORD_7" in clusters_of(scene, "pine")[0]["levels"][0][0]["primvars"]
+    stones = clusters_of(scene, "plain")[0]
+    assert stones["attributes"]["doNotCastShadows"] and not stones["levels"][0][0]["collides"]
+    assert "doNotCastShadows" not in wedges[0]["attributes"]
+
+
+@needs_usd
+@pytest.mark.parametrize("name", ["own.usda", "my @ öwn.usda"])
+def test_usd_references_the_projects_layer(folder, name):
+    (folder / "out").mkdir()
+    (folder / "out" / name).write_text(
+        '#usda 1.0\n(\ndefaultPrim = "T"\n)\ndef Xform "T" {\ndef Mesh "M" {\n'
+        "int[] faceVertexCounts = [3]\nint[] faceVertexIndices = [0, 1, 2]\n"
+        "point3f[] points = [(0, 0, 0), (9, 0, 0), (0, 9, 0)]\n}\n}\n", encoding="utf-8")
+    write_recipe(folder, {**FOREST[1],
+                          "assets": [{"mesh": "wedge.gltf", "engine": {"usd": "./" + name}}]})
+    ((mesh,),) = scatter(folder, "usda")["clusters"][0]["levels"]
+    assert mesh["points"].max() == 9
+
+
+@pytest.mark.parametrize("path", ["a\nb.usd", "a@@@ </World>", "a\u0085.usd"])
+def test_a_path_that_usd_cannot_hold_is_refused_and_spoils_nothing(folder, path):
+    write_recipe(folder, {**FOREST[1], "assets": [{"mesh": "wedge.gltf", "engine": {"usd": path}}]})
+    (folder / "scene.usda").write_text("earlier")
+    before = set(folder.iterdir())
+    result = run(folder, "scatter", "r.json", "-o", "scene.usda")
+    assert result.returncode == 2 and "cannot name a layer" in result.stderr
+    assert (folder / "scene.usda").read_text() == "earlier" and set(folder.iterdir()) == before
+
+
+def test_godot_materials_and_instance_data(folder):
+    write_recipe(folder, *FOREST)
+    scene = scatter(folder, "tscn")
+    (fine,), (coarse,) = clusters_of(scene, "wedge")[0]["levels"]
+    assert (fine["uv"] == UV).all()
+    material = fine["material"]
+    assert material["albedo_texture"].path.read_bytes() == (folder / "leaf.png").read_bytes()
+    assert material["normal_texture"].path.read_bytes() == (folder / "bumps.jpg").read_bytes()
+    assert material["albedo_color"].values == pytest.approx([0.735357, 1, 0, 1], abs=1e-5)
+    assert [material[key] for key in ("transparency", "alpha_scissor_threshold", "cull_mode",
+                                      "resource_name")] == [2, 0.25, 2, 'a "leaf"\n@/']
+    assert np.allclose(coarse["colors"][:, :3], coarse["points"] * 2 / 3 * 255, atol=0.51)
+    a, b, c = coarse["points"][coarse["triangles"]].transpose(1, 0, 2)
+    flat = np.cross(b - a, c - a)
+    assert np.allclose(coarse["normals"][coarse["triangles"][:, 0]],
+                       flat / np.linalg.norm(flat, axis=1, keepdims=True), atol=1e-4)
+    pines = clusters_of(scene, "pine")[0]
+    columns = pines["attributes"]
+    assert pines["node"]["metadata/custom_data"].values == ["phase", "age"]
+    assert (pines["extra"][:, :3].flat == np.float32(columns["tint"])).all()
+    assert (pines["extra"][:, 4:6].T == np.float32([columns["phase"], columns["age"]])).all()
+    # The baked sway is 0 at the root and 1 at the tips.
+    sway = np.concatenate([mesh["custom0"][:, 0] for mesh in pines["levels"][0]])
+    assert (sway.min(), sway.max()) == (0, 1) and "custom2" in pines["levels"][0][0]
+    assert clusters_of(scene, "plain")[0]["node"]["cast_shadow"] == 0
+    assert "cast_shadow" not in pines["node"].properties
+
+
+@pytest.mark.parametrize("flip", [1, -1])
+def test_godot_tangents_follow_the_mapped_uvs_of_a_large_mesh(folder, flip):
+    corners = np.float32(np.tile([[0, 0, 0], [1, 0, 0], [0, 1, 0]], (21846, 1)))
+    write_model(
+        folder / "card.gltf",
+        {"normalTexture": {"index": 1, "texCoord": 1, "extensions": {"KHR_texture_transform": {
+            "scale": [flip, 1], "offset": [2, 0]}}}},
+        {"TEXCOORD_0": corners[:, :2] * 0, "TEXCOORD_1": corners[:, :2] * np.float32([1, -1])},
+        corners, np.arange(len(corners)))
+    write_recipe(folder, {"name": "cards", "count": 1, "assets": ["card.gltf"]})
+    (mesh,) = scatter(folder, "tscn")["clusters"][0]["levels"][0]
+    assert mesh["triangles"].max() == 65537
+    assert (mesh["uv"][:3] == [[2, 0], [2 + flip, 0], [2, -1]]).all()
+    assert np.allclose(mesh["tangents"], [flip, 0, 0], atol=1e-3)
+    assert (mesh["handedness"] == flip).all()
+
+
+def test_godot_levels_take_turns_and_never_go_early(folder):
+    write_recipe(folder, *FOREST)
+    for cluster in clusters_of(scatter(folder, "tscn"), "wedge"):
+        near, far = cluster["nodes"]
+        radius = np.linalg.norm(cluster["box"][1] - cluster["box"][0]) / 2
+        assert near["multimesh"]["buffer"] == far["multimesh"]["buffer"]
+        assert near["custom_aabb"] == far["custom_aabb"] and "transform" not in far.properties
+        assert "visibility_range_begin" not in near.properties
+        assert near["visibility_range_end"] == far["visibility_range_begin"]
+        assert near["visibility_range_end"] - radius == pytest.approx(30, abs=1e-3)
+        assert far["visibility_range_end"] - radius == pytest.approx(100, abs=1e-3)
+        assert (far["visibility_range_end_margin"], far["visibility_range_fade_mode"]) == (20, 1)
+
+
+def test_godot_collision_has_a_shape_for_each_instance(folder):
+    # Enough nodes that they wait on disk.
+    write_recipe(folder, {"name": "solid", "count": 6000, "assets": ["wedge.gltf"],
+                          "scale": [1, 2], "collision": True}, FOREST[1])
+    scene = scatter(folder, "tscn")
+    assert not clusters_of(scene, "plain")[0]["node"].children
+    for cluster in clusters_of(scene, "wedge"):
+        body = cluster["node"].children["Body"]
+        assert body.name == "StaticBody3D" and list(map(int, body.children)) == cluster["ids"]
+        shapes = list(body.children.values())
+        placed = read_tscn.matrix_of(cluster["node"]) @ list(map(read_tscn.matrix_of, shapes))
+        assert np.allclose(placed, cluster["matrices"], rtol=0, atol=1e-5)
+        faces = np.reshape(shapes[0]["shape"]["data"].values, (-1, 3, 3))
+        assert np.linalg.det(faces).sum() / 6 == pytest.approx(-1)
+
+
+def test_godot_uses_the_projects_meshes_and_scenes(folder):
+    write_recipe(folder, {**FOREST[0], "assets": [
+        {"mesh": "wedge.gltf", "engine": {"godot": 'res://a "b".res'}},
+        {"mesh": "plain.gltf", "engine": {"godot": "res://trees/oak.tscn"}}]})
+    scene = scatter(folder, "tscn")
+    assert_same_as_csv(folder, scene)
+    assert clusters_of(scene, "wedge")[0]["node"]["multimesh"]["mesh"].path == 'res://a "b".res'
+    children = clusters_of(scene, "plain")[0]["node"].children.values()
+    assert {child.path for child in children} == {"res://trees/oak.tscn"}
+
+
+def files_of(world):
+    return {str(path.relative_to(world)): (path.read_bytes(), path.stat().st_ino)
+            for path in world.rglob("*") if path.is_file() and ".cache" not in path.parts}
+
+
+def bytes_of(world):
+    return {name: data for name, (data, _) in files_of(world).items()}
+
+
+@both_formats
+def test_a_world_changes_only_where_it_must_and_keeps_the_artists_work(folder, form):
+    def build(name="world", *flags):
+        strew(folder, "build", "r.json", "-o", name, "--cell", "64", "--format", form, *flags)
+        return files_of(folder / name)
+
+    write_recipe(folder, *FOREST)
+    build()
+    root = folder / f"world/world.{form}"
+    with open(root, "a") as file:
+        file.write('\ndef Xform "Hut"\n{\n}\n' if form == "usda"
+                   else '\n[node name="Hut" type="Node3D" parent="."]\n')
+    (folder / "world/assets/mine.png").write_text("mine")
+    before = files_of(folder / "world")
+    assert build() == before
+    assert sum(name.endswith(".jpg") for name in before) == 1
+
+    write_recipe(folder, {**FOREST[0], "exclude": ["camp"]}, FOREST[1],
+                 shapes={"camp": {"circle": [544, -992], "radius": 15}})
+    after = build()
+    assert {name for name in {*before, *after} if before.get(name) != after.get(name)} - {
+        f"cells.{form}"} == {f"cell_8_-16.{form}", "cell_8_-16.strew", "manifest.json"}
+    scene = read(root)
+    assert_same_as_csv(folder, scene)
+    assert "/Hut" in scene["paths"] if form == "usda" else "Hut" in scene["root"].children
+    wedges = clusters_of(scene, "wedge")
+    assert len({cluster["shared"] if form == "usda" else cluster["node"]["multimesh"]["mesh"].path
+                for cluster in wedges}) == 1
+    strew(folder, "diff", "world", "all.csv")
+    strew(folder, "inspect", "world")
+
+    # What only the engine sees must rebuild cells too.
+    for change in ({"shadows": True}, {"collision": True}, {"cull": [5, 9]}, {"assets": [
+            {"mesh": "plain.gltf", "engine": {"usd": "./x.usd", "godot": "res://x.res"}}]}):
+        write_recipe(folder, FOREST[0], {**FOREST[1], **change})
+        build()
+        shutil.rmtree(folder / "clean", ignore_errors=True)
+        build("clean")
+        assert bytes_of(folder / "world") == {
+            **bytes_of(folder / "clean"), root.name: before[root.name][0],
+            "assets/mine.png": b"mine"}
+
+    build("a", "--shard", "0/2")
+    build("b", "--shard", "1/2", "--threads", "1")
+    strew(folder, "merge", "a", "b", "-o", "merged")
+    assert bytes_of(folder / "merged") == bytes_of(folder / "clean")
+    for name in ("world", "clean"):
+        strew(folder, "build", "r.json", "-o", name, "--format", "csv")
+    assert list(folder.glob(f"world/*.{form}")) + list(folder.glob(f"clean/*.{form}")) == [root]
+
+
+def test_the_godot_shader_is_glsl_that_godots_language_allows(tmp_path):
+    source = (ROOT / "bindings/godot/strew_plant.gdshader").read_text()
+    source = re.sub(r'#include "(\w+)\.gdshaderinc"',
+                    lambda name: (ROOT / f"bindings/shaders/{name[1]}.glsl").read_text(), source)
+    source = re.sub(r"//.*", "", source)
+    # Godot 4.3 prints a literal with 14 decimals, so a smaller one becomes zero.
+    assert all(float(number) > 1e-13 for number in re.findall(r"\b[\d.]+e-\d+", source))
+    # It lets nothing take the name of a uniform, a function or one of its keywords.
+    uniforms = re.findall(r"uniform \w+ (\w+)", source)
+    declared = r"(?<!uniform )\b(?:float|int|vec\d|mat\d|sampler2D|Strew\w+) (\w+)\b(?!\()"
+    assert not set(re.findall(declared, source)) & {
+        *uniforms, *re.findall(r"(\w+)\(", source), "instance", "global", "flat", "smooth"}
+    script = (ROOT / "bindings/godot/strew_plants.gd").read_text()
+    assert set(re.findall(r'set_shader_parameter\("(\w+)"', script)) < set(uniforms)
+
+    source = re.sub(r"(shader_type|render_mode) .*| : (source|hint|filter)_[^;]*", "", source)
+    (tmp_path / "plant.vert").write_text(
+        "#version 330\nuniform mat4 MODEL_MATRIX, MAIN_CAM_INV_VIEW_MATRIX;\nuniform float TIME;\n"
+        "in vec4 CUSTOM0, CUSTOM1, CUSTOM2, INSTANCE_CUSTOM, COLOR;\nin vec2 UV;\n"
+        "vec3 VERTEX, NORMAL, ALBEDO, NORMAL_MAP;\n"
+        "float ALPHA, ALPHA_SCISSOR_THRESHOLD, ROUGHNESS;\n"
+        f"{source}\nvoid main() {{ vertex(); fragment(); }}\n")
+    result = subprocess.run(["glslangValidator", tmp_path / "plant.vert"], capture_output=True)
+    assert result.returncode == 0, result.stdout
