@@ -71,7 +71,8 @@ const Registration registration(
      with_recipe_options({
          {"-o,--output", "DIR", "The world's folder", Use::required},
          {"--cell", "METRES", "The side of a cell, in whole metres (default 256)"},
-         {"--format", "NAME", "The cells' format: glb (the default), gltf, strew, csv ..."},
+         {"--format", "NAME",
+          "The cells' format: glb (the default), gltf, strew, csv, usda or tscn"},
          {"--shard", "I/N", "Only share I, from 0, of N; strew merge joins them"},
          {"--no-cache", "", "Read every input and compute every cell again"},
          {"--json", "", "Print the summary as JSON"},

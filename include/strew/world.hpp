@@ -39,7 +39,7 @@ struct World {
   int cell_size = 256;            ///< Metres.
   std::string format;             ///< The cells' extension, without its dot.
   LayoutInfo info;                ///< Its models are null until load_world_models.
-  std::vector<WorldFile> assets;  ///< assets.glb, then the files that it and the cells share.
+  std::vector<WorldFile> assets;  ///< assets.glb, then every other file that is no one cell's.
   std::vector<WorldCell> cells;   ///< Those that have instances, by z and then x.
   std::optional<Shard> shard;     ///< Set if the folder holds only a share.
   std::uint64_t inputs = 0;       ///< In a shard, a hash of all that the world is made from.

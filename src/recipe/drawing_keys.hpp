@@ -40,7 +40,7 @@ constexpr Topic topic_of(const EngineAssets& /*tag*/) {
 void describe(auto& visit, Is<EngineAssets> auto& engine) {
   visit("unreal", engine.unreal, {"A static mesh or a foliage type: `/Game/Trees/Pine`."});
   visit("unity", engine.unity, {"A prefab or a mesh: `Assets/Trees/Pine.prefab`."});
-  visit("godot", engine.godot, {"A Mesh resource: `res://trees/pine.res`."});
+  visit("godot", engine.godot, {"A Mesh resource or a scene: `res://trees/pine.res`."});
   visit("blender", engine.blender, {"The name of a collection or an object in the open file."});
   visit("usd", engine.usd, {"A layer to reference, from the output's folder: `./trees/pine.usd`."});
 }

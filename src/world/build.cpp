@@ -148,7 +148,7 @@ void check_build_options(const BuildOptions& options) {
   const std::string name = cell_stem(0, 0) + "." + options.format;
   if (!is_world_file_name(name) || !is_layout_path(name)) {
     throw Error(ErrorKind::usage, "--format", excerpt(options.format) + " names no layout format",
-                "give the extension of one, such as glb, gltf, strew or csv");
+                "give the extension of one, such as glb, gltf, strew, csv, usda or tscn");
   }
   if (const auto& shard = options.shard;
       shard && (shard->index < 0 || shard->index >= shard->count || shard->count > kMostShards)) {

@@ -183,7 +183,7 @@ void CellMaker::offer_files(const std::string& stem, WorldCell& cell) {
     if (!name.starts_with(stem) || !is_world_file_name(name)) {
       throw Error(ErrorKind::usage, "--format",
                   "a ." + site_.world.format + " layout needs files that a cell cannot have",
-                  "use glb, gltf, strew or csv");
+                  "use glb, gltf, strew, csv, usda or tscn");
     }
     cell.files.push_back(site_.folder.offer(workshop_ / name, name));
   }
