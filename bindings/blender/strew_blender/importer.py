@@ -1,0 +1,195 @@
+"""Makes the scene match a layout: an object of points for each asset of each cell.
+
+The scene's property "strew" points at all that an import made. Only that is ever changed, so the
+artist can rename it, and a copy of it is the artist's own.
+"""
+from __future__ import annotations
+
+import os
+import tempfile
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import bpy
+import numpy
+
+from .nodes import add_tint, fill_group, new_group
+from .points import make_points
+
+if TYPE_CHECKING:
+    import strew_reader as reader
+else:
+    from . import strew_reader as reader
+
+StrewError = reader.StrewError
+_NEVER = 1e30  # Metres.
+
+
+def import_layout(path: str | os.PathLike[str], name: str = "", camera: Any = None,
+                  sway: float = 0) -> reader.Summary:
+    """Imports a .strew file or a world into the current scene, or updates the import of that name.
+
+    With a `camera`, which may be any object, cull distances and levels of detail apply from it.
+    Plants with wind rock by `sway` degrees.
+    All is read before anything changes, so a StrewError for a damaged file leaves the scene alone.
+    """
+    source = reader.open_source(path)
+    name = name or source.name
+    scene = bpy.context.scene
+    if bpy.context.mode != "OBJECT":
+        raise StrewError(path, "Blender is not in Object Mode", "switch to it")
+    earlier = scene.get("strew", {}).get(reader.digest(name), {}).get("cells", {})
+    present = set(scene.objects)
+
+    def is_current(cell: reader.Cell) -> bool:
+        entry = earlier.get(cell.name)
+        return bool(entry and entry["stamp"] == cell.stamp
+                    and present.issuperset(entry["objects"].values()))
+
+    changed = {cell: cell.read() for cell in source.cells if not is_current(cell)}
+    gone = set(earlier.keys()) - {cell.name for cell in source.cells}
+    summary = reader.Summary(len(changed), len(source.cells) - len(changed), len(gone))
+    models = reader.Models(source.models_path)
+    looks = {asset: _own_prototype(asset, summary) or models.levels(asset)
+             for asset in source.assets}
+
+    placed = _Import(scene, name, present)
+    placed.set_assets(looks, camera, sway)
+    for cell, content in changed.items():
+        placed.set_cell(cell, content)
+        summary.instances += sum(one.count for clusters in content.values() for one in clusters)
+    for cell_name in gone:
+        placed.remove_cell(cell_name)
+    return summary
+
+
+def _own_prototype(asset: reader.Asset, summary: reader.Summary) -> Any:
+    name = reader.printable(asset.name_in("blender"))
+    found = name and (bpy.data.collections.get(name) or bpy.data.objects.get(name))
+    if name and not found:
+        summary.warnings.append(f'no collection or object is named "{name}", so its stand-in shows')
+    return found
+
+
+def _table(owner: Any, key: str) -> Any:
+    if key not in owner:
+        owner[key] = {}
+    return owner[key]
+
+
+def _key(asset: reader.Asset) -> str:
+    """Blender cuts names at 63 bytes."""
+    return reader.digest(asset.layer, asset.name)
+
+
+def _import_model(model: reader.Model, name: str) -> Any:
+    """An object that is in no scene."""
+    if "bool" not in vars(numpy):  # Blender 3.4's glTF importer needs it; NumPy 1.24 dropped it.
+        setattr(numpy, "bool", bool)
+    layer = bpy.context.view_layer
+    before = set(bpy.data.objects)
+    selected, active = list(layer.objects.selected), layer.objects.active
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder) / "model.glb"
+        file.write_bytes(model.glb)
+        bpy.ops.import_scene.gltf(filepath=str(file))
+    made, = set(bpy.data.objects) - before
+    made.select_set(False)
+    for collection in made.users_collection:
+        collection.objects.unlink(made)
+    made.name = made.data.name = reader.printable(name)
+    for material in set(made.data.materials) - {None}:
+        add_tint(material)
+    for chosen in selected:
+        chosen.select_set(True)
+    layer.objects.active = active
+    return made
+
+
+def _drop_if_unused(mesh: Any) -> None:
+    if mesh.users == 0:
+        bpy.data.meshes.remove(mesh)
+
+
+def _remove(points: Any) -> None:
+    if points is None:
+        return
+    for child in points.children:
+        pose = child.matrix_world.copy()
+        child.parent = None
+        child.matrix_world = pose
+    mesh = points.data
+    bpy.data.objects.remove(points)
+    _drop_if_unused(mesh)
+
+
+class _Import:
+    def __init__(self, scene: Any, name: str, present: set[Any]) -> None:
+        self._scene, self._name, self._present = scene, name, present
+        self._record = _table(_table(scene, "strew"), reader.digest(name))
+
+    def set_assets(self, looks: dict[reader.Asset, Any], camera: Any, sway: float) -> None:
+        """A look is a list of models, or an object or a collection of the artist's."""
+        groups, models = _table(self._record, "groups"), _table(self._record, "models")
+        used = set()
+        for asset, look in looks.items():
+            levels = [(0.0, look)]
+            if isinstance(look, list):
+                for level, model in enumerate(look):
+                    used.add(model.stamp)
+                    if not models.get(model.stamp):
+                        name = f"{asset.name}_LOD{level}" if level else asset.name
+                        models[model.stamp] = _import_model(model, name)
+                levels = [(model.distance, models[model.stamp]) for model in look]
+            if not groups.get(_key(asset)):
+                groups[_key(asset)] = new_group(reader.printable(f"{asset.layer}/{asset.name}"))
+            has_wind = any(one.name == "phase" for one in asset.attributes)
+            fill_group(groups[_key(asset)], levels, asset.cull[1] if asset.cull else _NEVER, camera,
+                       sway if has_wind else 0)
+        # Blender does not save what nothing uses.
+        for table, wanted in (models, used), (groups, set(map(_key, looks))):
+            for key in set(table.keys()) - wanted:
+                del table[key]
+
+    def set_cell(self, cell: reader.Cell,
+                 content: dict[reader.Asset, list[reader.Cluster]]) -> None:
+        entry = _table(_table(self._record, "cells"), cell.name)
+        entry["stamp"] = ""
+        objects = _table(entry, "objects")
+        for key in set(objects.keys()) - set(map(_key, content)):
+            _remove(objects[key])
+            del objects[key]
+        for asset, clusters in content.items():
+            name = reader.printable(f"{cell.name} {asset.name}")
+            mesh = make_points(name, clusters, cell.corner)
+            points = objects.get(_key(asset))
+            if points in self._present:
+                # The object stays, with the artist's modifiers and children.
+                old, points.data = points.data, mesh
+                _drop_if_unused(old)
+                mesh.name = name
+            else:
+                points = objects[_key(asset)] = bpy.data.objects.new(name, mesh)
+                points.modifiers.new("Strew", "NODES").node_group = \
+                    self._record["groups"][_key(asset)]
+                self._layer(asset.layer).objects.link(points)
+            points.location = (cell.corner[0], -cell.corner[1], 0)
+            points.visible_shadow = asset.shadows
+            points["strew_collision"] = asset.collision
+        entry["stamp"] = cell.stamp
+
+    def remove_cell(self, name: str) -> None:
+        for points in list(self._record["cells"][name]["objects"].values()):
+            _remove(points)
+        del self._record["cells"][name]
+
+    def _layer(self, name: str) -> Any:
+        root = self._collection("root", self._name, self._scene.collection)
+        return self._collection(reader.digest(name), name, root)
+
+    def _collection(self, key: str, name: str, parent: Any) -> Any:
+        collections = _table(self._record, "collections")
+        if collections.get(key) not in self._scene.collection.children_recursive:
+            collections[key] = bpy.data.collections.new(reader.printable(name))
+            parent.children.link(collections[key])
+        return collections[key]

@@ -1,0 +1,121 @@
+"""Cuts a layout's assets.glb into a GLB for each mesh.
+
+No node of that file draws a coarser level, so a host would skip those, and a host renames meshes as
+it likes. A file with one mesh in it needs no name to be found by.
+"""
+from __future__ import annotations
+
+import json
+import math
+import struct
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from .files import StrewError, damaged, digest, reading
+from .layouts import Asset
+
+_HEADER = struct.Struct("<4sIII4s")
+_TABLE_OF = {"indices": "accessors", "material": "materials", "bufferView": "bufferViews",
+             "index": "textures", "source": "images", "sampler": "samplers"}
+
+
+@dataclass(frozen=True)
+class Model:
+    glb: bytes
+    stamp: str
+    distance: float  # From which it is drawn, in metres.
+    radius: float  # Half the diagonal of its box.
+
+
+class _Excerpt:
+    """Copies items of a glTF file, with all that they refer to."""
+
+    def __init__(self, document: Any, buffer: bytes) -> None:
+        self._document, self._buffer = document, buffer
+        self._copied: dict[tuple[str, int], int] = {}
+        self.tables: dict[str, list[Any]] = {}
+        self.buffer = bytearray()
+
+    def copy(self, table: str, index: int) -> int:
+        if (table, index) not in self._copied:
+            item = self._relink(self._document[table][index])
+            if table == "bufferViews":
+                start, item["byteOffset"] = item.get("byteOffset", 0), len(self.buffer)
+                self.buffer += self._buffer[start:start + item["byteLength"]]
+                self.buffer += bytes(-len(self.buffer) % 4)
+            items = self.tables.setdefault(table, [])
+            self._copied[table, index] = len(items)
+            items.append(item)
+        return self._copied[table, index]
+
+    def _relink(self, value: Any, key: str = "") -> Any:
+        if key == "extras":
+            return value
+        if key == "attributes":
+            return {name: self.copy("accessors", index) for name, index in value.items()}
+        if isinstance(value, dict):
+            return {name: self._relink(member, name) for name, member in value.items()}
+        if isinstance(value, list):
+            return [self._relink(item) for item in value]
+        return self.copy(_TABLE_OF[key], value) if key in _TABLE_OF else value
+
+
+class Models:
+    """The file is opened when a model is first asked for, since `engine` names may cover all."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+
+    def levels(self, asset: Asset) -> list[Model]:
+        """The finest first."""
+        with reading(self._path):
+            ours = self._file[0]["extras"]["strew"]
+            places = {(layer["name"], one["name"]): (row, column)
+                      for row, layer in enumerate(ours["layout"]["layers"])
+                      for column, one in enumerate(layer["assets"])}
+            place = places.get((asset.layer, asset.name))
+            if place is None or ours["meshes"][place[0]][place[1]] is None:
+                raise self._lacks(f'it has no model for "{asset.name}" of "{asset.layer}"')
+            return [self._model(ours["meshes"][place[0]][place[1]], 0)] + [
+                self._model(mesh, asset.lods[level])
+                for row, column, level, mesh in ours.get("lod_meshes", ())
+                if (row, column) == place and level < len(asset.lods)]
+
+    def _lacks(self, problem: str) -> StrewError:
+        return StrewError(self._path, problem, "build the world again"
+                          if self._path.name == "assets.glb" else "run strew scatter with --assets")
+
+    @cached_property
+    def _file(self) -> tuple[Any, bytes]:
+        if not self._path.exists():
+            raise self._lacks("the file of models is missing")
+        data = self._path.read_bytes()
+        magic, _, size, text_size, _ = _HEADER.unpack_from(data)
+        if magic != b"glTF" or size != len(data):
+            raise damaged(self._path, "it is not a whole GLB file")
+        end = _HEADER.size + text_size
+        return json.loads(data[_HEADER.size:end]), data[end + 8:]
+
+    def _model(self, mesh: int, distance: float) -> Model:
+        document, buffer = self._file
+        excerpt = _Excerpt(document, buffer)
+        excerpt.copy("meshes", mesh)
+        tables = excerpt.tables
+        tables["meshes"][0]["name"] = "model"
+        used = json.dumps(tables)
+        for key in "extensionsUsed", "extensionsRequired":
+            if names := [name for name in document.get(key, ()) if f'"{name}"' in used]:
+                tables[key] = names
+        text = json.dumps({"asset": {"version": "2.0"}, "scene": 0, "scenes": [{"nodes": [0]}],
+                           "nodes": [{"name": "model", "mesh": 0}],
+                           "buffers": [{"byteLength": len(excerpt.buffer)}], **tables}).encode()
+        text += b" " * (-len(text) % 4)
+        rest = text + struct.pack("<I4s", len(excerpt.buffer), b"BIN") + excerpt.buffer
+        glb = _HEADER.pack(b"glTF", 2, _HEADER.size + len(rest), len(text), b"JSON") + rest
+        boxes = [tables["accessors"][primitive["attributes"]["POSITION"]]
+                 for primitive in tables["meshes"][0]["primitives"]]
+        diagonal = math.dist([min(box["min"][axis] for box in boxes) for axis in range(3)],
+                             [max(box["max"][axis] for box in boxes) for axis in range(3)])
+        return Model(glb, digest(glb), distance, diagonal / 2)

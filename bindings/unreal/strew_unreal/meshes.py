@@ -1,0 +1,108 @@
+"""The static mesh of each asset: the project's own, or its stand-in, imported once."""
+from __future__ import annotations
+
+import re
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import unreal
+
+if TYPE_CHECKING:
+    import strew_reader as reader
+else:
+    from . import strew_reader as reader
+
+# A sphere fills this many radii over its distance of a 16:9 screen that is 90 degrees wide.
+_SCREEN_SIZE = 16 / 9
+
+
+@dataclass(frozen=True)
+class Look:
+    mesh: Any
+    materials: tuple[Any, ...]  # In the place of the mesh's; None keeps one.
+    cull: tuple[int, ...]  # Centimetres; zeros for never.
+
+    def stamp(self) -> str:
+        return reader.digest(self.cull, [one.get_path_name() if one else None
+                                         for one in (self.mesh, *self.materials)])
+
+
+def plain(name: str) -> str:
+    """As much of a name as any label, folder or package can hold."""
+    return re.sub(r"\W", "_", name, flags=re.ASCII)[:40] or "_"
+
+
+def _library() -> Any:
+    return unreal.get_editor_subsystem(unreal.EditorAssetSubsystem)
+
+
+def _cull_of(asset: reader.Asset, fallback: tuple[int, int] = (0, 0)) -> tuple[int, ...]:
+    if not asset.cull:
+        return fallback
+    # To Unreal, an end of 0 means never.
+    start, end = (min(round(100 * metres), 2**31 - 1) for metres in asset.cull)
+    return start, max(end, 1)
+
+
+def own_look(asset: reader.Asset, warnings: list[str]) -> Look | None:
+    path = asset.name_in("unreal")
+    if not path:
+        return None
+    found = _library().load_asset(path) if _library().does_asset_exist(path) else None
+    if isinstance(found, unreal.StaticMesh):
+        return Look(found, (), _cull_of(asset))
+    if isinstance(found, unreal.FoliageType_InstancedStaticMesh) \
+            and found.get_editor_property("mesh"):
+        cull = found.get_editor_property("cull_distance")
+        return Look(found.get_editor_property("mesh"),
+                    tuple(found.get_editor_property("override_materials")),
+                    _cull_of(asset, (cull.min, cull.max)))
+    warnings.append(f'"{reader.printable(path)}" is no static mesh or foliage type of this '
+                    "project, so its stand-in shows")
+    return None
+
+
+def stand_in_look(asset: reader.Asset, levels: list[reader.Model], content: str) -> Look:
+    """Its folder is named by what it holds, so a mesh that is there is never overwritten."""
+    stamp = reader.digest([(one.stamp, one.distance) for one in levels], asset.collision)
+    name = plain(asset.name)
+    folder = f"{content.rstrip('/')}/{name}_{stamp}"
+    path = f"{folder}/SM_{name}"
+    if not _library().does_asset_exist(path):
+        mesh, *coarser = [_import(model, f"{folder}/LOD{level}")
+                          for level, model in enumerate(levels)]
+        editor = unreal.get_editor_subsystem(unreal.StaticMeshEditorSubsystem)
+        for level, source in enumerate(coarser, 1):
+            if editor.set_lod_from_static_mesh(mesh, level, source, 0, True) != level:
+                raise _refused(path, f"take level of detail {level}")
+        if coarser:
+            sizes = [_SCREEN_SIZE * levels[0].radius / one.distance for one in levels[1:]]
+            editor.set_lod_screen_sizes(mesh, [max(1.0, 2 * sizes[0]), *sizes])
+        if asset.collision and editor.get_simple_collision_count(mesh) == 0:
+            editor.add_simple_collisions(mesh, unreal.ScriptCollisionShapeType.NDOP26)
+        # Last, so that only a finished mesh has the name.
+        if not _library().rename_loaded_asset(mesh, path):
+            raise _refused(path, "give the mesh this name")
+        _library().save_directory(folder)
+    return Look(_library().load_asset(path), (), _cull_of(asset))
+
+
+def _refused(place: str, action: str) -> Exception:
+    return reader.StrewError(place, f"Unreal did not {action}", "see the Output Log")
+
+
+def _import(model: reader.Model, folder: str) -> Any:
+    with tempfile.TemporaryDirectory() as scratch:
+        file = Path(scratch) / "model.glb"
+        file.write_bytes(model.glb)
+        task = unreal.AssetImportTask()
+        task.set_editor_properties({"filename": str(file), "destination_path": folder,
+                                    "automated": True, "replace_existing": True})
+        unreal.AssetToolsHelpers.get_asset_tools().import_asset_tasks([task])
+        made = task.get_objects()  # Waits for the import.
+    for one in made:
+        if isinstance(one, unreal.StaticMesh):
+            return one
+    raise _refused(folder, "import the glTF model")

@@ -1,0 +1,214 @@
+"""The add-on's tests, which ../test_blender.py runs inside Blender."""
+import importlib
+
+import bpy
+import lopsided
+import numpy as np
+import pytest
+from mathutils.bvhtree import BVHTree
+from PIL import Image
+
+
+@pytest.fixture(scope="module")
+def add_on(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("packed")
+    lopsided.pack(folder)
+    bpy.ops.preferences.addon_install(filepath=str(folder / "strew_blender.zip"))
+    bpy.ops.preferences.addon_enable(module="strew_blender")
+    return importlib.import_module("strew_blender")
+
+
+@pytest.fixture(autouse=True)
+def empty_file(add_on):
+    bpy.ops.wm.read_homefile(use_empty=True)
+
+
+def evaluated():
+    return (one for one in bpy.context.evaluated_depsgraph_get().object_instances
+            if one.is_instance)
+
+
+def instances(chosen=lambda one: True):
+    return np.fromiter((number for one in evaluated() if chosen(one)
+                        for row in one.matrix_world[:3] for number in row),
+                       np.float32).reshape(-1, 3, 4)
+
+
+def is_flag(one):
+    return len(one.object.data.polygons) == 4
+
+
+def assert_scene_holds(rows, chosen=lambda one: True):
+    lopsided.assert_same_instances("blender", instances(chosen), lopsided.poses_of(rows))
+
+
+def link(name, data=None):
+    made = bpy.data.objects.new(name, data)
+    bpy.context.scene.collection.objects.link(made)
+    return made
+
+
+def test_a_million_instances_are_those_of_the_csv(tmp_path):
+    recipe = lopsided.write_recipe(tmp_path, layers=[
+        {"name": "flags", "assets": ["flag.gltf"], "grid_size": 0.5, "tilt": 20, "sink": False,
+         "scale": {"x": [0.5, 1], "y": [1, 2], "z": [0.7, 0.9]}}])
+    lopsided.strew("scatter", recipe, "-o", tmp_path / "many.strew", "--assets")
+    lopsided.strew("scatter", recipe, "-o", tmp_path / "many.csv")
+    assert bpy.ops.import_scene.strew(filepath=str(tmp_path / "many.strew")) == {"FINISHED"}
+    poses = np.loadtxt(tmp_path / "many.csv", delimiter=",", skiprows=1, usecols=range(3, 13))
+    assert len(poses) > 1_000_000 and len(bpy.context.scene.objects) == 4
+    lopsided.assert_same_instances("blender", instances(), poses)
+
+
+@pytest.mark.parametrize("make", [lopsided.scatter, lopsided.build])
+def test_gives_the_instances_ids_and_attributes_of_the_csv(add_on, tmp_path, make):
+    path, rows = make(tmp_path)
+    add_on.import_layout(path)
+    assert_scene_holds(rows)
+    found = {}
+    for points in bpy.context.scene.objects:
+        flags = points.name.endswith(" flag")
+        assert (points.visible_shadow, points["strew_collision"]) == (not flags, flags)
+        columns = {name: one.data for name, one in points.data.attributes.items()}
+        for i, (low, high) in enumerate(zip(columns["strew_id_low"], columns["strew_id_high"])):
+            found[flags, high.value << 32 | low.value % 2**32] = (
+                [*columns["tint"][i].vector, columns["radius_"][i].value] if flags
+                else [columns["phase"][i].value])
+    for row in rows:
+        flags = row["layer"] == "flags"
+        wanted = lopsided.numbers([row], "tint.x tint.y tint.z radius" if flags else "phase")[0]
+        assert np.allclose(found[flags, int(row["id"])], wanted)
+
+
+def test_a_plant_on_its_side_keeps_its_turn(add_on, tmp_path):
+    path, rows = lopsided.scatter(tmp_path, layers=[
+        {"name": "fallen", "assets": ["flag.gltf"], "density": 0.001, "sink": False, "yaw": 0,
+         "lean": {"by": 90, "toward": 90}}])
+    add_on.import_layout(path)
+    assert np.abs(instances()[:, 2, 0]).min() > 0.99999
+    assert_scene_holds(rows)
+
+
+def test_nothing_is_mirrored_or_turned_against_a_displaced_grid(add_on, tmp_path):
+    path, _ = lopsided.scatter(tmp_path)
+    bpy.ops.mesh.primitive_grid_add(x_subdivisions=64, y_subdivisions=64, size=512,
+                                    location=(256, -256, 0))
+    ground = bpy.context.object
+    # Samples are vertices, so the grid's edges are at the centres of the outer pixels.
+    for corner in ground.data.uv_layers[0].data:
+        corner.uv = [(64 * part + 0.5) / 65 for part in corner.uv]
+    displace = ground.modifiers.new("height", "DISPLACE")
+    displace.texture = bpy.data.textures.new("height", "IMAGE")
+    displace.texture.image = bpy.data.images.load(str(tmp_path / "height.png"))
+    displace.texture.image.colorspace_settings.name = "Non-Color"
+    displace.texture.use_interpolation = False
+    displace.texture_coords, displace.mid_level, displace.strength = "UV", 0, 655.35
+    tree = BVHTree.FromObject(ground, bpy.context.evaluated_depsgraph_get())
+
+    def clearance(points):
+        hits = [tree.ray_cast((x - 256, y + 256, 700), (0, 0, -1))[0] for x, y, _ in points]
+        return points[:, 2] - [hit.z if hit else np.nan for hit in hits]
+
+    add_on.import_layout(path)
+    assert bpy.context.object == ground and bpy.context.selected_objects == [ground]
+    vertices = [vertex.co[:] for vertex in bpy.data.objects["flag"].data.vertices]
+    lopsided.assert_flags_fit(instances(is_flag), vertices, clearance, [0.5, -0.866, 0], False)
+
+
+def test_a_camera_picks_levels_and_culls(add_on, tmp_path):
+    path, rows = lopsided.scatter(tmp_path)
+    eye = link("eye")
+    add_on.import_layout(path, camera=eye)
+    eye.location = (400, -100, 300)
+    distances = np.linalg.norm(lopsided.numbers(rows, "x y z") - (400, 300, 100), axis=1)
+    flags = [(row, far) for row, far in zip(rows, distances) if row["layer"] == "flags"]
+    assert_scene_holds([row for row, far in flags if far < 100], is_flag)
+    assert_scene_holds([row for row, far in flags if 100 <= far < 300],
+                       lambda one: one.parent.name.endswith(" flag") and not is_flag(one))
+    assert_scene_holds([row for row in rows if row["layer"] != "flags"],
+                       lambda one: not one.parent.name.endswith(" flag"))
+
+
+def test_plants_with_wind_rock_about_their_feet_by_their_phase(add_on, tmp_path):
+    path, rows = lopsided.scatter(tmp_path, layers=[
+        {"name": "ferns", "assets": [{"mesh": "builtin:fern", "wind": True}], "density": 0.001,
+         "yaw": 0}])
+    add_on.import_layout(path, sway=10)
+    bpy.context.scene.frame_set(bpy.context.scene.render.fps)
+    half = np.radians(5) * np.sin(2 * np.pi * (0.4 + lopsided.numbers(rows, "phase")[:, 0]))
+    poses = lopsided.poses_of(rows)
+    poses[:, 5], poses[:, 6] = -np.sin(half), np.cos(half)
+    found = instances()
+    found[:, :, 3] = np.round(found[:, :, 3] * 4096) / 4096
+    lopsided.assert_same_instances("blender", found, poses)
+
+
+def test_importing_again_replaces_changed_cells_and_keeps_the_artists_own(add_on, tmp_path):
+    world, _ = lopsided.build(tmp_path)
+    add_on.import_layout(world)
+    objects = bpy.data.objects
+    copy = objects["cell_0_0 flag"].copy()
+    copy.name = "copy"
+    objects["cell_0_0 flag"].users_collection[0].objects.link(copy)
+    link("bench").parent = objects["cell_0_0 flag"]
+    objects["cell_1_0 flag"].modifiers.new("mine", "NODES")
+    objects["cell_1_0 flag"].name = "renamed"
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "scene.blend"))
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "scene.blend"))
+    objects = bpy.data.objects
+    counts = len(objects), len(bpy.data.meshes), len(bpy.data.node_groups)
+    assert add_on.import_layout(world / "manifest.json").written == 0
+    assert counts == (len(objects), len(bpy.data.meshes), len(bpy.data.node_groups))
+
+    _, rows = lopsided.build(tmp_path, clearing=lopsided.CLEARING)
+    far = objects["cell_3_3 flag"].data
+    summary = add_on.import_layout(world)
+    assert (summary.written, summary.kept, summary.removed) == (2, 13, 1)
+    assert objects["cell_3_3 flag"].data == far and "mine" in objects["renamed"].modifiers
+    assert {"copy", "bench"} <= set(bpy.context.scene.objects.keys())
+    assert_scene_holds(rows, lambda one: one.parent.name != "copy")
+
+    objects.remove(objects["cell_3_3 flag"])
+    objects["cell_2_2 flag"].users_collection[0].objects.unlink(objects["cell_2_2 flag"])
+    assert add_on.import_layout(world).written == 2
+    assert_scene_holds(rows, lambda one: one.parent.name != "copy")
+
+
+@pytest.mark.parametrize("in_collection", [False, True])
+def test_an_engine_name_takes_the_place_of_the_stand_in(add_on, tmp_path, in_collection):
+    path, rows = lopsided.scatter(tmp_path, engine={"blender": "Mine"})
+    assert '"Mine"' in add_on.import_layout(path).warnings[0]
+    bpy.ops.mesh.primitive_cube_add()
+    if in_collection:
+        bpy.data.collections.new("Mine").objects.link(bpy.context.object)
+    else:
+        bpy.context.object.name = "Mine"
+    assert not add_on.import_layout(path).warnings
+    assert_scene_holds([row for row in rows if row["layer"] != "flags"],
+                       lambda one: len(one.object.data.polygons) == 6)
+
+
+def test_a_damaged_world_leaves_the_scene_alone(tmp_path):
+    world, _ = lopsided.build(tmp_path)
+    lopsided.flip_a_bit(world / "cell_3_3.strew")
+    with pytest.raises(RuntimeError, match="cell_3_3.strew: it is damaged"):
+        bpy.ops.import_scene.strew(filepath=str(world))
+    assert not bpy.data.objects and not bpy.data.collections
+
+
+@pytest.mark.parametrize("tint", [{}, {"tint": ["#ff0000"]}])
+def test_a_render_shows_the_tint(add_on, tmp_path, tint):
+    path, _ = lopsided.scatter(tmp_path, layers=[
+        {"name": "flags", "assets": ["flag.gltf"], "density": 0.002, "scale": 20, **tint}])
+    add_on.import_layout(path)
+    scene = bpy.context.scene
+    scene.camera = link("camera", bpy.data.cameras.new("camera"))
+    scene.camera.location = (256, -256, 700)
+    link("sun", bpy.data.lights.new("sun", "SUN")).data.energy = 5
+    scene.render.engine, scene.cycles.samples, scene.cycles.use_denoising = "CYCLES", 1, False
+    scene.render.resolution_x = scene.render.resolution_y = 48
+    scene.render.film_transparent, scene.render.filepath = True, str(tmp_path / "top.png")
+    bpy.ops.render.render(write_still=True)
+    pixels = np.array(Image.open(tmp_path / "top.png"))
+    red, green, _, _ = np.median(pixels[pixels[:, :, 3] == 255], axis=0)
+    assert red > 100 and (green < red / 2 if tint else abs(green - red) < 5)

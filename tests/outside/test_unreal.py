@@ -1,0 +1,187 @@
+"""The Unreal importer against a mock of the editor, and the reader that it shares with Blender."""
+import importlib
+import re
+import shutil
+import sys
+from dataclasses import astuple
+
+import numpy as np
+import pytest
+from importers import lopsided, unreal
+
+
+@pytest.fixture(scope="module")
+def importer(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("Python")
+    lopsided.pack(folder)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.syspath_prepend(folder)
+        patch.setitem(sys.modules, "unreal", unreal)
+        yield importlib.import_module("strew_unreal")
+
+
+@pytest.fixture(autouse=True)
+def empty_project():
+    for part in unreal.level, unreal.unloaded, unreal.assets, unreal.messages:
+        part.clear()
+
+
+@pytest.fixture(scope="module")
+def samples(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("samples")
+    return lopsided.scatter(folder)[0], lopsided.build(folder)[0]
+
+
+def components(flags=None, actors=unreal.level):
+    return [one for actor in actors
+            for one in actor.get_components_by_class(unreal.InstancedStaticMeshComponent)
+            if flags in (None, "layer flags" in one.properties["component_tags"])]
+
+
+def instances(flags=None):
+    return lopsided.matrices(np.array([
+        astuple(one.translation) + astuple(one.rotation) + astuple(one.scale3d)
+        for component in components(flags) for one in component.transforms]))
+
+
+def assert_level_holds(rows):
+    return lopsided.assert_same_instances("unreal", instances(), lopsided.poses_of(rows))
+
+
+def actor_of(cell):
+    return next(actor for actor in unreal.level if actor.label == f"world_{cell}")
+
+
+@pytest.mark.parametrize("make", [lopsided.scatter, lopsided.build])
+def test_gives_the_instances_and_attributes_of_the_csv(importer, tmp_path, make):
+    path, rows = make(tmp_path)
+    assert importer.import_layout(path).instances == len(rows)
+    match = assert_level_holds(rows)
+    assert len(unreal.level) == (4 if path.is_file() else 16)
+    data = np.array([one for component in components() for one in component.custom_data])
+    columns = list(rows[0])[13:]
+    assert len(columns) == 5
+    assert np.allclose(data[match], lopsided.numbers(rows, " ".join(columns)))
+    assert f"Strew: phase starts at custom data index {columns.index('phase')}" in unreal.messages
+    assert all(re.fullmatch(r"\w+", actor.label) for actor in unreal.level)
+
+
+def test_keeps_culling_levels_collision_and_shadows(importer, samples):
+    importer.import_layout(samples[0])
+    flag, fern = components(True)[0], components(False)[0]
+    assert (flag.cull, flag.collision, flag.shadows) == ((20000, 30000), "BlockAll", False)
+    assert (fern.cull, fern.collision, fern.shadows) == ((0, 0), "NoCollision", True)
+    assert (flag.mesh.shapes, fern.mesh.shapes) == (1, 0)
+    near, far = (len(lopsided.vertices_of(glb)) for glb in flag.mesh.lods)
+    assert near < far
+    assert flag.mesh.screen_sizes == pytest.approx([1, 16 / 9 * 5.25**0.5 / 2 / 100])
+
+
+def test_each_model_is_a_valid_gltf_file(importer, samples):
+    importer.import_layout(samples[0])
+    models = {glb for component in components() for glb in component.mesh.lods}
+    assert sorted(len(lopsided.read_glb(glb)[0].get("images", ())) for glb in models) == [0, 0, 1]
+    for glb in models:
+        lopsided.assert_valid_gltf(glb)
+
+
+def test_nothing_is_mirrored_or_turned_against_the_landscape(importer, tmp_path):
+    corner = [-10000, 30000, 500]
+    preset = {"unreal": {"scale": [800, 800, 100], "location": corner}}
+    importer.import_layout(lopsided.scatter(tmp_path, preset=preset)[0])
+
+    def clearance(points):
+        x, y, z = (points - corner).T
+        return (z - (lopsided.sample_at(x / 800, y / 800) - 32768) / 128 * 100) / 100
+
+    vertices = lopsided.points_in("unreal", lopsided.vertices_of(components(True)[0].mesh.lods[0]))
+    lopsided.assert_flags_fit(instances(True), vertices, clearance, [0.5, 0.866, 0], True)
+
+
+@pytest.mark.parametrize("make", [lopsided.scatter, lopsided.build])
+def test_importing_again_replaces_only_the_cells_that_changed(importer, tmp_path, make):
+    path, _ = make(tmp_path)
+    importer.import_layout(path)
+    before, meshes = components(), dict(unreal.assets)
+    # As World Partition does with distant actors.
+    unreal.unloaded.extend(unreal.level)
+    unreal.level.clear()
+    assert importer.import_layout(path).written == 0
+    assert components() == before
+
+    _, rows = make(tmp_path, clearing=lopsided.CLEARING)
+    summary = importer.import_layout(path)
+    counts = summary.written, summary.kept, summary.removed
+    assert counts == ((1, 3, 0) if path.is_file() else (2, 13, 1))
+    assert len({one.owner for one in components() if one in before}) == summary.kept
+    assert len(unreal.level) == summary.written + summary.kept
+    assert unreal.assets == meshes
+    assert_level_holds(rows)
+
+
+def test_the_artists_own_stay(importer, tmp_path):
+    world, _ = lopsided.build(tmp_path)
+    importer.import_layout(world)
+    emptied, changed = actor_of("cell_0_0"), actor_of("cell_1_0")
+    copy = unreal.Actor()
+    copy.properties["tags"] = list(changed.properties["tags"])
+    unreal.InstancedStaticMeshComponent(copy).properties["component_tags"] = ["strew"]
+    own = unreal.InstancedStaticMeshComponent(changed)
+    changed.set_actor_label("renamed")
+    changed.properties["tags"].append("mine")
+    emptied.attached.append(copy)
+
+    _, rows = lopsided.build(tmp_path, clearing=lopsided.CLEARING)
+    importer.import_layout(world)
+    assert_level_holds(rows)
+    assert {copy, emptied, changed} <= set(unreal.level)
+    assert own in changed.components and "mine" in changed.properties["tags"]
+    assert len(components(actors=[copy])) == 1
+    assert importer.import_layout(world).removed == 0
+
+
+def test_an_engine_name_takes_the_place_of_the_stand_in(importer, tmp_path):
+    world, _ = lopsided.build(tmp_path, engine={"unreal": "/Game/Fern"})
+    assert "/Game/Fern" in importer.import_layout(world).warnings[0]
+    assert components(False)[0].mesh.get_path_name().startswith("/Game/Strew/")
+
+    mesh = unreal.assets["/Game/Fern"] = unreal.StaticMesh()
+    assert not importer.import_layout(world).warnings
+    assert {one.mesh for one in components(False)} == {mesh}
+
+    unreal.assets["/Game/Mesh"] = mesh
+    material = unreal.assets["/Game/Green"] = unreal.Object()
+    unreal.assets["/Game/Fern"] = unreal.FoliageType_InstancedStaticMesh(
+        mesh=mesh, override_materials=[None, material],
+        cull_distance=unreal.SimpleNamespace(min=700, max=900))
+    importer.import_layout(world)
+    assert all((one.mesh, one.materials, one.cull) == (mesh, {1: material}, (700, 900))
+               for one in components(False))
+
+
+@pytest.mark.parametrize("message", lopsided.BAD_LAYOUTS)
+def test_a_bad_layout_is_refused(importer, samples, tmp_path, message):
+    (tmp_path / "bad.strew").write_bytes(lopsided.BAD_LAYOUTS[message](samples[0].read_bytes()))
+    with pytest.raises(importer.StrewError, match=f"bad.strew: .*{message}"):
+        importer.import_layout(tmp_path / "bad.strew")
+
+
+BAD_WORLDS = {
+    **lopsided.BAD_WORLDS,
+    "cell_3_3.strew: it is damaged": lambda world: lopsided.flip_a_bit(world / "cell_3_3.strew"),
+    "assets.glb: it is damaged": lambda world: (world / "assets.glb").write_bytes(b"glTF" * 9),
+}
+
+
+@pytest.mark.parametrize("message", BAD_WORLDS)
+def test_a_bad_world_is_refused_before_the_level_changes(importer, samples, tmp_path, message):
+    world = shutil.copytree(samples[1], tmp_path / "world")
+    BAD_WORLDS[message](world)
+    with pytest.raises(importer.StrewError, match=message):
+        importer.import_layout(world)
+    assert not unreal.level
+
+
+def test_a_layout_without_its_models_names_the_option(importer, samples, tmp_path):
+    with pytest.raises(importer.StrewError, match="forest.assets.glb.*--assets"):
+        importer.import_layout(shutil.copy(samples[0], tmp_path))
