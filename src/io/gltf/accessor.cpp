@@ -9,6 +9,7 @@
 #include <numeric>
 #include <type_traits>
 
+#include "core/pages.hpp"
 #include "io/gltf/container.hpp"
 
 namespace strew::gltf {
@@ -93,9 +94,34 @@ void convert_from(const Elements& from, bool normalized, Out* out) {
   }
 }
 
+// For elements that are stored as `Out` holds them, side by side.
+template <class Out>
+std::vector<Out> copy_of(const Elements& from) {
+  // A piece is still in the cache after resize has cleared it.
+  constexpr std::size_t kPiece = 8192;
+  const std::size_t count = from.count * from.stride / sizeof(Out);
+  std::vector<Out> values = with_room_for<Out>(count);
+  for (std::size_t done = 0; done < count; done = values.size()) {
+    values.resize(std::min(count, done + kPiece));
+    std::memcpy(&values[done], from.start + done * sizeof(Out),
+                (values.size() - done) * sizeof(Out));
+  }
+  return values;
+}
+
+bool is_packed(const Elements& from, Component component) {
+  return from.component == component &&
+         from.stride == size_of(component) * from.type.rows * from.type.columns;
+}
+
 template <class Out>
 std::vector<Out> convert(const Elements& from, bool normalized) {
-  std::vector<Out> values(from.count * from.type.rows * from.type.columns);
+  if (is_packed(from, std::is_same_v<Out, float> ? Component::f32 : Component::u32)) {
+    return copy_of<Out>(from);
+  }
+  const std::size_t count = from.count * from.type.rows * from.type.columns;
+  std::vector<Out> values = with_room_for<Out>(count);
+  values.resize(count);
   constexpr std::array kConverters{
       convert_from<std::int8_t, Out>,  convert_from<std::uint8_t, Out>,
       convert_from<std::int16_t, Out>, convert_from<std::uint16_t, Out>,
@@ -185,6 +211,21 @@ std::vector<float> read_floats(const Value& accessor, int components) {
   return read<float>(accessor, components);
 }
 
+std::vector<Vec3> vectors_of(std::span<const float> values) {
+  const std::size_t count = values.size() / 3;
+  return copy_of<Vec3>({bytes_of(values).data(), count, sizeof(Vec3)});
+}
+
+std::vector<Vec3> read_vectors(const Value& accessor) {
+  if (accessor["bufferView"] && !accessor["sparse"]) {
+    const Elements stored = elements_of(accessor);
+    if (is_packed(stored, Component::f32) && stored.stride == sizeof(Vec3)) {
+      return copy_of<Vec3>(stored);
+    }
+  }
+  return vectors_of(read_floats(accessor, 3));
+}
+
 std::vector<std::uint32_t> read_integers(const Value& accessor, int components) {
   require_unsigned(accessor);
   return read<std::uint32_t>(accessor, components);
@@ -206,7 +247,8 @@ std::vector<std::uint32_t> read_triangles(const Value& primitive) {
   std::vector<std::uint32_t> order;
   if (const Value indices = primitive["indices"]) {
     order = read_integers(indices.follow("accessors"), 1);
-    if (!order.empty() && *std::max_element(order.begin(), order.end()) >= vertices) {
+    const auto larger = [](std::uint32_t a, std::uint32_t b) { return std::max(a, b); };
+    if (!order.empty() && std::accumulate(order.begin(), order.end(), 0U, larger) >= vertices) {
       indices.fail(fmt::format("an index is past the primitive's {} vertices", vertices));
     }
   } else {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "io/gltf/document.hpp"
+#include "strew/geometry.hpp"
 
 namespace strew::gltf {
 
@@ -31,6 +32,10 @@ void check_accessor(const Value& accessor);
 /// Every component in turn, whether interleaved, sparse, normalised or quantised. Throws unless
 /// an element has `components` of them; 0 takes any number. Floats may be infinite or NaN.
 std::vector<float> read_floats(const Value& accessor, int components = 0);
+
+/// The same for positions and normals.
+std::vector<Vec3> read_vectors(const Value& accessor);
+std::vector<Vec3> vectors_of(std::span<const float> values);
 
 /// The same for unsigned integers, such as indices and joints.
 std::vector<std::uint32_t> read_integers(const Value& accessor, int components = 0);

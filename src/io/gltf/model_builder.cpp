@@ -64,47 +64,47 @@ std::vector<float> read_morphed(const Value& primitive, const std::string& name,
   return values;
 }
 
-// Primitives often share one array of vertices. Renumbers `indices`, and lists those that they use.
-std::vector<std::uint32_t> keep_used_vertices(std::vector<std::uint32_t>& indices) {
-  std::vector<std::uint32_t> numbers(*std::max_element(indices.begin(), indices.end()) + 1UL);
-  for (const std::uint32_t index : indices) {
-    numbers[index] = 1;
-  }
-  std::vector<std::uint32_t> used;
-  for (std::size_t vertex = 0; vertex < numbers.size(); ++vertex) {
-    if (numbers[vertex] != 0) {
-      numbers[vertex] = static_cast<std::uint32_t>(used.size());
-      used.push_back(static_cast<std::uint32_t>(vertex));
+// The vertices that a primitive's triangles use: primitives often share one larger array.
+class UsedVertices {
+ public:
+  // Renumbers `indices`, which are below `count`.
+  UsedVertices(std::vector<std::uint32_t>& indices, std::size_t count) {
+    std::vector<std::uint8_t> marks(count);
+    std::uint8_t* mark = marks.data();
+    for (const std::uint32_t index : indices) {
+      mark[index] = 1;
+    }
+    if (std::find(marks.begin(), marks.end(), 0) == marks.end()) {
+      return;
+    }
+    std::vector<std::uint32_t> numbers(count);
+    for (std::uint32_t vertex = 0; vertex < count; ++vertex) {
+      if (marks[vertex] != 0) {
+        numbers[vertex] = static_cast<std::uint32_t>(some_.size());
+        some_.push_back(vertex);
+      }
+    }
+    for (std::uint32_t& index : indices) {
+      index = numbers[index];
     }
   }
-  for (std::uint32_t& index : indices) {
-    index = numbers[index];
-  }
-  return used;
-}
 
-std::vector<Vec3> gather_vectors(const std::vector<float>& values,
-                                 const std::vector<std::uint32_t>& used) {
-  std::vector<Vec3> vectors;
-  vectors.reserve(used.size());
-  for (const std::size_t vertex : used) {
-    vectors.push_back({values[vertex * 3], values[vertex * 3 + 1], values[vertex * 3 + 2]});
-  }
-  return vectors;
-}
-
-// Exporters leave NaN in the UVs and tangents of collapsed triangles; it becomes 0.
-std::vector<float> gather(const std::vector<float>& values, std::size_t width,
-                          const std::vector<std::uint32_t>& used) {
-  std::vector<float> gathered;
-  gathered.reserve(used.size() * width);
-  for (const std::size_t vertex : used) {
-    for (std::size_t i = vertex * width; i < (vertex + 1) * width; ++i) {
-      gathered.push_back(std::isfinite(values[i]) ? values[i] : 0);
+  // `values` has `width` for each vertex.
+  template <class T>
+  [[nodiscard]] std::vector<T> among(std::vector<T> values, std::size_t width) const {
+    if (some_.empty()) {
+      return values;
     }
+    std::vector<T> kept(some_.size() * width);
+    for (std::size_t i = 0; i < some_.size(); ++i) {
+      std::copy_n(&values[some_[i] * width], width, &kept[i * width]);
+    }
+    return kept;
   }
-  return gathered;
-}
+
+ private:
+  std::vector<std::uint32_t> some_;  // Empty for all.
+};
 
 VertexAttribute* find_attribute(Primitive& primitive, std::string_view name) {
   const auto found = std::find_if(primitive.attributes.begin(), primitive.attributes.end(),
@@ -152,9 +152,13 @@ void bake(Primitive& primitive, std::span<const Transform> transforms, const Val
   std::erase_if(primitive.attributes, is_for_skinning);
   VertexAttribute* tangents = find_attribute(primitive, "TANGENT");
   const bool mirrored = transforms.front().determinant() < 0;
+  const bool unmoved = transforms.size() == 1 && transforms.front() == Transform();
   for (std::size_t i = 0; i < primitive.positions.size(); ++i) {
     const Transform& transform = transforms[transforms.size() == 1 ? 0 : i];
-    const Vec3 p = to_vec3(transform.point(to_point(primitive.positions[i])));
+    const Vec3 own = primitive.positions[i];
+    // Adding zero turns -0 into 0, as a transform does.
+    const Vec3 p = unmoved ? Vec3{own.x + 0.0F, own.y + 0.0F, own.z + 0.0F}
+                           : to_vec3(transform.point(to_point(own)));
     if (!std::isfinite(p.x) || !std::isfinite(p.y) || !std::isfinite(p.z)) {
       source.fail("a vertex's position is not a number");
     }
@@ -276,21 +280,28 @@ std::optional<Primitive> ModelBuilder::read_primitive(const Value& primitive,
     }
     return std::nullopt;
   }
-  const std::vector<std::uint32_t> used = keep_used_vertices(read.indices);
+  const Value attributes = primitive["attributes"];
+  const UsedVertices used(read.indices,
+                          attributes["POSITION"].follow("accessors")["count"].whole());
   read.material = material_index(primitive["material"]);
-  for (const std::string& name : primitive["attributes"].keys()) {
+  for (const std::string& name : attributes.keys()) {
     if (name == "POSITION" || name == "NORMAL") {
       (name == "NORMAL" ? read.normals : read.positions) =
-          gather_vectors(read_morphed(primitive, name, 3, weights), used);
+          used.among(primitive["targets"] ? vectors_of(read_morphed(primitive, name, 3, weights))
+                                          : read_vectors(attributes[name].follow("accessors")),
+                     1);
       continue;
     }
     VertexAttribute attribute{name};
-    attribute.components =
-        name == "TANGENT" || is_for_skinning(attribute)
-            ? 4
-            : format_of(primitive["attributes"][name].follow("accessors")).components;
-    attribute.values = gather(read_morphed(primitive, name, attribute.components, weights),
-                              attribute.components, used);
+    attribute.components = name == "TANGENT" || is_for_skinning(attribute)
+                               ? 4
+                               : format_of(attributes[name].follow("accessors")).components;
+    attribute.values = used.among(read_morphed(primitive, name, attribute.components, weights),
+                                  attribute.components);
+    // Exporters leave NaN in the UVs and tangents of collapsed triangles.
+    for (float& value : attribute.values) {
+      value = std::isfinite(value) ? value : 0;
+    }
     read.attributes.push_back(std::move(attribute));
   }
   return read;
