@@ -49,7 +49,7 @@ std::shared_ptr<const CompiledScene> compile(Recipe recipe, const Control& contr
   auto scene = std::make_shared<CompiledScene>();
   scene->recipe = std::move(recipe);
   const Terrain& terrain = scene->recipe.terrain;
-  compile_ground(*scene);
+  compile_ground(*scene, control);
   scene->shapes = std::make_shared<const ShapeLibrary>(scene->recipe.shapes);
   scene->flow = field::make_flow_raster(terrain);
   scene->info.georeference = terrain.georeference;

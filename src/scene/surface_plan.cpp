@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "core/parallel.hpp"
 #include "core/suggest.hpp"
 #include "place/filters.hpp"
 #include "place/standing.hpp"
@@ -140,13 +141,13 @@ std::uint32_t surface_number(const Recipe& recipe, const std::string& name) {
              : static_cast<std::uint32_t>(std::distance(recipe.surfaces.begin(), found) + 1);
 }
 
-void compile_ground(CompiledScene& scene) {
+void compile_ground(CompiledScene& scene, const Control& control) {
   const Recipe& recipe = scene.recipe;
   std::vector<Part> parts;
   std::vector<Volume> volumes;
   for (const auto& [name, one] : recipe.surfaces) {
-    scene.surfaces[name] =
-        std::make_shared<const surface::Mesh>(name, one, place_of_surface(recipe, name));
+    scene.surfaces[name] = std::make_shared<const surface::Mesh>(
+        name, one, place_of_surface(recipe, name), thread_count(control.threads));
     parts.push_back(part_named(scene, name));
     volumes.push_back(parts.back().mesh->volume());
   }

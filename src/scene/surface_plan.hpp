@@ -6,7 +6,7 @@
 namespace strew {
 
 /// Fills `ground`, `top`, `grounds`, `surfaces`, `extent` and the region.
-void compile_ground(CompiledScene& scene);
+void compile_ground(CompiledScene& scene, const Control& control);
 
 /// What a row's `surface` column holds for a name that the recipe has, or for "terrain".
 std::uint32_t surface_number(const Recipe& recipe, const std::string& name);

@@ -239,11 +239,13 @@ class Thinner {
 
 // The area under each node of a mesh's tree.
 std::vector<double> node_areas(const Mesh& mesh) {
-  std::vector<double> areas(mesh.nodes().size());
+  const Tree& tree = mesh.tree();
+  std::vector<double> areas(tree.nodes.size());
   for (std::size_t index = areas.size(); index-- > 0;) {
-    const Mesh::Node& node = mesh.nodes()[index];
-    for (std::size_t i = node.first; i < node.first + node.count; ++i) {
-      areas[index] += node.leaf ? area_of(mesh.corners(mesh.entry(i), mesh.origin())) : areas[i];
+    const Node& node = tree.nodes[index];
+    for (std::uint32_t i = 0; i < node.count; ++i) {
+      areas[index] += node.leaf() ? area_of(mesh.corners(tree.triangle_in(node, i), mesh.origin()))
+                                  : areas[node.first + i];
     }
   }
   return areas;
@@ -252,13 +254,13 @@ std::vector<double> node_areas(const Mesh& mesh) {
 // Takes a leaf's area to be spread evenly over its box.
 double area_under(const Mesh& mesh, const std::vector<double>& areas, std::size_t index,
                   const Box& box) {
-  const Mesh::Node& node = mesh.nodes()[index];
+  const Node& node = mesh.tree().nodes[index];
   const Point low = mesh.origin() + widened(node.bounds.min);
   const Point high = mesh.origin() + widened(node.bounds.max);
   const Box own{units_nearest(low.x), units_nearest(low.z), units_nearest(high.x) + 1,
                 units_nearest(high.z) + 1};
   const Box shared = own.cut_to(box);
-  if (node.leaf || shared.empty() || shared == own) {
+  if (node.leaf() || shared.empty() || shared == own) {
     return areas[index] * shared.area() / own.area();
   }
   double sum = 0;

@@ -4,13 +4,12 @@
 // just beyond each edge to find any drop.
 
 #include <algorithm>
-#include <bit>
 #include <limits>
 #include <optional>
 
-#include "core/hash.hpp"
 #include "core/portable_math.hpp"
 #include "surface/ground.hpp"
+#include "surface/sheets.hpp"
 
 namespace strew::surface {
 namespace {
@@ -37,6 +36,7 @@ struct Probes {
 struct GapScratch {
   SampleColumns centres, beyond;
   Buffer<Base> on_terrain;
+  std::vector<Sheet> sheets;
   Probes own, missed;
   std::vector<bool> overhangs;
 };
@@ -73,7 +73,8 @@ class Disc {
       : u_(widened(base.u)),
         v_(widened(base.v)),
         radius_(base.radius),
-        determinant_(u_.x * v_.z - u_.z * v_.x),
+        determinant_(determinant_of(base)),
+        on_edge_(stands_on_edge(base)),
         centre_(centre) {}
 
   [[nodiscard]] const Point& centre() const { return centre_; }
@@ -83,8 +84,8 @@ class Disc {
   // and the point of the rim that is highest over its plane if that is over the triangle.
   template <class Visitor>
   void survey(const Mesh& mesh, Visitor& visitor) const {
-    if (std::abs(determinant_) < 1e-6 * radius_ * radius_) {
-      return;  // It stands on its edge.
+    if (on_edge_) {
+      return;
     }
     const Point reach{radius_, kEndless, radius_};
     mesh.find({centre_ - reach, centre_ + reach}, [&](std::uint32_t triangle) {
@@ -100,7 +101,7 @@ class Disc {
     if (normal.y == 0) {
       return;
     }
-    visitor.triangle(t, normal);
+    visitor.triangle(normal);
     const auto under = [&, inverse = 1 / determinant_](const Point& p) {
       return OnDisc{(p.x * v_.z - p.z * v_.x) * inverse, (p.z * u_.x - p.x * u_.z) * inverse};
     };
@@ -139,43 +140,8 @@ class Disc {
 
   Point u_, v_;
   double radius_, determinant_;
+  bool on_edge_;
   Point centre_;
-};
-
-// The usual case needs no rays. Triangles are one unbroken sheet if they face one way, every edge
-// is met once in each direction, and one alone is under the centre.
-class Sheet {
- public:
-  [[nodiscard]] bool unbroken() const { return edges_ == 0 && under_centre_ == 1 && sides_ != 3; }
-  [[nodiscard]] double gap() const { return gap_; }
-
-  void triangle(const Triangle& t, const Point& normal) {
-    corner_ = t[0];
-    rise_ = normal * (1 / normal.y);
-    sides_ |= normal.y > 0 ? 1U : 2U;
-    under_centre_ += covers(t, normal, {}) ? 1 : 0;
-  }
-  void edge(const Point& from, const Point& to, const Point& first, const Point& last,
-            const Range& /*shares*/) {
-    const std::uint64_t a = hash_of(from);
-    const std::uint64_t b = hash_of(to);
-    edges_ += mix64(a + 2 * b) - mix64(b + 2 * a);
-    summit(first);
-    summit(last);
-  }
-  void summit(const Point& point) { gap_ = std::max(gap_, dot(point - corner_, rise_)); }
-
- private:
-  static std::uint64_t hash_of(const Point& p) {
-    const auto bits = [](double value) { return std::bit_cast<std::uint64_t>(value + 0.0); };
-    return mix64(mix64(mix64(bits(p.x)) + bits(p.y)) + bits(p.z));
-  }
-
-  Point corner_, rise_;  // Of the latest triangle.
-  std::uint64_t edges_ = 0;
-  unsigned sides_ = 0;
-  int under_centre_ = 0;
-  double gap_ = 0;
 };
 
 // Lists where to drop rays for one base.
@@ -195,7 +161,7 @@ class Prober {
     }
   }
 
-  void triangle(const Triangle& /*t*/, const Point& normal) { side_ = normal.y > 0 ? 1 : -1; }
+  void triangle(const Point& normal) { side_ = normal.y > 0 ? 1 : -1; }
   void edge(const Point& from, const Point& to, const Point& first, const Point& last,
             const Range& shares) {
     // A whole unit, so that rounding cannot bring it back.
@@ -279,16 +245,12 @@ void SurfaceGround::measure_gaps(const Points& points, const Base* bases, float*
   const Box box = points.box.grown(units_up(widest) + 4);
   memory.own.probes.clear();
   memory.overhangs.assign(points.count, false);
-  // Calls `look(disc, row)` for each base on the part, and drops the probes that it lists.
+  // Calls `look(sheet)` for each base on the part, and drops the probes that it lists.
   const auto measure = [&](const Part& part, const auto& look) {
-    for (std::uint32_t i = 0; i < points.count; ++i) {
-      if (footing.surface[i] == part.number && bases[i].radius > 0) {
-        const MapPoint at = points[i];
-        const double height = plane_over(*part.mesh, footing.triangle[i], at).height;
-        look(Disc(bases[i], {at.x, height, at.z}), i);
-      }
+    for (const Sheet& sheet : memory.sheets) {
+      look(sheet);
       const std::size_t waiting = memory.own.probes.size();
-      if (waiting >= kProbesInABatch || (waiting > 0 && i + 1 == points.count)) {
+      if (waiting >= kProbesInABatch || (waiting > 0 && &sheet == &memory.sheets.back())) {
         drop_probes(*this, *part.mesh, box, gaps, scratch);
       }
     }
@@ -297,14 +259,22 @@ void SurfaceGround::measure_gaps(const Points& points, const Base* bases, float*
     if (!overlap(part.mesh->extent(), points.box)) {
       continue;
     }
-    measure(part, [&](const Disc& disc, std::uint32_t row) {
-      Sheet sheet;
-      disc.survey(*part.mesh, sheet);
+    memory.sheets.clear();
+    for (std::uint32_t i = 0; i < points.count; ++i) {
+      if (footing.surface[i] == part.number && bases[i].radius > 0) {
+        const MapPoint at = points[i];
+        const double height = plane_over(*part.mesh, footing.triangle[i], at).height;
+        memory.sheets.push_back({{at.x, height, at.z}, bases[i], i});
+      }
+    }
+    survey_sheets(*part.mesh, memory.sheets, scratch);
+    measure(part, [&](const Sheet& sheet) {
       if (sheet.unbroken()) {
-        widen(gaps[row], sheet.gap());
+        widen(gaps[sheet.row], sheet.gap);
         return;
       }
-      Prober prober(disc, row, box, memory.own);
+      const Disc disc(sheet.base, sheet.centre);
+      Prober prober(disc, sheet.row, box, memory.own);
       disc.survey(*part.mesh, prober);
       prober.rim(4);
     });
@@ -312,9 +282,10 @@ void SurfaceGround::measure_gaps(const Points& points, const Base* bases, float*
       continue;
     }
     // A base that hangs over other ground must meet that too.
-    measure(part, [&](const Disc& disc, std::uint32_t row) {
-      if (memory.overhangs[row] && !std::isnan(gaps[row])) {
-        Prober prober(disc, row, box, memory.own);
+    measure(part, [&](const Sheet& sheet) {
+      if (memory.overhangs[sheet.row] && !std::isnan(gaps[sheet.row])) {
+        const Disc disc(sheet.base, sheet.centre);
+        Prober prober(disc, sheet.row, box, memory.own);
         prober.rim(1);
         for (const Part& other : parts_) {
           disc.survey(*other.mesh, prober);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "surface/landing.hpp"
+
 namespace strew::surface {
 namespace {
 
@@ -95,25 +97,8 @@ void SurfaceGround::sample(const Points& points, const GroundSamples& out, const
     std::fill_n(out.y, count, kNone);
   }
   for (const Part& part : parts_) {
-    if (!overlap(part.mesh->extent(), points.box)) {
-      continue;
-    }
-    const std::uint32_t* triangles = trace(*part.mesh, points, scratch).triangle.data();
-    for (std::size_t i = 0; i < count; ++i) {
-      if (triangles[i] == kNoTriangle) {
-        continue;
-      }
-      const Plane plane = plane_over(*part.mesh, triangles[i], points[i]);
-      // The offset makes it positive, so that truncating rounds down.
-      const auto y =
-          static_cast<std::int32_t>(plane.height * kUnitsPerMetre + (0.5 - kNone)) + kNone;
-      if (y > out.y[i] || (y == out.y[i] && footing.surface[i] == kOnTerrain)) {
-        out.y[i] = y;
-        out.gradient_x[i] = plane.gradient_x;
-        out.gradient_z[i] = plane.gradient_z;
-        footing.surface[i] = part.number;
-        footing.triangle[i] = triangles[i];
-      }
+    if (overlap(part.mesh->extent(), points.box)) {
+      land_on(part, points, trace(*part.mesh, points, scratch).triangle.data(), out, footing);
     }
   }
   for (std::size_t i = 0; i < count; ++i) {

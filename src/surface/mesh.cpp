@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <bit>
-#include <numeric>
 
 #include "core/hash.hpp"
+#include "core/pages.hpp"
 #include "core/portable_math.hpp"
 #include "recipe/describe.hpp"
 #include "strew/error.hpp"
@@ -37,8 +37,6 @@ namespace surface {
 namespace {
 
 constexpr std::size_t kMostTriangles = 1'000'000'000;
-constexpr std::size_t kLeafSize = 16;
-constexpr unsigned kKeyBits = 11;  // Along each axis.
 
 // Without the translation.
 Point turned(const std::array<double, 16>& m, const Vec3& p) {
@@ -46,25 +44,13 @@ Point turned(const std::array<double, 16>& m, const Vec3& p) {
           m[2] * p.x + m[6] * p.y + m[10] * p.z};
 }
 
-Bounds merged(const Bounds& a, const Bounds& b) {
-  return {{std::min(a.min.x, b.min.x), std::min(a.min.y, b.min.y), std::min(a.min.z, b.min.z)},
-          {std::max(a.max.x, b.max.x), std::max(a.max.y, b.max.y), std::max(a.max.z, b.max.z)}};
-}
-
-// Puts a zero before each of the low 16 bits.
-std::uint32_t spread(std::uint32_t bits) {
-  bits = (bits | bits << 8U) & 0x00FF00FFU;
-  bits = (bits | bits << 4U) & 0x0F0F0F0FU;
-  bits = (bits | bits << 2U) & 0x33333333U;
-  return (bits | bits << 1U) & 0x55555555U;
-}
-
 // Which vertices its triangles use: a primitive may share a larger array with others.
 std::vector<std::uint8_t> used_vertices(const Primitive& primitive, const std::string& place) {
   const std::size_t count = primitive.positions.size();
   std::vector<std::uint8_t> used(count + 1);
+  std::uint8_t* marks = used.data();
   for (const std::uint32_t index : primitive.indices) {
-    used[std::min<std::size_t>(index, count)] = 1;
+    marks[std::min<std::size_t>(index, count)] = 1;
   }
   if (used[count] != 0 || primitive.indices.size() % 3 != 0) {
     throw Error(ErrorKind::usage, place, "the model's triangles are not well formed",
@@ -122,7 +108,7 @@ Volume volume_of(const Surface& surface, const std::string& place) {
   return {low, high};
 }
 
-Mesh::Mesh(std::string name, const Surface& surface, const std::string& place)
+Mesh::Mesh(std::string name, const Surface& surface, const std::string& place, std::size_t threads)
     : name_(std::move(name)),
       model_(surface.model),
       volume_(volume_of(surface, place)),
@@ -136,33 +122,46 @@ Mesh::Mesh(std::string name, const Surface& surface, const std::string& place)
   origin_ = {near(surface.position.x, volume_.min.x, volume_.max.x),
              near(surface.position.y, volume_.min.y, volume_.max.y),
              near(surface.position.z, volume_.min.z, volume_.max.z)};
-  place_triangles(surface);
-  build_tree();
-}
-
-void Mesh::place_triangles(const Surface& surface) {
-  const std::vector<Primitive>& primitives = model_->primitives;
   starts_.push_back({0, 0});
-  for (const Primitive& one : primitives) {
+  for (const Primitive& one : model_->primitives) {
     starts_.push_back({static_cast<std::uint32_t>(starts_.back().triangle + one.indices.size() / 3),
                        static_cast<std::uint32_t>(starts_.back().vertex + one.positions.size())});
   }
+  triangles_.count = starts_.back().triangle;
+  place_vertices(surface);
+  join_indices(surface.scale.x * surface.scale.y * surface.scale.z < 0);
+  tree_ = tree_of(triangles_, threads);
+}
+
+void Mesh::place_vertices(const Surface& surface) {
+  const std::vector<Primitive>& primitives = model_->primitives;
   const std::array<double, 16> matrix = matrix_of(surface);
+  if (primitives.size() == 1 && matrix == matrix_of({.position = origin_})) {
+    triangles_.vertices = primitives[0].positions.data();
+    return;
+  }
   const Point shift = surface.position - origin_;
-  Vec3* vertex = vertices_.reserve(starts_.back().vertex);
+  placed_vertices_ = with_room_for<Vec3>(starts_.back().vertex);
   for (const Primitive& primitive : primitives) {
     for (const Vec3& position : primitive.positions) {
       const Point p = turned(matrix, position) + shift;
-      *vertex++ = {static_cast<float>(p.x), static_cast<float>(p.y), static_cast<float>(p.z)};
+      placed_vertices_.push_back(
+          {static_cast<float>(p.x), static_cast<float>(p.y), static_cast<float>(p.z)});
     }
   }
-  const bool mirrored = surface.scale.x * surface.scale.y * surface.scale.z < 0;
+  triangles_.vertices = placed_vertices_.data();
+}
+
+void Mesh::join_indices(bool mirrored) {
+  const std::vector<Primitive>& primitives = model_->primitives;
   if (primitives.size() == 1 && !mirrored) {
-    indices_ = primitives[0].indices.data();
+    triangles_.indices = primitives[0].indices.data();
     return;
   }
-  std::uint32_t* index = joined_indices_.reserve(3 * std::size_t{starts_.back().triangle});
-  indices_ = index;
+  joined_indices_ = with_room_for<std::uint32_t>(3 * std::size_t{triangles_.count});
+  joined_indices_.resize(3 * std::size_t{triangles_.count});
+  std::uint32_t* index = joined_indices_.data();
+  triangles_.indices = index;
   for (std::size_t i = 0; i < primitives.size(); ++i) {
     const std::vector<std::uint32_t>& own = primitives[i].indices;
     for (std::size_t first = 0; first < own.size(); first += 3) {
@@ -173,99 +172,12 @@ void Mesh::place_triangles(const Surface& surface) {
   }
 }
 
-// Sorts the triangles by the Morton codes of their centres, so that a quadrant is a run of them.
-void Mesh::build_tree() {
-  constexpr std::uint32_t kSide = 1U << kKeyBits;
-  const std::uint32_t count = starts_.back().triangle;
-  const Point low = volume_.min - origin_;
-  const Point size = volume_.max - volume_.min;
-  const double cells_a_metre = kSide / std::max({size.x, size.z, kPositionStep});
-  const auto cell = [&](double sum, double least) {
-    return spread(static_cast<std::uint32_t>(
-        std::clamp((sum * (1.0 / 3) - least) * cells_a_metre, 0.0, kSide - 1.0)));
-  };
-  Buffer<std::uint32_t> keys;
-  keys.reserve(count);
-  std::vector<std::uint32_t> ends(kSide);  // Of the runs that share the top half of a key.
-  for (std::uint32_t i = 0; i < count; ++i) {
-    const Vec3& a = vertex(i, 0);
-    const Vec3& b = vertex(i, 1);
-    const Vec3& c = vertex(i, 2);
-    keys[i] = cell(a.x + b.x + c.x, low.x) | cell(a.z + b.z + c.z, low.z) << 1U;
-    ++ends[keys[i] >> kKeyBits];
-  }
-  std::exclusive_scan(ends.begin(), ends.end(), ends.begin(), 0U);
-  Buffer<std::uint32_t> sorted_keys;
-  sorted_keys.reserve(count);
-  entries_.reserve(count);
-  for (std::uint32_t i = 0; i < count; ++i) {
-    const std::uint32_t to = ends[keys[i] >> kKeyBits]++;
-    entries_[to] = i;
-    sorted_keys[to] = keys[i];
-  }
-  std::vector<std::uint32_t> next(kSide);
-  std::vector<std::uint32_t> run;
-  std::uint32_t begin = 0;
-  for (const std::uint32_t end : ends) {
-    if (end - begin > 1) {
-      run.assign(&entries_[begin], &entries_[end]);
-      std::copy(&sorted_keys[begin], &sorted_keys[end], keys.data());
-      std::fill(next.begin(), next.end(), 0);
-      for (std::size_t i = 0; i < run.size(); ++i) {
-        ++next[keys[i] % kSide];
-      }
-      std::exclusive_scan(next.begin(), next.end(), next.begin(), begin);
-      for (std::size_t i = 0; i < run.size(); ++i) {
-        const std::uint32_t to = next[keys[i] % kSide]++;
-        entries_[to] = run[i];
-        sorted_keys[to] = keys[i];
-      }
-    }
-    begin = end;
-  }
-  nodes_.reserve(count / 4 + 1);
-  nodes_.resize(1);
-  const Node root = build_node(sorted_keys.data(), 0, count);
-  nodes_[0] = root;
-}
-
-Mesh::Node Mesh::build_node(const std::uint32_t* keys, std::size_t begin, std::size_t end) {
-  if (end - begin <= kLeafSize) {
-    Bounds bounds = bounds_of(entries_[begin]);
-    for (std::size_t i = begin + 1; i < end; ++i) {
-      bounds = merged(bounds, bounds_of(entries_[i]));
-    }
-    return {bounds, static_cast<std::uint32_t>(begin), static_cast<std::uint16_t>(end - begin),
-            true};
-  }
-  // Where each child's run begins. Triangles of one cell are shared out in the model's order.
-  std::array<std::size_t, 5> cuts{begin};
-  std::uint16_t count = 0;
-  const std::uint32_t differing = keys[begin] ^ keys[end - 1];
-  const auto shift = static_cast<unsigned>(std::bit_width(differing | 1U) - 1) & ~1U;
-  for (; cuts[count] < end; ++count) {
-    const std::size_t from = cuts[count];
-    cuts[count + 1] =
-        differing == 0
-            ? begin + (end - begin) * (count + 1) / 4
-            : std::upper_bound(keys + from, keys + end, keys[from] | ((1U << shift) - 1)) - keys;
-  }
-  Node node{{}, static_cast<std::uint32_t>(nodes_.size()), count, false};
-  nodes_.resize(nodes_.size() + count);
-  for (std::size_t i = 0; i < count; ++i) {
-    const Node child = build_node(keys, cuts[i], cuts[i + 1]);
-    nodes_[node.first + i] = child;
-    node.bounds = i == 0 ? child.bounds : merged(node.bounds, child.bounds);
-  }
-  return node;
-}
-
 Mesh::Source Mesh::source_of(std::uint32_t triangle) const {
   const auto after = std::upper_bound(
       starts_.begin(), starts_.end(), triangle,
       [](std::uint32_t number, const Start& start) { return number < start.triangle; });
   const std::uint32_t base = (after - 1)->vertex;
-  const std::uint32_t* index = indices_ + 3 * std::size_t{triangle};
+  const std::uint32_t* index = triangles_.indices + 3 * std::size_t{triangle};
   return {static_cast<std::size_t>(after - starts_.begin() - 1),
           {index[0] - base, index[1] - base, index[2] - base}};
 }

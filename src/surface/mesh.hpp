@@ -14,6 +14,7 @@
 #include "core/box.hpp"
 #include "core/buffer.hpp"
 #include "strew/recipe.hpp"
+#include "surface/tree.hpp"
 #include "surface/vector.hpp"
 
 namespace strew::surface {
@@ -42,20 +43,15 @@ struct Hits {
 /// Triangles are numbered in the model's order, primitive after primitive.
 class Mesh {
  public:
-  struct Node {
-    Bounds bounds;            ///< From the origin.
-    std::uint32_t first = 0;  ///< Of its children, or in a leaf of its entries.
-    std::uint16_t count = 0;
-    bool leaf = false;
-  };
-
   /// Where a triangle is in the model.
   struct Source {
     std::size_t primitive;
     std::array<std::uint32_t, 3> vertices;  ///< In the order of `corners`.
   };
 
-  Mesh(std::string name, const Surface& surface, const std::string& place);
+  Mesh(std::string name, const Surface& surface, const std::string& place, std::size_t threads);
+  Mesh(const Mesh&) = delete;
+  Mesh& operator=(const Mesh&) = delete;
 
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] const Model& model() const { return *model_; }
@@ -65,27 +61,25 @@ class Mesh {
   /// Whole metres, near enough for floats to hold the vertices.
   [[nodiscard]] const Point& origin() const { return origin_; }
 
-  [[nodiscard]] const Vec3& vertex(std::uint32_t triangle, std::size_t corner) const {
-    return vertices_[indices_[3 * std::size_t{triangle} + corner]];
-  }
+  /// From the origin, as are the tree's boxes.
+  [[nodiscard]] const Triangles& triangles() const { return triangles_; }
+  [[nodiscard]] const Tree& tree() const { return tree_; }
+
   /// From `from`, a position in the world.
   [[nodiscard]] Triangle corners(std::uint32_t triangle, const Point& from) const {
-    const Point shift = origin_ - from;
-    return {widened(vertex(triangle, 0)) + shift, widened(vertex(triangle, 1)) + shift,
-            widened(vertex(triangle, 2)) + shift};
+    const auto corner = [&, shift = origin_ - from](std::size_t which) {
+      return widened(triangles_.vertex(triangle, which)) + shift;
+    };
+    return {corner(0), corner(1), corner(2)};
   }
   [[nodiscard]] Source source_of(std::uint32_t triangle) const;
-
-  /// The first is the root, and children come after their parents.
-  [[nodiscard]] const std::vector<Node>& nodes() const { return nodes_; }
-  [[nodiscard]] std::uint32_t entry(std::size_t index) const { return entries_[index]; }
 
   /// Calls `visit(triangle)`, in a fixed order, for those whose boxes touch `volume`, until it
   /// returns true. Returns whether it did.
   template <class Visit>
   bool find(const Volume& volume, const Visit& visit) const {
     const Volume local{volume.min - origin_, volume.max - origin_};
-    return touches(nodes_[0].bounds, local) && find_under(nodes_[0], local, visit);
+    return touches(tree_.nodes[0].bounds, local) && find_under(tree_.nodes[0], local, visit);
   }
 
   /// Drops a ray on each point. No ray passes between triangles that share an edge, and of two
@@ -107,30 +101,22 @@ class Mesh {
   bool find_under(const Node& node, const Volume& local, const Visit& visit) const {
     std::uint32_t touched = 0;
     for (std::uint32_t i = 0; i < node.count; ++i) {
-      const std::size_t index = node.first + i;
-      const Bounds bounds = node.leaf ? bounds_of(entries_[index]) : nodes_[index].bounds;
+      const Bounds bounds = node.leaf() ? triangles_.bounds_of(tree_.triangle_in(node, i))
+                                        : tree_.nodes[node.first + i].bounds;
       touched |= static_cast<std::uint32_t>(touches(bounds, local)) << i;
     }
     for (; touched != 0; touched &= touched - 1) {
-      const std::size_t index = node.first + std::countr_zero(touched);
-      if (node.leaf ? visit(entries_[index]) : find_under(nodes_[index], local, visit)) {
+      const auto i = static_cast<std::uint32_t>(std::countr_zero(touched));
+      if (node.leaf() ? visit(tree_.triangle_in(node, i))
+                      : find_under(tree_.nodes[node.first + i], local, visit)) {
         return true;
       }
     }
     return false;
   }
 
-  [[nodiscard]] Bounds bounds_of(std::uint32_t triangle) const {
-    const Vec3& a = vertex(triangle, 0);
-    const Vec3& b = vertex(triangle, 1);
-    const Vec3& c = vertex(triangle, 2);
-    return {{std::min({a.x, b.x, c.x}), std::min({a.y, b.y, c.y}), std::min({a.z, b.z, c.z})},
-            {std::max({a.x, b.x, c.x}), std::max({a.y, b.y, c.y}), std::max({a.z, b.z, c.z})}};
-  }
-
-  void place_triangles(const Surface& surface);
-  void build_tree();
-  Node build_node(const std::uint32_t* keys, std::size_t begin, std::size_t end);
+  void place_vertices(const Surface& surface);
+  void join_indices(bool mirrored);
 
   struct Start {
     std::uint32_t triangle, vertex;
@@ -142,11 +128,10 @@ class Mesh {
   Box extent_;
   Point origin_;
   std::vector<Start> starts_;  // Of each primitive, and then the totals.
-  Buffer<Vec3> vertices_;
-  const std::uint32_t* indices_ = nullptr;  // The model's own, where they serve as they are.
-  Buffer<std::uint32_t> joined_indices_;
-  Buffer<std::uint32_t> entries_;  // Triangles, leaf after leaf.
-  std::vector<Node> nodes_;
+  Triangles triangles_;        // The model's own arrays where they serve, and otherwise these:
+  std::vector<Vec3> placed_vertices_;
+  std::vector<std::uint32_t> joined_indices_;
+  Tree tree_;
 };
 
 using SharedMesh = std::shared_ptr<const Mesh>;

@@ -1,34 +1,26 @@
-// Rays from above go down the tree together: each node passes on those that fall within a child's
-// box, and a leaf tries its triangles on a vector of rays at a time.
+// Tries each leaf's triangles on a vector of rays at a time, and keeps each ray's topmost hit.
 
 #include <algorithm>
-#include <deque>
+#include <numeric>
+#include <span>
 
 #include "core/simd.hpp"
-#include "surface/mesh.hpp"
+#include "surface/descent.hpp"
 
 #ifndef STREW_SURFACE_TRACE_TYPES
 #define STREW_SURFACE_TRACE_TYPES
 namespace strew::surface {
 
-struct Rays {
-  Buffer<float> x, z;  // From the mesh's origin.
-  Buffer<std::uint32_t> point;
-  std::size_t count = 0;
-
-  void reserve(std::size_t most) {
-    x.reserve(most);
-    z.reserve(most);
-    point.reserve(most);
-  }
-};
-
 struct Tracing {
-  const Mesh& mesh;
   float lowest, highest;
   Faces faces;
-  Hits& hits;
-  std::deque<Rays>& by_depth;
+  Hits& topmost;
+  Hits& in_leaves;  // For each ray of the latest arrivals.
+};
+
+struct RayScratch {
+  Rays rays;
+  Hits in_leaves;
 };
 
 }  // namespace strew::surface
@@ -38,43 +30,16 @@ struct Tracing {
 #define HWY_TARGET_INCLUDE "surface/trace.cpp"
 #include <hwy/foreach_target.h>
 
-#include "core/lanes-inl.hpp"
+#include "surface/doubles-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace strew::HWY_NAMESPACE {
 
-HWY_INLINE void select_rays(const surface::Rays& from, const Bounds& box, surface::Rays& to) {
-  const float* from_x = from.x.data();
-  const float* from_z = from.z.data();
-  const std::uint32_t* from_point = from.point.data();
-  float* to_x = to.x.data();
-  float* to_z = to.z.data();
-  std::uint32_t* to_point = to.point.data();
-  const F32 x0 = f32(box.min.x);
-  const F32 x1 = f32(box.max.x);
-  const F32 z0 = f32(box.min.z);
-  const F32 z1 = f32(box.max.z);
-  std::size_t kept = 0;
-  for (std::size_t i = 0, count = from.count; i < count; i += kLanes) {
-    const F32 x = load(from_x + i);
-    const F32 z = load(from_z + i);
-    const auto inside = hn::And(hn::And(hn::And(x >= x0, x <= x1), hn::And(z >= z0, z <= z1)),
-                                hn::FirstN(kF32, std::min(kLanes, count - i)));
-    store_kept(x, inside, to_x + kept);
-    store_kept(z, inside, to_z + kept);
-    store_kept(load(from_point + i), inside, to_point + kept);
-    kept += hn::CountTrue(kF32, inside);
-  }
-  to.count = kept;
-}
-
 // Corners are taken from the ray, so an edge's weight in one triangle is exactly the negative of
 // its weight in the neighbour, and no ray slips between them.
-HWY_INLINE void try_triangle(const surface::Tracing& job, std::uint32_t triangle, F32 x, F32 z,
-                             F32& best_y, U32& best) {
-  const Vec3& a = job.mesh.vertex(triangle, 0);
-  const Vec3& b = job.mesh.vertex(triangle, 1);
-  const Vec3& c = job.mesh.vertex(triangle, 2);
+HWY_INLINE void try_face(const surface::Tracing& job, const surface::Face& face, F32 x, F32 z,
+                         F32& best_y, U32& best) {
+  const auto& [a, b, c, triangle] = face;
   const F32 ax = f32(a.x) - x;
   const F32 az = f32(a.z) - z;
   const F32 bx = f32(b.x) - x;
@@ -104,48 +69,53 @@ HWY_INLINE void try_triangle(const surface::Tracing& job, std::uint32_t triangle
   best = pick(hit, u32(triangle), best);
 }
 
-HWY_INLINE void trace_leaf(const surface::Tracing& job, const surface::Mesh::Node& leaf,
-                           const surface::Rays& rays) {
-  float* top_y = job.hits.y.data();
-  std::uint32_t* top = job.hits.triangle.data();
-  for (std::size_t i = 0; i < rays.count; i += kLanes) {
-    const F32 x = load(&rays.x[i]);
-    const F32 z = load(&rays.z[i]);
-    F32 best_y = f32(-std::numeric_limits<float>::infinity());
-    U32 best = u32(surface::kNoTriangle);
-    for (std::size_t entry = leaf.first; entry < leaf.first + leaf.count; ++entry) {
-      try_triangle(job, job.mesh.entry(entry), x, z, best_y, best);
-    }
-    std::array<float, kLanes> ys;
-    std::array<std::uint32_t, kLanes> triangles;
-    store(best_y, ys.data());
-    store(best, triangles.data());
-    for (std::size_t lane = 0; lane < std::min(kLanes, rays.count - i); ++lane) {
-      const std::uint32_t point = rays.point[i + lane];
-      if (ys[lane] > top_y[point] || (ys[lane] == top_y[point] && triangles[lane] < top[point])) {
-        top_y[point] = ys[lane];
-        top[point] = triangles[lane];
+void trace_arrivals(const surface::Tracing& job, const surface::Arrivals& arrivals) {
+  const surface::Rays& rays = arrivals.rays;
+  float* ys = job.in_leaves.y.reserve(rays.count);
+  std::uint32_t* triangles = job.in_leaves.triangle.reserve(rays.count);
+  const surface::Face* faces = arrivals.faces.data();
+  std::size_t begin = 0;
+  for (const auto& [node, end] : arrivals.leaves) {
+    const std::span own(faces, node->count);
+    for (std::size_t i = begin; i < end; i += kLanes) {
+      const F32 x = load(&rays.x[i]);
+      const F32 z = load(&rays.z[i]);
+      F32 best_y = f32(-std::numeric_limits<float>::infinity());
+      U32 best = u32(surface::kNoTriangle);
+      for (const surface::Face& face : own) {
+        try_face(job, face, x, z, best_y, best);
       }
+      store(best_y, ys + i);
+      store(best, triangles + i);
+    }
+    begin = end;
+    faces += own.size();
+  }
+  const std::uint32_t* points = rays.point.data();
+  float* top_y = job.topmost.y.data();
+  std::uint32_t* top = job.topmost.triangle.data();
+  for (std::size_t i = 0, count = rays.count; i < count; ++i) {
+    const std::uint32_t point = points[i];
+    if (ys[i] > top_y[point] || (ys[i] == top_y[point] && triangles[i] < top[point])) {
+      top_y[point] = ys[i];
+      top[point] = triangles[i];
     }
   }
 }
 
-void trace_node(const surface::Tracing& job, std::size_t index, const surface::Rays& from,
-                std::size_t depth) {
-  const surface::Mesh::Node& node = job.mesh.nodes()[index];
-  if (job.by_depth.size() == depth) {
-    job.by_depth.emplace_back();
-  }
-  surface::Rays& rays = job.by_depth[depth];
-  rays.reserve(from.count);
-  select_rays(from, node.bounds, rays);
-  if (node.leaf) {
-    trace_leaf(job, node, rays);
-    return;
-  }
-  for (std::size_t child = 0; child < node.count && rays.count > 0; ++child) {
-    trace_node(job, node.first + child, rays, depth + 1);
-  }
+void aim_rays(const Point& origin, const Points& points, surface::Rays& rays) {
+  const MapPoint corner{metres(points.box.x0) - origin.x, metres(points.box.z0) - origin.z};
+  const auto aim = [&](double from, const std::int32_t* units, float* to) HWY_ATTR {
+    for (std::size_t i = 0; i < points.count; i += kDoubleLanes) {
+      const F64 at = f64(from) + load_widened(units + i) * f64(kPositionStep);
+      hn::StoreU(hn::DemoteTo(kNarrow<float>, at), kNarrow<float>, to + i);
+    }
+  };
+  rays.reserve(points.count);
+  rays.count = points.count;
+  aim(corner.x, points.x, rays.x.data());
+  aim(corner.z, points.z, rays.z.data());
+  std::iota(rays.point.data(), rays.point.data() + points.count, 0U);
 }
 
 }  // namespace strew::HWY_NAMESPACE
@@ -154,29 +124,21 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace strew {
 
-HWY_EXPORT(trace_node);
+HWY_EXPORT(aim_rays);
+HWY_EXPORT(trace_arrivals);
 
 void surface::Mesh::trace(const Points& points, const Range& heights, Faces faces, Hits& hits,
                           Scratch& scratch) const {
   const std::size_t count = points.count;
   std::fill_n(hits.triangle.reserve(count), count, kNoTriangle);
   std::fill_n(hits.y.reserve(count), count, -std::numeric_limits<float>::infinity());
-  auto& rays = scratch.get<Rays>();
-  rays.reserve(count);
-  rays.count = count;
-  const MapPoint corner{metres(points.box.x0) - origin_.x, metres(points.box.z0) - origin_.z};
-  for (std::size_t i = 0; i < count; ++i) {
-    rays.x[i] = static_cast<float>(corner.x + metres(points.x[i]));
-    rays.z[i] = static_cast<float>(corner.z + metres(points.z[i]));
-    rays.point[i] = static_cast<std::uint32_t>(i);
-  }
-  const Tracing job{*this,
-                    static_cast<float>(heights.min - origin_.y),
-                    static_cast<float>(heights.max - origin_.y),
-                    faces,
-                    hits,
-                    scratch.get<std::deque<Rays>>()};
-  STREW_DISPATCH(trace_node)(job, 0, rays, 0);
+  auto& memory = scratch.get<RayScratch>();
+  STREW_DISPATCH(aim_rays)(origin_, points, memory.rays);
+  const Tracing job{static_cast<float>(heights.min - origin_.y),
+                    static_cast<float>(heights.max - origin_.y), faces, hits, memory.in_leaves};
+  descend(*this, memory.rays, RayShape::line, scratch, [&](const Arrivals& arrivals) {
+    STREW_DISPATCH(trace_arrivals)(job, arrivals);
+  });
 }
 
 }  // namespace strew

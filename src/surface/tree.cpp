@@ -1,0 +1,225 @@
+// Most models list neighbouring triangles together, so a run of them makes a leaf as it stands and
+// only the runs need sorting. The triangles of a run that is scattered are sorted one by one, into
+// a branch of their own.
+
+#include "surface/tree.hpp"
+
+#include <array>
+#include <bit>
+#include <limits>
+#include <numeric>
+#include <span>
+
+#include "core/pages.hpp"
+#include "core/parallel.hpp"
+
+namespace strew::surface {
+namespace {
+
+constexpr std::uint32_t kRunLength = 8;
+constexpr unsigned kKeyBits = 11;  // Along each axis.
+constexpr std::uint32_t kSide = 1U << kKeyBits;
+
+Bounds merged(const Bounds& a, const Bounds& b) {
+  return {{std::min(a.min.x, b.min.x), std::min(a.min.y, b.min.y), std::min(a.min.z, b.min.z)},
+          {std::max(a.max.x, b.max.x), std::max(a.max.y, b.max.y), std::max(a.max.z, b.max.z)}};
+}
+
+// It holds nothing if its box is much wider or larger, on the map, than its triangles' boxes are.
+Node run_from(const Triangles& triangles, std::uint32_t first) {
+  const std::uint32_t count = std::min(kRunLength, triangles.count - first);
+  Bounds all{triangles.vertex(first, 0), triangles.vertex(first, 0)};
+  float sides = 0;
+  float area = 0;
+  for (std::uint32_t i = first; i < first + count; ++i) {
+    const Bounds own = triangles.bounds_of(i);
+    sides += (own.max.x - own.min.x) + (own.max.z - own.min.z);
+    area += (own.max.x - own.min.x) * (own.max.z - own.min.z);
+    all = merged(all, own);
+  }
+  const float width = all.max.x - all.min.x;
+  const float length = all.max.z - all.min.z;
+  const bool compact = width + length <= sides && width * length <= 2 * area;
+  return {all, first, static_cast<std::uint16_t>(compact ? count : 0), Node::Holds::run};
+}
+
+std::vector<Node> runs_of(const Triangles& triangles, std::size_t threads) {
+  constexpr std::size_t kRunsInAJob = 16384;
+  const std::size_t count = (triangles.count + kRunLength - 1) / kRunLength;
+  std::vector<Node> runs = with_room_for<Node>(count);
+  Node* const all = runs.data();
+  threads = std::clamp<std::size_t>(count / kRunsInAJob, 1, threads);
+  std::vector<std::span<Node>> jobs(slot_count(threads));
+  const auto start = [&](std::size_t slot) {
+    const std::size_t done = runs.size();
+    runs.resize(std::min(count, done + kRunsInAJob));
+    jobs[slot] = std::span(runs).subspan(done);
+    return done < count;
+  };
+  const auto work = [&](std::size_t slot, std::size_t /*worker*/) {
+    for (Node& run : jobs[slot]) {
+      run = run_from(triangles, static_cast<std::uint32_t>(&run - all) * kRunLength);
+    }
+  };
+  run_in_order(threads, {start, work, [](std::size_t /*slot*/) {}});
+  return runs;
+}
+
+// A run or a triangle.
+struct Item {
+  float x, z;  // Of its centre.
+  std::uint32_t number;
+  std::uint32_t key = 0;
+};
+
+Item item_of(const Bounds& box, std::uint32_t number) {
+  return {(box.min.x + box.max.x) / 2, (box.min.z + box.max.z) / 2, number};
+}
+
+// Puts a zero before each of the low 16 bits.
+std::uint32_t spread(std::uint32_t bits) {
+  bits = (bits | bits << 8U) & 0x00FF00FFU;
+  bits = (bits | bits << 4U) & 0x0F0F0F0FU;
+  bits = (bits | bits << 2U) & 0x33333333U;
+  return (bits | bits << 1U) & 0x55555555U;
+}
+
+// By Morton codes within the square around them, so that a quadrant's items come together.
+void sort_by_place(std::span<Item> items) {
+  float x0 = items[0].x;
+  float z0 = items[0].z;
+  float x1 = x0;
+  float z1 = z0;
+  for (const Item& item : items) {
+    x0 = std::min(x0, item.x);
+    z0 = std::min(z0, item.z);
+    x1 = std::max(x1, item.x);
+    z1 = std::max(z1, item.z);
+  }
+  const float cells_a_metre = kSide / std::max({x1 - x0, z1 - z0, float{kPositionStep}});
+  const auto cell = [&](float offset) {
+    return spread(std::min(static_cast<std::uint32_t>(offset * cells_a_metre), kSide - 1));
+  };
+  for (Item& item : items) {
+    item.key = cell(item.x - x0) | cell(item.z - z0) << 1U;
+  }
+  if (items.size() < kSide / 8) {
+    std::stable_sort(items.begin(), items.end(),
+                     [](const Item& a, const Item& b) { return a.key < b.key; });
+    return;
+  }
+  const auto sort_by_digit = [](std::span<const Item> from, std::span<Item> to, unsigned shift) {
+    std::vector<std::uint32_t> next(kSide);
+    for (const Item& item : from) {
+      ++next[(item.key >> shift) % kSide];
+    }
+    std::exclusive_scan(next.begin(), next.end(), next.begin(), 0U);
+    for (const Item& item : from) {
+      to[next[(item.key >> shift) % kSide]++] = item;
+    }
+  };
+  std::vector<Item> halfway = with_room_for<Item>(items.size());
+  halfway.resize(items.size());
+  sort_by_digit(items, halfway, 0);
+  sort_by_digit(halfway, items, kKeyBits);
+}
+
+// Adds the nodes under a new one to `nodes`. `gather` makes one node of up to `few` items.
+template <class Gather>
+Node branch_of(std::span<Item> items, std::size_t few, const Gather& gather,
+               std::vector<Node>& nodes, bool stacked = false) {
+  if (items.size() <= few) {
+    return gather(items);
+  }
+  // Items of one cell get finer cells. Those that are at one place even so are shared out evenly.
+  if (!stacked && items.front().key == items.back().key) {
+    sort_by_place(items);
+  }
+  const std::uint32_t differing = items.front().key ^ items.back().key;
+  const auto shift = static_cast<unsigned>(std::bit_width(differing | 1U) - 1) & ~1U;
+  std::array<std::span<Item>, 4> quarters;
+  std::uint16_t count = 0;
+  for (std::span<Item> left = items; !left.empty(); ++count) {
+    const auto in_quarter = [&](const Item& item) {
+      return item.key >> shift == left[0].key >> shift;
+    };
+    const std::size_t size =
+        differing == 0 ? std::min(left.size(), (items.size() + 3) / 4)
+                       : std::partition_point(left.begin(), left.end(), in_quarter) - left.begin();
+    quarters[count] = left.first(size);
+    left = left.subspan(size);
+  }
+  Node node{{}, static_cast<std::uint32_t>(nodes.size()), count};
+  nodes.resize(nodes.size() + count);
+  for (std::size_t i = 0; i < count; ++i) {
+    const Node child = branch_of(quarters[i], few, gather, nodes, differing == 0);
+    nodes[node.first + i] = child;
+    node.bounds = i == 0 ? child.bounds : merged(node.bounds, child.bounds);
+  }
+  return node;
+}
+
+Node branch_of_runs(const std::vector<Node>& runs, std::size_t count, Tree& tree) {
+  std::vector<Item> items = with_room_for<Item>(count);
+  for (std::size_t i = 0; i < runs.size(); ++i) {
+    if (runs[i].count > 0) {
+      items.push_back(item_of(runs[i].bounds, static_cast<std::uint32_t>(i)));
+    }
+  }
+  const auto gather = [&](std::span<const Item> few) {
+    Node node{runs[few[0].number].bounds, static_cast<std::uint32_t>(tree.nodes.size()),
+              static_cast<std::uint16_t>(few.size())};
+    for (const Item& item : few) {
+      node.bounds = merged(node.bounds, tree.nodes.emplace_back(runs[item.number]).bounds);
+    }
+    return node;
+  };
+  return branch_of(items, 6, gather, tree.nodes);
+}
+
+Node branch_of_strays(const Triangles& triangles, const std::vector<Node>& runs, std::size_t most,
+                      Tree& tree) {
+  std::vector<Item> items = with_room_for<Item>(most);
+  for (const Node& run : runs) {
+    const std::uint32_t end = std::min(run.first + kRunLength, triangles.count);
+    for (std::uint32_t i = run.first + run.count; i < end; ++i) {
+      items.push_back(item_of(triangles.bounds_of(i), i));
+    }
+  }
+  tree.entries = with_room_for<std::uint32_t>(items.size());
+  const auto gather = [&](std::span<const Item> few) {
+    Node leaf{triangles.bounds_of(few[0].number), static_cast<std::uint32_t>(tree.entries.size()),
+              static_cast<std::uint16_t>(few.size()), Node::Holds::entries};
+    for (const Item& item : few) {
+      tree.entries.push_back(item.number);
+      leaf.bounds = merged(leaf.bounds, triangles.bounds_of(item.number));
+    }
+    return leaf;
+  };
+  return branch_of(items, Node::kMostHeld, gather, tree.nodes);
+}
+
+}  // namespace
+
+Tree tree_of(const Triangles& triangles, std::size_t threads) {
+  const std::vector<Node> runs = runs_of(triangles, threads);
+  const auto scattered = static_cast<std::size_t>(
+      std::count_if(runs.begin(), runs.end(), [](const Node& run) { return run.count == 0; }));
+  Tree tree{with_room_for<Node>(2 * runs.size() + 3), {}};
+  tree.nodes.resize(3);
+  Node root{{}, 1};
+  const auto add = [&](const Node& branch) {
+    root.bounds = root.count == 0 ? branch.bounds : merged(root.bounds, branch.bounds);
+    tree.nodes[root.first + root.count++] = branch;
+  };
+  if (scattered < runs.size()) {
+    add(branch_of_runs(runs, runs.size() - scattered, tree));
+  }
+  if (scattered > 0) {
+    add(branch_of_strays(triangles, runs, scattered * kRunLength, tree));
+  }
+  tree.nodes[0] = root;
+  return tree;
+}
+
+}  // namespace strew::surface
