@@ -25,6 +25,7 @@ endif()
 
 # What setup.py puts into the Python package, with `cmake --install --component wheel`.
 if(PROJECT_IS_TOP_LEVEL)
-  install(PROGRAMS $<TARGET_FILE:strew_c> $<TARGET_FILE:strew_cli>
-          DESTINATION native COMPONENT wheel EXCLUDE_FROM_ALL)
+  set(in_wheel DESTINATION native COMPONENT wheel EXCLUDE_FROM_ALL)
+  install(TARGETS strew_c strew_cli
+          RUNTIME ${in_wheel} ARCHIVE ${in_wheel} LIBRARY ${in_wheel} NAMELINK_SKIP)
 endif()

@@ -5,6 +5,8 @@
 Workers need the strew program, and must see the recipe's files and the shards' folder at the same
 paths as this machine does. They do not need this package.
 """
+from __future__ import annotations
+
 import argparse
 import contextlib
 import json
@@ -18,6 +20,8 @@ from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 from typing import Any
+
+from ._native import PROGRAM
 
 USAGE, INPUT, OUTPUT = 2, 3, 4  # Exit statuses, as the strew program has them.
 USUAL_SHARDS = 16
@@ -72,7 +76,7 @@ def _connect(scheduler: Any, workers: int | None) -> Iterator[Any]:
 
 
 def _program(strew: str | None) -> str:
-    name = strew or os.environ.get("STREW") or "strew"
+    name = strew or os.environ.get("STREW") or (str(PROGRAM) if PROGRAM.is_file() else "strew")
     found = shutil.which(name)
     if found is None:
         raise FarmError(f"{name}: there is no such program; put strew on the PATH, or name it "
@@ -182,7 +186,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser.add_argument("--retries", metavar="N", type=int, default=3,
                         help="for a shard that fails (default %(default)s)")
     parser.add_argument("--work", metavar="DIR", help="for the shards (default: DIR/.cache/shards)")
-    parser.add_argument("--strew", metavar="PROGRAM", help="default: $STREW, or strew on the PATH")
+    parser.add_argument("--strew", metavar="PROGRAM",
+                        help="default: $STREW, the wheel's own, or strew on the PATH")
     parser.add_argument("--json", action="store_true", help="print the summary as JSON")
     known, options = parser.parse_known_args(arguments)
     settings = vars(known)
