@@ -38,7 +38,8 @@ def import_layout(path: str | os.PathLike[str], name: str = "", camera: Any = No
     scene = bpy.context.scene
     if bpy.context.mode != "OBJECT":
         raise StrewError(path, "Blender is not in Object Mode", "switch to it")
-    earlier = scene.get("strew", {}).get(reader.digest(name), {}).get("cells", {})
+    record = scene.get("strew", {}).get(reader.digest(name), {})
+    earlier = record.get("cells", {})
     present = set(scene.objects)
 
     def is_current(cell: reader.Cell) -> bool:
@@ -50,7 +51,8 @@ def import_layout(path: str | os.PathLike[str], name: str = "", camera: Any = No
     gone = set(earlier.keys()) - {cell.name for cell in source.cells}
     summary = reader.Summary(len(changed), len(source.cells) - len(changed), len(gone))
     models = reader.Models(source.models_path)
-    looks = {asset: _own_prototype(asset, summary) or models.levels(asset)
+    ours = set(record.get("collections", {}).values())
+    looks = {asset: _own_prototype(asset, ours, summary) or models.levels(asset)
              for asset in source.assets}
 
     placed = _Import(scene, name, present)
@@ -63,9 +65,11 @@ def import_layout(path: str | os.PathLike[str], name: str = "", camera: Any = No
     return summary
 
 
-def _own_prototype(asset: reader.Asset, summary: reader.Summary) -> Any:
+def _own_prototype(asset: reader.Asset, ours: set[Any], summary: reader.Summary) -> Any:
     name = reader.printable(asset.name_in("blender"))
-    found = name and (bpy.data.collections.get(name) or bpy.data.objects.get(name))
+    found = bpy.data.collections.get(name)
+    if found is None or found in ours:  # A layer's collection may have the name.
+        found = bpy.data.objects.get(name)
     if name and not found:
         summary.warnings.append(f'no collection or object is named "{name}", so its stand-in shows')
     return found
@@ -138,7 +142,7 @@ class _Import:
                 for level, model in enumerate(look):
                     used.add(model.stamp)
                     if not models.get(model.stamp):
-                        name = f"{asset.name}_LOD{level}" if level else asset.name
+                        name = f"{asset.name}_LOD{level} (Strew)"
                         models[model.stamp] = _import_model(model, name)
                 levels = [(model.distance, models[model.stamp]) for model in look]
             if not groups.get(_key(asset)):

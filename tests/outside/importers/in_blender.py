@@ -111,7 +111,7 @@ def test_nothing_is_mirrored_or_turned_against_a_displaced_grid(add_on, tmp_path
 
     add_on.import_layout(path)
     assert bpy.context.object == ground and bpy.context.selected_objects == [ground]
-    vertices = [vertex.co[:] for vertex in bpy.data.objects["flag"].data.vertices]
+    vertices = [vertex.co[:] for vertex in bpy.data.objects["flag_LOD0 (Strew)"].data.vertices]
     lopsided.assert_flags_fit(instances(is_flag), vertices, clearance, [0.5, -0.866, 0], False)
 
 
@@ -186,6 +186,22 @@ def test_an_engine_name_takes_the_place_of_the_stand_in(add_on, tmp_path, in_col
     assert not add_on.import_layout(path).warnings
     assert_scene_holds([row for row in rows if row["layer"] != "flags"],
                        lambda one: len(one.object.data.polygons) == 6)
+
+
+def test_an_engine_name_never_finds_what_the_import_made(add_on, tmp_path):
+    path, rows = lopsided.scatter(tmp_path, layers=[
+        {"name": "pine", "density": 0.001,
+         "assets": [{"mesh": "builtin:pine", "engine": {"blender": "pine"}}]}])
+    for _ in range(2):
+        assert '"pine"' in add_on.import_layout(path).warnings[0]
+    assert_scene_holds(rows)
+
+
+def test_a_layout_that_has_become_empty_empties_the_scene(add_on, tmp_path):
+    add_on.import_layout(lopsided.scatter(tmp_path)[0])
+    path, _ = lopsided.scatter(tmp_path, clearing={"circle": [0, 0], "radius": 9000})
+    assert add_on.import_layout(path).removed == 4
+    assert not bpy.context.scene.objects
 
 
 def test_a_damaged_world_leaves_the_scene_alone(tmp_path):
