@@ -415,4 +415,13 @@ void unlock(std::intptr_t handle) noexcept {
 
 #endif
 
+void release_pages([[maybe_unused]] const fs::path& path) noexcept {
+#ifdef POSIX_FADV_DONTNEED
+  if (const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC); file >= 0) {
+    posix_fadvise(file, 0, 0, POSIX_FADV_DONTNEED);
+    close(file);
+  }
+#endif
+}
+
 }  // namespace strew::platform

@@ -46,6 +46,8 @@ HWY_EXPORT(locate);
 namespace {
 
 constexpr std::size_t kRoomForPatches = 1024;
+// A patch read alone costs as much as about this many samples of a window.
+constexpr std::size_t kSamplesForAPatch = 30;
 
 struct PatchValues : Buffer<float> {};
 
@@ -57,7 +59,7 @@ struct KeptWindow {
 
 // One for each of the rasters that were read most lately.
 struct KeptWindows {
-  std::array<KeptWindow, 4> kept;
+  std::array<KeptWindow, 6> kept;
   std::size_t next = 0;
   std::size_t largest = 0;  // All have room for it, so that a warm thread allocates nothing.
 
@@ -133,13 +135,15 @@ const Quads& SampleGrid::quads_under(const Points& points, Scratch& scratch) con
   float* bottom_left = quads.bottom_left.reserve(count);
   float* bottom_right = quads.bottom_right.reserve(count);
   PatchReader reader(*this, window_of(points.box), count, scratch);
-  for (std::size_t i = 0; i < count; ++i) {
-    const Patch patch = reader.read({column[i], row[i], 2, 2});
-    top_left[i] = patch.values[0];
-    top_right[i] = patch.values[1];
-    bottom_left[i] = patch.values[patch.stride];
-    bottom_right[i] = patch.values[patch.stride + 1];
-  }
+  reader.with_source([&](const auto& read) {
+    for (std::size_t i = 0; i < count; ++i) {
+      const Patch patch = read(Window{column[i], row[i], 2, 2});
+      top_left[i] = patch.values[0];
+      top_right[i] = patch.values[1];
+      bottom_left[i] = patch.values[patch.stride];
+      bottom_right[i] = patch.values[patch.stride + 1];
+    }
+  });
   return quads;
 }
 
@@ -150,8 +154,7 @@ PatchReader::PatchReader(const SampleGrid& grid, const Window& window, std::size
   auto& windows = scratch.get<KeptWindows>();
   KeptWindow& kept = windows.of(grid.shared_raster());
   if (!holds(kept.window, window)) {
-    // A patch read alone costs as much as about thirty samples of a window.
-    if (size_of(window) > 30 * points) {
+    if (size_of(window) > kSamplesForAPatch * points) {
       return;
     }
     const Window wider = widened(window, raster_);

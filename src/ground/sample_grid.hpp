@@ -68,14 +68,26 @@ class PatchReader {
 
   /// Lasts until the next call.
   Patch read(const Window& patch) {
+    return whole_ == nullptr ? read_alone(patch) : within(whole_, window_, patch);
+  }
+
+  /// Calls `use` with a function that does as `read` does, for a loop that must be tight.
+  template <class Use>
+  void with_source(const Use& use) {
     if (whole_ == nullptr) {
-      return read_alone(patch);
+      use([&](const Window& patch) { return read_alone(patch); });
+      return;
     }
-    const auto stride = static_cast<std::size_t>(window_.columns);
-    return {&whole_[(patch.row - window_.row) * stride + (patch.column - window_.column)], stride};
+    use([whole = whole_, window = window_](const Window& patch) {
+      return within(whole, window, patch);
+    });
   }
 
  private:
+  static Patch within(const float* whole, const Window& window, const Window& patch) {
+    const auto stride = static_cast<std::size_t>(window.columns);
+    return {&whole[(patch.row - window.row) * stride + (patch.column - window.column)], stride};
+  }
   Patch read_alone(const Window& patch);
 
   const Raster& raster_;

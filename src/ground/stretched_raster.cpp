@@ -1,7 +1,7 @@
 #include "ground/stretched_raster.hpp"
 
 #include <algorithm>
-#include <limits>
+#include <cmath>
 #include <vector>
 
 #include "core/simd.hpp"
@@ -34,14 +34,19 @@ void blend_corners(const Quads& quads, std::size_t count, float stored_hole, flo
   }
 }
 
-Range range_of(float* values, std::size_t count, float stored_hole) {
-  std::fill_n(values + count, kLanes, values[0]);
-  F32 least = f32(std::numeric_limits<float>::max());
-  F32 most = hn::Neg(least);
-  for (std::size_t i = 0; i < count; i += kLanes) {
-    const F32 value = load_filled(values + i, f32(stored_hole));
-    least = hn::Min(least, value);
-    most = hn::Max(most, value);
+Range range_of(const Patch& patch, const Window& window, float stored_hole) {
+  const F32 first = f32(std::isnan(patch.values[0]) ? stored_hole : patch.values[0]);
+  F32 least = first;
+  F32 most = first;
+  const auto columns = static_cast<std::size_t>(window.columns);
+  for (int row = 0; row < window.rows; ++row) {
+    const float* values = patch.values + row * patch.stride;
+    for (std::size_t i = 0; i < columns; i += kLanes) {
+      const F32 value = pick(hn::FirstN(kF32, std::min(kLanes, columns - i)),
+                             load_filled(values + i, f32(stored_hole)), first);
+      least = hn::Min(least, value);
+      most = hn::Max(most, value);
+    }
   }
   return {hn::GetLane(hn::MinOfLanes(kF32, least)), hn::GetLane(hn::MaxOfLanes(kF32, most))};
 }
@@ -56,8 +61,6 @@ HWY_EXPORT(blend_corners);
 HWY_EXPORT(range_of);
 
 namespace {
-
-struct RangeValues : Buffer<float> {};
 
 // A single column or row is repeated, so that there is a quad to read.
 SharedRaster at_least_two_by_two(const SharedRaster& raster) {
@@ -96,9 +99,9 @@ std::optional<Range> StretchedRaster::range_in(const Box& box, double budget,
   if (static_cast<double>(size) > budget) {
     return std::nullopt;
   }
-  float* values = scratch.get<RangeValues>().reserve(size);
-  grid_.raster().read(window, values);
-  const Range stored = STREW_DISPATCH(range_of)(values, size, stored_hole_);
+  // The window is kept, since the box's candidates are about to be sampled.
+  PatchReader reader(grid_, window, size, scratch);
+  const Range stored = STREW_DISPATCH(range_of)(reader.read(window), window, stored_hole_);
   const double full_scale = grid_.raster().traits().full_scale;
   return Range{stored.min / full_scale, stored.max / full_scale};
 }

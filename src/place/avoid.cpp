@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "core/parallel.hpp"
+#include "place/footprints.hpp"
 #include "place/placed.hpp"
 #include "place/row_index.hpp"
 
@@ -14,46 +15,6 @@ namespace strew {
 namespace {
 
 constexpr std::size_t kRowsBetweenChecks = 256;
-
-// The rows of a box, ready to be tested against discs.
-class Footprints {
- public:
-  // If `in_space`, distances count height too.
-  Footprints(Work& work, bool in_space)
-      : in_space_(in_space),
-        rows_(work.rows),
-        index_(work.scratch.get<RowIndex>()),
-        largest_(rows_.count() == 0
-                     ? 0
-                     : *std::max_element(&rows_.footprint[0], &rows_.footprint[rows_.count()])) {
-    index_.build(work.points());
-  }
-
-  [[nodiscard]] double largest() const { return largest_; }
-
-  // Rejects the rows that overlap the disc.
-  void clear_disc(std::int64_t x, std::int64_t y, std::int64_t z, double radius) {
-    if (++discs_ % kRowsBetweenChecks == 0) {
-      check_cancelled();
-    }
-    const float* footprint = rows_.footprint.data();
-    float* factor = rows_.factor.data();
-    index_.for_each_near(x, z, radius + largest_, [&](std::size_t row, double squared) {
-      const double apart = radius + footprint[row];
-      const double rise = in_space_ ? metres(rows_.y[row] - y) : 0;
-      if (squared + rise * rise < apart * apart) {
-        factor[row] = 0;
-      }
-    });
-  }
-
- private:
-  bool in_space_;
-  Candidates& rows_;
-  RowIndex& index_;
-  double largest_;
-  std::size_t discs_ = 0;
-};
 
 class AvoidRule final : public Step {
  public:
@@ -74,8 +35,9 @@ class AvoidRule final : public Step {
     const double reach = footprints.largest() + gap_ + other_->largest_footprint;
     for_each_placed(other_, work.box.grown(units_up(reach) + 1), work.space,
                     [&](std::int64_t x, std::int64_t z, const Placed& placed) {
-                      footprints.clear_disc(x, placed.y, z, placed.footprint + gap_);
+                      footprints.clear({x, placed.y, z, placed.footprint + gap_});
                     });
+    footprints.flush();
   }
 
  private:
@@ -139,7 +101,7 @@ class SelfAvoidRule final : public Step {
     if (rows.count() == 0) {
       return;
     }
-    const double largest = *std::max_element(&rows.footprint[0], &rows.footprint[rows.count()]);
+    const double largest = largest_footprint_of(rows);
     const double reach = largest + gap_ + work.layer.largest_footprint;
     Workspace& space = work.space.deeper();
     Work around{work.layer, work.box.grown(units_up(reach) + 1), space.rows(), space,

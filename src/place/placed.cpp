@@ -7,6 +7,34 @@
 
 namespace strew {
 
+void PlacedBlock::fill(const LayerPlan& layer, const Candidates& rows) {
+  instances.resize(rows.count());
+  for (std::size_t i = 0; i < rows.count(); ++i) {
+    instances[i] = {rows.x[i],     rows.z[i],         rows.y[i],
+                    rows.asset[i], rows.footprint[i], std::max(rows.scale_x[i], rows.scale_z[i]),
+                    rows.id(i)};
+  }
+  outlines.resize(rests(layer) ? rows.count() : 0);
+  for (std::size_t i = 0; i < outlines.size(); ++i) {
+    outlines[i] = outline_of(layer, rows, i);
+  }
+}
+
+void BlocksAtHand::keep(const LayerPlan& layer, const Box& box, const Candidates& rows) {
+  PlacedBlock& block = blocks_[&layer];
+  block.box = box;
+  block.fill(layer, rows);
+}
+
+const PlacedBlock* BlocksAtHand::holding(const LayerPlan& layer, const Box& area) const {
+  const auto found = blocks_.find(&layer);
+  if (found == blocks_.end()) {
+    return nullptr;
+  }
+  const Box wanted = area.cut_to(layer.ground->extent());
+  return wanted.cut_to(found->second.box) == wanted ? &found->second : nullptr;
+}
+
 void PlacedCache::allocate_all() {
   // A block's candidates are an average, which chance can pass by a few square roots.
   const auto room =
@@ -64,18 +92,7 @@ std::shared_ptr<const PlacedBlock> PlacedCache::fetch(const std::shared_ptr<cons
     entry->layer = layer;
     block.box = square.cut_to(layer->ground->extent());
     place_box(*layer, block.box, space);
-    const Candidates& rows = space.rows();
-    block.instances.resize(rows.count());
-    for (std::size_t i = 0; i < rows.count(); ++i) {
-      block.instances[i] = {rows.x[i],         rows.z[i],
-                            rows.y[i],         rows.asset[i],
-                            rows.footprint[i], std::max(rows.scale_x[i], rows.scale_z[i]),
-                            rows.id(i)};
-    }
-    block.outlines.resize(rests(*layer) ? rows.count() : 0);
-    for (std::size_t i = 0; i < block.outlines.size(); ++i) {
-      block.outlines[i] = outline_of(*layer, rows, i);
-    }
+    block.fill(*layer, space.rows());
     const std::lock_guard lock(mutex_);
     entry->filled = true;
     bytes_ -= entry->bytes;

@@ -28,6 +28,22 @@ struct PlacedBlock {
   Box box;
   std::vector<Placed> instances;
   std::vector<Outline> outlines;  ///< One for each instance, if the layer rests.
+
+  /// Takes the rows that place_box gave for `box`.
+  void fill(const LayerPlan& layer, const Candidates& rows);
+};
+
+/// In a Workspace's scratch: blocks that its thread has placed for its own ends. An area that lies
+/// in one of them needs nothing from the cache. Their layers must outlive the Workspace.
+class BlocksAtHand {
+ public:
+  /// Takes the place of the layer's last block.
+  void keep(const LayerPlan& layer, const Box& box, const Candidates& rows);
+  /// Null unless one holds all of the layer's instances in `area`.
+  [[nodiscard]] const PlacedBlock* holding(const LayerPlan& layer, const Box& area) const;
+
+ private:
+  std::map<const LayerPlan*, PlacedBlock> blocks_;
 };
 
 /// Shared by the threads of one run. What it holds never affects a result.
@@ -75,18 +91,24 @@ class PlacedCache {
 template <class Visit>
 void for_each_outline(const std::shared_ptr<const LayerPlan>& layer, const Box& area,
                       Workspace& space, const Visit& visit) {
-  Squares squares(*layer, area, space.cache().candidates_in_a_block());
-  while (const auto square = squares.next()) {
-    const auto block = space.cache().fetch(layer, square->whole, space.deeper());
-    for (const Placed& placed : block->instances) {
-      const std::int64_t x = block->box.x0 + placed.x;
-      const std::int64_t z = block->box.z0 + placed.z;
+  const auto visit_block = [&](const PlacedBlock& block) {
+    for (const Placed& placed : block.instances) {
+      const std::int64_t x = block.box.x0 + placed.x;
+      const std::int64_t z = block.box.z0 + placed.z;
       if (area.contains(x, z)) {
         visit(x, z, placed,
-              block->outlines.empty() ? Outline{.rounding = placed.footprint}
-                                      : block->outlines[&placed - block->instances.data()]);
+              block.outlines.empty() ? Outline{.rounding = placed.footprint}
+                                     : block.outlines[&placed - block.instances.data()]);
       }
     }
+  };
+  if (const PlacedBlock* block = space.scratch().get<BlocksAtHand>().holding(*layer, area)) {
+    visit_block(*block);
+    return;
+  }
+  Squares squares(*layer, area, space.cache().candidates_in_a_block());
+  while (const auto square = squares.next()) {
+    visit_block(*space.cache().fetch(layer, square->whole, space.deeper()));
   }
 }
 

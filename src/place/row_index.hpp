@@ -1,6 +1,8 @@
 // A grid over the rows of one box, for finding those near a point.
 #pragma once
 
+#include <hwy/base.h>
+
 #include <algorithm>
 #include <cstdint>
 
@@ -10,14 +12,15 @@ namespace strew {
 
 class RowIndex {
  public:
-  /// The points lie in their box. Lasts until they change.
-  void build(const Points& points);
+  /// The points lie in their box. Lasts until they change. A cell holds about
+  /// `in_a_cell` of them, or up to four times as many.
+  void build(const Points& points, std::size_t in_a_cell = 1);
 
-  /// Calls `visit(row, squared_metres)` for every row within `radius` metres of the world position
-  /// (x, z), in units, and for some beyond it.
+  /// Calls `visit(first, end)` for runs of items that hold every row within `reach` of the world
+  /// position (x, z), all in units.
   template <class Visit>
-  void for_each_near(std::int64_t x, std::int64_t z, double radius, const Visit& visit) const {
-    const auto reach = static_cast<std::int64_t>(radius * kUnitsPerMetre) + 1;
+  HWY_INLINE void for_each_run(std::int64_t x, std::int64_t z, std::int64_t reach,
+                               const Visit& visit) const {
     x -= box_.x0;
     z -= box_.z0;
     const std::int64_t first_column = std::max<std::int64_t>((x - reach) >> shift_, 0);
@@ -28,26 +31,36 @@ class RowIndex {
     }
     for (auto row = std::max<std::int64_t>((z - reach) >> shift_, 0); row < end_row; ++row) {
       const std::uint32_t* starts = &starts_[row * columns_];
-      for (std::uint32_t i = starts[first_column], end = starts[end_column]; i < end; ++i) {
-        const Item& item = items_[i];
-        const double dx = metres(item.x - x);
-        const double dz = metres(item.z - z);
-        visit(std::size_t{item.row}, dx * dx + dz * dz);
-      }
+      visit(starts[first_column], starts[end_column]);
     }
   }
 
- private:
-  struct Item {
-    std::int32_t x, z;
-    std::uint32_t row;
-  };
+  /// Each item's row. A vector can be read past the last, and holds rows too.
+  [[nodiscard]] const std::uint32_t* item_rows() const { return row_.data(); }
+  [[nodiscard]] const std::int32_t* item_x() const { return x_.data(); }
+  [[nodiscard]] const std::int32_t* item_z() const { return z_.data(); }
 
+  /// Calls `visit(row, squared_metres)` for every row within `radius` metres of the world position
+  /// (x, z), in units, and for some beyond it.
+  template <class Visit>
+  void for_each_near(std::int64_t x, std::int64_t z, double radius, const Visit& visit) const {
+    const auto reach = static_cast<std::int64_t>(radius * kUnitsPerMetre) + 1;
+    for_each_run(x, z, reach, [&](std::uint32_t first, std::uint32_t end) {
+      for (std::uint32_t i = first; i < end; ++i) {
+        const double dx = metres(x_[i] - (x - box_.x0));
+        const double dz = metres(z_[i] - (z - box_.z0));
+        visit(std::size_t{row_[i]}, dx * dx + dz * dz);
+      }
+    });
+  }
+
+ private:
   Box box_;
   int shift_ = 0;
   std::int64_t columns_ = 0, rows_ = 0;
   Buffer<std::uint32_t> starts_;  // Of each cell's items.
-  Buffer<Item> items_;
+  Buffer<std::int32_t> x_, z_;
+  Buffer<std::uint32_t> row_;
 };
 
 }  // namespace strew

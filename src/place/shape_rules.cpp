@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
+#include "place/footprints.hpp"
 #include "shape/shape_set.hpp"
 
 namespace strew {
@@ -80,18 +82,18 @@ class ShapeRule final : public Step {
   void apply(Work& work) const override {
     const Points points = work.points();
     const float* footprint = work.rows.footprint.data();
-    float largest = 0;
-    for (std::size_t i = 0; i < points.count; ++i) {
-      largest = std::max(largest, footprint[i]);
-    }
+    const float largest = largest_footprint_of(work.rows);
     double* distances = work.scratch.get<Distances>().reserve(points.count);
     float* weights = work.scratch.get<Weights>().reserve(points.count);
-    std::fill_n(weights, points.count, include_ ? 0 : 1);
+    bool measured = false;
     for (const Border& border : borders_) {
       const Range wanted = border.wanted(largest);
       const double clear = include_ ? wanted.min : wanted.max;
       if (!include_ && border.shapes.range_in(work.box, wanted, work.scratch).min == clear) {
         continue;
+      }
+      if (!std::exchange(measured, true)) {
+        std::fill_n(weights, points.count, include_ ? 0 : 1);
       }
       border.shapes.measure(points, wanted, distances, work.scratch);
       for (std::size_t i = 0; i < points.count; ++i) {
@@ -100,7 +102,7 @@ class ShapeRule final : public Step {
       }
     }
     float* factor = work.rows.factor.data();
-    for (std::size_t i = 0; i < points.count; ++i) {
+    for (std::size_t i = 0; measured && i < points.count; ++i) {
       factor[i] *= weights[i];
     }
   }

@@ -175,8 +175,13 @@ BuildReport build_world(const Scene& scene, const fs::path& folder, const BuildO
   Writers writers(world.info, options.format, held);
   world.assets = writers.write_assets();
   PlacedCache placed(kPlacedBytesAThread * thread_count(options.control.threads));
-  const Site site{compiled, world, describe_layers(layers, world, held.earlier(), writers),
-                  inputs,   held,  writers,
+  const Site site{compiled,
+                  world,
+                  describe_layers(layers, world, held.earlier(), writers),
+                  plan_margins(compiled, layers, options.cell_size),
+                  inputs,
+                  held,
+                  writers,
                   placed};
   world.inputs = options.shard ? hash_of_all_inputs(site) : 0;
   make_cells(site, cells, options.control, report);

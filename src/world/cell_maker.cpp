@@ -30,6 +30,12 @@ Square tightened(Square square) {
   return square;
 }
 
+// A stroke just past a cell's edge can make a layer far denser there.
+bool is_one_box(const LayerPlan& plan, const Box& box) {
+  return peak_density(plan, outlook_of(plan, box)) * plan.source->area_in(box) <=
+         2 * kCandidatesInASquare;
+}
+
 std::uint64_t empty_fact(std::uint64_t hash) { return Digest("empty", hash).value(); }
 
 void count_into(WorldCell& cell, std::size_t layer, const Instances& batch) {
@@ -52,7 +58,11 @@ CellMaker::CellMaker(const Site& site, std::size_t worker)
     : site_(site),
       workshop_(site.folder.workshop(worker)),
       space_(site.placed),
-      parts_(site.layers.size()) {}
+      parts_(site.layers.size()) {
+  for (const Margin& margin : site.margins) {
+    parts_[margin.layer].margin = margin.units;
+  }
+}
 
 void CellMaker::start(const GridCell& cell) {
   held_ = 0;
@@ -77,7 +87,15 @@ void CellMaker::start(const GridCell& cell) {
 void CellMaker::place(std::size_t layer, const Square& square, Instances& out) {
   const LayerPlan& plan = *site_.scene.layers[site_.layers[layer].number];
   placed_ = true;
-  place_box(plan, square.box, space_);
+  const Part& part = parts_[layer];
+  const Box wider = square.box.grown(part.margin).cut_to(plan.ground->extent());
+  if (part.margin > 0 && part.squares.size() == 1 && is_one_box(plan, wider)) {
+    place_box(plan, wider, space_);
+    space_.scratch().get<BlocksAtHand>().keep(plan, wider, space_.rows());
+    space_.rows().keep_inside(wider, square.box);
+  } else {
+    place_box(plan, square.box, space_);
+  }
   make_clusters(plan, site_.world.info, static_cast<std::uint32_t>(layer), square, space_.rows(),
                 space_.scratch(), out);
 }
@@ -220,8 +238,8 @@ std::optional<WorldCell> CellMaker::make(const GridCell& cell) {
   start(cell);
   std::optional<WorldCell> made = earlier_cell(cell);
   if (!made) {
-    for (std::size_t layer = 0; layer < parts_.size(); ++layer) {
-      probe(layer);
+    for (const Margin& margin : site_.margins) {
+      probe(margin.layer);
     }
     if (std::any_of(parts_.begin(), parts_.end(), [](const Part& part) { return part.present; })) {
       made = write(cell);

@@ -4,6 +4,7 @@
 #include "place/placed.hpp"
 #include "world/grid.hpp"
 #include "world/inputs.hpp"
+#include "world/margins.hpp"
 #include "world/writers.hpp"
 
 namespace strew::world {
@@ -19,6 +20,7 @@ struct Site {
   const CompiledScene& scene;
   const World& world;              ///< As yet without cells.
   std::vector<BakedLayer> layers;  ///< One for each of the world's.
+  std::vector<Margin> margins;     ///< The same, in the order of placing.
   const InputHashes& inputs;
   Folder& folder;
   Writers& writers;
@@ -40,8 +42,9 @@ class CellMaker {
   /// One layer in the cell.
   struct Part {
     std::vector<Square> squares;
-    std::uint64_t hash = 0;  ///< Of all that decides its instances and their order.
-    std::size_t next = 0;    ///< The first square that is neither empty nor in `first`.
+    std::int64_t margin = 0;  ///< Units; as in Margin.
+    std::uint64_t hash = 0;   ///< Of all that decides its instances and their order.
+    std::size_t next = 0;     ///< The first square that is neither empty nor in `first`.
     bool present = false;
     Instances first;  ///< Placed, and not yet written.
   };

@@ -2,6 +2,7 @@
 // all take their places at the end.
 #pragma once
 
+#include <deque>
 #include <mutex>
 
 #include "io/file/files.hpp"
@@ -45,6 +46,7 @@ class Folder {
   void read_earlier();
   void refuse_other_share(const std::optional<Shard>& shard) const;
   [[nodiscard]] std::filesystem::path stage(const WorldFile& file);
+  void write_behind(const WorldFile& file);
   void publish_manifest(const std::string& text) const;
   void swap_files(const Names& wanted, BuildReport& report);
   void settle_root_scene(const SceneFormat* wanted, BuildReport& report) const;
@@ -56,6 +58,8 @@ class Folder {
   Names owned_;  // What earlier builds wrote.
   std::mutex mutex_;
   std::vector<WorldFile> staged_;
+  std::deque<WorldFile> being_written_;  // The latest of them, whose pages are still in memory.
+  std::uint64_t staged_bytes_ = 0, bytes_being_written_ = 0;
 };
 
 }  // namespace strew::world

@@ -47,16 +47,30 @@ void RasterBlocks::compute(const Control& control) {
   sums_.assign(index(0, rows_ + 1), 0);
   Control quiet = control;
   quiet.progress = [&](double /*share*/) { return !control.progress || control.progress(0); };
-  for_each_index(rows_, quiet, [&](std::size_t band, std::size_t /*worker*/) {
+  // Long rows are read much faster than a block's own.
+  constexpr int kSamplesInAStrip = 1 << 16;
+  const int across = std::max(kSamplesInAStrip / side_ / side_, 1);
+  std::vector<Buffer<float>> strips(thread_count(control.threads));
+  for_each_index(rows_, quiet, [&](std::size_t band, std::size_t worker) {
     const auto row = static_cast<int>(band);
-    std::vector<float> values(static_cast<std::size_t>(side_) * side_);
+    const auto block_size = static_cast<std::size_t>(side_) * side_;
+    float* block = strips[worker].reserve((across + 1) * block_size);
+    float* strip = block + block_size;
     Window window{0, row * side_, 0, std::min(side_, raster_->rows() - row * side_)};
     std::uint64_t* sums = &sums_[index(0, row + 1)];
-    for (int column = 0; column < columns_; ++column, window.column += side_) {
-      window.columns = std::min(side_, raster_->columns() - window.column);
-      raster_->read(window, values.data());
-      const std::size_t count = static_cast<std::size_t>(window.columns) * window.rows;
-      const std::uint64_t hash = quick_hash(bytes_of(std::span(values.data(), count)));
+    for (int column = 0; column < columns_; ++column) {
+      if (column % across == 0) {
+        window.column = column * side_;
+        window.columns = std::min(across * side_, raster_->columns() - window.column);
+        raster_->read(window, strip);
+      }
+      const int left = column * side_ - window.column;
+      const int width = std::min(side_, window.columns - left);
+      float* end = block;
+      for (std::ptrdiff_t line = 0; line < window.rows; ++line) {
+        end = std::copy_n(strip + line * window.columns + left, width, end);
+      }
+      const std::uint64_t hash = quick_hash(bytes_of(std::span(block, end)));
       sums[column + 1] = sums[column] + hash_combine(index(column, row), hash);
     }
   });
