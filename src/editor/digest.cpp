@@ -118,8 +118,8 @@ std::uint64_t EditDigests::of_strokes(const LayerEdits& edits, const Box& box) {
   return digest.value;
 }
 
-std::uint64_t EditDigests::of(std::size_t layer, const Box& box) {
-  const Box around = box.grown(units_up(scene_.layers[layer]->reach) + 1);
+std::uint64_t EditDigests::of(std::size_t layer, const Box& box, double reach) {
+  const Box around = box.grown(units_up(reach) + 1);
   const LayerInfo& info = scene_.info.layers[layer];
   const SharedLayerEdits edits = edits_of(scene_, layer);
   Digest digest{of_strokes(*edits, around)};

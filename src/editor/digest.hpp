@@ -16,7 +16,11 @@ class EditDigests {
   /// A hash of just the edits that the layer's own steps can read while placing `box`, and 0 if
   /// there are none. Their places in the log do not enter into it. The layers, masks and ground
   /// that its steps declare as inputs must be hashed as well.
-  std::uint64_t of(std::size_t layer, const Box& box);
+  std::uint64_t of(std::size_t layer, const Box& box) {
+    return of(layer, box, scene_.layers[layer]->reach);
+  }
+  /// The same as if the layer reached this many metres, which is no less than it does.
+  std::uint64_t of(std::size_t layer, const Box& box, double reach);
 
  private:
   std::uint64_t of_raster(const Raster& raster);

@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "recipe/surface_checks.hpp"
+#include "scene/planner.hpp"
 #include "shape/shape_set.hpp"
+#include "strew/edits.hpp"
 #include "strew/io/rasters.hpp"
 #include "strew/io/recipes.hpp"
 #include "surface/mesh.hpp"
@@ -88,13 +90,30 @@ Box within(const Box& box, double reach) {
 
 void widen(double& reach, double wanted) { reach = std::max(reach, wanted); }
 
+std::vector<std::shared_ptr<const LayerPlan>> plans_without_edits(const CompiledScene& scene,
+                                                                  const Control& control) {
+  if (!scene.recipe.edit_log || scene.recipe.edit_log->empty()) {
+    return scene.layers;
+  }
+  CompiledScene bare = scene;  // It keeps its counts.
+  std::fill(bare.edits.begin(), bare.edits.end(), nullptr);
+  bare.layers.clear();
+  Planner(bare, control).plan_all();
+  return bare.layers;
+}
+
 }  // namespace
 
 InputHashes::InputHashes(const CompiledScene& scene, const std::vector<std::size_t>& layers,
                          const BuildOptions& options, RasterHashes& rasters)
-    : scene_(scene), options_(options), rasters_(rasters), global_(global_hash(scene, options)) {
+    : scene_(scene),
+      options_(options),
+      rasters_(rasters),
+      global_(global_hash(scene, options)),
+      unedited_(plans_without_edits(scene, options.control)) {
   for (const std::size_t layer : layers) {
     needs_of(*scene.layers[layer]);
+    needs_of(*unedited_[layer]);
   }
 }
 
@@ -211,32 +230,51 @@ const InputHashes::Needs& InputHashes::needs_of(const LayerPlan& plan) {
   return needs_[&plan] = std::move(needs);
 }
 
-std::uint64_t InputHashes::hash_in(const Needs& needs, const Box& box) const {
-  Digest digest(global_, needs.settings, box);
-  for (const auto& [name, raster] : needs.rasters) {
-    digest.add(raster.first->in(within(box, raster.second)));
+// A sixteenth of a cell, doubled until it is enough.
+double InputHashes::rounded_up(double reach) const {
+  double step = options_.cell_size / 16.0;
+  while (step < reach) {
+    step *= 2;
   }
-  for (const auto& [name, reach] : needs.shapes) {
-    digest.add(scene_.shapes->sets.at(name).hash_near(within(box, 0), reach));
-  }
-  for (const auto& [name, reach] : needs.surfaces) {
-    if (const std::uint64_t hash = scene_.surfaces.at(name)->digest(within(box, reach))) {
+  return step;
+}
+
+std::uint64_t InputHashes::hash_of_edits(const Needs& needs, const Box& box) const {
+  Digest digest;
+  const std::lock_guard lock(edits_mutex_);
+  for (const auto& [name, edits] : needs.edits) {
+    const auto [layer, reach] = edits;
+    if (const std::uint64_t hash = edits_.of(layer, within(box, rounded_up(reach)),
+                                             rounded_up(scene_.layers[layer]->reach))) {
       digest.add(name, hash);
-    }
-  }
-  if (scene_.recipe.edit_log) {
-    const std::lock_guard lock(edits_mutex_);
-    for (const auto& [name, edits] : needs.edits) {
-      if (const std::uint64_t hash = edits_.of(edits.first, within(box, edits.second))) {
-        digest.add(name, hash);
-      }
     }
   }
   return digest.value();
 }
 
+std::uint64_t InputHashes::hash_in(const Needs& needs, const Box& box, std::uint64_t edits) const {
+  const auto widened = [&](double reach) { return edits == 0 ? reach : rounded_up(reach); };
+  Digest digest(global_, needs.settings, box, edits);
+  for (const auto& [name, raster] : needs.rasters) {
+    digest.add(raster.first->in(within(box, widened(raster.second))));
+  }
+  for (const auto& [name, reach] : needs.shapes) {
+    digest.add(scene_.shapes->sets.at(name).hash_near(within(box, 0), widened(reach)));
+  }
+  for (const auto& [name, reach] : needs.surfaces) {
+    if (const std::uint64_t hash = scene_.surfaces.at(name)->digest(within(box, widened(reach)))) {
+      digest.add(name, hash);
+    }
+  }
+  return digest.value();
+}
+
+// One edit can lengthen its layer's reach everywhere. So a box that no edit reaches is hashed as if
+// there were none, and any other by reaches that are rounded up, which few edits change.
 std::uint64_t InputHashes::of(std::size_t layer, const Box& box) const {
-  return hash_in(needs_.at(scene_.layers[layer].get()), box);
+  const Needs& edited = needs_.at(scene_.layers[layer].get());
+  const std::uint64_t edits = scene_.recipe.edit_log ? hash_of_edits(edited, box) : 0;
+  return hash_in(edits == 0 ? needs_.at(unedited_[layer].get()) : edited, box, edits);
 }
 
 }  // namespace strew::world

@@ -34,12 +34,17 @@ class InputHashes {
   void add_inputs(const StepInputs& inputs, Needs& needs);
   const RasterBlocks& heights();
   const RasterBlocks& weights(const SharedRaster& raster, const MaskFile& file);
-  [[nodiscard]] std::uint64_t hash_in(const Needs& needs, const Box& box) const;
+  [[nodiscard]] double rounded_up(double reach) const;
+  /// 0 if no edit reaches the box.
+  [[nodiscard]] std::uint64_t hash_of_edits(const Needs& needs, const Box& box) const;
+  [[nodiscard]] std::uint64_t hash_in(const Needs& needs, const Box& box,
+                                      std::uint64_t edits) const;
 
   const CompiledScene& scene_;
   const BuildOptions& options_;
   RasterHashes& rasters_;
   std::uint64_t global_;
+  std::vector<std::shared_ptr<const LayerPlan>> unedited_;  // As CompiledScene::layers.
   mutable std::mutex edits_mutex_;
   mutable EditDigests edits_{scene_};
   std::map<const LayerPlan*, Needs> needs_;

@@ -367,6 +367,21 @@ TEST_F(Rebuild, OneCellForAStroke) {
   }
 }
 
+// Each of these lengthens the reach of the rocks, and so of the trees that avoid them.
+TEST_F(Rebuild, OnlyCellsNearbyForAFirstHandEditALockOrAGiant) {
+  Editor editor(recipe_);
+  const auto computed = [&] {
+    recipe_.edit_log = std::make_shared<const EditLog>(editor.log());
+    return rebuild().first;
+  };
+  editor.add("rocks", {48, 48});
+  EXPECT_EQ(computed(), 1);
+  editor.lock({172, 172, 180, 180});
+  EXPECT_EQ(computed(), 1);
+  editor.add("rocks", {48, 208}, "", {.scale = Point{9, 9, 9}});
+  EXPECT_LE(computed(), 27);  // Nine around each of the three edits, of 64.
+}
+
 TEST_F(Rebuild, OnlyTheFilesThatHaveALayerWhenItsSettingsChange) {
   recipe_.layers[2].density = 0.4;
   EXPECT_EQ(rebuild().second, 1);
