@@ -7,6 +7,7 @@ import json
 import shutil
 import sys
 import tempfile
+import time
 from pathlib import Path
 from typing import Any
 
@@ -68,18 +69,40 @@ def write_recipe(path: Path, bend: float = 0) -> Path:
     return path
 
 
-def build(recipe: Path, world: Path) -> Run:
-    return run_once([STREW, "build", recipe, "-o", world, "--threads", "2", "--json"])
+def build(recipe: Path, world: Path, threads: int = 2) -> Run:
+    return run_once([STREW, "build", recipe, "-o", world, "--threads", str(threads), "--json"])
 
 
-def time_full(recipe: Path, world: Path) -> tuple[Run, int]:
+def time_full(recipe: Path, world: Path, threads: int = 2) -> tuple[Run, int]:
     def once() -> Run:
         shutil.rmtree(world, ignore_errors=True)
-        return build(recipe, world)
+        return build(recipe, world, threads)
     run = median_run(RUNS, once)
     instances = json.loads(run.output)["instances"]
-    print(f"{instances} instances in {run.seconds:.2f} s and {run.peak_megabytes:.0f} MB")
+    print(f"{instances} instances on {threads} thread(s) in {run.seconds:.2f} s and "
+          f"{run.peak_megabytes:.0f} MB")
     return run, instances
+
+
+def print_floor(inputs: Path, world: Path) -> None:
+    """Reads the rasters, and writes as many bytes in as many files, plainly and on one thread."""
+    sizes = [file.stat().st_size for file in world.glob("cell_*")]
+    piece, copy = memoryview(bytearray(max(sizes))), world.with_name("floor")
+    start = time.perf_counter()
+    for raster in inputs.glob("*.r*"):
+        with open(raster, "rb", buffering=0) as file:
+            while file.readinto(piece):
+                pass
+    reading, writings = time.perf_counter() - start, []
+    for _ in range(RUNS):
+        copy.mkdir()
+        start = time.perf_counter()
+        for number, size in enumerate(sizes):
+            (copy / str(number)).write_bytes(piece[:size])
+        writings.append(time.perf_counter() - start)
+        shutil.rmtree(copy)
+    print(f"floor: {reading:.2f} s to read the inputs; {min(writings):.2f} to {max(writings):.2f} s "
+          f"to write {sum(sizes) / 1e6:.0f} MB in {len(sizes)} files")
 
 
 def rebuilds_are_cheap(recipe: Path, world: Path, full: float) -> bool:
@@ -112,10 +135,12 @@ def main() -> int:
         inputs = write_rasters(folder / "D", SIDE)
         small, fewer = time_full(write_recipe(folder / "small/recipe.json"), world)
         recipe = write_recipe(folder / "D/recipe.json")
+        alone, _ = time_full(recipe, world, threads=1)
         full, instances = time_full(recipe, world)
         met = [
             at_least("D, millions of instances", instances / 1e6, 20),
             is_fast_beside_b(folder, instances / full.seconds),
+            at_least("D on two threads, times its rate on one", alone.seconds / full.seconds, 1.7),
             at_most("D, peak MB beyond the inputs", full.peak_megabytes - inputs, 200),
             at_least("D's instances over the small world's", instances / fewer, 10),
             at_most("times as long, for ten times the instances",
@@ -124,6 +149,7 @@ def main() -> int:
             at_most("D's memory beyond its inputs, over the small world's",
                     (full.peak_megabytes - inputs) / (small.peak_megabytes - small_inputs), 1.25),
             rebuilds_are_cheap(recipe, world, full.seconds)]
+        print_floor(recipe.parent, world)
     return 0 if all(met) else 1
 
 

@@ -61,6 +61,31 @@ TEST(Build, IsTheSameOnAnyNumberOfThreads) {
                          clean_build(scene, {.cell_size = 64, .control = {.threads = 5}})));
 }
 
+// A layer that others avoid is placed past the cell's edges, and then cut back.
+TEST(Build, WritesALayerAlikeWhetherOrNotOthersAvoidIt) {
+  for (const bool on_grid : {false, true}) {
+    Recipe recipe = woodland();
+    Layer& rocks = recipe.layers[0];
+    rocks.density = 0.5;  // Enough for some keys in a cluster to be equal.
+    (on_grid ? rocks.grid_size : rocks.spacing) = 1;
+    const auto rocks_in_order = [&] {
+      const TempFolder folder;
+      const Layout layout =
+          layout_of(build_world(Scene(recipe), folder.path(), {.cell_size = 128}).world);
+      std::vector<std::uint64_t> ids;
+      for (const Cluster& cluster : layout.instances.clusters) {
+        const auto* first = &layout.instances.ids[cluster.first];
+        ids.insert(ids.end(), first, first + (cluster.layer == 0 ? cluster.count : 0));
+      }
+      return ids;
+    };
+    const std::vector<std::uint64_t> avoided = rocks_in_order();
+    recipe.layers.resize(1);
+    EXPECT_GT(avoided.size(), 20'000);
+    EXPECT_EQ(avoided, rocks_in_order());
+  }
+}
+
 TEST(Build, ACellTooFullToHoldIsStillWhole) {
   Recipe recipe = one_layer(flat_terrain(64));
   recipe.layers[0].density = 15;
