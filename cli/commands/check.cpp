@@ -64,27 +64,13 @@ void pass_over_scenery(const Scene& scene, const Layout& layout, CheckOptions& o
                       "check them with --layer nodes"});
 }
 
-// Only the cells that touch the region are read.
-Layout read_cells(const std::filesystem::path& path, const std::optional<Region>& region,
-                  Warnings& warnings) {
-  World world = read_world(path);
-  load_world_models(world, warnings);
-  Layout layout{world.info};
-  layout.instances.attributes.resize(world.info.attributes.size());
-  for (const WorldCell& cell : world.cells) {
-    if (!region || (cell.min.x <= region->x1 && cell.max.x >= region->x0 &&
-                    cell.min.z <= region->z1 && cell.max.z >= region->z0)) {
-      append(layout.instances, read_cell(world, cell, warnings));
-    }
-  }
-  return layout;
-}
-
 CheckReport check_file(const Scene& scene, const std::filesystem::path& path,
                        CheckOptions options) {
+  if (is_world(path)) {
+    return check(scene, read_world(path), options);
+  }
   Warnings warnings;
-  const Layout layout =
-      is_world(path) ? read_cells(path, options.region, warnings) : read_layout(path, warnings);
+  const Layout layout = read_layout(path, warnings);
   pass_over_scenery(scene, layout, options, warnings);
   CheckReport report = check(scene, layout, options);
   const auto numbered = [](const LayerInfo& layer) { return layer.fingerprint == 0; };

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cmath>
 #include <random>
 #include <thread>
 
@@ -61,6 +63,27 @@ void show_ground(const Recipe& recipe, ViewerOptions& options) {
   }
 }
 
+// A whole map of what a game places at run time is too much to show. Empty means all.
+std::vector<std::string> layers_to_show(const Arguments& arguments, const LayoutInfo& info,
+                                        Warnings& warnings) {
+  std::vector<std::string> layers = arguments.texts("--layer");
+  const auto at_run_time = [](const LayerInfo& layer) { return layer.runtime; };
+  if (!layers.empty() || arguments.has("--region") ||
+      std::all_of(info.layers.begin(), info.layers.end(), at_run_time)) {
+    return layers;
+  }
+  for (const LayerInfo& layer : info.layers) {
+    if (layer.runtime) {
+      warnings.push_back({fmt::format("layer \"{}\"", layer.name),
+                          "it is placed at run time, so it is not shown",
+                          "give a --region, or name it with --layer"});
+    } else {
+      layers.push_back(layer.name);
+    }
+  }
+  return layers;
+}
+
 ViewerPage view_recipe(const Arguments& arguments, const fs::path& folder, ViewerOptions options,
                        const Job& job, Warnings& warnings) {
   if (arguments.has("--recipe")) {
@@ -69,7 +92,7 @@ ViewerPage view_recipe(const Arguments& arguments, const fs::path& folder, Viewe
   const Scene scene = scene_of(recipe_from(arguments), job, warnings);
   show_ground(scene.recipe(), options);
   const ScatterOptions choice{.region = region_from(arguments),
-                              .layers = arguments.texts("--layer"),
+                              .layers = layers_to_show(arguments, scene.info(), warnings),
                               .control = job.control()};
   const auto source = [&](Sink& sink) {
     const Report report = scatter(scene, sink, choice);
@@ -101,19 +124,41 @@ bool names_a_world(const fs::path& path) {
   return is_world(path) || fs::is_directory(path, ignored);
 }
 
+// Leaves the cells that touch the region.
+void narrow(World& world, const Region& region) {
+  const double side = world.cell_size;
+  const Region cells{std::floor(region.x0 / side), std::floor(region.z0 / side),
+                     std::ceil(region.x1 / side), std::ceil(region.z1 / side)};
+  std::erase_if(world.cells, [&](const WorldCell& cell) {
+    const MapPoint at{static_cast<double>(cell.x), static_cast<double>(cell.z)};
+    return !(at.x >= cells.x0 && at.x < cells.x1 && at.z >= cells.z0 && at.z < cells.z1);
+  });
+  Region& shown = world.info.region;
+  if (world.cells.empty()) {
+    throw Error(
+        ErrorKind::usage, "--region", "the world has no cell there",
+        fmt::format("choose one within {},{},{},{}", shown.x0, shown.z0, shown.x1, shown.z1));
+  }
+  shown = {std::max(shown.x0, cells.x0 * side), std::max(shown.z0, cells.z0 * side),
+           std::min(shown.x1, cells.x1 * side), std::min(shown.z1, cells.z1 * side)};
+}
+
 ViewerPage view_layout(const Arguments& arguments, const fs::path& folder, ViewerOptions options,
                        const Job& job, Warnings& warnings) {
-  for (const char* option : {"--region", "--layer", "--seed"}) {
-    if (arguments.has(option)) {
-      throw Error(ErrorKind::usage, option, "a layout or a world is shown whole, as it is",
+  const fs::path path = arguments.path("RECIPE");
+  for (const std::string option : {"--region", "--layer", "--seed"}) {
+    if (arguments.has(option) && !(option == "--region" && names_a_world(path))) {
+      throw Error(ErrorKind::usage, option, "a layout, or a world's cell, is shown whole, as it is",
                   "leave it out, or view the recipe");
     }
   }
-  const fs::path path = arguments.path("RECIPE");
   std::optional<World> world;
   Layout layout;
   if (names_a_world(path)) {
     load_world_models(world.emplace(read_world(path)), warnings);
+    if (const std::optional<Region> region = region_from(arguments)) {
+      narrow(*world, *region);
+    }
   } else {
     layout = read_layout(path, warnings);
   }

@@ -112,7 +112,8 @@ struct CheckReport {
 /// Checks any layout against the scene's ground, rules and edits. Layers and assets match by name.
 CheckReport check(const Scene& scene, const Layout& layout, const CheckOptions& options = {});
 
-/// Checks the scene's own result, which it holds in memory.
+/// Checks the scene's own result, a piece of the map at a time. With no `layers` and no `region`,
+/// it passes over layers marked `runtime`.
 CheckReport check(const Scene& scene, const CheckOptions& options = {});
 
 }  // namespace strew

@@ -81,7 +81,7 @@ class Editor {
   Changes replace_asset(const std::string& layer, const std::string& asset, Asset replacement);
   Changes remove_asset(const std::string& layer, const std::string& asset);
 
-  /// No `layers` means all.
+  /// No `layers` means all, though a lock then passes over those marked `runtime`.
   Changes lock(const Region& region, const std::vector<std::string>& layers = {});
   Changes unlock(const std::optional<Region>& region, const std::vector<std::string>& layers = {});
 

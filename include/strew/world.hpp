@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "strew/audit.hpp"
 #include "strew/scatter.hpp"
 
 namespace strew {
@@ -62,6 +63,9 @@ Instances read_cell(const World& world, const WorldCell& cell, Warnings& warning
 
 /// Hands a world to a sink, with one cell in memory at a time.
 void replay(const World& world, Sink& sink, Warnings& warnings);
+
+/// As `check` of a layout, with a few cells in memory at a time. It loads the world's models.
+CheckReport check(const Scene& scene, const World& world, const CheckOptions& options = {});
 
 /// Where and when a scene's files were loaded.
 struct LoadedFiles {

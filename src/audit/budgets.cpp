@@ -2,31 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 
 #include "audit/survey.hpp"
 
 namespace strew {
 namespace {
-
-struct Load {
-  std::uint64_t instances = 0, triangles = 0;
-};
-
-// By row and then column.
-std::map<std::pair<double, double>, Load> loads_of(const Survey& survey) {
-  const double side = survey.options.budget_cell;
-  std::map<std::pair<double, double>, Load> loads;
-  for (const Group& group : survey.groups()) {
-    for (const Member& member : group.members) {
-      Load& load =
-          loads[{std::floor(metres(member.z) / side), std::floor(metres(member.x) / side)}];
-      ++load.instances;
-      load.triangles += survey.kind_of(member).triangles;
-    }
-  }
-  return loads;
-}
 
 void warn_of_uncounted(const Survey& survey, Warnings& warnings) {
   for (std::size_t layer = 0; layer < survey.groups().size(); ++layer) {
@@ -45,18 +25,32 @@ void warn_of_uncounted(const Survey& survey, Warnings& warnings) {
 
 }  // namespace
 
-std::vector<Finding> check_budgets(const Survey& survey, Warnings& warnings) {
+void Budgets::add(const Survey& survey, Warnings& warnings) {
   const CheckOptions& options = survey.options;
-  std::vector<Finding> findings;
   if (!options.instance_budget && !options.triangle_budget) {
-    return findings;
+    return;
   }
   if (options.triangle_budget) {
     warn_of_uncounted(survey, warnings);
   }
+  const double side = options.budget_cell;
+  for (const Group& group : survey.groups()) {
+    for (const Member& member : group.members) {
+      if (survey.judges(member)) {
+        Load& load =
+            loads_[{std::floor(metres(member.z) / side), std::floor(metres(member.x) / side)}];
+        ++load.instances;
+        load.triangles += survey.kind_of(member).triangles;
+      }
+    }
+  }
+}
+
+std::vector<Finding> Budgets::findings(const CheckOptions& options) const {
+  std::vector<Finding> findings;
   std::vector<std::pair<double, Finding>> by_share;
   const double side = options.budget_cell;
-  for (const auto& [cell, load] : loads_of(survey)) {
+  for (const auto& [cell, load] : loads_) {
     const Region area{cell.second * side, cell.first * side, (cell.second + 1) * side,
                       (cell.first + 1) * side};
     const auto test = [&](std::uint64_t used, std::optional<std::uint64_t> most, const char* what) {

@@ -3,10 +3,14 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <set>
 #include <tuple>
+#include <utility>
 
+#include "audit/pieces.hpp"
 #include "audit/survey.hpp"
 #include "scene/edit_index.hpp"
+#include "scene/run.hpp"
 
 namespace strew {
 namespace {
@@ -80,6 +84,18 @@ void rank_flaws(Flaws& flaws) {
   });
 }
 
+void keep_worst(std::vector<Finding>& findings, std::size_t most_of_a_fault) {
+  std::stable_sort(findings.begin(), findings.end(), [](const Finding& a, const Finding& b) {
+    return std::tie(a.fault, b.excess) < std::tie(b.fault, a.excess);
+  });
+  std::array<std::size_t, kFaults.size()> listed{};
+  for (Finding& finding : std::exchange(findings, {})) {
+    if (listed[static_cast<std::size_t>(finding.fault)]++ < most_of_a_fault) {
+      findings.push_back(std::move(finding));
+    }
+  }
+}
+
 void check_instances(const Survey& survey, CheckReport& report) {
   const CheckOptions& options = survey.options;
   Flaws flaws;
@@ -95,12 +111,18 @@ void check_instances(const Survey& survey, CheckReport& report) {
   if (wants(options, Fault::overlapping)) {
     check_overlaps(survey, flaws);
   }
+  std::erase_if(flaws, [&](const Flaw& flaw) { return !survey.judges(*flaw.member); });
   rank_flaws(flaws);
+  CheckReport piece;
   for (const Flaw& flaw : flaws) {
-    if (tally(report, flaw.fault, options)) {
+    if (tally(piece, flaw.fault, options)) {
       report.findings.push_back(finding_of(survey, flaw));
     }
   }
+  for (std::size_t fault = 0; fault < piece.counts.size(); ++fault) {
+    report.counts[fault] += piece.counts[fault];
+  }
+  keep_worst(report.findings, options.most_listed);
 }
 
 void check_edits(const Scene& scene, const CheckOptions& options, CheckReport& report) {
@@ -119,6 +141,111 @@ void check_edits(const Scene& scene, const CheckOptions& options, CheckReport& r
   }
 }
 
+constexpr std::int64_t kFarthest = std::int64_t{1} << 60U;
+constexpr Box kEverywhere{-kFarthest, -kFarthest, kFarthest, kFarthest};
+
+// Gathers one report from any number of pieces.
+class Checker {
+ public:
+  Checker(const Scene& scene, const CheckOptions& options) : scene_(scene), options_(options) {
+    check_options(options);
+  }
+
+  void add(const Layout& layout, const Box& piece, const Control& control) {
+    refuse_absurd_poses(layout);
+    CheckOptions options = options_;
+    options.control = control;
+    Warnings warnings;
+    const Survey survey(scene_.compiled(), layout, options, piece, warnings);
+    for (const Group& group : survey.groups()) {
+      for (const Member& member : group.members) {
+        report_.instances += survey.judges(member) ? 1 : 0;
+        report_.by_hand += survey.judges(member) && member.excused ? 1 : 0;
+      }
+    }
+    check_instances(survey, report_);
+    budgets_.add(survey, warnings);
+    for (Message& warning : warnings) {
+      if (warned_.insert(warning.text()).second) {
+        report_.warnings.push_back(std::move(warning));
+      }
+    }
+  }
+
+  CheckReport finish() {
+    if (report_.instances == 0) {
+      report_.warnings.push_back({"the layout", "it has no instances to check", ""});
+    }
+    check_edits(scene_, options_, report_);
+    for (Finding& finding : budgets_.findings(options_)) {
+      if (tally(report_, finding.fault, options_)) {
+        report_.findings.push_back(std::move(finding));
+      }
+    }
+    return std::move(report_);
+  }
+
+ private:
+  const Scene& scene_;
+  const CheckOptions& options_;
+  CheckReport report_;
+  Budgets budgets_;
+  std::set<std::string> warned_;
+};
+
+// How far apart, in metres, the origins of two instances that overlap can be.
+double farthest_overlap(const CompiledScene& scene) {
+  double gap = 0;
+  double outline = 0;
+  for (std::size_t i = 0; i < scene.layers.size(); ++i) {
+    const Layer& layer = scene.recipe.layers[i];
+    gap = std::max(gap, layer.spacing.value_or(0));
+    for (const auto& avoided : layer.avoid) {
+      gap = std::max(gap, avoided.second);
+    }
+    outline = std::max(outline, outline_reach(*scene.layers[i]));
+  }
+  return gap + 2 * outline;
+}
+
+// Empty for all of them.
+std::vector<std::string> layers_to_check(const CompiledScene& scene, Warnings& warnings) {
+  std::vector<std::string> baked;
+  Warnings left_out;
+  for (const LayerInfo& layer : scene.info.layers) {
+    if (layer.runtime) {
+      left_out.push_back({fmt::format("layer \"{}\"", layer.name),
+                          "it is placed at run time, so it is not checked",
+                          "give a --region, or name it with --layer"});
+    } else {
+      baked.push_back(layer.name);
+    }
+  }
+  if (!baked.empty()) {
+    warnings = std::move(left_out);
+  }
+  return baked;
+}
+
+// The outer pieces go on without end, so that they judge whatever stands off the extent.
+void cut_into_pieces(const PieceSource& source, const Box& piece, const Box& area,
+                     std::int64_t margin, std::vector<Box>& pieces) {
+  const Box box = piece.cut_to(area);
+  const bool across = box.x1 - box.x0 >= box.z1 - box.z0;
+  const auto [low, high] = across ? std::pair(box.x0, box.x1) : std::pair(box.z0, box.z1);
+  const std::int64_t middle = floor_div(low + high + source.grain, 2 * source.grain) * source.grain;
+  if (box.empty() || middle <= low || middle >= high || high - low < 4 * margin ||
+      source.estimate(box) <= source.most_in_a_piece) {
+    pieces.push_back(piece);
+    return;
+  }
+  Box first = piece;
+  Box second = piece;
+  (across ? first.x1 : first.z1) = (across ? second.x0 : second.z0) = middle;
+  cut_into_pieces(source, first, area, margin, pieces);
+  cut_into_pieces(source, second, area, margin, pieces);
+}
+
 }  // namespace
 
 const char* name_of(Fault fault) {
@@ -132,33 +259,60 @@ std::uint64_t CheckReport::total() const {
 }
 
 CheckReport check(const Scene& scene, const Layout& layout, const CheckOptions& options) {
-  check_options(options);
-  refuse_absurd_poses(layout);
-  CheckReport report;
-  const Survey survey(scene.compiled(), layout, options, report.warnings);
-  for (const Group& group : survey.groups()) {
-    report.instances += group.members.size();
-    report.by_hand += std::count_if(group.members.begin(), group.members.end(),
-                                    [](const Member& member) { return member.excused; });
-  }
-  if (report.instances == 0) {
-    report.warnings.push_back({"the layout", "it has no instances to check", ""});
-  }
-  check_instances(survey, report);
-  check_edits(scene, options, report);
-  for (Finding& finding : check_budgets(survey, report.warnings)) {
-    if (tally(report, finding.fault, options)) {
-      report.findings.push_back(std::move(finding));
+  Checker checker(scene, options);
+  checker.add(layout, kEverywhere, options.control);
+  return checker.finish();
+}
+
+CheckReport check_in_pieces(const Scene& scene, const PieceSource& source,
+                            const CheckOptions& options) {
+  Checker checker(scene, options);
+  // A foot can be a mesh's length from its origin, and a footprint as wide.
+  const std::int64_t margin =
+      units_up(farthest_overlap(scene.compiled()) + 3 * source.overhang) + 1;
+  const Box wanted = options.region ? Box::of(*options.region) : kEverywhere;
+  std::vector<Box> pieces;
+  cut_into_pieces(source, kEverywhere, source.extent.cut_to(wanted), margin, pieces);
+  for (std::size_t i = 0; i < pieces.size(); ++i) {
+    Control control = options.control;
+    if (control.progress && pieces.size() > 1) {
+      control.progress = [&](double /*share*/) {
+        return options.control.progress(static_cast<double>(i) /
+                                        static_cast<double>(pieces.size()));
+      };
     }
+    checker.add(source.read(pieces[i].cut_to(wanted).grown(margin), control), pieces[i], control);
   }
-  return report;
+  return checker.finish();
 }
 
 CheckReport check(const Scene& scene, const CheckOptions& options) {
-  check_options(options);
-  const ScatterOptions wanted{
-      .region = options.region, .layers = options.layers, .control = options.control};
-  return check(scene, scatter(scene, wanted), options);
+  const CompiledScene& compiled = scene.compiled();
+  const Box extent = Box::of(compiled.info.region);
+  Warnings left_out;
+  const std::vector<std::string> names = options.layers.empty() && !options.region
+                                             ? layers_to_check(compiled, left_out)
+                                             : options.layers;
+  const auto estimate = [&](const Box& box) {
+    double sum = 0;
+    for (const auto& plan : compiled.layers) {
+      const bool named = std::count(names.begin(), names.end(), plan->name) > 0;
+      sum += names.empty() || named ? estimate_candidates(*plan, box) : 0;
+    }
+    return sum;
+  };
+  const auto read = [&](const Box& box, const Control& control) {
+    const Box area = options.region ? box.cut_to(Box::of(*options.region)) : box;
+    // Scattering says what is wrong with a region that has no area.
+    return scatter(scene, {.region = area.empty() ? options.region : area.region(),
+                           .layers = names,
+                           .control = control});
+  };
+  refuse_too_many(estimate(options.region ? Box::of(*options.region) : extent), options.control,
+                  compiled.recipe.origin.file);
+  CheckReport report = check_in_pieces(scene, {extent, estimate, read}, options);
+  report.warnings.insert(report.warnings.end(), left_out.begin(), left_out.end());
+  return report;
 }
 
 }  // namespace strew

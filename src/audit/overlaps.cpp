@@ -96,8 +96,9 @@ class OverlapFinder {
       for (std::size_t i = index * kInAJob; i < end; ++i) {
         const Member& member = *yielding[i];
         grid.find_near(member, [&](const Member& other) {
-          const std::optional<double> excess =
-              same && other.index >= member.index ? std::nullopt : excess_of(member, other, rule);
+          const std::optional<double> excess = same && !survey_.is_earlier(other, member)
+                                                   ? std::nullopt
+                                                   : excess_of(member, other, rule);
           if (excess) {
             found.push_back(
                 {Fault::overlapping, static_cast<float>(*excess), &member, &other, rule.phrase});

@@ -142,8 +142,8 @@ Point rotated(const Quat& rotation, const Point& point) {
 }
 
 Survey::Survey(const CompiledScene& compiled, const Layout& checked, const CheckOptions& how,
-               Warnings& warnings)
-    : scene(compiled), layout(checked), options(how) {
+               const Box& piece, Warnings& warnings)
+    : scene(compiled), layout(checked), options(how), piece_(piece) {
   if (layout.instances.ids.size() > std::numeric_limits<std::uint32_t>::max()) {
     throw Error(ErrorKind::usage, "layout", "it has too many instances to check at once",
                 "check it a region at a time");

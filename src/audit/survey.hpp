@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <span>
 #include <vector>
@@ -63,11 +64,20 @@ Point rotated(const Quat& rotation, const Point& point);
 class Survey {
  public:
   Survey(const CompiledScene& compiled, const Layout& checked, const CheckOptions& how,
-         Warnings& warnings);
+         const Box& piece, Warnings& warnings);
 
   const CompiledScene& scene;
   const Layout& layout;
   const CheckOptions& options;
+
+  /// Members outside the piece are there only for others to overlap.
+  [[nodiscard]] bool judges(const Member& member) const {
+    return piece_.contains(member.x, member.z);
+  }
+  /// Of two that overlap, the later is blamed. The pieces on both sides of a seam agree on it.
+  [[nodiscard]] bool is_earlier(const Member& a, const Member& b) const {
+    return judges(a) && judges(b) ? a.index < b.index : std::pair(a.z, a.x) < std::pair(b.z, b.x);
+  }
 
   [[nodiscard]] const std::vector<Group>& groups() const { return groups_; }
   [[nodiscard]] const std::vector<Batch>& batches() const { return batches_; }
@@ -94,6 +104,7 @@ class Survey {
   void enrol(std::uint32_t cluster);
   void cut(const Group& group, std::span<Member> members);
 
+  Box piece_;
   std::vector<Group> groups_;  // One for each of the layout's layers.
   std::vector<Batch> batches_;
 };
@@ -104,7 +115,19 @@ void check_standing(const Survey& survey, const Batch& batch, Workspace& space, 
 void check_clinging(const Survey& survey, const Batch& batch, const Ground& ground, Flaws& flaws);
 void check_exclusion(const Survey& survey, const Batch& batch, Workspace& space, Flaws& flaws);
 void check_overlaps(const Survey& survey, Flaws& flaws);
-/// Every square that is over a budget.
-std::vector<Finding> check_budgets(const Survey& survey, Warnings& warnings);
+
+/// What stands in each square of the budgets' grid, over any number of surveys.
+class Budgets {
+ public:
+  void add(const Survey& survey, Warnings& warnings);
+  /// Every square that is over a budget.
+  [[nodiscard]] std::vector<Finding> findings(const CheckOptions& options) const;
+
+ private:
+  struct Load {
+    std::uint64_t instances = 0, triangles = 0;
+  };
+  std::map<std::pair<double, double>, Load> loads_;  // By row and then column.
+};
 
 }  // namespace strew

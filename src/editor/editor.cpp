@@ -278,6 +278,9 @@ Changes Editor::lock(const Region& region, const std::vector<std::string>& layer
   Lock lock{region, layers.empty()};
   std::size_t room = kMostLocked;
   for (const std::string& layer : state_->chosen(layers)) {
+    if (layers.empty() && state_->view(layer).info().runtime) {
+      continue;
+    }
     lock.layers.push_back(state_->recorder(layer).hold(region, room));
     room -= lock.layers.back().instances.size();
   }

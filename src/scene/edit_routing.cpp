@@ -62,6 +62,7 @@ Router::Router(const Recipe& recipe) {
     by_name_.emplace(layer.name, fingerprints_.size());
     by_seed_.emplace(layer.seed.value_or(layer.name), fingerprints_.size());
     fingerprints_.push_back(fingerprint_of(recipe, layer));
+    at_run_time_.push_back(layer.runtime);
   }
 }
 
@@ -102,7 +103,9 @@ std::vector<std::vector<HandEntry>> Router::hand_entries(const EditLog& log,
     }
     const bool for_all = lock != nullptr ? lock->all_layers : names.empty();
     for (std::size_t layer = 0; for_all && layer < entries.size(); ++layer) {
-      targets.emplace(layer, nullptr);
+      if (lock == nullptr || !at_run_time_[layer]) {
+        targets.emplace(layer, nullptr);
+      }
     }
     for (const auto& [layer, records] : targets) {
       entries[layer].push_back({&edit, order, records});

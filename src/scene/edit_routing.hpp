@@ -26,6 +26,7 @@ class Router {
  private:
   std::map<std::string, std::size_t> by_name_, by_seed_;
   std::vector<std::uint64_t> fingerprints_;
+  std::vector<bool> at_run_time_;
 };
 
 /// The layers that an edit names.

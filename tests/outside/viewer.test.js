@@ -191,6 +191,28 @@ test("the page", (t) =>
     }),
   ));
 
+test("a world streams, and can be shown in part; runtime layers are shown when asked for", async () => {
+  const run = (...words) => JSON.parse(execFileSync(strew, [...words, "--json"], { cwd: folder }));
+  const built = run("build", "lawn.json", "-o", "world", "--cell", "32");
+  await withServer(["world", "--recipe", "lawn.json"], (url) =>
+    open(url, async (page) => {
+      const bare = await look(page, { ...from(30, 25, 30), layer0: 0 });
+      assert.ok(changed(bare, await look(page, { layer0: 1 })) > 0.05);
+      assert.equal(await drawn(page), built.instances - 5); // The lawn lies in four cells.
+      await look(page, from(1500, 50, 30));
+      assert.equal(await drawn(page), 5);
+    }),
+  );
+  const shown = (...words) => run("view", ...words, "-o", "part", "--no-serve").instances;
+  assert.equal(shown("world", "--region", [X + 1400, Z, X + 1600, Z + 64].join()), 5);
+
+  const recipe = JSON.parse(readFileSync(path.join(folder, "lawn.json"), "utf8"));
+  recipe.layers[0].runtime = true;
+  writeFileSync(path.join(folder, "runtime.json"), JSON.stringify(recipe));
+  assert.equal(shown("runtime.json"), 5);
+  assert.equal(shown("runtime.json", "--region", [X, Z, X + 64, Z + 64].join()), built.instances - 5);
+});
+
 test("a layout is shown alone or with its recipe, and its temporary page is removed", async () => {
   execFileSync(strew, ["scatter", "lawn.json", "-o", "lawn.csv"], { cwd: folder });
   const tufts = readFileSync(path.join(folder, "lawn.csv"), "utf8").match(/^grass,/gm).length;
