@@ -38,10 +38,14 @@ void write_spaces(OutputFile& file, std::uint64_t from, std::uint64_t to) {
   }
 }
 
+std::string words_of(std::initializer_list<std::uint64_t> values) {
+  const std::vector<std::uint32_t> words(values.begin(), values.end());
+  return std::string(text_of(bytes_of(std::span(words))));
+}
+
 void write_words(OutputFile& file, std::uint64_t offset,
                  std::initializer_list<std::uint64_t> values) {
-  const std::vector<std::uint32_t> words(values.begin(), values.end());
-  file.write_at(offset, bytes_of(std::span(words)));
+  file.write_at(offset, bytes_of(words_of(values)));
 }
 
 fs::path bin_of(fs::path path) { return path.replace_extension(".bin"); }
@@ -132,6 +136,7 @@ std::uint64_t Container::append(Bytes bytes) {
   check_room(padded(bytes.size()));
   const std::uint64_t offset = size_;
   if (binary_ && held_.size() == size_ && size_ + bytes.size() <= 4 * kPiece) {
+    held_.reserve(4 * kPiece);  // Pages that are never touched cost nothing, unlike growing.
     size_ += padded(bytes.size());
     held_.append(text_of(bytes)).resize(size_);
     return offset;
@@ -196,11 +201,34 @@ void Container::finish(const Members& members) {
   }
 }
 
+// In one write, which costs the system half as much as many at odd offsets.
+void Container::finish_held_glb(const Members& members) {
+  std::string head(kJsonStart, '\0');
+  head += '{';
+  for (const Spool* text : members) {
+    head += text->tail();
+  }
+  head += json_end(size_, "");
+  head.resize(kJsonStart + json_room_, ' ');
+  if (size_ > 0) {
+    head += words_of({size_, kBinaryChunk});
+  }
+  head.replace(0, kJsonStart,
+               words_of({kGlbMagic, 2, head.size() + size_, json_room_, kJsonChunk}));
+  data_->write_at(0, bytes_of(held_.insert(0, head)));
+  data_->commit();
+}
+
 void Container::finish_glb(const Members& members) {
   const std::uint64_t needed = json_size(members, size_);
   check_room(needed);
   if (held_.size() == size_) {
     reserve_json(needed);
+    const auto in_memory = [](const Spool* text) { return text->tail().size() == text->size(); };
+    if (std::all_of(members.begin(), members.end(), in_memory)) {
+      finish_held_glb(members);
+      return;
+    }
     write_held();
   }
   // Unused room is filled with spaces where that wastes little and saves copying much.

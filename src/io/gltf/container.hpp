@@ -27,6 +27,8 @@ class Spool {
 
   void append(std::string_view text);
   [[nodiscard]] std::uint64_t size() const;
+  /// All of it, unless it has overflowed.
+  [[nodiscard]] std::string_view tail() const { return tail_; }
   void copy_to(OutputFile& file, std::uint64_t offset) const;
 
  private:
@@ -65,6 +67,7 @@ class Container {
   std::uint64_t write_json(OutputFile& file, std::uint64_t offset, const Members& members,
                            const std::string& uri) const;
   void write_held();
+  void finish_held_glb(const Members& members);
   void finish_glb(const Members& members);
   void finish_pair(const Members& members);
 
