@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "cluster/clusters.hpp"
+#include "core/pages.hpp"
 #include "scene/compiled_scene.hpp"
 #include "scene/run.hpp"
 
@@ -132,12 +133,14 @@ class LayoutSink final : public Sink {
     const auto room = static_cast<std::size_t>(std::min(1.02 * estimate.instances + 64, 3e7));
     Instances& all = layout_.instances;
     layout_.info = info;
-    all.positions.reserve(room);
-    all.rotations.reserve(room);
-    all.scales.reserve(room);
-    all.ids.reserve(room);
-    all.keys.reserve(room);
-    all.attributes.resize(info.attributes.size());
+    all.positions = with_room_for<Vec3>(room);
+    all.rotations = with_room_for<Quat>(room);
+    all.scales = with_room_for<Vec3>(room);
+    all.ids = with_room_for<std::uint64_t>(room);
+    all.keys = with_room_for<float>(room);
+    for (const AttributeInfo& attribute : info.attributes) {
+      all.attributes.push_back(with_room_for<float>(room * attribute.components));
+    }
   }
   void write(const Instances& batch) override { append(layout_.instances, batch); }
 
