@@ -45,6 +45,9 @@ HWY_INLINE I32 as_signed(U32 bits) { return hn::BitCast(kI32, bits); }
 HWY_INLINE U32 as_unsigned(I32 bits) { return hn::BitCast(kU32, bits); }
 HWY_INLINE F32 to_float(I32 value) { return hn::ConvertTo(kF32, value); }
 
+/// `first`, `first` + 1 and so on. Highway 1.0's Iota goes through memory unless it is constant.
+HWY_INLINE I32 count_from(std::int32_t first) { return i32(first) + hn::Iota(kI32, 0); }
+
 /// `yes` where `mask`, which may come from lanes of another type, is set; `no` elsewhere.
 template <class Mask, class V>
 HWY_INLINE V pick(Mask mask, V yes, V no) {
@@ -75,6 +78,10 @@ HWY_INLINE void store_kept(V value, Mask mask, T* to) {
   std::array<std::uint8_t, 8> bits{};
   hn::StoreMaskBits(kTag, hn::RebindMask(kTag, mask), bits.data());
   store(hn::TableLookupLanes(value, hn::SetTableIndices(kTag, kKeptLanes[bits[0]].data())), to);
+#elif HWY_TARGET == HWY_AVX3
+  // Calls with one mask then share the compression, which is slow on AMD.
+  const I32 lanes = hn::Compress(hn::Iota(kI32, 0), hn::RebindMask(kI32, mask));
+  store(hn::TableLookupLanes(value, hn::IndicesFromVec(kTag, lanes)), to);
 #else
   store(hn::Compress(value, hn::RebindMask(kTag, mask)), to);
 #endif

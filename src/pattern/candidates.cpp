@@ -1,5 +1,6 @@
 #include "pattern/candidates.hpp"
 
+#include <algorithm>
 #include <cstring>
 
 #include "core/simd.hpp"
@@ -13,29 +14,43 @@
 HWY_BEFORE_NAMESPACE();
 namespace strew::HWY_NAMESPACE {
 
-std::size_t count_flags(const std::int32_t* flags, std::size_t count) {
-  std::size_t set = 0;
-  for (std::size_t i = 0; i < count; i += kLanes) {
-    const auto rows = hn::FirstN(kI32, std::min(kLanes, count - i));
-    set += hn::CountTrue(kI32, hn::And(rows, load(flags + i) != i32(0)));
+// Which rows stay is kept as a bit each, in this many bytes for each vector.
+constexpr std::size_t kMarkBytes = (kLanes + 7) / 8;
+
+// Marks the rows for which `stays` gives true, and returns how many they are.
+template <class Stays>
+HWY_INLINE std::size_t mark(std::size_t count, RawBuffer& marks, const Stays& stays) {
+  marks.reserve_bytes((count / kLanes + 1) * kMarkBytes);
+  auto* bits = static_cast<std::uint8_t*>(marks.bytes());
+  std::size_t kept = 0;
+  for (std::size_t i = 0; i < count; i += kLanes, bits += kMarkBytes) {
+    const auto mask = hn::And(hn::FirstN(kI32, std::min(kLanes, count - i)), stays(i));
+    hn::StoreMaskBits(kI32, mask, bits);
+    kept += hn::CountTrue(kI32, mask);
   }
-  return set;
+  return kept;
 }
 
-void compact(const std::int32_t* flags, std::size_t count, std::int32_t* column) {
-  std::int32_t* to = column;
-  for (std::size_t i = 0; i < count; i += kLanes) {
-    const auto kept = load(flags + i) != i32(0);
-    store_kept(load(column + i), kept, to);
-    to += hn::CountTrue(kI32, kept);
-  }
+std::size_t mark_flagged(const std::int32_t* flags, std::size_t count, RawBuffer& marks) {
+  return mark(count, marks, [&](std::size_t i) HWY_ATTR { return load(flags + i) != i32(0); });
 }
 
-void flag_up_to(const Candidates& rows, float limit, std::int32_t* flags) {
+std::size_t mark_up_to(const Candidates& rows, float limit, RawBuffer& marks) {
   const float* rank = rows.rank.data();
   const float* factor = rows.factor.data();
-  for (std::size_t i = 0, count = rows.count(); i < count; i += kLanes) {
-    store(pick(load(rank + i) / load(factor + i) <= f32(limit), i32(1), i32(0)), flags + i);
+  return mark(rows.count(), marks, [&](std::size_t i) HWY_ATTR {
+    return hn::RebindMask(kI32, load(rank + i) / load(factor + i) <= f32(limit));
+  });
+}
+
+void compact(const RawBuffer& marks, std::size_t count, AnyColumn& column) {
+  const auto* bits = static_cast<const std::uint8_t*>(marks.bytes());
+  auto* values = static_cast<std::int32_t*>(column.bytes());
+  std::int32_t* to = values;
+  for (std::size_t i = 0; i < count; i += kLanes, bits += kMarkBytes) {
+    const auto kept = hn::LoadMaskBits(kI32, bits);
+    store_kept(load(values + i), kept, to);
+    to += hn::CountTrue(kI32, kept);
   }
 }
 
@@ -59,9 +74,9 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace strew {
 
-HWY_EXPORT(count_flags);
+HWY_EXPORT(mark_flagged);
 HWY_EXPORT(compact);
-HWY_EXPORT(flag_up_to);
+HWY_EXPORT(mark_up_to);
 HWY_EXPORT(flag_inside);
 
 template <class Visit>
@@ -105,18 +120,17 @@ void Candidates::resize(std::size_t count) {
 }
 
 void Candidates::keep(const std::int32_t* flags) {
-  const std::size_t kept = STREW_DISPATCH(count_flags)(flags, count_);
-  if (kept != count_) {
-    for_each_live([&](AnyColumn& column) {
-      STREW_DISPATCH(compact)(flags, count_, static_cast<std::int32_t*>(column.bytes()));
-    });
+  if (const std::size_t kept = STREW_DISPATCH(mark_flagged)(flags, count_, spare_); kept < count_) {
+    for_each_live([&](AnyColumn& column) { STREW_DISPATCH(compact)(spare_, count_, column); });
     count_ = kept;
   }
 }
 
 void Candidates::keep_up_to(float limit) {
-  STREW_DISPATCH(flag_up_to)(*this, limit, flags_.reserve(count_));
-  keep(flags_.data());
+  if (const std::size_t kept = STREW_DISPATCH(mark_up_to)(*this, limit, spare_); kept < count_) {
+    for_each_live([&](AnyColumn& column) { STREW_DISPATCH(compact)(spare_, count_, column); });
+    count_ = kept;
+  }
 }
 
 void Candidates::keep_inside(const Box& from, const Box& to) {

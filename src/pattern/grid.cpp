@@ -55,7 +55,7 @@ std::size_t fill_grid(const GridScratch& grid, const Box& box, float full_densit
       const I32 z = choose_unit(z_bits, i32(grid.rows.first[row]), i32(grid.rows.width[row]));
       const F32 rank = (to_float(priority_of(mix(x_bits + z_bits))) + f32(0.5F)) * rank_step;
       const auto outside = (x | z | (last_x - x) | (last_z - z)) < i32(0);
-      const auto kept = hn::And(hn::AndNot(outside, hn::Iota(kI32, column) < i32(columns)),
+      const auto kept = hn::And(hn::AndNot(outside, count_from(column) < i32(columns)),
                                 hn::RebindMask(kI32, rank <= f32(max_rank)));
       store_kept(x, kept, &out.x[count]);
       store_kept(z, kept, &out.z[count]);

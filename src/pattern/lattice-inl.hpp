@@ -28,8 +28,10 @@ class LatticeRow {
   [[nodiscard]] HWY_INLINE U32 first_bits(int column) const {
     return mix(load(column_low_ + column) ^ u32(static_cast<std::uint32_t>(hash_)));
   }
-  [[nodiscard]] HWY_INLINE U32 second_bits(int column) const {
-    return mix(load(column_high_ + column) + u32(static_cast<std::uint32_t>(hash_ >> 32U)));
+  [[nodiscard]] HWY_INLINE U32 second_bits(int column) const { return mix(second_seed(column)); }
+  /// What second_bits mixes, for callers that need it for few of the cells.
+  [[nodiscard]] HWY_INLINE U32 second_seed(int column) const {
+    return load(column_high_ + column) + u32(static_cast<std::uint32_t>(hash_ >> 32U));
   }
 
   [[nodiscard]] HWY_INLINE U32 id_low(int column) const {

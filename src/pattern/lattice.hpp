@@ -9,11 +9,14 @@
 
 namespace strew {
 
-/// A cell's random numbers mix a hash of its 64-bit column with one of its 64-bit row, so the
-/// costly hashing is done once a line and not once a cell.
-struct Lattice {
+struct LatticeWindow {
   std::int64_t first_column = 0, first_row = 0;
   int columns = 0, rows = 0;
+};
+
+/// A cell's random numbers mix a hash of its 64-bit column with one of its 64-bit row, so the
+/// costly hashing is done once a line and not once a cell.
+struct Lattice : LatticeWindow {
   std::uint32_t round = 0;
   std::uint64_t row_key = 0;
   Buffer<std::uint32_t> column_low, column_high;

@@ -91,9 +91,10 @@ class PoissonPattern final : public Pattern {
     const std::int64_t step = std::int64_t{1} << step_bits_;
     job.box = {ceil_div(box.x0, step), ceil_div(box.z0, step), ceil_div(box.x1, step),
                ceil_div(box.z1, step)};
-    while (job.rounds < kRounds && ranks_[job.rounds * kParts] <= max_rank) {
-      ++job.rounds;
-    }
+    const auto parts = static_cast<int>(
+        std::upper_bound(ranks_.begin(), ranks_.end() - 1, max_rank) - ranks_.begin());
+    job.rounds = (parts + kParts - 1) / kParts;
+    job.end_tag = parts << (kPriorityBits - kPartBits);
     out.clear();
     out.write(out.noise);
     const int sparse_rounds = job.spacing > 0 ? std::min(job.rounds, kCoarseRounds) : job.rounds;

@@ -42,6 +42,8 @@ struct Job {
   std::int32_t cell = 0;     ///< The side of a fine cell.
   std::int32_t spacing = 0;  ///< Points this far apart may both stand.
   int rounds = 0;
+  /// Darts with this tag or a later one are not wanted, and cannot stop any that is.
+  std::int32_t end_tag = 0;
   Box box;  ///< Points are given from its corner.
 
   /// Where the darts of `round` must be known for the box to come out right.
@@ -50,7 +52,7 @@ struct Job {
   }
 
   /// Sets a lattice to the cells of `side` that touch `area`, and `border` more all round.
-  static void cover(const Box& area, std::int64_t side, int border, Lattice& lattice) {
+  static void cover(const Box& area, std::int64_t side, int border, LatticeWindow& lattice) {
     lattice.first_column = floor_div(area.x0, side) - border;
     lattice.first_row = floor_div(area.z0, side) - border;
     lattice.columns = static_cast<int>(ceil_div(area.x1, side) + border - lattice.first_column);

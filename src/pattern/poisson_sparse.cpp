@@ -15,6 +15,7 @@ struct SparseDarts {
   Lattice lattice;
   std::int32_t side = 0, first_x = 0, first_z = 0;
   Buffer<std::int32_t> x, z, priority;
+  Buffer<std::int32_t> corners;  // For each earlier point, the first cell within its reach.
 };
 
 }  // namespace strew::poisson
@@ -49,7 +50,7 @@ void throw_darts(const Job& job, int level, SparseDarts& darts) {
       const std::size_t at = static_cast<std::size_t>(row) * columns + column;
       const U32 x_bits = cells.first_bits(column);
       const U32 z_bits = cells.second_bits(column);
-      const I32 cell_x = i32(darts.first_x) + hn::Iota(kI32, column) * i32(darts.side);
+      const I32 cell_x = i32(darts.first_x) + count_from(column) * i32(darts.side);
       store(cell_x + offset_in_cell(x_bits, level, fine_cell), &darts.x[at]);
       store(row_z + offset_in_cell(z_bits, level, fine_cell), &darts.z[at]);
       store(priority_of(mix(x_bits + z_bits)), &darts.priority[at]);
@@ -64,28 +65,39 @@ HWY_INLINE auto are_near(Tag tag, V dx, V dz, std::int32_t spacing) {
   return x * x + z * z < hn::Set(tag, spacing * spacing);
 }
 
-// Earlier points are a third as many as the darts, so each looks for the darts that it stops.
+// Earlier points are a third as many as the darts, so each looks for the darts that it stops, in
+// kSpan cells by kSpan.
+template <int kSpan>
 void stop_darts_near(const Candidates& points, std::int32_t spacing, SparseDarts& darts) {
   constexpr hn::CappedTag<std::int32_t, 4> kFew;
   const int columns = darts.lattice.columns;
   const int rows = darts.lattice.rows;
-  const int span = darts.side >= 2 * spacing ? 2 : 3;
   const double per_step = 1.0 / darts.side;
   const double before_x = darts.first_x + spacing - 0.5;
   const double before_z = darts.first_z + spacing - 0.5;
+  const std::size_t count = points.count();
+  const std::int32_t* point_x = points.x.data();
+  const std::int32_t* point_z = points.z.data();
+  // A loop of its own, which compilers vectorise.
+  std::int32_t* corners = darts.corners.reserve(count);
+  for (std::size_t i = 0; i < count; ++i) {
+    const auto column = static_cast<int>((point_x[i] - before_x) * per_step);
+    const auto row = static_cast<int>((point_z[i] - before_z) * per_step);
+    corners[i] = std::min(std::max(row, 0), rows - kSpan) * columns +
+                 std::min(std::max(column, 0), columns - kSpan);
+  }
   const std::int32_t* dart_x = darts.x.data();
   const std::int32_t* dart_z = darts.z.data();
   std::int32_t* priority = darts.priority.data();
-  for (std::size_t i = 0, count = points.count(); i < count; ++i) {
-    const std::int32_t x = points.x[i];
-    const std::int32_t z = points.z[i];
-    const int column = std::clamp(static_cast<int>((x - before_x) * per_step), 0, columns - span);
-    const int row = std::clamp(static_cast<int>((z - before_z) * per_step), 0, rows - span);
-    for (int r = row; r < row + span; ++r) {
-      for (int c = column; c < column + span; c += hn::MaxLanes(kFew)) {
-        const std::size_t at = static_cast<std::size_t>(r) * columns + c;
-        const auto near = are_near(kFew, hn::LoadU(kFew, dart_x + at) - hn::Set(kFew, x),
-                                   hn::LoadU(kFew, dart_z + at) - hn::Set(kFew, z), spacing);
+  for (std::size_t i = 0; i < count; ++i) {
+    const auto x = hn::Set(kFew, point_x[i]);
+    const auto z = hn::Set(kFew, point_z[i]);
+    std::size_t first = corners[i];
+    for (int row = 0; row < kSpan; ++row, first += columns) {
+      for (std::size_t column = 0; column < kSpan; column += hn::MaxLanes(kFew)) {
+        const std::size_t at = first + column;
+        const auto near = are_near(kFew, hn::LoadU(kFew, dart_x + at) - x,
+                                   hn::LoadU(kFew, dart_z + at) - z, spacing);
         // With no load, which would wait on the last point's overlapping store.
         hn::BlendedStore(hn::Set(kFew, kDead), near, kFew, priority + at);
       }
@@ -115,12 +127,12 @@ void accept_darts(const Job& job, const SparseDarts& darts, int border, Candidat
           best_rival = pick(near, hn::Min(best_rival, load(&darts.priority[at] + to)), best_rival);
         }
       }
-      const auto won =
-          hn::And(priority < best_rival, hn::Iota(kI32, column) < i32(columns - border));
+      const I32 tag = priority | as_signed(u32(darts.lattice.round << kPriorityBits));
+      const auto won = hn::And(hn::And(priority < best_rival, tag < i32(job.end_tag)),
+                               count_from(column) < i32(columns - border));
       store_kept(x, won, &points.x[count]);
       store_kept(z, won, &points.z[count]);
-      store_kept(as_unsigned(priority) | u32(darts.lattice.round << kPriorityBits), won,
-                 &points.noise[count]);
+      store_kept(as_unsigned(tag), won, &points.noise[count]);
       store_kept(cells.id_low(column), won, &points.id_low[count]);
       store(cells.id_high(), &points.id_high[count]);
       count += hn::CountTrue(kI32, won);
@@ -143,7 +155,8 @@ void sparse_round(const Job& job, int round, Candidates& points, SparseDarts& da
   }
   throw_darts(job, level, darts);
   if (job.spacing > 0) {
-    stop_darts_near(points, job.spacing, darts);
+    const auto stop = darts.side >= 2 * job.spacing ? stop_darts_near<2> : stop_darts_near<3>;
+    stop(points, job.spacing, darts);
   }
   accept_darts(job, darts, border, points);
 }
