@@ -12,6 +12,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 #endif
+#ifdef __linux__
+#include <linux/magic.h>
+#include <sys/vfs.h>
+#endif
 
 #include <algorithm>
 #include <array>
@@ -99,6 +103,31 @@ class Descriptor {
 
 int number_of(const Draft& draft) { return static_cast<int>(draft.handle); }
 
+// ext4 takes a quarter less time to write blocks that it has already allocated. So a large file
+// is allocated a stretch at a time, ahead of its writes. Elsewhere that can cost compression.
+constexpr std::uint64_t kStretch = std::uint64_t{4} << 20U;
+
+void allocate_ahead([[maybe_unused]] const Draft& draft, [[maybe_unused]] std::uint64_t from,
+                    [[maybe_unused]] std::uint64_t to) {
+#ifdef __linux__
+  struct statfs disk {};
+  if (from / kStretch != to / kStretch && fstatfs(number_of(draft), &disk) == 0 &&
+      disk.f_type == EXT4_SUPER_MAGIC) {
+    // If this fails, the write says why.
+    fallocate(number_of(draft), FALLOC_FL_KEEP_SIZE, static_cast<off_t>(from),
+              static_cast<off_t>((to / kStretch + 1) * kStretch - from));
+  }
+#endif
+}
+
+void free_past_end(const Draft& draft) {
+  struct stat status {};
+  checked([&] { return fstat(number_of(draft), &status); });
+  if (static_cast<std::uint64_t>(status.st_size) >= kStretch) {
+    checked([&] { return ftruncate(number_of(draft), status.st_size); });
+  }
+}
+
 }  // namespace
 
 void survive_file_size_limit() noexcept { std::signal(SIGXFSZ, SIG_IGN); }
@@ -161,6 +190,7 @@ Draft open_draft(const fs::path& folder) {
 }
 
 void write_at(const Draft& draft, std::uint64_t offset, std::span<const std::uint8_t> bytes) {
+  allocate_ahead(draft, offset, offset + bytes.size());
   while (!bytes.empty()) {
     const auto done = static_cast<std::size_t>(checked([&] {
       return pwrite(number_of(draft), bytes.data(), bytes.size(), static_cast<off_t>(offset));
@@ -184,6 +214,7 @@ void read_at(const Draft& draft, std::uint64_t offset, std::span<std::uint8_t> b
 }
 
 void publish(Draft& draft, const fs::path& target) {
+  free_past_end(draft);
   if (draft.name.empty()) {
     const std::string link = "/proc/self/fd/" + std::to_string(draft.handle);
     const fs::path name = unused_name(draft.folder);
