@@ -71,7 +71,8 @@ def folder(tmp_path):
             "baseColorFactor": [0.5, 1, 0, 1], "baseColorTexture": {"index": 0},
             "metallicRoughnessTexture": {"index": 1}, "roughnessFactor": 0.75}},
         {"NORMAL": NORMALS, "TEXCOORD_0": UV})
-    write_model(tmp_path / "plain.gltf", {}, {"COLOR_0": CORNERS / 3}, CORNERS / 2)
+    write_model(tmp_path / "plain.gltf", {"alphaMode": "BLEND"}, {"COLOR_0": CORNERS / 3},
+                CORNERS / 2)
     return tmp_path
 
 
@@ -295,6 +296,7 @@ def test_usd_prototypes_have_materials_levels_and_flags(folder):
     assert Path(material["normal"]["file"]).read_bytes() == (folder / "bumps.jpg").read_bytes()
     assert np.allclose(coarse["primvars"]["displayColor"], coarse["points"] * 2 / 3)
     assert coarse["material"]["diffuseColor"]["varname"] == "displayColor"
+    assert coarse["material"]["opacityMode"] == "presence"
     assert "TEXCOORD_7" in clusters_of(scene, "pine")[0]["levels"][0][0]["primvars"]
     stones = clusters_of(scene, "plain")[0]
     assert stones["attributes"]["doNotCastShadows"] and not stones["levels"][0][0]["collides"]

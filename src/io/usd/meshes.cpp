@@ -108,6 +108,9 @@ void add_color(Network& network, const Look& look, const VertexAttribute* colors
   }
   if (material.alpha_mode == AlphaMode::mask) {
     network.set("opacityThreshold", material.alpha_cutoff);
+  } else {
+    // Or else the clear parts of a leaf card would shine like glass.
+    network.set("token", "opacityMode", "\"presence\"");
   }
 }
 
