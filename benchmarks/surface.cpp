@@ -1,12 +1,16 @@
-// For surface.py: writes a recipe's terrain as a mesh, and times the stages of scattering on that.
+// For surface.py: writes a recipe's terrain as a mesh, and prints as JSON the seconds that
+// scattering its layer takes on that mesh and on awkward ones.
 
-#include <chrono>
-#include <cstdio>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <random>
 #include <vector>
 
 #include "strew/io/models.hpp"
 #include "strew/io/recipes.hpp"
 #include "strew/scatter.hpp"
+#include "timing.hpp"
 
 namespace {
 
@@ -34,11 +38,39 @@ Model mesh_of(const Terrain& terrain) {
   return {{std::move(faces)}};
 }
 
+Model shuffled(Model model) {
+  std::vector<std::uint32_t>& indices = model.primitives[0].indices;
+  std::mt19937 random(1);
+  for (std::size_t i = 3; i < indices.size(); i += 3) {
+    std::swap_ranges(&indices[i], &indices[i] + 3, &indices[random() % (i / 3) * 3]);
+  }
+  return model;
+}
+
+// Half of its triangles are crowded into a square metre, and the rest are stretched over the map.
+Model skewed(Model model) {
+  std::vector<Vec3>& positions = model.primitives[0].positions;
+  const Vec3 far = positions.back();
+  for (Vec3& p : positions) {
+    p = p.z < far.z / 2 ? Vec3{p.x / far.x, p.y / far.x, p.z / far.z}
+                        : Vec3{p.x, p.y, 2 * p.z - far.z + 1};
+  }
+  return model;
+}
+
+// The same work as the peer's: from a mesh in memory to every instance in memory.
+double time_in_memory(Recipe recipe, SharedModel mesh, int repeats) {
+  recipe.surfaces["land"].model = std::move(mesh);
+  const Control control{.threads = 2};
+  return bench::median_seconds(repeats,
+                               [&] { scatter(Scene(recipe, control), {.control = control}); });
+}
+
 }  // namespace
 
 int main(int count, char** arguments) {
   if (count != 3) {
-    std::puts("usage: strew_bench_surface RECIPE MESH.glb");
+    fmt::print("usage: strew_bench_surface RECIPE MESH.glb\n");
     return 2;
   }
   Warnings warnings;
@@ -46,24 +78,15 @@ int main(int count, char** arguments) {
   write_model(arguments[2], mesh_of(recipe.terrain));
   recipe.terrain = {};
   recipe.layers[0].style.footprint = 0;
-
-  auto last = std::chrono::steady_clock::now();
-  const auto lap = [&](const char* stage) {
-    const auto now = std::chrono::steady_clock::now();
-    std::printf("%s: %.0f ms\n", stage,
-                std::chrono::duration<double, std::milli>(now - last).count());
-    last = now;
-  };
-  recipe.surfaces["land"].model = load_model(arguments[2], {.in_place = true}, warnings);
-  lap("reading the mesh");
-  const Scene scene(recipe);
-  lap("building its tree");
-  const auto ignore = [](const Instances& /*batch*/) {};
-  scatter(scene, ignore, {.control = {.threads = 2}});
-  lap("placing A, with no output");
-  recipe.layers[0].style = {.sink = true};
-  const Scene sinking(recipe);
-  last = std::chrono::steady_clock::now();
-  scatter(sinking, ignore, {.control = {.threads = 2}});
-  lap("the same, with every footprint sunk");
+  SharedModel mesh;
+  const double reading = bench::median_seconds(
+      5, [&] { mesh = load_model(arguments[2], {.in_place = true}, warnings); });
+  const double plain = time_in_memory(recipe, mesh, 9);
+  const double any_order = time_in_memory(recipe, std::make_shared<Model>(shuffled(*mesh)), 3);
+  const double any_size = time_in_memory(recipe, std::make_shared<Model>(skewed(*mesh)), 3);
+  recipe.layers[0].style.footprint.reset();
+  recipe.layers[0].style.sink = true;
+  fmt::print(R"({{"reading": {}, "plain": {}, "shuffled": {}, "skewed": {}, "sunk": {}}})"
+             "\n",
+             reading, plain, any_order, any_size, time_in_memory(recipe, mesh, 3));
 }

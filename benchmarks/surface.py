@@ -1,15 +1,15 @@
-"""Benchmarks A and B on their terrain as a mesh of 2 M triangles: our whole process, GLB in to GLB
-out, beside Blender's geometry nodes on the same mesh, already in memory.
+"""Benchmarks A and B on their terrain as a mesh of 2 M triangles, beside Blender's geometry nodes.
 
-The target is on B. In A much of our time is reading and writing, which Blender's leaves out.
+Blender's time is from the mesh in memory to its instances in memory, so the target is on the same
+work of ours. Our whole process also reads the mesh from a GLB and writes the instances to one.
 """
 import json
 import sys
 import tempfile
 from pathlib import Path
 
-from measure import PROGRAMS, at_least, run_once
-from scatter import CASES, HEIGHTMAP, time_ours, time_peer, write_recipe
+from measure import PROGRAMS, at_least, at_most, run_once
+from scatter import CASES, HEIGHTMAP, Case, time_ours, time_peer, write_recipe
 
 
 def on_mesh(recipe: Path, mesh: Path) -> Path:
@@ -20,28 +20,32 @@ def on_mesh(recipe: Path, mesh: Path) -> Path:
     return recipe
 
 
+def compare(case: Case, folder: Path) -> bool:
+    mesh = folder / "land.glb"
+    recipe = write_recipe(folder / f"{case.name}.json", case.pattern)
+    seconds = json.loads(run_once([PROGRAMS / "strew_bench_surface", recipe, mesh]).output)
+    peer_instances, peer = time_peer(case)
+    whole = time_ours(on_mesh(recipe, mesh))
+    instances = json.loads(whole.output)["layers"][0]["instances"]
+    stages = ", ".join(f"{name} {1000 * time:.0f} ms" for name, time in seconds.items())
+    print(f"{case.name}: Blender {peer_instances} instances in {1000 * peer:.0f} ms; "
+          f"Strew {instances}: {stages}\n"
+          f"{case.name}: the whole process takes {1000 * whole.seconds:.0f} ms "
+          f"({peer / whole.seconds:.2g} times Blender) and {whole.peak_megabytes:.0f} MB")
+    verdicts = [at_least(f"{case.name} on a mesh, times Blender", peer / seconds["plain"], 5)]
+    for name, limit in (("sunk", 5), ("shuffled", 4), ("skewed", 2)):
+        verdicts.append(at_most(f"{case.name} {name}, times as long",
+                                seconds[name] / seconds["plain"], limit))
+    return all(verdicts)
+
+
 def main() -> int:
     if not HEIGHTMAP.exists():
         print(f"skipped: there is no {HEIGHTMAP}; set STREW_TEST_DATA")
         return 0
-    met = True
     with tempfile.TemporaryDirectory() as name:
-        mesh = Path(name) / "land.glb"
-        for case in CASES:
-            recipe = write_recipe(Path(name) / f"{case.name}.json", case.pattern)
-            if not mesh.exists():
-                print(run_once([PROGRAMS / "strew_bench_surface", recipe, mesh]).output, end="")
-            peer_instances, peer = time_peer(case)
-            ours = time_ours(on_mesh(recipe, mesh))
-            instances = json.loads(ours.output)["layers"][0]["instances"]
-            print(f"{case.name}: Blender {peer_instances} instances in {1000 * peer:.0f} ms; Strew "
-                  f"{instances} in {1000 * ours.seconds:.0f} ms and {ours.peak_megabytes:.0f} MB")
-            what, ratio = f"{case.name} on a mesh, times Blender", peer / ours.seconds
-            if "spacing" in case.pattern:
-                met &= at_least(what, ratio, 5)
-            else:
-                print(f"{what}: {ratio:.3g}")
-    return 0 if met else 1
+        verdicts = [compare(case, Path(name)) for case in CASES]
+    return 0 if all(verdicts) else 1
 
 
 if __name__ == "__main__":
