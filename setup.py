@@ -2,6 +2,7 @@
 
 CMAKE_ARGS adds to CMake's options.
 """
+# mypy: allow-subclassing-any
 import os
 import re
 import shlex
@@ -10,8 +11,8 @@ import subprocess
 from pathlib import Path
 from typing import Any
 
-from setuptools import Distribution, setup
-from setuptools.command.build_ext import build_ext
+from setuptools import Distribution, setup  # type: ignore[import]
+from setuptools.command.build_ext import build_ext  # type: ignore[import]
 
 ROOT = Path(__file__).resolve().parent
 

@@ -325,6 +325,14 @@ STREW_API strew_error* strew_editor_add(strew_editor* editor, const char* layer,
                                         const char* asset, const strew_hand_edit* how,
                                         const strew_control* control,
                                         const strew_changes** changes);
+/** `replacement` is another asset of the layer, or else a mesh as the recipe would name it. */
+STREW_API strew_error* strew_editor_replace_asset(strew_editor* editor, const char* layer,
+                                                  const char* asset, const char* replacement,
+                                                  const strew_control* control,
+                                                  const strew_changes** changes);
+STREW_API strew_error* strew_editor_remove_asset(strew_editor* editor, const char* layer,
+                                                 const char* asset, const strew_control* control,
+                                                 const strew_changes** changes);
 /** Holds instances as they stand. A lock needs a region. */
 STREW_API strew_error* strew_editor_lock(strew_editor* editor, const strew_scatter_options* where,
                                          const strew_control* control,

@@ -17,6 +17,7 @@ using namespace strew::c;
 struct strew_editor {
   strew_editor(const strew_recipe& recipe, const Caller& caller)
       : folder(recipe.folder),
+        load_options(recipe.options),
         saved(recipe),
         progress(caller.control().progress),
         editor(load(recipe, caller, inputs), {.control = forwarding(caller.control())}) {
@@ -36,6 +37,7 @@ struct strew_editor {
   static constexpr auto kKind = Kind::editor;
   Kind kind = kKind;
   Path folder;
+  LoadOptions load_options;
   SavedLog saved;
   std::vector<Path> inputs;
   std::function<bool(double)> progress;
@@ -160,6 +162,24 @@ Stroke stroke_from(const strew_stroke& given, const Path& folder, Warnings& warn
   return stroke;
 }
 
+Asset replacement_from(const strew_editor& editor, const std::string& layer,
+                       const std::string& text, Warnings& warnings) {
+  const Scene& scene = editor.editor.scene();
+  for (const LayerInfo& candidate : scene.info().layers) {
+    for (const AssetInfo& asset : candidate.assets) {
+      if (candidate.name == layer && asset.name == text) {
+        return {.name = text};
+      }
+    }
+  }
+  if (!text.starts_with("builtin:") && !path_from(text.c_str(), "replacement").has_extension()) {
+    return {.name = text};
+  }
+  Asset asset{.mesh = text};
+  load_asset(asset, scene.recipe(), editor.folder, editor.load_options, warnings);
+  return asset;
+}
+
 }  // namespace
 
 strew_error* strew_editor_create(const strew_recipe* recipe, const strew_control* control,
@@ -220,6 +240,28 @@ strew_error* strew_editor_add(strew_editor* editor, const char* layer, double x,
   return run_edit(editor, control, changes, [&](Editor& target) {
     return target.add(text_from(layer, "layer"), {finite_number(x, "x"), finite_number(z, "z")},
                       text_or_empty(asset), hand_edit_from(how));
+  });
+}
+
+strew_error* strew_editor_replace_asset(strew_editor* editor, const char* layer, const char* asset,
+                                        const char* replacement, const strew_control* control,
+                                        const strew_changes** changes) {
+  return run_edit(editor, control, changes, [&](Editor& target) {
+    const std::string name = text_from(layer, "layer");
+    Warnings warnings;
+    Changes made = target.replace_asset(
+        name, text_from(asset, "asset"),
+        replacement_from(*editor, name, text_from(replacement, "replacement"), warnings));
+    made.warnings.insert(made.warnings.begin(), warnings.begin(), warnings.end());
+    return made;
+  });
+}
+
+strew_error* strew_editor_remove_asset(strew_editor* editor, const char* layer, const char* asset,
+                                       const strew_control* control,
+                                       const strew_changes** changes) {
+  return run_edit(editor, control, changes, [&](Editor& target) {
+    return target.remove_asset(text_from(layer, "layer"), text_from(asset, "asset"));
   });
 }
 

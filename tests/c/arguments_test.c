@@ -46,6 +46,8 @@ void nulls_are_errors(const World* world) {
   NO_NULL(strew_editor_remove(world->editor, NULL, NULL, 0, NULL, NULL));
   NO_NULL(strew_editor_add(world->editor, NULL, 0, 0, NULL, NULL, NULL, NULL));
   REFUSED(strew_editor_lock(world->editor, NULL, NULL, NULL), "region");
+  NO_NULL(strew_editor_replace_asset(world->editor, "trees", "pine", NULL, NULL, NULL));
+  NO_NULL(strew_editor_remove_asset(world->editor, "trees", NULL, NULL, NULL));
   NO_NULL(strew_editor_unlock(NULL, NULL, NULL, NULL));
   NO_NULL(strew_editor_undo(NULL, NULL, NULL));
   NO_NULL(strew_editor_redo(NULL, NULL, NULL));

@@ -237,7 +237,10 @@ def test_changes_track_the_world_and_the_saved_log_gives_it_again(recipe):
                  lambda: editor.reapply("trees", line, scale=[2, 3]),
                  lambda: editor.edit("rocks", rock.id, move=(1, 0, 0), scale=2),
                  lambda: editor.add("trees", CENTRE, "pine", rotate=(0, 90, 0)),
-                 lambda: editor.remove("rocks", [rock.id]), editor.undo, editor.undo, editor.redo):
+                 lambda: editor.remove("rocks", [rock.id]), editor.undo, editor.undo, editor.redo,
+                 lambda: editor.replace_asset("trees", "bush", "builtin:rock"), editor.undo,
+                 lambda: editor.replace_asset("trees", "bush", "pine"), editor.undo,
+                 lambda: editor.remove_asset("trees", "bush")):
         changes = edit()
         assert len(changes.added) + len(changes.removed) + len(changes.changed) > 0
         for one in changes.removed:

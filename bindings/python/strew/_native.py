@@ -151,6 +151,8 @@ PARAMETERS: dict[str, list[Any]] = {
     "editor_edit": [_HANDLE, _TEXT, _IDS, c_size_t, HandEdit, Control, _NEW],
     "editor_remove": [_HANDLE, _TEXT, _IDS, c_size_t, Control, _NEW],
     "editor_add": [_HANDLE, _TEXT, c_double, c_double, _TEXT, HandEdit, Control, _NEW],
+    "editor_replace_asset": [_HANDLE, _TEXT, _TEXT, _TEXT, Control, _NEW],
+    "editor_remove_asset": [_HANDLE, _TEXT, _TEXT, Control, _NEW],
     "editor_lock": [_HANDLE, ScatterOptions, Control, _NEW],
     "editor_unlock": [_HANDLE, ScatterOptions, Control, _NEW],
     "editor_undo": [_HANDLE, Control, _NEW],

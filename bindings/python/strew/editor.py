@@ -157,6 +157,14 @@ class Editor(Owner):
         return self._run("add", given.text(layer, "layer"), *given.numbers(at, "at", 2),
                          given.text(asset, "asset"), _hand_edit(None, rotate, scale))
 
+    def replace_asset(self, layer: str, asset: str, replacement: PathLike) -> Changes:
+        """`replacement` is another asset of the layer, or a mesh as the recipe would name it."""
+        return self._run("replace_asset", given.text(layer, "layer"), given.text(asset, "asset"),
+                         given.path(replacement, "replacement"))
+
+    def remove_asset(self, layer: str, asset: str) -> Changes:
+        return self._run("remove_asset", given.text(layer, "layer"), given.text(asset, "asset"))
+
     def lock(self, region: Sequence[float], layers: Names = ()) -> Changes:
         """Holds the instances in x0, z0, x1, z1 as they stand."""
         return self._run("lock", given.where(region, layers))
