@@ -33,7 +33,7 @@ class BuildNative(build_ext):
         # A developer's build is used as it is, but never started without its tests.
         if not (build / "CMakeCache.txt").exists():
             build = ROOT / "build-wheel"
-            options = ["-DSTREW_BUILD_TESTS=OFF", *options]
+            options = ["-DSTREW_BUILD_TESTS=OFF", "-DSTREW_INSTALL=OFF", *options]
             if os.name != "nt" and shutil.which("ninja"):
                 os.environ.setdefault("CMAKE_GENERATOR", "Ninja")
         cmake("-S", ROOT, "-B", build, *options)
