@@ -12,6 +12,7 @@
 #include "recipe_options.hpp"
 #include "strew/field.hpp"
 #include "strew/io/rasters.hpp"
+#include "terrain_options.hpp"
 
 namespace strew::cli {
 namespace {
@@ -62,7 +63,7 @@ std::optional<Range> range_from(const Arguments& arguments) {
 
 // Checked first, so that a slip costs no baking.
 bool holds_floats(const std::filesystem::path& output) {
-  std::string extension = output.extension().string();
+  std::string extension = to_text(output.extension());
   std::transform(extension.begin(), extension.end(), extension.begin(),
                  [](char letter) { return static_cast<char>(letter | ' '); });
   if (extension != ".png" && extension != ".exr") {

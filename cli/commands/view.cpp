@@ -30,7 +30,8 @@ class PageFolder {
       return;
     }
     do {
-      path_ = fs::temp_directory_path() / fmt::format("strew-view-{:08x}", std::random_device()());
+      path_ = fs::temp_directory_path() /
+              to_path(fmt::format("strew-view-{:08x}", std::random_device()()));
     } while (!fs::create_directory(path_));
     fs::permissions(path_, fs::perms::owner_all);
   }
