@@ -1,13 +1,17 @@
 cmake_minimum_required(VERSION 3.22)
-project(Strew VERSION 1.0.0 LANGUAGES C CXX)
+set(parent_version "${CMAKE_PROJECT_VERSION}")
+project(Strew VERSION 1.0.0 DESCRIPTION "Scatters trees, grass and rocks on terrain"
+        LANGUAGES C CXX)
 
 option(STREW_BUILD_IO "Build the file formats, the baker and the CLI" ON)
 option(STREW_BUILD_TESTS "Build the tests, benchmarks and examples" ${PROJECT_IS_TOP_LEVEL})
-option(STREW_WARNINGS_AS_ERRORS "Fail on any compiler warning" "$ENV{CI}")
+option(STREW_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
 
 include(cmake/Targets.cmake)
 if(PROJECT_IS_TOP_LEVEL)
   include(cmake/TopLevel.cmake)
+else()
+  include(cmake/Subproject.cmake)
 endif()
 
 include(cmake/Scatter.cmake)
@@ -27,4 +31,11 @@ if(STREW_BUILD_TESTS AND STREW_BUILD_IO)
   add_subdirectory(benchmarks)
   add_subdirectory(examples)
   add_subdirectory(tools)
+endif()
+
+if(STREW_INSTALL)
+  include(cmake/Install.cmake)
+  if(PROJECT_IS_TOP_LEVEL)
+    include(cmake/Package.cmake)
+  endif()
 endif()

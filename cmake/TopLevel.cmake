@@ -1,5 +1,7 @@
 # Conveniences of our own build, which a parent project never sees.
 
+option(STREW_WARNINGS_AS_ERRORS "Fail on any compiler warning" "$ENV{CI}")
+
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
