@@ -56,9 +56,8 @@ install(DIRECTORY include/ TYPE INCLUDE COMPONENT development)
 install(FILES LICENSE DESTINATION ${doc_dir} RENAME copyright COMPONENT runtime)
 install(FILES README.md LICENSE DESTINATION ${doc_dir} COMPONENT data)
 install(DIRECTORY docs DESTINATION ${doc_dir} COMPONENT data)
-# The viewer is inside the CLI, and pip installs the Python package.
-install(DIRECTORY bindings/ DESTINATION ${STREW_DATA_DIR} COMPONENT data
-        REGEX "/bindings/(python|viewer)$" EXCLUDE PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY bindings/c bindings/godot bindings/shaders bindings/unity
+        DESTINATION ${STREW_DATA_DIR} COMPONENT data)
 
 strew_install_targets(scatter strew_scatter)
 strew_install_pkg_config(strew-scatter "Strew's placement alone, for C++20"
@@ -66,6 +65,19 @@ strew_install_pkg_config(strew-scatter "Strew's placement alone, for C++20"
 # Builds all that is installed.
 add_custom_target(strew_installables ALL)
 add_dependencies(strew_installables strew_scatter)
+
+# The importers for Blender and Unreal each get a copy of the reader that they share.
+file(GLOB_RECURSE importer_sources CONFIGURE_DEPENDS
+     bindings/blender/*.py bindings/reader/*.py bindings/unreal/*.py)
+set(pack ${PROJECT_SOURCE_DIR}/bindings/reader/pack.cmake)
+add_custom_command(OUTPUT ${staged}/strew_blender.zip DEPENDS ${pack} ${importer_sources}
+                   COMMAND ${CMAKE_COMMAND} -E rm -rf strew_unreal
+                   COMMAND ${CMAKE_COMMAND} -P ${pack} WORKING_DIRECTORY ${staged} VERBATIM)
+add_custom_target(strew_importers DEPENDS ${staged}/strew_blender.zip)
+add_dependencies(strew_installables strew_importers)
+install(FILES ${staged}/strew_blender.zip DESTINATION ${STREW_DATA_DIR}/blender COMPONENT data)
+install(DIRECTORY ${staged}/strew_unreal DESTINATION ${STREW_DATA_DIR}/unreal COMPONENT data)
+
 if(NOT STREW_BUILD_IO)
   return()
 endif()

@@ -8,6 +8,7 @@ import shlex
 import shutil
 import subprocess
 import urllib.request
+import zipfile
 
 import pytest
 
@@ -146,6 +147,17 @@ def test_no_installed_file_names_the_checkout_or_the_prefix(prefix):
         assert str(prefix.parent) not in file.read_text(), file
     for file in [prefix / "bin/strew", *prefix.rglob("*.so")]:
         assert not re.search("RPATH|RUNPATH", run("readelf", "-d", file))
+
+
+def test_the_importers_are_installed_whole(prefix):
+    data = prefix / "share/strew"
+    assert "strew_blender/strew_reader/layouts.py" in zipfile.ZipFile(
+        data / "blender/strew_blender.zip").namelist()
+    for name in ("unreal/strew_unreal/strew_reader/layouts.py", "godot/strew_plants.gd",
+                 "unity/Strew/Editor/StrewImporter.cs"):
+        assert (data / name).is_file()
+    elsewhere = {"python", "reader", "viewer"}
+    assert set(os.listdir(data)) == set(os.listdir(ROOT / "bindings")) - elsewhere
 
 
 def test_the_installed_viewer_serves_its_page(prefix, job):
