@@ -57,7 +57,9 @@ void read_option(const Arguments& arguments, const std::string& name, double& nu
 }
 
 std::filesystem::path with_suffix(const std::filesystem::path& path, const std::string& suffix) {
-  return (path.parent_path() / path.stem()).concat(suffix).concat(path.extension().native());
+  return (path.parent_path() / path.stem())
+      .concat(to_path(suffix).native())
+      .concat(path.extension().native());
 }
 
 int run_naming_options(int (*run)(const Arguments&), const Arguments& arguments) {

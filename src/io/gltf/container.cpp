@@ -57,7 +57,8 @@ bool is_taken(const fs::path& path) {
 
 fs::path unused_name(const fs::path& bin, std::string_view ending) {
   for (int number = 1;; ++number) {
-    fs::path name = fs::path(bin).replace_extension(fmt::format(".{}.{}", number, ending));
+    fs::path name = bin;
+    name.replace_extension(resolve_path({}, fmt::format(".{}.{}", number, ending)));
     if (!is_taken(name)) {
       return name;
     }

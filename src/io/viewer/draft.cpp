@@ -37,7 +37,7 @@ Draft::~Draft() {
 
 std::filesystem::path Draft::add(const std::string& name) {
   files_.push_back(kPageFolder + ("/" + name));
-  return draft_ / "new" / name;
+  return resolve_path(draft_ / "new", name);
 }
 
 std::vector<std::string> Draft::publish(std::string_view index_html) {
