@@ -48,6 +48,7 @@ class Descent {
 
  private:
   static constexpr std::size_t kRaysHandedOver = 1024;
+  static constexpr std::size_t kLeavesHandedOver = 32;
   static constexpr bool kWide = kShape == surface::RayShape::column;
 
   // On the map.
@@ -84,12 +85,18 @@ class Descent {
     const F32 z0 = f32(box.min.z);
     const F32 z1 = f32(box.max.z);
     std::size_t kept = to.count;
+    const std::size_t count = from.count;
+    // While there are many, the pattern's order leaves long stretches that miss.
+    const bool in_stretches = count > 64 * kLanes;
     const auto add = [&](std::size_t i, auto live) HWY_ATTR {
       const F32 x = load(from_x + i);
       const F32 z = load(from_z + i);
       const F32 reach = kWide ? load(from_reach + i) : f32(0);
-      const auto inside =
-          hn::And(live, hn::Max(hn::Max(x0 - x, x - x1), hn::Max(z0 - z, z - z1)) <= reach);
+      const F32 outside = hn::Max(hn::Max(x0 - x, x - x1), hn::Max(z0 - z, z - z1));
+      const auto inside = hn::And(live, outside <= reach);
+      if (in_stretches && hn::AllFalse(kF32, inside)) {
+        return;
+      }
       store_kept(x, inside, to_x + kept);
       store_kept(z, inside, to_z + kept);
       store_kept(load(from_point + i), inside, to_point + kept);
@@ -98,7 +105,6 @@ class Descent {
       }
       kept += hn::CountTrue(kF32, inside);
     };
-    const std::size_t count = from.count;
     std::size_t i = 0;
     for (; i + kLanes < count; i += kLanes) {
       add(i, hn::FirstN(kF32, kLanes));
@@ -149,7 +155,7 @@ class Descent {
       hwy::Prefetch(indices + 3 * std::size_t{leaf.count} - 1);
     }
     arrivals_.leaves.push_back({&leaf, arrivals_.rays.count});
-    if (arrivals_.rays.count >= kRaysHandedOver) {
+    if (arrivals_.rays.count >= kRaysHandedOver || arrivals_.leaves.size() == kLeavesHandedOver) {
       hand_over();
     }
   }
@@ -157,15 +163,22 @@ class Descent {
   void hand_over() {
     const surface::Triangles triangles = mesh_.triangles();
     const surface::Tree& tree = mesh_.tree();
-    surface::Face* face =
-        arrivals_.faces.reserve(arrivals_.leaves.size() * surface::Node::kMostHeld);
+    surface::LeafFaces* faces = arrivals_.faces.reserve(arrivals_.leaves.size());
     for (const surface::Arrivals::Leaf& leaf : arrivals_.leaves) {
       const surface::Node node = *leaf.node;
       for (std::uint32_t i = 0; i < node.count; ++i) {
         const std::uint32_t triangle = tree.triangle_in(node, i);
-        *face++ = {triangles.vertex(triangle, 0), triangles.vertex(triangle, 1),
-                   triangles.vertex(triangle, 2), triangle};
+        const auto copy = [&](const Vec3& from, surface::LeafFaces::Corner& to) HWY_ATTR {
+          to.x[i] = from.x;
+          to.y[i] = from.y;
+          to.z[i] = from.z;
+        };
+        copy(triangles.vertex(triangle, 0), faces->a);
+        copy(triangles.vertex(triangle, 1), faces->b);
+        copy(triangles.vertex(triangle, 2), faces->c);
+        faces->triangle[i] = triangle;
       }
+      ++faces;
     }
     take_(arrivals_);
     arrivals_.leaves.clear();

@@ -1,6 +1,7 @@
 // Takes a batch of points down a mesh's tree together, and hands over those that reach each leaf.
 #pragma once
 
+#include <array>
 #include <functional>
 #include <vector>
 
@@ -25,21 +26,27 @@ struct Rays {
 
 enum class RayShape { line, column };
 
-/// A copy of a triangle, for kernels that would otherwise wait for memory.
-struct Face {
-  Vec3 a, b, c;
-  std::uint32_t triangle;
+/// Copies of a leaf's triangles, for kernels that would otherwise wait for memory. Values past the
+/// leaf's count mean nothing.
+struct LeafFaces {
+  struct Corner {
+    std::array<float, Node::kMostHeld> x, y, z;
+
+    [[nodiscard]] Vec3 operator[](std::size_t face) const { return {x[face], y[face], z[face]}; }
+  };
+  Corner a, b, c;
+  std::array<std::uint32_t, Node::kMostHeld> triangle;
 };
 
 /// Some leaves: for each, its faces and the rays that touch its box.
 struct Arrivals {
   struct Leaf {
     const Node* node;
-    std::size_t rays_end;  ///< Its rays, like its faces, start where the last leaf's end.
+    std::size_t rays_end;  ///< Its rays start where the last leaf's end.
   };
   std::vector<Leaf> leaves;
   Rays rays;
-  Buffer<Face> faces;
+  Buffer<LeafFaces> faces;
 };
 
 /// Calls `take` with a cacheful of leaves at a time.

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <limits>
 #include <optional>
+#include <span>
 
 #include "core/portable_math.hpp"
 #include "surface/ground.hpp"
@@ -35,8 +36,9 @@ struct Probes {
 
 struct GapScratch {
   SampleColumns centres, beyond;
+  Buffer<double> heights;
   Buffer<Base> on_terrain;
-  std::vector<Sheet> sheets;
+  Buffer<Sheet> sheets;
   Probes own, missed;
   std::vector<bool> overhangs;
 };
@@ -229,28 +231,32 @@ void SurfaceGround::measure_gaps(const Points& points, const Base* bases, float*
                                  Scratch& scratch) const {
   constexpr std::size_t kProbesInABatch = 32768;
   auto& memory = scratch.get<GapScratch>();
-  const Footing footing = memory.centres.footing(points.count);
+  Footing footing = memory.centres.footing(points.count);
+  footing.height = memory.heights.reserve(points.count);
   sample(points, memory.centres.samples(points.count), footing, scratch);
   std::fill_n(gaps, points.count, 0.0F);
-  Base* on_terrain = memory.on_terrain.reserve(points.count);
+  if (terrain_ && overlap(terrain_->extent(), points.box)) {
+    Base* on_terrain = memory.on_terrain.reserve(points.count);
+    for (std::size_t i = 0; i < points.count; ++i) {
+      const bool grounded = memory.centres.factor[i] > 0;
+      on_terrain[i] = grounded && footing.surface[i] == kOnTerrain ? bases[i] : Base{};
+    }
+    terrain_->measure_gaps(points, on_terrain, gaps, scratch);
+  }
   float widest = 0;
   for (std::size_t i = 0; i < points.count; ++i) {
-    const bool grounded = memory.centres.factor[i] > 0;
-    on_terrain[i] = grounded && footing.surface[i] == kOnTerrain ? bases[i] : Base{};
     widest = std::max(widest, bases[i].radius);
-  }
-  if (terrain_ && overlap(terrain_->extent(), points.box)) {
-    terrain_->measure_gaps(points, on_terrain, gaps, scratch);
   }
   const Box box = points.box.grown(units_up(widest) + 4);
   memory.own.probes.clear();
   memory.overhangs.assign(points.count, false);
+  std::span<Sheet> sheets;
   // Calls `look(sheet)` for each base on the part, and drops the probes that it lists.
   const auto measure = [&](const Part& part, const auto& look) {
-    for (const Sheet& sheet : memory.sheets) {
+    for (const Sheet& sheet : sheets) {
       look(sheet);
       const std::size_t waiting = memory.own.probes.size();
-      if (waiting >= kProbesInABatch || (waiting > 0 && &sheet == &memory.sheets.back())) {
+      if (waiting >= kProbesInABatch || (waiting > 0 && &sheet == &sheets.back())) {
         drop_probes(*this, *part.mesh, box, gaps, scratch);
       }
     }
@@ -259,15 +265,15 @@ void SurfaceGround::measure_gaps(const Points& points, const Base* bases, float*
     if (!overlap(part.mesh->extent(), points.box)) {
       continue;
     }
-    memory.sheets.clear();
+    Sheet* const first = memory.sheets.reserve(points.count);
+    Sheet* next = first;
     for (std::uint32_t i = 0; i < points.count; ++i) {
       if (footing.surface[i] == part.number && bases[i].radius > 0) {
-        const MapPoint at = points[i];
-        const double height = plane_over(*part.mesh, footing.triangle[i], at).height;
-        memory.sheets.push_back({{at.x, height, at.z}, bases[i], i});
+        *next++ = {{points[i].x, footing.height[i], points[i].z}, bases[i], i};
       }
     }
-    survey_sheets(*part.mesh, memory.sheets, scratch);
+    sheets = {first, next};
+    survey_sheets(*part.mesh, sheets, scratch);
     measure(part, [&](const Sheet& sheet) {
       if (sheet.unbroken()) {
         widen(gaps[sheet.row], sheet.gap);

@@ -19,7 +19,8 @@ struct Part {
 /// What each point of a batch stands on.
 struct Footing {
   std::uint32_t* surface;
-  std::uint32_t* triangle;  ///< Of no particular value on the terrain.
+  std::uint32_t* triangle;   ///< Of no particular value on the terrain.
+  double* height = nullptr;  ///< Likewise, and optional: of the triangle, before rounding.
 };
 
 /// GroundSamples and Footing with memory of their own.

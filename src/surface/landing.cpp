@@ -15,6 +15,7 @@ namespace strew::HWY_NAMESPACE {
 
 struct StagedPlanes {
   StagedPoints a, b, c;
+  alignas(64) std::array<double, kStagedRows> height;
   alignas(64) std::array<std::int32_t, kStagedRows> y;
   alignas(64) std::array<float, kStagedRows> gradient_x, gradient_z;
 };
@@ -42,6 +43,7 @@ HWY_INLINE void find_planes(const Point& origin, const Points& points, std::size
     const F64 height =
         hn::Min(hn::Max(a.y - along_x * a.x - along_z * a.z, least_of(a.y, b.y, c.y)),
                 most_of(a.y, b.y, c.y));
+    store(height, &staged.height[i]);
     // The offset makes it positive, so that truncating rounds down.
     const auto y =
         hn::DemoteTo(kNarrow<std::int32_t>, height * f64(kUnitsPerMetre) + f64(0.5 + kHighestUnit));
@@ -86,6 +88,11 @@ void land_points(const surface::Part& part, const Points& points, const std::uin
       keep(load(&staged.gradient_z[i]), out.gradient_z);
       keep(u32(part.number), footing.surface);
       keep(load(hit + i), footing.triangle);
+    }
+    for (std::size_t i = 0; footing.height != nullptr && i < count; ++i) {
+      if (footing.surface[first + i] == part.number) {
+        footing.height[first + i] = staged.height[i];
+      }
     }
   }
 }

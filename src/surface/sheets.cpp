@@ -4,7 +4,7 @@
 #include "surface/sheets.hpp"
 
 #include <algorithm>
-#include <bit>
+#include <limits>
 
 #include "core/simd.hpp"
 #include "surface/descent.hpp"
@@ -131,38 +131,46 @@ HWY_INLINE void survey_pairs(const Point& origin, std::size_t i, StagedPairs& st
   store(pick(counts, marks, hn::Zero(kU64)), &staged.marks[i]);
 }
 
+// On the map.
+struct FaceBoxes {
+  std::array<float, surface::Node::kMostHeld> x0, x1, z0, z1;
+
+  HWY_INLINE explicit FaceBoxes(const surface::LeafFaces& faces) {
+    const auto& [a, b, c, triangle] = faces;
+    for (std::size_t i = 0; i < x0.size(); i += kLanes) {
+      store(least_of(load(&a.x[i]), load(&b.x[i]), load(&c.x[i])), &x0[i]);
+      store(most_of(load(&a.x[i]), load(&b.x[i]), load(&c.x[i])), &x1[i]);
+      store(least_of(load(&a.z[i]), load(&b.z[i]), load(&c.z[i])), &z0[i]);
+      store(most_of(load(&a.z[i]), load(&b.z[i]), load(&c.z[i])), &z1[i]);
+    }
+  }
+};
+
 // Lists the pairs whose boxes touch, and returns their number.
 HWY_INLINE std::size_t list_pairs(const surface::Arrivals& arrivals, surface::SheetScratch& out) {
   const surface::Rays& rays = arrivals.rays;
   std::uint32_t* sheets = out.sheet.reserve(rays.count * surface::Node::kMostHeld);
   std::uint32_t* faces = out.face.reserve(rays.count * surface::Node::kMostHeld);
-  const surface::Face* all = arrivals.faces.data();
   std::size_t count = 0;
   std::size_t begin = 0;
-  std::uint32_t first_face = 0;
-  for (const auto& [node, end] : arrivals.leaves) {
-    const std::uint32_t last_face = first_face + node->count;
+  for (std::size_t leaf = 0; leaf < arrivals.leaves.size(); ++leaf) {
+    const auto [node, end] = arrivals.leaves[leaf];
+    const FaceBoxes boxes(arrivals.faces[leaf]);
     for (std::size_t i = begin; i < end; i += kLanes) {
       const F32 x = load(&rays.x[i]);
       const F32 z = load(&rays.z[i]);
       const F32 reach = pick(hn::FirstN(kF32, std::min(kLanes, end - i)), load(&rays.reach[i]),
                              f32(-std::numeric_limits<float>::infinity()));
       const U32 sheet = load(&rays.point[i]);
-      for (std::uint32_t face = first_face; face < last_face; ++face) {
-        const auto outside = [&](float Vec3::*on, F32 at) HWY_ATTR {
-          const F32 a = f32(all[face].a.*on);
-          const F32 b = f32(all[face].b.*on);
-          const F32 c = f32(all[face].c.*on);
-          return hn::Max(least_of(a, b, c) - at, at - most_of(a, b, c));
-        };
-        const auto touch = hn::Max(outside(&Vec3::x, x), outside(&Vec3::z, z)) < reach;
+      for (std::size_t k = 0, held = node->count; k < held; ++k) {
+        const auto touch = hn::Max(hn::Max(f32(boxes.x0[k]) - x, x - f32(boxes.x1[k])),
+                                   hn::Max(f32(boxes.z0[k]) - z, z - f32(boxes.z1[k]))) < reach;
         store_kept(sheet, touch, sheets + count);
-        store(u32(face), faces + count);
+        store(u32(static_cast<std::uint32_t>(leaf * surface::Node::kMostHeld + k)), faces + count);
         count += hn::CountTrue(kF32, touch);
       }
     }
     begin = end;
-    first_face = last_face;
   }
   return count;
 }
@@ -170,7 +178,7 @@ HWY_INLINE std::size_t list_pairs(const surface::Arrivals& arrivals, surface::Sh
 void survey_arrivals(const Point& origin, const surface::Arrivals& arrivals, surface::Sheet* sheets,
                      surface::SheetScratch& pairs) {
   const std::size_t total = list_pairs(arrivals, pairs);
-  const surface::Face* faces = arrivals.faces.data();
+  const surface::LeafFaces* leaves = arrivals.faces.data();
   StagedPairs staged;
   for (std::size_t first = 0; first < total; first += kStagedRows) {
     const std::size_t count = std::min(kStagedRows, total - first);
@@ -179,10 +187,11 @@ void survey_arrivals(const Point& origin, const surface::Arrivals& arrivals, sur
     // The last pair fills the last vector.
     for (std::size_t i = 0; i < hwy::RoundUpTo(count, kDoubleLanes); ++i) {
       const surface::Sheet& sheet = sheets[sheet_of[std::min(i, count - 1)]];
-      const surface::Face& face = faces[face_of[std::min(i, count - 1)]];
-      staged.a.set(i, face.a);
-      staged.b.set(i, face.b);
-      staged.c.set(i, face.c);
+      const std::uint32_t face = face_of[std::min(i, count - 1)];
+      const surface::LeafFaces& leaf = leaves[face / surface::Node::kMostHeld];
+      staged.a.set(i, leaf.a[face % surface::Node::kMostHeld]);
+      staged.b.set(i, leaf.b[face % surface::Node::kMostHeld]);
+      staged.c.set(i, leaf.c[face % surface::Node::kMostHeld]);
       staged.u.set(i, sheet.base.u);
       staged.v.set(i, sheet.base.v);
       staged.radius[i] = sheet.base.radius;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
-#include <span>
+#include <type_traits>
 
 #include "core/simd.hpp"
 #include "surface/descent.hpp"
@@ -35,61 +35,124 @@ struct RayScratch {
 HWY_BEFORE_NAMESPACE();
 namespace strew::HWY_NAMESPACE {
 
+struct CornerLanes {
+  F32 x, y, z;
+};
+
+struct FaceLanes {
+  CornerLanes a, b, c;
+  U32 triangle;
+};
+
+// `choose` makes lanes of one of the leaf's arrays.
+template <class Choose>
+HWY_INLINE FaceLanes face_of(const surface::LeafFaces& faces, const Choose& choose) {
+  return {{choose(faces.a.x), choose(faces.a.y), choose(faces.a.z)},
+          {choose(faces.b.x), choose(faces.b.y), choose(faces.b.z)},
+          {choose(faces.c.x), choose(faces.c.y), choose(faces.c.z)},
+          choose(faces.triangle)};
+}
+
+HWY_INLINE FaceLanes same_face(const surface::LeafFaces& faces, std::size_t index) {
+  return face_of(faces, [index](const auto& values) HWY_ATTR {
+    return hn::Set(hn::ScalableTag<std::decay_t<decltype(values[0])>>(), values[index]);
+  });
+}
+
+HWY_INLINE FaceLanes own_faces(const surface::LeafFaces& faces, I32 indices) {
+  return face_of(faces, [indices](const auto& values) HWY_ATTR {
+    constexpr hn::ScalableTag<std::decay_t<decltype(values[0])>> kTag;
+    const auto lanes = hn::IndicesFromVec(kTag, indices & i32(kLanes - 1));
+    auto chosen = hn::TableLookupLanes(load(values.data()), lanes);
+    for (std::size_t first = kLanes; first < values.size(); first += kLanes) {
+      chosen = pick(indices < i32(static_cast<std::int32_t>(first)), chosen,
+                    hn::TableLookupLanes(load(&values[first]), lanes));
+    }
+    return chosen;
+  });
+}
+
 // Corners are taken from the ray, so an edge's weight in one triangle is exactly the negative of
 // its weight in the neighbour, and no ray slips between them.
-HWY_INLINE void try_face(const surface::Tracing& job, const surface::Face& face, F32 x, F32 z,
-                         F32& best_y, U32& best) {
+struct Weights {
+  F32 ax, az, bx, bz, cx, cz;
+  F32 on_a, on_b, on_c, least, most;
+
+  HWY_INLINE Weights(const FaceLanes& face, F32 x, F32 z)
+      : ax(face.a.x - x),
+        az(face.a.z - z),
+        bx(face.b.x - x),
+        bz(face.b.z - z),
+        cx(face.c.x - x),
+        cz(face.c.z - z),
+        on_a(bz * cx - bx * cz),
+        on_b(cz * ax - cx * az),
+        on_c(az * bx - ax * bz),
+        least(least_of(on_a, on_b, on_c)),
+        most(most_of(on_a, on_b, on_c)) {}
+};
+
+struct BestHits {
+  F32 y;
+  U32 triangle;
+};
+
+HWY_INLINE void try_face(const surface::Tracing& job, const FaceLanes& face, F32 x, F32 z,
+                         BestHits& best) {
   const auto& [a, b, c, triangle] = face;
-  const F32 ax = f32(a.x) - x;
-  const F32 az = f32(a.z) - z;
-  const F32 bx = f32(b.x) - x;
-  const F32 bz = f32(b.z) - z;
-  const F32 cx = f32(c.x) - x;
-  const F32 cz = f32(c.z) - z;
-  const F32 on_a = bz * cx - bx * cz;
-  const F32 on_b = cz * ax - cx * az;
-  const F32 on_c = az * bx - ax * bz;
-  const F32 least = hn::Min(hn::Min(on_a, on_b), on_c);
-  const F32 most = hn::Max(hn::Max(on_a, on_b), on_c);
+  const auto [ax, az, bx, bz, cx, cz, on_a, on_b, on_c, least, most] = Weights(face, x, z);
   const F32 zero = f32(0);
   auto hit = hn::And(least >= zero, most > zero);
   if (job.faces == surface::Faces::all) {
     hit = hn::Or(hit, hn::And(most <= zero, least < zero));
   }
   // Rounding can put a ray that is far along the line of a sliver inside it.
-  const F32 outside = hn::Max(hn::Max(hn::Min(hn::Min(ax, bx), cx), hn::Min(hn::Min(az, bz), cz)),
-                              hn::Neg(hn::Min(hn::Max(hn::Max(ax, bx), cx),  //
-                                              hn::Max(hn::Max(az, bz), cz))));
-  const F32 y = f32(a.y) + (on_b * f32(b.y - a.y) + on_c * f32(c.y - a.y)) / (on_a + on_b + on_c);
-  const auto earlier = hn::RebindMask(kF32, u32(triangle) < best);
+  const F32 outside = hn::Max(hn::Max(least_of(ax, bx, cx), least_of(az, bz, cz)),
+                              hn::Neg(hn::Min(most_of(ax, bx, cx), most_of(az, bz, cz))));
+  const F32 y = a.y + (on_b * (b.y - a.y) + on_c * (c.y - a.y)) / (on_a + on_b + on_c);
+  const auto earlier = hn::RebindMask(kF32, triangle < best.triangle);
   hit =
       hn::And(hn::And(hit, outside <= zero), hn::And(y >= f32(job.lowest), y <= f32(job.highest)));
-  hit = hn::And(hit, hn::Or(y > best_y, hn::And(y == best_y, earlier)));
-  best_y = pick(hit, y, best_y);
-  best = pick(hit, u32(triangle), best);
+  hit = hn::And(hit, hn::Or(y > best.y, hn::And(y == best.y, earlier)));
+  best = {pick(hit, y, best.y), pick(hit, triangle, best.triangle)};
+}
+
+// A ray usually meets one face of a leaf at most, so a quick test first finds which to try.
+HWY_INLINE BestHits try_leaf(const surface::Tracing& job, const surface::LeafFaces& faces,
+                             std::size_t count, F32 x, F32 z, std::size_t rays) {
+  constexpr std::int32_t kOne = 256;
+  I32 met = i32(0);  // For each face that it may meet, kOne and the face's index.
+  I32 mark = i32(kOne);
+  for (std::size_t i = 0; i < count; ++i, mark = mark + i32(1)) {
+    const Weights weights(same_face(faces, i), x, z);
+    met = pick(weights.least * weights.most < f32(0), met, met + mark);
+  }
+  BestHits best{f32(-std::numeric_limits<float>::infinity()), u32(surface::kNoTriangle)};
+  if (hn::AllFalse(kI32, hn::And(met > i32(2 * kOne - 1), hn::FirstN(kI32, rays)))) {
+    try_face(job, own_faces(faces, met & i32(kOne - 1)), x, z, best);
+    return best;
+  }
+  for (std::size_t i = 0; i < count; ++i) {
+    try_face(job, same_face(faces, i), x, z, best);
+  }
+  return best;
 }
 
 void trace_arrivals(const surface::Tracing& job, const surface::Arrivals& arrivals) {
   const surface::Rays& rays = arrivals.rays;
   float* ys = job.in_leaves.y.reserve(rays.count);
   std::uint32_t* triangles = job.in_leaves.triangle.reserve(rays.count);
-  const surface::Face* faces = arrivals.faces.data();
+  const surface::LeafFaces* faces = arrivals.faces.data();
   std::size_t begin = 0;
   for (const auto& [node, end] : arrivals.leaves) {
-    const std::span own(faces, node->count);
     for (std::size_t i = begin; i < end; i += kLanes) {
-      const F32 x = load(&rays.x[i]);
-      const F32 z = load(&rays.z[i]);
-      F32 best_y = f32(-std::numeric_limits<float>::infinity());
-      U32 best = u32(surface::kNoTriangle);
-      for (const surface::Face& face : own) {
-        try_face(job, face, x, z, best_y, best);
-      }
-      store(best_y, ys + i);
-      store(best, triangles + i);
+      const BestHits best = try_leaf(job, *faces, node->count, load(&rays.x[i]), load(&rays.z[i]),
+                                     std::min(kLanes, end - i));
+      store(best.y, ys + i);
+      store(best.triangle, triangles + i);
     }
     begin = end;
-    faces += own.size();
+    ++faces;
   }
   const std::uint32_t* points = rays.point.data();
   float* top_y = job.topmost.y.data();

@@ -6,9 +6,9 @@
 
 #include <array>
 #include <bit>
-#include <limits>
 #include <numeric>
 #include <span>
+#include <utility>
 
 #include "core/pages.hpp"
 #include "core/parallel.hpp"
@@ -36,6 +36,10 @@ Node run_from(const Triangles& triangles, std::uint32_t first) {
     sides += (own.max.x - own.min.x) + (own.max.z - own.min.z);
     area += (own.max.x - own.min.x) * (own.max.z - own.min.z);
     all = merged(all, own);
+    // Giving up early spares a shuffled model most of its waits for memory.
+    if (i == first + 1 && (all.max.x - all.min.x) + (all.max.z - all.min.z) > kRunLength * sides) {
+      return {all, first, 0, Node::Holds::run};
+    }
   }
   const float width = all.max.x - all.min.x;
   const float length = all.max.z - all.min.z;
@@ -43,26 +47,31 @@ Node run_from(const Triangles& triangles, std::uint32_t first) {
   return {all, first, static_cast<std::uint16_t>(compact ? count : 0), Node::Holds::run};
 }
 
-std::vector<Node> runs_of(const Triangles& triangles, std::size_t threads) {
-  constexpr std::size_t kRunsInAJob = 16384;
-  const std::size_t count = (triangles.count + kRunLength - 1) / kRunLength;
-  std::vector<Node> runs = with_room_for<Node>(count);
-  Node* const all = runs.data();
-  threads = std::clamp<std::size_t>(count / kRunsInAJob, 1, threads);
-  std::vector<std::span<Node>> jobs(slot_count(threads));
+// Calls `work` with each number below `count`, on several threads if there are many.
+template <class Work>
+void for_each_below(std::size_t count, std::size_t threads, const Work& work) {
+  constexpr std::size_t kInAJob = 16384;
+  threads = std::clamp<std::size_t>(count / kInAJob, 1, threads);
+  std::vector<std::size_t> firsts(slot_count(threads));
+  std::size_t next = 0;
   const auto start = [&](std::size_t slot) {
-    const std::size_t done = runs.size();
-    runs.resize(std::min(count, done + kRunsInAJob));
-    jobs[slot] = std::span(runs).subspan(done);
-    return done < count;
+    firsts[slot] = std::exchange(next, next + kInAJob);
+    return firsts[slot] < count;
   };
-  const auto work = [&](std::size_t slot, std::size_t /*worker*/) {
-    for (Node& run : jobs[slot]) {
-      run = run_from(triangles, static_cast<std::uint32_t>(&run - all) * kRunLength);
+  const auto job = [&](std::size_t slot, std::size_t /*worker*/) {
+    for (std::size_t i = firsts[slot], end = std::min(i + kInAJob, count); i < end; ++i) {
+      work(i);
     }
   };
-  run_in_order(threads, {start, work, [](std::size_t /*slot*/) {}});
-  return runs;
+  run_in_order(threads, {start, job, [](std::size_t /*slot*/) {}});
+}
+
+template <class T, class Make>
+std::vector<T> each_made(std::size_t count, std::size_t threads, const Make& make) {
+  std::vector<T> values = with_room_for<T>(count);
+  values.resize(count);
+  for_each_below(count, threads, [&](std::size_t i) { values[i] = make(i); });
+  return values;
 }
 
 // A run or a triangle.
@@ -124,7 +133,8 @@ void sort_by_place(std::span<Item> items) {
   sort_by_digit(halfway, items, kKeyBits);
 }
 
-// Adds the nodes under a new one to `nodes`. `gather` makes one node of up to `few` items.
+// Adds the nodes under a new one to `nodes`, without boxes. `gather` makes one node of up to `few`
+// items.
 template <class Gather>
 Node branch_of(std::span<Item> items, std::size_t few, const Gather& gather,
                std::vector<Node>& nodes, bool stacked = false) {
@@ -154,71 +164,89 @@ Node branch_of(std::span<Item> items, std::size_t few, const Gather& gather,
   for (std::size_t i = 0; i < count; ++i) {
     const Node child = branch_of(quarters[i], few, gather, nodes, differing == 0);
     nodes[node.first + i] = child;
-    node.bounds = i == 0 ? child.bounds : merged(node.bounds, child.bounds);
   }
   return node;
 }
 
-Node branch_of_runs(const std::vector<Node>& runs, std::size_t count, Tree& tree) {
-  std::vector<Item> items = with_room_for<Item>(count);
-  for (std::size_t i = 0; i < runs.size(); ++i) {
-    if (runs[i].count > 0) {
-      items.push_back(item_of(runs[i].bounds, static_cast<std::uint32_t>(i)));
-    }
-  }
+Node branch_of_runs(const std::vector<Node>& runs, std::span<Item> items, Tree& tree) {
   const auto gather = [&](std::span<const Item> few) {
-    Node node{runs[few[0].number].bounds, static_cast<std::uint32_t>(tree.nodes.size()),
-              static_cast<std::uint16_t>(few.size())};
+    const Node node{
+        {}, static_cast<std::uint32_t>(tree.nodes.size()), static_cast<std::uint16_t>(few.size())};
     for (const Item& item : few) {
-      node.bounds = merged(node.bounds, tree.nodes.emplace_back(runs[item.number]).bounds);
+      tree.nodes.push_back(runs[item.number]);
     }
     return node;
   };
   return branch_of(items, 6, gather, tree.nodes);
 }
 
-Node branch_of_strays(const Triangles& triangles, const std::vector<Node>& runs, std::size_t most,
-                      Tree& tree) {
-  std::vector<Item> items = with_room_for<Item>(most);
-  for (const Node& run : runs) {
-    const std::uint32_t end = std::min(run.first + kRunLength, triangles.count);
-    for (std::uint32_t i = run.first + run.count; i < end; ++i) {
-      items.push_back(item_of(triangles.bounds_of(i), i));
+// The strays are the tree's entries, which this sorts.
+Node branch_of_strays(const Triangles& triangles, std::size_t threads, Tree& tree) {
+  std::vector<std::uint32_t>& entries = tree.entries;
+  std::vector<Item> items = each_made<Item>(entries.size(), threads, [&](std::size_t i) {
+    return item_of(triangles.bounds_of(entries[i]), entries[i]);
+  });
+  const auto gather = [&](std::span<const Item> few) {
+    return Node{{},
+                static_cast<std::uint32_t>(few.data() - items.data()),
+                static_cast<std::uint16_t>(few.size()),
+                Node::Holds::entries};
+  };
+  const Node branch = branch_of(items, Node::kMostHeld, gather, tree.nodes);
+  for_each_below(items.size(), threads, [&](std::size_t i) { entries[i] = items[i].number; });
+  return branch;
+}
+
+// Runs have theirs already.
+void fit_boxes(const Triangles& triangles, std::size_t threads, Tree& tree) {
+  const auto fit = [](Node& node, const auto& bounds_of) {
+    Bounds all = bounds_of(node.first);
+    for (std::uint32_t i = node.first + 1; i < node.first + node.count; ++i) {
+      all = merged(all, bounds_of(i));
+    }
+    node.bounds = all;
+  };
+  for_each_below(tree.entries.empty() ? 0 : tree.nodes.size(), threads, [&](std::size_t index) {
+    if (tree.nodes[index].holds == Node::Holds::entries) {
+      fit(tree.nodes[index], [&](std::uint32_t i) { return triangles.bounds_of(tree.entries[i]); });
+    }
+  });
+  for (auto node = tree.nodes.rbegin(); node != tree.nodes.rend(); ++node) {
+    if (!node->leaf()) {
+      fit(*node, [&](std::uint32_t i) { return tree.nodes[i].bounds; });
     }
   }
-  tree.entries = with_room_for<std::uint32_t>(items.size());
-  const auto gather = [&](std::span<const Item> few) {
-    Node leaf{triangles.bounds_of(few[0].number), static_cast<std::uint32_t>(tree.entries.size()),
-              static_cast<std::uint16_t>(few.size()), Node::Holds::entries};
-    for (const Item& item : few) {
-      tree.entries.push_back(item.number);
-      leaf.bounds = merged(leaf.bounds, triangles.bounds_of(item.number));
-    }
-    return leaf;
-  };
-  return branch_of(items, Node::kMostHeld, gather, tree.nodes);
 }
 
 }  // namespace
 
 Tree tree_of(const Triangles& triangles, std::size_t threads) {
-  const std::vector<Node> runs = runs_of(triangles, threads);
-  const auto scattered = static_cast<std::size_t>(
-      std::count_if(runs.begin(), runs.end(), [](const Node& run) { return run.count == 0; }));
+  const std::vector<Node> runs =
+      each_made<Node>((triangles.count + kRunLength - 1) / kRunLength, threads, [&](std::size_t i) {
+        return run_from(triangles, static_cast<std::uint32_t>(i * kRunLength));
+      });
   Tree tree{with_room_for<Node>(2 * runs.size() + 3), {}};
-  tree.nodes.resize(3);
-  Node root{{}, 1};
-  const auto add = [&](const Node& branch) {
-    root.bounds = root.count == 0 ? branch.bounds : merged(root.bounds, branch.bounds);
-    tree.nodes[root.first + root.count++] = branch;
-  };
-  if (scattered < runs.size()) {
-    add(branch_of_runs(runs, runs.size() - scattered, tree));
+  std::vector<Item> compact = with_room_for<Item>(runs.size());
+  for (const Node& run : runs) {
+    if (run.count > 0) {
+      compact.push_back(item_of(run.bounds, run.first / kRunLength));
+      continue;
+    }
+    for (std::uint32_t i = run.first; i < std::min(run.first + kRunLength, triangles.count); ++i) {
+      tree.entries.push_back(i);
+    }
   }
-  if (scattered > 0) {
-    add(branch_of_strays(triangles, runs, scattered * kRunLength, tree));
+  const std::uint16_t branches = compact.empty() || tree.entries.empty() ? 1 : 2;
+  tree.nodes.resize(1 + branches);
+  tree.nodes[0] = {{}, 1, branches};
+  // Building a branch may move the nodes, but the right side of an assignment comes first.
+  if (!compact.empty()) {
+    tree.nodes[1] = branch_of_runs(runs, compact, tree);
   }
-  tree.nodes[0] = root;
+  if (!tree.entries.empty()) {
+    tree.nodes[branches] = branch_of_strays(triangles, threads, tree);
+  }
+  fit_boxes(triangles, threads, tree);
   return tree;
 }
 
