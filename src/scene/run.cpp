@@ -37,6 +37,21 @@ void refuse_crowded_avoidance(const LayerPlan& layer) {
 
 }  // namespace
 
+Squares squares_to_run(const LayerPlan& layer, const Box& area) {
+  // Squares of this many stay in a core's own cache, which is worth their wider margins.
+  constexpr double kCached = 24576;
+  // Half of a square whose area is this many squared radii is too wide to be one cluster.
+  constexpr double kTooWide = 3.2;
+  // A sparse layer's squares are already cut small, so that threads can share them.
+  constexpr double kSparse = kCached / (2048 * 2048);
+  const double density = peak_density(layer, {});
+  double most = density < kSparse ? kCandidatesInASquare : kCached;
+  for (const AssetPlan& asset : layer.assets) {
+    most = std::max(most, density * kTooWide * asset.max_radius * asset.max_radius);
+  }
+  return {layer, area, std::min(most, kCandidatesInASquare)};
+}
+
 LayerRunner::LayerRunner(const Control& control)
     : control_(control), threads_(thread_count(control.threads)) {
   for (std::size_t i = 0; i < threads_; ++i) {
@@ -63,7 +78,7 @@ Tally LayerRunner::run(const LayerPlan& layer, const Box& area, bool use_ceiling
     Tally tally;
   };
   std::vector<Job> jobs(slots());
-  Squares squares(layer, area);
+  Squares squares = squares_to_run(layer, area);
   Tally total;
   total.reset(layer);
   const auto start = [&](std::size_t slot) {

@@ -10,6 +10,9 @@
 
 namespace strew {
 
+/// The squares of a run: small enough to be quick, and large enough to cut no cluster short.
+Squares squares_to_run(const LayerPlan& layer, const Box& area);
+
 /// Keeps its threads' memory, and what they know of other layers, from one run to the next.
 class LayerRunner {
  public:

@@ -6,6 +6,7 @@
 
 #include "cluster/clusters.hpp"
 #include "core/pages.hpp"
+#include "scene/batch_pool.hpp"
 #include "scene/compiled_scene.hpp"
 #include "scene/run.hpp"
 
@@ -54,7 +55,7 @@ Estimate estimate_run(const CompiledScene& scene, const std::vector<std::size_t>
   }
   refuse_too_many(estimate.instances, control, scene.place_of_layer(largest, "density"));
   for (const std::size_t layer : layers) {
-    Squares squares(*scene.layers[layer], area);
+    Squares squares = squares_to_run(*scene.layers[layer], area);
     while (const auto square = squares.next()) {
       estimate.clusters += estimate_clusters(*scene.layers[layer], *square);
     }
@@ -169,7 +170,8 @@ Report scatter(const Scene& scene, Sink& sink, const ScatterOptions& options) {
   runner.expect(candidates);
   sink.begin(info, estimate);
 
-  std::vector<Instances> batches(runner.slots());
+  BatchPool pool(runner.slots());
+  std::vector<Instances*> batches(runner.slots());
   for (const std::size_t layer : layers) {
     const LayerPlan& plan = *compiled.layers[layer];
     LayerReport& figures =
@@ -180,15 +182,18 @@ Report scatter(const Scene& scene, Sink& sink, const ScatterOptions& options) {
     const Tally tally = runner.run(
         plan, area, !options.full_report,
         [&](std::size_t slot, const Square& square, Workspace& space) {
+          batches[slot] = &pool.take(&space);
           make_clusters(plan, info, static_cast<std::uint32_t>(layer), square, space.rows(),
-                        space.scratch(), batches[slot]);
+                        space.scratch(), *batches[slot]);
         },
         [&](std::size_t slot) {
-          figures.instances += batches[slot].ids.size();
-          figures.clusters += batches[slot].clusters.size();
-          if (!batches[slot].ids.empty()) {
-            sink.write(batches[slot]);
+          const Instances& batch = *batches[slot];
+          figures.instances += batch.ids.size();
+          figures.clusters += batch.clusters.size();
+          if (!batch.ids.empty()) {
+            sink.write(batch);
           }
+          pool.give_back(batch);
         });
     report_rules(plan, tally, figures);
     if (figures.instances > 0) {

@@ -17,7 +17,7 @@ TEST(EditGolden, RandomLogs) {
     }
     all = 31 * all + hash_of(scatter(editor.scene()));
   }
-  EXPECT_EQ(all, 15504195365586170104U);
+  EXPECT_EQ(all, 13428464480336989703U);
 }
 
 }  // namespace

@@ -29,7 +29,7 @@ TEST_P(Golden, RandomRecipes) {
   for (std::uint64_t seed = 100; seed < 130; ++seed) {
     all = 31 * all + hash(random_recipe(seed));
   }
-  EXPECT_EQ(all, 7872475686504166776U);
+  EXPECT_EQ(all, 14829113189576666002U);
 }
 
 TEST_P(Golden, AWorldOfManySquares) {
