@@ -7,24 +7,13 @@
 
 #include "cluster/groups.hpp"
 #include "cluster/light_maps.hpp"
+#include "cluster/pose_table.hpp"
 #include "core/standard_arithmetic.hpp"
 
 namespace strew {
 namespace {
 
 using Rows = std::span<std::uint32_t>;
-using Units = std::array<std::int64_t, 3>;
-
-// The box around some origins, in the rows' own units.
-struct Extent {
-  Units low, high;
-};
-
-// The extremes of some instances' poses, from which their meshes' reach follows.
-struct Extremes {
-  float scale_across = 0, scale_up = 0;
-  float tipping = 0;  // (1 - the cosine of the tilt) / 2.
-};
 
 struct SpareRows : Buffer<std::uint32_t> {};
 
@@ -56,13 +45,16 @@ class ClusterMaker {
         rows_(rows),
         axes_{rows.x.data(), rows.y.data(), rows.z.data()},
         groups_(groups),
+        table_(scratch.get<PoseTable>()),
         spare_(scratch.get<SpareRows>()),
-        out_(out) {}
+        out_(out) {
+    table_.fill(rows, groups.keys.data());
+  }
 
   // Makes one cluster of the group, or halves it until its parts meet the limits.
   void add(Rows group) {
     const AssetPlan& asset = layer_.assets[rows_.asset[group[0]]];
-    const Extent extent = extent_of(group);
+    const Extent extent = table_.extent_of(group);
     Units origin{};
     double squared_radius = 0;
     for (std::size_t axis = 0; axis < 3; ++axis) {
@@ -85,22 +77,6 @@ class ClusterMaker {
   }
 
  private:
-  [[nodiscard]] Extent extent_of(Rows group) const {
-    Extent extent{};
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-      const std::int32_t* values = axes_[axis];
-      std::int32_t low = values[group[0]];
-      std::int32_t high = low;
-      for (const std::uint32_t row : group) {
-        low = std::min(low, values[row]);
-        high = std::max(high, values[row]);
-      }
-      extent.low[axis] = low;
-      extent.high[axis] = high;
-    }
-    return extent;
-  }
-
   // Puts the lower half along the longest axis first, keeping each half in key order.
   void halve(Rows group, const Extent& extent) {
     std::size_t longest = 0;
@@ -130,25 +106,7 @@ class ClusterMaker {
                   static_cast<float>(z - origin[2]) * kStep};
     };
     const auto first = static_cast<std::size_t>(group.data() - groups_.order.data());
-    Vec3* positions = &out_.positions[first];
-    for (const std::uint32_t row : group) {
-      *positions++ = offset(rows_.x[row], rows_.y[row], rows_.z[row]);
-    }
-    Extremes most;
-    Quat* rotations = &out_.rotations[first];
-    for (const std::uint32_t row : group) {
-      const Quat q{rows_.rotation_x[row], rows_.rotation_y[row], rows_.rotation_z[row],
-                   rows_.rotation_w[row]};
-      most.tipping = std::max(most.tipping, q.x * q.x + q.z * q.z);
-      *rotations++ = q;
-    }
-    Vec3* scales = &out_.scales[first];
-    for (const std::uint32_t row : group) {
-      const Vec3 scale{rows_.scale_x[row], rows_.scale_y[row], rows_.scale_z[row]};
-      most.scale_across = std::max(most.scale_across, std::max(scale.x, scale.z));
-      most.scale_up = std::max(most.scale_up, scale.y);
-      *scales++ = scale;
-    }
+    const Extremes most = table_.copy(group, origin, first, out_);
     const std::uint32_t asset = rows_.asset[group[0]];
     const Bounds origins{offset(extent.low[0], extent.low[1], extent.low[2]),
                          offset(extent.high[0], extent.high[1], extent.high[2])};
@@ -167,6 +125,7 @@ class ClusterMaker {
   const Candidates& rows_;
   std::array<const std::int32_t*, 3> axes_;
   const Groups& groups_;
+  PoseTable& table_;
   Buffer<std::uint32_t>& spare_;
   Instances& out_;
 };
@@ -215,7 +174,6 @@ void make_clusters(const LayerPlan& layer, const LayoutInfo& info, std::uint32_t
     }
     for (std::size_t i = 0; i < count; ++i) {
       out.ids[i] = rows.id(order[i]);
-      out.keys[i] = static_cast<float>(groups.keys[order[i]]) * (1.0F / kKeySteps);
     }
   }
   copy_attributes(layer, info, layer_index, order, rows, out);
