@@ -20,6 +20,7 @@ constexpr std::uint64_t kLargestGlb = 0xFFFFFFFF;
 constexpr std::uint64_t kJsonStart = 20;  // After the file's header and the chunk's.
 constexpr std::uint64_t kChunkHeader = 8;
 constexpr std::uint64_t kPiece = 1U << 20U;
+constexpr std::array<std::uint8_t, 4> kZeros{};
 
 void copy_range(const OutputFile& from, std::uint64_t start, std::uint64_t size, OutputFile& to,
                 std::uint64_t offset) {
@@ -134,25 +135,34 @@ void Container::check_room(std::uint64_t bytes) const {
 }
 
 std::uint64_t Container::append(Bytes bytes) {
+  // The system takes whole, aligned blocks in about half the time.
+  constexpr std::uint64_t kBlock = kPiece / 4;
   check_room(padded(bytes.size()));
   const std::uint64_t offset = size_;
-  if (binary_ && held_.size() == size_ && size_ + bytes.size() <= 4 * kPiece) {
-    held_.reserve(4 * kPiece);  // Pages that are never touched cost nothing, unlike growing.
-    size_ += padded(bytes.size());
-    held_.append(text_of(bytes)).resize(size_);
-    return offset;
+  const std::size_t padding = padded(bytes.size()) - bytes.size();
+  const bool small = binary_ && json_room_ <= kPiece / 2 && held_.size() == size_ &&
+                     size_ + bytes.size() <= 4 * kPiece;
+  held_.reserve(4 * kPiece);  // Pages that are never touched cost nothing, unlike growing.
+  if (const std::size_t rest = kBlock - (start_ + size_) % kBlock; !small && bytes.size() >= rest) {
+    hold(bytes.first(rest));
+    write_held();
+    const Bytes blocks = bytes.subspan(rest, (bytes.size() - rest) / kBlock * kBlock);
+    data_->write_at(start_ + size_, blocks);
+    size_ += blocks.size();
+    bytes = bytes.subspan(rest + blocks.size());
   }
-  write_held();
-  constexpr std::array<std::uint8_t, 3> kZeros{};
-  data_->write_at(start_ + offset, bytes);
-  data_->write_at(start_ + offset + bytes.size(),
-                  {kZeros.data(), padded(bytes.size()) - bytes.size()});
-  size_ += padded(bytes.size());
+  hold(bytes);
+  hold(std::span(kZeros).first(padding));
   return offset;
 }
 
+void Container::hold(Bytes bytes) {
+  held_ += text_of(bytes);
+  size_ += bytes.size();
+}
+
 void Container::write_held() {
-  data_->write_at(start_, bytes_of(held_));
+  data_->write_at(start_ + size_ - held_.size(), bytes_of(held_));
   held_.clear();
 }
 
@@ -193,7 +203,7 @@ std::uint64_t Container::write_json(OutputFile& file, std::uint64_t offset, cons
 void Container::finish(const Members& members) {
   // The other buffers are numbered from 1, and a buffer cannot be empty.
   if (size_ == 0 && !other_buffers_.empty()) {
-    append(std::array<std::uint8_t, 4>{});
+    append(kZeros);
   }
   if (binary_) {
     finish_glb(members);
@@ -230,8 +240,8 @@ void Container::finish_glb(const Members& members) {
       finish_held_glb(members);
       return;
     }
-    write_held();
   }
+  write_held();
   // Unused room is filled with spaces where that wastes little and saves copying much.
   const bool worth_keeping = json_room_ > needed && size_ > 16 * kPiece &&
                              json_room_ - needed < size_ / 8 && start_ + size_ <= kLargestGlb;
@@ -256,6 +266,7 @@ void Container::finish_glb(const Members& members) {
 // .gltf points there while the old buffer is replaced: at every moment it names a buffer of its
 // own.
 void Container::finish_pair(const Members& members) {
+  write_held();
   const fs::path bin = bin_of(path_);
   OutputFile json(path_);
   write_json(json, 0, members, encode_uri(path_text(bin.filename())));

@@ -66,6 +66,7 @@ class Container {
   [[nodiscard]] std::string json_end(std::uint64_t buffer_size, const std::string& uri) const;
   std::uint64_t write_json(OutputFile& file, std::uint64_t offset, const Members& members,
                            const std::string& uri) const;
+  void hold(Bytes bytes);
   void write_held();
   void finish_held_glb(const Members& members);
   void finish_glb(const Members& members);
@@ -78,7 +79,8 @@ class Container {
   std::uint64_t json_room_ = 0;
   std::uint64_t start_ = 0;  // Of the buffer, in `data_`.
   std::uint64_t size_ = 0;
-  std::string held_;  // All of a small GLB's buffer, until its JSON's length is known.
+  // The buffer's end, not yet written. A small GLB's is all here until its JSON's length is known.
+  std::string held_;
   std::string buffer_members_;
   std::vector<std::string> other_buffers_;
 };
