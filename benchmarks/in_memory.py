@@ -21,8 +21,12 @@ def rates_of(output: str) -> dict[str, float]:
 def main() -> int:
     peer = rates_of(run_once(["node", ROOT / "benchmarks/peers/poisson.js"]).output)["peer"]
     ours = rates_of(run_once([PROGRAMS / "strew_bench_in_memory"]).output)
-    print(f"C, two threads against one: {ours['C'] / ours['C-one-thread']:.2f}")
-    return 0 if at_least("C, times the peer's rate", ours["C"] / peer, 12, goal=30) else 1
+    print("With AVX2 at most:")
+    avx2 = rates_of(run_once([PROGRAMS / "strew_bench_in_memory"], STREW_SIMD="avx2").output)
+    print(f"C with AVX2 at most, times the peer's rate: {avx2['C'] / peer:.3g}")
+    met = [at_least("C, times the peer's rate", ours["C"] / peer, 12, goal=30),
+           at_least("C, two threads against one", ours["C"] / ours["C-one-thread"], 1.7)]
+    return 0 if all(met) else 1
 
 
 if __name__ == "__main__":

@@ -68,6 +68,12 @@ def time_peer(case: Case) -> tuple[int, float]:
     return int(instances), float(seconds)
 
 
+def time_parts(recipe: Path) -> list[float]:
+    """Within one process: reading the input, then all the rest on two threads and on one."""
+    output = run_once([PROGRAMS / "strew_bench_scatter", recipe, recipe.with_suffix(".glb")]).output
+    return [float(seconds) for seconds in output.split()[1:]]
+
+
 def compare(case: Case, folder: Path) -> tuple[float, bool]:
     """Our time, and whether the targets are met."""
     recipe = write_recipe(folder / f"{case.name}.json", case.pattern)
@@ -75,15 +81,22 @@ def compare(case: Case, folder: Path) -> tuple[float, bool]:
     ours = time_ours(recipe)
     instances = json.loads(ours.output)["layers"][0]["instances"]
     avx2, alone = time_ours(recipe, simd="avx2").seconds, time_ours(recipe, threads=1).seconds
+    starting = median_run(9, lambda: run_once([STREW, "--version"])).seconds
+    reading, rest, rest_alone = time_parts(recipe)
+    writing = time_writing(recipe.with_suffix(".glb"))
     print(f"{case.name}: Blender {peer_instances} instances in {1000 * peer:.0f} ms; "
           f"Strew {instances} in {1000 * ours.seconds:.0f} ms\n"
+          f"{case.name}: the floor is {1000 * (starting + reading + writing):.0f} ms: starting "
+          f"{1000 * starting:.0f}, reading {1000 * reading:.0f}, writing {1000 * writing:.0f}\n"
           f"{case.name}: with AVX2 at most {1000 * avx2:.0f} ms ({peer / avx2:.1f} times Blender); "
-          f"on one thread {1000 * alone:.0f} ms (two are {alone / ours.seconds:.2f} times that); "
-          f"writing alone {1000 * time_writing(recipe.with_suffix('.glb')):.0f} ms")
+          f"on one thread {1000 * alone:.0f} ms\n"
+          f"{case.name}, two threads against one, starting and reading aside: "
+          f"{rest_alone / rest:.3g}")
     fast = at_least(f"{case.name}, times Blender", peer / ours.seconds, case.first, case.goal)
     small = at_most(f"{case.name}, peak MB beyond the input", ours.peak_megabytes - INPUT_MEGABYTES,
                     200)
-    return ours.seconds, fast and small
+    shared = at_least(f"{case.name}, two threads against one", alone / ours.seconds, 1.7)
+    return ours.seconds, fast and small and shared
 
 
 def main() -> int:
@@ -94,11 +107,9 @@ def main() -> int:
         folder = Path(name)
         results = [compare(case, folder) for case in CASES]
         sparse = write_recipe(folder / "sparse.json", {"spacing": 0.05, "density": 0.001}, 4000)
-        instances, loading, placing = run_once(
-            [PROGRAMS / "strew_bench_scatter", sparse, folder / "sparse.glb"]).output.split()
-    print(f"reading the input alone: {1000 * float(loading):.1f} ms")
-    print(f"a sparse 4 km layer, input aside: {instances} in {1000 * float(placing):.2f} ms")
-    cheap = at_most("that layer, as a share of B", float(placing) / results[1][0], 0.05)
+        placing = time_parts(sparse)[1]
+    print(f"a sparse 4 km layer, input aside: {1000 * placing:.2f} ms")
+    cheap = at_most("that layer, as a share of B", placing / results[1][0], 0.05)
     return 0 if cheap and all(met for _, met in results) else 1
 
 
