@@ -35,6 +35,12 @@ NO_NARROW_PATHS = """
 STREW_FORBID(std::string) STREW_FORBID(std::string_view)
 #endif
 """
+# Apple's libc++ is newer than Debian's, and knows this.
+NEWER_LIBCXX = """
+#if defined(_LIBCPP_VERSION) && _LIBCPP_VERSION < 15000
+_LIBCPP_BEGIN_NAMESPACE_STD span(string_view&) -> span<const char>; _LIBCPP_END_NAMESPACE_STD
+#endif
+"""
 
 
 def output_of(*command: str) -> str:
@@ -58,7 +64,7 @@ def compiles(system: str, sources: list[Path], jobs: int) -> bool:
     with tempfile.TemporaryDirectory() as folder:
         common = Path(folder) / "common.hpp"
         common.write_text("".join(f"#include <{name}>\n" for name in COMMON_HEADERS)
-                          + NO_NARROW_PATHS)
+                          + NO_NARROW_PATHS + NEWER_LIBCXX)
         subprocess.run([*compiler, "-x", "c++-header", common, "-o", f"{common}.gch"], cwd=ROOT,
                        check=True)
 

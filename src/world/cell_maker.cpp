@@ -192,7 +192,7 @@ void CellMaker::write_layers(Sink& sink, WorldCell& cell) {
 
 void CellMaker::offer_files(const std::string& stem, WorldCell& cell) {
   const std::string layout = stem + site_.world.format;
-  cell.files.push_back(site_.folder.offer(workshop_ / layout, layout));
+  cell.files.push_back(site_.folder.offer(resolve_path(workshop_, layout), layout));
   Names others;
   for (const fs::directory_entry& entry : fs::directory_iterator(workshop_)) {
     others.insert(path_text(entry.path().filename()));
@@ -203,7 +203,7 @@ void CellMaker::offer_files(const std::string& stem, WorldCell& cell) {
                   "a ." + site_.world.format + " layout needs files that a cell cannot have",
                   "use glb, gltf, strew, csv, usda or tscn");
     }
-    cell.files.push_back(site_.folder.offer(workshop_ / name, name));
+    cell.files.push_back(site_.folder.offer(resolve_path(workshop_, name), name));
   }
 }
 
@@ -224,7 +224,7 @@ WorldCell CellMaker::write(const GridCell& cell) {
   made.layers.resize(parts_.size());
   const std::string stem = cell_stem(cell.x, cell.z) + ".";
   {
-    const auto sink = site_.writers.open_cell(workshop_ / (stem + site_.world.format));
+    const auto sink = site_.writers.open_cell(resolve_path(workshop_, stem + site_.world.format));
     sink->begin(info, estimate);
     write_layers(*sink, made);
     sink->finish();

@@ -124,13 +124,13 @@ void Folder::refuse_other_share(const std::optional<Shard>& shard) const {
 }
 
 fs::path Folder::workshop(std::size_t worker) const {
-  fs::path path = stage_ / std::to_string(worker);
+  fs::path path = resolve_path(stage_, std::to_string(worker));
   changing(path, [&] { fs::create_directory(path); });
   return path;
 }
 
 bool Folder::holds(const WorldFile& file) {
-  const fs::path path = path_ / file.name;
+  const fs::path path = resolve_path(path_, file.name);
   const auto now = std::chrono::system_clock::now();
   const std::optional<platform::Stamp> stamp = platform::stamp(path);
   if (!stamp || stamp->size != file.bytes) {
@@ -151,14 +151,14 @@ bool Folder::holds(const WorldFile& file) {
 }
 
 fs::path Folder::stage(const WorldFile& file) {
-  const fs::path path = path_ / file.name;
+  const fs::path path = resolve_path(path_, file.name);
   std::error_code ignored;
   if (is_taken(path) && (!owned_.contains(file.name) || fs::is_directory(path, ignored))) {
     refuse_foreign(path);
   }
   const std::lock_guard lock(mutex_);
   staged_.push_back(file);
-  return stage_ / file.name;
+  return resolve_path(stage_, file.name);
 }
 
 // Gigabytes that nobody reads would push the inputs out of the system's file cache, and on a
@@ -183,9 +183,9 @@ void Folder::write_behind(const WorldFile& file) {
     being_written_.push_back(file);
     bytes_being_written_ += file.bytes;
   }
-  platform::release_pages(stage_ / file.name);
+  platform::release_pages(resolve_path(stage_, file.name));
   for (const WorldFile& old : written) {
-    platform::release_pages(stage_ / old.name);
+    platform::release_pages(resolve_path(stage_, old.name));
   }
 }
 
@@ -233,8 +233,8 @@ void Folder::swap_files(const Names& wanted, BuildReport& report) {
   }
   publish_manifest(unfinished_text(either));
   for (const WorldFile& file : staged_) {
-    const fs::path path = path_ / file.name;
-    changing(path, [&] { fs::rename(stage_ / file.name, path); });
+    const fs::path path = resolve_path(path_, file.name);
+    changing(path, [&] { fs::rename(resolve_path(stage_, file.name), path); });
     const auto now = std::chrono::system_clock::now();
     if (const std::optional<platform::Stamp> stamp = platform::stamp(path)) {
       remember(facts_, file, *stamp, now);
@@ -243,7 +243,7 @@ void Folder::swap_files(const Names& wanted, BuildReport& report) {
   }
   std::error_code ignored;
   for (const std::string& name : owned_) {
-    const fs::path path = path_ / name;
+    const fs::path path = resolve_path(path_, name);
     if (!wanted.contains(name) && !fs::is_directory(path, ignored)) {
       report.removed += changing(path, [&] { return fs::remove(path); }) ? 1 : 0;
     }

@@ -115,8 +115,9 @@ BuildReport merge_shards(const std::vector<fs::path>& shards, const fs::path& fo
       return;
     }
     verify_world_file(*part, *file);
-    if (held.offer(read_file(part->folder / file->name).bytes, file->name).hash != file->hash) {
-      refuse(part->folder / file->name, "it changed during the merge", "merge again");
+    if (held.offer(read_file(resolve_path(part->folder, file->name)).bytes, file->name).hash !=
+        file->hash) {
+      refuse(resolve_path(part->folder, file->name), "it changed during the merge", "merge again");
     }
   });
   // What the shards learned makes a build into the merged folder incremental too.

@@ -118,7 +118,8 @@ const RasterBlocks& RasterHashes::of(const SharedRaster& raster, const RasterSou
     }
   }
   const std::string name = fmt::format("{}{:016x}", kCachePrefix, key.value());
-  const bool found = settled && !options_.ignore_cache && blocks.restore(read_words(cache_ / name));
+  const bool found =
+      settled && !options_.ignore_cache && blocks.restore(read_words(resolve_path(cache_, name)));
   if (!found) {
     blocks.compute(options_.control);
   }
@@ -143,7 +144,7 @@ void RasterHashes::finish() const {
   }
   for (const auto& [name, blocks] : cached_) {
     if (blocks != nullptr) {
-      write_words(cache_ / name, blocks->words());
+      write_words(resolve_path(cache_, name), blocks->words());
     }
   }
 }

@@ -82,7 +82,7 @@ World read_world(const fs::path& path) {
 }
 
 void verify_world_file(const World& world, const WorldFile& file) {
-  const fs::path path = world.folder / file.name;
+  const fs::path path = resolve_path(world.folder, file.name);
   const auto refuse = [&](const char* problem) {
     throw Error(ErrorKind::input, path_text(path), problem,
                 "run the build again, or wait for one that is running");
