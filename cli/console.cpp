@@ -52,7 +52,9 @@ Option max_instances_option() {
 
 Job::Job(std::string label, const Arguments& arguments)
     : label_(std::move(label)), next_shown_(Clock::now() + kQuietStart) {
-  control_.threads = static_cast<int>(arguments.whole("--threads", 0, 1024).value_or(0));
+  if (arguments.takes("--threads")) {
+    control_.threads = static_cast<int>(arguments.whole("--threads", 0, 1024).value_or(0));
+  }
   if (arguments.takes("--max-instances")) {
     control_.max_instances = arguments.number("--max-instances").value_or(control_.max_instances);
   }

@@ -7,6 +7,7 @@
 
 #include "console.hpp"
 #include "recipe_options.hpp"
+#include "strew/io/file_set.hpp"
 #include "strew/io/recipes.hpp"
 #include "texture_options.hpp"
 
@@ -110,8 +111,10 @@ int run(const Arguments& arguments) {
                              .columns = field.image.columns,
                              .rows = field.image.rows,
                              .frames = {{.image = output, .window = field.window}}};
-  write_image(output, field.image, format);
-  write_windows(window_path(output), windows);
+  FileSet files;
+  files.add_image(output, field.image, format);
+  files.add_text(window_path(output), windows_json(windows));
+  files.commit();
   if (arguments.has("--json")) {
     fmt::print("{}", windows_json(windows));
   }

@@ -5,6 +5,7 @@
 #include "console.hpp"
 #include "recipe_options.hpp"
 #include "strew/bake/light.hpp"
+#include "strew/io/file_set.hpp"
 #include "texture_options.hpp"
 
 namespace strew::cli {
@@ -124,9 +125,11 @@ int run(const Arguments& arguments) {
   for (const auto& [suffix, image] : outputs) {
     refuse_overwriting(with_suffix(output, suffix), {input});
   }
+  FileSet files;
   for (const auto& [suffix, image] : outputs) {
-    write_image(with_suffix(output, suffix), image, format);
+    files.add_image(with_suffix(output, suffix), image, format);
   }
+  files.commit();
   return kDone;
 }
 

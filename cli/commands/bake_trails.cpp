@@ -8,6 +8,7 @@
 
 #include "console.hpp"
 #include "recipe_options.hpp"
+#include "strew/io/file_set.hpp"
 #include "texture_options.hpp"
 
 namespace strew::cli {
@@ -160,18 +161,26 @@ int run(const Arguments& arguments) {
     field.add(std::move(actor));
   }
 
+  Job job("baking", arguments);
+  FileSet files;
   bool empty = true;
   for (std::size_t i = 0; i < windows.frames.size(); ++i) {
+    if (!job.control().progress(static_cast<double>(i) /
+                                static_cast<double>(windows.frames.size()))) {
+      throw Error(ErrorKind::cancelled, "", "cancelled", "");
+    }
     FieldFrame& frame = windows.frames[i];
     const bake::DirectionField baked = bake::field_in(windows.space, field.update(*frame.time));
     frame.window = baked.window;
     empty = empty && is_at_rest(baked.image);
     paste(baked.image, is_sequence ? 0 : i, sheet);
     if (is_sequence || i + 1 == windows.frames.size()) {
-      write_image(frame.image, sheet, format);
+      files.add_image(frame.image, sheet, format);
     }
   }
-  write_windows(window_path(output), windows);
+  files.add_text(window_path(output), windows_json(windows));
+  files.commit();
+  job.clear();
   if (empty) {
     print_warnings({{arguments.text("--output"),
                      "it is all at rest, as no trail that is drawn lies in the window then",

@@ -8,9 +8,9 @@
 #include "coordinates.hpp"
 #include "io/text/json_writer.hpp"
 #include "recipe_options.hpp"
+#include "strew/io/file_set.hpp"
 #include "strew/io/layouts.hpp"
 #include "strew/io/rasters.hpp"
-#include "strew/io/text_file.hpp"
 #include "terrain_options.hpp"
 
 namespace strew::cli {
@@ -56,15 +56,16 @@ int run(const Arguments& arguments) {
       {recipe.parent_path(), std::string("./") + kSchemaName, default_edit_log(recipe)});
   parse_recipe(starter.text, "the recipe for " + arguments.text("HEIGHTMAP"));  // Checks limits.
 
-  TextFile recipe_file(recipe);
+  FileSet files;
   if (!is_taken(schema) || arguments.has("--force")) {
-    TextFile(schema).commit(recipe_schema());
+    files.add_text(schema, recipe_schema());
   }
   if (const fs::path log = recipe.parent_path() / to_path(default_edit_log(recipe));
       !is_taken(log)) {
-    TextFile(log).commit("");
+    files.add_text(log, "");
   }
-  recipe_file.commit(starter.text);
+  files.add_text(recipe, starter.text);
+  files.commit();
   if (arguments.has("--json")) {
     print_json(recipe, schema, starter);
   } else {

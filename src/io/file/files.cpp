@@ -1,6 +1,7 @@
 #include "io/file/files.hpp"
 
 #include <algorithm>
+#include <new>
 #include <system_error>
 
 #include "core/platform.hpp"
@@ -56,6 +57,9 @@ FileBytes read_file(const fs::path& path) {
     const platform::Mapping mapping = platform::map_file(path);
     return {mapping.bytes, mapping.owner};
   } catch (const std::system_error& failure) {
+    if (failure.code() == std::errc::not_enough_memory) {
+      throw std::bad_alloc();
+    }
     throw Error(ErrorKind::input, path_text(path), "cannot read it: " + failure.code().message(),
                 failure.code() == std::errc::permission_denied ? "check its permissions"
                                                                : "check the path and its spelling");

@@ -7,6 +7,7 @@
 
 #include "bake/plant/vector.hpp"
 #include "io/plant/plant_file.hpp"
+#include "strew/io/file_set.hpp"
 #include "strew/io/rasters.hpp"
 
 namespace strew {
@@ -248,16 +249,18 @@ BakedPlant bake_wind_file(const std::filesystem::path& input, const std::filesys
   }
   warn_of_cut_leaves(file, wind.layout, options.plant.occlusion, warnings);
   std::vector<std::filesystem::path> files{output};
+  FileSet images;
   if (wind.layout.pivot_painter) {
     const PivotPainterTextures textures = naming(
         file.document, [&] { return pivot_painter_textures(file.plant, wind.metres_per_unit); });
     warn_of_scale(file, wind.metres_per_unit, warnings);
     files.insert(files.end(), {beside(output, "_pivots.exr"), beside(output, "_axes.png")});
-    write_image(files[1], textures.pivots, {SampleType::f16});
-    write_image(files[2], textures.axes, {SampleType::u8});
+    images.add_image(files[1], textures.pivots, {SampleType::f16});
+    images.add_image(files[2], textures.axes, {SampleType::u8});
   }
   file.describe(kWindExtras, wind_description(file, wind, files));
   file.document.save(output);
+  images.commit();
   return result_of(file, {}, std::move(files));
 }
 

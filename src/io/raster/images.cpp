@@ -47,8 +47,8 @@ Image read_image(const std::filesystem::path& path) {
   return image_from(raster::open_file(path, {}, unused));
 }
 
-void write_image(const std::filesystem::path& path, const Image& image,
-                 const ImageOptions& options) {
+std::vector<std::uint8_t> encode_image(const std::filesystem::path& path, const Image& image,
+                                       const ImageOptions& options) {
   const auto refuse = [&](std::string problem, std::string fix) {
     return Error(ErrorKind::usage, path_text(path), std::move(problem), std::move(fix));
   };
@@ -71,7 +71,12 @@ void write_image(const std::filesystem::path& path, const Image& image,
     throw refuse(fmt::format("a {} file cannot hold {} samples", extension, name_of(type)),
                  "use .png for u8 and u16, and .exr for f16 and f32");
   }
-  write_file(path, png ? encode_png(image, options) : raster::encode_exr(image, type));
+  return png ? encode_png(image, options) : raster::encode_exr(image, type);
+}
+
+void write_image(const std::filesystem::path& path, const Image& image,
+                 const ImageOptions& options) {
+  write_file(path, encode_image(path, image, options));
 }
 
 }  // namespace strew

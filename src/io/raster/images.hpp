@@ -12,6 +12,10 @@ namespace strew {
 /// read_image for bytes, whose format is told by content. Errors name `place`.
 Image decode_image(Bytes bytes, const std::string& place);
 
+/// The bytes that write_image would write to `path`.
+std::vector<std::uint8_t> encode_image(const std::filesystem::path& path, const Image& image,
+                                       const ImageOptions& options);
+
 /// The bytes of the PNG that write_image would write.
 std::vector<std::uint8_t> encode_png(const Image& image, const ImageOptions& options);
 
