@@ -12,6 +12,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr const char* kStagedManifest = "finished-manifest";
+constexpr const char* kStagedCopy = "manifest-copy";
+constexpr const char* kStagedRoot = "root-scene";
+
 // Turns a failure of the file system into an output error.
 template <class Step>
 auto changing(const fs::path& path, const Step& step) {
@@ -215,9 +219,8 @@ WorldFile Folder::offer(Bytes bytes, const std::string& name) {
   return file;
 }
 
-void Folder::publish_manifest(const std::string& text) const {
-  write_file(stage_ / kManifest, bytes_of(text));
-  changing(path_ / kManifest, [&] { fs::rename(stage_ / kManifest, path_ / kManifest); });
+void Folder::publish_manifest(const char* staged) const {
+  changing(path_ / kManifest, [&] { fs::rename(stage_ / staged, path_ / kManifest); });
 }
 
 void Folder::swap_files(const Names& wanted, BuildReport& report) {
@@ -231,7 +234,8 @@ void Folder::swap_files(const Names& wanted, BuildReport& report) {
   if (staged_.empty() && either.size() == wanted.size()) {
     return;
   }
-  publish_manifest(unfinished_text(either));
+  write_file(stage_ / kManifest, bytes_of(unfinished_text(either)));
+  publish_manifest(kManifest);
   for (const WorldFile& file : staged_) {
     const fs::path path = resolve_path(path_, file.name);
     changing(path, [&] { fs::rename(resolve_path(stage_, file.name), path); });
@@ -260,7 +264,7 @@ void Folder::settle_root_scene(const SceneFormat* wanted, BuildReport& report) c
     const fs::path path = resolve_path(path_, format.root_name());
     const std::string text = format.root_text(format.cells_name());
     if (&format == wanted && !is_taken(path)) {
-      write_file(path, bytes_of(text));
+      changing(path, [&] { fs::rename(stage_ / kStagedRoot, path); });
       ++report.written;
     } else if (&format != wanted && has_text(path, text)) {
       report.removed += changing(path, [&] { return fs::remove(path); }) ? 1 : 0;
@@ -278,17 +282,27 @@ void Folder::commit(BuildReport& report) {
   if (scenes != nullptr) {
     const std::string cells = scenes->cells_text(world);
     world.assets.push_back(offer(bytes_of(std::string_view(cells)), scenes->cells_name()));
+    const std::string root = scenes->root_text(scenes->cells_name());
+    write_file(stage_ / kStagedRoot, bytes_of(root));
   }
   const std::string text = manifest_text(world);
+  // All is written before anything is swapped, so a full disk leaves the earlier world.
+  const bool copied = has_text(cache_ / kManifest, text);
+  if (!copied) {
+    write_file(stage_ / kStagedCopy, bytes_of(text));
+  }
+  if (!staged_.empty() || owned_ != names_of(world) || !has_text(path_ / kManifest, text)) {
+    write_file(stage_ / kStagedManifest, bytes_of(text));
+  }
   swap_files(names_of(world), report);
   settle_root_scene(scenes, report);
-  if (!has_text(cache_ / kManifest, text)) {
-    write_file(cache_ / kManifest, bytes_of(text));
+  if (!copied) {
+    changing(cache_, [&] { fs::rename(stage_ / kStagedCopy, cache_ / kManifest); });
+  }
+  if (!has_text(path_ / kManifest, text)) {
+    publish_manifest(kStagedManifest);
   }
   facts_.save(cache_ / kFactsFile);
-  if (!has_text(path_ / kManifest, text)) {
-    publish_manifest(text);
-  }
 }
 
 }  // namespace strew::world

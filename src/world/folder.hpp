@@ -47,7 +47,7 @@ class Folder {
   void refuse_other_share(const std::optional<Shard>& shard) const;
   [[nodiscard]] std::filesystem::path stage(const WorldFile& file);
   void write_behind(const WorldFile& file);
-  void publish_manifest(const std::string& text) const;
+  void publish_manifest(const char* staged) const;
   void swap_files(const Names& wanted, BuildReport& report);
   void settle_root_scene(const SceneFormat* wanted, BuildReport& report) const;
 
