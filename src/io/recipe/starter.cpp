@@ -163,7 +163,7 @@ std::string terrain_lines(Terrain terrain, const fs::path& folder, const Warning
 
 // `natural`, unless the terrain is so small that it would show none, or so large that the first
 // run would place more than `most`.
-double density_for(const Survey& ground, double natural, double most) {
+double density_for(const TerrainSurvey& ground, double natural, double most) {
   const double area = ground.size.x * ground.size.z;
   return two_digits(std::min(std::max(natural, std::min(12 / area, 0.02)), most / area));
 }
@@ -182,7 +182,7 @@ std::string recipe_text(const Terrain& terrain, const std::string& terrain_keys,
   const std::string edits =
       fmt::format("  \"edits\": {}, // what `strew paint` and `strew edit` record\n",
                   json_string(options.edits));
-  const Survey ground = survey(terrain);
+  const TerrainSurvey ground = survey(terrain);
   const double lowest = ground.height_at(0);
   const double highest = ground.height_at(1);
   const double relief = highest - lowest;

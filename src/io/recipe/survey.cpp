@@ -28,20 +28,20 @@ std::vector<int> spread_over(int quads) {
 
 }  // namespace
 
-double Survey::height_at(double share) const { return quantile(heights, share); }
+double TerrainSurvey::height_at(double share) const { return quantile(heights, share); }
 
-double Survey::slope_at(double share) const {
+double TerrainSurvey::slope_at(double share) const {
   return portable::atan2_degrees(quantile(gradients, share), 1);
 }
 
-double Survey::mean_gradient() const {
+double TerrainSurvey::mean_gradient() const {
   return std::accumulate(gradients.begin(), gradients.end(), 0.0) /
          static_cast<double>(gradients.size());
 }
 
-Survey survey(const Terrain& terrain) {
+TerrainSurvey survey(const Terrain& terrain) {
   const TerrainFrame frame = frame_of(terrain);
-  Survey found{{frame.extent.x1 - frame.extent.x0, frame.extent.z1 - frame.extent.z0}};
+  TerrainSurvey found{{frame.extent.x1 - frame.extent.x0, frame.extent.z1 - frame.extent.z0}};
   const std::vector<int> columns = spread_over(terrain.heights->columns() - 1);
   for (const int row : spread_over(terrain.heights->rows() - 1)) {
     for (const int column : columns) {

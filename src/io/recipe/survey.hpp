@@ -8,7 +8,7 @@
 namespace strew {
 
 /// Quads spread evenly over a terrain, without its holes. Both lists are sorted, and never empty.
-struct Survey {
+struct TerrainSurvey {
   MapPoint size;                  ///< Metres.
   std::vector<double> heights;    ///< World Y.
   std::vector<double> gradients;  ///< Rise over run.
@@ -20,6 +20,6 @@ struct Survey {
   [[nodiscard]] double mean_gradient() const;
 };
 
-Survey survey(const Terrain& terrain);
+TerrainSurvey survey(const Terrain& terrain);
 
 }  // namespace strew
