@@ -3,7 +3,11 @@
 #include <fmt/core.h>
 
 #include <CLI/CLI.hpp>
+#include <cstdio>
+#include <cstdlib>
+#include <exception>
 #include <new>
+#include <string_view>
 
 #include "command.hpp"
 #include "console.hpp"
@@ -109,26 +113,52 @@ int run(int count, char** words) {
   return command.run(Arguments(std::move(values)));
 }
 
+// Prints the exception that is being handled, and returns its exit status.
+int report_failure() {
+  // Formatting a message may itself need memory.
+  const auto out_of_memory = [](const char* message) {
+    std::fputs(message, stderr);
+    return kBadInput;
+  };
+  try {
+    throw;
+  } catch (const Error& error) {
+    print_error(error.what());
+    return status_of(error.kind());
+  } catch (const std::bad_alloc&) {
+    return out_of_memory("error: out of memory; work on a smaller region, or with fewer threads\n");
+  } catch (const std::exception& error) {
+    // TBB has no type for this.
+    if (std::string_view(error.what()).starts_with("pthread_create")) {
+      return out_of_memory("error: cannot start a thread: out of memory; use --threads 1\n");
+    }
+    print_error(error.what());
+    return kCannotWrite;
+  }
+}
+
+// TBB's workers start each other, where nothing can catch a failure. Outputs survive a sudden end.
+[[noreturn]] void end_with_failure() {
+  if (!std::current_exception()) {
+    std::abort();
+  }
+  std::_Exit(report_failure());
+}
+
 }  // namespace
 }  // namespace strew::cli
 
 int main(int count, char** words) {
   using namespace strew;
   cli::prepare_process();
+  std::set_terminate(cli::end_with_failure);
   try {
     const int status = cli::run(count, words);
     if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
       throw Error(ErrorKind::output, "standard output", "cannot write to it", "free some space");
     }
     return status;
-  } catch (const Error& error) {
-    cli::print_error(error.what());
-    return cli::status_of(error.kind());
-  } catch (const std::bad_alloc&) {
-    cli::print_error("out of memory; work on a smaller region, or with fewer threads");
-    return cli::kBadInput;
-  } catch (const std::exception& error) {
-    cli::print_error(error.what());
-    return cli::kCannotWrite;
+  } catch (...) {
+    return cli::report_failure();
   }
 }

@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "cluster/clusters.hpp"
+#include "core/parallel.hpp"
 #include "core/suggest.hpp"
 #include "scene/edit_index.hpp"
 
@@ -120,11 +122,12 @@ void for_each_box(const Area& area, const std::vector<const LayerPlan*>& layers,
       continue;
     }
     if (candidates <= kCandidatesInABox && std::max(width, depth) <= kLongestSide) {
-      visit(box);
-      done += box.area();
-      if (control.progress && !control.progress(std::min(done / whole, 1.0))) {
-        throw Error(ErrorKind::cancelled, "", "cancelled", "");
-      }
+      // As a job, so that a slow box can be cancelled.
+      bool started = false;
+      run_in_order(1, {[&](std::size_t /*slot*/) { return !std::exchange(started, true); },
+                       [&](std::size_t /*slot*/, std::size_t /*worker*/) { visit(box); },
+                       [&](std::size_t /*slot*/) { done += box.area(); }, &control,
+                       [&] { return std::min(done / whole, 1.0); }});
     } else if (width > depth) {
       pending.push_back({box.x0 + width / 2, box.z0, box.x1, box.z1});
       pending.push_back({box.x0, box.z0, box.x0 + width / 2, box.z1});

@@ -1,0 +1,59 @@
+// Ctrl-C in the middle of work that would take minutes or hours.
+
+#include <gtest/gtest.h>
+
+#include <csignal>
+
+#include "faults/tasks.hpp"
+
+namespace strew::test {
+namespace {
+
+struct LongRun {
+  std::string name;
+  std::string layers;
+  std::string line;
+};
+
+std::ostream& operator<<(std::ostream& out, const LongRun& run) { return out << run.name; }
+
+// Billions of candidates in small boxes, of which a rule takes nearly all.
+constexpr const char* kWide = R"({"name": "a", "density": 100, "rules": ["random < 1e-7"]})";
+// One box alone takes minutes: each of its rows meets each of a million neighbours.
+constexpr const char* kFarGap = R"({"name": "a", "density": 0.2, "avoid": {"b": 900}},
+                                   {"name": "b", "density": 1})";
+constexpr const char* kHugeCount =
+    R"({"name": "a", "count": 1000000000, "spacing": 0.1, "slope": [89, 90]})";
+
+class LongRuns : public testing::TestWithParam<LongRun> {};
+
+TEST_P(LongRuns, StopSoonAfterCtrlC) {
+  const TempFolder folder;
+  write_project(folder);
+  folder.write("long.json", R"({"terrain": {"heightmap": "ground.png", "size": [4000, 4000],
+      "height_range": [0, 4]}, "layers": [)" +
+                                GetParam().layers + "]}");
+  const CliResult result =
+      run_in_hardship(folder.path(), words_of(GetParam().line), {.interrupt_after_seconds = 0.5});
+  EXPECT_EQ(result.status, 128 + SIGINT) << result.err;
+  for (const char* output : {"a.glb", "a.png", "world/manifest.json"}) {
+    EXPECT_FALSE(std::filesystem::exists(folder / output)) << output;
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    Each, LongRuns,
+    testing::Values(LongRun{"scatter", kWide, "scatter long.json -o a.glb"},
+                    LongRun{"scatter_far_gap", kFarGap, "scatter long.json -o a.glb"},
+                    LongRun{"count", kHugeCount, "scatter long.json -o a.glb"},
+                    LongRun{"build_one_cell", kWide, "build long.json -o world --cell 4000"},
+                    LongRun{"build_far_gap", kFarGap, "build long.json -o world"},
+                    LongRun{"check", kFarGap, "check long.json"},
+                    LongRun{"preview", kFarGap, "preview long.json -o a.png"},
+                    LongRun{"select", kFarGap, "select long.json --layer a"},
+                    LongRun{"bake_mask", kFarGap, "bake mask long.json --field cover(a) -o a.png"},
+                    LongRun{"bake_field", kFarGap, "bake field long.json --away-from a -o a.png"}),
+    testing::PrintToStringParamName());
+
+}  // namespace
+}  // namespace strew::test
