@@ -6,6 +6,7 @@ project(Strew VERSION 1.0.0 DESCRIPTION "Scatters trees, grass and rocks on terr
 option(STREW_BUILD_IO "Build the file formats, the baker and the CLI" ON)
 option(STREW_BUILD_TESTS "Build the tests, benchmarks and examples" ${PROJECT_IS_TOP_LEVEL})
 option(STREW_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
+option(STREW_BUILD_FUZZERS "Build the libFuzzer targets; see the asan preset" OFF)
 
 include(cmake/Targets.cmake)
 if(PROJECT_IS_TOP_LEVEL)
@@ -31,6 +32,9 @@ if(STREW_BUILD_TESTS AND STREW_BUILD_IO)
   add_subdirectory(benchmarks)
   add_subdirectory(examples)
   add_subdirectory(tools)
+  if(STREW_BUILD_FUZZERS)
+    add_subdirectory(fuzz)
+  endif()
 endif()
 
 if(STREW_INSTALL)

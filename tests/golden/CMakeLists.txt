@@ -1,0 +1,31 @@
+# The golden tests with strew::scatter alone: the least that scripts/prove.py must build to show
+# that another compiler or processor gives the same results.
+
+cmake_minimum_required(VERSION 3.22)
+project(StrewGolden LANGUAGES C CXX)
+
+get_filename_component(tests ${PROJECT_SOURCE_DIR} DIRECTORY)
+set(STREW_BUILD_IO OFF CACHE BOOL "")
+add_subdirectory(${tests}/.. strew)
+find_package(fmt REQUIRED)
+
+# From source, since the installed one is built for this processor.
+set(googletest /usr/src/googletest/googletest CACHE PATH "GoogleTest's sources")
+add_library(googletest STATIC ${googletest}/src/gtest-all.cc)
+target_include_directories(googletest SYSTEM PUBLIC ${googletest}/include PRIVATE ${googletest})
+target_compile_options(googletest PRIVATE -O0)
+
+file(GLOB goldens CONFIGURE_DEPENDS ${tests}/*/golden_test.cpp)
+add_executable(golden main.cpp ${goldens} ${tests}/field/host_arithmetic_test.cpp
+  ${tests}/arrange/fixtures.cpp ${tests}/edit/editing.cpp ${tests}/field/fixtures.cpp
+  ${tests}/surface/meshes.cpp ${tests}/support/host_arithmetic.cpp
+  ${tests}/support/world_checks.cpp ${tests}/support/worlds.cpp)
+strew_configure(golden)
+target_compile_options(golden PRIVATE -O0)
+target_include_directories(golden PRIVATE ${tests} ${tests}/../src)
+target_link_libraries(golden PRIVATE strew::scatter fmt::fmt googletest)
+
+set(common <algorithm> <array> <cmath> <functional> <map> <memory> <mutex> <optional> <span>
+           <stdexcept> <string> <variant> <vector> <fmt/format.h>)
+target_precompile_headers(strew_scatter PRIVATE ${common})
+target_precompile_headers(golden PRIVATE ${common} <random> <gtest/gtest.h>)
