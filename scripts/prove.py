@@ -67,8 +67,8 @@ def golden(name: str, options: Sequence[str], targets: Sequence[str] = OWN_TARGE
     folder = PROVE / name
     run("cmake", "-S", "tests/golden", "-B", folder, "-G", "Ninja", "--log-level=WARNING", *options)
     build(folder, "golden")
-    for target, flags in [*((target, []) for target in targets),
-                          ("", ["--flush-denormals", "--gtest_filter=*Golden*"])]:
+    runs: list[tuple[str, list[str]]] = [(target, []) for target in targets]
+    for target, flags in runs + [("", ["--flush-denormals", "--gtest_filter=*Golden*"])]:
         done = subprocess.run([*emulator, folder / "golden", "--gtest_brief=1", *flags], text=True,
                               env=os.environ | {"STREW_SIMD": target}, stdout=subprocess.PIPE)
         print(done.stdout, end="", flush=True)

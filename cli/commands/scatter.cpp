@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "console.hpp"
+#include "glb_guard.hpp"
 #include "recipe_options.hpp"
 #include "report.hpp"
 #include "strew/io/layouts.hpp"
@@ -87,10 +88,11 @@ int run(const Arguments& arguments) {
   if (options.full_report) {
     report_file.emplace(arguments.path("--report"));
   }
-  const std::unique_ptr<Sink> sink = open_layout(arguments.path("--output"), writing);
+  std::unique_ptr<Sink> sink = open_layout(arguments.path("--output"), writing);
   const Scene scene(std::move(recipe), options.control);
   job.clear();
   print_warnings(scene.warnings());
+  sink = guard_glb_size(std::move(sink), arguments.path("--output"), scene, options);
   Report report = scatter(scene, *sink, options);
   job.clear();
   print_warnings(report.warnings);

@@ -1,4 +1,4 @@
-// Ctrl-C in the middle of work that would take minutes or hours.
+// Work that would take minutes or hours.
 
 #include <gtest/gtest.h>
 
@@ -25,14 +25,32 @@ constexpr const char* kFarGap = R"({"name": "a", "density": 0.2, "avoid": {"b": 
 constexpr const char* kHugeCount =
     R"({"name": "a", "count": 1000000000, "spacing": 0.1, "slope": [89, 90]})";
 
+void write_long_recipe(const TempFolder& folder, const std::string& layers) {
+  write_project(folder);
+  folder.write("long.json", R"({"terrain": {"heightmap": "ground.png", "size": [4000, 4000],
+      "height_range": [0, 4]}, "layers": [)" +
+                                layers + "]}");
+}
+
+// No file may grow, so a run that is not refused ends at its first write.
+TEST(HugeGlb, IsRefusedBeforeItIsWrittenUnlessRulesThinIt) {
+  const TempFolder folder;
+  const auto complaint = [&](const std::string& layer) {
+    write_long_recipe(folder, layer);
+    return run_in_hardship(folder.path(), words_of("scatter long.json -o a.glb"), {.file_bytes = 0})
+        .err;
+  };
+  const std::string full = complaint(R"({"name": "a", "grid_size": 0.3})");
+  EXPECT_NE(full.find("4 GiB"), std::string::npos) << full;
+  const std::string half = complaint(R"({"name": "a", "grid_size": 0.3, "rules": ["x < 2000"]})");
+  EXPECT_NE(half.find("free some space"), std::string::npos) << half;
+}
+
 class LongRuns : public testing::TestWithParam<LongRun> {};
 
 TEST_P(LongRuns, StopSoonAfterCtrlC) {
   const TempFolder folder;
-  write_project(folder);
-  folder.write("long.json", R"({"terrain": {"heightmap": "ground.png", "size": [4000, 4000],
-      "height_range": [0, 4]}, "layers": [)" +
-                                GetParam().layers + "]}");
+  write_long_recipe(folder, GetParam().layers);
   const CliResult result =
       run_in_hardship(folder.path(), words_of(GetParam().line), {.interrupt_after_seconds = 0.5});
   EXPECT_EQ(result.status, 128 + SIGINT) << result.err;
