@@ -17,6 +17,8 @@ FLAGS = ("-std=c++20", "-Wall", "-Wextra", "-Wno-missing-field-initializers", "-
          "-Iinclude", "-Isrc", "-Icli", '-DSTREW_VERSION="0"', "-DSTREW_BUILDING_C",
          "-DHWY_COMPILE_ONLY_STATIC")
 BATCH = 24
+# What follows the name of a file that a diagnostic starts from.
+BLAME = r":[\d:]+( +(fatal )?error| +required| note: in inst|,?$)"
 # Parsed once for all files.
 COMMON_HEADERS = ("algorithm", "array", "atomic", "chrono", "cmath", "filesystem", "functional",
                   "map", "memory", "mutex", "numeric", "optional", "set", "span", "string",
@@ -74,16 +76,15 @@ def compiles(system: str, sources: list[Path], jobs: int) -> bool:
             return "" if done.returncode == 0 else done.stderr or f"{source}: the compiler failed"
 
         def count_faulty(start: int) -> int:
-            """A batch is far quicker, but its files' names may clash, so suspects go again alone."""
+            """A batch is far quicker, but private names may clash, so suspects go again alone."""
             batch = sources[start:start + BATCH]
             joined = Path(folder) / f"batch{start}.cpp"
             joined.write_text("".join(f'#include "{source}"\n' for source in batch))
             errors = errors_in(joined)
             if not errors:
                 return 0
-            named = [source for source in batch if re.search(
-                rf"{re.escape(str(source))}:[\d:]+( +(fatal )?error| +required| note: in inst|,?$)",
-                errors, re.MULTILINE)]
+            named = [source for source in batch
+                     if re.search(re.escape(str(source)) + BLAME, errors, re.MULTILINE)]
             stopped = "fatal error" in errors or not named
             faults = [text for text in map(errors_in, batch if stopped else named) if text]
             print(*faults, sep="", end="", file=sys.stderr, flush=True)

@@ -1,4 +1,4 @@
-"""What keeps Strew fit for Windows and macOS. `./run prove` compiles every source for both."""
+"""What keeps Strew fit for Windows and macOS. scripts/portable.py compiles every source."""
 
 import pathlib
 import re
