@@ -28,7 +28,8 @@ struct OrderedJobs {
   std::function<double()> share_done;
 };
 
-constexpr std::size_t slot_count(std::size_t threads) { return threads == 1 ? 1 : 2 * threads; }
+/// The spare ones keep a few threads busy while one `finish` is slow.
+constexpr std::size_t slot_count(std::size_t threads) { return threads == 1 ? 1 : 2 * threads + 4; }
 
 /// Returns when every job is finished. An exception from any of them ends the run, and is rethrown.
 void run_in_order(std::size_t threads, const OrderedJobs& jobs);
