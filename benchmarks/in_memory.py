@@ -11,6 +11,9 @@ def rates_of(output: str) -> dict[str, float]:
     for line in output.splitlines():
         name, points, seconds = line.split()
         rates[name] = int(points) / float(seconds)
+        if name == "floor":
+            print(f"floor, filling as many bytes of fresh memory: {1000 * float(seconds):.1f} ms")
+            continue
         packing = int(points) / 1200**2 * math.pi / 4
         print(f"{name}: {points} points, packing {packing:.3f}, {1000 * float(seconds):.1f} ms")
         if name != "peer" and packing < 0.48:

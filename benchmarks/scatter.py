@@ -35,14 +35,22 @@ def write_recipe(path: Path, pattern: dict[str, float], size: float = 2048) -> P
     return path
 
 
-def time_ours(recipe: Path, threads: int = 2, simd: str = "") -> Run:
+def run_ours(recipe: Path, threads: int = 2, simd: str = "") -> Run:
     output = recipe.with_suffix(".glb")
+    output.unlink(missing_ok=True)
+    return run_once([STREW, "scatter", recipe, "-o", output, "--json", "--threads", str(threads)],
+                    STREW_SIMD=simd)
 
-    def once() -> Run:
-        output.unlink(missing_ok=True)
-        return run_once([STREW, "scatter", recipe, "-o", output, "--json",
-                         "--threads", str(threads)], STREW_SIMD=simd)
-    return median_run(9, once)
+
+def time_ours(recipe: Path) -> Run:
+    return median_run(9, lambda: run_ours(recipe))
+
+
+def time_variants(recipe: Path) -> list[Run]:
+    """As it is, with AVX2 at most, and on one thread: in turns, so that all meet the same load."""
+    turns = [(run_ours(recipe), run_ours(recipe, simd="avx2"), run_ours(recipe, threads=1))
+             for _ in range(9)]
+    return [median_run(len(runs), iter(runs).__next__) for runs in zip(*turns)]
 
 
 def time_writing(path: Path) -> float:
@@ -78,9 +86,8 @@ def compare(case: Case, folder: Path) -> tuple[float, bool]:
     """Our time, and whether the targets are met."""
     recipe = write_recipe(folder / f"{case.name}.json", case.pattern)
     peer_instances, peer = time_peer(case)
-    ours = time_ours(recipe)
+    ours, avx2, alone = time_variants(recipe)
     instances = json.loads(ours.output)["layers"][0]["instances"]
-    avx2, alone = time_ours(recipe, simd="avx2").seconds, time_ours(recipe, threads=1).seconds
     starting = median_run(9, lambda: run_once([STREW, "--version"])).seconds
     reading, rest, rest_alone = time_parts(recipe)
     writing = time_writing(recipe.with_suffix(".glb"))
@@ -88,14 +95,15 @@ def compare(case: Case, folder: Path) -> tuple[float, bool]:
           f"Strew {instances} in {1000 * ours.seconds:.0f} ms\n"
           f"{case.name}: the floor is {1000 * (starting + reading + writing):.0f} ms: starting "
           f"{1000 * starting:.0f}, reading {1000 * reading:.0f}, writing {1000 * writing:.0f}\n"
-          f"{case.name}: with AVX2 at most {1000 * avx2:.0f} ms ({peer / avx2:.1f} times Blender); "
-          f"on one thread {1000 * alone:.0f} ms\n"
+          f"{case.name}: with AVX2 at most {1000 * avx2.seconds:.0f} ms "
+          f"({peer / avx2.seconds:.1f} times Blender); on one thread {1000 * alone.seconds:.0f} ms\n"
           f"{case.name}, two threads against one, starting and reading aside: "
           f"{rest_alone / rest:.3g}")
     fast = at_least(f"{case.name}, times Blender", peer / ours.seconds, case.first, case.goal)
     small = at_most(f"{case.name}, peak MB beyond the input", ours.peak_megabytes - INPUT_MEGABYTES,
                     200)
-    shared = at_least(f"{case.name}, two threads against one", alone / ours.seconds, 1.7)
+    gain = alone.seconds / ours.seconds
+    shared = at_least(f"{case.name}, two threads against one", gain, 1.7)
     return ours.seconds, fast and small and shared
 
 
