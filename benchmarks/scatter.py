@@ -96,7 +96,8 @@ def compare(case: Case, folder: Path) -> tuple[float, bool]:
           f"{case.name}: the floor is {1000 * (starting + reading + writing):.0f} ms: starting "
           f"{1000 * starting:.0f}, reading {1000 * reading:.0f}, writing {1000 * writing:.0f}\n"
           f"{case.name}: with AVX2 at most {1000 * avx2.seconds:.0f} ms "
-          f"({peer / avx2.seconds:.1f} times Blender); on one thread {1000 * alone.seconds:.0f} ms\n"
+          f"({peer / avx2.seconds:.1f} times Blender); "
+          f"on one thread {1000 * alone.seconds:.0f} ms\n"
           f"{case.name}, two threads against one, starting and reading aside: "
           f"{rest_alone / rest:.3g}")
     fast = at_least(f"{case.name}, times Blender", peer / ours.seconds, case.first, case.goal)
