@@ -52,7 +52,7 @@ def actor_of(cell):
     return next(actor for actor in unreal.level if actor.label == f"world_{cell}")
 
 
-@pytest.mark.parametrize("make", [lopsided.scatter, lopsided.build])
+@pytest.mark.parametrize("make", lopsided.EVERY_SOURCE)
 def test_gives_the_instances_and_attributes_of_the_csv(importer, tmp_path, make):
     path, rows = make(tmp_path)
     assert importer.import_layout(path).instances == len(rows)
@@ -77,8 +77,16 @@ def test_keeps_culling_levels_collision_and_shadows(importer, samples):
     assert flag.mesh.screen_sizes == pytest.approx([1, 16 / 9 * 5.25**0.5 / 2 / 100])
 
 
-def test_each_model_is_a_valid_gltf_file(importer, samples):
-    importer.import_layout(samples[0])
+def test_an_unreal_that_hides_screen_sizes_gets_a_warning(importer, samples, monkeypatch):
+    monkeypatch.delattr(unreal.StaticMeshEditorSubsystem, "set_lod_screen_sizes")
+    warning, = importer.import_layout(samples[0]).warnings
+    assert re.search("LOD screen sizes of .*SM_flag", warning)
+    assert len(components(True)[0].mesh.lods) == 2
+
+
+@pytest.mark.parametrize("make", [lopsided.scatter, lopsided.scatter_glb, lopsided.build_glb])
+def test_each_model_is_a_valid_gltf_file(importer, tmp_path, make):
+    importer.import_layout(make(tmp_path)[0])
     models = {glb for component in components() for glb in component.mesh.lods}
     assert sorted(len(lopsided.read_glb(glb)[0].get("images", ())) for glb in models) == [0, 0, 1]
     for glb in models:
@@ -98,7 +106,7 @@ def test_nothing_is_mirrored_or_turned_against_the_landscape(importer, tmp_path)
     lopsided.assert_flags_fit(instances(True), vertices, clearance, [0.5, 0.866, 0], True)
 
 
-@pytest.mark.parametrize("make", [lopsided.scatter, lopsided.build])
+@pytest.mark.parametrize("make", lopsided.EVERY_SOURCE)
 def test_importing_again_replaces_only_the_cells_that_changed(importer, tmp_path, make):
     path, _ = make(tmp_path)
     importer.import_layout(path)
@@ -116,6 +124,35 @@ def test_importing_again_replaces_only_the_cells_that_changed(importer, tmp_path
     assert len({one.owner for one in components() if one in before}) == summary.kept
     assert len(unreal.level) == summary.written + summary.kept
     assert unreal.assets == meshes
+    assert_level_holds(rows)
+
+
+def test_a_relabelled_actor_that_is_unloaded_is_not_doubled(importer, samples):
+    importer.import_layout(samples[1])
+    before, near, far = components(), unreal.Actor(), unreal.Actor()
+    wood = actor_of("cell_1_0")
+    wood.set_actor_label("The old wood")
+    for actor in wood, actor_of("cell_2_0"), far:
+        unreal.level.remove(actor)
+        unreal.unloaded.append(actor)
+    assert importer.import_layout(samples[1]).written == 0
+    assert set(components()) == set(before)
+    assert unreal.unloaded == [far] and near in unreal.level
+
+
+@pytest.mark.parametrize("make", lopsided.EVERY_SOURCE)
+def test_a_layout_that_has_become_empty_empties_the_level(importer, tmp_path, make):
+    cells = importer.import_layout(make(tmp_path)[0]).written
+    path, _ = make(tmp_path, clearing={"circle": [0, 0], "radius": 9000})
+    assert importer.import_layout(path).removed == cells > 0
+    assert not unreal.level
+
+
+@pytest.mark.parametrize("make", lopsided.EVERY_SOURCE)
+def test_a_world_far_from_zero_keeps_its_positions(importer, tmp_path, make):
+    path, rows = make(tmp_path, preset={"size": [512, 512], "height_range": [0, 655.35],
+                                        "origin": [-512345, 2000, 5000123]})
+    importer.import_layout(path)
     assert_level_holds(rows)
 
 
@@ -180,6 +217,29 @@ def test_a_bad_world_is_refused_before_the_level_changes(importer, samples, tmp_
     with pytest.raises(importer.StrewError, match=message):
         importer.import_layout(world)
     assert not unreal.level
+
+
+@pytest.mark.parametrize("file", ["cell_3_3.glb", "assets/*.bin", "assets/*.png"])
+def test_a_damaged_file_of_a_glb_world_is_refused(importer, tmp_path, file):
+    world, _ = lopsided.build_glb(tmp_path)
+    path = next(world.glob(file))
+    lopsided.flip_a_bit(path)
+    with pytest.raises(importer.StrewError, match=f"{path.name}: it is damaged"):
+        importer.import_layout(world)
+    path.unlink()
+    with pytest.raises(importer.StrewError, match=f"{path.name}: it cannot be read"):
+        importer.import_layout(world)
+    assert not unreal.level
+
+
+def test_a_glb_that_is_no_instanced_layout_is_refused(importer, tmp_path):
+    path, _ = lopsided.scatter_glb(tmp_path, options=["--nodes"])
+    data = path.read_bytes()
+    for message, content in {"without --nodes": data, "not a whole GLB": data[:-1],
+                             "not a layout": data.replace(b'"strew"', b'"other"')}.items():
+        path.write_bytes(content)
+        with pytest.raises(importer.StrewError, match=message):
+            importer.import_layout(path)
 
 
 def test_a_layout_without_its_models_names_the_option(importer, samples, tmp_path):

@@ -19,7 +19,7 @@ bl_info = {
 
 
 class ImportStrew(bpy.types.Operator, ImportHelper):  # type: ignore[misc]
-    """Import a .strew layout or a world's manifest.json, or update an earlier import of it"""
+    """Import a layout or a world's manifest.json, or update an earlier import of it"""
 
     bl_idname = "import_scene.strew"
     bl_label = "Import Strew"
@@ -27,7 +27,7 @@ class ImportStrew(bpy.types.Operator, ImportHelper):  # type: ignore[misc]
 
     # Blender takes an operator's properties from its annotations.
     __annotations__ = {
-        "filter_glob": bpy.props.StringProperty(default="*.strew;manifest.json",
+        "filter_glob": bpy.props.StringProperty(default="*.glb;*.strew;manifest.json",
                                                 options={"HIDDEN"}),
         "import_name": bpy.props.StringProperty(
             name="Name", options={"SKIP_SAVE"},
@@ -55,7 +55,7 @@ class ImportStrew(bpy.types.Operator, ImportHelper):  # type: ignore[misc]
 
 
 def draw_menu_item(menu: Any, _context: Any) -> None:
-    menu.layout.operator(ImportStrew.bl_idname, text="Strew (.strew, manifest.json)")
+    menu.layout.operator(ImportStrew.bl_idname, text="Strew (.glb, .strew, manifest.json)")
 
 
 def register() -> None:

@@ -27,7 +27,7 @@ _NEVER = 1e30  # Metres.
 
 def import_layout(path: str | os.PathLike[str], name: str = "", camera: Any = None,
                   sway: float = 0) -> reader.Summary:
-    """Imports a .strew file or a world into the current scene, or updates the import of that name.
+    """Imports a layout or a world into the current scene, or updates the import of that name.
 
     With a `camera`, which may be any object, cull distances and levels of detail apply from it.
     Plants with wind rock by `sway` degrees.

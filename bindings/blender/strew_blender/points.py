@@ -52,11 +52,14 @@ def make_points(name: str, clusters: list[Cluster], corner: tuple[float, float])
     x, y, z, w = joined([one.rotations for one in clusters]).astype(np.float64).T
     add_floats(ROTATION, _euler(x, -z, y, w))
     add_floats(SCALE, joined([one.scales for one in clusters])[:, [0, 2, 1]])
-    add_floats("strew_key", joined([one.keys for one in clusters]))
     add_integers("strew_cluster", np.arange(len(clusters)).repeat(counts))
-    halves = joined([one.ids for one in clusters]).view(np.int32)
-    add_integers("strew_id_low", halves[:, 0])
-    add_integers("strew_id_high", halves[:, 1])
+    # Without keys, even steps thin a cluster in the same order.
+    add_floats("strew_key", joined([one.keys or np.arange(one.count) / one.count
+                                    for one in clusters]))
+    if clusters[0].ids:
+        halves = joined([one.ids for one in clusters]).view(np.int32)
+        add_integers("strew_id_low", halves[:, 0])
+        add_integers("strew_id_high", halves[:, 1])
     for attribute in clusters[0].asset.attributes:
         taken = attribute.name in _BUILT_IN or attribute.name in mesh.attributes
         add_floats(attribute.name + "_" * taken,

@@ -1,10 +1,11 @@
-"""Reads .strew layouts and worlds for the Blender and Unreal importers; see docs/engines.md.
+"""Reads layouts and worlds for the Blender and Unreal importers; see docs/engines.md.
 
 It needs Python 3.9 and nothing else. ../pack.cmake copies it into each importer.
 """
 from .files import StrewError, digest, printable
-from .layouts import Asset, Attribute, Cell, Cluster, Source, Summary, open_source
+from .layouts import Asset, Attribute, Cluster
 from .models import Model, Models
+from .sources import Cell, Source, Summary, open_source
 
 __all__ = ["Asset", "Attribute", "Cell", "Cluster", "Model", "Models", "Source", "StrewError",
            "Summary", "digest", "open_source", "printable"]

@@ -35,6 +35,15 @@ def reading(path: Path) -> Iterator[None]:
         raise damaged(path, f"its content is malformed ({error!r})") from error
 
 
+def read_verified(path: Path, expected: str) -> bytes:
+    """A file of a world, whose XXH64 is `expected` in hex."""
+    with reading(path):
+        data = path.read_bytes()
+    if xxh64(data) != int(expected, 16):
+        raise damaged(path, "it is not the file that the manifest lists")
+    return data
+
+
 def printable(name: str) -> str:
     """For a label or a message."""
     return "".join(letter if letter.isprintable() else "?" for letter in name)

@@ -1,4 +1,4 @@
-"""Cuts a layout's assets.glb into a GLB for each mesh.
+"""Cuts the file that has a layout's models into a GLB for each mesh.
 
 No node of that file draws a coarser level, so a host would skip those, and a host renames meshes as
 it likes. A file with one mesh in it needs no name to be found by.
@@ -13,10 +13,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from .files import StrewError, damaged, digest, reading
+from .files import StrewError, digest, reading
+from .glb import HEADER, Glb
 from .layouts import Asset
 
-_HEADER = struct.Struct("<4sIII4s")
 _TABLE_OF = {"indices": "accessors", "material": "materials", "bufferView": "bufferViews",
              "index": "textures", "source": "images", "sampler": "samplers"}
 
@@ -32,23 +32,33 @@ class Model:
 class _Excerpt:
     """Copies items of a glTF file, with all that they refer to."""
 
-    def __init__(self, document: Any, buffer: bytes) -> None:
-        self._document, self._buffer = document, buffer
+    def __init__(self, file: Glb) -> None:
+        self._file = file
         self._copied: dict[tuple[str, int], int] = {}
         self.tables: dict[str, list[Any]] = {}
         self.buffer = bytearray()
 
     def copy(self, table: str, index: int) -> int:
         if (table, index) not in self._copied:
-            item = self._relink(self._document[table][index])
+            item = self._relink(self._file.document[table][index])
             if table == "bufferViews":
-                start, item["byteOffset"] = item.get("byteOffset", 0), len(self.buffer)
-                self.buffer += self._buffer[start:start + item["byteLength"]]
-                self.buffer += bytes(-len(self.buffer) % 4)
-            items = self.tables.setdefault(table, [])
-            self._copied[table, index] = len(items)
-            items.append(item)
+                item.update(self._append(self._file.view(index)))
+            elif table == "images" and "uri" in item:
+                uri = item.pop("uri")
+                item.setdefault("mimeType", "image/" + uri.rpartition(".")[2])
+                item["bufferView"] = self._add("bufferViews", self._append(self._file.shared(uri)))
+            self._copied[table, index] = self._add(table, item)
         return self._copied[table, index]
+
+    def _add(self, table: str, item: Any) -> int:
+        self.tables.setdefault(table, []).append(item)
+        return len(self.tables[table]) - 1
+
+    def _append(self, data: memoryview) -> dict[str, int]:
+        view = {"buffer": 0, "byteOffset": len(self.buffer), "byteLength": len(data)}
+        self.buffer += data
+        self.buffer += bytes(-len(self.buffer) % 4)
+        return view
 
     def _relink(self, value: Any, key: str = "") -> Any:
         if key == "extras":
@@ -71,7 +81,7 @@ class Models:
     def levels(self, asset: Asset) -> list[Model]:
         """The finest first."""
         with reading(self._path):
-            ours = self._file[0]["extras"]["strew"]
+            ours = self._file.ours
             places = {(layer["name"], one["name"]): (row, column)
                       for row, layer in enumerate(ours["layout"]["layers"])
                       for column, one in enumerate(layer["assets"])}
@@ -88,32 +98,26 @@ class Models:
                           if self._path.name == "assets.glb" else "run strew scatter with --assets")
 
     @cached_property
-    def _file(self) -> tuple[Any, bytes]:
+    def _file(self) -> Glb:
         if not self._path.exists():
             raise self._lacks("the file of models is missing")
-        data = self._path.read_bytes()
-        magic, _, size, text_size, _ = _HEADER.unpack_from(data)
-        if magic != b"glTF" or size != len(data):
-            raise damaged(self._path, "it is not a whole GLB file")
-        end = _HEADER.size + text_size
-        return json.loads(data[_HEADER.size:end]), data[end + 8:]
+        return Glb(self._path, self._path.read_bytes())
 
     def _model(self, mesh: int, distance: float) -> Model:
-        document, buffer = self._file
-        excerpt = _Excerpt(document, buffer)
+        excerpt = _Excerpt(self._file)
         excerpt.copy("meshes", mesh)
         tables = excerpt.tables
         tables["meshes"][0]["name"] = "model"
         used = json.dumps(tables)
         for key in "extensionsUsed", "extensionsRequired":
-            if names := [name for name in document.get(key, ()) if f'"{name}"' in used]:
+            if names := [name for name in self._file.document.get(key, ()) if f'"{name}"' in used]:
                 tables[key] = names
         text = json.dumps({"asset": {"version": "2.0"}, "scene": 0, "scenes": [{"nodes": [0]}],
                            "nodes": [{"name": "model", "mesh": 0}],
                            "buffers": [{"byteLength": len(excerpt.buffer)}], **tables}).encode()
         text += b" " * (-len(text) % 4)
         rest = text + struct.pack("<I4s", len(excerpt.buffer), b"BIN") + excerpt.buffer
-        glb = _HEADER.pack(b"glTF", 2, _HEADER.size + len(rest), len(text), b"JSON") + rest
+        glb = HEADER.pack(b"glTF", 2, HEADER.size + len(rest), len(text), b"JSON") + rest
         boxes = [tables["accessors"][primitive["attributes"]["POSITION"]]
                  for primitive in tables["meshes"][0]["primitives"]]
         diagonal = math.dist([min(box["min"][axis] for box in boxes) for axis in range(3)],

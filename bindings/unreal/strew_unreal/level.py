@@ -23,7 +23,7 @@ _COMPONENT_TAG = "strew"
 
 def import_layout(path: str | os.PathLike[str], name: str = "",
                   content: str = "/Game/Strew") -> reader.Summary:
-    """Imports a .strew file or a world into the open level, or updates the import of that name.
+    """Imports a layout or a world into the open level, or updates the import of that name.
 
     Stand-in meshes go under `content`. All is read before the level changes, so a StrewError for a
     damaged file leaves it alone.
@@ -32,7 +32,8 @@ def import_layout(path: str | os.PathLike[str], name: str = "",
     summary = reader.Summary()
     models = reader.Models(source.models_path)
     looks = {asset: own_look(asset, summary.warnings)
-             or stand_in_look(asset, models.levels(asset), content) for asset in source.assets}
+             or stand_in_look(asset, models.levels(asset), content, summary.warnings)
+             for asset in source.assets}
     level = _Level(name or source.name)
     stamps = {asset: reader.digest(asset, look.stamp()) for asset, look in looks.items()}
     changed = []
@@ -84,12 +85,7 @@ class _Level:
     def __init__(self, name: str) -> None:
         self._label, self._key = plain(name), reader.digest(name)
         self._editor = unreal.get_editor_subsystem(unreal.EditorActorSubsystem)
-        # World Partition lists only the actors that are loaded.
-        partition = unreal.WorldPartitionBlueprintLibrary
-        saved = [one.guid for one in partition.get_actor_descs() or ()
-                 if str(one.label).lower().startswith(f"{self._label}_cell_".lower())]
-        if saved:
-            partition.load_actors(saved)
+        loaded = self._load_candidates()
         self.actors: dict[str, Any] = {}
         self.stamps: dict[str, str] = {}
         for actor in self._editor.get_all_level_actors():
@@ -97,6 +93,22 @@ class _Level:
                 if tag.startswith(self._prefix(actor)):
                     cell, stamp = tag.split()[-2:]
                     self.actors[cell], self.stamps[cell] = actor, stamp
+        ours = set(map(_guid, self.actors.values()))
+        if others := [guid for guid in loaded if guid.to_string() not in ours]:
+            unreal.WorldPartitionBlueprintLibrary.unload_actors(others)
+
+    def _load_candidates(self) -> list[Any]:
+        """World Partition shows no tags of an unloaded actor, and the artist may have changed its
+        label. Its internal name starts with its class, so this loads every plain actor."""
+        partition = unreal.WorldPartitionBlueprintLibrary
+        present = set(map(_guid, self._editor.get_all_level_actors()))
+        guids = [one.guid for one in partition.get_actor_descs() or ()
+                 if one.guid.to_string() not in present
+                 and (str(one.name).lower().startswith("actor_")
+                      or str(one.label).lower().startswith(f"{self._label}_cell_".lower()))]
+        if guids:
+            partition.load_actors(guids)
+        return guids
 
     def _prefix(self, actor: Any) -> str:
         return f"strew {self._key} {_guid(actor)} "
@@ -187,7 +199,8 @@ def _fill(component: Any, clusters: list[reader.Cluster],
                             should_return_indices=False, world_space=True)
     slot = 0
     for attribute in attributes:
-        values = [value for cluster in clusters for value in cluster.attributes[attribute.name]]
+        values = [value for cluster in clusters for value in cluster.attributes.get(
+            attribute.name, [attribute.fallback] * (cluster.count * attribute.components))]
         for at, value in enumerate(values):
             instance, part = divmod(at, attribute.components)
             component.set_custom_data_value(instance, slot + part, value, at + 1 == len(values))

@@ -64,7 +64,8 @@ def own_look(asset: reader.Asset, warnings: list[str]) -> Look | None:
     return None
 
 
-def stand_in_look(asset: reader.Asset, levels: list[reader.Model], content: str) -> Look:
+def stand_in_look(asset: reader.Asset, levels: list[reader.Model], content: str,
+                  warnings: list[str]) -> Look:
     """Its folder is named by what it holds, so a mesh that is there is never overwritten."""
     stamp = reader.digest([(one.stamp, one.distance) for one in levels], asset.collision)
     name = plain(asset.name)
@@ -77,10 +78,14 @@ def stand_in_look(asset: reader.Asset, levels: list[reader.Model], content: str)
         for level, source in enumerate(coarser, 1):
             if editor.set_lod_from_static_mesh(mesh, level, source, 0, True) != level:
                 raise _refused(path, f"take level of detail {level}")
-        if coarser:
+        if coarser and not hasattr(editor, "set_lod_screen_sizes"):  # As in Unreal 5.1.
+            warnings.append(f"this Unreal lets no script set the LOD screen sizes of {path}, so "
+                            "set them in the mesh editor")
+        elif coarser:
             sizes = [_SCREEN_SIZE * levels[0].radius / one.distance for one in levels[1:]]
             editor.set_lod_screen_sizes(mesh, [max(1.0, 2 * sizes[0]), *sizes])
-        if asset.collision and editor.get_simple_collision_count(mesh) == 0:
+        shapes = editor.get_simple_collision_count(mesh) + editor.get_convex_collision_count(mesh)
+        if asset.collision and shapes == 0:
             editor.add_simple_collisions(mesh, unreal.ScriptCollisionShapeType.NDOP26)
         # Last, so that only a finished mesh has the name.
         if not _library().rename_loaded_asset(mesh, path):

@@ -60,7 +60,7 @@ def test_a_million_instances_are_those_of_the_csv(tmp_path):
     lopsided.assert_same_instances("blender", instances(), poses)
 
 
-@pytest.mark.parametrize("make", [lopsided.scatter, lopsided.build])
+@pytest.mark.parametrize("make", lopsided.EVERY_SOURCE)
 def test_gives_the_instances_ids_and_attributes_of_the_csv(add_on, tmp_path, make):
     path, rows = make(tmp_path)
     add_on.import_layout(path)
@@ -78,6 +78,14 @@ def test_gives_the_instances_ids_and_attributes_of_the_csv(add_on, tmp_path, mak
         flags = row["layer"] == "flags"
         wanted = lopsided.numbers([row], "tint.x tint.y tint.z radius" if flags else "phase")[0]
         assert np.allclose(found[flags, int(row["id"])], wanted)
+
+
+def test_a_glb_without_ids_gives_its_instances_and_textures(tmp_path):
+    path, rows = lopsided.scatter_glb(tmp_path, options=[])
+    assert bpy.ops.import_scene.strew(filepath=str(path)) == {"FINISHED"}
+    assert_scene_holds(rows)
+    assert all("strew_id_low" not in one.data.attributes for one in bpy.context.scene.objects)
+    assert [image.size[:] for image in bpy.data.images] == [(2, 2)]
 
 
 def test_a_plant_on_its_side_keeps_its_turn(add_on, tmp_path):
@@ -214,7 +222,7 @@ def test_a_damaged_world_leaves_the_scene_alone(tmp_path):
 
 @pytest.mark.parametrize("tint", [{}, {"tint": ["#ff0000"]}])
 def test_a_render_shows_the_tint(add_on, tmp_path, tint):
-    path, _ = lopsided.scatter(tmp_path, layers=[
+    path, _ = lopsided.build_glb(tmp_path, layers=[
         {"name": "flags", "assets": ["flag.gltf"], "density": 0.002, "scale": 20, **tint}])
     add_on.import_layout(path)
     scene = bpy.context.scene

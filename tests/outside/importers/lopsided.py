@@ -93,6 +93,22 @@ def build(folder, **keys):
     return folder / "world", table(recipe)
 
 
+def scatter_glb(folder, options=("--ids", "--terrain"), **keys):
+    recipe = write_recipe(folder, **keys)
+    strew("scatter", recipe, "-o", folder / "forest.glb", *options)
+    return folder / "forest.glb", table(recipe)
+
+
+def build_glb(folder, **keys):
+    """A world in the default format."""
+    recipe = write_recipe(folder, **keys)
+    strew("build", recipe, "-o", folder / "world", "--cell", "128")
+    return folder / "world", table(recipe)
+
+
+EVERY_SOURCE = [scatter, build, scatter_glb, build_glb]
+
+
 def table(recipe):
     strew("scatter", recipe, "-o", recipe.with_suffix(".csv"))
     with recipe.with_suffix(".csv").open(encoding="utf-8", newline="") as file:
@@ -208,7 +224,7 @@ BAD_WORLDS = {
     "a later Strew wrote": _edit_manifest(strew_world=2),
     "unfinished": _edit_manifest(unfinished=[]),
     "strew merge": _edit_manifest(shard={}),
-    "--format strew": _edit_manifest(format="glb"),
+    "--format strew": _edit_manifest(format="csv"),
     "no build names a cell": _edit_manifest(cells=[{"files": [{"name": "../cell_0_0.strew"}]}]),
     "malformed": lambda world: (world / "manifest.json").write_text('{"strew_world": 1, "ce'),
     "cannot be read": lambda world: (world / "manifest.json").unlink(),

@@ -154,14 +154,21 @@ class EditorActorSubsystem:
 class WorldPartitionBlueprintLibrary:
     @staticmethod
     def get_actor_descs():
-        return [SimpleNamespace(guid=one.properties["actor_guid"], label=one.label)
-                for one in unloaded] or None
+        return [SimpleNamespace(guid=one.properties["actor_guid"], label=one.label,
+                                name=f"{type(one).__name__}_UAID_{id(one)}")
+                for one in level + unloaded] or None
 
     @staticmethod
     def load_actors(actors_to_load):
         for actor in [one for one in unloaded if one.properties["actor_guid"] in actors_to_load]:
             unloaded.remove(actor)
             level.append(actor)
+
+    @staticmethod
+    def unload_actors(actors_to_unload):
+        for actor in [one for one in level if one.properties["actor_guid"] in actors_to_unload]:
+            level.remove(actor)
+            unloaded.append(actor)
 
 
 @dataclass
@@ -205,6 +212,9 @@ class StaticMeshEditorSubsystem:
         static_mesh.screen_sizes = screen_sizes
 
     def get_simple_collision_count(self, static_mesh):
+        return 0  # It leaves out convex hulls.
+
+    def get_convex_collision_count(self, static_mesh):
         return static_mesh.shapes
 
     def add_simple_collisions(self, static_mesh, shape_type):
