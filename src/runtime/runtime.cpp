@@ -9,6 +9,7 @@
 #include "recipe/describe.hpp"
 #include "runtime/placer.hpp"
 #include "scene/compiled_scene.hpp"
+#include "scene/run.hpp"
 
 namespace strew {
 namespace {
@@ -84,7 +85,7 @@ void Runtime::place(std::size_t layer, const Region& region, Instances& out) con
   Placer& placer = borrowed.empty() ? borrowed.emplace_back(state_->cache) : borrowed.front();
 
   clear(compiled.info, out);
-  Squares squares(*compiled.layers[layer], area);
+  Squares squares = squares_to_run(*compiled.layers[layer], area);
   while (const std::optional<Square> square = squares.next()) {
     if (out.ids.empty()) {
       placer.place(compiled, layer, *square, out);
