@@ -6,8 +6,9 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstddef>
+#include <cstring>
 #include <limits>
-#include <tuple>
 
 #include "core/portable_math.hpp"
 #include "ground/small_bases.hpp"
@@ -205,71 +206,59 @@ class BaseOverPatch {
   float gap_ = 0;
 };
 
-// Gathers the bases that suit measure_small_bases, and hands back their gaps.
-class SmallBaseQueue {
- public:
-  SmallBaseQueue(const SampleGrid& grid, const TerrainFrame& frame, float* gaps, Scratch& scratch)
-      : frame_(frame),
-        last_column_(grid.x().last_quad),
-        last_row_(grid.z().last_quad),
-        widest_(frame.triangulation == Triangulation::bilinear
-                    ? 0
-                    : 0.49 * std::min(frame.spacing.x, frame.spacing.z)),
-        holes_(grid.raster().traits().may_have_holes),
-        gaps_(gaps),
-        bases_(scratch.get<SmallBases>()) {
-    bases_.count = 0;
-  }
-
-  // For a base at (x, z), in quads. Returns false if it does not suit.
-  bool add(std::size_t index, double x, double z, const Base& base, PatchReader& reader) {
-    const int column = static_cast<int>(x - 0.5) + 1;
-    const int row = static_cast<int>(z - 0.5) + 1;
-    if (base.radius > widest_ || x < 0.5 || z < 0.5 || column > last_column_ || row > last_row_) {
-      return false;
+bool has_hole(const Patch& three_by_three) {
+  for (std::size_t down = 0; down < 3; ++down) {
+    const float* row = three_by_three.values + down * three_by_three.stride;
+    if (std::isnan(row[0]) || std::isnan(row[1]) || std::isnan(row[2])) {
+      return true;
     }
-    const Patch patch = reader.read({column - 1, row - 1, 3, 3});
-    const std::size_t n = bases_.count;
+  }
+  return false;
+}
+
+// Fills in the bases that suit measure_small_bases, lists the others, and returns their number.
+template <class Read>
+std::size_t gather_small_bases(const Base* bases, double widest, bool holes, const Read& read,
+                               SmallBases& small, std::size_t* others) {
+  static_assert(offsetof(Base, v) == sizeof(Vec3) && sizeof(Base) > 2 * sizeof(Vec3));
+  constexpr std::size_t kFour = 4 * sizeof(float);
+  std::size_t listed = 0;
+  for (std::size_t n = 0, count = small.count; n < count; ++n) {
+    const Base& base = bases[n];
+    if (base.radius == 0 || base.radius > widest || small.column[n] == 0 || small.row[n] == 0) {
+      others[listed++] = n;
+      continue;
+    }
+    const Patch patch = read(Window{small.column[n] - 1, small.row[n] - 1, 3, 3});
+    if (holes && has_hole(patch)) {
+      others[listed++] = n;
+      continue;
+    }
     for (std::size_t down = 0; down < 3; ++down) {
-      for (std::size_t across = 0; across < 3; ++across) {
-        const float stored = patch.values[down * patch.stride + across];
-        if (holes_ && std::isnan(stored)) {
-          return false;
-        }
-        bases_.stored[3 * down + across][n] = stored;
-      }
+      std::memcpy(&small.stored[down][4 * n], patch.values + down * patch.stride, kFour);
     }
-    bases_.x[n] = static_cast<float>(x - column);
-    bases_.z[n] = static_cast<float>(z - row);
-    bases_.parity[n] = static_cast<float>((column + row) & 1);
-    std::tie(bases_.u[0][n], bases_.u[1][n], bases_.u[2][n]) =
-        std::tie(base.u.x, base.u.y, base.u.z);
-    std::tie(bases_.v[0][n], bases_.v[1][n], bases_.v[2][n]) =
-        std::tie(base.v.x, base.v.y, base.v.z);
-    indices_[n] = index;
-    if (++bases_.count == SmallBases::kMost) {
-      flush();
-    }
-    return true;
+    const auto* bytes = reinterpret_cast<const char*>(&base);
+    std::memcpy(&small.u[4 * n], bytes, kFour);
+    std::memcpy(&small.v[4 * n], bytes + sizeof(Vec3), kFour);
   }
+  return listed;
+}
 
-  void flush() {
-    measure_small_bases(frame_, bases_);
-    for (std::size_t n = 0; n < bases_.count; ++n) {
-      gaps_[indices_[n]] = bases_.gaps[n];
-    }
-    bases_.count = 0;
+// For a base at (x, z), in units.
+float gap_of_any_base(const SampleGrid& grid, const TerrainFrame& frame, std::int64_t x,
+                      std::int64_t z, const Base& base, PatchReader& reader) {
+  if (base.radius == 0) {
+    return 0;
   }
-
- private:
-  const TerrainFrame& frame_;
-  int last_column_, last_row_;
-  double widest_;
-  bool holes_;
-  float* gaps_;
-  SmallBases& bases_;
-  std::array<std::size_t, SmallBases::kMost> indices_{};
-};
+  const auto radius = static_cast<std::int64_t>(base.radius * kUnitsPerMetre) + 1;
+  const Window window = grid.window_of(Box{x, z, x, z}.grown(radius));
+  BaseOverPatch over(frame, window, reader.read(window),
+                     static_cast<float>(grid.x().coordinate(x) - window.column),
+                     static_cast<float>(grid.z().coordinate(z) - window.row), base);
+  return grid.raster().traits().may_have_holes && over.overhangs_hole()
+             ? std::numeric_limits<float>::quiet_NaN()
+             : over.largest_gap();
+}
 
 }  // namespace
 
@@ -284,25 +273,28 @@ void measure_base_gaps(const SampleGrid& grid, const TerrainFrame& frame, const 
   PatchReader reader(grid, grid.window_of(points.box.grown(units_up(margin) + 1)), points.count,
                      scratch);
   const bool holes = grid.raster().traits().may_have_holes;
-  SmallBaseQueue small(grid, frame, gaps, scratch);
-  for (std::size_t i = 0; i < points.count; ++i) {
-    const std::int64_t x = points.box.x0 + points.x[i];
-    const std::int64_t z = points.box.z0 + points.z[i];
-    const double across = grid.x().coordinate(x);
-    const double down = grid.z().coordinate(z);
-    if (bases[i].radius == 0) {
-      gaps[i] = 0;
-    } else if (!small.add(i, across, down, bases[i], reader)) {
-      const auto radius = static_cast<std::int64_t>(bases[i].radius * kUnitsPerMetre) + 1;
-      const Window window = grid.window_of(Box{x, z, x, z}.grown(radius));
-      BaseOverPatch base(frame, window, reader.read(window),
-                         static_cast<float>(across - window.column),
-                         static_cast<float>(down - window.row), bases[i]);
-      gaps[i] = holes && base.overhangs_hole() ? std::numeric_limits<float>::quiet_NaN()
-                                               : base.largest_gap();
+  const double widest_small = frame.triangulation == Triangulation::bilinear
+                                  ? 0
+                                  : 0.49 * std::min(frame.spacing.x, frame.spacing.z);
+  auto& small = scratch.get<SmallBases>();
+  std::array<std::size_t, SmallBases::kMost> others{};
+  for (std::size_t first = 0; first < points.count; first += SmallBases::kMost) {
+    small.count = std::min(SmallBases::kMost, points.count - first);
+    locate_small_bases(grid, points, first, small);
+    std::size_t listed = 0;
+    reader.with_source([&](const auto& read) {
+      listed = gather_small_bases(bases + first, widest_small, holes, read, small, others.data());
+    });
+    if (listed < small.count) {
+      measure_small_bases(frame, small);
+      std::copy_n(small.gaps.begin(), small.count, gaps + first);
+    }
+    for (std::size_t n = 0; n < listed; ++n) {
+      const std::size_t i = first + others[n];
+      gaps[i] = gap_of_any_base(grid, frame, points.box.x0 + points.x[i],
+                                points.box.z0 + points.z[i], bases[i], reader);
     }
   }
-  small.flush();
 }
 
 }  // namespace strew

@@ -46,8 +46,11 @@ HWY_EXPORT(locate);
 namespace {
 
 constexpr std::size_t kRoomForPatches = 1024;
-// A patch read alone costs as much as about this many samples of a window.
-constexpr std::size_t kSamplesForAPatch = 30;
+// A patch read alone costs as much as this many samples of a window. A window that fits a core's
+// cache is cheaper, and often serves the next layer too.
+constexpr std::size_t samples_for_a_patch(std::size_t window_size) {
+  return window_size <= std::size_t{1} << 17U ? 250 : 30;
+}
 
 struct PatchValues : Buffer<float> {};
 
@@ -154,7 +157,7 @@ PatchReader::PatchReader(const SampleGrid& grid, const Window& window, std::size
   auto& windows = scratch.get<KeptWindows>();
   KeptWindow& kept = windows.of(grid.shared_raster());
   if (!holds(kept.window, window)) {
-    if (size_of(window) > kSamplesForAPatch * points) {
+    if (size_of(window) > samples_for_a_patch(size_of(window)) * points) {
       return;
     }
     const Window wider = widened(window, raster_);

@@ -21,24 +21,38 @@ struct AxisLanes {
   F32 x, y, z;
 };
 
+HWY_INLINE AxisLanes load_threes(const SmallBases::Fours& fours, std::size_t i) {
+  AxisLanes three;
+  F32 spare;
+  hn::LoadInterleaved4(kF32, &fours[4 * i], three.x, three.y, three.z, spare);
+  return three;
+}
+
 class BaseLanes {
  public:
   HWY_INLINE BaseLanes(const TerrainFrame& frame, const SmallBases& bases, std::size_t i)
       : x_(load(&bases.x[i])), z_(load(&bases.z[i])), gap_(f32(0)) {
     const F32 spacing_x = f32(static_cast<float>(frame.spacing.x));
     const F32 spacing_z = f32(static_cast<float>(frame.spacing.z));
-    u_ = {load(&bases.u[0][i]) / spacing_x, load(&bases.u[1][i]), load(&bases.u[2][i]) / spacing_z};
-    v_ = {load(&bases.v[0][i]) / spacing_x, load(&bases.v[1][i]), load(&bases.v[2][i]) / spacing_z};
+    const AxisLanes u = load_threes(bases.u, i);
+    const AxisLanes v = load_threes(bases.v, i);
+    u_ = {u.x / spacing_x, u.y, u.z / spacing_z};
+    v_ = {v.x / spacing_x, v.y, v.z / spacing_z};
+    const AxisLanes north = load_threes(bases.stored[0], i);
+    const AxisLanes middle = load_threes(bases.stored[1], i);
+    const AxisLanes south = load_threes(bases.stored[2], i);
+    const std::array<F32, 9> stored{north.x,  north.y, north.z, middle.x, middle.y,
+                                    middle.z, south.x, south.y, south.z};
     const F32 scale = f32(static_cast<float>(frame.height_scale));
-    const F32 parity = load(&bases.parity[i]);
+    const F32 parity = to_float((load(&bases.column[i]) ^ load(&bases.row[i])) & i32(1));
     for (std::size_t n = 0; n < 4; ++n) {
       const std::size_t at = n / 2 * 3 + n % 2;
-      const F32 corner = load(&bases.stored[at][i]);
-      const F32 top = load(&bases.stored[at + 1][i]) - corner;
-      const F32 below = load(&bases.stored[at + 3][i]);
+      const F32 corner = stored[at];
+      const F32 top = stored[at + 1] - corner;
+      const F32 below = stored[at + 3];
       const F32 checkered = n == 0 || n == 3 ? parity : f32(1) - parity;
-      quads_[n] = {(corner - load(&bases.stored[4][i])) * scale, top * scale,
-                   (below - corner) * scale, (load(&bases.stored[at + 4][i]) - below - top) * scale,
+      quads_[n] = {(corner - stored[4]) * scale, top * scale, (below - corner) * scale,
+                   (stored[at + 4] - below - top) * scale,
                    frame.triangulation == Triangulation::checker
                        ? checkered
                        : f32(frame.triangulation == Triangulation::anti ? 1 : 0)};
@@ -123,6 +137,25 @@ class BaseLanes {
   std::array<QuadLanes, 4> quads_;
 };
 
+void nearest_samples(const SampleAxis& axis, std::int64_t corner, const std::int32_t* offsets,
+                     std::size_t count, std::int32_t* samples, float* rests) {
+  constexpr hn::ScalableTag<double> kF64;
+  constexpr hn::Rebind<std::int32_t, decltype(kF64)> kHalfI32;
+  constexpr hn::Rebind<float, decltype(kF64)> kHalfF32;
+  const auto start = hn::Set(kF64, static_cast<double>(corner));
+  const auto first = hn::Set(kF64, axis.first);
+  const auto per_unit = hn::Set(kF64, axis.per_unit);
+  const auto last = hn::Set(kF64, axis.last_quad);
+  for (std::size_t i = 0; i < count; i += hn::MaxLanes(kF64)) {
+    const auto unit = hn::PromoteTo(kF64, hn::LoadU(kHalfI32, offsets + i)) + start;
+    const auto coordinate = (unit - first) * per_unit;
+    const auto nearest = hn::Floor(coordinate - hn::Set(kF64, 0.5)) + hn::Set(kF64, 1);
+    const auto inner = hn::IfThenZeroElse(nearest > last, hn::Max(nearest, hn::Zero(kF64)));
+    hn::StoreU(hn::DemoteTo(kHalfI32, inner), kHalfI32, samples + i);
+    hn::StoreU(hn::DemoteTo(kHalfF32, coordinate - nearest), kHalfF32, rests + i);
+  }
+}
+
 void small_gaps(const TerrainFrame& frame, SmallBases& bases) {
   for (std::size_t i = 0; i < bases.count; i += kLanes) {
     store(BaseLanes(frame, bases, i).largest_gap(frame.triangulation), &bases.gaps[i]);
@@ -135,7 +168,16 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace strew {
 
+HWY_EXPORT(nearest_samples);
 HWY_EXPORT(small_gaps);
+
+void locate_small_bases(const SampleGrid& grid, const Points& points, std::size_t first,
+                        SmallBases& bases) {
+  const auto locate = STREW_DISPATCH(nearest_samples);
+  locate(grid.x(), points.box.x0, points.x + first, bases.count, bases.column.data(),
+         bases.x.data());
+  locate(grid.z(), points.box.z0, points.z + first, bases.count, bases.row.data(), bases.z.data());
+}
 
 void measure_small_bases(const TerrainFrame& frame, SmallBases& bases) {
   STREW_DISPATCH(small_gaps)(frame, bases);

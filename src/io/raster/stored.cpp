@@ -87,7 +87,7 @@ void load_row(const std::uint8_t* from, std::size_t step, int count, float* valu
   }
 }
 
-constexpr int kRowsAhead = 3;
+constexpr int kRowsAhead = 8;
 
 // Each row of a window on a wide raster lies in another page, which the CPU does not foresee.
 void prefetch([[maybe_unused]] const std::uint8_t* start, [[maybe_unused]] std::size_t size) {
