@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 
 #include "core/portable_math.hpp"
@@ -126,11 +127,33 @@ class SlopeRule final : public Step {
 
 class HeightRule final : public Step {
  public:
-  explicit HeightRule(const Band& band)
+  HeightRule(const Band& band, const Terrain* terrain)
       : Step(band_traits("height", band, "m")),
         low_(bounded(units_up(band.range.min))),
         high_(bounded(-units_up(-band.range.max))),
-        falloff_(static_cast<float>(band.falloff * kUnitsPerMetre)) {}
+        falloff_(static_cast<float>(band.falloff * kUnitsPerMetre)) {
+    if (terrain != nullptr) {
+      const TerrainFrame frame = frame_of(*terrain);
+      heights_.emplace(terrain->heights, frame.extent);
+      zero_ = frame.origin.y;
+      full_height_ = frame.height_scale * terrain->heights->traits().full_scale;
+    }
+  }
+
+  [[nodiscard]] float ceiling(const Box& box, double candidates, Scratch& scratch) const override {
+    // Holes read as 0, which can only widen the range.
+    const std::optional<Range> shares =
+        heights_ ? heights_->range_in(box, 8 * candidates + 64, scratch) : std::nullopt;
+    if (!shares) {
+      return 1;
+    }
+    const double one_end = zero_ + shares->min * full_height_;
+    const double other_end = zero_ + shares->max * full_height_;
+    const double rounding = 2 * kPositionStep + 1e-5 * std::abs(one_end - other_end);
+    const bool outside = std::max(one_end, other_end) + rounding < metres(low_) ||
+                         std::min(one_end, other_end) - rounding > metres(high_);
+    return outside ? 0 : 1;
+  }
 
   void apply(Work& work) const override {
     STREW_DISPATCH(filter_height)(low_, high_, falloff_, work.rows);
@@ -144,6 +167,8 @@ class HeightRule final : public Step {
 
   std::int32_t low_, high_;
   float falloff_;
+  std::optional<StretchedRaster> heights_;
+  double zero_ = 0, full_height_ = 0;  // Metres: at a stored 0, and from there to full scale.
 };
 
 struct MaskWeights : Buffer<float> {};
@@ -193,7 +218,9 @@ SharedStep make_ground_rule() { return std::make_shared<GroundRule>(); }
 
 SharedStep make_slope_rule(const Band& band) { return std::make_shared<SlopeRule>(band); }
 
-SharedStep make_height_rule(const Band& band) { return std::make_shared<HeightRule>(band); }
+SharedStep make_height_rule(const Band& band, const Terrain* terrain) {
+  return std::make_shared<HeightRule>(band, terrain);
+}
 
 SharedStep make_mask_rule(const std::string& name, const Mask& mask, const Region& extent) {
   return std::make_shared<MaskRule>(name, mask, extent);

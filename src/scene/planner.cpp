@@ -71,7 +71,10 @@ void plan_source(const LayerDraft& draft, const std::vector<SharedStep>& sizing)
 void plan_filters(const LayerDraft& draft) {
   const Layer& layer = draft.layer;
   draft.add(layer.slope ? make_slope_rule(*layer.slope) : nullptr);
-  draft.add(layer.height ? make_height_rule(*layer.height) : nullptr);
+  const Terrain& terrain = draft.scene.recipe.terrain;
+  const bool on_terrain_alone = terrain.heights && draft.plan.ground == draft.scene.ground;
+  draft.add(layer.height ? make_height_rule(*layer.height, on_terrain_alone ? &terrain : nullptr)
+                         : nullptr);
   if (!layer.mask.empty()) {
     draft.add(
         make_mask_rule(layer.mask, draft.scene.recipe.masks.at(layer.mask), draft.scene.extent));

@@ -99,6 +99,25 @@ TEST(Build, ACellTooFullToHoldIsStillWhole) {
   EXPECT_EQ(layout_of(world).instances.ids, scatter(scene).instances.ids);
 }
 
+TEST(Build, MakesNoCandidatesWhereTheGroundIsOutsideTheHeightRange) {
+  Recipe recipe = one_layer(terrain_of([](double x, double /*z*/) { return x; }, 257, 257));
+  recipe.layers[0].density = 1;
+  recipe.layers[0].height = Band{.range = {100, 128}};
+  const Scene scene(recipe);
+  const auto candidates = [&](const Region& region) {
+    Report report;
+    scatter(scene, {.region = region}, &report);
+    return report.layers[0].candidates;
+  };
+  EXPECT_EQ(candidates({0, 0, 96, 64}), 0);
+  EXPECT_EQ(candidates({130, 0, 256, 64}), 0);
+  EXPECT_GT(candidates({128, 0, 256, 64}), 0);
+  const TempFolder folder;
+  EXPECT_EQ(
+      layout_of(build_world(scene, folder.path(), {.cell_size = 32}).world).instances.ids.size(),
+      scatter(scene, {.full_report = true}).instances.ids.size());
+}
+
 TEST(Build, WritesModelsOnceAndGivesThemBack) {
   Recipe recipe = woodland();
   recipe.layers[0].assets[0] = {.mesh = "builtin:rock"};
