@@ -446,9 +446,14 @@ void unlock(std::intptr_t handle) noexcept {
 
 #endif
 
-void release_pages([[maybe_unused]] const fs::path& path) noexcept {
+void release_pages([[maybe_unused]] const fs::path& path, [[maybe_unused]] bool wait) noexcept {
 #ifdef POSIX_FADV_DONTNEED
   if (const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC); file >= 0) {
+#ifdef SYNC_FILE_RANGE_WAIT_BEFORE
+    if (wait) {
+      sync_file_range(file, 0, 0, SYNC_FILE_RANGE_WAIT_BEFORE);
+    }
+#endif
     posix_fadvise(file, 0, 0, POSIX_FADV_DONTNEED);
     close(file);
   }

@@ -56,8 +56,9 @@ void publish(Draft& draft, const std::filesystem::path& target);
 void discard(Draft& draft) noexcept;
 
 /// A hint that nobody will read the file soon: the system starts to write what it has not, and
-/// frees the memory of what it has. It does not wait, and cannot fail.
-void release_pages(const std::filesystem::path& path) noexcept;
+/// frees the memory of what it has. With `wait`, writing that has started ends first. It cannot
+/// fail.
+void release_pages(const std::filesystem::path& path, bool wait) noexcept;
 
 /// Waits for the sole hold of the file that `path` names.
 std::intptr_t lock(const std::filesystem::path& path);

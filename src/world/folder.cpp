@@ -165,34 +165,6 @@ fs::path Folder::stage(const WorldFile& file) {
   return resolve_path(stage_, file.name);
 }
 
-// Gigabytes that nobody reads would push the inputs out of the system's file cache, and on a
-// virtual machine fresh pages can cost more than all the placing. So a large build passes through a
-// few.
-void Folder::write_behind(const WorldFile& file) {
-  constexpr std::uint64_t kLeastFile = 1U << 17U;  // A smaller one is not worth a trip to the disk.
-  constexpr std::uint64_t kMostBytes = 1U << 25U;
-  if (file.bytes < kLeastFile) {
-    return;
-  }
-  std::vector<WorldFile> written;
-  {
-    const std::lock_guard lock(mutex_);
-    if ((staged_bytes_ += file.bytes) <= kMostBytes) {
-      return;
-    }
-    for (; bytes_being_written_ > kMostBytes; being_written_.pop_front()) {
-      written.push_back(being_written_.front());
-      bytes_being_written_ -= written.back().bytes;
-    }
-    being_written_.push_back(file);
-    bytes_being_written_ += file.bytes;
-  }
-  platform::release_pages(resolve_path(stage_, file.name));
-  for (const WorldFile& old : written) {
-    platform::release_pages(resolve_path(stage_, old.name));
-  }
-}
-
 WorldFile Folder::offer(const fs::path& draft, const std::string& name) {
   WorldFile file{name};
   {
@@ -204,7 +176,7 @@ WorldFile Folder::offer(const fs::path& draft, const std::string& name) {
       fs::remove(draft);
     } else {
       fs::rename(draft, stage(file));
-      write_behind(file);
+      behind_.add(resolve_path(stage_, file.name), file.bytes);
     }
   });
   return file;
@@ -214,7 +186,7 @@ WorldFile Folder::offer(Bytes bytes, const std::string& name) {
   WorldFile file{name, bytes.size(), file_hash(bytes)};
   if (!holds(file)) {
     write_file(stage(file), bytes);
-    write_behind(file);
+    behind_.add(resolve_path(stage_, file.name), file.bytes);
   }
   return file;
 }

@@ -2,12 +2,12 @@
 // all take their places at the end.
 #pragma once
 
-#include <deque>
 #include <mutex>
 
 #include "io/file/files.hpp"
 #include "world/cache.hpp"
 #include "world/manifest.hpp"
+#include "world/write_behind.hpp"
 
 namespace strew::world {
 
@@ -46,7 +46,6 @@ class Folder {
   void read_earlier();
   void refuse_other_share(const std::optional<Shard>& shard) const;
   [[nodiscard]] std::filesystem::path stage(const WorldFile& file);
-  void write_behind(const WorldFile& file);
   void publish_manifest(const char* staged) const;
   void swap_files(const Names& wanted, BuildReport& report);
   void settle_root_scene(const SceneFormat* wanted, BuildReport& report) const;
@@ -58,8 +57,7 @@ class Folder {
   Names owned_;  // What earlier builds wrote.
   std::mutex mutex_;
   std::vector<WorldFile> staged_;
-  std::deque<WorldFile> being_written_;  // The latest of them, whose pages are still in memory.
-  std::uint64_t staged_bytes_ = 0, bytes_being_written_ = 0;
+  WriteBehind behind_;
 };
 
 }  // namespace strew::world
