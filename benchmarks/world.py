@@ -101,8 +101,8 @@ def print_floor(inputs: Path, world: Path) -> None:
             (copy / str(number)).write_bytes(piece[:size])
         writings.append(time.perf_counter() - start)
         shutil.rmtree(copy)
-    print(f"floor: {reading:.2f} s to read the inputs; {min(writings):.2f} to {max(writings):.2f} s "
-          f"to write {sum(sizes) / 1e6:.0f} MB in {len(sizes)} files")
+    print(f"floor: {reading:.2f} s to read the inputs; {min(writings):.2f} to "
+          f"{max(writings):.2f} s to write {sum(sizes) / 1e6:.0f} MB in {len(sizes)} files")
 
 
 def rebuilds_are_cheap(recipe: Path, world: Path, full: float) -> bool:

@@ -1,6 +1,8 @@
 // A parallel loop with progress and cancellation.
 #pragma once
 
+#include <algorithm>
+#include <atomic>
 #include <functional>
 
 #include "core/parallel.hpp"
@@ -13,13 +15,20 @@ namespace strew::world {
 inline void for_each_index(std::size_t count, const Control& control,
                            const std::function<void(std::size_t, std::size_t)>& work) {
   const std::size_t threads = count > 1 ? thread_count(control.threads) : 1;
-  std::vector<std::size_t> indices(slot_count(threads));
-  std::size_t started = 0;
-  double done = 0;
-  run_in_order(threads, {[&](std::size_t slot) { return (indices[slot] = started++) < count; },
-                         [&](std::size_t slot, std::size_t worker) { work(indices[slot], worker); },
-                         [&](std::size_t /*slot*/) { ++done; }, &control,
-                         [&] { return done / static_cast<double>(count); }});
+  // Jobs finish in order, so each takes several indices: one slow index then holds up no thread.
+  const std::size_t in_a_job = std::clamp<std::size_t>(count / (32 * threads), 1, 16);
+  std::atomic<std::size_t> next = 0;
+  std::atomic<std::size_t> done = 0;
+  const auto job = [&](std::size_t /*slot*/, std::size_t worker) {
+    for (std::size_t n = 0, index = 0; n < in_a_job && (index = next++) < count; ++n) {
+      check_cancelled();
+      work(index, worker);
+      ++done;
+    }
+  };
+  run_in_order(threads, {[&](std::size_t /*slot*/) { return next < count; }, job,
+                         [](std::size_t /*slot*/) {}, &control,
+                         [&] { return static_cast<double>(done) / static_cast<double>(count); }});
 }
 
 }  // namespace strew::world
