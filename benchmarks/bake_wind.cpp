@@ -7,6 +7,7 @@
 namespace {
 
 using namespace strew;
+using namespace strew::bake;
 using namespace strew::synthetic;
 
 // More of the same parts: a taller tree, whose vertices are nearly all in leaf cards.

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cctype>
 #include <cmath>
 #include <utility>
 
@@ -59,6 +60,18 @@ std::vector<double> parse_numbers(const std::string& name, const std::string& te
 
 std::filesystem::path to_path(const std::string& text) {
   return std::u8string(text.begin(), text.end());
+}
+
+std::string to_text(const std::filesystem::path& path) {
+  const std::u8string text = path.generic_u8string();
+  return {text.begin(), text.end()};
+}
+
+std::string lower_extension(const std::filesystem::path& path) {
+  std::string extension = to_text(path.extension());
+  std::transform(extension.begin(), extension.end(), extension.begin(),
+                 [](unsigned char letter) { return static_cast<char>(std::tolower(letter)); });
+  return extension;
 }
 
 Arguments::Arguments(std::map<std::string, std::vector<std::string>> values)

@@ -62,6 +62,12 @@ std::vector<double> parse_numbers(const std::string& name, const std::string& te
 /// A path from UTF-8 text.
 std::filesystem::path to_path(const std::string& text);
 
+/// A path as UTF-8.
+std::string to_text(const std::filesystem::path& path);
+
+/// In lower case, with its dot.
+std::string lower_extension(const std::filesystem::path& path);
+
 struct Command {
   std::string name;  ///< "scatter", or "bake wind" for one in a group.
   std::string summary;

@@ -13,7 +13,7 @@
 #include "io/text/json_writer.hpp"
 #include "recipe_options.hpp"
 #include "strew/io/rasters.hpp"
-#include "terrain_options.hpp"
+#include "strew/io/recipes.hpp"
 
 namespace strew::cli {
 namespace {

@@ -3,13 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
 
 #include "console.hpp"
 #include "io/text/json_writer.hpp"
 #include "recipe_options.hpp"
+#include "strew/io/models.hpp"
+#include "strew/io/overwriting.hpp"
 #include "strew/io/rasters.hpp"
-#include "terrain_options.hpp"
 
 namespace strew::cli {
 namespace {
@@ -20,10 +20,8 @@ struct PlantJob {
   Path input, output, preview, finest;
 };
 
-bool has_extension(const Path& path, std::string_view wanted) {
-  const std::string own = to_text(path.extension());
-  return std::equal(own.begin(), own.end(), wanted.begin(), wanted.end(),
-                    [](unsigned char a, char b) { return std::tolower(a) == b; });
+bool is_gltf(const Path& path) {
+  return lower_extension(path) == ".glb" || lower_extension(path) == ".gltf";
 }
 
 // In order of name, without hidden files or those of an output folder that lies inside.
@@ -35,7 +33,7 @@ std::vector<Path> models_under(const Path& folder, const Path& output) {
     const Path& path = entry->path();
     if (is_same_file(path, output) || to_text(path.filename()).starts_with('.')) {
       entry.disable_recursion_pending();
-    } else if (has_extension(path, ".glb") || has_extension(path, ".gltf")) {
+    } else if (is_gltf(path)) {
       models.push_back(path);
     }
   }
@@ -51,7 +49,7 @@ std::vector<Path> models_under(const Path& folder, const Path& output) {
 // "trees/oak_LOD1.glb", "trees/oak_LOD0.glb" and "trees/oak.glb" all give "trees/oak".
 Path family_of(const Path& model) {
   std::string name = to_text(model.stem());
-  while (lod_in_name(name) >= 0) {
+  while (bake::lod_in_name(name) >= 0) {
     name.pop_back();
   }
   if (name != to_text(model.stem())) {
@@ -62,8 +60,7 @@ Path family_of(const Path& model) {
 }
 
 std::vector<PlantJob> folder_jobs(const Path& folder, const Path& output, const Path& previews) {
-  if (has_extension(output, ".glb") || has_extension(output, ".gltf") ||
-      has_extension(previews, ".png")) {
+  if (is_gltf(output) || lower_extension(previews) == ".png") {
     throw Error(ErrorKind::usage, to_text(folder), "it is a folder, so its outputs are many files",
                 "give -o, and any --preview, a folder");
   }
@@ -72,7 +69,7 @@ std::vector<PlantJob> folder_jobs(const Path& folder, const Path& output, const 
                 "give -o another folder");
   }
   const std::vector<Path> models = models_under(folder, output);
-  const auto lod = [](const Path& model) { return lod_in_name(to_text(model.stem())); };
+  const auto lod = [](const Path& model) { return bake::lod_in_name(to_text(model.stem())); };
   std::map<Path, Path> finest, sources;
   for (const Path& model : models) {
     Path& best = finest.emplace(family_of(model), model).first->second;
@@ -104,7 +101,7 @@ Path file_for(const Path& model, const Path& given, const char* extension) {
 
 PlantJob single_job(const Path& model, const Path& output, const Path& preview) {
   PlantJob job{model, file_for(model, output, ".glb"), file_for(model, preview, ".png")};
-  if (!job.preview.empty() && !has_extension(job.preview, ".png")) {
+  if (!job.preview.empty() && lower_extension(job.preview) != ".png") {
     throw Error(ErrorKind::usage, to_text(job.preview), "a preview is a PNG file",
                 "end its name with .png");
   }
@@ -113,8 +110,8 @@ PlantJob single_job(const Path& model, const Path& output, const Path& preview) 
 
 std::string summary_of(const BakedPlant& baked) {
   constexpr std::array<const char*, 5> kPlurals{"trunks", "branches", "fronds", "blades", "leaves"};
-  std::map<PartKind, std::size_t> counts;
-  for (const PlantPart& part : baked.plant.parts) {
+  std::map<bake::PartKind, std::size_t> counts;
+  for (const bake::PlantPart& part : baked.plant.parts) {
     ++counts[part.kind];
   }
   const std::size_t parts = baked.plant.parts.size();
@@ -139,7 +136,7 @@ void write_report(JsonWriter& json, const PlantJob& job, const BakedPlant& baked
   }
   json.end_array();
   if (!job.finest.empty()) {
-    json.member("like", to_text(job.finest));
+    json.member("finest", to_text(job.finest));
   }
   if (baked.rig.bones.empty()) {
     json.member("reach", static_cast<float>(baked.model.sway));
@@ -147,7 +144,7 @@ void write_report(JsonWriter& json, const PlantJob& job, const BakedPlant& baked
     json.member("bones", baked.rig.bones.size());
   }
   json.key("parts").begin_array();
-  for (const PlantPart& part : baked.plant.parts) {
+  for (const bake::PlantPart& part : baked.plant.parts) {
     json.begin_object().member("kind", name_of(part.kind)).member("parent", part.parent);
     json.member("level", part.level).member("length", part.length).member("phase", part.phase);
     write_vector(json, "pivot", part.pivot);
@@ -158,7 +155,8 @@ void write_report(JsonWriter& json, const PlantJob& job, const BakedPlant& baked
 }
 
 BakedPlant run_job(const PlantJob& job, const Arguments& arguments, const BakePlant& bake) {
-  refuse_overwriting(job.output, {job.input, job.finest});
+  refuse_overwriting(job.output, model_files(job.input));
+  refuse_overwriting(job.output, model_files(job.finest));
   const PlantFileOptions options{{arguments.texts("--wood"), arguments.texts("--leaves")},
                                  job.finest,
                                  arguments.has("--allow-outside-files")};
@@ -166,7 +164,7 @@ BakedPlant run_job(const PlantJob& job, const Arguments& arguments, const BakePl
   BakedPlant baked = bake(job.input, job.output, options, warnings);
   print_warnings(warnings);
   if (!job.preview.empty()) {
-    write_image(job.preview, preview_plant(baked.model, baked.plant), {.srgb = true});
+    write_image(job.preview, bake::preview_plant(baked.model, baked.plant), {.srgb = true});
     baked.files.push_back(job.preview);
   }
   return baked;
@@ -182,7 +180,8 @@ std::vector<Option> with_plant_options(std::vector<Option> own) {
       own.end(),
       {{"--wood", "NAME", "Materials and nodes with this in their names are wood", Use::repeated},
        {"--leaves", "NAME", "Those with this in their names are leaves", Use::repeated},
-       {"--like", "FILE", "Take the parts and values of this, the plant's finest level of detail"},
+       {"--finest", "FILE",
+        "Take the parts and values of this, the plant's finest level of detail"},
        {"--preview", "FILE.png|FOLDER", "Draw the parts and the channels"},
        {"--unit-scale", "METRES", "The length of one of the model's units (default 1)"},
        outside_files_option(),
@@ -190,7 +189,15 @@ std::vector<Option> with_plant_options(std::vector<Option> own) {
   return own;
 }
 
-double metres_per_unit(const Arguments& arguments) {
+void refuse_builtin(const Path& model) {
+  if (to_text(model).starts_with("builtin:")) {
+    throw Error(
+        ErrorKind::usage, to_text(model), "a built-in model is not a file",
+        R"(in a recipe, "wind": true bakes it, and `strew scatter --assets` writes it out)");
+  }
+}
+
+double unit_scale(const Arguments& arguments) {
   const double metres = arguments.number("--unit-scale").value_or(1);
   if (metres <= 0) {
     throw Error(ErrorKind::usage, "--unit-scale", "it is not above 0", "give 0.01 for centimetres");
@@ -201,6 +208,7 @@ double metres_per_unit(const Arguments& arguments) {
 int bake_plants(const Arguments& arguments, const BakePlant& bake) {
   const PlantJob given{arguments.path("IN"), arguments.path("--output"),
                        to_path(arguments.text("--preview"))};
+  refuse_builtin(given.input);
   std::error_code ignored;
   const bool folder = std::filesystem::is_directory(given.input, ignored);
   std::vector<PlantJob> jobs =
@@ -210,7 +218,7 @@ int bake_plants(const Arguments& arguments, const BakePlant& bake) {
   json.begin_object().key("plants").begin_array();
   std::vector<ErrorKind> failures;
   for (PlantJob& job : jobs) {
-    job.finest = arguments.has("--like") ? arguments.path("--like") : job.finest;
+    job.finest = arguments.has("--finest") ? arguments.path("--finest") : job.finest;
     try {
       const BakedPlant baked = run_job(job, arguments, bake);
       if (arguments.has("--json")) {

@@ -11,8 +11,11 @@ namespace strew::cli {
 /// IN and -o, then the command's `own` options, then the others that bake_plants reads.
 std::vector<Option> with_plant_options(std::vector<Option> own);
 
+/// Throws a usage error for a name such as "builtin:pine", which only a recipe can use.
+void refuse_builtin(const std::filesystem::path& model);
+
 /// The value of --unit-scale.
-double metres_per_unit(const Arguments& arguments);
+double unit_scale(const Arguments& arguments);
 
 using BakePlant = std::function<BakedPlant(const std::filesystem::path& input,
                                            const std::filesystem::path& output,

@@ -1,16 +1,12 @@
 #include "recipe_options.hpp"
 
-#include <algorithm>
-#include <cctype>
 #include <cstdint>
 #include <limits>
-#include <system_error>
 #include <utility>
 
 #include "console.hpp"
 #include "coordinates.hpp"
 #include "strew/io/layouts.hpp"
-#include "strew/io/models.hpp"
 #include "strew/io/rasters.hpp"
 #include "strew/io/recipes.hpp"
 #include "terrain_options.hpp"
@@ -38,17 +34,6 @@ Recipe written_recipe(const Arguments& arguments, const fs::path& path) {
   Recipe recipe = load_recipe(path, {arguments.has("--allow-outside-files")}, warnings);
   print_warnings(warnings);
   return recipe;
-}
-
-std::vector<fs::path> with_model_files(const std::vector<fs::path>& files) {
-  std::vector<fs::path> all = files;
-  for (const fs::path& file : files) {
-    if (const std::string type = lower_extension(file); type == ".gltf" || type == ".glb") {
-      const std::vector<fs::path> parts = model_files(file);
-      all.insert(all.end(), parts.begin(), parts.end());
-    }
-  }
-  return all;
 }
 
 }  // namespace
@@ -98,35 +83,6 @@ std::vector<fs::path> inputs_of(const Arguments& arguments) {
     return inputs_of(arguments, is_raster_file(path) ? Recipe{} : read_recipe(path));
   } catch (const Error&) {
     return {path};  // recipe_from reports the fault.
-  }
-}
-
-std::string lower_extension(const fs::path& path) {
-  std::string extension = to_text(path.extension());
-  std::transform(extension.begin(), extension.end(), extension.begin(),
-                 [](unsigned char letter) { return static_cast<char>(std::tolower(letter)); });
-  return extension;
-}
-
-bool is_same_file(const fs::path& first, const fs::path& second) {
-  std::error_code ignored;
-  const auto resolved = [&](const fs::path& path) {
-    return fs::weakly_canonical(fs::absolute(path, ignored), ignored);
-  };
-  // The second pass follows links that lay behind a folder which is yet to be made.
-  const fs::path one = resolved(resolved(first));
-  const fs::path other = resolved(resolved(second));
-  return (!one.empty() && one == other) || fs::equivalent(one, other, ignored);
-}
-
-void refuse_overwriting(const fs::path& output, const std::vector<fs::path>& inputs) {
-  const bool has_buffer = lower_extension(output) == ".gltf";
-  const fs::path buffer = fs::path(output).replace_extension(".bin");
-  for (const fs::path& input : with_model_files(inputs)) {
-    if (is_same_file(output, input) || (has_buffer && is_same_file(buffer, input))) {
-      throw Error(ErrorKind::usage, to_text(output),
-                  "writing it would overwrite the input " + to_text(input), "choose another name");
-    }
   }
 }
 

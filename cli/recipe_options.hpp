@@ -29,14 +29,4 @@ std::vector<std::filesystem::path> inputs_of(const Arguments& arguments, const R
 /// The same without loading anything; RECIPE alone if it cannot be parsed.
 std::vector<std::filesystem::path> inputs_of(const Arguments& arguments);
 
-/// In lower case, with its dot.
-std::string lower_extension(const std::filesystem::path& path);
-
-/// Whether two paths lead to one file, or would if it were written.
-bool is_same_file(const std::filesystem::path& first, const std::filesystem::path& second);
-
-/// Throws a usage error if `output`, or the .bin of a .gltf, is one of `inputs` under any name.
-void refuse_overwriting(const std::filesystem::path& output,
-                        const std::vector<std::filesystem::path>& inputs);
-
 }  // namespace strew::cli

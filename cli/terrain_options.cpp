@@ -137,9 +137,4 @@ Starter starter_from(const Arguments& arguments, const std::filesystem::path& pa
   return starter;
 }
 
-std::string to_text(const std::filesystem::path& path) {
-  const std::u8string text = path.generic_u8string();
-  return {text.begin(), text.end()};
-}
-
 }  // namespace strew::cli

@@ -26,7 +26,4 @@ void refuse_terrain_options(const Arguments& arguments, const std::string& file)
 Starter starter_from(const Arguments& arguments, const std::filesystem::path& path,
                      const StarterOptions& options);
 
-/// A path as UTF-8.
-std::string to_text(const std::filesystem::path& path);
-
 }  // namespace strew::cli

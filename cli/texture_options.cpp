@@ -4,15 +4,6 @@
 #include <cmath>
 
 namespace strew::cli {
-namespace {
-
-bool has_extension(const std::filesystem::path& path, std::u8string_view wanted) {
-  const std::u8string extension = path.extension().u8string();
-  return std::equal(extension.begin(), extension.end(), wanted.begin(), wanted.end(),
-                    [](char8_t letter, char8_t lower) { return (letter | 0x20) == lower; });
-}
-
-}  // namespace
 
 Option texture_output_option() {
   return {"-o,--output", "FILE", "A .png or an .exr", Use::required};
@@ -22,14 +13,14 @@ Option bits_option() {
   return {"--bits", "N", "Of each channel: 8 (default) or 16 for PNG; 32 (default) or 16 for EXR"};
 }
 
-bool is_exr(const std::filesystem::path& path) { return has_extension(path, u8".exr"); }
+bool is_exr(const std::filesystem::path& path) { return lower_extension(path) == ".exr"; }
 
 ImageOptions image_options_from(const Arguments& arguments) {
   const std::filesystem::path output = arguments.path("--output");
   if (is_exr(output)) {
     return {arguments.choice("--bits", {"32", "16"}) == 1 ? SampleType::f16 : SampleType::f32};
   }
-  if (!has_extension(output, u8".png")) {
+  if (lower_extension(output) != ".png") {
     throw Error(ErrorKind::usage, arguments.text("--output"), "textures are written as PNG or EXR",
                 "end the name with .png or .exr");
   }

@@ -7,7 +7,6 @@
 #include "console.hpp"
 #include "coordinates.hpp"
 #include "io/text/json_writer.hpp"
-#include "terrain_options.hpp"
 
 namespace strew::cli {
 namespace {
@@ -105,14 +104,16 @@ void print_build(const BuildReport& report, const Arguments& arguments) {
   print_warnings(report.warnings);
   if (arguments.has("--json")) {
     JsonWriter json = world_json(report.world, Coordinates(arguments));
-    json.member("cells_covered", report.cells).member("cells_computed", report.computed);
-    json.member("files_written", report.written).member("files_removed", report.removed);
+    json.member("cells_covered", report.cells_covered)
+        .member("cells_computed", report.cells_computed);
+    json.member("files_written", report.files_written)
+        .member("files_removed", report.files_removed);
     fmt::print("{}\n", json.end_object().text());
     return;
   }
   print_table(report.world, Coordinates(arguments));
-  fmt::print("cells: {} of {} computed; files: {} written, {} removed\n", report.computed,
-             report.cells, report.written, report.removed);
+  fmt::print("cells: {} of {} computed; files: {} written, {} removed\n", report.cells_computed,
+             report.cells_covered, report.files_written, report.files_removed);
 }
 
 }  // namespace strew::cli

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "command.hpp"
-#include "strew/world.hpp"
+#include "strew/io/worlds.hpp"
 
 namespace strew::cli {
 

@@ -28,8 +28,8 @@ vec3 strew_bend_default_pivot(vec3 position, float drop) {
 }
 
 // `source` is 0 for the baked sway, or 1 to 4 for the colour's red, green, blue or alpha.
-float strew_bend_weight(float sway, vec4 colour, int source) {
-  return source == 0 ? sway : colour[max(source - 1, 0)];
+float strew_bend_weight(float sway, vec4 color, int source) {
+  return source == 0 ? sway : color[max(source - 1, 0)];
 }
 
 // From one sample of the field: the direction to tip toward (x, z), and the angle in radians.

@@ -4,7 +4,7 @@
 //
 //   float left = strew_light_transmittance(sprite, uv, frame, to_light, 0.25, 32, 2.0);
 //   float gain = strew_light_backlight(view, to_light, 2.0, 4.0);
-//   vec3 lit = strew_light_shade(albedo, left * gain, light_colour, ambient);
+//   vec3 lit = strew_light_shade(albedo, left * gain, light_color, ambient);
 //
 // `sprite` is filtered bilinearly, and its top row is at v = 0. `frame` is (u0, v0, u1, v1): a
 // flipbook's frame, or (0, 0, 1, 1).
@@ -47,8 +47,8 @@ float strew_light_backlight(vec3 view, vec3 to_light, float strength, float shar
 }
 
 // All colours are linear.
-vec3 strew_light_shade(vec3 albedo, float light, vec3 light_colour, vec3 ambient) {
-  return albedo * (ambient + light_colour * light);
+vec3 strew_light_shade(vec3 albedo, float light, vec3 light_color, vec3 ambient) {
+  return albedo * (ambient + light_color * light);
 }
 
 #endif

@@ -4,7 +4,7 @@
 //
 //   float left = strew_light_transmittance(sprite, bilinear, uv, frame, to_light, 0.25, 32, 2.0);
 //   float gain = strew_light_backlight(view, to_light, 2.0, 4.0);
-//   float3 lit = strew_light_shade(albedo, left * gain, light_colour, ambient);
+//   float3 lit = strew_light_shade(albedo, left * gain, light_color, ambient);
 //
 // `sprite` is filtered bilinearly, and its top row is at v = 0. `frame` is (u0, v0, u1, v1): a
 // flipbook's frame, or (0, 0, 1, 1).
@@ -48,8 +48,8 @@ float strew_light_backlight(float3 view, float3 to_light, float strength, float 
 }
 
 // All colours are linear.
-float3 strew_light_shade(float3 albedo, float light, float3 light_colour, float3 ambient) {
-  return albedo * (ambient + light_colour * light);
+float3 strew_light_shade(float3 albedo, float light, float3 light_color, float3 ambient) {
+  return albedo * (ambient + light_color * light);
 }
 
 #endif

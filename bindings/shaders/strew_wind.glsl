@@ -9,7 +9,7 @@
 #define STREW_WIND_UP vec3(0.0, 1.0, 0.0)
 #endif
 
-// The fields of strew::Wind.
+// The fields of strew::bake::Wind.
 struct StrewWind {
   vec3 direction;
   float strength, bend, sway, flutter, frequency;

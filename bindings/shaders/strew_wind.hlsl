@@ -10,7 +10,7 @@
 #define STREW_WIND_UP float3(0.0, 1.0, 0.0)
 #endif
 
-// The fields of strew::Wind.
+// The fields of strew::bake::Wind.
 struct StrewWind {
   float3 direction;
   float strength, bend, sway, flutter, frequency;

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "recipe_options.hpp"
 #include "strew/bake/brush.hpp"
+#include "strew/io/overwriting.hpp"
 #include "texture_options.hpp"
 
 namespace strew::cli {

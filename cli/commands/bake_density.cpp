@@ -10,8 +10,8 @@
 #include "io/text/json_writer.hpp"
 #include "recipe_options.hpp"
 #include "strew/editor.hpp"
+#include "strew/io/overwriting.hpp"
 #include "strew/io/rasters.hpp"
-#include "terrain_options.hpp"
 
 namespace strew::cli {
 namespace {
@@ -61,8 +61,7 @@ void turn_as_masks_are(Image& image, const HeightmapFile& terrain) {
 
 int run(const Arguments& arguments) {
   const std::filesystem::path output = arguments.path("--output");
-  const std::string extension = to_text(output.extension());
-  if (extension != ".png" && extension != ".PNG") {
+  if (lower_extension(output) != ".png") {
     throw Error(ErrorKind::usage, to_text(output), "a density map is a 16-bit PNG",
                 "end its name with .png");
   }

@@ -3,9 +3,9 @@
 #include <utility>
 
 #include "console.hpp"
-#include "recipe_options.hpp"
 #include "strew/bake/light.hpp"
 #include "strew/io/file_set.hpp"
+#include "strew/io/overwriting.hpp"
 #include "texture_options.hpp"
 
 namespace strew::cli {
@@ -35,7 +35,7 @@ bake::CardLight light_from(const Arguments& arguments) {
   bake::CardLight light;
   read_direction(arguments, "--light", light.to_light);
   read_direction(arguments, "--view", light.view);
-  read_colour(arguments, "--colour", light.colour);
+  read_colour(arguments, "--color", light.color);
   read_colour(arguments, "--ambient", light.ambient);
   read_option(arguments, "--backlight", light.backlight);
   read_option(arguments, "--backlight-sharpness", light.backlight_sharpness);
@@ -48,8 +48,8 @@ bake::March march_from(const Arguments& arguments) {
   read_option(arguments, "--density", march.density);
   march.steps = static_cast<int>(arguments.whole("--steps", 1, 4096).value_or(march.steps));
   const std::array<int, 2> frames = flipbook_from(arguments);
-  march.frame_columns = frames[0];
-  march.frame_rows = frames[1];
+  march.flipbook_columns = frames[0];
+  march.flipbook_rows = frames[1];
   return march;
 }
 
@@ -66,7 +66,7 @@ void check_mode(const Arguments& arguments) {
                 six_way ? "it needs --light" : "it needs --six-way", "leave it out");
   }
   for (const char* option :
-       {"--colour", "--ambient", "--view", "--backlight", "--backlight-sharpness"}) {
+       {"--color", "--ambient", "--view", "--backlight", "--backlight-sharpness"}) {
     if (arguments.has(option) && (six_way || arguments.has("--transmittance"))) {
       throw Error(ErrorKind::usage, option, "light maps hold only the share of the light left",
                   "leave it out, and apply it in the shader");
@@ -147,7 +147,7 @@ const Registration kBakeLight(
       {"--steps", "N", "Samples along the march; default 32"},
       {"--density", "N", "How much light an alpha of 1 takes over the march; default 2"},
       {"--flipbook", "COLUMNS,ROWS", "Light each of these frames alone"},
-      {"--colour", "R,G,B", "Of the light, linear; default 1"},
+      {"--color", "R,G,B", "Of the light, linear; default 1"},
       {"--ambient", "R,G,B", "Light that reaches every texel; default 0"},
       {"--view", "X,Y[,Z]", "The way the camera looks; default 0,0,-1"},
       {"--backlight", "N", "Extra glow when looking straight at the light; default 2"},

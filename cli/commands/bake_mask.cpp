@@ -11,8 +11,8 @@
 #include "io/text/json_writer.hpp"
 #include "recipe_options.hpp"
 #include "strew/field.hpp"
+#include "strew/io/overwriting.hpp"
 #include "strew/io/rasters.hpp"
-#include "terrain_options.hpp"
 
 namespace strew::cli {
 namespace {
@@ -63,9 +63,7 @@ std::optional<Range> range_from(const Arguments& arguments) {
 
 // Checked first, so that a slip costs no baking.
 bool holds_floats(const std::filesystem::path& output) {
-  std::string extension = to_text(output.extension());
-  std::transform(extension.begin(), extension.end(), extension.begin(),
-                 [](char letter) { return static_cast<char>(letter | ' '); });
+  const std::string extension = lower_extension(output);
   if (extension != ".png" && extension != ".exr") {
     throw Error(ErrorKind::usage, "--output", "a field is written as a PNG or an EXR",
                 "end the name with .png or .exr");

@@ -7,8 +7,8 @@
 #include <utility>
 
 #include "console.hpp"
-#include "recipe_options.hpp"
 #include "strew/io/file_set.hpp"
+#include "strew/io/overwriting.hpp"
 #include "texture_options.hpp"
 
 namespace strew::cli {

@@ -7,7 +7,7 @@
 namespace strew::cli {
 namespace {
 
-void choose_pivots(const Arguments& arguments, WindLayout& layout) {
+void choose_pivots(const Arguments& arguments, bake::WindLayout& layout) {
   layout.pivot_uvs = !arguments.has("--pivots");
   for (const std::string& list : arguments.texts("--pivots")) {
     for (std::size_t from = 0, to = 0; from <= list.size(); from = to + 1) {
@@ -22,14 +22,14 @@ void choose_pivots(const Arguments& arguments, WindLayout& layout) {
 }
 
 int run(const Arguments& arguments) {
-  WindFileOptions wind{wind_preset(arguments.text("--preset", "strew"))};
-  wind.layout.into =
-      static_cast<WindColors>(arguments.choice("--into", {"color1", "color0", "uv"}).value_or(0));
-  wind.layout.first_uv = static_cast<int>(arguments.whole("--uv", 0, 16).value_or(2));
+  WindFileOptions wind{bake::wind_preset(arguments.text("--preset", "strew"))};
+  wind.layout.into = static_cast<bake::WindColors>(
+      arguments.choice("--into", {"color1", "color0", "uv"}).value_or(0));
+  wind.layout.uv = static_cast<int>(arguments.whole("--uv", 0, 16).value_or(2));
   wind.layout.force = arguments.has("--force");
   choose_pivots(arguments, wind.layout);
   wind.pivots_in_model_space = arguments.choice("--pivot-space", {"mesh", "model"}) == 1U;
-  wind.metres_per_unit = metres_per_unit(arguments);
+  wind.unit_scale = unit_scale(arguments);
   return bake_plants(arguments, [&](const auto& input, const auto& output, PlantFileOptions options,
                                     Warnings& warnings) {
     options.plant.occlusion = arguments.has("--occlusion");

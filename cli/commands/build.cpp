@@ -35,7 +35,8 @@ std::optional<Shard> shard_from(const Arguments& arguments) {
 }
 
 BuildOptions options_from(const Arguments& arguments) {
-  BuildOptions options{.shard = shard_from(arguments), .ignore_cache = arguments.has("--no-cache")};
+  BuildOptions options{.shard = shard_from(arguments),
+                       .ignore_cache = arguments.has("--ignore-cache")};
   options.cell_size = static_cast<int>(
       arguments.whole("--cell", 1, std::numeric_limits<int>::max()).value_or(options.cell_size));
   const std::string format = arguments.text("--format", options.format);
@@ -74,7 +75,7 @@ const Registration registration(
          {"--format", "NAME",
           "The cells' format: glb (the default), gltf, strew, csv, usda or tscn"},
          {"--shard", "I/N", "Only share I, from 0, of N; strew merge joins them"},
-         {"--no-cache", "", "Read every input and compute every cell again"},
+         {"--ignore-cache", "", "Read every input and compute every cell again"},
          {"--json", "", "Print the summary as JSON"},
          threads_option(),
          max_instances_option(),

@@ -9,7 +9,7 @@
 #include "console.hpp"
 #include "recipe_options.hpp"
 #include "strew/io/layouts.hpp"
-#include "strew/world.hpp"
+#include "strew/io/worlds.hpp"
 
 namespace strew::cli {
 namespace {
@@ -34,7 +34,7 @@ CheckOptions options_from(const Arguments& arguments) {
                        .triangle_budget = arguments.whole("--triangle-budget", 0, kMost)};
   options.tolerance = arguments.number("--tolerance").value_or(options.tolerance);
   options.budget_cell = arguments.number("--budget-cell").value_or(options.budget_cell);
-  options.most_listed = arguments.whole("--list", 0, kMost).value_or(options.most_listed);
+  options.list = arguments.whole("--list", 0, kMost).value_or(options.list);
   for (const std::string& name : arguments.texts("--skip")) {
     options.skip.push_back(fault_named(name));
   }

@@ -1,6 +1,6 @@
 // strew diff: what differs between two layouts or worlds.
 
-#include "strew/diff.hpp"
+#include "strew/io/diff.hpp"
 
 #include <fmt/core.h>
 
@@ -13,7 +13,6 @@
 #include "recipe_options.hpp"
 #include "strew/io/preview.hpp"
 #include "strew/io/rasters.hpp"
-#include "terrain_options.hpp"
 
 namespace strew::cli {
 namespace {
@@ -21,7 +20,7 @@ namespace {
 constexpr int kUsualWidth = 1280;
 constexpr std::size_t kCellsInText = 40;
 
-const char* name_of(Change change) {
+std::string_view name_of(Change change) {
   return std::array{"added", "removed", "moved", "changed"}[static_cast<std::size_t>(change)];
 }
 
@@ -146,7 +145,7 @@ int run(const Arguments& arguments) {
   Job job("comparing", arguments);
   DiffOptions options{.cell_size = arguments.whole("--cell", 1, 1'000'000),
                       .by_place = arguments.has("--by-place"),
-                      .most_listed = arguments.whole("--list", 0, 1'000'000'000).value_or(0),
+                      .list = arguments.whole("--list", 0, 1'000'000'000).value_or(0),
                       .picture_region = region_from(arguments),
                       .control = job.control()};
   if (arguments.has("--output")) {

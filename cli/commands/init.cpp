@@ -7,9 +7,9 @@
 #include "console.hpp"
 #include "coordinates.hpp"
 #include "io/text/json_writer.hpp"
-#include "recipe_options.hpp"
 #include "strew/io/file_set.hpp"
 #include "strew/io/layouts.hpp"
+#include "strew/io/overwriting.hpp"
 #include "strew/io/rasters.hpp"
 #include "terrain_options.hpp"
 

@@ -6,6 +6,7 @@
 #include <system_error>
 
 #include "coordinates.hpp"
+#include "plant_jobs.hpp"
 #include "recipe_options.hpp"
 #include "terrain_options.hpp"
 
@@ -19,6 +20,7 @@ std::map<FileKind, Inspector>& inspectors() {
 
 int run(const Arguments& arguments) {
   const std::filesystem::path path = arguments.path("FILE");
+  refuse_builtin(path);
   std::error_code failure;
   if (!std::filesystem::exists(std::filesystem::status(path, failure))) {
     throw Error(ErrorKind::input, to_text(path), "cannot read it: " + failure.message(),

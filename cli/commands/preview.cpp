@@ -12,8 +12,8 @@
 #include "io/text/json_writer.hpp"
 #include "recipe_options.hpp"
 #include "strew/editor.hpp"
+#include "strew/io/overwriting.hpp"
 #include "strew/io/rasters.hpp"
-#include "terrain_options.hpp"
 
 namespace strew::cli {
 namespace {
@@ -21,8 +21,7 @@ namespace {
 namespace fs = std::filesystem;
 
 PreviewOptions options_from(const Arguments& arguments) {
-  const std::string extension = to_text(arguments.path("--output").extension());
-  if (extension != ".png" && extension != ".PNG") {
+  if (lower_extension(arguments.path("--output")) != ".png") {
     throw Error(ErrorKind::usage, arguments.text("--output"), "a preview is a PNG",
                 "end its name with .png");
   }

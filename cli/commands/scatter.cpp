@@ -4,7 +4,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <optional>
 #include <utility>
 
@@ -13,27 +12,14 @@
 #include "recipe_options.hpp"
 #include "report.hpp"
 #include "strew/io/layouts.hpp"
+#include "strew/io/overwriting.hpp"
+#include "strew/io/recipes.hpp"
 #include "strew/io/text_file.hpp"
-#include "terrain_options.hpp"
 
 namespace strew::cli {
 namespace {
 
 namespace fs = std::filesystem;
-
-void check_layers(const Recipe& recipe, const std::vector<std::string>& wanted) {
-  for (const std::string& name : wanted) {
-    if (std::none_of(recipe.layers.begin(), recipe.layers.end(),
-                     [&](const Layer& layer) { return layer.name == name; })) {
-      std::string names;
-      for (const Layer& layer : recipe.layers) {
-        names += fmt::format("{}\"{}\"", names.empty() ? "" : ", ", layer.name);
-      }
-      throw Error(ErrorKind::usage, "--layer", fmt::format("there is no layer named \"{}\"", name),
-                  "use one of " + names);
-    }
-  }
-}
 
 fs::path assets_path(const Arguments& arguments) {
   return arguments.path("--output").replace_extension(".assets.glb");
@@ -75,7 +61,7 @@ int run(const Arguments& arguments) {
   options.control = job.control();
 
   Recipe recipe = recipe_from(arguments);
-  check_layers(recipe, options.layers);
+  check_layer_names(recipe, options.layers, "--layer");
   if (writing.terrain) {
     writing.terrain = recipe.terrain.heights ? std::optional(recipe.terrain) : std::nullopt;
     writing.surfaces = recipe.surfaces;

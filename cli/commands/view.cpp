@@ -13,8 +13,7 @@
 #include "strew/io/layouts.hpp"
 #include "strew/io/recipes.hpp"
 #include "strew/io/viewer.hpp"
-#include "strew/world.hpp"
-#include "terrain_options.hpp"
+#include "strew/io/worlds.hpp"
 
 namespace strew::cli {
 namespace {

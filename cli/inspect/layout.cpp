@@ -9,7 +9,6 @@
 #include "inspect/inspect.hpp"
 #include "io/text/json_writer.hpp"
 #include "strew/io/layouts.hpp"
-#include "terrain_options.hpp"
 
 namespace strew::cli {
 namespace {

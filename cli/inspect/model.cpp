@@ -4,14 +4,12 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <fstream>
 
 #include "console.hpp"
 #include "inspect/inspect.hpp"
 #include "io/text/json_writer.hpp"
 #include "strew/io/plants.hpp"
-#include "terrain_options.hpp"
 
 namespace strew::cli {
 namespace {
@@ -96,9 +94,7 @@ void print_text(const ModelCost& cost) {
 }
 
 bool is_model(const std::filesystem::path& path) {
-  std::string extension = to_text(path.extension());
-  std::transform(extension.begin(), extension.end(), extension.begin(),
-                 [](unsigned char c) { return std::tolower(c); });
+  const std::string extension = lower_extension(path);
   std::string magic(4, ' ');
   std::ifstream(path, std::ios::binary).read(magic.data(), 4);
   return extension == ".glb" || extension == ".gltf" || magic == "glTF";

@@ -6,8 +6,7 @@
 #include "coordinates.hpp"
 #include "inspect/inspect.hpp"
 #include "io/text/json_writer.hpp"
-#include "recipe_options.hpp"
-#include "terrain_options.hpp"
+#include "strew/io/recipes.hpp"
 
 namespace strew::cli {
 namespace {

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "strew/scatter.hpp"
@@ -67,7 +68,7 @@ inline constexpr std::array kFaults{Fault::floating, Fault::buried,   Fault::ove
                                     Fault::excluded, Fault::orphaned, Fault::over_budget};
 
 /// The enumerator's own name.
-const char* name_of(Fault fault);
+std::string_view name_of(Fault fault);
 
 struct Finding {
   Fault fault = Fault::floating;
@@ -91,7 +92,7 @@ struct CheckOptions {
   /// The most in any one square of a grid, `budget_cell` metres wide, through world zero.
   std::optional<std::uint64_t> instance_budget, triangle_budget;
   double budget_cell = 100;
-  std::size_t most_listed = 20;  ///< Of each fault.
+  std::size_t list = 20;  ///< The most findings to list of each fault.
   Control control;
 };
 

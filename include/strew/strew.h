@@ -241,6 +241,7 @@ typedef struct strew_build_options {
 typedef struct strew_build_report {
   size_t size;
   uint64_t instances, cells; /**< In the whole world. */
+  uint64_t cells_covered;    /**< Empty ones too. */
   uint64_t cells_computed, files_written, files_removed;
 } strew_build_report;
 
@@ -355,8 +356,8 @@ typedef struct strew_plant_options {
   size_t wood_count;
   const char* const* leaves;
   size_t leaves_count;
-  const char* finest;     /**< The file of the finest level of detail, if this is another. */
-  double metres_per_unit; /**< Default: 1. */
+  const char* finest; /**< The file of the finest level of detail, if this is another. */
+  double unit_scale;  /**< Default: 1. */
   int32_t allow_outside_files;
 } strew_plant_options;
 
@@ -364,7 +365,7 @@ typedef struct strew_wind_options {
   size_t size;
   const char* preset;        /**< "strew", "crysis", "unity-tree" or "unity-grass". */
   const char* into;          /**< "color1", "color0" or "uv". */
-  const int32_t* first_uv;   /**< Default: 2. */
+  const int32_t* uv;         /**< Default: 2. */
   const char* const* pivots; /**< Any of "uv", "color" and "painter", or "none". */
   size_t pivot_count;
   const char* pivot_space; /**< "mesh" or "model". */
@@ -394,7 +395,7 @@ STREW_API strew_error* strew_bake_rig(const char* input, const char* output,
 typedef struct strew_brush_options {
   size_t size;
   const char* shape;       /**< "radial", "inward", "swirl", "directional", "ring" or "wake". */
-  int32_t texels;          /**< Across. Default: 256. */
+  int32_t brush_size;      /**< Texels across. Default: 256. */
   int32_t bits;            /**< 8 or 16 for PNG; 32 or 16 for EXR. Default: the first. */
   double radius, hardness; /**< Defaults: 0.5 of the width, and 2.333. */
   double rotation;

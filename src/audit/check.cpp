@@ -53,8 +53,7 @@ bool wants(const CheckOptions& options, Fault fault) {
 
 // Counts a finding, and says whether the list has room for it.
 bool tally(CheckReport& report, Fault fault, const CheckOptions& options) {
-  return wants(options, fault) &&
-         report.counts[static_cast<std::size_t>(fault)]++ < options.most_listed;
+  return wants(options, fault) && report.counts[static_cast<std::size_t>(fault)]++ < options.list;
 }
 
 Finding finding_of(const Survey& survey, const Flaw& flaw) {
@@ -122,7 +121,7 @@ void check_instances(const Survey& survey, CheckReport& report) {
   for (std::size_t fault = 0; fault < piece.counts.size(); ++fault) {
     report.counts[fault] += piece.counts[fault];
   }
-  keep_worst(report.findings, options.most_listed);
+  keep_worst(report.findings, options.list);
 }
 
 void check_edits(const Scene& scene, const CheckOptions& options, CheckReport& report) {
@@ -248,7 +247,7 @@ void cut_into_pieces(const PieceSource& source, const Box& piece, const Box& are
 
 }  // namespace
 
-const char* name_of(Fault fault) {
+std::string_view name_of(Fault fault) {
   constexpr std::array kNames{"floating", "buried",   "overlapping",
                               "excluded", "orphaned", "over_budget"};
   return kNames[static_cast<std::size_t>(fault)];

@@ -7,7 +7,7 @@
 #include <limits>
 
 #include "core/parallel.hpp"
-#include "core/suggest.hpp"
+#include "recipe/layer_names.hpp"
 #include "scene/edit_index.hpp"
 
 namespace strew {
@@ -108,19 +108,6 @@ void warn_of(const Group& group, const LayerInfo& info, Warnings& warnings) {
   }
 }
 
-void check_layer_names(const LayoutInfo& info, const std::vector<std::string>& wanted) {
-  std::vector<std::string> names;
-  for (const LayerInfo& layer : info.layers) {
-    names.push_back(layer.name);
-  }
-  for (const std::string& name : wanted) {
-    if (std::count(names.begin(), names.end(), name) == 0) {
-      throw Error(ErrorKind::usage, "layer", fmt::format("the layout has no layer \"{}\"", name),
-                  suggest_name(name, names));
-    }
-  }
-}
-
 // By place, since a file may hold no ids.
 bool is_held(const HeldInstances& held, const Member& member, double y, double tolerance) {
   bool found = false;
@@ -148,7 +135,9 @@ Survey::Survey(const CompiledScene& compiled, const Layout& checked, const Check
     throw Error(ErrorKind::usage, "layout", "it has too many instances to check at once",
                 "check it a region at a time");
   }
-  check_layer_names(layout.info, options.layers);
+  for (const std::string& name : options.layers) {
+    index_of_layer(layout.info.layers, name, "layer");
+  }
   for (const LayerInfo& info : layout.info.layers) {
     groups_.push_back(match_layer(scene, info, options));
   }

@@ -5,6 +5,8 @@
 #include "c/boundary.hpp"
 #include "io/file/files.hpp"
 #include "strew/bake/brush.hpp"
+#include "strew/io/models.hpp"
+#include "strew/io/overwriting.hpp"
 #include "strew/io/plants.hpp"
 #include "strew/io/rasters.hpp"
 
@@ -31,24 +33,25 @@ struct PlantJob {
     options.plant.leaves = texts_from(given.leaves, given.leaves_count, "leaves");
     options.finest = given.finest != nullptr ? path_from(given.finest, "finest") : Path();
     options.allow_outside_files = given.allow_outside_files != 0;
-    metres_per_unit = or_default(finite_number(given.metres_per_unit, "metres_per_unit"), 1.0);
-    if (metres_per_unit < 0) {
-      refuse("metres_per_unit", "it is negative", "give the metres in one of the model's units");
+    unit_scale = or_default(finite_number(given.unit_scale, "unit_scale"), 1.0);
+    if (unit_scale < 0) {
+      refuse("unit_scale", "it is negative", "give the metres in one of the model's units");
     }
-    refuse_overwriting(output, std::vector{input, options.finest});
+    refuse_overwriting(output, model_files(input));
+    refuse_overwriting(output, model_files(options.finest));
   }
 
   Path input, output;
   PlantFileOptions options;
-  double metres_per_unit = 1;
+  double unit_scale = 1;
 };
 
 WindFileOptions wind_from(const strew_wind_options& given) {
-  WindFileOptions wind{wind_preset(given.preset != nullptr ? given.preset : "strew")};
-  WindLayout& layout = wind.layout;
-  layout.into = static_cast<WindColors>(choice_of(given.into, {"color1", "color0", "uv"}, "into"));
-  layout.first_uv =
-      within(optional_of(given.first_uv).value_or(layout.first_uv), 0, 16, "first_uv");
+  WindFileOptions wind{bake::wind_preset(given.preset != nullptr ? given.preset : "strew")};
+  bake::WindLayout& layout = wind.layout;
+  layout.into =
+      static_cast<bake::WindColors>(choice_of(given.into, {"color1", "color0", "uv"}, "into"));
+  layout.uv = within(optional_of(given.uv).value_or(layout.uv), 0, 16, "uv");
   layout.force = given.force != 0;
   layout.pivot_uvs = given.pivot_count == 0;
   for (const std::string& name : texts_from(given.pivots, given.pivot_count, "pivots")) {
@@ -86,7 +89,7 @@ strew_error* strew_bake_wind(const char* input, const char* output,
     PlantJob job(input, output, plant);
     const strew_wind_options given = sized(options, "options");
     WindFileOptions wind = wind_from(given);
-    wind.metres_per_unit = job.metres_per_unit;
+    wind.unit_scale = job.unit_scale;
     job.options.plant.occlusion = given.occlusion != 0;
     Warnings warnings;
     bake_wind_file(job.input, job.output, job.options, wind, warnings);
@@ -100,7 +103,7 @@ strew_error* strew_bake_rig(const char* input, const char* output, const strew_p
     const Caller caller(control);
     const PlantJob job(input, output, plant);
     const strew_rig_options given = sized(options, "options");
-    RigOptions rig{.metres_per_unit = job.metres_per_unit};
+    bake::RigOptions rig{.unit_scale = job.unit_scale};
     rig.max_bones = within(or_default(given.max_bones, rig.max_bones), 2, 65535, "max_bones");
     rig.max_chain = within(or_default(given.max_chain, rig.max_chain), 1, 64, "max_chain");
     rig.frequency = or_default(finite_number(given.frequency, "frequency"), rig.frequency);
@@ -124,7 +127,7 @@ strew_error* strew_bake_brush(const char* output, const strew_brush_options* opt
     brush.rotation = given.rotation;
     brush.strength = optional_of(given.strength).value_or(brush.strength);
     const Space space = space_from(given.space);
-    const int texels = within(or_default(given.texels, 256), 1, 8192, "texels");
+    const int texels = within(or_default(given.brush_size, 256), 1, 8192, "brush_size");
     const ImageOptions format{sample_type_for(path, given.bits)};
     write_image(path, bake::brush_in(space, bake::draw_brush(brush, texels)), format);
   });

@@ -172,16 +172,6 @@ ScatterOptions scatter_options_from(const strew_scatter_options* given) {
   return result;
 }
 
-void refuse_overwriting(const Path& output, std::span<const Path> inputs) {
-  for (const Path& input : inputs) {
-    std::error_code ignored;
-    if (std::filesystem::equivalent(output, input, ignored)) {
-      refuse(path_text(output), "writing it would overwrite the input " + path_text(input),
-             "choose another name");
-    }
-  }
-}
-
 Caller::Caller(const strew_control* given) : given_(sized(given, "control")) {
   if (given_.threads < 0) {
     refuse("threads", fmt::format("it is {}", given_.threads), "give 0 for every core, or more");

@@ -112,8 +112,6 @@ std::size_t choice_of(const char* text, const std::vector<std::string>& names,
 Space space_from(strew_space space);
 ScatterOptions scatter_options_from(const strew_scatter_options* given);
 
-void refuse_overwriting(const Path& output, std::span<const Path> inputs);
-
 /// A caller's strew_control.
 class Caller {
  public:

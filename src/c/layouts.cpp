@@ -3,7 +3,8 @@
 #include "strew/io/layouts.hpp"
 
 #include "c/handles.hpp"
-#include "strew/world.hpp"
+#include "strew/io/overwriting.hpp"
+#include "strew/io/worlds.hpp"
 
 namespace strew::c {
 namespace {
@@ -133,8 +134,13 @@ strew_error* strew_build_world(const strew_scene* scene, const char* folder,
     const BuildReport built =
         build_world(handle(scene, "scene").scene, path_from(folder, "folder"), wanted);
     caller.warn(built.warnings);
-    result = {result.size,  0, built.world.cells.size(), built.computed, built.written,
-              built.removed};
+    result = {result.size,
+              0,
+              built.world.cells.size(),
+              built.cells_covered,
+              built.cells_computed,
+              built.files_written,
+              built.files_removed};
     for (const WorldCell& cell : built.world.cells) {
       result.instances += cell.instances;
     }

@@ -11,6 +11,7 @@
 #include "core/suggest.hpp"
 #include "recipe/arrangement_checks.hpp"
 #include "recipe/key_limits.hpp"
+#include "recipe/newer_version.hpp"
 #include "recipe/recipe_keys.hpp"
 #include "recipe/shape_checks.hpp"
 #include "recipe/surface_checks.hpp"
@@ -202,10 +203,8 @@ void check_terrain_bounds(const Recipe& recipe) {
 
 void check_recipe_version(std::int64_t version, const std::string& place) {
   if (version > kRecipeVersion) {
-    throw Error(ErrorKind::usage, place,
-                fmt::format("this is a version {} recipe, and this Strew reads up to version {}",
-                            version, kRecipeVersion),
-                "use a newer Strew");
+    throw Error(ErrorKind::usage, place, newer_version_problem("recipe", version, kRecipeVersion),
+                kNewerVersionFix);
   }
 }
 

@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "core/standard_arithmetic.hpp"
-#include "core/suggest.hpp"
 #include "field/terrain_maps.hpp"
+#include "recipe/layer_names.hpp"
 #include "recipe/validate.hpp"
 #include "scene/assets.hpp"
 #include "scene/drawing.hpp"
@@ -71,15 +71,7 @@ std::shared_ptr<const CompiledScene> compile(Recipe recipe, const Control& contr
 }  // namespace
 
 std::size_t CompiledScene::layer_index(const std::string& name, const std::string& place) const {
-  std::vector<std::string> names;
-  for (const Layer& layer : recipe.layers) {
-    if (layer.name == name) {
-      return names.size();
-    }
-    names.push_back(layer.name);
-  }
-  throw Error(ErrorKind::usage, place, fmt::format("there is no layer \"{}\"", name),
-              suggest_name(name, names));
+  return index_of_layer(recipe.layers, name, place);
 }
 
 std::string CompiledScene::place_of_layer(std::size_t layer, const std::string& key) const {

@@ -117,7 +117,7 @@ void make_cells(const Site& site, const std::vector<GridCell>& cells, const Cont
     }
   });
   for (const auto& maker : makers) {
-    report.computed += maker ? maker->computed() : 0;
+    report.cells_computed += maker ? maker->computed() : 0;
   }
 }
 
@@ -166,7 +166,8 @@ BuildReport build_world(const Scene& scene, const fs::path& folder, const BuildO
   if (options.shard) {
     cells = share_of(compiled, layers, cells, options);
   }
-  BuildReport report{.world = empty_world(compiled, layers, options), .cells = cells.size()};
+  BuildReport report{.world = empty_world(compiled, layers, options),
+                     .cells_covered = cells.size()};
   World& world = report.world;
 
   Folder held(folder, options.shard, options.ignore_cache);

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "audit/pieces.hpp"
-#include "strew/world.hpp"
+#include "strew/io/worlds.hpp"
 
 namespace strew {
 namespace {

@@ -215,13 +215,13 @@ void Folder::swap_files(const Names& wanted, BuildReport& report) {
     if (const std::optional<platform::Stamp> stamp = platform::stamp(path)) {
       remember(facts_, file, *stamp, now);
     }
-    ++report.written;
+    ++report.files_written;
   }
   std::error_code ignored;
   for (const std::string& name : owned_) {
     const fs::path path = resolve_path(path_, name);
     if (!wanted.contains(name) && !fs::is_directory(path, ignored)) {
-      report.removed += changing(path, [&] { return fs::remove(path); }) ? 1 : 0;
+      report.files_removed += changing(path, [&] { return fs::remove(path); }) ? 1 : 0;
     }
   }
   if (std::any_of(owned_.begin(), owned_.end(), is_shared) &&
@@ -237,9 +237,9 @@ void Folder::settle_root_scene(const SceneFormat* wanted, BuildReport& report) c
     const std::string text = format.root_text(format.cells_name());
     if (&format == wanted && !is_taken(path)) {
       changing(path, [&] { fs::rename(stage_ / kStagedRoot, path); });
-      ++report.written;
+      ++report.files_written;
     } else if (&format != wanted && has_text(path, text)) {
-      report.removed += changing(path, [&] { return fs::remove(path); }) ? 1 : 0;
+      report.files_removed += changing(path, [&] { return fs::remove(path); }) ? 1 : 0;
     }
   }
 }

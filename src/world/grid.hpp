@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "core/box.hpp"
-#include "strew/world.hpp"
+#include "strew/io/worlds.hpp"
 
 namespace strew::world {
 

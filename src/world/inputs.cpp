@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include "io/raster/open.hpp"
 #include "recipe/surface_checks.hpp"
 #include "scene/planner.hpp"
 #include "shape/shape_set.hpp"
 #include "strew/edits.hpp"
-#include "strew/io/rasters.hpp"
 #include "strew/io/recipes.hpp"
 #include "surface/mesh.hpp"
 #include "world/digest.hpp"

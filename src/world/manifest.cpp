@@ -7,6 +7,7 @@
 #include <map>
 
 #include "io/layout/info_json.hpp"
+#include "recipe/newer_version.hpp"
 #include "world/grid.hpp"
 #include "world/scenes.hpp"
 
@@ -192,9 +193,9 @@ JsonValue open_manifest(const fs::path& path) {
   if (!json.is(JsonType::object) || !json.find("strew_world")) {
     json.fail("it is not the manifest of a world", "give a folder that strew build wrote");
   }
-  if (json.at("strew_world").whole() > kVersion) {
-    throw Error(ErrorKind::usage, path_text(path), "a later Strew wrote this world",
-                "update Strew");
+  if (const auto version = json.at("strew_world").whole(); version > kVersion) {
+    throw Error(ErrorKind::usage, path_text(path),
+                newer_version_problem("world", version, kVersion), kNewerVersionFix);
   }
   return json;
 }

@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "io/text/json.hpp"
-#include "strew/world.hpp"
+#include "strew/io/worlds.hpp"
 
 namespace strew::world {
 

@@ -106,7 +106,7 @@ BuildReport merge_shards(const std::vector<fs::path>& shards, const fs::path& fo
       }
     }
   }
-  report.cells = report.world.cells.size();
+  report.cells_covered = report.world.cells.size();
 
   Folder held(folder, std::nullopt, false);
   for_each_index(copies.size(), control, [&](std::size_t index, std::size_t /*worker*/) {

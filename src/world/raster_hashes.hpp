@@ -4,7 +4,7 @@
 #include <map>
 
 #include "ground/sample_grid.hpp"
-#include "strew/world.hpp"
+#include "strew/io/worlds.hpp"
 #include "world/cache.hpp"
 
 namespace strew::world {

@@ -9,7 +9,7 @@
 
 #include "io/engine/side_files.hpp"
 #include "strew/io/layouts.hpp"
-#include "strew/world.hpp"
+#include "strew/io/worlds.hpp"
 
 namespace strew::world {
 

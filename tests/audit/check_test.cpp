@@ -128,12 +128,12 @@ TEST_F(Planted, AStaleLayoutBreaksNewRulesAndEveryBreachIsCounted) {
   const std::size_t expected = only(items_of(layout), [](const Item& item) {
                                  return item.layer == "trees" && item.position.x >= 30;
                                }).size();
-  const CheckReport report = check(Scene(recipe), layout, {.most_listed = 7});
+  const CheckReport report = check(Scene(recipe), layout, {.list = 7});
   EXPECT_GT(expected, 50);
   EXPECT_EQ(report.count(Fault::excluded), expected);
   EXPECT_EQ(report.findings.size(), 7);
   EXPECT_EQ(text_of(report),
-            text_of(check(Scene(recipe), layout, {.most_listed = 7, .control = {.threads = 1}})));
+            text_of(check(Scene(recipe), layout, {.list = 7, .control = {.threads = 1}})));
 }
 
 TEST_F(Planted, BudgetsHoldForEachSquare) {

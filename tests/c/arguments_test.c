@@ -172,7 +172,7 @@ void bad_values_are_errors(const World* world) {
     const strew_brush_options brush = {.size = sizeof brush, .radius = bad[i]};
     REFUSED(strew_bake_brush("never.png", &brush), "radius");
   }
-  const strew_brush_options huge = {.size = sizeof huge, .texels = INT32_MAX};
+  const strew_brush_options huge = {.size = sizeof huge, .brush_size = INT32_MAX};
   REFUSED(strew_bake_brush("never.png", &huge), "texels");
   const strew_build_options cells = {.size = sizeof cells, .cell_size = -1};
   REFUSED(strew_build_world(world->scene, "never", &cells, NULL, NULL), "cell");

@@ -10,7 +10,7 @@
 
 #include "faults/tasks.hpp"
 #include "strew/io/layouts.hpp"
-#include "strew/world.hpp"
+#include "strew/io/worlds.hpp"
 #include "support/worlds.hpp"
 
 namespace strew::test {

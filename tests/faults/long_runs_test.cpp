@@ -70,7 +70,8 @@ INSTANTIATE_TEST_SUITE_P(
                     LongRun{"preview", kFarGap, "preview long.json -o a.png"},
                     LongRun{"select", kFarGap, "select long.json --layer a"},
                     LongRun{"bake_mask", kFarGap, "bake mask long.json --field cover(a) -o a.png"},
-                    LongRun{"bake_field", kFarGap, "bake field long.json --away-from a -o a.png"}),
+                    LongRun{"bake_direction", kFarGap,
+                            "bake direction long.json --away-from a -o a.png"}),
     testing::PrintToStringParamName());
 
 }  // namespace

@@ -282,12 +282,12 @@ def test_bakes_equal_the_programs(tmp_path):
     strew.scatter(one_pine, heights=FLAT).write(
         plant, nodes=True)
     for suffix, bake, options in (
-            (".glb", lambda out: strew.bake_wind(plant, out, preset="crysis", first_uv=1,
+            (".glb", lambda out: strew.bake_wind(plant, out, preset="crysis", uv=1,
                                                  pivots=["uv", "color"], occlusion=True),
              ["wind", plant, "--preset=crysis", "--uv=1", "--pivots=uv,color", "--occlusion"]),
             (".glb", lambda out: strew.bake_rig(plant, out, max_bones=5, damping_ratio=1),
-             ["rig", plant, "--bones=5", "--damping=1"]),
-            (".png", lambda out: strew.bake_brush(out, shape="wake", texels=32, bits=16,
+             ["rig", plant, "--max-bones=5", "--damping-ratio=1"]),
+            (".png", lambda out: strew.bake_brush(out, shape="wake", size=32, bits=16,
                                                   rotation=20, space="unity"),
              ["brush", "--shape=wake", "--size=32", "--bits=16", "--rotation=20",
               "--space=unity"])):

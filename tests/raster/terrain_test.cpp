@@ -5,6 +5,7 @@
 
 #include <cmath>
 
+#include "io/raster/open.hpp"
 #include "raster/samples.hpp"
 #include "support/errors.hpp"
 

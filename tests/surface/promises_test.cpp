@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "strew/world.hpp"
+#include "strew/io/worlds.hpp"
 #include "support/errors.hpp"
 #include "support/paths.hpp"
 #include "surface/meshes.hpp"
@@ -136,7 +136,7 @@ TEST_P(SurfacePromises, ARebuildNoticesAChangedSurfaceAndComputesOnlyNearIt) {
     }
     const Items now = scatter_items(recipe);
     EXPECT_EQ(differences(items_of(built), now), Items{});
-    return static_cast<double>(report.computed) / static_cast<double>(report.cells);
+    return static_cast<double>(report.cells_computed) / static_cast<double>(report.cells_covered);
   };
   build();
   recipe.surfaces["bridge"].position.y -= 2;

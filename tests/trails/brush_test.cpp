@@ -219,7 +219,7 @@ TEST(Bend, KeepsItsDistanceToThePivot) {
     const Point at{dice(-5, 6), dice(0, 2), dice(1, 17)};
     BendVertex vertex{at, {0.6F, 0, -0.8F}};
     vertex.sway = dice(-0.1F, 1.1F);
-    vertex.colour = {dice(0, 1), dice(0, 1), dice(0, 1), dice(0, 1)};
+    vertex.color = {dice(0, 1), dice(0, 1), dice(0, 1), dice(0, 1)};
     if (i % 2 == 0) {
       vertex.pivot = Point{at.x + dice(-0.5F, 0.5F), 0, at.z + dice(-0.5F, 0.5F)};
     }
@@ -233,7 +233,7 @@ TEST(Bend, KeepsItsDistanceToThePivot) {
         R"({{"vertex":[{},{},{},{}],"baked":[{},{},{},{}],"colour":[{}],"settings":[{},{},{},{}],)"
         R"("position":[{},{},{}],"normal":[{},{},{}]}})",
         at.x, at.y, at.z, vertex.sway, pivot.x, vertex.pivot ? pivot.y : 99, pivot.z, 1 - i % 2,
-        fmt::join(vertex.colour, ","), settings.max_angle, settings.pivot_drop, settings.edge_fade,
+        fmt::join(vertex.color, ","), settings.max_angle, settings.pivot_drop, settings.edge_fade,
         i % 5, to.x, to.y, to.z, bent.normal.x, bent.normal.y, bent.normal.z));
   }
   const BendSettings defaults;

@@ -50,7 +50,8 @@ TEST(Light, ShadowsFallAwayFromTheLightAndNeverGoNegative) {
 TEST(Light, EachFrameOfAFlipbookIsLitAsIfAlone) {
   const Image sheet = noise(25, 16);
   const CardLight light{.to_light = {-2, 1, 0}};
-  const Image lit = light_card(sheet, light, {.distance = 1, .frame_columns = 3, .frame_rows = 2});
+  const Image lit =
+      light_card(sheet, light, {.distance = 1, .flipbook_columns = 3, .flipbook_rows = 2});
   for (const Window frame : {Window{0, 0, 8, 8}, Window{8, 0, 9, 8}, Window{17, 8, 8, 8}}) {
     const auto frame_of = [&](const Image& image) {
       return cut(image, frame.column, frame.row, frame.columns, frame.rows);
@@ -62,7 +63,7 @@ TEST(Light, EachFrameOfAFlipbookIsLitAsIfAlone) {
 TEST(Light, MultipliesTheColoursAndKeepsAlpha) {
   const Image lit =
       light_card(filled(16, 16, {0.5F, 1, 0.25F, 0.5F}),
-                 {.colour = {1, 0.5F, 4}, .ambient = {0, 0.25F, 0}}, {.steps = 2, .density = 2});
+                 {.color = {1, 0.5F, 4}, .ambient = {0, 0.25F, 0}}, {.steps = 2, .density = 2});
   EXPECT_EQ(cut(lit, 8, 8, 1, 1).values, (std::vector<float>{0.125F, 0.375F, 0.25F, 0.5F}));
 }
 
@@ -103,13 +104,13 @@ TEST(Light, RefusesWhatItCannotMarch) {
   EXPECT_TRUE(fails_with(ErrorKind::usage, {"light", "points nowhere"},
                          [] { transmittance(noise(2, 2), {}); }));
   EXPECT_TRUE(fails_with(ErrorKind::usage, {"flipbook", "1 to 2"},
-                         [] { six_way_maps(noise(2, 2), {.frame_rows = 3}); }));
+                         [] { six_way_maps(noise(2, 2), {.flipbook_rows = 3}); }));
 }
 
 // tests/outside/light.test.js gives the same cases to the shaders.
 TEST(Light, NeverPassesTheUnshadowedLight) {
   const Image sheet = noise(24, 10);
-  const SixWayMaps maps = six_way_maps(sheet, {.frame_columns = 2});
+  const SixWayMaps maps = six_way_maps(sheet, {.flipbook_columns = 2});
   Dice dice;
   std::vector<std::string> cases;
   for (int i = 0; i < 200; ++i) {
@@ -131,7 +132,7 @@ TEST(Light, NeverPassesTheUnshadowedLight) {
                     R"("march":[{},{},{}],"lit":[{}],"positive":[{}],"negative":[{}]}})",
                     column, row, light.to_light.x, light.to_light.y, light.to_light.z,
                     light.backlight, light.view.x, light.view.y, light.view.z,
-                    light.backlight_sharpness, fmt::join(light.colour, ","), march.distance,
+                    light.backlight_sharpness, fmt::join(light.color, ","), march.distance,
                     march.steps, march.density, fmt::join(lit, ","),
                     fmt::join(texel(maps.positive), ","), fmt::join(texel(maps.negative), ",")));
   }

@@ -39,7 +39,7 @@ Scene level_scene() {
 
 DirectionField quietly_baked(const Scene& scene, const PermanentField& wanted) {
   Warnings warnings;
-  DirectionField field = bake_field(scene, wanted, warnings);
+  DirectionField field = bake_direction(scene, wanted, warnings);
   EXPECT_TRUE(warnings.empty()) << warnings.front().text();
   return field;
 }
@@ -102,17 +102,17 @@ TEST(PermanentField, WindFlowsAroundAHillAndSparesItsLee) {
 TEST(PermanentField, SaysWhatItCannotShow) {
   const Scene scene = level_scene();
   Warnings warnings;
-  bake_field(scene, {.paths = {{{{0, 0}, {9, 0}}}}, .resolution = 33}, warnings);
+  bake_direction(scene, {.paths = {{{{0, 0}, {9, 0}}}}, .resolution = 33}, warnings);
   ASSERT_EQ(warnings.size(), 2);
   EXPECT_EQ(warnings[0].problem, "texels 2 m apart cannot show a feature 1.5 m wide");
   EXPECT_EQ(warnings[1].place, "path 1");
   EXPECT_TRUE(fails_with(ErrorKind::usage, {"did you mean \"rocks\""},
-                         [&] { bake_field(scene, {.clearings = {{"rock"}}}, warnings); }));
+                         [&] { bake_direction(scene, {.clearings = {{"rock"}}}, warnings); }));
   EXPECT_TRUE(fails_with(ErrorKind::usage, {"goes nowhere"}, [&] {
-    bake_field(scene, {.paths = {{{{1, 1}, {1, 1}}}}}, warnings);
+    bake_direction(scene, {.paths = {{{{1, 1}, {1, 1}}}}}, warnings);
   }));
   EXPECT_TRUE(fails_with(ErrorKind::cancelled, {}, [&] {
-    bake_field(scene, {}, warnings, {.progress = [](double) { return false; }});
+    bake_direction(scene, {}, warnings, {.progress = [](double) { return false; }});
   }));
 }
 
@@ -123,7 +123,7 @@ TEST(PermanentField, ALayerLeansAndTurnsByTheFieldBakedFromItsOwnRecipe) {
     "layers": [{"name": "grass", "assets": ["builtin:grass"], "density": 4,
                 "direction": {"image": "field.png", "lean": 60, "yaw": true}}]})");
   const CliResult baked =
-      run_cli(folder.path(), {"bake", "field", "recipe.json", "-o", "field.png", "--path",
+      run_cli(folder.path(), {"bake", "direction", "recipe.json", "-o", "field.png", "--path",
                               "-20,4,20,4", "--width", "6", "--spread", "0", "--hardness", "50"});
   ASSERT_EQ(baked.status, 0) << baked.err;
   ASSERT_EQ(run_cli(folder.path(), {"scatter", "recipe.json", "-o", "out.strew"}).status, 0);

@@ -19,6 +19,7 @@
 namespace strew::synthetic {
 namespace {
 
+using namespace bake;
 using Json = nlohmann::json;
 using Words = std::vector<std::string>;
 
@@ -210,7 +211,7 @@ TEST_F(PlantFiles, AFolderIsBakedWholeThoughOneModelFails) {
     EXPECT_NE(result.err.find("broken.glb"), std::string::npos);
     const Json plants = Json::parse(result.out)["plants"];
     ASSERT_EQ(plants.size(), 3);
-    EXPECT_EQ(plants[1]["like"], "in/oak/Oak_LOD0.GLB");
+    EXPECT_EQ(plants[1]["finest"], "in/oak/Oak_LOD0.GLB");
     EXPECT_EQ(plants[1]["parts"], plants[0]["parts"]);
     EXPECT_EQ(plants[2]["parts"].size(), 7);
   }
@@ -269,7 +270,8 @@ TEST_F(PlantFiles, BadModelsAndOptionsGetClearMessages) {
   }
   expect_message({"bake", "wind", "tree.glb", "-o", "no.glb", "--preset", "crisis"}, 2, {"crysis"});
   expect_message({"bake", "wind", "tree.glb", "-o", "no.glb", "--pivots", "uv,"}, 2, {"--pivots"});
-  expect_message({"bake", "rig", "tree.glb", "-o", "no.glb", "--bones", "1"}, 2, {"--bones"});
+  expect_message({"bake", "rig", "tree.glb", "-o", "no.glb", "--max-bones", "1"}, 2,
+                 {"--max-bones"});
   expect_message({"bake", "wind", "tree.glb", "-o", "yes.glb", "--wood", "brak"}, 0, {"brak"});
 }
 

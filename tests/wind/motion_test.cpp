@@ -11,6 +11,7 @@
 namespace strew::synthetic {
 namespace {
 
+using namespace bake;
 using test::each_vertex;
 using test::Sample;
 

@@ -14,6 +14,7 @@
 namespace strew::synthetic {
 namespace {
 
+using namespace bake;
 using test::each_vertex;
 using test::real;
 

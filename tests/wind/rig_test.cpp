@@ -15,6 +15,7 @@
 namespace strew::synthetic {
 namespace {
 
+using namespace bake;
 using Ids = std::vector<std::size_t>;
 using Points = std::vector<Point>;
 
@@ -64,7 +65,7 @@ TEST(Rig, ALogHasItsOwnRadiusAndMassInAnyUnits) {
     Model model;
     add_tube(model.primitives.emplace_back(), {}, {0, 4 * unit, 0}, 0.1F * unit, 0.1F * unit, 32,
              1);
-    const Rig rig = make_rig(model, find_parts(model), {.metres_per_unit = 1 / unit});
+    const Rig rig = make_rig(model, find_parts(model), {.unit_scale = 1 / unit});
     ASSERT_EQ(rig.bones.size(), 5);
     for (std::size_t i = 1; i < 5; ++i) {
       EXPECT_NEAR(rig.bones[i].radius / unit, 0.1, 0.002);
@@ -187,7 +188,7 @@ TEST(Rig, RefusesOptionsOutOfRange) {
   const test::Sample& sample = test::samples()[0];
   for (const RigOptions& options : {RigOptions{.max_bones = 1},
                                     {.max_chain = 0},
-                                    {.metres_per_unit = 0},
+                                    {.unit_scale = 0},
                                     {.frequency = NAN},
                                     {.damping_ratio = -1}}) {
     EXPECT_TRUE(test::fails_with(ErrorKind::usage, {},

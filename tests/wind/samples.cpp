@@ -32,7 +32,7 @@ const std::vector<Sample>& samples() {
                        *load_model(file, {}, ignored)});
     }
     for (Sample& sample : found) {
-      sample.plant = find_parts(sample.model);
+      sample.plant = bake::find_parts(sample.model);
     }
     return found;
   }();

@@ -10,7 +10,7 @@ namespace strew::test {
 struct Sample {
   std::string name;
   Model model;
-  Plant plant;
+  bake::Plant plant;
 };
 
 /// Synthetic plants, the built-in models, and the real ones where they are present.

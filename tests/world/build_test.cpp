@@ -225,7 +225,7 @@ TEST(Build, MendsWhateverIsDamaged) {
                          [&] { layout_of(read_world(folder.path())); }));
   fs::remove(folder / "cell_0_0.glb");
   fs::remove_all(folder / "assets");
-  EXPECT_EQ(build_world(scene, folder.path(), kOptions).computed, 2);
+  EXPECT_EQ(build_world(scene, folder.path(), kOptions).cells_computed, 2);
   EXPECT_TRUE(same_files(files_in(folder.path()), clean));
 
   const std::string& manifest = clean.at("manifest.json");
@@ -236,7 +236,7 @@ TEST(Build, MendsWhateverIsDamaged) {
            {".cache/strew/facts", std::string(800, 'x')},
            {".cache/strew/manifest.json", "["}}) {
     folder.write(name, text);
-    EXPECT_EQ(build_world(scene, folder.path(), kOptions).written, 0) << name;
+    EXPECT_EQ(build_world(scene, folder.path(), kOptions).files_written, 0) << name;
     EXPECT_TRUE(same_files(files_in(folder.path()), clean)) << name;
   }
 }
@@ -245,12 +245,12 @@ TEST(Build, RefusesALaterVersionAndSaysWhatIsUnfinished) {
   const TempFolder folder;
   EXPECT_TRUE(fails_with(ErrorKind::input, {"not a world"}, [&] { read_world(folder.path()); }));
   folder.write("manifest.json", R"({"strew_world": 2})");
-  EXPECT_TRUE(fails_with(ErrorKind::usage, {"later Strew"},
+  EXPECT_TRUE(fails_with(ErrorKind::usage, {"newer Strew"},
                          [&] { build_world(Scene(woodland()), folder.path(), kOptions); }));
   folder.write("manifest.json", R"({"strew_world": 1, "unfinished": ["cell_9_9.csv"]})");
   folder.write("cell_9_9.csv", "left by a build that was killed");
   EXPECT_TRUE(fails_with(ErrorKind::input, {"unfinished"}, [&] { read_world(folder.path()); }));
-  EXPECT_EQ(build_world(Scene(woodland()), folder.path(), kOptions).removed, 1);
+  EXPECT_EQ(build_world(Scene(woodland()), folder.path(), kOptions).files_removed, 1);
 }
 
 TEST(Build, CancelledLeavesTheEarlierWorld) {
@@ -310,8 +310,8 @@ TEST(Shards, InAnyOrderEqualOneBuild) {
     build_world(Scene(woodland()), folder / "world", kOptions);
     merge_shards(shards, folder / "world");
     EXPECT_TRUE(same_files(files_in(folder / "world"), clean_build(scene, options))) << count;
-    EXPECT_EQ(merge_shards(shards, folder / "world").written, 0);
-    EXPECT_EQ(build_world(scene, folder / "world", options).computed, 0);
+    EXPECT_EQ(merge_shards(shards, folder / "world").files_written, 0);
+    EXPECT_EQ(build_world(scene, folder / "world", options).cells_computed, 0);
   }
 }
 

@@ -19,7 +19,7 @@ Recipe careless() {
 TEST(CheckInPieces, FindsWhatOneCheckOfTheWholeFinds) {
   const Scene strict(woodland());
   const Scene built(careless());
-  const CheckOptions options{.instance_budget = 300, .most_listed = 3};
+  const CheckOptions options{.instance_budget = 300, .list = 3};
   std::size_t reads = 0;
   const auto read = [&](const Box& box, const Control& /*control*/) {
     ++reads;

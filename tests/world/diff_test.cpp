@@ -1,6 +1,6 @@
 // Differences between layouts and worlds.
 
-#include "strew/diff.hpp"
+#include "strew/io/diff.hpp"
 
 #include "folders.hpp"
 #include "strew/editor.hpp"
@@ -95,8 +95,7 @@ TEST(Diff, FollowsAnInstanceIntoAnotherCellAndDrawsIt) {
   Editor editor(recipe);
   editor.edit("reeds", {reed.id}, {.move = Point{-150, 0, 100}});
   recipe.edit_log = std::make_shared<const EditLog>(editor.log());
-  const Diff found =
-      diff(before, write(recipe, folder / "b"), {.most_listed = 9, .picture_width = 256});
+  const Diff found = diff(before, write(recipe, folder / "b"), {.list = 9, .picture_width = 256});
   EXPECT_EQ(found.counts, (ChangeCounts{.moved = 1}));
   ASSERT_EQ(found.instances.size(), 1);
   EXPECT_EQ(found.instances[0].id, reed.id);

@@ -1,7 +1,7 @@
 // Worlds whose layers have LODs or light maps, or are left for run time.
 
 #include "folders.hpp"
-#include "strew/diff.hpp"
+#include "strew/io/diff.hpp"
 
 namespace strew::test {
 namespace {

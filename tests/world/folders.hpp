@@ -6,7 +6,7 @@
 #include <map>
 #include <string>
 
-#include "strew/world.hpp"
+#include "strew/io/worlds.hpp"
 #include "support/paths.hpp"
 #include "support/worlds.hpp"
 

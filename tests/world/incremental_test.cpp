@@ -298,11 +298,11 @@ TEST(Incremental, EqualsACleanBuildAfterEveryRandomEdit) {
       const auto differs = [&](const auto& file) {
         return file.first != "manifest.json" && before[file.first] != file.second;
       };
-      EXPECT_EQ(report.written, std::count_if(after.begin(), after.end(), differs));
+      EXPECT_EQ(report.files_written, std::count_if(after.begin(), after.end(), differs));
       // On so small a terrain, the other kinds of change can reach every cell.
       if (change == "heights" || change == "stroke" || change == "lock") {
-        cells += report.cells;
-        computed += report.computed;
+        cells += report.cells_covered;
+        computed += report.cells_computed;
       }
       before = std::move(after);
     }
@@ -322,7 +322,7 @@ class Rebuild : public testing::Test {
     const Scene scene(recipe_);
     const BuildReport report = build_world(scene, folder_.path(), options_);
     EXPECT_TRUE(same_files(files_in(folder_.path()), clean_build(scene, options_)));
-    return {report.computed, report.written};
+    return {report.cells_computed, report.files_written};
   }
 
   static SharedRaster set_around(const SharedRaster& raster, int x, int z, float value) {

@@ -76,7 +76,8 @@ class BuildOptions(Sized):
 
 
 class BuildReport(Sized):
-    _fields_ = _sized(("instances cells cells_computed files_written files_removed", c_uint64))
+    _fields_ = _sized(("instances cells cells_covered cells_computed", c_uint64),
+                      ("files_written files_removed", c_uint64))
 
 
 class Changes(ctypes.Structure):
@@ -100,11 +101,11 @@ class HandEdit(Sized):
 class PlantOptions(Sized):
     _fields_ = _sized(("wood", Texts), ("wood_count", c_size_t), ("leaves", Texts),
                       ("leaves_count", c_size_t), ("finest", c_char_p),
-                      ("metres_per_unit", c_double), ("allow_outside_files", c_int32))
+                      ("unit_scale", c_double), ("allow_outside_files", c_int32))
 
 
 class WindOptions(Sized):
-    _fields_ = _sized(("preset into", c_char_p), ("first_uv", POINTER(c_int32)), ("pivots", Texts),
+    _fields_ = _sized(("preset into", c_char_p), ("uv", POINTER(c_int32)), ("pivots", Texts),
                       ("pivot_count", c_size_t), ("pivot_space", c_char_p),
                       ("occlusion force", c_int32))
 
@@ -115,7 +116,7 @@ class RigOptions(Sized):
 
 
 class BrushOptions(Sized):
-    _fields_ = _sized(("shape", c_char_p), ("texels bits", c_int32),
+    _fields_ = _sized(("shape", c_char_p), ("brush_size bits", c_int32),
                       ("radius hardness rotation", c_double), ("strength", Doubles),
                       ("space", c_int32))
 

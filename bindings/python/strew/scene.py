@@ -47,6 +47,7 @@ def open_recipe(recipe: Recipe, folder: PathLike | None, seed: int | None, heigh
 class BuildReport:
     instances: int  # In the whole world.
     cells: int
+    cells_covered: int  # Empty ones too.
     cells_computed: int
     files_written: int
     files_removed: int

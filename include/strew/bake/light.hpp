@@ -15,12 +15,12 @@ struct March {
   int steps = 32;
   double density = 2;  ///< A whole march through alpha 1 leaves about exp(-density).
   /// A flipbook's frames across and down. Each is lit as if it were alone.
-  int frame_columns = 1, frame_rows = 1;
+  int flipbook_columns = 1, flipbook_rows = 1;
 };
 
 struct CardLight {
   Vec3 to_light{0, -1, 0};                ///< Any length but 0.
-  std::array<float, 3> colour{1, 1, 1};   ///< Linear.
+  std::array<float, 3> color{1, 1, 1};    ///< Linear.
   std::array<float, 3> ambient{0, 0, 0};  ///< Linear; reaches every texel.
   Vec3 view{0, 0, -1};                    ///< The way the camera looks.
   /// The light is 1 + backlight * max(0, view . to_light)^backlight_sharpness times as bright.

@@ -10,7 +10,7 @@
 #include "strew/bake/wind.hpp"
 #include "strew/layout.hpp"
 
-namespace strew {
+namespace strew::bake {
 
 /// A rigid body on a sprung ball joint at its head. Lengths are in the model's space.
 struct Bone {
@@ -39,7 +39,7 @@ struct Rig {
 struct RigOptions {
   int max_bones = 64;  ///< With the fixed one: 2 to 65,535.
   int max_chain = 4;   ///< Bones along one stem or frond.
-  double metres_per_unit = 1;
+  double unit_scale = 1;
   double frequency = 1.5;      ///< Hertz at which a pushed frond swings. Wood is stiffer.
   double damping_ratio = 0.4;  ///< 1 returns to rest without overshoot.
 };
@@ -90,4 +90,4 @@ class SwapSet {
   std::vector<std::size_t> active_;
 };
 
-}  // namespace strew
+}  // namespace strew::bake

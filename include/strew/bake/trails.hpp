@@ -128,8 +128,8 @@ struct PermanentField {
 
 /// A field stretched over the terrain like a mask: the centres of its first and last texels lie on
 /// the terrain's edges. `warnings` hears of features that it cannot show.
-DirectionField bake_field(const Scene& scene, const PermanentField& wanted, Warnings& warnings,
-                          const Control& control = {});
+DirectionField bake_direction(const Scene& scene, const PermanentField& wanted, Warnings& warnings,
+                              const Control& control = {});
 
 // Bending. bindings/shaders/strew_bend.glsl and strew_bend.hlsl do the same.
 
@@ -149,7 +149,7 @@ struct BendVertex {
   Vec3 normal{0, 1, 0};
   std::optional<Point> pivot;
   float sway = 1;
-  std::array<float, 4> colour{1, 1, 1, 1};
+  std::array<float, 4> color{1, 1, 1, 1};
 };
 
 /// The direction at a point, read bilinearly; rest outside the window.

@@ -11,7 +11,7 @@
 #include "strew/model.hpp"
 #include "strew/raster.hpp"
 
-namespace strew {
+namespace strew::bake {
 
 enum class PartKind { trunk, branch, frond, blade, leaf };
 
@@ -76,8 +76,7 @@ struct WindLayout {
                     WindChannel::occlusion};
   Order uv_order = color_order;
   WindColors into = WindColors::color1;
-  int first_uv =
-      2;  ///< Two sets of channels start here; four of pivots, then one of texels follow.
+  int uv = 2;  ///< The first UV set: two of channels, four of pivots, then one of texels.
   bool pivot_uvs = true;
   bool pivot_colors = false;   ///< In the next colour set, from 0 to 1 across Plant::box.
   bool pivot_painter = false;  ///< The UV set that addresses pivot_painter_textures.
@@ -86,7 +85,6 @@ struct WindLayout {
 
 /// "strew", "crysis", "unity-tree" or "unity-grass". Throws for any other name.
 WindLayout wind_preset(std::string_view name);
-std::vector<std::string> wind_preset_names();
 std::string_view name_of(WindChannel channel);
 
 /// An attribute that a layout fills, and what each component holds, such as "pivot.x".
@@ -108,7 +106,7 @@ struct PivotPainterTextures {
   Image pivots;  ///< Pivot and parent. Must be stored as half floats.
   Image axes;    ///< Direction and length, for 8 bits.
 };
-PivotPainterTextures pivot_painter_textures(const Plant& plant, double metres_per_unit = 1);
+PivotPainterTextures pivot_painter_textures(const Plant& plant, double unit_scale = 1);
 
 /// Side and top views of the parts, their levels and each channel, as sRGB.
 Image preview_plant(const Model& model, const Plant& plant, int panel_size = 384);
@@ -154,4 +152,4 @@ Vec3 wind_offset(const Wind& wind, const WindInstance& instance, const WindVerte
 /// No vertex of an instance at scale 1 ever moves farther than this.
 float wind_reach(const Model& model, const Plant& plant, const Wind& wind = {});
 
-}  // namespace strew
+}  // namespace strew::bake

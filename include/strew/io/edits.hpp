@@ -26,10 +26,6 @@ void load_edits(Recipe& recipe, const std::filesystem::path& folder, const LoadO
 void load_asset(Asset& asset, const Recipe& recipe, const std::filesystem::path& folder,
                 const LoadOptions& options, Warnings& warnings);
 
-/// The log, whether or not it exists, and once it is loaded the files that it names.
-std::vector<std::filesystem::path> edit_files(const Recipe& recipe,
-                                              const std::filesystem::path& folder);
-
 /// One line of a log, without its end. Throws if a stamp has no file.
 std::string edit_json(const Edit& edit);
 

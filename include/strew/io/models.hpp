@@ -23,8 +23,7 @@ struct ModelOptions {
 SharedModel load_model(const std::filesystem::path& path, const ModelOptions& options,
                        Warnings& warnings);
 
-/// The buffers and textures that a model names, whether or not they are there. None if the model
-/// cannot be read.
+/// The file at `path`, and the buffers and textures that it names, whether or not they are there.
 std::vector<std::filesystem::path> model_files(const std::filesystem::path& path);
 
 /// Writes a .glb, or a .gltf with a .bin beside it, with the model's materials and textures.

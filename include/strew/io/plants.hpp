@@ -12,7 +12,7 @@
 namespace strew {
 
 struct PlantFileOptions {
-  PlantOptions plant;
+  bake::PlantOptions plant;
   /// The file of the plant's finest level of detail, whose parts and values this one takes.
   std::filesystem::path finest;
   /// Lets the model refer to buffers and textures outside its own folder.
@@ -20,18 +20,18 @@ struct PlantFileOptions {
 };
 
 struct WindFileOptions {
-  WindLayout layout;
+  bake::WindLayout layout;
   /// Keep pivots in the whole model's space, for importers that flatten nodes. Otherwise they are
   /// in the space of the positions beside them.
   bool pivots_in_model_space = false;
-  double metres_per_unit = 1;  ///< For the Pivot Painter textures.
+  double unit_scale = 1;  ///< For the Pivot Painter textures.
 };
 
 /// What was baked. The model has the file's own vertices, in order, in the scene's space.
 struct BakedPlant {
   Model model;
-  Plant plant;
-  Rig rig;                                   ///< Empty after bake_wind_file.
+  bake::Plant plant;
+  bake::Rig rig;                             ///< Empty after bake_wind_file.
   std::vector<std::filesystem::path> files;  ///< That were written: the model first.
 };
 
@@ -43,7 +43,7 @@ BakedPlant bake_wind_file(const std::filesystem::path& input, const std::filesys
 
 /// Copies `input` with a skin added. Each joint's `extras` hold its body and its spring.
 BakedPlant bake_rig_file(const std::filesystem::path& input, const std::filesystem::path& output,
-                         const PlantFileOptions& options, const RigOptions& rig,
+                         const PlantFileOptions& options, const bake::RigOptions& rig,
                          Warnings& warnings);
 
 struct MaterialCost {

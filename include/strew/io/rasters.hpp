@@ -51,11 +51,6 @@ struct RasterInfo {
 RasterInfo inspect_raster(const HeightmapFile& file, const std::filesystem::path& folder,
                           Warnings& warnings);
 
-/// The file at `path` and those that would be read with it: its other tiles, and its sidecars.
-/// It decodes no raster.
-std::vector<std::filesystem::path> raster_files(const std::filesystem::path& path,
-                                                const RasterStorage& storage);
-
 /// Whether its extension, or else its first bytes, are those of a raster format.
 bool is_raster_file(const std::filesystem::path& path);
 

@@ -45,7 +45,11 @@ void set_terrain_key(Terrain& terrain, std::string_view key, std::string_view js
 void load_recipe_files(Recipe& recipe, const std::filesystem::path& folder,
                        const LoadOptions& options, Warnings& warnings);
 
-/// The files that the recipe names, each once.
+/// Throws a usage error at `place` for a name that no layer has. It suits a check before any work.
+void check_layer_names(const Recipe& recipe, const std::vector<std::string>& names,
+                       const std::string& place);
+
+/// Every file that loading the recipe reads, each once: tiles, sidecars and textures too.
 std::vector<std::filesystem::path> recipe_files(const Recipe& recipe,
                                                 const std::filesystem::path& folder);
 

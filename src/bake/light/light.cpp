@@ -26,8 +26,8 @@ void check_march(const Image& sprite, const March& march) {
   check_within("distance", march.distance, 0, 2);
   check_within("steps", march.steps, 1, 4096);
   check_within("density", march.density, 0, 1e4);
-  check_within("flipbook", march.frame_columns, 1, sprite.columns);
-  check_within("flipbook", march.frame_rows, 1, sprite.rows);
+  check_within("flipbook", march.flipbook_columns, 1, sprite.columns);
+  check_within("flipbook", march.flipbook_rows, 1, sprite.rows);
 }
 
 float alpha_of(const Image& sprite, std::size_t texel) {
@@ -86,10 +86,10 @@ Window frame_at(const Image& sprite, const March& march, int column, int row) {
   const auto edge = [](int texels, int index, int frames) {
     return static_cast<int>(std::lround(1.0 * texels * index / frames));
   };
-  const int left = edge(sprite.columns, column, march.frame_columns);
-  const int top = edge(sprite.rows, row, march.frame_rows);
-  return {left, top, edge(sprite.columns, column + 1, march.frame_columns) - left,
-          edge(sprite.rows, row + 1, march.frame_rows) - top};
+  const int left = edge(sprite.columns, column, march.flipbook_columns);
+  const int top = edge(sprite.rows, row, march.flipbook_rows);
+  return {left, top, edge(sprite.columns, column + 1, march.flipbook_columns) - left,
+          edge(sprite.rows, row + 1, march.flipbook_rows) - top};
 }
 
 void march_frame(const Image& sprite, const Window& frame, Point to_light, const March& march,
@@ -133,8 +133,8 @@ Image transmittance(const Image& sprite, Vec3 to_light, const March& march) {
   check_march(sprite, march);
   const Point direction = unit("light", to_light);
   Image light = blank_like(sprite, 1);
-  for (int row = 0; row < march.frame_rows; ++row) {
-    for (int column = 0; column < march.frame_columns; ++column) {
+  for (int row = 0; row < march.flipbook_rows; ++row) {
+    for (int column = 0; column < march.flipbook_columns; ++column) {
       march_frame(sprite, frame_at(sprite, march, column, row), direction, march, light);
     }
   }
@@ -145,7 +145,7 @@ Image light_card(const Image& sprite, const CardLight& light, const March& march
   check_within("backlight", light.backlight, 0, 1000);
   check_within("backlight_sharpness", light.backlight_sharpness, 0.01, 1000);
   for (std::size_t i = 0; i < 3; ++i) {
-    check_within("colour", light.colour[i], 0, 1e6);
+    check_within("color", light.color[i], 0, 1e6);
     check_within("ambient", light.ambient[i], 0, 1e6);
   }
   const Point to_light = unit("light", light.to_light);
@@ -159,7 +159,7 @@ Image light_card(const Image& sprite, const CardLight& light, const March& march
     for (std::size_t i = 0; i < 3; ++i) {
       const float albedo = sprite.values[texel * sprite.channels + (sprite.channels < 3 ? 0 : i)];
       lit.values[4 * texel + i] =
-          albedo * (light.ambient[i] + light.colour[i] * left.values[texel] * gain);
+          albedo * (light.ambient[i] + light.color[i] * left.values[texel] * gain);
     }
     lit.values[4 * texel + 3] = alpha_of(sprite, texel);
   }

@@ -2,7 +2,7 @@
 
 #include "bake/plant/pieces.hpp"
 
-namespace strew::plant {
+namespace strew::bake::plant {
 namespace {
 
 // What is known of a part beyond what callers see. Distances are from the ground.
@@ -290,4 +290,4 @@ Plant assemble_parts(const Model& model, const Anatomy& anatomy) {
   return Assembler(anatomy).plant_of(model);
 }
 
-}  // namespace strew::plant
+}  // namespace strew::bake::plant

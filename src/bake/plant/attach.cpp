@@ -3,7 +3,7 @@
 
 #include "bake/plant/pieces.hpp"
 
-namespace strew::plant {
+namespace strew::bake::plant {
 namespace {
 
 constexpr std::size_t kMostSamples = 24;
@@ -360,4 +360,4 @@ void attach_pieces(Anatomy& anatomy) {
   attach_foliage(anatomy, wood, bases);
 }
 
-}  // namespace strew::plant
+}  // namespace strew::bake::plant

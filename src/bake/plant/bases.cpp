@@ -5,7 +5,7 @@
 
 #include "bake/plant/pieces.hpp"
 
-namespace strew::plant {
+namespace strew::bake::plant {
 namespace {
 
 float highest_base(const Anatomy& anatomy, const Piece& piece) {
@@ -132,4 +132,4 @@ std::vector<Socket> find_bases(const Anatomy& anatomy) {
   return bases;
 }
 
-}  // namespace strew::plant
+}  // namespace strew::bake::plant

@@ -4,7 +4,7 @@
 
 #include "bake/plant/pieces.hpp"
 
-namespace strew::plant {
+namespace strew::bake::plant {
 namespace {
 
 // The finest level's triangles, with their baked values.
@@ -124,4 +124,4 @@ void copy_nearest(const Model& source_model, const std::vector<bool>& finest,
   }
 }
 
-}  // namespace strew::plant
+}  // namespace strew::bake::plant

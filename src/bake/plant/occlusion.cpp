@@ -5,7 +5,7 @@
 #include "bake/plant/pieces.hpp"
 #include "core/portable_math.hpp"
 
-namespace strew::plant {
+namespace strew::bake::plant {
 namespace {
 
 constexpr int kRays = 64;
@@ -95,4 +95,4 @@ void bake_occlusion(const Model& model, const Anatomy& anatomy, Plant& plant) {
   }
 }
 
-}  // namespace strew::plant
+}  // namespace strew::bake::plant

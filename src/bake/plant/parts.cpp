@@ -5,7 +5,7 @@
 
 #include "bake/plant/pieces.hpp"
 
-namespace strew {
+namespace strew::bake {
 using namespace plant;
 namespace {
 
@@ -96,4 +96,4 @@ void check_baked_for(const Model& model, const Plant& plant) {
 }
 
 }  // namespace plant
-}  // namespace strew
+}  // namespace strew::bake

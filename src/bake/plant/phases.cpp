@@ -4,7 +4,7 @@
 #include "bake/plant/pieces.hpp"
 #include "core/hash.hpp"
 
-namespace strew::plant {
+namespace strew::bake::plant {
 namespace {
 
 constexpr int kSlots = 16;
@@ -107,4 +107,4 @@ void choose_phases(std::vector<PlantPart>& parts) {
   }
 }
 
-}  // namespace strew::plant
+}  // namespace strew::bake::plant

@@ -5,7 +5,7 @@
 #include "bake/plant/triangle_tree.hpp"
 #include "strew/bake/wind.hpp"
 
-namespace strew::plant {
+namespace strew::bake::plant {
 
 enum class Hint : std::uint8_t { leaves, none, wood };
 
@@ -117,4 +117,4 @@ bool is_named(const Model& model, const Primitive& primitive, std::string_view t
 
 std::string lower_case(std::string_view text);
 
-}  // namespace strew::plant
+}  // namespace strew::bake::plant

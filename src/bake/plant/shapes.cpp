@@ -6,7 +6,7 @@
 
 #include "bake/plant/pieces.hpp"
 
-namespace strew::plant {
+namespace strew::bake::plant {
 namespace {
 
 // "Branch" and "twig" are left out: they name cards with a picture of one as often as wood.
@@ -263,4 +263,4 @@ Anatomy describe_pieces(const Model& model, const std::vector<bool>& chosen,
   return anatomy;
 }
 
-}  // namespace strew::plant
+}  // namespace strew::bake::plant

@@ -3,7 +3,7 @@
 
 #include "bake/plant/pieces.hpp"
 
-namespace strew::plant {
+namespace strew::bake::plant {
 namespace {
 
 struct Run {
@@ -251,4 +251,4 @@ std::vector<Arm> split_piece(const Anatomy& anatomy, Index index, std::vector<In
   return {{.wood = piece.wood, .pivot = piece.pivot}};
 }
 
-}  // namespace strew::plant
+}  // namespace strew::bake::plant

@@ -12,7 +12,7 @@
 #include "core/hash.hpp"
 #include "strew/error.hpp"
 
-namespace strew::plant {
+namespace strew::bake::plant {
 namespace {
 
 constexpr float kWeldShare = 4e-6F;  // Of the model's size: well above a float's rounding.
@@ -327,4 +327,4 @@ Vec3 middle_of(const Surface& surface, Indices points) {
   return mean.value();
 }
 
-}  // namespace strew::plant
+}  // namespace strew::bake::plant

@@ -12,7 +12,7 @@
 #include "bake/plant/vector.hpp"
 #include "strew/model.hpp"
 
-namespace strew::plant {
+namespace strew::bake::plant {
 
 using Index = std::uint32_t;
 using Indices = std::span<const Index>;
@@ -75,4 +75,4 @@ Index least(Indices items, const Cost& cost) {
                            [&](Index a, Index b) { return cost(a) < cost(b); });
 }
 
-}  // namespace strew::plant
+}  // namespace strew::bake::plant

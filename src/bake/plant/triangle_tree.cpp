@@ -1,6 +1,6 @@
 #include "bake/plant/triangle_tree.hpp"
 
-namespace strew::plant {
+namespace strew::bake::plant {
 namespace {
 
 constexpr Index kLeafSize = 4;
@@ -183,4 +183,4 @@ void TriangleTree::each_crossed(Vec3 from, Vec3 direction,
   });
 }
 
-}  // namespace strew::plant
+}  // namespace strew::bake::plant

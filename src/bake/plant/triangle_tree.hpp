@@ -4,7 +4,7 @@
 
 #include "bake/plant/surface.hpp"
 
-namespace strew::plant {
+namespace strew::bake::plant {
 
 struct Hit {
   Index face = kNone;
@@ -49,4 +49,4 @@ class TriangleTree {
 /// The point of a triangle that is nearest `to`. Its `face` is left unset.
 Hit nearest_on(const std::array<Vec3, 3>& corners, Vec3 to);
 
-}  // namespace strew::plant
+}  // namespace strew::bake::plant

@@ -5,7 +5,7 @@
 
 #include "core/vector.hpp"
 
-namespace strew::plant {
+namespace strew::bake::plant {
 
 using namespace vectors;
 
@@ -42,4 +42,4 @@ class Mean {
   double weight_ = 0;
 };
 
-}  // namespace strew::plant
+}  // namespace strew::bake::plant

@@ -4,7 +4,7 @@
 
 #include "bake/plant/triangle_tree.hpp"
 
-namespace strew::plant {
+namespace strew::bake::plant {
 namespace {
 
 constexpr double kPi = std::numbers::pi;
@@ -81,7 +81,7 @@ std::vector<Load> loads_of(const std::vector<Bone>& bones, const Plant& plant,
 void set_physics(std::vector<Bone>& bones, const Plant& plant, std::span<const Scrap> scraps,
                  const RigOptions& options) {
   set_radii(bones, scraps);
-  const double metres = options.metres_per_unit;
+  const double metres = options.unit_scale;
   std::vector<Load> loads = loads_of(bones, plant, scraps, metres);
   std::vector<int> chain_length(plant.parts.size());
   for (std::size_t i = 1; i < bones.size(); ++i) {
@@ -104,4 +104,4 @@ void set_physics(std::vector<Bone>& bones, const Plant& plant, std::span<const S
   }
 }
 
-}  // namespace strew::plant
+}  // namespace strew::bake::plant

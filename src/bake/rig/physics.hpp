@@ -3,7 +3,7 @@
 
 #include "strew/bake/rig.hpp"
 
-namespace strew::plant {
+namespace strew::bake::plant {
 
 /// A small patch of surface.
 struct Scrap {
@@ -17,4 +17,4 @@ struct Scrap {
 void set_physics(std::vector<Bone>& bones, const Plant& plant, std::span<const Scrap> scraps,
                  const RigOptions& options);
 
-}  // namespace strew::plant
+}  // namespace strew::bake::plant

@@ -5,7 +5,7 @@
 #include "bake/plant/pieces.hpp"
 #include "bake/rig/physics.hpp"
 
-namespace strew {
+namespace strew::bake {
 using namespace plant;
 namespace {
 
@@ -32,7 +32,7 @@ void check(const RigOptions& options) {
   need(options.max_bones >= 2 && options.max_bones <= 65535, "the bone budget is out of range",
        "give 2 to 65,535");
   need(options.max_chain >= 1, "a chain has no bones", "allow at least 1");
-  need(within(options.metres_per_unit, 1e6), "the unit scale is out of range",
+  need(within(options.unit_scale, 1e6), "the unit scale is out of range",
        "give the metres in one unit of the model");
   need(within(options.frequency, 100), "the frequency is out of range", "give above 0 and to 100");
   need(within(options.damping_ratio, 10), "the damping ratio is out of range",
@@ -287,4 +287,4 @@ Rig make_rig(const Model& model, const Plant& plant, const RigOptions& options) 
   return Rigger(model, plant, options).take();
 }
 
-}  // namespace strew
+}  // namespace strew::bake

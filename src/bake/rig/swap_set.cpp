@@ -6,7 +6,7 @@
 
 #include "strew/bake/rig.hpp"
 
-namespace strew {
+namespace strew::bake {
 namespace {
 
 bool is_finite(const Point& p) { return std::isfinite(p.x + p.y + p.z); }
@@ -119,4 +119,4 @@ SwapChanges SwapSet::update(std::span<const Point> actors,
   return changes;
 }
 
-}  // namespace strew
+}  // namespace strew::bake

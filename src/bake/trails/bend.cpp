@@ -85,7 +85,7 @@ BendVertex bend(const DirectionField& field, BendVertex vertex, const BendSettin
   const double length = std::sqrt(direction.x * direction.x + direction.z * direction.z);
   const double weight = settings.weight == BendWeight::sway
                             ? vertex.sway
-                            : vertex.colour.at(static_cast<std::size_t>(settings.weight) - 1);
+                            : vertex.color.at(static_cast<std::size_t>(settings.weight) - 1);
   if (length == 0 || !(weight > 0)) {
     return vertex;
   }

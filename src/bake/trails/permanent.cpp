@@ -9,7 +9,7 @@
 
 #include "bake/brush/checks.hpp"
 #include "bake/trails/terrain_grid.hpp"
-#include "core/suggest.hpp"
+#include "recipe/layer_names.hpp"
 
 namespace strew::bake {
 namespace {
@@ -22,16 +22,9 @@ struct Disc {
 };
 
 void check_features(const Scene& scene, const PermanentField& wanted) {
-  std::vector<std::string> layers;
-  for (const LayerInfo& layer : scene.info().layers) {
-    layers.push_back(layer.name);
-  }
   for (const Clearing& clearing : wanted.clearings) {
     check_within("reach", clearing.reach, 0.001, 1e4);
-    if (std::find(layers.begin(), layers.end(), clearing.layer) == layers.end()) {
-      throw Error(ErrorKind::usage, "away_from", "no layer is called \"" + clearing.layer + "\"",
-                  suggest_name(clearing.layer, layers));
-    }
+    index_of_layer(scene.info().layers, clearing.layer, "away_from");
   }
   for (const PressedPath& path : wanted.paths) {
     check_within("width", path.width, 0.001, 1e4);
@@ -204,8 +197,8 @@ class RowPainter {
 
 }  // namespace
 
-DirectionField bake_field(const Scene& scene, const PermanentField& wanted, Warnings& warnings,
-                          const Control& control) {
+DirectionField bake_direction(const Scene& scene, const PermanentField& wanted, Warnings& warnings,
+                              const Control& control) {
   check_features(scene, wanted);
   const Falloff falloff(wanted.hardness);
   const TerrainGrid grid = choose_grid(scene, wanted, warnings);

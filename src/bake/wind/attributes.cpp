@@ -9,7 +9,7 @@
 #include "bake/plant/pieces.hpp"
 #include "core/suggest.hpp"
 
-namespace strew {
+namespace strew::bake {
 using namespace plant;
 namespace {
 
@@ -138,10 +138,6 @@ std::string_view name_of(WindChannel channel) {
   return kValueNames.at(static_cast<std::size_t>(channel));
 }
 
-std::vector<std::string> wind_preset_names() {
-  return {"strew", "crysis", "unity-tree", "unity-grass"};
-}
-
 WindLayout wind_preset(std::string_view name) {
   using enum WindChannel;
   if (name == "strew") {
@@ -158,17 +154,17 @@ WindLayout wind_preset(std::string_view name) {
     return {.color_order = {one, one, one, sway}, .uv_order = {sway, flutter, phase, occlusion}};
   }
   throw Error(ErrorKind::usage, std::string(name), "there is no such wind preset",
-              suggest_name(name, wind_preset_names()));
+              suggest_name(name, {"strew", "crysis", "unity-tree", "unity-grass"}));
 }
 
 std::vector<WindSlot> wind_slots(const WindLayout& layout) {
-  if (layout.first_uv < 0 || layout.first_uv > kMostUvSet) {
-    throw Error(ErrorKind::usage, "", fmt::format("there is no UV set {}", layout.first_uv),
+  if (layout.uv < 0 || layout.uv > kMostUvSet) {
+    throw Error(ErrorKind::usage, "", fmt::format("there is no UV set {}", layout.uv),
                 fmt::format("choose one from 0 to {}", kMostUvSet));
   }
   std::vector<WindSlot> slots;
   int color = layout.into == WindColors::color0 ? 0 : 1;
-  int uv = layout.first_uv;
+  int uv = layout.uv;
   const auto add = [&](const char* family, int& set,
                        std::initializer_list<std::string_view> holds) {
     slots.push_back({fmt::format("{}_{}", family, set++), {holds.begin(), holds.end()}});
@@ -228,7 +224,7 @@ Model with_wind(Model model, Warnings& warnings) {
   return model;
 }
 
-PivotPainterTextures pivot_painter_textures(const Plant& plant, double metres_per_unit) {
+PivotPainterTextures pivot_painter_textures(const Plant& plant, double unit_scale) {
   if (plant.parts.size() > kMostPainterParts) {
     throw Error(ErrorKind::usage, "",
                 fmt::format("the plant has {} parts, and Pivot Painter can number {}",
@@ -237,7 +233,7 @@ PivotPainterTextures pivot_painter_textures(const Plant& plant, double metres_pe
   }
   const auto [columns, rows] = painter_size(plant.parts.size());
   PivotPainterTextures textures{{columns, rows, 4}, {columns, rows, 4}};
-  const auto centimetres = static_cast<float>(100 * metres_per_unit);
+  const auto centimetres = static_cast<float>(100 * unit_scale);
   for (std::size_t i = 0; i < plant.parts.size(); ++i) {
     const PlantPart& part = plant.parts[i];
     const Vec3 pivot = part.pivot * centimetres;
@@ -260,4 +256,4 @@ PivotPainterTextures pivot_painter_textures(const Plant& plant, double metres_pe
   return textures;
 }
 
-}  // namespace strew
+}  // namespace strew::bake

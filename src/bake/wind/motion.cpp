@@ -2,7 +2,7 @@
 
 #include "bake/plant/pieces.hpp"
 
-namespace strew {
+namespace strew::bake {
 using namespace plant;
 namespace {
 
@@ -122,4 +122,4 @@ float wind_reach(const Model& model, const Plant& plant, const Wind& wind) {
   return reach;
 }
 
-}  // namespace strew
+}  // namespace strew::bake

@@ -2,7 +2,7 @@
 
 #include "bake/plant/pieces.hpp"
 
-namespace strew {
+namespace strew::bake {
 using namespace plant;
 namespace {
 
@@ -213,4 +213,4 @@ Image preview_plant(const Model& model, const Plant& plant, int panel_size) {
   return image;
 }
 
-}  // namespace strew
+}  // namespace strew::bake

@@ -1,8 +1,10 @@
 // What the reader and the writer of edit logs share.
 #pragma once
 
+#include <filesystem>
 #include <functional>
 #include <string_view>
+#include <vector>
 
 #include "io/text/json.hpp"
 #include "strew/edits.hpp"
@@ -17,6 +19,10 @@ bool holds_edit(std::string_view line);
 
 /// Throws an input error if the recipe names its log, which is at `path`, and it is not there.
 void require_named_log(const Recipe& recipe, const std::filesystem::path& path);
+
+/// The log, whether or not it exists, and once it is loaded the files that it names.
+std::vector<std::filesystem::path> edit_files(const Recipe& recipe,
+                                              const std::filesystem::path& folder);
 
 /// Fills in what an edit's files hold. Each may throw.
 struct EditFileLoaders {

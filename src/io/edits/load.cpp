@@ -11,6 +11,7 @@
 #include "recipe/validate.hpp"
 #include "scene/edit_routing.hpp"
 #include "strew/io/edits.hpp"
+#include "strew/io/models.hpp"
 #include "strew/io/rasters.hpp"
 
 namespace strew {
@@ -157,9 +158,10 @@ void load_asset(Asset& asset, const Recipe& recipe, const fs::path& folder,
 
 std::vector<fs::path> edit_files(const Recipe& recipe, const fs::path& folder) {
   std::set<std::string> named;
+  std::set<std::string> meshes;
   const auto add_asset = [&](const Asset& asset) {
     if (asset.model && !asset.mesh.empty() && !asset.mesh.starts_with(kBuiltinPrefix)) {
-      named.insert(asset.mesh);
+      meshes.insert(asset.mesh);
     }
   };
   const auto add_records = [&](const Records& records) {
@@ -184,6 +186,10 @@ std::vector<fs::path> edit_files(const Recipe& recipe, const fs::path& folder) {
   files.reserve(named.size());
   for (const std::string& name : named) {
     files.push_back(resolve_path(folder, name));
+  }
+  for (const std::string& mesh : meshes) {
+    const std::vector<fs::path> parts = model_files(resolve_path(folder, mesh));
+    files.insert(files.end(), parts.begin(), parts.end());
   }
   return files;
 }

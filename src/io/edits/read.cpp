@@ -7,6 +7,7 @@
 
 #include "io/edits/format.hpp"
 #include "io/text/json_writer.hpp"
+#include "recipe/newer_version.hpp"
 #include "strew/io/edits.hpp"
 
 namespace strew {
@@ -346,9 +347,8 @@ Edit read_edit(const JsonValue& json, const EditFileLoaders& loaders) {
   Members members(json);
   if (const JsonValue* version = members.find("version");
       version != nullptr && version->integer() > kEditLogVersion) {
-    version->fail(fmt::format("this is a version {} edit, and this Strew reads up to version {}",
-                              version->integer(), kEditLogVersion),
-                  "use a newer Strew");
+    version->fail(newer_version_problem("edit", version->integer(), kEditLogVersion),
+                  kNewerVersionFix);
   }
   Edit edit = read_action(members, loaders);
   members.finish();

@@ -9,6 +9,7 @@
 #include "io/gltf/transform.hpp"
 #include "io/layout/info_json.hpp"
 #include "io/text/text.hpp"
+#include "recipe/newer_version.hpp"
 
 namespace strew::gltf {
 namespace {
@@ -78,8 +79,8 @@ bool has_layout_extras(const Value& root) {
 
 void read_file_extras(const Value& root, LayoutInfo& info, LayoutNames& names) {
   const Value ours = root["extras"]["strew"];
-  if (ours["version"].whole() > kVersion) {
-    ours["version"].fail("a later Strew wrote this layout", "update Strew");
+  if (const auto version = ours["version"].whole(); version > kVersion) {
+    ours["version"].fail(newer_version_problem("layout", version, kVersion), kNewerVersionFix);
   }
   info = read_layout_info(parse_json(json_text(ours["layout"].json()),
                                      {.file = root.place() + ", extras.strew.layout"}));

@@ -162,7 +162,7 @@ void warn_of_several(const Model& model, const std::vector<Part>& parts, Warning
 }  // namespace gltf
 
 std::vector<std::filesystem::path> model_files(const std::filesystem::path& path) {
-  std::vector<std::filesystem::path> files;
+  std::vector<std::filesystem::path> files{path};
   try {
     const gltf::Document document = gltf::read_json_alone(path);
     for (const char* array : {"buffers", "images"}) {
@@ -175,7 +175,7 @@ std::vector<std::filesystem::path> model_files(const std::filesystem::path& path
       }
     }
   } catch (const Error&) {
-    return {};  // load_model reports the fault.
+    return {path};  // load_model reports the fault.
   }
   return files;
 }

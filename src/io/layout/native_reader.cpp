@@ -6,6 +6,7 @@
 
 #include "io/layout/info_json.hpp"
 #include "io/layout/native.hpp"
+#include "recipe/newer_version.hpp"
 
 namespace strew {
 namespace {
@@ -65,9 +66,8 @@ class NativeReader {
     require(header_.magic == kNativeMagic, "its line ends have been converted");
     if (header_.version > kNativeVersion) {
       throw Error(ErrorKind::input, file_,
-                  fmt::format("this is a version {} layout, and this Strew reads up to version {}",
-                              header_.version, kNativeVersion),
-                  "use a newer Strew");
+                  newer_version_problem("layout", header_.version, kNativeVersion),
+                  kNewerVersionFix);
     }
     require(header_.file_size == bytes_.size(),
             fmt::format("it has {} bytes and should have {}", bytes_.size(), header_.file_size));

@@ -37,7 +37,7 @@ void localise(Primitive& primitive, const Transform& world, int first) {
       z[i] = local.z;
     }
   }
-  const float scale = plant::length(to_vec3(world.axes[1]));
+  const float scale = bake::plant::length(to_vec3(world.axes[1]));
   std::vector<float>& levers = set(3);
   for (std::size_t i = 1; i < levers.size() && scale > 0; i += 2) {
     levers[i] = levers[i] > 0 ? levers[i] / scale : levers[i];
@@ -45,13 +45,14 @@ void localise(Primitive& primitive, const Transform& world, int first) {
 }
 
 // The sets that only fill a gap are stored in as few bytes as they can be.
-void store_attributes(PlantFile& file, std::size_t index, const std::vector<WindSlot>& slots) {
+void store_attributes(PlantFile& file, std::size_t index,
+                      const std::vector<bake::WindSlot>& slots) {
   for (const VertexAttribute& attribute : file.model.primitives[index].attributes) {
     if (attribute.values.empty()) {
       continue;
     }
     Json& stored = file.attributes(index);
-    const bool filler = std::none_of(slots.begin(), slots.end(), [&](const WindSlot& slot) {
+    const bool filler = std::none_of(slots.begin(), slots.end(), [&](const bake::WindSlot& slot) {
       return slot.attribute == attribute.name;
     });
     if (filler && attribute.components == 4) {
@@ -72,7 +73,7 @@ JsonWriter wind_description(const PlantFile& file, const WindFileOptions& option
                             const std::vector<std::filesystem::path>& files) {
   JsonWriter json;
   json.begin_object().member("version", 1).key("attributes").begin_object();
-  for (const WindSlot& slot : wind_slots(options.layout)) {
+  for (const bake::WindSlot& slot : bake::wind_slots(options.layout)) {
     json.key(slot.attribute).begin_array();
     for (const std::string& value : slot.holds) {
       json.value(value);
@@ -99,9 +100,9 @@ std::filesystem::path beside(std::filesystem::path output, const char* ending) {
 }
 
 // At the bone's head, with Y along it.
-Transform frame_of(const Bone& bone) {
-  using namespace plant;
-  const Vec3 along = plant::unit(bone.tail - bone.head);
+Transform frame_of(const bake::Bone& bone) {
+  using namespace bake::plant;
+  const Vec3 along = bake::plant::unit(bone.tail - bone.head);
   const double size = std::sqrt(2 * (1.0 + along.y));
   Pose pose{{bone.head.x, bone.head.y, bone.head.z}, {1, 0, 0, 0}};
   if (size > 1e-2) {
@@ -112,8 +113,8 @@ Transform frame_of(const Bone& bone) {
   return transform_of(pose);
 }
 
-Json joint_node(const Rig& rig, const Plant& plant, std::size_t index, int link) {
-  const Bone& bone = rig.bones[index];
+Json joint_node(const bake::Rig& rig, const bake::Plant& plant, std::size_t index, int link) {
+  const bake::Bone& bone = rig.bones[index];
   const Pose pose =
       pose_of(bone.parent < 0 ? frame_of(bone)
                               : inverse(frame_of(rig.bones[bone.parent])) * frame_of(bone));
@@ -126,7 +127,8 @@ Json joint_node(const Rig& rig, const Plant& plant, std::size_t index, int link)
     json.member("name",
                 fmt::format("{}{}_{}", name_of(plant.parts[bone.part].kind), bone.part, link));
     json.key("extras").begin_object().key("strew_bone").begin_object().member("part", bone.part);
-    json.key("capsule").begin_object().member("length", plant::distance(bone.head, bone.tail));
+    json.key("capsule").begin_object().member("length",
+                                              bake::plant::distance(bone.head, bone.tail));
     json.member("radius", bone.radius).end_object().member("mass", bone.mass);
     json.member("swing_limit", bone.swing_limit).member("twist_limit", bone.twist_limit);
     json.member("stiffness", bone.stiffness).member("damping", bone.damping);
@@ -138,7 +140,7 @@ Json joint_node(const Rig& rig, const Plant& plant, std::size_t index, int link)
 }
 
 // Returns the nodes, by bone.
-std::vector<std::size_t> add_joints(PlantFile& file, const Rig& rig) {
+std::vector<std::size_t> add_joints(PlantFile& file, const bake::Rig& rig) {
   Json& json = file.document.json();
   std::vector<std::size_t> joints;
   int link = 0;
@@ -158,11 +160,11 @@ std::vector<std::size_t> add_joints(PlantFile& file, const Rig& rig) {
 
 // Readers ignore a skinned node's transform, so it goes into the bind matrices, and the vertices
 // stay as they are. Nodes with different transforms need different skins over the same joints.
-void add_skins(PlantFile& file, const Rig& rig, const std::vector<std::size_t>& joints) {
+void add_skins(PlantFile& file, const bake::Rig& rig, const std::vector<std::size_t>& joints) {
   std::map<std::vector<float>, std::size_t> skins;
   for (const Origin& origin : file.origins) {
     std::vector<float> matrices;
-    for (const Bone& bone : rig.bones) {
+    for (const bake::Bone& bone : rig.bones) {
       const Transform bind = inverse(frame_of(bone)) * origin.world;
       for (const Point& column : {bind.axes[0], bind.axes[1], bind.axes[2], bind.origin}) {
         const Vec3 v = to_vec3(column);
@@ -180,10 +182,11 @@ void add_skins(PlantFile& file, const Rig& rig, const std::vector<std::size_t>& 
   }
 }
 
-void add_weights(PlantFile& file, std::size_t primitive, const std::vector<SkinVertex>& vertices) {
+void add_weights(PlantFile& file, std::size_t primitive,
+                 const std::vector<bake::SkinVertex>& vertices) {
   std::vector<std::uint16_t> bones;
   std::vector<float> weights;
-  for (const SkinVertex& vertex : vertices) {
+  for (const bake::SkinVertex& vertex : vertices) {
     bones.insert(bones.end(), vertex.bones.begin(), vertex.bones.end());
     weights.insert(weights.end(), vertex.weights.begin(), vertex.weights.end());
   }
@@ -199,12 +202,12 @@ void add_weights(PlantFile& file, std::size_t primitive, const std::vector<SkinV
 }
 
 // A viewer multiplies COLOR_0's alpha into the material's.
-void warn_of_cut_leaves(const PlantFile& file, const WindLayout& layout, bool occlusion,
+void warn_of_cut_leaves(const PlantFile& file, const bake::WindLayout& layout, bool occlusion,
                         Warnings& warnings) {
-  const WindChannel alpha = layout.color_order[3];
+  const bake::WindChannel alpha = layout.color_order[3];
   const std::vector<Material>& materials = file.model.materials;
-  if (layout.into == WindColors::color0 && alpha != WindChannel::one &&
-      (alpha != WindChannel::occlusion || occlusion) &&
+  if (layout.into == bake::WindColors::color0 && alpha != bake::WindChannel::one &&
+      (alpha != bake::WindChannel::occlusion || occlusion) &&
       std::any_of(materials.begin(), materials.end(), [](const Material& material) {
         return material.alpha_mode != AlphaMode::opaque;
       })) {
@@ -214,16 +217,16 @@ void warn_of_cut_leaves(const PlantFile& file, const WindLayout& layout, bool oc
   }
 }
 
-void warn_of_scale(const PlantFile& file, double metres_per_unit, Warnings& warnings) {
+void warn_of_scale(const PlantFile& file, double unit_scale, Warnings& warnings) {
   constexpr double kTallestTree = 130;
-  if (const double height = (file.plant.box.max.y - file.plant.box.min.y) * metres_per_unit;
+  if (const double height = (file.plant.box.max.y - file.plant.box.min.y) * unit_scale;
       height > kTallestTree) {
     warnings.push_back({file.document.name(), fmt::format("the plant is {:.0f} m tall", height),
                         "if it is not in metres, give --unit-scale"});
   }
 }
 
-BakedPlant result_of(PlantFile& file, Rig rig, std::vector<std::filesystem::path> files) {
+BakedPlant result_of(PlantFile& file, bake::Rig rig, std::vector<std::filesystem::path> files) {
   for (Primitive& primitive : file.model.primitives) {
     primitive.attributes.clear();
   }
@@ -238,12 +241,12 @@ BakedPlant bake_wind_file(const std::filesystem::path& input, const std::filesys
                           Warnings& warnings) {
   using namespace gltf;
   check_plant_output(output);
-  const std::vector<WindSlot> slots = wind_slots(wind.layout);
+  const std::vector<bake::WindSlot> slots = bake::wind_slots(wind.layout);
   PlantFile file = open_plant(input, options, warnings);
-  naming(file.document, [&] { add_wind(file.model, file.plant, wind.layout); });
+  naming(file.document, [&] { bake::add_wind(file.model, file.plant, wind.layout); });
   for (std::size_t i = 0; i < file.origins.size(); ++i) {
     if (wind.layout.pivot_uvs && !wind.pivots_in_model_space) {
-      localise(file.model.primitives[i], file.origins[i].world, wind.layout.first_uv + 2);
+      localise(file.model.primitives[i], file.origins[i].world, wind.layout.uv + 2);
     }
     store_attributes(file, i, slots);
   }
@@ -251,9 +254,9 @@ BakedPlant bake_wind_file(const std::filesystem::path& input, const std::filesys
   std::vector<std::filesystem::path> files{output};
   FileSet images;
   if (wind.layout.pivot_painter) {
-    const PivotPainterTextures textures = naming(
-        file.document, [&] { return pivot_painter_textures(file.plant, wind.metres_per_unit); });
-    warn_of_scale(file, wind.metres_per_unit, warnings);
+    const bake::PivotPainterTextures textures = naming(
+        file.document, [&] { return bake::pivot_painter_textures(file.plant, wind.unit_scale); });
+    warn_of_scale(file, wind.unit_scale, warnings);
     files.insert(files.end(), {beside(output, "_pivots.exr"), beside(output, "_axes.png")});
     images.add_image(files[1], textures.pivots, {SampleType::f16});
     images.add_image(files[2], textures.axes, {SampleType::u8});
@@ -265,20 +268,20 @@ BakedPlant bake_wind_file(const std::filesystem::path& input, const std::filesys
 }
 
 BakedPlant bake_rig_file(const std::filesystem::path& input, const std::filesystem::path& output,
-                         const PlantFileOptions& options, const RigOptions& rig_options,
+                         const PlantFileOptions& options, const bake::RigOptions& rig_options,
                          Warnings& warnings) {
   using namespace gltf;
   check_plant_output(output);
   PlantFile file = open_plant(input, options, warnings);
-  Rig rig = make_rig(file.model, file.plant, rig_options);
-  warn_of_scale(file, rig_options.metres_per_unit, warnings);
+  bake::Rig rig = bake::make_rig(file.model, file.plant, rig_options);
+  warn_of_scale(file, rig_options.unit_scale, warnings);
   if (rig.left_out > 0) {
     warnings.push_back(
         {file.document.name(),
          fmt::format("the budget leaves {} stems or fronds without a bone, so they move only with "
                      "what holds them",
                      rig.left_out),
-         "raise --bones if they should bend"});
+         "raise --max-bones if they should bend"});
   }
   for (std::size_t i = 0; i < file.origins.size(); ++i) {
     add_weights(file, i, rig.vertices[i]);
@@ -287,8 +290,7 @@ BakedPlant bake_rig_file(const std::filesystem::path& input, const std::filesyst
   add_skins(file, rig, joints);
   JsonWriter json;
   json.begin_object().member("version", 1).member("root", joints[0]).member("bones", joints.size());
-  file.describe(kRigExtras,
-                json.member("metres_per_unit", rig_options.metres_per_unit).end_object());
+  file.describe(kRigExtras, json.member("unit_scale", rig_options.unit_scale).end_object());
   file.document.save(output);
   return result_of(file, std::move(rig), {output});
 }

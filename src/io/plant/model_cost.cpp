@@ -79,7 +79,7 @@ class AlphaTexture {
 };
 
 double area_of(const Primitive& primitive, std::size_t first) {
-  using namespace plant;
+  using namespace bake::plant;
   const auto at = [&](std::size_t k) { return primitive.positions[primitive.indices[first + k]]; };
   return length(cross(at(1) - at(0), at(2) - at(0))) / 2.0;
 }

@@ -26,7 +26,7 @@ void collect(const Document& document, std::span<const PlacedNode> walk, std::si
   }
   seen[walk[first].node] = true;
   const DrawnNode own{walk[first].node, above.world * local_transform(node),
-                      std::max(above.lod, lod_in_name(node["name"].text()))};
+                      std::max(above.lod, bake::lod_in_name(node["name"].text()))};
   if (walk[first].mesh) {
     drawn.push_back(own);
   }
@@ -97,7 +97,7 @@ void read_node(PlantFile& file, const DrawnNode& drawn) {
   }
   const Value mesh = node["mesh"].follow("meshes");
   std::string name = node["name"].text(mesh["name"].text());
-  if (drawn.lod > lod_in_name(name)) {
+  if (drawn.lod > bake::lod_in_name(name)) {
     name += fmt::format(" LOD{}", drawn.lod);
   }
   for (std::size_t i = 0; i < mesh["primitives"].size(); ++i) {
@@ -137,7 +137,7 @@ PlantFile read_plant(const std::filesystem::path& path, const PlantFileOptions& 
   return file;
 }
 
-void warn_of_doubts(const PlantFile& file, const PlantOptions& options, Warnings& warnings) {
+void warn_of_doubts(const PlantFile& file, const bake::PlantOptions& options, Warnings& warnings) {
   const auto warn = [&](std::string problem, std::string fix) {
     warnings.push_back({file.document.name(), std::move(problem), std::move(fix)});
   };
@@ -145,7 +145,7 @@ void warn_of_doubts(const PlantFile& file, const PlantOptions& options, Warnings
   for (const auto* hints : {&options.wood, &options.leaves}) {
     for (const std::string& hint : *hints) {
       if (std::none_of(primitives.begin(), primitives.end(), [&](const Primitive& primitive) {
-            return plant::is_named(file.model, primitive, hint);
+            return bake::plant::is_named(file.model, primitive, hint);
           })) {
         warn("no material or node has " + json_string(hint) + " in its name",
              "'strew inspect' lists them");
@@ -157,7 +157,7 @@ void warn_of_doubts(const PlantFile& file, const PlantOptions& options, Warnings
     warn("its points and lines will stay still", "turn them into triangles if they should move");
   }
   if (std::all_of(file.plant.parts.begin(), file.plant.parts.end(),
-                  [](const PlantPart& part) { return is_wood(part.kind); })) {
+                  [](const bake::PlantPart& part) { return bake::is_wood(part.kind); })) {
     warn("no leaves were found, so nothing flutters", "if it has some, name them with --leaves");
   }
   for (std::size_t i = 0; i < file.document.root()["images"].size(); ++i) {
@@ -189,18 +189,18 @@ PlantFile open_plant(const std::filesystem::path& path, const PlantFileOptions& 
                      Warnings& warnings) {
   PlantFile file = read_plant(path, options, warnings);
   if (options.finest.empty()) {
-    file.plant = naming(file.document, [&] { return find_parts(file.model, options.plant); });
+    file.plant = naming(file.document, [&] { return bake::find_parts(file.model, options.plant); });
   } else {
     Warnings its_own;
     const PlantFile finest =
         open_plant(options.finest, {options.plant, {}, options.allow_outside_files}, its_own);
     file.plant = naming(file.document, [&] {
-      return match_parts(file.model, finest.model, finest.plant, options.plant);
+      return bake::match_parts(file.model, finest.model, finest.plant, options.plant);
     });
     const Bounds own = bounds_of(file.model);
     const Bounds& box = finest.plant.box;
-    if (plant::distance(own.min, box.min) + plant::distance(own.max, box.max) >
-        0.5F * plant::distance(box.min, box.max)) {
+    if (bake::plant::distance(own.min, box.min) + bake::plant::distance(own.max, box.max) >
+        0.5F * bake::plant::distance(box.min, box.max)) {
       warnings.push_back(
           {file.document.name(),
            "it does not lie where " + finest.document.name() + " does, so its values will be poor",

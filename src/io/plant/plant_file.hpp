@@ -21,7 +21,7 @@ struct PlantFile {
   Document document;
   Model model;
   std::vector<Origin> origins;
-  Plant plant;
+  bake::Plant plant;
 
   /// The `attributes` of one of the model's primitives.
   Json& attributes(std::size_t primitive);

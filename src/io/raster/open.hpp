@@ -24,3 +24,12 @@ std::vector<std::filesystem::path> tiles_of(const std::filesystem::path& path,
 std::vector<std::filesystem::path> files_beside(const std::filesystem::path& path);
 
 }  // namespace strew::raster
+
+namespace strew {
+
+/// The file at `path` and those that would be read with it: its other tiles, and its sidecars.
+/// It decodes no raster.
+std::vector<std::filesystem::path> raster_files(const std::filesystem::path& path,
+                                                const RasterStorage& storage);
+
+}  // namespace strew

@@ -7,10 +7,13 @@
 #include <tuple>
 
 #include "core/fit_lod.hpp"
+#include "io/edits/format.hpp"
 #include "io/file/files.hpp"
 #include "io/plant/plant_file.hpp"
+#include "io/raster/open.hpp"
 #include "io/shapes/geojson.hpp"
 #include "recipe/key_limits.hpp"
+#include "recipe/layer_names.hpp"
 #include "recipe/validate.hpp"
 #include "strew/bake/wind.hpp"
 #include "strew/io/edits.hpp"
@@ -39,10 +42,10 @@ void bake_wind_of_lods(Asset& asset) {
   }
   const SharedModel own = model_of(asset);
   const Model finest = fit_model(*own, asset.unit_scale, asset.rebase);
-  const Plant plant = find_parts(finest);
+  const bake::Plant plant = bake::find_parts(finest);
   for (Lod& lod : asset.lods) {
     Model model = fit_lod(*model_of(lod), *own, asset.unit_scale, asset.rebase);
-    add_wind(model, match_parts(model, finest, plant), {.force = true});
+    bake::add_wind(model, bake::match_parts(model, finest, plant), {.force = true});
     lod.model = std::make_shared<const Model>(std::move(model));
   }
 }
@@ -134,7 +137,7 @@ class FileLoader {
       Warnings own;
       for_key(path + ".wind", [&] {
         baked = std::make_shared<const Model>(
-            with_wind(fit_model(*model_of(asset), asset.unit_scale, asset.rebase), own));
+            bake::with_wind(fit_model(*model_of(asset), asset.unit_scale, asset.rebase), own));
       });
       for (const Message& warning : own) {
         warnings_.push_back({place_of(recipe_, path + ".wind"), warning.problem, warning.fix});
@@ -227,12 +230,25 @@ Recipe load_recipe_text(std::string_view text, const Path& folder, const LoadOpt
   return recipe;
 }
 
+void check_layer_names(const Recipe& recipe, const std::vector<std::string>& names,
+                       const std::string& place) {
+  for (const std::string& name : names) {
+    index_of_layer(recipe.layers, name, place);
+  }
+}
+
 std::vector<Path> recipe_files(const Recipe& recipe, const Path& folder) {
   const std::vector<Path> edits = edit_files(recipe, folder);
   std::set<Path> files(edits.begin(), edits.end());
   const auto add = [&](const std::string& written) {
     if (!written.empty()) {
       files.insert(resolve_path(folder, written));
+    }
+  };
+  const auto add_model = [&](const std::string& mesh) {
+    if (names_a_file(mesh) && !files.contains(resolve_path(folder, mesh))) {
+      const std::vector<Path> parts = model_files(resolve_path(folder, mesh));
+      files.insert(parts.begin(), parts.end());
     }
   };
   const auto add_raster = [&](const auto& file) {
@@ -252,7 +268,7 @@ std::vector<Path> recipe_files(const Recipe& recipe, const Path& folder) {
     add(named.second.file.path);
   }
   for (const auto& named : recipe.surfaces) {
-    add(named.second.mesh);
+    add_model(named.second.mesh);
   }
   for (const auto& named : recipe.masks) {
     add_raster(named.second.file);
@@ -260,9 +276,9 @@ std::vector<Path> recipe_files(const Recipe& recipe, const Path& folder) {
   for (const Layer& layer : recipe.layers) {
     add(layer.direction ? layer.direction->image : "");
     for (const Asset& asset : layer.assets) {
-      add(names_a_file(asset.mesh) ? asset.mesh : "");
+      add_model(asset.mesh);
       for (const Lod& lod : asset.lods) {
-        add(names_a_file(lod.mesh) ? lod.mesh : "");
+        add_model(lod.mesh);
       }
     }
   }

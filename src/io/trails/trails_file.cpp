@@ -11,6 +11,7 @@
 #include "bake/brush/checks.hpp"
 #include "core/suggest.hpp"
 #include "io/text/json.hpp"
+#include "recipe/newer_version.hpp"
 #include "strew/io/rasters.hpp"
 #include "strew/io/trails.hpp"
 
@@ -163,8 +164,10 @@ class TrailsReader {
   }
 
   Trails read(const JsonValue& root) {
-    if (const auto version = root.find("version"); version && version->integer() != 1) {
-      version->fail("this Strew reads version 1 of the trails file", "use a newer Strew");
+    if (const auto version = root.find("version"); version && version->integer() > 1) {
+      version->fail(newer_version_problem("trails file", version->integer(), 1), kNewerVersionFix);
+    } else if (version && version->integer() < 1) {
+      version->fail("there is no such version", "write 1");
     }
     root.allow_only({"version", "window", "actors"});
     for (const JsonValue& actor : root.at("actors").items()) {

@@ -7,7 +7,7 @@
 #include <map>
 
 #include "builtin/sculpt.hpp"
-#include "core/suggest.hpp"
+#include "recipe/layer_names.hpp"
 #include "recipe/validate.hpp"
 #include "strew/bake/wind.hpp"
 #include "strew/io/models.hpp"
@@ -71,11 +71,12 @@ SharedModel model_of(const AssetInfo& asset) {
 }
 
 bool bake_if_leafy(Model& model) {
-  const Plant plant = find_parts(model);
-  const bool leafy = std::any_of(plant.parts.begin(), plant.parts.end(),
-                                 [](const PlantPart& part) { return !is_wood(part.kind); });
+  const bake::Plant plant = bake::find_parts(model);
+  const bool leafy =
+      std::any_of(plant.parts.begin(), plant.parts.end(),
+                  [](const bake::PlantPart& part) { return !bake::is_wood(part.kind); });
   if (leafy) {
-    add_wind(model, plant, {.force = true});
+    bake::add_wind(model, plant, {.force = true});
   }
   return leafy;
 }
@@ -114,16 +115,8 @@ class ModelFiles {
 }  // namespace
 
 void check_still_layers(const LayoutInfo& info, const std::vector<std::string>& still_layers) {
-  std::vector<std::string> names;
-  names.reserve(info.layers.size());
-  for (const LayerInfo& layer : info.layers) {
-    names.push_back(layer.name);
-  }
   for (const std::string& name : still_layers) {
-    if (!holds(names, name)) {
-      throw Error(ErrorKind::usage, "still layers", fmt::format("there is no layer \"{}\"", name),
-                  suggest_name(name, names));
-    }
+    index_of_layer(info.layers, name, "still layers");
   }
 }
 

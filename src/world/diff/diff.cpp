@@ -1,4 +1,4 @@
-#include "strew/diff.hpp"
+#include "strew/io/diff.hpp"
 
 #include <fmt/core.h>
 
@@ -263,7 +263,7 @@ class Comparer {
          {&diff_.counts, &diff_.layers[row.layer].counts, &cell.counts, &cell.layers[row.layer]}) {
       count(*counts, change);
     }
-    if (diff_.instances.size() < options_.most_listed) {
+    if (diff_.instances.size() < options_.list) {
       const auto position = [](const Row* one) {
         return one != nullptr ? std::optional(one->position) : std::nullopt;
       };

@@ -4,7 +4,7 @@
 #include <array>
 
 #include "io/preview/map_frame.hpp"
-#include "strew/diff.hpp"
+#include "strew/io/diff.hpp"
 
 namespace strew::world {
 

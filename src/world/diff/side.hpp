@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "strew/world.hpp"
+#include "strew/io/worlds.hpp"
 
 namespace strew::world {
 

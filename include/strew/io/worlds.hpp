@@ -86,9 +86,9 @@ struct BuildOptions {
 
 struct BuildReport {
   World world;
-  std::size_t cells = 0;                 ///< That the build covers, empty ones too.
-  std::size_t computed = 0;              ///< Those in which anything was placed afresh.
-  std::size_t written = 0, removed = 0;  ///< Files, the manifest aside.
+  std::size_t cells_covered = 0;                     ///< Empty ones too.
+  std::size_t cells_computed = 0;                    ///< Those in which anything was placed afresh.
+  std::size_t files_written = 0, files_removed = 0;  ///< The manifest aside.
   Warnings warnings;
 };
 

@@ -1,4 +1,4 @@
-// strew bake field: a permanent direction field over a recipe's terrain.
+// strew bake direction: a permanent direction field over a recipe's terrain.
 
 #include <fmt/core.h>
 
@@ -8,6 +8,7 @@
 #include "console.hpp"
 #include "recipe_options.hpp"
 #include "strew/io/file_set.hpp"
+#include "strew/io/overwriting.hpp"
 #include "strew/io/recipes.hpp"
 #include "texture_options.hpp"
 
@@ -62,7 +63,7 @@ bake::PermanentField features_from(const Arguments& arguments) {
     read_option(arguments, "--smoothing", wanted.wind->smoothing);
   }
   if (wanted.paths.empty() && wanted.clearings.empty() && !wanted.wind) {
-    throw Error(ErrorKind::usage, "bake field", "there is nothing to draw",
+    throw Error(ErrorKind::usage, "bake direction", "there is nothing to draw",
                 "give --path, --away-from or --wind, or several");
   }
   read_option(arguments, "--hardness", wanted.hardness);
@@ -104,7 +105,7 @@ int run(const Arguments& arguments) {
   const Scene scene(std::move(recipe), job.control());
   Warnings warnings;
   const bake::DirectionField field =
-      bake::field_in(space, bake::bake_field(scene, wanted, warnings, job.control()));
+      bake::field_in(space, bake::bake_direction(scene, wanted, warnings, job.control()));
   job.clear();
   print_warnings(warnings);
   const FieldWindows windows{.space = space,
@@ -121,8 +122,8 @@ int run(const Arguments& arguments) {
   return kDone;
 }
 
-const Registration kBakeField(
-    {"bake field",
+const Registration kBakeDirection(
+    {"bake direction",
      "Draw paths, clearings and a prevailing wind as a direction field over a terrain",
      {{"RECIPE", "FILE", "The recipe whose terrain and layers to use", Use::required},
       texture_output_option(),

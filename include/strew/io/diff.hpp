@@ -48,8 +48,8 @@ struct InstanceDiff {
 
 struct DiffOptions {
   std::optional<int> cell_size;  ///< Metres; when absent, that of a world that is compared, or 256.
-  bool by_place = false;        ///< Matches instances by their x and z, for files that have no ids.
-  std::size_t most_listed = 0;  ///< The most entries of Diff::instances.
+  bool by_place = false;  ///< Matches instances by their x and z, for files that have no ids.
+  std::size_t list = 0;   ///< The most entries of Diff::instances.
   std::optional<int> picture_width;      ///< Draws Diff::picture, this many pixels wide.
   std::optional<Region> picture_region;  ///< All that either side covers when absent.
   Control control;
