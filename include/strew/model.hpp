@@ -57,7 +57,7 @@ using SharedModel = std::shared_ptr<const Model>;
 struct EngineAssets {
   std::string unreal;   ///< A static mesh or a foliage type, such as "/Game/Trees/Pine".
   std::string unity;    ///< A prefab or a mesh, such as "Assets/Trees/Pine.prefab".
-  std::string godot;    ///< A Mesh resource, such as "res://trees/pine.res".
+  std::string godot;    ///< A Mesh or a scene, such as "res://trees/pine.tscn".
   std::string blender;  ///< The name of a collection or an object.
   std::string usd;      ///< A layer to reference, such as "./trees/pine.usd".
   friend bool operator==(const EngineAssets&, const EngineAssets&) = default;

@@ -253,7 +253,7 @@ struct Asset {
 };
 
 /// Horizontal directions stretched over the terrain like a mask, each stored as 0.5 * d + 0.5.
-struct DirectionField {
+struct LayerDirection {
   std::string image;        ///< Where strew::io finds the two rasters.
   SharedRaster red, green;  ///< Along +X and along +Z.
   double lean = 72;         ///< For a direction of length 1.
@@ -279,7 +279,7 @@ struct Layer {
   std::string mask;
   std::vector<ShapeUse> include, exclude;
   std::map<std::string, double> avoid;  ///< The gap to each named layer's footprints.
-  std::optional<DirectionField> direction;
+  std::optional<LayerDirection> direction;
   LayerSurfaces surfaces;
   LayerFields fields;
   Arrangement arrangement;

@@ -12,7 +12,7 @@ namespace {
 
 class DirectionStep final : public Step {
  public:
-  DirectionStep(const DirectionField& field, const Region& extent)
+  DirectionStep(const LayerDirection& field, const Region& extent)
       : Step({.name = "direction"}),
         red_(field.red, extent, kRest),
         green_(field.green, extent, kRest),
@@ -72,7 +72,7 @@ class PhaseStep final : public Step {
 
 }  // namespace
 
-SharedStep make_direction_step(const DirectionField& field, const Region& extent) {
+SharedStep make_direction_step(const LayerDirection& field, const Region& extent) {
   return std::make_shared<DirectionStep>(field, extent);
 }
 

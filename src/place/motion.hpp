@@ -5,10 +5,10 @@
 
 namespace strew {
 
-struct DirectionField;
+struct LayerDirection;
 
 /// Writes `lean`, and `heading` if asked. It follows the asset step.
-SharedStep make_direction_step(const DirectionField& field, const Region& extent);
+SharedStep make_direction_step(const LayerDirection& field, const Region& extent);
 
 /// Writes a random number in [0, 1) to an extra column. It follows the asset step.
 SharedStep make_phase_step(std::size_t column);

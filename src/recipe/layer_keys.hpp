@@ -61,12 +61,12 @@ void describe(auto& visit, Is<Band> auto& band) {
          between(0, 2 * kFarthestHeight)});
 }
 
-constexpr Topic topic_of(const DirectionField& /*tag*/) {
+constexpr Topic topic_of(const LayerDirection& /*tag*/) {
   return {"direction",
           "Horizontal directions that comb a layer, stretched over the terrain like a mask."};
 }
 
-void describe(auto& visit, Is<DirectionField> auto& field) {
+void describe(auto& visit, Is<LayerDirection> auto& field) {
   visit("image", field.image,
         {.doc = "Red is along +X and green along +Z, each stored as 0.5 * d + 0.5.",
          .spelling = Spelling::path,

@@ -251,7 +251,7 @@ void validate(const Recipe& recipe) {
     }
   }
   for (std::size_t i = 0; i < recipe.layers.size(); ++i) {
-    const std::optional<DirectionField>& direction = recipe.layers[i].direction;
+    const std::optional<LayerDirection>& direction = recipe.layers[i].direction;
     if (direction && (!direction->red || !direction->green)) {
       refuse_unloaded(recipe, fmt::format("layers[{}].direction", i));
     }

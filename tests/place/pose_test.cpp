@@ -244,7 +244,7 @@ TEST(Rotation, FollowsADirectionField) {
   Recipe recipe = on_incline(0);
   const auto even = [](std::uint8_t value) { return make_raster(std::vector{value}, 1, 1); };
   recipe.layers[0].direction =
-      DirectionField{.red = even(0), .green = even(128), .lean = 30, .yaw = true};
+      LayerDirection{.red = even(0), .green = even(128), .lean = 30, .yaw = true};
   for (const Item& item : scatter_items(recipe)) {
     EXPECT_NEAR(place_point(item, {0, 1, 0}).x - item.position.x, -0.5, 1e-5);
     EXPECT_NEAR(place_point(item, {0, 0, 1}).x - item.position.x, -std::sqrt(0.75), 1e-5);

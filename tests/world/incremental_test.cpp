@@ -208,9 +208,9 @@ class Meddler {
   }
 
   void change_direction() {
-    std::optional<DirectionField>& field = recipe_.layers[0].direction;
+    std::optional<LayerDirection>& field = recipe_.layers[0].direction;
     const SharedRaster rest = make_raster(std::vector(900, 0.5F), 30, 30);
-    field = field.value_or(DirectionField{.red = rest, .green = rest});
+    field = field.value_or(LayerDirection{.red = rest, .green = rest});
     SharedRaster& part = dice_.chance(0.5) ? field->red : field->green;
     part = patched(*part, [](float /*value*/) { return 0.9F; });
   }

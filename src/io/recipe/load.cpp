@@ -201,7 +201,7 @@ void load_recipe_files(Recipe& recipe, const Path& folder, const LoadOptions& op
     loader.load_weights("masks." + name, mask.file, mask.weights);
   }
   for (std::size_t i = 0; i < recipe.layers.size(); ++i) {
-    if (std::optional<DirectionField>& field = recipe.layers[i].direction) {
+    if (std::optional<LayerDirection>& field = recipe.layers[i].direction) {
       const std::string path = fmt::format("layers[{}].direction", i);
       loader.load_weights(path, {.path = field->image, .channel = "r"}, field->red);
       loader.load_weights(path, {.path = field->image, .channel = "g"}, field->green);
