@@ -34,7 +34,7 @@ def main() -> int:
             count, native = run_once([PROGRAMS / "strew_bench_python", recipe]).output.split()
             found, *ours = run_once([sys.executable, "-c", SCRIPT, recipe],
                                     PYTHONPATH=str(ROOT / "bindings/python"),
-                                    STREW_LIBRARY=str(ROOT / "build/libstrew.so.0")).output.split()
+                                    STREW_LIBRARY=str(ROOT / "build/libstrew.so.1")).output.split()
             if found != count or int(count) < 5e6:
                 sys.exit(f"C++ has {count} instances, and Python has {found}")
             runs.append([float(seconds) for seconds in (native, *ours)])

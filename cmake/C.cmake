@@ -6,7 +6,7 @@ add_library(strew::c ALIAS strew_c)
 strew_configure(strew_c)
 # Its users need no C++.
 set_target_properties(strew_c PROPERTIES
-  OUTPUT_NAME strew PDB_NAME strew_c SOVERSION 0
+  OUTPUT_NAME strew PDB_NAME strew_c SOVERSION 1
   DEFINE_SYMBOL STREW_BUILDING_C INTERFACE_COMPILE_FEATURES "")
 target_include_directories(strew_c
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>

@@ -22,7 +22,7 @@ import pytest
 
 ROOT = pathlib.Path(__file__).resolve().parents[2]
 STREW = ROOT / "build/bin/strew"
-LIBRARY = ROOT / "build/libstrew.so.0"
+LIBRARY = ROOT / "build/libstrew.so.1"
 FAR = ROOT / "tests/c/far.json"
 CENTRE = (5000090, -4999940)
 os.environ["STREW_LIBRARY"] = str(LIBRARY)

@@ -11,7 +11,7 @@ from typing import Any
 
 BUNDLED = Path(__file__).resolve().parent / "native"
 PROGRAM = BUNDLED / ("strew.exe" if os.name == "nt" else "strew")
-LIBRARY = {"win32": "strew.dll", "darwin": "libstrew.0.dylib"}.get(sys.platform, "libstrew.so.0")
+LIBRARY = {"win32": "strew.dll", "darwin": "libstrew.1.dylib"}.get(sys.platform, "libstrew.so.1")
 
 Texts = POINTER(c_char_p)
 Doubles = POINTER(c_double)
