@@ -133,8 +133,9 @@ class BaseLanes {
   }
 
   F32 x_, z_, gap_, centre_height_;
-  AxisLanes u_, v_;  // Across and down in quads, and up in metres.
-  std::array<QuadLanes, 4> quads_;
+  // The braces avoid implicit constructors, which GCC for Arm cannot give a SIMD target.
+  AxisLanes u_{}, v_{};  // Across and down in quads, and up in metres.
+  std::array<QuadLanes, 4> quads_{};
 };
 
 void nearest_samples(const SampleAxis& axis, std::int64_t corner, const std::int32_t* offsets,
