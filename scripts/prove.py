@@ -67,16 +67,20 @@ def golden(name: str, options: Sequence[str], targets: Sequence[str] = OWN_TARGE
     folder = PROVE / name
     run("cmake", "-S", "tests/golden", "-B", folder, "-G", "Ninja", "--log-level=WARNING", *options)
     build(folder, "golden")
-    runs: list[tuple[str, list[str]]] = [(target, []) for target in targets]
-    for target, flags in runs + [("", ["--flush-denormals", "--gtest_filter=*Golden*"])]:
+
+    def passes_on(target: str, denormals: str, *flags: str) -> bool:
         done = subprocess.run([*emulator, folder / "golden", "--gtest_brief=1", *flags], text=True,
                               env=os.environ | {"STREW_SIMD": target}, stdout=subprocess.PIPE)
         print(done.stdout, end="", flush=True)
         done.check_returncode()
-        if not done.stdout.startswith(target):
-            print(f"{name}: {target} is UNTRIED, since this processor lacks it")
-        if flags and "denormals flushed" not in done.stdout:
-            raise Failure("denormals were not flushed")
+        return done.stdout.startswith(f"{target}, denormals {denormals}")
+
+    tried = [target for target in targets if passes_on(target, "kept")]
+    for target in set(targets) - set(tried):
+        print(f"{name}: {target} is UNTRIED, since this processor lacks it")
+    if not tried or not passes_on(tried[-1], "flushed", "--flush-denormals",
+                                  "--gtest_filter=*Golden*"):
+        raise Failure("no run had denormals flushed")
 
 
 def aarch64() -> None:
