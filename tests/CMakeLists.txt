@@ -52,4 +52,7 @@ foreach(target IN LISTS simd_targets)
   endforeach()
 endforeach()
 
+include(${PROJECT_SOURCE_DIR}/cmake/DocExamples.cmake)
+strew_extract_doc_examples(strew_docs_tests ${CMAKE_CURRENT_SOURCE_DIR}/docs/examples_test.cpp)
+
 add_subdirectory(c)

@@ -98,6 +98,10 @@ Stamps stamps_of(const std::vector<fs::path>& files) {
 // Returns once the files differ from `drawn` and have stopped changing.
 void await_save(const std::vector<fs::path>& files, const Stamps& drawn) {
   for (Stamps before = drawn;;) {
+    // Ctrl-C may have come after the last drawing's work, and before its end.
+    if (Job::interrupted()) {
+      throw Error(ErrorKind::cancelled, "", "cancelled", "");
+    }
     std::this_thread::sleep_for(std::chrono::milliseconds(100));
     Stamps now = stamps_of(files);
     if (now != drawn && now == before) {

@@ -138,8 +138,8 @@ void warn_of_model(const Asset& asset, const AssetInfo& info, const PoseStyle& s
   const double height = high.y - low.y;
   const double size = std::max<double>({height, high.x - low.x, high.z - low.z});
   const double placed_size = size * style.scale_y.max;
-  if (asset.unit_scale == 1 && size > 0 &&
-      (placed_size > kLargestPlant || placed_size < kSmallestPlant)) {
+  const auto odd = [](double metres) { return metres > kLargestPlant || metres < kSmallestPlant; };
+  if (asset.unit_scale == 1 && size > 0 && odd(size) && odd(placed_size)) {
     warnings.push_back(
         {place,
          fmt::format("\"{}\" measures {:.4g} m, so it may not be in metres", info.name, size),

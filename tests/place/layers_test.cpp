@@ -207,6 +207,10 @@ TEST(Assets, AreMeasuredFittedAndWarnedOf) {
   EXPECT_EQ(text_of(Scene(recipe).warnings()), "");
   EXPECT_NEAR(Scene(recipe).info().layers[0].assets[0].footprint, 0.5, 1e-6);
 
+  asset = spike("scaled up", 1, 2);
+  asset.style.scale = Scale{.x = {100, 100}};
+  EXPECT_EQ(text_of(Scene(recipe).warnings()), "");
+
   asset = spike("hanging", 1, -2);
   EXPECT_TRUE(warns(Scene(recipe).warnings(), "2 m below its origin"));
   asset.rebase = true;
