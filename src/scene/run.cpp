@@ -7,9 +7,7 @@
 #include "core/parallel.hpp"
 
 namespace strew {
-namespace {
 
-// Each box must make all the neighbours within its rules' reach.
 void refuse_crowded_avoidance(const LayerPlan& layer) {
   constexpr double kMostNeighbours = 4e6;
   constexpr double kLongestReach = 1e5;  // Rows are 32-bit offsets from their box's corner.
@@ -34,8 +32,6 @@ void refuse_crowded_avoidance(const LayerPlan& layer) {
     }
   }
 }
-
-}  // namespace
 
 Squares squares_to_run(const LayerPlan& layer, const Box& area) {
   // Squares of this many stay in a core's own cache, which is worth their wider margins.

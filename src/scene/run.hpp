@@ -44,6 +44,9 @@ class LayerRunner {
 /// Throws a usage error at `place` if the control does not allow so many instances.
 void refuse_too_many(double instances, const Control& control, const std::string& place);
 
+/// Throws a usage error if a box could not hold all the neighbours within the layer's reach.
+void refuse_crowded_avoidance(const LayerPlan& layer);
+
 /// The rule that took the most candidates, if any took one.
 const Step* heaviest_rule(const LayerPlan& layer, const Tally& tally);
 

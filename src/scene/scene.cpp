@@ -14,6 +14,7 @@
 #include "scene/edit_routing.hpp"
 #include "scene/field_plan.hpp"
 #include "scene/planner.hpp"
+#include "scene/run.hpp"
 #include "scene/surface_plan.hpp"
 #include "shape/shape_set.hpp"
 
@@ -61,6 +62,7 @@ std::shared_ptr<const CompiledScene> compile(Recipe recipe, const Control& contr
   Planner(*scene, control).plan_all();
   field::check_fields(field_scope(*scene));
   for (std::size_t layer = 0; layer < scene->layers.size(); ++layer) {
+    refuse_crowded_avoidance(*scene->layers[layer]);
     scene->info.layers[layer].fingerprint = scene->layers[layer]->fingerprint;
   }
   gather_attributes(*scene);

@@ -195,6 +195,14 @@ TEST(Scenes, SayWhyALayerIsEmpty) {
                          [&] { run_warnings(recipe, {.layers = {"tree"}}); }));
 }
 
+TEST(Layers, AGapOverMillionsOfNeighboursIsRefusedBeforeAnyRun) {
+  Recipe recipe = one_layer(flat_terrain(100));
+  recipe.layers[0].density = 10;
+  recipe.layers[0].avoid = {{recipe.layers[0].name, 900}};
+  EXPECT_TRUE(fails_with(ErrorKind::usage, {"neighbours", "lower the density"},
+                         [&] { const Scene scene(recipe); }));
+}
+
 TEST(Assets, AreMeasuredFittedAndWarnedOf) {
   Recipe recipe = one_layer(flat_terrain(10));
   recipe.layers[0].density = 1;
