@@ -16,7 +16,8 @@ target_include_directories(googletest SYSTEM PUBLIC ${googletest}/include PRIVAT
 target_compile_options(googletest PRIVATE -O0)
 
 file(GLOB goldens CONFIGURE_DEPENDS ${tests}/*/golden_test.cpp)
-add_executable(golden main.cpp ${goldens} ${tests}/field/host_arithmetic_test.cpp
+add_executable(golden main.cpp ${goldens}
+  ${tests}/core/parallel_test.cpp ${tests}/field/host_arithmetic_test.cpp
   ${tests}/arrange/fixtures.cpp ${tests}/edit/editing.cpp ${tests}/field/fixtures.cpp
   ${tests}/surface/meshes.cpp ${tests}/support/host_arithmetic.cpp
   ${tests}/support/world_checks.cpp ${tests}/support/worlds.cpp)
