@@ -6,6 +6,7 @@
 
 #include "cluster/clusters.hpp"
 #include "core/pages.hpp"
+#include "core/warning_sink.hpp"
 #include "scene/batch_pool.hpp"
 #include "scene/compiled_scene.hpp"
 #include "scene/run.hpp"
@@ -169,6 +170,7 @@ Report scatter(const Scene& scene, Sink& sink, const ScatterOptions& options) {
   LayerRunner runner(options.control);
   runner.expect(candidates);
   sink.begin(info, estimate);
+  add_warnings_of(sink, report.warnings);
 
   BatchPool pool(runner.slots());
   std::vector<Instances*> batches(runner.slots());

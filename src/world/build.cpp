@@ -174,7 +174,7 @@ BuildReport build_world(const Scene& scene, const fs::path& folder, const BuildO
   RasterHashes rasters(compiled.extent, options, held.cache());
   const InputHashes inputs(compiled, layers, options, rasters);
   Writers writers(world.info, options.format, held);
-  world.assets = writers.write_assets();
+  world.assets = writers.write_assets(report.warnings);
   PlacedCache placed(kPlacedBytesAThread * thread_count(options.control.threads));
   const Site site{compiled,
                   world,
@@ -186,7 +186,8 @@ BuildReport build_world(const Scene& scene, const fs::path& folder, const BuildO
                   placed};
   world.inputs = options.shard ? hash_of_all_inputs(site) : 0;
   make_cells(site, cells, options.control, report);
-  report.warnings = explain_empty_layers(scene, world, options.control);
+  const Warnings empty = explain_empty_layers(scene, world, options.control);
+  report.warnings.insert(report.warnings.end(), empty.begin(), empty.end());
   rasters.finish();
   held.commit(report);
   return report;

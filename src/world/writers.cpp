@@ -1,5 +1,6 @@
 #include "world/writers.hpp"
 
+#include "core/warning_sink.hpp"
 #include "io/gltf/assets_file.hpp"
 #include "io/gltf/layouts.hpp"
 #include "world/digest.hpp"
@@ -18,7 +19,7 @@ fs::path Writers::write_palette(const LayoutInfo& info, gltf::SharedFiles* share
   return draft;
 }
 
-std::vector<WorldFile> Writers::write_assets() {
+std::vector<WorldFile> Writers::write_assets(Warnings& warnings) {
   std::vector<WorldFile> files{
       folder_.offer(write_palette(info_, is_gltf() ? &shared_ : nullptr), kAssets)};
   if (is_gltf()) {
@@ -28,7 +29,9 @@ std::vector<WorldFile> Writers::write_assets() {
   }
   if (const SceneFormat* scenes = scene_format(format_)) {
     // A scene asks for all its assets' files as it begins. This one is never finished.
-    scenes->open(folder_.workshop(0) / "draft", {}, &scene_files_)->begin(info_, {});
+    const auto draft = scenes->open(folder_.workshop(0) / "draft", {}, &scene_files_);
+    draft->begin(info_, {});
+    add_warnings_of(*draft, warnings);
     for (const auto& [name, file] : scene_files_.files()) {
       files.push_back(folder_.offer(file.bytes, name));
     }

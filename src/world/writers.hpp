@@ -11,8 +11,8 @@ class Writers {
  public:
   Writers(const LayoutInfo& info, std::string format, Folder& folder);
 
-  /// Offers the folder assets.glb and the shared files.
-  std::vector<WorldFile> write_assets();
+  /// Offers the folder assets.glb and the shared files. Warns of what the format cannot hold.
+  std::vector<WorldFile> write_assets(Warnings& warnings);
 
   /// Stands for all that a cell's file says of a layer besides its instances.
   [[nodiscard]] std::uint64_t look_of(std::size_t layer);

@@ -372,6 +372,23 @@ def test_godot_tangents_follow_the_mapped_uvs_of_a_large_mesh(folder, flip):
     assert (mesh["handedness"] == flip).all()
 
 
+@pytest.mark.parametrize("form, host", [("usda", "usd"), ("tscn", "godot")])
+def test_a_map_that_is_left_out_is_warned_of_once(folder, form, host):
+    write_model(folder / "card.gltf", {
+        "name": "bark", "normalTexture": {"index": 1},
+        "occlusionTexture": {"index": 1, "texCoord": 1}}, {"TEXCOORD_0": UV, "TEXCOORD_1": UV})
+    layers = [{"name": name, "count": 9, "assets": ["card.gltf", "wedge.gltf"]} for name in "ab"]
+    write_recipe(folder, *layers)
+    build = ["build", "r.json", "-o", "world", "--format", form, "--cell", "32"]
+    for arguments in ["scatter", "r.json", "-o", f"a.{form}"], build, build:
+        warning, = re.findall(".*loses.*", run(folder, *arguments).stderr)
+        assert re.search('"card".*"bark".*: occlusion;', warning)
+    assert "loses" not in run(folder, "scatter", "r.json", "-o", "a.glb").stderr
+    write_recipe(folder, {**layers[0], "assets": [{"mesh": "card.gltf", "engine": {host: "own"}}]})
+    result = run(folder, "scatter", "r.json", "-o", f"a.{form}")
+    assert result.returncode == 0 and "loses" not in result.stderr
+
+
 def test_godot_levels_take_turns_and_never_go_early(folder):
     write_recipe(folder, *FOREST)
     for cluster in clusters_of(scatter(folder, "tscn"), "wedge"):

@@ -1,9 +1,13 @@
 #include "io/engine/parts.hpp"
 
 #include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <numeric>
+#include <set>
+#include <utility>
 
 #include "core/portable_math.hpp"
 #include "core/vector.hpp"
@@ -85,19 +89,23 @@ std::optional<Texture> read_texture(const Value& texture) {
 // out.
 Mapping read_look(const Value& material, Look& look) {
   std::optional<Mapping> shared;
-  const auto read_map = [&](const Value& use) -> std::optional<Texture> {
-    if (!use || (shared && mapping_of(use) != *shared)) {
+  const auto read_map = [&](std::string_view name, const Value& use) -> std::optional<Texture> {
+    if (!use) {
+      return std::nullopt;
+    }
+    if (shared && mapping_of(use) != *shared) {
+      look.left_out.push_back(name);
       return std::nullopt;
     }
     shared = mapping_of(use);
     return read_texture(use["index"].follow("textures"));
   };
   const Value pbr = material["pbrMetallicRoughness"];
-  look.color_map = read_map(pbr["baseColorTexture"]);
-  look.normal_map = read_map(material["normalTexture"]);
-  look.surface_map = read_map(pbr["metallicRoughnessTexture"]);
-  look.emission_map = read_map(material["emissiveTexture"]);
-  look.occlusion_map = read_map(material["occlusionTexture"]);
+  look.color_map = read_map("colour", pbr["baseColorTexture"]);
+  look.normal_map = read_map("normal", material["normalTexture"]);
+  look.surface_map = read_map("metallic-roughness", pbr["metallicRoughnessTexture"]);
+  look.emission_map = read_map("emission", material["emissiveTexture"]);
+  look.occlusion_map = read_map("occlusion", material["occlusionTexture"]);
   look.normal_scale = static_cast<float>(material["normalTexture"]["scale"].number(1));
   // Without its map, a factor would make the whole part metal, or make it all glow.
   if (look.surface_map || !pbr["metallicRoughnessTexture"]) {
@@ -110,6 +118,19 @@ Mapping read_look(const Value& material, Look& look) {
                    [](double share) { return static_cast<float>(std::clamp(share, 0.0, 1.0)); });
   }
   return shared.value_or(Mapping{});
+}
+
+Mapping read_look(const Model& model, const Primitive& primitive, Look& look) {
+  if (primitive.material < 0) {
+    return {};
+  }
+  const auto index = static_cast<std::size_t>(primitive.material);
+  look.material = model.materials.at(index);
+  if (!model.source || index >= model.source->materials.size()) {
+    return {};
+  }
+  const Value materials = model.source->document->root()["materials"];
+  return read_look(materials.at(model.source->materials[index]), look);
 }
 
 // glTF draws a mesh that has no normals flat, so each triangle gets vertices of its own.
@@ -173,16 +194,7 @@ Parts parts_of(const Model& model, const std::string& name) {
       continue;
     }
     Part part{primitive.normals.empty() ? faceted(primitive) : primitive};
-    Mapping mapping;
-    if (primitive.material >= 0) {
-      const auto index = static_cast<std::size_t>(primitive.material);
-      part.look.material = model.materials[index];
-      if (model.source && index < model.source->materials.size()) {
-        const Value materials = model.source->document->root()["materials"];
-        mapping = read_look(materials.at(model.source->materials[index]), part.look);
-      }
-    }
-    part.uv = mapped_uv(part.primitive, mapping);
+    part.uv = mapped_uv(part.primitive, read_look(model, primitive, part.look));
     parts.push_back(std::move(part));
   }
   return parts;
@@ -219,6 +231,45 @@ bool is_solid(const Part& part, const Parts& all) {
     return one.look.material.alpha_mode == AlphaMode::opaque;
   };
   return is_opaque(part) || std::none_of(all.begin(), all.end(), is_opaque);
+}
+
+Warnings left_out_maps(const LayoutInfo& info, const WriteOptions& options,
+                       std::string EngineAssets::*own) {
+  Warnings warnings;
+  std::set<std::pair<const Model*, int>> seen;
+  const auto check = [&](const SharedModel& model, const std::string& place) {
+    if (!model) {
+      return;
+    }
+    for (const Primitive& primitive : model->primitives) {
+      Look look;
+      if (!primitive.indices.empty() && seen.emplace(model.get(), primitive.material).second) {
+        read_look(*model, primitive, look);
+      }
+      if (!look.left_out.empty()) {
+        warnings.push_back(
+            {place,
+             fmt::format("material {} loses the maps whose UV set or transform is not that of its "
+                         "first: {}",
+                         excerpt(look.material.name), fmt::join(look.left_out, ", ")),
+             "give its maps one mapping, or name the project's own asset under \"engine\""});
+      }
+    }
+  };
+  for (const LayerInfo& layer : info.layers) {
+    for (const AssetInfo& asset : layer.assets) {
+      if ((asset.engine.*own).empty()) {
+        check(asset.model, "asset " + excerpt(asset.name));
+        for (const LodInfo& lod : asset.lods) {
+          check(lod.model, "level of detail " + excerpt(lod.mesh));
+        }
+      }
+    }
+  }
+  for (const auto& [name, surface] : options.surfaces) {
+    check(surface.model, "surface " + excerpt(name));
+  }
+  return warnings;
 }
 
 void for_each_ground(const WriteOptions& options, const Region& region,

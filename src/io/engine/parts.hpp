@@ -30,8 +30,9 @@ struct Look {
   float normal_scale = 1;
   std::array<float, 3> emission{};  ///< Linear.
   std::optional<Texture> color_map, normal_map, emission_map;
-  std::optional<Texture> occlusion_map;  ///< In red.
-  std::optional<Texture> surface_map;    ///< Roughness in green, and metallic in blue.
+  std::optional<Texture> occlusion_map;    ///< In red.
+  std::optional<Texture> surface_map;      ///< Roughness in green, and metallic in blue.
+  std::vector<std::string_view> left_out;  ///< The maps that have another mapping than the first.
 };
 
 struct Part {
@@ -68,6 +69,10 @@ std::string mesh_key(const AssetInfo& asset);
 
 /// The parts that collide: the opaque ones, so that leaves do not, or all if none is opaque.
 bool is_solid(const Part& part, const Parts& all);
+
+/// One for each material that loses a map. An asset that has an `own` name draws no model.
+Warnings left_out_maps(const LayoutInfo& info, const WriteOptions& options,
+                       std::string EngineAssets::*own);
 
 struct GroundMesh {
   std::string name;

@@ -7,6 +7,7 @@
 #include <map>
 
 #include "core/vector.hpp"
+#include "core/warning_sink.hpp"
 #include "io/engine/text.hpp"
 #include "io/godot/godot.hpp"
 #include "io/godot/resources.hpp"
@@ -82,7 +83,7 @@ struct Channels {
   [[nodiscard]] bool has_colors() const { return tint || !custom.empty(); }
 };
 
-class SceneWriter final : public Sink {
+class SceneWriter final : public WarningSink {
  public:
   SceneWriter(const std::filesystem::path& path, WriteOptions options, engine::SideFiles* shared)
       : path_(path),
@@ -149,6 +150,10 @@ class SceneWriter final : public Sink {
     nodes_.drain(file_);
     textures_.write_beside(path_);
     file_.commit();
+  }
+
+  [[nodiscard]] Warnings warnings() const override {
+    return engine::left_out_maps(info_, options_, &EngineAssets::godot);
   }
 
  private:

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <map>
 
+#include "core/warning_sink.hpp"
 #include "io/engine/text.hpp"
 #include "io/text/text.hpp"
 #include "io/usd/meshes.hpp"
@@ -56,7 +57,7 @@ void put_rotations(std::string& out, std::span<const Quat> rotations) {
   out += '\n';
 }
 
-class SceneWriter final : public Sink {
+class SceneWriter final : public WarningSink {
  public:
   SceneWriter(const std::filesystem::path& path, WriteOptions options, engine::SideFiles* shared)
       : path_(path), file_(path), options_(std::move(options)), shared_(shared) {}
@@ -97,6 +98,10 @@ class SceneWriter final : public Sink {
     put(layer_ ? "  }\n}\n" : "}\n");
     textures_.write_beside(path_);
     file_.commit();
+  }
+
+  [[nodiscard]] Warnings warnings() const override {
+    return engine::left_out_maps(info_, options_, &EngineAssets::usd);
   }
 
  private:
