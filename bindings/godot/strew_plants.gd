@@ -14,13 +14,17 @@ func _ready() -> void:
 ## Call it for a cell that is loaded later.
 func adopt(scene: Node) -> void:
 	for node: MultiMeshInstance3D in scene.find_children("*", "MultiMeshInstance3D", true, false):
-		var mesh: ArrayMesh = node.multimesh.mesh as ArrayMesh if node.multimesh else null
-		if mesh == null:
+		if node.multimesh == null or not node.multimesh.mesh is ArrayMesh:
 			continue
+		var mesh := node.multimesh.mesh as ArrayMesh
 		for surface: int in mesh.get_surface_count():
 			var plain := mesh.surface_get_material(surface) as StandardMaterial3D
 			if plain and mesh.surface_get_format(surface) & Mesh.ARRAY_FORMAT_CUSTOM2:
 				mesh.surface_set_material(surface, _moving(plain))
+			# Meshes are shared, so another StrewPlants or an earlier scene may have changed this one.
+			var material := mesh.surface_get_material(surface) as ShaderMaterial
+			if material and material.shader == SHADER and not _materials.has(material):
+				_materials.append(material)
 
 
 ## Sets a uniform, such as "wind_strength" or "bend_field", on every plant adopted so far.
@@ -38,5 +42,4 @@ func _moving(plain: StandardMaterial3D) -> ShaderMaterial:
 	material.set_shader_parameter("roughness", plain.roughness)
 	if plain.transparency != BaseMaterial3D.TRANSPARENCY_DISABLED:
 		material.set_shader_parameter("alpha_cutoff", plain.alpha_scissor_threshold)
-	_materials.append(material)
 	return material
