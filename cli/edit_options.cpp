@@ -43,7 +43,8 @@ std::shared_ptr<const Stamp> stamp_from(const Arguments& arguments) {
     }
     return nullptr;
   }
-  Stamp stamp{.angle = arguments.number("--stamp-angle").value_or(0)};
+  const double angle = arguments.number("--stamp-angle").value_or(0);
+  Stamp stamp{.angle = Coordinates(arguments).turn({angle}).y};
   stamp.mask.file = {arguments.text("--stamp"), arguments.text("--stamp-channel")};
   Warnings warnings;
   try {
