@@ -4,13 +4,18 @@
 
 #include <fmt/core.h>
 
+#include <cstdint>
+#include <fstream>
+#include <iterator>
 #include <optional>
+#include <system_error>
 #include <utility>
 
 #include "console.hpp"
 #include "glb_guard.hpp"
 #include "recipe_options.hpp"
 #include "report.hpp"
+#include "strew/io/file_set.hpp"
 #include "strew/io/layouts.hpp"
 #include "strew/io/overwriting.hpp"
 #include "strew/io/recipes.hpp"
@@ -23,6 +28,29 @@ namespace fs = std::filesystem;
 
 fs::path assets_path(const Arguments& arguments) {
   return arguments.path("--output").replace_extension(".assets.glb");
+}
+
+// write_assets commits its file at once, so it writes a hidden draft, whose bytes then wait.
+void add_assets(FileSet& files, const fs::path& path, const LayoutInfo& info) {
+  const fs::path draft = path.parent_path() / to_path(".part." + to_text(path.filename()));
+  try {
+    write_assets(draft, info);
+  } catch (const Error& error) {
+    const auto& [place, problem, fix] = error.message();
+    throw Error(error.kind(), place == to_text(draft) ? to_text(path) : place, problem, fix);
+  }
+  std::error_code ignored;
+  const std::uintmax_t size = fs::file_size(draft, ignored);
+  std::string bytes;
+  {
+    std::ifstream stream(draft, std::ios::binary);
+    bytes.assign(std::istreambuf_iterator<char>(stream), {});
+  }
+  fs::remove(draft, ignored);
+  if (bytes.size() != size) {
+    throw Error(ErrorKind::output, to_text(path), "its draft cannot be read back", "try again");
+  }
+  files.add_text(path, bytes);
 }
 
 void check_outputs(const Arguments& arguments, const WriteOptions& options) {
@@ -79,14 +107,16 @@ int run(const Arguments& arguments) {
   job.clear();
   print_warnings(scene.warnings());
   sink = guard_glb_size(std::move(sink), arguments.path("--output"), scene, options);
-  Report report = scatter(scene, *sink, options);
-  job.clear();
-  print_warnings(report.warnings);
   std::string written = printable(to_text(arguments.path("--output")));
+  FileSet models;
   if (arguments.has("--assets")) {
-    write_assets(assets_path(arguments), scene.info());
+    add_assets(models, assets_path(arguments), scene.info());
     written += " and " + printable(to_text(assets_path(arguments)));
   }
+  Report report = scatter(scene, *sink, options);
+  models.commit();
+  job.clear();
+  print_warnings(report.warnings);
 
   report.warnings.insert(report.warnings.begin(), scene.warnings().begin(), scene.warnings().end());
   const std::string output = to_text(arguments.path("--output"));

@@ -1,13 +1,16 @@
 """The Unreal importer against a mock of the editor, and the reader that it shares with Blender."""
 import importlib
 import re
+import resource
 import shutil
+import subprocess
 import sys
 from dataclasses import astuple
 
 import numpy as np
 import pytest
 from importers import lopsided, unreal
+from PIL import Image
 
 
 @pytest.fixture(scope="module")
@@ -245,3 +248,30 @@ def test_a_glb_that_is_no_instanced_layout_is_refused(importer, tmp_path):
 def test_a_layout_without_its_models_names_the_option(importer, samples, tmp_path):
     with pytest.raises(importer.StrewError, match="forest.assets.glb.*--assets"):
         importer.import_layout(shutil.copy(samples[0], tmp_path))
+
+
+@pytest.mark.parametrize("count, failing", [(1, "forest.assets.glb"), (50000, "forest.strew")])
+def test_a_layout_and_its_models_are_replaced_together(tmp_path, count, failing):
+    path, _ = lopsided.scatter(tmp_path)
+    recipe = lopsided.write_recipe(tmp_path, layers=[
+        {"name": "pines", "assets": ["builtin:pine"], "count": count}])
+    before = {file.name: file.read_bytes() for file in tmp_path.iterdir()}
+    limit = 2048 if count == 1 else 2**20  # Only the larger of the two files passes it.
+    result = subprocess.run(
+        [lopsided.ROOT / "build/bin/strew", "scatter", recipe, "-o", path, "--assets"],
+        capture_output=True, text=True,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)))
+    assert result.returncode == 4 and f"{tmp_path / failing}: " in result.stderr
+    assert {file.name: file.read_bytes() for file in tmp_path.iterdir()} == before
+
+
+def test_a_stamp_turns_as_unreals_yaw_does(tmp_path):
+    # It acts toward +X alone, and a yaw of 90 degrees takes Unreal's +X to its +Y.
+    Image.fromarray(np.uint8([[0] * 6 + [255] * 2] * 8)).save(tmp_path / "stamp.png")
+    recipe = lopsided.write_recipe(tmp_path)
+    before = lopsided.table(recipe)
+    lopsided.strew("erase", recipe, "--layer", "flags", "--space", "unreal", "--at", "25600,25600",
+                   "--radius", "10000", "--stamp", tmp_path / "stamp.png", "--stamp-angle", "90")
+    after = lopsided.table(recipe)
+    gone = lopsided.numbers([row for row in before if row not in after], "x y z")
+    assert len(gone) > 5 and lopsided.points_in("unreal", gone)[:, 1].min() > 25600
