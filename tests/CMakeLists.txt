@@ -56,3 +56,4 @@ include(${PROJECT_SOURCE_DIR}/cmake/DocExamples.cmake)
 strew_extract_doc_examples(strew_docs_tests ${CMAKE_CURRENT_SOURCE_DIR}/docs/examples_test.cpp)
 
 add_subdirectory(c)
+add_subdirectory(compatibility)

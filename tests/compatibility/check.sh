@@ -1,0 +1,82 @@
+#!/usr/bin/env bash
+# check.sh RELEASE TEST BIN_FOLDER: runs one test of a release in a copy of its stored files.
+set -euo pipefail
+export LC_ALL=C
+release=$(cd "$(dirname "$0")/$1" && pwd)
+bin=$(cd "$3" && pwd)
+programs=$bin/strew_compatibility_$1
+PATH=$bin:$PATH
+
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+
+in_a_copy() {
+  cd "$(mktemp -d "$work/XXXXXX")"
+  cp -R "$release/files/." .
+}
+
+# refused FILE KIND ARGUMENT...: strew must fail, and name the file, its kind and its version.
+refused() {
+  local said
+  if said=$(strew "${@:3}" 2>&1) ||
+    [[ $said != *"$1"*"version 99 $2"*"newer Strew"* ]]; then
+    echo "strew ${*:3} did not refuse $1 by name: $said" >&2
+    exit 1
+  fi
+}
+
+# Sets the first version in a text file to 99.
+make_newer() {
+  sed -E '1,/"(version|strew_world)": ?1/s/("(version|strew_world)": ?)1/\199/' "$1" >"$work/newer"
+  cp "$work/newer" "$1"
+}
+
+case $2 in
+  Unedited)
+    cd "$release"
+    find . -type f ! -name SHA256SUMS | sort | xargs cmake -E sha256sum | diff SHA256SUMS -
+    ;;
+  Results)
+    in_a_copy
+    strew scatter recipe.json -o today.csv
+    cut -d, -f1-13 today.csv | sort | diff expected/instances.csv -
+    ;;
+  Newer)
+    in_a_copy
+    make_newer recipe.edits.jsonl
+    refused recipe.edits.jsonl:1 edit scatter recipe.json -o out.csv
+    make_newer recipe.json
+    refused recipe.json recipe scatter recipe.json -o out.csv
+    make_newer trails.json
+    refused trails.json "trails file" bake trails trails.json --time 3 -o out.png
+    make_newer world/manifest.json
+    refused manifest.json world inspect world
+    make_newer layout.gltf
+    refused layout.gltf layout inspect layout.gltf
+    printf '\143' | dd of=layout.strew bs=1 seek=8 conv=notrunc 2>/dev/null
+    refused layout.strew layout inspect layout.strew
+    ;;
+  Cli)
+    in_a_copy
+    bash "$release/client.sh" | sort -u >names.txt
+    if comm -23 expected/names.txt names.txt | grep .; then
+      echo "These flags and keys are gone." >&2
+      exit 1
+    fi
+    ;;
+  C)
+    in_a_copy
+    "${programs}_client_today"
+    ;;
+  CAbi)
+    "${programs}_abi_stored" >"$work/stored.txt"
+    "${programs}_abi_today" | diff "$work/stored.txt" -
+    in_a_copy
+    "${programs}_client_stored"
+    ;;
+  Cpp)
+    in_a_copy
+    "${programs}_client_cpp"
+    ;;
+  *) echo "There is no test $2." >&2 && exit 2 ;;
+esac
