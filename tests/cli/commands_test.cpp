@@ -171,6 +171,8 @@ TEST_F(Cli, BadUsageIsStatus2) {
     words.insert(words.begin(), {"scatter", "r.json"});
     EXPECT_TRUE(fails(words, 2, phrase)) << phrase;
   }
+  EXPECT_TRUE(fails({"inspect", "builtin:pine"}, 2, "not a file"));
+  EXPECT_TRUE(fails({"bake", "wind", "builtin:fern", "-o", "new/a.glb"}, 2, "\"wind\": true"));
   folder_.write("bad.json", "{\"layers\": [\n  {\"name\": \"a\", \"densty\": 1}]}");
   EXPECT_TRUE(fails({"scatter", "bad.json", "-o", "a.csv"}, 2,
                     "error: bad.json:2:17: layers[0].densty: unknown key \"densty\"; did you mean "

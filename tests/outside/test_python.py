@@ -454,3 +454,16 @@ def test_the_manuals_examples_run(tmp_path):
     lines = run(ROOT / "build/bin/strew_c_example", cwd=tmp_path).splitlines()
     assert lines[0] == f"{len(layout)} instances"
     assert tuple(map(float, lines[1].split()[1:])) == layout[0].position
+
+
+def test_an_output_never_replaces_the_buffer_of_a_model(tmp_path):
+    strew.bake_wind(ROOT / "tests/compatibility/1.0/files/slab.gltf", tmp_path / "slab.gltf")
+    model = (tmp_path / "slab.gltf").rename(tmp_path / "model.gltf")
+    before = (tmp_path / "slab.bin").read_bytes()
+    recipe = meadow(assets=["model.gltf"])
+    with pytest.warns(strew.StrewWarning, match="sway"):
+        scene = strew.Scene(recipe, folder=tmp_path, heights=FLAT)
+    for write in (scene.scatter_to_file, lambda path: strew.bake_rig(model, path)):
+        with pytest.raises(strew.UsageError, match="overwrite the input .*slab.bin"):
+            write(tmp_path / "slab.gltf")
+    assert (tmp_path / "slab.bin").read_bytes() == before
