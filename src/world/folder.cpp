@@ -99,7 +99,7 @@ void Folder::read_earlier() {
   std::optional<Names> unfinished;
   for (const fs::path& path : {path_ / kManifest, cache_ / kManifest}) {
     try {
-      const JsonValue manifest = open_manifest(path);
+      const JsonValue manifest = open_manifest(path, ErrorKind::usage);
       if (std::optional<Names> names = unfinished_files(manifest)) {
         unfinished = std::move(names);
         continue;

@@ -188,14 +188,14 @@ std::string unfinished_text(const Names& files) {
   return json.end_array().end_object().text() + "\n";
 }
 
-JsonValue open_manifest(const fs::path& path) {
+JsonValue open_manifest(const fs::path& path, ErrorKind if_newer) {
   JsonValue json = read_json(path, ErrorKind::input, kMostBytes);
   if (!json.is(JsonType::object) || !json.find("strew_world")) {
     json.fail("it is not the manifest of a world", "give a folder that strew build wrote");
   }
   if (const auto version = json.at("strew_world").whole(); version > kVersion) {
-    throw Error(ErrorKind::usage, path_text(path),
-                newer_version_problem("world", version, kVersion), kNewerVersionFix);
+    throw Error(if_newer, path_text(path), newer_version_problem("world", version, kVersion),
+                kNewerVersionFix);
   }
   return json;
 }

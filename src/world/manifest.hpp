@@ -35,8 +35,9 @@ std::string manifest_text(const World& world);
 /// there.
 std::string unfinished_text(const Names& files);
 
-/// Throws unless the file is JSON, and a manifest of a version that we know.
-JsonValue open_manifest(const std::filesystem::path& path);
+/// Throws unless the file is JSON, and a manifest of a version that we know. A build replaces a
+/// damaged manifest but never a newer one, so the caller says what kind of error that is.
+JsonValue open_manifest(const std::filesystem::path& path, ErrorKind if_newer);
 
 /// The files that an unfinished manifest names; nothing if it is finished.
 std::optional<Names> unfinished_files(const JsonValue& manifest);

@@ -78,7 +78,7 @@ World read_world(const fs::path& path) {
         : Error(ErrorKind::input, path_text(path), "it is not a world: it has no manifest.json",
                 "give a folder that strew build wrote");
   }
-  return world_of(open_manifest(manifest), manifest.parent_path());
+  return world_of(open_manifest(manifest, ErrorKind::input), manifest.parent_path());
 }
 
 void verify_world_file(const World& world, const WorldFile& file) {

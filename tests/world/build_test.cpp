@@ -245,6 +245,7 @@ TEST(Build, RefusesALaterVersionAndSaysWhatIsUnfinished) {
   const TempFolder folder;
   EXPECT_TRUE(fails_with(ErrorKind::input, {"not a world"}, [&] { read_world(folder.path()); }));
   folder.write("manifest.json", R"({"strew_world": 2})");
+  EXPECT_TRUE(fails_with(ErrorKind::input, {"newer Strew"}, [&] { read_world(folder.path()); }));
   EXPECT_TRUE(fails_with(ErrorKind::usage, {"newer Strew"},
                          [&] { build_world(Scene(woodland()), folder.path(), kOptions); }));
   folder.write("manifest.json", R"({"strew_world": 1, "unfinished": ["cell_9_9.csv"]})");
