@@ -301,14 +301,12 @@ std::set<std::string> commands_under(const std::string& group) {
 TEST(Tasks, CoverEveryCommandAndFormat) {
   // These touch no file, and print at once.
   std::set<std::string> covered{"completions", "manual", "schema"};
-  const std::set<std::string> commands = commands_under("");
-  std::erase_if(covered, [&](const std::string& name) { return !commands.contains(name); });
   std::set<std::string> names;
   for (const Task& task : tasks()) {
     covered.insert(task.command);
     names.insert(name_of(task));
   }
-  EXPECT_EQ(covered, commands) << "each command needs a row in tasks.cpp";
+  EXPECT_EQ(covered, commands_under("")) << "each command needs a row in tasks.cpp";
   EXPECT_TRUE(names.contains("scatter_glb") && names.contains("scatter_strew"));
 }
 

@@ -91,7 +91,8 @@ std::vector<Task> all_tasks() {
       again("bake brush", "", files, "-o out/a.png --size 32", "--shape swirl"),
       again("bake direction", "", files, "in/r.json --wind 1,0 -o out/a.png", "--resolution 9"),
       again("bake trails", "frame", files, "trails.json --time 1 -o out/a.png", "--size 9"),
-      again("bake trails", "sequence", files, "trails.json --fps 1 --to 2 -o out/a.png",
+      // More frames than a FileSet holds open.
+      again("bake trails", "sequence", files, "trails.json --fps 35 --to 2 -o out/a.png",
             "--size 9"),
       again("bake light", "", files, "sprite.png --six-way -o out/a.png", "--density 9"),
       {"bake wind",
