@@ -22,7 +22,7 @@ struct AxisLanes {
 };
 
 HWY_INLINE AxisLanes load_threes(const SmallBases::Fours& fours, std::size_t i) {
-  AxisLanes three;
+  AxisLanes three{};
   F32 spare;
   hn::LoadInterleaved4(kF32, &fours[4 * i], three.x, three.y, three.z, spare);
   return three;
