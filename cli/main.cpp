@@ -3,14 +3,18 @@
 #include <fmt/core.h>
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <exception>
 #include <new>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "command.hpp"
 #include "console.hpp"
+#include "core/suggest.hpp"
 #include "strew/scatter.hpp"
 
 namespace strew::cli {
@@ -77,8 +81,52 @@ std::map<std::string, CLI::App*> declare_commands(CLI::App& app) {
   return parsers;
 }
 
+std::vector<std::string> commands_in(const CLI::App& parser) {
+  std::vector<std::string> names;
+  for (const CLI::App* command : parser.get_subcommands({})) {
+    names.push_back(command->get_name());
+  }
+  return names;
+}
+
+// `parser` is that of the last command or group that was recognised, which `typed` spells out.
+Error usage_error(const CLI::App& parser, const std::string& typed, const std::string& failure) {
+  const std::string help = "see '" + typed + " --help'";
+  const std::vector<std::string> left = parser.remaining();
+  const std::vector<std::string> choices = commands_in(parser);
+  if (!choices.empty() && !left.empty() && !left.front().starts_with('-')) {
+    return {ErrorKind::usage, typed, "there is no command \"" + left.front() + "\"",
+            left.front() == "help" ? help : suggest_name(left.front(), choices)};
+  }
+  const auto unknown = std::ranges::find_if(
+      left, [](const std::string& word) { return word.starts_with("--") && word != "--"; });
+  if (unknown == left.end()) {
+    return {ErrorKind::usage, "", failure, help};
+  }
+  // Without their dashes, which would make any two short names look alike.
+  std::vector<std::string> options;
+  for (const CLI::Option* option : parser.get_options()) {
+    options.insert(options.end(), option->get_lnames().begin(), option->get_lnames().end());
+  }
+  const std::string name = unknown->substr(0, unknown->find('='));
+  std::string fix = suggest_name(name.substr(2), options);
+  fix = fix.ends_with('?') ? fix.insert(fix.find('"') + 1, "--") : help;
+  return {ErrorKind::usage, typed, "there is no option \"" + name + "\"", fix};
+}
+
+Error usage_error(const CLI::App& app, const CLI::ParseError& failure) {
+  const CLI::App* parser = &app;
+  std::string typed = app.get_name();
+  while (parser->remaining().empty() && !parser->get_subcommands().empty()) {
+    parser = parser->get_subcommands().front();
+    typed += " " + parser->get_name();
+  }
+  return usage_error(*parser, typed, failure.what());
+}
+
 int run(int count, char** words) {
-  CLI::App app("Strew scatters trees, grass and rocks on terrain.", "strew");
+  CLI::App app("Strew scatters trees, grass and rocks on terrain. Start with 'strew init'.",
+               "strew");
   app.require_subcommand(0, 1);
   const CLI::Option* show_version =
       app.add_flag("--version")->description("Show the version and SIMD target");
@@ -92,8 +140,7 @@ int run(int count, char** words) {
   } catch (const CLI::Success& help) {
     return app.exit(help);
   } catch (const CLI::ParseError& failure) {
-    const std::string command = chosen() == commands().end() ? "" : chosen()->first + " ";
-    throw Error(ErrorKind::usage, "", failure.what(), "see 'strew " + command + "--help'");
+    throw usage_error(app, failure);
   }
 
   const char* target = simd_target();

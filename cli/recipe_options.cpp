@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <limits>
+#include <system_error>
 #include <utility>
 
 #include "console.hpp"
@@ -26,9 +27,10 @@ Recipe default_recipe(const Arguments& arguments, const fs::path& heightmap) {
 
 Recipe written_recipe(const Arguments& arguments, const fs::path& path) {
   refuse_terrain_options(arguments, to_text(path));
-  if (is_layout_path(path)) {
+  std::error_code ignored;
+  if (is_layout_path(path) || fs::is_directory(path, ignored)) {
     throw Error(ErrorKind::usage, to_text(path), "it is neither a recipe nor a heightmap",
-                "name one of those first, and an output after -o");
+                "name one of those first, before any layout or world; an output follows -o");
   }
   Warnings warnings;
   Recipe recipe = load_recipe(path, {arguments.has("--allow-outside-files")}, warnings);

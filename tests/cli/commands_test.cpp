@@ -179,6 +179,16 @@ TEST_F(Cli, BadUsageIsStatus2) {
                     "\"density\"?\n"));
 }
 
+TEST_F(Cli, AMistypedWordIsNamedWithTheNearest) {
+  EXPECT_TRUE(fails({"scater", "r.json"}, 2, R"(no command "scater"; did you mean "scatter"?)"));
+  EXPECT_TRUE(fails({"bake", "wnd"}, 2, R"(no command "wnd"; did you mean "wind"?)"));
+  EXPECT_TRUE(fails({"bake"}, 2, "see 'strew bake --help'"));
+  EXPECT_TRUE(fails({"help", "build"}, 2, "see 'strew --help'"));
+  EXPECT_TRUE(fails({"scatter", "r.json", "--ouput=a.csv"}, 2, R"(did you mean "--output"?)"));
+  EXPECT_TRUE(fails({"scatter", "r.json", "--xyzzy"}, 2, "see 'strew scatter --help'"));
+  EXPECT_TRUE(fails({"check", "."}, 2, "neither a recipe nor a heightmap"));
+}
+
 TEST_F(Cli, AnUnreadableInputIsStatus3) {
   output({"scatter", "r.json", "-o", "a.strew"});
   folder_.write("cut.strew", test::read_text(folder_ / "a.strew").substr(0, 999));

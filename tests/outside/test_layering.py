@@ -61,4 +61,4 @@ def test_the_umbrella_header_has_every_other():
 def test_the_command_line_is_a_client_of_the_public_headers():
     assert {
         str(header) for _, header in includes("cli") if (ROOT / "src" / header).exists()
-    } == {"core/from_chars.hpp", "core/platform.hpp", "io/text/json_writer.hpp"}
+    } == {"core/from_chars.hpp", "core/platform.hpp", "core/suggest.hpp", "io/text/json_writer.hpp"}
