@@ -318,6 +318,17 @@ TEST_F(PlantFiles, ARecipeWarnsOfABakedAssetThatDoesNotAskForWind) {
   expect_message({"scatter", "wood.json", "-o", "wood.glb"}, 0, {"assets[0]", R"("wind": true)"});
 }
 
+TEST_F(PlantFiles, ARecipeReplacesAnEarlierBakeWithoutAWarning) {
+  bake("tree.glb");
+  write_image(folder_ / "flat.png", {2, 2, 1, {0, 0, 0, 0}}, {SampleType::u16});
+  folder_.write("wood.json", R"({
+    "terrain": {"heightmap": "flat.png", "size": [20, 20], "height_range": [0, 1]},
+    "layers": [{"name": "trees", "count": 2, "assets": [{"mesh": "out.glb", "wind": true}]}]})");
+  const test::CliResult result = run({"scatter", "wood.json", "-o", "wood.glb"});
+  EXPECT_EQ(result.status, 0);
+  EXPECT_EQ(result.err.find("assets[0].wind"), std::string::npos) << result.err;
+}
+
 TEST_F(PlantFiles, ARecipeWarnsOfWindOnWhatHasNoLeaves) {
   write_image(folder_ / "flat.png", {2, 2, 1, {0, 0, 0, 0}}, {SampleType::u16});
   folder_.write("wood.json", R"({

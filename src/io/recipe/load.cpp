@@ -139,6 +139,12 @@ class FileLoader {
         baked = std::make_shared<const Model>(
             bake::with_wind(fit_model(*model_of(asset), asset.unit_scale, asset.rebase), own));
       });
+      // What an earlier bake wrote is there to be replaced.
+      if (asset.model && gltf::has_baked_wind(*asset.model)) {
+        std::erase_if(own, [](const Message& one) {
+          return one.problem.ends_with("the wind data replaces");
+        });
+      }
       for (const Message& warning : own) {
         warnings_.push_back({place_of(recipe_, path + ".wind"), warning.problem, warning.fix});
       }
