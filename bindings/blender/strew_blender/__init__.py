@@ -37,18 +37,22 @@ class ImportStrew(bpy.types.Operator, ImportHelper):  # type: ignore[misc]
             description="Apply cull distances and levels of detail from the scene's camera"),
         "sway": bpy.props.FloatProperty(
             name="Sway", min=0, max=90, description="Degrees by which plants with wind rock"),
+        "ground_only": bpy.props.BoolProperty(
+            name="Ground Only", options={"SKIP_SAVE"},
+            description="Take only the ground of a .glb written with --terrain, as for a world"),
     }
 
     def execute(self, context: Any) -> set[str]:
         camera = context.scene.camera if self.use_camera else None
         try:
-            summary = import_layout(self.filepath, self.import_name, camera, self.sway)
+            summary = import_layout(self.filepath, self.import_name, camera, self.sway,
+                                    self.ground_only)
         except StrewError as error:
             self.report({"ERROR"}, str(error))
             return {"CANCELLED"}
         if self.use_camera and camera is None:
             summary.warnings.append("the scene has no camera, so nothing is culled")
-        self.report({"INFO"}, str(summary))
+        self.report({"INFO"}, "The ground is up to date" if self.ground_only else str(summary))
         for warning in summary.warnings:
             self.report({"WARNING"}, warning)
         return {"FINISHED"}

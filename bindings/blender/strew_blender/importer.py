@@ -26,11 +26,12 @@ _NEVER = 1e30  # Metres.
 
 
 def import_layout(path: str | os.PathLike[str], name: str = "", camera: Any = None,
-                  sway: float = 0) -> reader.Summary:
+                  sway: float = 0, ground_only: bool = False) -> reader.Summary:
     """Imports a layout or a world into the current scene, or updates the import of that name.
 
     With a `camera`, which may be any object, cull distances and levels of detail apply from it.
     Plants with wind rock by `sway` degrees.
+    A .glb written with --terrain brings its ground, and with `ground_only` nothing else.
     All is read before anything changes, so a StrewError for a damaged file leaves the scene alone.
     """
     source = reader.open_source(path)
@@ -41,6 +42,14 @@ def import_layout(path: str | os.PathLike[str], name: str = "", camera: Any = No
     record = scene.get("strew", {}).get(reader.digest(name), {})
     earlier = record.get("cells", {})
     present = set(scene.objects)
+    models = reader.Models(source.models_path)
+    ground = models.ground() if source.may_have_ground else b""
+    if ground_only:
+        if not ground:
+            raise StrewError(path, "it holds no ground",
+                             "write a .glb with strew scatter --terrain")
+        _Import(scene, name, present).set_ground(ground)
+        return reader.Summary()
 
     def is_current(cell: reader.Cell) -> bool:
         entry = earlier.get(cell.name)
@@ -50,13 +59,14 @@ def import_layout(path: str | os.PathLike[str], name: str = "", camera: Any = No
     changed = {cell: cell.read() for cell in source.cells if not is_current(cell)}
     gone = set(earlier.keys()) - {cell.name for cell in source.cells}
     summary = reader.Summary(len(changed), len(source.cells) - len(changed), len(gone))
-    models = reader.Models(source.models_path)
     ours = set(record.get("collections", {}).values())
     looks = {asset: _own_prototype(asset, ours, summary) or models.levels(asset)
              for asset in source.assets}
 
     placed = _Import(scene, name, present)
     placed.set_assets(looks, camera, sway)
+    if ground:
+        placed.set_ground(ground)
     for cell, content in changed.items():
         placed.set_cell(cell, content)
         summary.instances += sum(one.count for clusters in content.values() for one in clusters)
@@ -86,8 +96,8 @@ def _key(asset: reader.Asset) -> str:
     return reader.digest(asset.layer, asset.name)
 
 
-def _import_model(model: reader.Model, name: str) -> Any:
-    """An object that is in no scene."""
+def _import_glb(glb: bytes) -> list[Any]:
+    """Objects that are in no scene."""
     if "bool" not in vars(numpy):  # Blender 3.4's glTF importer needs it; NumPy 1.24 dropped it.
         setattr(numpy, "bool", bool)
     layer = bpy.context.view_layer
@@ -95,18 +105,24 @@ def _import_model(model: reader.Model, name: str) -> Any:
     selected, active = list(layer.objects.selected), layer.objects.active
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder) / "model.glb"
-        file.write_bytes(model.glb)
+        file.write_bytes(glb)
         bpy.ops.import_scene.gltf(filepath=str(file))
-    made, = set(bpy.data.objects) - before
-    made.select_set(False)
-    for collection in made.users_collection:
-        collection.objects.unlink(made)
-    made.name = made.data.name = reader.printable(name)
-    for material in set(made.data.materials) - {None}:
-        add_tint(material)
+    made = [one for one in bpy.data.objects if one not in before]
+    for one in made:
+        one.select_set(False)
+        for collection in one.users_collection:
+            collection.objects.unlink(one)
     for chosen in selected:
         chosen.select_set(True)
     layer.objects.active = active
+    return made
+
+
+def _import_model(model: reader.Model, name: str) -> Any:
+    made, = _import_glb(model.glb)
+    made.name = made.data.name = reader.printable(name)
+    for material in set(made.data.materials) - {None}:
+        add_tint(material)
     return made
 
 
@@ -155,6 +171,20 @@ class _Import:
             for key in set(table.keys()) - wanted:
                 del table[key]
 
+    def set_ground(self, glb: bytes) -> None:
+        entry, stamp = _table(self._record, "ground"), reader.digest(glb)
+        earlier = list(_table(entry, "objects").values())
+        if entry.get("stamp") == stamp and self._present.issuperset(earlier):
+            return
+        pieces = _import_glb(glb)
+        for piece in earlier:
+            _remove(piece)
+        collection = self._collection("ground", "ground", self._root())
+        for piece in pieces:
+            collection.objects.link(piece)
+        entry["objects"] = {str(index): piece for index, piece in enumerate(pieces)}
+        entry["stamp"] = stamp
+
     def set_cell(self, cell: reader.Cell,
                  content: dict[reader.Asset, list[reader.Cluster]]) -> None:
         entry = _table(_table(self._record, "cells"), cell.name)
@@ -187,9 +217,11 @@ class _Import:
             _remove(points)
         del self._record["cells"][name]
 
+    def _root(self) -> Any:
+        return self._collection("root", self._name, self._scene.collection)
+
     def _layer(self, name: str) -> Any:
-        root = self._collection("root", self._name, self._scene.collection)
-        return self._collection(reader.digest(name), name, root)
+        return self._collection(reader.digest(name), name, self._root())
 
     def _collection(self, key: str, name: str, parent: Any) -> Any:
         collections = _table(self._record, "collections")

@@ -50,6 +50,20 @@ class _Excerpt:
             self._copied[table, index] = self._add(table, item)
         return self._copied[table, index]
 
+    def glb(self, nodes: list[dict[str, Any]]) -> bytes:
+        """What was copied, with `nodes` as its scene."""
+        tables = dict(self.tables)
+        used = json.dumps(tables)
+        for key in "extensionsUsed", "extensionsRequired":
+            if names := [name for name in self._file.document.get(key, ()) if f'"{name}"' in used]:
+                tables[key] = names
+        text = json.dumps({"asset": {"version": "2.0"}, "scene": 0,
+                           "scenes": [{"nodes": list(range(len(nodes)))}], "nodes": nodes,
+                           "buffers": [{"byteLength": len(self.buffer)}], **tables}).encode()
+        text += b" " * (-len(text) % 4)
+        rest = text + struct.pack("<I4s", len(self.buffer), b"BIN") + self.buffer
+        return HEADER.pack(b"glTF", 2, HEADER.size + len(rest), len(text), b"JSON") + rest
+
     def _add(self, table: str, item: Any) -> int:
         self.tables.setdefault(table, []).append(item)
         return len(self.tables[table]) - 1
@@ -93,6 +107,15 @@ class Models:
                 for row, column, level, mesh in ours.get("lod_meshes", ())
                 if (row, column) == place and level < len(asset.lods)]
 
+    def ground(self) -> bytes:
+        """A GLB of the terrain and surfaces that --terrain wrote, or nothing."""
+        with reading(self._path):
+            excerpt = _Excerpt(self._file)
+            nodes = [{**node, "mesh": excerpt.copy("meshes", node["mesh"])}
+                     for node in self._file.document.get("nodes", ())
+                     if node.get("extras", {}).get("terrain")]
+            return excerpt.glb(nodes) if nodes else b""
+
     def _lacks(self, problem: str) -> StrewError:
         return StrewError(self._path, problem, "build the world again"
                           if self._path.name == "assets.glb" else "run strew scatter with --assets")
@@ -108,16 +131,7 @@ class Models:
         excerpt.copy("meshes", mesh)
         tables = excerpt.tables
         tables["meshes"][0]["name"] = "model"
-        used = json.dumps(tables)
-        for key in "extensionsUsed", "extensionsRequired":
-            if names := [name for name in self._file.document.get(key, ()) if f'"{name}"' in used]:
-                tables[key] = names
-        text = json.dumps({"asset": {"version": "2.0"}, "scene": 0, "scenes": [{"nodes": [0]}],
-                           "nodes": [{"name": "model", "mesh": 0}],
-                           "buffers": [{"byteLength": len(excerpt.buffer)}], **tables}).encode()
-        text += b" " * (-len(text) % 4)
-        rest = text + struct.pack("<I4s", len(excerpt.buffer), b"BIN") + excerpt.buffer
-        glb = HEADER.pack(b"glTF", 2, HEADER.size + len(rest), len(text), b"JSON") + rest
+        glb = excerpt.glb([{"name": "model", "mesh": 0}])
         boxes = [tables["accessors"][primitive["attributes"]["POSITION"]]
                  for primitive in tables["meshes"][0]["primitives"]]
         diagonal = math.dist([min(box["min"][axis] for box in boxes) for axis in range(3)],

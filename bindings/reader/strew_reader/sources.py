@@ -39,6 +39,7 @@ class Source:
     attributes: list[Attribute]
     cells: list[Cell]
     models_path: Path
+    may_have_ground: bool = False  # With the models.
 
 
 @dataclass
@@ -86,7 +87,7 @@ def _open_layout(path: Path) -> Source:
                   frozenset(one.asset.layer for one in own), own.copy)
              for (x, z), own in sorted(places.items())]
     models = path if data.startswith(b"glTF") else path.with_suffix(".assets.glb")
-    return Source(path.stem, layout.assets, layout.attributes, cells, models)
+    return Source(path.stem, layout.assets, layout.attributes, cells, models, models == path)
 
 
 def _read_cell(path: Path, expected: str, assets: list[Asset]) -> list[Cluster]:

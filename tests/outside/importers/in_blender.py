@@ -5,6 +5,7 @@ import bpy
 import lopsided
 import numpy as np
 import pytest
+from mathutils import Vector
 from mathutils.bvhtree import BVHTree
 from PIL import Image
 
@@ -48,6 +49,10 @@ def link(name, data=None):
     return made
 
 
+def ground_pieces():
+    return [one for one in bpy.context.scene.objects if one.users_collection[0].name == "ground"]
+
+
 def test_a_million_instances_are_those_of_the_csv(tmp_path):
     recipe = lopsided.write_recipe(tmp_path, layers=[
         {"name": "flags", "assets": ["flag.gltf"], "grid_size": 0.5, "tilt": 20, "sink": False,
@@ -66,7 +71,7 @@ def test_gives_the_instances_ids_and_attributes_of_the_csv(add_on, tmp_path, mak
     add_on.import_layout(path)
     assert_scene_holds(rows)
     found = {}
-    for points in bpy.context.scene.objects:
+    for points in set(bpy.context.scene.objects) - set(ground_pieces()):
         flags = points.name.endswith(" flag")
         assert (points.visible_shadow, points["strew_collision"]) == (not flags, flags)
         columns = {name: one.data for name, one in points.data.attributes.items()}
@@ -121,6 +126,36 @@ def test_nothing_is_mirrored_or_turned_against_a_displaced_grid(add_on, tmp_path
     assert bpy.context.object == ground and bpy.context.selected_objects == [ground]
     vertices = [vertex.co[:] for vertex in bpy.data.objects["flag_LOD0 (Strew)"].data.vertices]
     lopsided.assert_flags_fit(instances(is_flag), vertices, clearance, [0.5, -0.866, 0], False)
+
+
+def test_a_glb_brings_the_ground_that_its_instances_stand_on(add_on, tmp_path):
+    path, rows = lopsided.scatter_glb(tmp_path)
+    add_on.import_layout(path)
+    ground, = ground_pieces()
+    bpy.context.view_layer.update()
+    for x, y, z in lopsided.numbers(rows, "x y z")[::10]:
+        start = ground.matrix_world.inverted() @ Vector((x, -z, 700))
+        hit = ground.matrix_world @ ground.ray_cast(start, (0, 0, -1))[1]
+        assert abs(hit.z - y) < 0.01
+    add_on.import_layout(path)
+    assert ground_pieces() == [ground]
+    width = ground.dimensions.x
+    lopsided.scatter_glb(tmp_path, options=["--terrain", "--region", "0,0,256,256"])
+    add_on.import_layout(path)
+    bpy.context.view_layer.update()
+    assert [one.dimensions.x < 0.6 * width for one in ground_pieces()] == [True]
+
+
+def test_a_world_takes_its_ground_from_a_glb(add_on, tmp_path):
+    world, rows = lopsided.build_glb(tmp_path)
+    path, _ = lopsided.scatter_glb(tmp_path)
+    add_on.import_layout(world)
+    bpy.ops.import_scene.strew(filepath=str(path), import_name="world", ground_only=True)
+    assert add_on.import_layout(world).written == 0
+    assert len(ground_pieces()) == 1
+    assert_scene_holds(rows)
+    with pytest.raises(add_on.StrewError, match="--terrain"):
+        add_on.import_layout(world, ground_only=True)
 
 
 def test_a_camera_picks_levels_and_culls(add_on, tmp_path):
