@@ -173,7 +173,7 @@ void bad_values_are_errors(const World* world) {
     REFUSED(strew_bake_brush("never.png", &brush), "radius");
   }
   const strew_brush_options huge = {.size = sizeof huge, .brush_size = INT32_MAX};
-  REFUSED(strew_bake_brush("never.png", &huge), "texels");
+  REFUSED(strew_bake_brush("never.png", &huge), "brush_size");
   const strew_build_options cells = {.size = sizeof cells, .cell_size = -1};
   REFUSED(strew_build_world(world->scene, "never", &cells, NULL, NULL), "cell");
 }
