@@ -62,6 +62,18 @@ class Commands : public testing::Test {
 
 std::size_t lines_in(const std::string& text) { return std::count(text.begin(), text.end(), '\n'); }
 
+TEST_F(Commands, ALayerThatOnlyALockKeepsCanBeScatteredByName) {
+  out("lock --region 0,0,20,20");
+  const std::size_t locked = lines_in(out("select --region 0,0,20,20"));
+  folder_.write("wood.json", R"({
+    "terrain": {"heightmap": "flat.png", "size": [60, 60], "height_range": [0, 10]},
+    "layers": [{"name": "rocks", "density": 0.1}]})");
+  out("scatter -o out.csv --layer trees");
+  EXPECT_GT(locked, 10);
+  EXPECT_EQ(lines_in(read_text(folder_ / "out.csv")), locked + 1);
+  EXPECT_TRUE(has(run("scatter -o out.csv --layer tres").err, "did you mean \"trees\""));
+}
+
 TEST_F(Commands, EachIsOneLineAndUndoRestoresTheBytes) {
   write_image(folder_ / "stamp.png", {2, 2, 1, {0, 1, 1, 1}});
   const std::string id = out("select --nearest 10,10");

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
 #include <set>
 #include <tuple>
@@ -15,6 +16,7 @@
 #include "recipe/key_limits.hpp"
 #include "recipe/layer_names.hpp"
 #include "recipe/validate.hpp"
+#include "scene/edit_routing.hpp"
 #include "strew/bake/wind.hpp"
 #include "strew/io/edits.hpp"
 #include "strew/io/models.hpp"
@@ -238,8 +240,18 @@ Recipe load_recipe_text(std::string_view text, const Path& folder, const LoadOpt
 
 void check_layer_names(const Recipe& recipe, const std::vector<std::string>& names,
                        const std::string& place) {
+  const auto is_listed = [&](const std::string& name) {
+    return std::any_of(recipe.layers.begin(), recipe.layers.end(),
+                       [&](const Layer& layer) { return layer.name == name; });
+  };
+  if (std::all_of(names.begin(), names.end(), is_listed)) {
+    return;
+  }
+  // A lock keeps a layer that the recipe has lost.
+  Recipe restored = recipe;
+  restore_held_parts(restored);
   for (const std::string& name : names) {
-    index_of_layer(recipe.layers, name, place);
+    index_of_layer(restored.layers, name, place);
   }
 }
 
