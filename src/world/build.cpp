@@ -171,6 +171,15 @@ BuildReport build_world(const Scene& scene, const fs::path& folder, const BuildO
   World& world = report.world;
 
   Folder held(folder, options.shard, options.ignore_cache);
+  if (const World& earlier = held.earlier();
+      !earlier.assets.empty() &&
+      (earlier.format != world.format || earlier.cell_size != world.cell_size)) {
+    report.warnings.push_back(
+        {path_text(folder),
+         fmt::format("its {} m .{} cells are replaced by {} m .{} ones", earlier.cell_size,
+                     earlier.format, world.cell_size, world.format),
+         "to keep them, give --cell and --format to every build"});
+  }
   RasterHashes rasters(compiled.extent, options, held.cache());
   const InputHashes inputs(compiled, layers, options, rasters);
   Writers writers(world.info, options.format, held);

@@ -20,7 +20,7 @@ ENVIRONMENT = {
 }
 
 # Commands that build or install Strew have tests of their own.
-RUNS_STREW = re.compile(r"(strew|cp|sed|python3 -m strew\S*) ")
+RUNS_STREW = re.compile(r"(strew|cp|mkdir|sed|python3 -m strew\S*) ")
 NEEDS_ANOTHER_MACHINE = "--scheduler"
 # What a page takes to be there already.
 BEFORE = {
@@ -90,7 +90,9 @@ def page_name(page):
 @pytest.fixture(name="project")
 def fixture_project(tmp_path):
     write_project(tmp_path)
-    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    for folder in ("examples", "bindings"):
+        shutil.copytree(ROOT / folder, tmp_path / folder)
+    shutil.copy(ROOT / "examples/clearing/hills.pgm", tmp_path)
     return tmp_path
 
 
