@@ -23,7 +23,7 @@ INCLUDE_FOLDERS = ("include", "src", "cli", "tests")
 TIDY_FLAGS = ("-Wno-unknown-warning-option", "-DHWY_COMPILE_ONLY_STATIC",
               "-fdelayed-template-parsing")
 # For sources that another CMake project builds, whose flags clang-tidy has to guess.
-GUESSED_FLAGS = ("-std=c++20", *(f"-I{ROOT / folder}" for folder in INCLUDE_FOLDERS))
+GUESSED_FLAGS = tuple(f"-I{ROOT / folder}" for folder in INCLUDE_FOLDERS)
 
 
 def output_of(*command: str) -> str:
@@ -66,7 +66,8 @@ def tidy(sources: list[str]) -> bool:
         stamp = PASSED / fingerprint(source, checks + flags.get(str(source), ""))
         if stamp.exists():
             return True
-        extra = TIDY_FLAGS + (() if str(source) in flags else GUESSED_FLAGS)
+        standard = "-std=c99" if source.suffix == ".c" else "-std=c++20"
+        extra = TIDY_FLAGS + (() if str(source) in flags else (standard, *GUESSED_FLAGS))
         result = subprocess.run(
             ["clang-tidy", "-p", "build", "--quiet", "--checks=clang-diagnostic-*",
              *(f"--extra-arg={flag}" for flag in extra), name], capture_output=True, text=True)
