@@ -146,7 +146,7 @@ void check_build_options(const BuildOptions& options) {
                 fmt::format("give 1 to {} metres", kLargestCell));
   }
   const std::string name = cell_stem(0, 0) + "." + options.format;
-  if (!is_world_file_name(name) || !is_layout_path(name)) {
+  if (!is_world_file_name(name) || !is_layout_path(resolve_path({}, name))) {
     throw Error(ErrorKind::usage, "--format", excerpt(options.format) + " names no layout format",
                 "give the extension of one, such as glb, gltf, strew, csv, usda or tscn");
   }
