@@ -146,7 +146,9 @@ def portable() -> None:
 PROOFS: dict[str, Callable[[], None]] = {
     **{f"{compiler}-{kind.lower()}": functools.partial(
         golden, f"{compiler}-{kind.lower()}",
-        [*options, f"-DCMAKE_BUILD_TYPE={kind}", "-DCMAKE_CXX_FLAGS_DEBUG=-O0"])
+        [*options, f"-DCMAKE_BUILD_TYPE={kind}", "-DCMAKE_CXX_FLAGS_DEBUG=-O0"],
+        # Unoptimised, each narrow target takes minutes.
+        OWN_TARGETS if kind == "Release" else ())
        for compiler, options in (("gcc", GCC), ("clang", CLANG)) for kind in ("Debug", "Release")},
     "aarch64": aarch64,
     "asan": address_sanitizer,
