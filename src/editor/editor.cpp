@@ -293,6 +293,9 @@ Changes Editor::lock(const Region& region, const std::vector<std::string>& layer
 
 Changes Editor::unlock(const std::optional<Region>& region,
                        const std::vector<std::string>& layers) {
+  if (region) {
+    check_region(*region);
+  }
   Unlock unlock{region};
   bool locked = false;
   for (const std::string& layer : state_->chosen(layers)) {
