@@ -30,3 +30,15 @@ set(common <algorithm> <array> <cmath> <functional> <map> <memory> <mutex> <opti
            <stdexcept> <string> <variant> <vector> <fmt/format.h>)
 target_precompile_headers(strew_scatter PRIVATE ${common})
 target_precompile_headers(golden PRIVATE ${common} <random> <gtest/gtest.h>)
+
+# After a precompiled header, GCC 12's intrinsics take an unoptimised build for an optimised one.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_BUILD_TYPE STREQUAL "Debug")
+  get_target_property(sources strew_scatter SOURCES)
+  foreach(source IN LISTS sources)
+    file(STRINGS ${source} kernel REGEX "hwy/foreach_target.h")
+    if(kernel)
+      set_source_files_properties(${source} TARGET_DIRECTORY strew_scatter
+                                  PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+    endif()
+  endforeach()
+endif()
