@@ -98,8 +98,9 @@ Error usage_error(const CLI::App& parser, const std::string& typed, const std::s
     return {ErrorKind::usage, typed, "there is no command \"" + left.front() + "\"",
             left.front() == "help" ? help : suggest_name(left.front(), choices)};
   }
-  const auto unknown = std::ranges::find_if(
-      left, [](const std::string& word) { return word.starts_with("--") && word != "--"; });
+  const auto unknown = std::find_if(left.begin(), left.end(), [](const std::string& word) {
+    return word.starts_with("--") && word != "--";
+  });
   if (unknown == left.end()) {
     return {ErrorKind::usage, "", failure, help};
   }

@@ -21,6 +21,8 @@ JOBS = os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL", str(os.cpu_count()))
 ARM_TARGETS = ("scalar", "neon")
 OWN_TARGETS = ARM_TARGETS if platform.machine() == "aarch64" else ("scalar", "sse4", "avx2",
                                                                    "avx512")
+# Unoptimised, each target takes minutes.
+DEBUG_TARGETS = ("avx2",) if "avx2" in OWN_TARGETS else ("neon",)
 ARM_PACKAGES = ("libfmt-dev", "libfmt9", "libhwy-dev", "libhwy1", "libtbb-dev", "libtbb12",
                 "libtbbmalloc2", "libtbbbind-2-5")
 # The areas of tests/ that reach every use of threads.
@@ -147,8 +149,7 @@ PROOFS: dict[str, Callable[[], None]] = {
     **{f"{compiler}-{kind.lower()}": functools.partial(
         golden, f"{compiler}-{kind.lower()}",
         [*options, f"-DCMAKE_BUILD_TYPE={kind}", "-DCMAKE_CXX_FLAGS_DEBUG=-O0"],
-        # Unoptimised, each narrow target takes minutes.
-        OWN_TARGETS if kind == "Release" else ())
+        OWN_TARGETS if kind == "Release" else DEBUG_TARGETS)
        for compiler, options in (("gcc", GCC), ("clang", CLANG)) for kind in ("Debug", "Release")},
     "aarch64": aarch64,
     "asan": address_sanitizer,
