@@ -1,12 +1,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <limits>
 #include <map>
 #include <optional>
 
+#include "core/from_chars.hpp"
 #include "io/layout/csv.hpp"
 #include "io/text/table.hpp"
 #include "io/text/text.hpp"
@@ -68,7 +68,7 @@ std::optional<Number> parse_cell(std::string_view cell) {
     cell = with_point;
   }
   Number exact = 0;
-  const auto [end, failure] = std::from_chars(cell.data(), cell.data() + cell.size(), exact);
+  const auto [end, failure] = number_from_chars(cell.data(), cell.data() + cell.size(), exact);
   const std::optional<double> number =
       failure == std::errc() && end == cell.data() + cell.size() ? exact : parse_number(cell);
   return number && std::abs(*number) <= std::numeric_limits<Number>::max()
