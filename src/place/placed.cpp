@@ -62,6 +62,8 @@ std::shared_ptr<PlacedCache::Entry> PlacedCache::entry_for(const Key& key) {
     if ((--old)->use_count() > 1) {
       continue;
     }
+    // use_count orders nothing, but letting go of a copy orders this after the last holder's reads.
+    std::shared_ptr<Entry>(*old).reset();
     Entry& entry = **old;
     auto node = by_key_.extract(entry.key);
     if (!allocated_ && bytes_ - entry.bytes > max_bytes_ + max_bytes_ / 8) {
