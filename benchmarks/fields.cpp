@@ -4,7 +4,7 @@
 #include <cmath>
 #include <string_view>
 
-#include "core/hash.hpp"
+#include "base/hash.hpp"
 #include "strew/scatter.hpp"
 #include "timing.hpp"
 

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "core/pages.hpp"
+#include "base/pages.hpp"
 #include "strew/scatter.hpp"
 #include "timing.hpp"
 

@@ -6,7 +6,7 @@
 #include <filesystem>
 #include <random>
 
-#include "core/hash.hpp"
+#include "base/hash.hpp"
 #include "strew/editor.hpp"
 #include "strew/io/edits.hpp"
 #include "strew/io/text_file.hpp"

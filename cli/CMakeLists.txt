@@ -1,13 +1,12 @@
 find_package(CLI11 REQUIRED)
 
-strew_sources(sources ${CMAKE_CURRENT_SOURCE_DIR})
-add_executable(strew_cli ${sources})
+add_executable(strew_cli)
+strew_add_sources(strew_cli ${CMAKE_CURRENT_SOURCE_DIR} .)
 add_executable(strew::cli ALIAS strew_cli)
 set_target_properties(strew_cli PROPERTIES OUTPUT_NAME strew)
 strew_configure(strew_cli)
-strew_optimise_lightly(strew_cli)
-# Of src/ it may use only the JSON writer, core/from_chars.hpp, platform.hpp and suggest.hpp.
-target_include_directories(strew_cli PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src)
+# Of src/ it may use only the JSON writer, base/from_chars.hpp, platform.hpp and suggest.hpp.
+target_include_directories(strew_cli PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(strew_cli PRIVATE strew::strew CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 if(MINGW)
   target_sources(strew_cli PRIVATE strew.rc)

@@ -8,7 +8,7 @@
 #include <cmath>
 #include <utility>
 
-#include "core/from_chars.hpp"
+#include "base/from_chars.hpp"
 #include "strew/error.hpp"
 
 namespace strew::cli {

@@ -6,7 +6,7 @@
 #include <csignal>
 #include <utility>
 
-#include "core/platform.hpp"
+#include "base/platform.hpp"
 
 namespace strew::cli {
 namespace {

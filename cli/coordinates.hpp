@@ -6,7 +6,7 @@
 
 #include "command.hpp"
 #include "io/text/json_writer.hpp"
-#include "strew/space.hpp"
+#include "strew/geometry.hpp"
 
 namespace strew::cli {
 

@@ -12,9 +12,9 @@
 #include <string_view>
 #include <vector>
 
+#include "base/suggest.hpp"
 #include "command.hpp"
 #include "console.hpp"
-#include "core/suggest.hpp"
 #include "strew/scatter.hpp"
 
 namespace strew::cli {

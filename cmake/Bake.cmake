@@ -2,7 +2,7 @@
 
 find_package(Eigen3 REQUIRED)
 
-strew_library(bake bake)
+strew_library(bake bake HOT bake/plant bake/trails)
 target_link_libraries(strew_bake
   PUBLIC strew::scatter
   PRIVATE $<BUILD_INTERFACE:Eigen3::Eigen> fmt::fmt hwy::hwy TBB::tbb)

@@ -1,16 +1,14 @@
 # strew::c: the C API, as a shared library that exports nothing else.
 
-strew_sources(sources ${PROJECT_SOURCE_DIR}/src/c)
-add_library(strew_c SHARED ${sources})
+add_library(strew_c SHARED)
+strew_add_sources(strew_c ${PROJECT_SOURCE_DIR}/src c)
 add_library(strew::c ALIAS strew_c)
 strew_configure(strew_c)
 # Its users need no C++.
 set_target_properties(strew_c PROPERTIES
   OUTPUT_NAME strew PDB_NAME strew_c SOVERSION 1
   DEFINE_SYMBOL STREW_BUILDING_C INTERFACE_COMPILE_FEATURES "")
-target_include_directories(strew_c
-  PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
-  PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_include_directories(strew_c PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_libraries(strew_c PRIVATE strew::strew fmt::fmt nlohmann_json::nlohmann_json)
 
 # Hidden visibility alone would let the standard library's templates out. A DLL exports only what

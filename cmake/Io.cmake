@@ -8,7 +8,7 @@ if(missing)
                       "or pass -DSTREW_BUILD_IO=OFF for strew::scatter alone.")
 endif()
 
-strew_library(io io world)
+strew_library(io io world HOT io/raster io/raster/formats io/layout)
 # Users of an installed Strew need none of the libraries that are only headers.
 target_link_libraries(strew_io
   PUBLIC strew::scatter strew::bake
@@ -19,8 +19,7 @@ target_link_libraries(strew_io
 if(VCPKG_TOOLCHAIN)
   find_package(Stb REQUIRED)
   target_include_directories(strew_io SYSTEM PRIVATE ${Stb_INCLUDE_DIR})
-  set_source_files_properties(${PROJECT_SOURCE_DIR}/src/io/raster/formats/stb.cpp PROPERTIES
-                              COMPILE_DEFINITIONS "STB_IMAGE_IMPLEMENTATION;STB_IMAGE_STATIC")
+  target_compile_definitions(strew_io PRIVATE STB_IMAGE_IMPLEMENTATION STB_IMAGE_STATIC)
 endif()
 
 include(${CMAKE_CURRENT_LIST_DIR}/Viewer.cmake)

@@ -6,8 +6,10 @@ find_package(TBB REQUIRED)
 # Only a standard library that cannot read floats, such as Apple's, needs this.
 find_package(FastFloat QUIET)
 
-strew_library(scatter core recipe builtin ground pattern shape place surface field arrange cluster edit scene editor runtime audit)
+strew_library(scatter recipe builtin scene editor audit
+              HOT base math ground pattern shape place surface field arrange cluster edit runtime)
 target_link_libraries(strew_scatter PRIVATE fmt::fmt hwy::hwy TBB::tbb)
-# On one file, so that a new version recompiles no other.
-set_source_files_properties(${PROJECT_SOURCE_DIR}/src/core/version.cpp PROPERTIES
-                            COMPILE_DEFINITIONS STREW_VERSION="${PROJECT_VERSION}")
+# In a file of its own, so that a new version recompiles no other.
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/version.cpp CONTENT
+     "namespace strew { const char* version() { return \"${PROJECT_VERSION}\"; } }\n")
+target_sources(strew_scatter PRIVATE ${PROJECT_BINARY_DIR}/version.cpp)

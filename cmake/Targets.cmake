@@ -1,10 +1,36 @@
 # What every target of ours shares.
 
-# Sets `out` to the C++ sources under the given folders.
-function(strew_sources out)
-  list(TRANSFORM ARGN APPEND "/*.cpp" OUTPUT_VARIABLE patterns)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
-  set(${out} ${sources} PARENT_SCOPE)
+# Adds the C++ sources under `folders` of `root` to `target`, and `root` to its include path.
+# A folder's files compile as one unit, which parses and instantiates the standard library once
+# for all of them. A Highway kernel includes itself for each SIMD target, and so stands alone.
+# Kernels and the folders after HOT get the build type's optimisation, and the rest at most -O1.
+function(strew_add_sources target root)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "" HOT)
+  set(patterns ${arg_UNPARSED_ARGUMENTS} ${arg_HOT})
+  list(TRANSFORM patterns REPLACE "(.+)" "${root}/\\1/*.cpp")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${root} ${patterns})
+  list(REMOVE_DUPLICATES sources)
+  set(units "")
+  foreach(source IN LISTS sources)
+    get_filename_component(folder ${source} DIRECTORY)
+    file(STRINGS ${root}/${source} kernel REGEX "hwy/foreach_target.h" LIMIT_COUNT 1)
+    set(unit ${root}/${source})
+    if(STREW_UNITY AND NOT kernel)
+      string(MAKE_C_IDENTIFIER "${target}/${folder}" name)
+      set(unit ${PROJECT_BINARY_DIR}/units/${name}.cpp)
+      string(APPEND ${name} "#include \"${source}\"\n")
+      list(APPEND units ${name})
+    endif()
+    target_sources(${target} PRIVATE ${unit})
+    if(NOT MSVC AND NOT kernel AND NOT folder IN_LIST arg_HOT)
+      set_source_files_properties(${unit} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
+    endif()
+  endforeach()
+  list(REMOVE_DUPLICATES units)
+  foreach(name IN LISTS units)
+    file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/units/${name}.cpp CONTENT "${${name}}")
+  endforeach()
+  target_include_directories(${target} PRIVATE ${root})
 endfunction()
 
 # Results must not depend on the compiler, so it may never fuse a multiply and an add.
@@ -25,27 +51,18 @@ function(strew_configure target)
     target_compile_options(${target} PRIVATE
       -ffp-contract=off -fno-fast-math -fno-math-errno
       -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers
-      # GCC 12 raises these in its own standard library and intrinsics.
-      $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized>
+      # GCC 12 raises the first two in its own standard library and intrinsics, and the third
+      # because it takes the files of a unit for headers.
+      $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized -Wno-subobject-linkage>
       $<$<BOOL:${STREW_WARNINGS_AS_ERRORS}>:-Werror>)
   endif()
 endfunction()
 
-# Adds the library strew::<name> from folders of src/.
+# Adds the library strew::<name> from folders of src/, listed as for strew_add_sources.
 function(strew_library name)
-  list(TRANSFORM ARGN PREPEND "${PROJECT_SOURCE_DIR}/src/")
-  strew_sources(sources ${ARGN})
-  add_library(strew_${name} STATIC ${sources})
+  add_library(strew_${name} STATIC)
   add_library(strew::${name} ALIAS strew_${name})
+  strew_add_sources(strew_${name} ${PROJECT_SOURCE_DIR}/src ${ARGN})
   strew_configure(strew_${name})
-  target_include_directories(strew_${name}
-    PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
-    PRIVATE ${PROJECT_SOURCE_DIR}/src)
-endfunction()
-
-# For code that is never the bottleneck: it compiles in half the time.
-function(strew_optimise_lightly target)
-  if(NOT MSVC)
-    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
-  endif()
+  target_include_directories(strew_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 endfunction()

@@ -1,6 +1,6 @@
 # Each source file here is one program: examples/valley/make_valley.cpp is make_valley.
 
-strew_sources(sources ${CMAKE_CURRENT_SOURCE_DIR})
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 foreach(source IN LISTS sources)
   get_filename_component(name ${source} NAME_WE)
   add_executable(${name} ${source})

@@ -26,7 +26,7 @@ DEBUG_TARGETS = ("avx2",) if "avx2" in OWN_TARGETS else ("neon",)
 ARM_PACKAGES = ("libfmt-dev", "libfmt9", "libhwy-dev", "libhwy1", "libtbb-dev", "libtbb12",
                 "libtbbmalloc2", "libtbbbind-2-5")
 # The areas of tests/ that reach every use of threads.
-THREADED_AREAS = ("core", "place", "field", "edit", "audit", "runtime", "layout", "visuals",
+THREADED_AREAS = ("base", "place", "field", "edit", "audit", "runtime", "layout", "visuals",
                   "wind", "world")
 CLANG = ("-DCMAKE_C_COMPILER=clang", "-DCMAKE_CXX_COMPILER=clang++")
 GCC = ("-DCMAKE_C_COMPILER=gcc", "-DCMAKE_CXX_COMPILER=g++")
@@ -155,7 +155,7 @@ PROOFS: dict[str, Callable[[], None]] = {
        for compiler, options in (("gcc", GCC), ("clang", CLANG)) for kind in ("Debug", "Release")},
     "aarch64": aarch64,
     "asan": address_sanitizer,
-    "fuzz": lambda: run(sys.executable, "fuzz/run.py"),
+    "fuzz": lambda: run(sys.executable, "tests/fuzz/run.py"),
     "tsan": thread_sanitizer,
     "portable": portable,
 }

@@ -3,17 +3,18 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
-strew_sources(support_sources ${CMAKE_CURRENT_SOURCE_DIR}/support)
-add_library(strew_test_support STATIC ${support_sources})
+add_library(strew_test_support STATIC)
+strew_add_sources(strew_test_support ${CMAKE_CURRENT_SOURCE_DIR} support)
 strew_configure(strew_test_support)
-strew_optimise_lightly(strew_test_support)
 target_include_directories(strew_test_support
   PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(strew_test_support
   PUBLIC strew::strew fmt::fmt nlohmann_json::nlohmann_json GTest::gtest_main)
 # One file alone knows these paths, so that the others compile alike in every checkout.
-set_source_files_properties(support/paths.cpp PROPERTIES COMPILE_DEFINITIONS
-  "STREW_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";STREW_CLI=\"$<TARGET_FILE:strew_cli>\"")
+file(GENERATE OUTPUT paths.cpp CONTENT "
+extern const char kSourceFolder[] = \"${PROJECT_SOURCE_DIR}\";
+extern const char kCliPath[] = \"$<TARGET_FILE:strew_cli>\";\n")
+target_sources(strew_test_support PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/paths.cpp)
 
 file(GLOB tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.cpp)
 list(TRANSFORM tests REPLACE "/.*" "" OUTPUT_VARIABLE areas)
@@ -27,10 +28,9 @@ else()
   list(REMOVE_ITEM areas faults)
 endif()
 foreach(area IN LISTS areas)
-  strew_sources(sources ${CMAKE_CURRENT_SOURCE_DIR}/${area})
-  add_executable(strew_${area}_tests ${sources})
+  add_executable(strew_${area}_tests)
+  strew_add_sources(strew_${area}_tests ${CMAKE_CURRENT_SOURCE_DIR} ${area})
   strew_configure(strew_${area}_tests)
-  strew_optimise_lightly(strew_${area}_tests)
   target_link_libraries(strew_${area}_tests PRIVATE strew_test_support)
   add_dependencies(strew_${area}_tests strew_cli)
   gtest_discover_tests(strew_${area}_tests TEST_PREFIX ${area}. DISCOVERY_MODE PRE_TEST
@@ -57,3 +57,6 @@ strew_extract_doc_examples(strew_docs_tests ${CMAKE_CURRENT_SOURCE_DIR}/docs/exa
 
 add_subdirectory(c)
 add_subdirectory(compatibility)
+if(STREW_BUILD_FUZZERS)
+  add_subdirectory(fuzz)
+endif()

@@ -6,7 +6,7 @@
 #include "strew/io/overwriting.hpp"
 #include "texture_options.hpp"
 
-namespace strew::cli {
+namespace strew::cli::bake_brush_command {
 namespace {
 
 constexpr std::uint64_t kLargestBrush = 8192;
@@ -72,4 +72,4 @@ const Registration kBakeBrush(
      [](const Arguments& arguments) { return run_naming_options(run, arguments); }});
 
 }  // namespace
-}  // namespace strew::cli
+}  // namespace strew::cli::bake_brush_command

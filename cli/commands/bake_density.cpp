@@ -13,7 +13,7 @@
 #include "strew/io/overwriting.hpp"
 #include "strew/io/rasters.hpp"
 
-namespace strew::cli {
+namespace strew::cli::bake_density_command {
 namespace {
 
 DensityMapOptions options_from(const Arguments& arguments) {
@@ -104,4 +104,4 @@ const Registration registration(
      run});
 
 }  // namespace
-}  // namespace strew::cli
+}  // namespace strew::cli::bake_density_command

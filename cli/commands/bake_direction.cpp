@@ -12,7 +12,7 @@
 #include "strew/io/recipes.hpp"
 #include "texture_options.hpp"
 
-namespace strew::cli {
+namespace strew::cli::bake_direction_command {
 namespace {
 
 constexpr std::size_t kMostPathNumbers = 100000;
@@ -149,4 +149,4 @@ const Registration kBakeDirection(
      [](const Arguments& arguments) { return run_naming_options(run, arguments); }});
 
 }  // namespace
-}  // namespace strew::cli
+}  // namespace strew::cli::bake_direction_command

@@ -8,7 +8,7 @@
 #include "strew/io/overwriting.hpp"
 #include "texture_options.hpp"
 
-namespace strew::cli {
+namespace strew::cli::bake_light_command {
 namespace {
 
 // Images by what their names have after the output's stem.
@@ -157,4 +157,4 @@ const Registration kBakeLight(
      [](const Arguments& arguments) { return run_naming_options(run, arguments); }});
 
 }  // namespace
-}  // namespace strew::cli
+}  // namespace strew::cli::bake_light_command

@@ -14,7 +14,7 @@
 #include "strew/io/overwriting.hpp"
 #include "strew/io/rasters.hpp"
 
-namespace strew::cli {
+namespace strew::cli::bake_mask_command {
 namespace {
 
 struct Survey {
@@ -141,4 +141,4 @@ const Registration registration(
      run});
 
 }  // namespace
-}  // namespace strew::cli
+}  // namespace strew::cli::bake_mask_command

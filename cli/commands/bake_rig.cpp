@@ -2,7 +2,7 @@
 
 #include "plant_jobs.hpp"
 
-namespace strew::cli {
+namespace strew::cli::bake_rig_command {
 namespace {
 
 int run(const Arguments& arguments) {
@@ -29,4 +29,4 @@ const Registration registration(
      run});
 
 }  // namespace
-}  // namespace strew::cli
+}  // namespace strew::cli::bake_rig_command

@@ -11,7 +11,7 @@
 #include "strew/io/overwriting.hpp"
 #include "texture_options.hpp"
 
-namespace strew::cli {
+namespace strew::cli::bake_trails_command {
 namespace {
 
 constexpr std::uint64_t kLargestImage = 8192;
@@ -213,4 +213,4 @@ const Registration kBakeTrails(
      [](const Arguments& arguments) { return run_naming_options(run, arguments); }});
 
 }  // namespace
-}  // namespace strew::cli
+}  // namespace strew::cli::bake_trails_command

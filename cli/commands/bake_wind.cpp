@@ -4,7 +4,7 @@
 
 #include "plant_jobs.hpp"
 
-namespace strew::cli {
+namespace strew::cli::bake_wind_command {
 namespace {
 
 void choose_pivots(const Arguments& arguments, bake::WindLayout& layout) {
@@ -52,4 +52,4 @@ const Registration registration(
      run});
 
 }  // namespace
-}  // namespace strew::cli
+}  // namespace strew::cli::bake_wind_command

@@ -9,7 +9,7 @@
 #include "strew/io/rasters.hpp"
 #include "world_report.hpp"
 
-namespace strew::cli {
+namespace strew::cli::build_command {
 namespace {
 
 namespace fs = std::filesystem;
@@ -83,4 +83,4 @@ const Registration registration(
      run});
 
 }  // namespace
-}  // namespace strew::cli
+}  // namespace strew::cli::build_command

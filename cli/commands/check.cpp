@@ -11,7 +11,7 @@
 #include "strew/io/layouts.hpp"
 #include "strew/io/worlds.hpp"
 
-namespace strew::cli {
+namespace strew::cli::check_command {
 namespace {
 
 Fault fault_named(const std::string& name) {
@@ -198,4 +198,4 @@ const Registration registration(
      run});
 
 }  // namespace
-}  // namespace strew::cli
+}  // namespace strew::cli::check_command

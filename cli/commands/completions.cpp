@@ -12,7 +12,7 @@
 
 #include "command.hpp"
 
-namespace strew::cli {
+namespace strew::cli::completions_command {
 namespace {
 
 enum class Offer { nothing, files, folders, words };
@@ -255,4 +255,4 @@ const Registration registration({"completions",
                                  run});
 
 }  // namespace
-}  // namespace strew::cli
+}  // namespace strew::cli::completions_command

@@ -14,7 +14,7 @@
 #include "strew/io/preview.hpp"
 #include "strew/io/rasters.hpp"
 
-namespace strew::cli {
+namespace strew::cli::diff_command {
 namespace {
 
 constexpr int kUsualWidth = 1280;
@@ -188,4 +188,4 @@ const Registration registration(
      run});
 
 }  // namespace
-}  // namespace strew::cli
+}  // namespace strew::cli::diff_command

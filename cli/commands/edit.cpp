@@ -6,7 +6,7 @@
 #include "coordinates.hpp"
 #include "edit_options.hpp"
 
-namespace strew::cli {
+namespace strew::cli::edit_command {
 namespace {
 
 using Names = std::vector<std::string>;
@@ -190,4 +190,4 @@ const Registration registration(
      run});
 
 }  // namespace
-}  // namespace strew::cli
+}  // namespace strew::cli::edit_command

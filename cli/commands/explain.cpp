@@ -8,7 +8,7 @@
 #include "console.hpp"
 #include "recipe_options.hpp"
 
-namespace strew::cli {
+namespace strew::cli::explain_command {
 namespace {
 
 std::string rule_note(const RuleValue& rule) {
@@ -175,4 +175,4 @@ const Registration registration(
      run});
 
 }  // namespace
-}  // namespace strew::cli
+}  // namespace strew::cli::explain_command

@@ -13,7 +13,7 @@
 #include "strew/io/rasters.hpp"
 #include "terrain_options.hpp"
 
-namespace strew::cli {
+namespace strew::cli::init_command {
 namespace {
 
 namespace fs = std::filesystem;
@@ -87,4 +87,4 @@ const Registration registration(
      run});
 
 }  // namespace
-}  // namespace strew::cli
+}  // namespace strew::cli::init_command

@@ -3,7 +3,7 @@
 #include "edit_options.hpp"
 #include "recipe_options.hpp"
 
-namespace strew::cli {
+namespace strew::cli::lock_command {
 namespace {
 
 int lock(const Arguments& arguments) {
@@ -35,4 +35,4 @@ const Registration unlock_registration(
      unlock});
 
 }  // namespace
-}  // namespace strew::cli
+}  // namespace strew::cli::lock_command

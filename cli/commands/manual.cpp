@@ -8,7 +8,7 @@
 #include "command.hpp"
 #include "strew/scatter.hpp"
 
-namespace strew::cli {
+namespace strew::cli::manual_command {
 namespace {
 
 constexpr std::string_view kOpening = R"(.nh
@@ -138,4 +138,4 @@ int run(const Arguments& /*arguments*/) {
 const Registration registration({"manual", "Print the man page, as roff", {}, run});
 
 }  // namespace
-}  // namespace strew::cli
+}  // namespace strew::cli::manual_command

@@ -4,7 +4,7 @@
 #include "coordinates.hpp"
 #include "world_report.hpp"
 
-namespace strew::cli {
+namespace strew::cli::merge_command {
 namespace {
 
 int run(const Arguments& arguments) {
@@ -32,4 +32,4 @@ const Registration registration({"merge",
                                  run});
 
 }  // namespace
-}  // namespace strew::cli
+}  // namespace strew::cli::merge_command

@@ -3,7 +3,7 @@
 #include "edit_options.hpp"
 #include "io/text/json_writer.hpp"
 
-namespace strew::cli {
+namespace strew::cli::paint_command {
 namespace {
 
 int paint(const Arguments& arguments) {
@@ -66,4 +66,4 @@ const Registration reapply_registration(
      reapply});
 
 }  // namespace
-}  // namespace strew::cli
+}  // namespace strew::cli::paint_command

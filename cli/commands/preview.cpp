@@ -15,7 +15,7 @@
 #include "strew/io/overwriting.hpp"
 #include "strew/io/rasters.hpp"
 
-namespace strew::cli {
+namespace strew::cli::preview_command {
 namespace {
 
 namespace fs = std::filesystem;
@@ -158,4 +158,4 @@ const Registration registration({
 });
 
 }  // namespace
-}  // namespace strew::cli
+}  // namespace strew::cli::preview_command

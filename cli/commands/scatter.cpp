@@ -21,7 +21,7 @@
 #include "strew/io/recipes.hpp"
 #include "strew/io/text_file.hpp"
 
-namespace strew::cli {
+namespace strew::cli::scatter_command {
 namespace {
 
 namespace fs = std::filesystem;
@@ -150,4 +150,4 @@ const Registration registration(
      run});
 
 }  // namespace
-}  // namespace strew::cli
+}  // namespace strew::cli::scatter_command

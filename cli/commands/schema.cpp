@@ -5,7 +5,7 @@
 #include "command.hpp"
 #include "strew/io/recipes.hpp"
 
-namespace strew::cli {
+namespace strew::cli::schema_command {
 namespace {
 
 int run(const Arguments& arguments) {
@@ -21,4 +21,4 @@ const Registration registration({"schema",
                                  run});
 
 }  // namespace
-}  // namespace strew::cli
+}  // namespace strew::cli::schema_command

@@ -11,7 +11,7 @@
 #include "io/text/json_writer.hpp"
 #include "recipe_options.hpp"
 
-namespace strew::cli {
+namespace strew::cli::select_command {
 namespace {
 
 // `prefix` is "--" or "--subtract-".
@@ -164,4 +164,4 @@ const Registration registration(
      run});
 
 }  // namespace
-}  // namespace strew::cli
+}  // namespace strew::cli::select_command

@@ -2,11 +2,11 @@
 
 #include "edit_options.hpp"
 
-namespace strew::cli {
+namespace strew::cli::undo_command {
 namespace {
 
 const Registration registration({"undo", "Take back the last stroke, hand edit or lock",
                                  with_edit_options({}), undo_edit});
 
 }  // namespace
-}  // namespace strew::cli
+}  // namespace strew::cli::undo_command

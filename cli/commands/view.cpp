@@ -15,7 +15,7 @@
 #include "strew/io/viewer.hpp"
 #include "strew/io/worlds.hpp"
 
-namespace strew::cli {
+namespace strew::cli::view_command {
 namespace {
 
 namespace fs = std::filesystem;
@@ -243,4 +243,4 @@ const Registration registration(
      view_options(), run});
 
 }  // namespace
-}  // namespace strew::cli
+}  // namespace strew::cli::view_command

@@ -10,7 +10,7 @@
 #include "io/text/json_writer.hpp"
 #include "strew/io/layouts.hpp"
 
-namespace strew::cli {
+namespace strew::cli::layout_inspector {
 namespace {
 
 struct Count {
@@ -138,4 +138,4 @@ void print(const std::filesystem::path& path, const Arguments& arguments) {
 const InspectorRegistration registration({FileKind::layout, holds_layout, print});
 
 }  // namespace
-}  // namespace strew::cli
+}  // namespace strew::cli::layout_inspector

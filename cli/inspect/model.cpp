@@ -11,7 +11,7 @@
 #include "io/text/json_writer.hpp"
 #include "strew/io/plants.hpp"
 
-namespace strew::cli {
+namespace strew::cli::model_inspector {
 namespace {
 
 constexpr std::array<const char*, 3> kModes{"opaque", "masked", "blended"};
@@ -116,4 +116,4 @@ void print(const std::filesystem::path& path, const Arguments& arguments) {
 const InspectorRegistration registration({FileKind::model, is_model, print});
 
 }  // namespace
-}  // namespace strew::cli
+}  // namespace strew::cli::model_inspector

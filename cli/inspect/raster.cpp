@@ -8,7 +8,7 @@
 #include "strew/io/rasters.hpp"
 #include "terrain_options.hpp"
 
-namespace strew::cli {
+namespace strew::cli::raster_inspector {
 namespace {
 
 void write_range(JsonWriter& json, const std::optional<Range>& range) {
@@ -97,4 +97,4 @@ void print(const std::filesystem::path& path, const Arguments& arguments) {
 const InspectorRegistration registration({FileKind::raster, is_raster_file, print});
 
 }  // namespace
-}  // namespace strew::cli
+}  // namespace strew::cli::raster_inspector

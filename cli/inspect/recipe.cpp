@@ -8,7 +8,7 @@
 #include "io/text/json_writer.hpp"
 #include "strew/io/recipes.hpp"
 
-namespace strew::cli {
+namespace strew::cli::recipe_inspector {
 namespace {
 
 bool accepts(const std::filesystem::path& path) {
@@ -46,4 +46,4 @@ void print(const std::filesystem::path& path, const Arguments& arguments) {
 const InspectorRegistration registration({FileKind::recipe, accepts, print});
 
 }  // namespace
-}  // namespace strew::cli
+}  // namespace strew::cli::recipe_inspector

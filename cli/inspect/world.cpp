@@ -3,7 +3,7 @@
 #include "inspect/inspect.hpp"
 #include "world_report.hpp"
 
-namespace strew::cli {
+namespace strew::cli::world_inspector {
 namespace {
 
 void print(const std::filesystem::path& path, const Arguments& arguments) {
@@ -22,4 +22,4 @@ void print(const std::filesystem::path& path, const Arguments& arguments) {
 const InspectorRegistration registration({FileKind::world, is_world, print});
 
 }  // namespace
-}  // namespace strew::cli
+}  // namespace strew::cli::world_inspector

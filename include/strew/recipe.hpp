@@ -300,7 +300,7 @@ struct RecipeOrigin {
   std::string default_edits;
 };
 
-class EditLog;  // In strew/edits.hpp.
+class EditLog;  // In strew/editor.hpp.
 
 struct Recipe {
   int version = 1;

@@ -4,7 +4,7 @@
 #include <numbers>
 
 #include "arrange/sources.hpp"
-#include "core/portable_math.hpp"
+#include "math/portable_math.hpp"
 #include "place/placed.hpp"
 #include "place/row_index.hpp"
 #include "recipe/arrangement_keys.hpp"

@@ -9,7 +9,7 @@
 #include <cmath>
 
 #include "arrange/sources.hpp"
-#include "core/portable_math.hpp"
+#include "math/portable_math.hpp"
 #include "place/place.hpp"
 
 namespace strew {

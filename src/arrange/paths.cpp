@@ -8,7 +8,7 @@
 #include <map>
 
 #include "arrange/sources.hpp"
-#include "core/portable_math.hpp"
+#include "math/portable_math.hpp"
 #include "shape/figure.hpp"
 #include "shape/lines.hpp"
 #include "shape/region_tree.hpp"

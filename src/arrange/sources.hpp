@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "core/hash.hpp"
+#include "base/hash.hpp"
 #include "place/layer_plan.hpp"
 #include "strew/recipe.hpp"
 

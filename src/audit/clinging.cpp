@@ -45,7 +45,7 @@ std::optional<double> distance_within(const SurfaceGround& ground, const Point& 
 }  // namespace surface
 
 void check_clinging(const Survey& survey, const Batch& batch, const Ground& ground, Flaws& flaws) {
-  constexpr double kFarthest = 64;
+  constexpr double kFarthestFace = 64;
   const auto& faces = dynamic_cast<const surface::SurfaceGround&>(ground);
   const double tolerance = survey.options.tolerance + 4 * kPositionStep;
   for (const Member& member : batch.members) {
@@ -54,7 +54,7 @@ void check_clinging(const Survey& survey, const Batch& batch, const Ground& grou
       continue;
     }
     std::optional<double> distance;
-    for (double reach = 0.125; reach <= kFarthest && !distance; reach *= 2) {
+    for (double reach = 0.125; reach <= kFarthestFace && !distance; reach *= 2) {
       distance = surface::distance_within(faces, foot, reach);
     }
     const double off = distance.value_or(0);

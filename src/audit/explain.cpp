@@ -7,10 +7,10 @@
 #include <tuple>
 
 #include "audit/blockers.hpp"
-#include "core/hash.hpp"
-#include "core/portable_math.hpp"
+#include "base/hash.hpp"
 #include "edit/layer_edits.hpp"
 #include "edit/probe.hpp"
+#include "math/portable_math.hpp"
 
 namespace strew {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "core/box.hpp"
+#include "math/box.hpp"
 #include "strew/audit.hpp"
 
 namespace strew {

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <limits>
 
-#include "core/parallel.hpp"
+#include "base/parallel.hpp"
 #include "recipe/layer_names.hpp"
 #include "scene/edit_index.hpp"
 

@@ -4,9 +4,9 @@
 #include <array>
 #include <cmath>
 
+#include "base/suggest.hpp"
 #include "builtin/props.hpp"
 #include "builtin/sculpt.hpp"
-#include "core/suggest.hpp"
 #include "strew/error.hpp"
 
 namespace strew::sculpt {

@@ -4,8 +4,8 @@
 #include <array>
 #include <cmath>
 
-#include "core/hash.hpp"
-#include "core/portable_math.hpp"
+#include "base/hash.hpp"
+#include "math/portable_math.hpp"
 
 namespace strew::sculpt {
 namespace {

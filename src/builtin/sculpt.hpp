@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/vector.hpp"
+#include "math/vector.hpp"
 #include "strew/model.hpp"
 
 namespace strew::sculpt {

@@ -9,8 +9,8 @@
 #include <string_view>
 #include <vector>
 
+#include "strew/geometry.hpp"
 #include "strew/scatter.hpp"
-#include "strew/space.hpp"
 #include "strew/strew.h"
 
 namespace strew::c {

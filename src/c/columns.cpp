@@ -6,8 +6,8 @@
 #include <array>
 #include <limits>
 
+#include "base/parallel.hpp"
 #include "c/handles.hpp"
-#include "core/parallel.hpp"
 #include "io/layout/info_json.hpp"
 
 namespace strew::c {

@@ -8,8 +8,8 @@
 #include <utility>
 #include <vector>
 
+#include "base/buffer.hpp"
 #include "c/boundary.hpp"
-#include "core/buffer.hpp"
 #include "strew/io/recipes.hpp"
 
 struct strew_recipe {

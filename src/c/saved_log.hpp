@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "c/handles.hpp"
-#include "strew/edits.hpp"
+#include "strew/editor.hpp"
 
 namespace strew::c {
 

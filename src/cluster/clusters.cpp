@@ -8,7 +8,7 @@
 #include "cluster/groups.hpp"
 #include "cluster/light_maps.hpp"
 #include "cluster/pose_table.hpp"
-#include "core/standard_arithmetic.hpp"
+#include "math/standard_arithmetic.hpp"
 
 namespace strew {
 namespace {

@@ -5,8 +5,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "base/simd.hpp"
 #include "cluster/clusters.hpp"
-#include "core/simd.hpp"
 
 #ifndef STREW_CLUSTER_GROUPS_TYPES
 #define STREW_CLUSTER_GROUPS_TYPES
@@ -24,7 +24,7 @@ constexpr std::uint32_t kBins = 1U << (2 * kSideBits);
 #define HWY_TARGET_INCLUDE "cluster/groups.cpp"
 #include <hwy/foreach_target.h>
 
-#include "core/lanes-inl.hpp"
+#include "math/lanes-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace strew::HWY_NAMESPACE {

@@ -3,14 +3,14 @@
 #include <algorithm>
 #include <cstring>
 
+#include "base/simd.hpp"
 #include "cluster/clusters.hpp"
-#include "core/simd.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cluster/pose_table.cpp"
 #include <hwy/foreach_target.h>
 
-#include "core/lanes-inl.hpp"
+#include "math/lanes-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace strew::HWY_NAMESPACE {

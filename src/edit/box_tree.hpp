@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "core/box.hpp"
+#include "math/box.hpp"
 
 namespace strew {
 

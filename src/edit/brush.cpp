@@ -6,9 +6,9 @@
 #include <numbers>
 #include <numeric>
 
-#include "core/portable_math.hpp"
-#include "core/simd.hpp"
+#include "base/simd.hpp"
 #include "edit/box_tree.hpp"
+#include "math/portable_math.hpp"
 
 #ifndef STREW_EDIT_BRUSH_TYPES
 #define STREW_EDIT_BRUSH_TYPES
@@ -31,7 +31,7 @@ using SlotPositions = std::array<const std::int32_t*, 3>;
 #define HWY_TARGET_INCLUDE "edit/brush.cpp"
 #include <hwy/foreach_target.h>
 
-#include "core/lanes-inl.hpp"
+#include "math/lanes-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace strew::HWY_NAMESPACE {

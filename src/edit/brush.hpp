@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "pattern/candidates.hpp"
-#include "strew/edits.hpp"
+#include "strew/editor.hpp"
 
 namespace strew {
 

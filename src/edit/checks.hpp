@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "recipe/describe.hpp"
-#include "strew/edits.hpp"
+#include "strew/editor.hpp"
 #include "strew/error.hpp"
 
 namespace strew {

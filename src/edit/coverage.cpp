@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/simd.hpp"
+#include "base/simd.hpp"
 #include "edit/brush.hpp"
 #include "place/layer_plan.hpp"
 
@@ -36,7 +36,7 @@ struct Blend {
 #define HWY_TARGET_INCLUDE "edit/coverage.cpp"
 #include <hwy/foreach_target.h>
 
-#include "core/lanes-inl.hpp"
+#include "math/lanes-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace strew::HWY_NAMESPACE {

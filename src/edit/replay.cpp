@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/hash.hpp"
+#include "base/hash.hpp"
 #include "edit/box_tree.hpp"
 #include "pattern/candidates.hpp"
 #include "recipe/describe.hpp"

@@ -7,8 +7,8 @@
 #include <utility>
 #include <vector>
 
-#include "core/box.hpp"
-#include "strew/edits.hpp"
+#include "math/box.hpp"
+#include "strew/editor.hpp"
 
 namespace strew {
 

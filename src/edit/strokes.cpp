@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "core/portable_math.hpp"
 #include "edit/brush.hpp"
+#include "math/portable_math.hpp"
 
 namespace strew {
 namespace {

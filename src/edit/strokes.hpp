@@ -6,7 +6,7 @@
 
 #include "edit/box_tree.hpp"
 #include "place/step.hpp"
-#include "strew/edits.hpp"
+#include "strew/editor.hpp"
 
 namespace strew {
 

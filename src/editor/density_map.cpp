@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "core/parallel.hpp"
+#include "base/parallel.hpp"
 #include "edit/checks.hpp"
 #include "edit/probe.hpp"
 #include "editor/finder.hpp"

@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "core/hash.hpp"
+#include "base/hash.hpp"
 #include "scene/arrangement_plan.hpp"
 #include "scene/edit_index.hpp"
 

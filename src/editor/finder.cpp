@@ -6,9 +6,9 @@
 #include <map>
 #include <utility>
 
+#include "base/parallel.hpp"
+#include "base/suggest.hpp"
 #include "cluster/clusters.hpp"
-#include "core/parallel.hpp"
-#include "core/suggest.hpp"
 #include "scene/edit_index.hpp"
 
 namespace strew {

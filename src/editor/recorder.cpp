@@ -8,10 +8,10 @@
 #include <utility>
 
 #include "arrange/resting.hpp"
-#include "core/hash.hpp"
-#include "core/portable_math.hpp"
+#include "base/hash.hpp"
 #include "edit/checks.hpp"
 #include "edit/probe.hpp"
+#include "math/portable_math.hpp"
 #include "place/outline.hpp"
 #include "place/pose.hpp"
 #include "place/standing.hpp"

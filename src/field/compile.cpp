@@ -9,7 +9,7 @@
 #include <cmath>
 #include <utility>
 
-#include "core/suggest.hpp"
+#include "base/suggest.hpp"
 #include "field/functions.hpp"
 #include "field/tokens.hpp"
 #include "recipe/validate.hpp"

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/hash.hpp"
+#include "base/hash.hpp"
 #include "field/sources.hpp"
 #include "ground/stretched_raster.hpp"
 

@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/portable_math.hpp"
-#include "core/simd.hpp"
+#include "base/simd.hpp"
 #include "field/sources.hpp"
+#include "math/portable_math.hpp"
 
 #ifndef STREW_FIELD_NOISE_TYPES
 #define STREW_FIELD_NOISE_TYPES
@@ -37,7 +37,7 @@ struct LatticeChunk {
 #define HWY_TARGET_INCLUDE "field/noise.cpp"
 #include <hwy/foreach_target.h>
 
-#include "core/lanes-inl.hpp"
+#include "math/lanes-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace strew::HWY_NAMESPACE {

@@ -1,13 +1,13 @@
 #include "field/operators.hpp"
 
-#include "core/simd.hpp"
+#include "base/simd.hpp"
 #include "field/source.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "field/operators.cpp"
 #include <hwy/foreach_target.h>
 
-#include "core/lanes-inl.hpp"
+#include "math/lanes-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace strew::HWY_NAMESPACE {

@@ -4,12 +4,12 @@
 #include <bit>
 #include <cmath>
 
-#include "core/hash.hpp"
-#include "core/portable_math.hpp"
-#include "core/suggest.hpp"
+#include "base/hash.hpp"
+#include "base/suggest.hpp"
 #include "field/functions.hpp"
 #include "field/sources.hpp"
 #include "field/terrain_maps.hpp"
+#include "math/portable_math.hpp"
 
 namespace strew::field {
 namespace {

@@ -6,7 +6,7 @@
 #include <limits>
 #include <vector>
 
-#include "core/portable_math.hpp"
+#include "math/portable_math.hpp"
 
 namespace strew::field {
 namespace {
@@ -20,11 +20,11 @@ struct Offset {
   friend bool operator==(const Offset&, const Offset&) = default;
 };
 
-using Values = std::vector<float>;
+using Floats = std::vector<float>;
 
 // One thread's memory for a window.
 struct Buffers {
-  Values centre, rise, one_way, other_way;
+  Floats centre, rise, one_way, other_way;
 };
 
 // A map made from the rises between each sample and those at fixed offsets from it.
@@ -86,7 +86,7 @@ class DerivedMap : public Raster {
 
   // Metres of rise to the samples at `offset`, times `factor`; NaN in holes and off the terrain.
   void read_rises(const Window& window, const Offset& offset, double factor, Buffers& buffers,
-                  Values& rises) const {
+                  Floats& rises) const {
     const int column = window.column + offset.columns;
     const int row = window.row + offset.rows;
     Window clipped{std::max(column, 0), std::max(row, 0)};
@@ -114,7 +114,7 @@ class DerivedMap : public Raster {
 
   // The steepest rise over run along a ray, or its reverse.
   void read_horizon(const Window& window, const std::vector<Offset>& ray, bool reverse,
-                    Buffers& buffers, Values& horizon) const {
+                    Buffers& buffers, Floats& horizon) const {
     horizon.assign(buffers.centre.size(), kNoHorizon);
     for (const Offset& offset : ray) {
       read_rises(window, reverse ? -offset : offset, 1 / length(offset), buffers, buffers.rise);

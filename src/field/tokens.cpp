@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <tuple>
 
-#include "core/from_chars.hpp"
+#include "base/from_chars.hpp"
 #include "field/source.hpp"
 #include "strew/error.hpp"
 

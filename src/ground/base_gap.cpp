@@ -10,8 +10,8 @@
 #include <cstring>
 #include <limits>
 
-#include "core/portable_math.hpp"
 #include "ground/small_bases.hpp"
+#include "math/portable_math.hpp"
 
 namespace strew {
 namespace {

@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <memory>
 
-#include "core/box.hpp"
-#include "core/buffer.hpp"
+#include "base/buffer.hpp"
+#include "math/box.hpp"
 #include "strew/terrain.hpp"
 
 namespace strew {

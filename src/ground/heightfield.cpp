@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/simd.hpp"
+#include "base/simd.hpp"
 #include "ground/base_gap.hpp"
 #include "ground/ground.hpp"
 #include "ground/sample_grid.hpp"
@@ -11,7 +11,7 @@
 #define HWY_TARGET_INCLUDE "ground/heightfield.cpp"
 #include <hwy/foreach_target.h>
 
-#include "core/lanes-inl.hpp"
+#include "math/lanes-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace strew::HWY_NAMESPACE {

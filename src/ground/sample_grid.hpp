@@ -3,9 +3,9 @@
 
 #include <cstdint>
 
-#include "core/box.hpp"
-#include "core/buffer.hpp"
-#include "strew/raster.hpp"
+#include "base/buffer.hpp"
+#include "math/box.hpp"
+#include "strew/terrain.hpp"
 
 namespace strew {
 

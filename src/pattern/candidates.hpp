@@ -6,8 +6,8 @@
 #include <cstdint>
 #include <deque>
 
-#include "core/box.hpp"
-#include "core/buffer.hpp"
+#include "base/buffer.hpp"
+#include "math/box.hpp"
 
 namespace strew {
 

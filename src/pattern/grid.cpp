@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/simd.hpp"
+#include "base/simd.hpp"
 #include "pattern/lattice.hpp"
 #include "pattern/pattern.hpp"
 

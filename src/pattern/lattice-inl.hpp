@@ -6,7 +6,7 @@
 #define STREW_PATTERN_LATTICE_INL
 #endif
 
-#include "core/lanes-inl.hpp"
+#include "math/lanes-inl.hpp"
 #include "pattern/lattice.hpp"
 
 HWY_BEFORE_NAMESPACE();

@@ -3,9 +3,9 @@
 
 #include <cstdint>
 
-#include "core/box.hpp"
-#include "core/buffer.hpp"
-#include "core/hash.hpp"
+#include "base/buffer.hpp"
+#include "base/hash.hpp"
+#include "math/box.hpp"
 
 namespace strew {
 

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <span>
 
-#include "core/simd.hpp"
+#include "base/simd.hpp"
 #include "pattern/poisson.hpp"
 
 #ifndef STREW_PATTERN_FINE_TYPES

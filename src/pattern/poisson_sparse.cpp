@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "core/simd.hpp"
+#include "base/simd.hpp"
 #include "pattern/poisson.hpp"
 
 #ifndef STREW_PATTERN_SPARSE_TYPES

@@ -1,4 +1,4 @@
-// Written by tools/measure_acceptance.cpp, from 60 million darts a round.
+// Written by scripts/measure_acceptance.cpp, from 60 million darts a round.
 
 #include "pattern/poisson.hpp"
 

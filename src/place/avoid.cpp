@@ -6,7 +6,7 @@
 #include <cmath>
 #include <utility>
 
-#include "core/parallel.hpp"
+#include "base/parallel.hpp"
 #include "place/footprints.hpp"
 #include "place/placed.hpp"
 #include "place/row_index.hpp"

@@ -6,16 +6,16 @@
 #include <cmath>
 #include <limits>
 
-#include "core/portable_math.hpp"
-#include "core/simd.hpp"
+#include "base/simd.hpp"
 #include "ground/stretched_raster.hpp"
+#include "math/portable_math.hpp"
 #include "strew/recipe.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "place/filters.cpp"
 #include <hwy/foreach_target.h>
 
-#include "core/lanes-inl.hpp"
+#include "math/lanes-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace strew::HWY_NAMESPACE {

@@ -6,14 +6,14 @@
 #include <algorithm>
 #include <span>
 
-#include "core/parallel.hpp"
-#include "core/simd.hpp"
+#include "base/parallel.hpp"
+#include "base/simd.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "place/footprints.cpp"
 #include <hwy/foreach_target.h>
 
-#include "core/lanes-inl.hpp"
+#include "math/lanes-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace strew::HWY_NAMESPACE {

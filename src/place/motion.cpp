@@ -2,9 +2,9 @@
 
 #include <cmath>
 
-#include "core/hash.hpp"
-#include "core/portable_math.hpp"
+#include "base/hash.hpp"
 #include "ground/stretched_raster.hpp"
+#include "math/portable_math.hpp"
 #include "strew/recipe.hpp"
 
 namespace strew {

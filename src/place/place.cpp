@@ -2,14 +2,14 @@
 
 #include <algorithm>
 
-#include "core/parallel.hpp"
-#include "core/standard_arithmetic.hpp"
+#include "base/parallel.hpp"
+#include "math/standard_arithmetic.hpp"
 
 namespace strew {
 namespace {
 
 // Covers the rounding between rank / factor and its bound.
-constexpr double kSlack = 1 + 0x1p-16;
+constexpr double kRankSlack = 1 + 0x1p-16;
 
 // The highest rank that can stay in the box, before the slack.
 double highest_rank(const LayerPlan& layer, const Box& box, const Outlook& outlook,
@@ -85,7 +85,7 @@ void place_box(const LayerPlan& layer, const Box& box, Workspace& space,
   const double rank = highest_rank(layer, box, outlook, options, work.scratch);
   if (rank > 0) {
     layer.source->generate(
-        work, static_cast<float>(std::min(rank, layer.source->full_density()) * kSlack));
+        work, static_cast<float>(std::min(rank, layer.source->full_density()) * kRankSlack));
   }
   std::fill_n(rows.write(rows.factor), rows.count(), outlook.gain);
   rows.keep_up_to(layer.density);

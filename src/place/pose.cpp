@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/simd.hpp"
+#include "base/simd.hpp"
 
 #ifndef STREW_PLACE_POSE_TYPES
 #define STREW_PLACE_POSE_TYPES
@@ -48,7 +48,7 @@ struct RotationSettings {
 #define HWY_TARGET_INCLUDE "place/pose.cpp"
 #include <hwy/foreach_target.h>
 
-#include "core/lanes-inl.hpp"
+#include "math/lanes-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace strew::HWY_NAMESPACE {

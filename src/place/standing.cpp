@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/hash.hpp"
+#include "base/hash.hpp"
 
 namespace strew {
 namespace {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <set>
 
-#include "core/suggest.hpp"
+#include "base/suggest.hpp"
 #include "recipe/describe.hpp"
 #include "recipe/key_limits.hpp"
 #include "recipe/validate.hpp"

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/suggest.hpp"
+#include "base/suggest.hpp"
 #include "recipe/recipe_keys.hpp"
 #include "recipe/validate.hpp"
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "core/suggest.hpp"
+#include "base/suggest.hpp"
 #include "strew/error.hpp"
 
 namespace strew {

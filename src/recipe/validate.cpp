@@ -8,7 +8,7 @@
 #include <cmath>
 #include <set>
 
-#include "core/suggest.hpp"
+#include "base/suggest.hpp"
 #include "recipe/arrangement_checks.hpp"
 #include "recipe/key_limits.hpp"
 #include "recipe/newer_version.hpp"

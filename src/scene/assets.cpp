@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/fit_lod.hpp"
+#include "base/fit_lod.hpp"
 #include "recipe/validate.hpp"
 #include "scene/drawing.hpp"
 

@@ -8,8 +8,8 @@
 #include <limits>
 #include <tuple>
 
-#include "core/parallel.hpp"
-#include "core/standard_arithmetic.hpp"
+#include "base/parallel.hpp"
+#include "math/standard_arithmetic.hpp"
 #include "place/placed.hpp"
 #include "scene/field_plan.hpp"
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <charconv>
 
-#include "core/portable_math.hpp"
 #include "field/steps.hpp"
+#include "math/portable_math.hpp"
 #include "recipe/style_keys.hpp"
 
 namespace strew {

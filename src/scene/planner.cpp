@@ -6,7 +6,7 @@
 #include <bit>
 #include <cmath>
 
-#include "core/hash.hpp"
+#include "base/hash.hpp"
 #include "place/assets.hpp"
 #include "place/avoid.hpp"
 #include "place/filters.hpp"

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
+#include "base/pages.hpp"
+#include "base/warning_sink.hpp"
 #include "cluster/clusters.hpp"
-#include "core/pages.hpp"
-#include "core/warning_sink.hpp"
 #include "scene/batch_pool.hpp"
 #include "scene/compiled_scene.hpp"
 #include "scene/run.hpp"

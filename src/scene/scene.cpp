@@ -4,8 +4,8 @@
 #include <cmath>
 #include <utility>
 
-#include "core/standard_arithmetic.hpp"
 #include "field/terrain_maps.hpp"
+#include "math/standard_arithmetic.hpp"
 #include "recipe/layer_names.hpp"
 #include "recipe/validate.hpp"
 #include "scene/assets.hpp"

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <set>
 
-#include "core/parallel.hpp"
-#include "core/suggest.hpp"
+#include "base/parallel.hpp"
+#include "base/suggest.hpp"
 #include "place/filters.hpp"
 #include "place/standing.hpp"
 #include "recipe/describe.hpp"

@@ -3,7 +3,7 @@
 #include <bit>
 #include <limits>
 
-#include "core/hash.hpp"
+#include "base/hash.hpp"
 #include "shape/lines.hpp"
 
 namespace strew {

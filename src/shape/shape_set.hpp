@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "core/box.hpp"
-#include "core/buffer.hpp"
+#include "base/buffer.hpp"
+#include "math/box.hpp"
 #include "shape/region_tree.hpp"
 #include "strew/recipe.hpp"
 

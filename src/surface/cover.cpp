@@ -11,8 +11,8 @@
 #include <tuple>
 #include <utility>
 
-#include "core/hash.hpp"
-#include "core/portable_math.hpp"
+#include "base/hash.hpp"
+#include "math/portable_math.hpp"
 
 namespace strew::surface {
 namespace {

@@ -4,7 +4,7 @@
 #include <deque>
 #include <span>
 
-#include "core/simd.hpp"
+#include "base/simd.hpp"
 
 #ifndef STREW_SURFACE_DESCENT_TYPES
 #define STREW_SURFACE_DESCENT_TYPES
@@ -23,7 +23,7 @@ struct DescentScratch {
 #include <hwy/cache_control.h>
 #include <hwy/foreach_target.h>
 
-#include "core/lanes-inl.hpp"
+#include "math/lanes-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace strew::HWY_NAMESPACE {

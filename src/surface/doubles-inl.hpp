@@ -6,7 +6,7 @@
 #define STREW_SURFACE_DOUBLES_INL
 #endif
 
-#include "core/lanes-inl.hpp"
+#include "math/lanes-inl.hpp"
 #include "strew/geometry.hpp"
 
 HWY_BEFORE_NAMESPACE();

@@ -8,7 +8,7 @@
 #include <optional>
 #include <span>
 
-#include "core/portable_math.hpp"
+#include "math/portable_math.hpp"
 #include "surface/ground.hpp"
 #include "surface/sheets.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/simd.hpp"
+#include "base/simd.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "surface/landing.cpp"

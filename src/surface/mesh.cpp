@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <bit>
 
-#include "core/hash.hpp"
-#include "core/pages.hpp"
-#include "core/portable_math.hpp"
+#include "base/hash.hpp"
+#include "base/pages.hpp"
+#include "math/portable_math.hpp"
 #include "recipe/describe.hpp"
 #include "strew/error.hpp"
 

@@ -11,8 +11,8 @@
 #include <string>
 #include <vector>
 
-#include "core/box.hpp"
-#include "core/buffer.hpp"
+#include "base/buffer.hpp"
+#include "math/box.hpp"
 #include "strew/recipe.hpp"
 #include "surface/tree.hpp"
 #include "surface/vector.hpp"

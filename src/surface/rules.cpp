@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/portable_math.hpp"
+#include "math/portable_math.hpp"
 
 namespace strew::surface {
 namespace {

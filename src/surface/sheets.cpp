@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "core/simd.hpp"
+#include "base/simd.hpp"
 #include "surface/descent.hpp"
 
 #ifndef STREW_SURFACE_SHEETS_TYPES

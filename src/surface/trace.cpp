@@ -4,7 +4,7 @@
 #include <numeric>
 #include <type_traits>
 
-#include "core/simd.hpp"
+#include "base/simd.hpp"
 #include "surface/descent.hpp"
 
 #ifndef STREW_SURFACE_TRACE_TYPES

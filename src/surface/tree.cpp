@@ -10,8 +10,8 @@
 #include <span>
 #include <utility>
 
-#include "core/pages.hpp"
-#include "core/parallel.hpp"
+#include "base/pages.hpp"
+#include "base/parallel.hpp"
 
 namespace strew::surface {
 namespace {

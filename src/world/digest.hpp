@@ -6,9 +6,9 @@
 #include <cstdint>
 #include <string_view>
 
-#include "core/box.hpp"
-#include "core/hash.hpp"
+#include "base/hash.hpp"
 #include "io/file/files.hpp"
+#include "math/box.hpp"
 
 namespace strew::world {
 

@@ -5,7 +5,7 @@
 #include <atomic>
 #include <functional>
 
-#include "core/parallel.hpp"
+#include "base/parallel.hpp"
 #include "strew/scatter.hpp"
 
 namespace strew::world {

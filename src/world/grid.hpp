@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "core/box.hpp"
+#include "math/box.hpp"
 #include "strew/io/worlds.hpp"
 
 namespace strew::world {

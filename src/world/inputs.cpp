@@ -6,7 +6,7 @@
 #include "recipe/surface_checks.hpp"
 #include "scene/planner.hpp"
 #include "shape/shape_set.hpp"
-#include "strew/edits.hpp"
+#include "strew/editor.hpp"
 #include "strew/io/recipes.hpp"
 #include "surface/mesh.hpp"
 #include "world/digest.hpp"

@@ -3,7 +3,7 @@
 
 #include <chrono>
 
-#include "core/platform.hpp"
+#include "base/platform.hpp"
 #include "world/digest.hpp"
 
 namespace strew::world {

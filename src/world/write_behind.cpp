@@ -2,13 +2,14 @@
 
 #include <utility>
 
-#include "core/platform.hpp"
+#include "base/platform.hpp"
 
 namespace strew::world {
 namespace {
 
 constexpr std::uint64_t kLeastFile = 1U << 17U;  // A smaller one is not worth a trip to the disk.
-constexpr std::uint64_t kMostBytes = 1U << 25U;  // On their way. A smaller build is left alone.
+constexpr std::uint64_t kMostPendingBytes = 1U
+                                            << 25U;  // On their way. A smaller build is left alone.
 // A slow disk is waited for during one part in this many of the build, and is then left behind.
 constexpr int kPatience = 5;
 
@@ -16,10 +17,10 @@ constexpr int kPatience = 5;
 
 void WriteBehind::add(const std::filesystem::path& path, std::uint64_t bytes) {
   std::unique_lock lock(mutex_);
-  if (bytes < kLeastFile || (all_bytes_ += bytes) <= kMostBytes) {
+  if (bytes < kLeastFile || (all_bytes_ += bytes) <= kMostPendingBytes) {
     return;
   }
-  while (bytes_on_their_way_ > kMostBytes) {
+  while (bytes_on_their_way_ > kMostPendingBytes) {
     const File oldest = std::move(on_their_way_.front());
     on_their_way_.pop_front();
     bytes_on_their_way_ -= oldest.bytes;

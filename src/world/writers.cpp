@@ -1,6 +1,6 @@
 #include "world/writers.hpp"
 
-#include "core/warning_sink.hpp"
+#include "base/warning_sink.hpp"
 #include "io/gltf/assets_file.hpp"
 #include "io/gltf/layouts.hpp"
 #include "world/digest.hpp"

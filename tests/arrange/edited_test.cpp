@@ -15,7 +15,7 @@ Items replayed(Recipe recipe, const Editor& editor) {
   return scatter_items(recipe);
 }
 
-Recipe two_species() {
+Recipe rival_species() {
   Recipe recipe{.terrain = flat_terrain(60)};
   for (const char* name : {"oaks", "pines"}) {
     Layer& layer = recipe.layers.emplace_back(layer_of(name, spike(name)));
@@ -41,7 +41,7 @@ Item found(const Items& items, std::uint64_t id) {
 }
 
 TEST(EditedRivals, MakeRoomAndAreCounted) {
-  const Recipe recipe = two_species();
+  const Recipe recipe = rival_species();
   const Item pine = of_layer(scatter_items(recipe), "pines").at(40);
   Editor editor(recipe);
   const Changes changes = editor.add("oaks", {pine.position.x, pine.position.z}, "oaks");
@@ -51,7 +51,7 @@ TEST(EditedRivals, MakeRoomAndAreCounted) {
 }
 
 TEST(EditedRivals, KeepTheirSpacingFromALockAfterAReseed) {
-  Recipe recipe = two_species();
+  Recipe recipe = rival_species();
   Editor editor(recipe);
   EXPECT_TRUE(editor.lock({10, 10, 50, 50}, {}).layers.empty());
   recipe.seed = 5;

@@ -16,7 +16,6 @@ foreach(release 1.0)
   endforeach()
 
   add_executable(${name}_client_cpp ${folder}/client.cpp)
-  strew_optimise_lightly(${name}_client_cpp)
   target_link_libraries(${name}_client_cpp PRIVATE strew::strew)
 
   foreach(test Unedited Results Newer Cli C CAbi Cpp)

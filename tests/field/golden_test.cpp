@@ -4,7 +4,7 @@
 
 #include <bit>
 
-#include "core/hash.hpp"
+#include "base/hash.hpp"
 #include "field/fixtures.hpp"
 
 namespace strew::test {

@@ -17,7 +17,7 @@ target_compile_options(googletest PRIVATE -O0)
 
 file(GLOB goldens CONFIGURE_DEPENDS ${tests}/*/golden_test.cpp)
 add_executable(golden main.cpp ${goldens}
-  ${tests}/core/parallel_test.cpp ${tests}/field/host_arithmetic_test.cpp
+  ${tests}/base/parallel_test.cpp ${tests}/field/host_arithmetic_test.cpp
   ${tests}/arrange/fixtures.cpp ${tests}/edit/editing.cpp ${tests}/field/fixtures.cpp
   ${tests}/surface/meshes.cpp ${tests}/support/host_arithmetic.cpp
   ${tests}/support/world_checks.cpp ${tests}/support/worlds.cpp)
@@ -25,20 +25,5 @@ strew_configure(golden)
 target_compile_options(golden PRIVATE -O0)
 target_include_directories(golden PRIVATE ${tests} ${tests}/../src)
 target_link_libraries(golden PRIVATE strew::scatter fmt::fmt googletest)
-
-set(common <algorithm> <array> <cmath> <functional> <map> <memory> <mutex> <optional> <span>
-           <stdexcept> <string> <variant> <vector> <fmt/format.h>)
-target_precompile_headers(strew_scatter PRIVATE ${common})
-target_precompile_headers(golden PRIVATE ${common} <random> <gtest/gtest.h>)
-
-# After a precompiled header, GCC 12's intrinsics take an unoptimised build for an optimised one.
-if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_BUILD_TYPE STREQUAL "Debug")
-  get_target_property(sources strew_scatter SOURCES)
-  foreach(source IN LISTS sources)
-    file(STRINGS ${source} kernel REGEX "hwy/foreach_target.h")
-    if(kernel)
-      set_source_files_properties(${source} TARGET_DIRECTORY strew_scatter
-                                  PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
-    endif()
-  endforeach()
-endif()
+target_precompile_headers(golden PRIVATE <algorithm> <cmath> <functional> <map> <random> <variant>
+                                        <fmt/format.h> <gtest/gtest.h>)

@@ -21,7 +21,7 @@ def folder_of(header):
     if header.parts[0] != "strew":
         return header.parts[0]
     libraries = {"io": "io", "bake": "bake", "strew.h": "c", "strew.hpp": "c"}
-    return libraries.get(header.parts[1], "core")
+    return libraries.get(header.parts[1], "base")
 
 
 def test_the_table_lists_every_folder():
@@ -61,4 +61,4 @@ def test_the_umbrella_header_has_every_other():
 def test_the_command_line_is_a_client_of_the_public_headers():
     assert {
         str(header) for _, header in includes("cli") if (ROOT / "src" / header).exists()
-    } == {"core/from_chars.hpp", "core/platform.hpp", "core/suggest.hpp", "io/text/json_writer.hpp"}
+    } == {"base/from_chars.hpp", "base/platform.hpp", "base/suggest.hpp", "io/text/json_writer.hpp"}

@@ -221,7 +221,7 @@ def test_a_parent_is_left_as_it_was(consumer):
 
     assert flags(consumer / "scatter.c") == {f"-I{ROOT}/include"}
     assert flags(consumer / "scatter.cpp") == {f"-I{ROOT}/include", "-std=gnu++20"}
-    assert "-ffp-contract=off" in flags(ROOT / "src/core/error.cpp")
+    assert "-ffp-contract=off" in flags(next(out.rglob("strew_scatter_base.cpp")))
     assert "Total Tests: 0" in run("ctest", "--test-dir", out, "-N")
     assert "/cli/" not in run("ninja", "-C", out, "-t", "commands")
     assert not list(out.glob("CPack*"))

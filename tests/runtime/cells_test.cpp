@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "allocations.hpp"
-#include "core/buffer.hpp"
+#include "base/buffer.hpp"
 #include "strew/runtime.hpp"
 #include "support/errors.hpp"
 #include "support/worlds.hpp"

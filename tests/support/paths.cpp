@@ -5,12 +5,15 @@
 #include <random>
 #include <sstream>
 
+// Written by tests/CMakeLists.txt.
+extern const char kSourceFolder[], kCliPath[];
+
 namespace strew::test {
 namespace fs = std::filesystem;
 
-fs::path source_folder() { return STREW_SOURCE_DIR; }
+fs::path source_folder() { return kSourceFolder; }
 
-fs::path cli_path() { return STREW_CLI; }
+fs::path cli_path() { return kCliPath; }
 
 fs::path data_path(std::string_view relative) {
   const char* folder = std::getenv("STREW_TEST_DATA");

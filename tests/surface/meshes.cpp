@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/portable_math.hpp"
+#include "math/portable_math.hpp"
 
 namespace strew::test {
 namespace {

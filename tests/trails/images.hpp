@@ -9,7 +9,7 @@
 #include <string>
 
 #include "strew/geometry.hpp"
-#include "strew/raster.hpp"
+#include "strew/terrain.hpp"
 
 namespace strew::test {
 

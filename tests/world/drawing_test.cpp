@@ -6,7 +6,7 @@
 namespace strew::test {
 namespace {
 
-const BuildOptions kOptions{.cell_size = 64, .format = "strew"};
+const BuildOptions kDrawnOptions{.cell_size = 64, .format = "strew"};
 
 TEST(WorldDrawing, ARuntimeLayerLeavesNoTraceInTheFiles) {
   Recipe recipe = woodland();
@@ -22,8 +22,8 @@ TEST(WorldDrawing, ARuntimeLayerLeavesNoTraceInTheFiles) {
     }
     Recipe grassy = recipe;
     grassy.layers.insert(grassy.layers.begin(), grass);
-    EXPECT_TRUE(
-        same_files(clean_build(Scene(grassy), kOptions), clean_build(Scene(recipe), kOptions)));
+    EXPECT_TRUE(same_files(clean_build(Scene(grassy), kDrawnOptions),
+                           clean_build(Scene(recipe), kOptions)));
   }
 }
 
@@ -34,8 +34,8 @@ TEST(WorldDrawing, ADiffIgnoresLightMapTilesThatShift) {
   Recipe after = before;
   after.layers[0].density = 0.02;
   const TempFolder folder;
-  build_world(Scene(before), folder / "before", kOptions);
-  build_world(Scene(after), folder / "after", kOptions);
+  build_world(Scene(before), folder / "before", kDrawnOptions);
+  build_world(Scene(after), folder / "after", kDrawnOptions);
   const Diff found = diff(folder / "before", folder / "after");
   EXPECT_GT(found.counts.added, 0);
   EXPECT_EQ(found.counts.total(), found.counts.added);
@@ -49,8 +49,8 @@ TEST(WorldDrawing, BoundsFollowALodThatGrows) {
   for (const float height : {30.0F, 300.0F}) {
     recipe.layers[0].assets[0].lods = {{.model = spike("", 1, height).model, .distance = 50}};
     const Scene scene(recipe);
-    const World world = build_world(scene, folder.path(), kOptions).world;
-    EXPECT_TRUE(same_files(files_in(folder.path()), clean_build(scene, kOptions)));
+    const World world = build_world(scene, folder.path(), kDrawnOptions).world;
+    EXPECT_TRUE(same_files(files_in(folder.path()), clean_build(scene, kDrawnOptions)));
     EXPECT_GT(world.cells[0].max.y, top + 20);
     top = world.cells[0].max.y;
   }

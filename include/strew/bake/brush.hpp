@@ -8,8 +8,7 @@
 #include <vector>
 
 #include "strew/geometry.hpp"
-#include "strew/raster.hpp"
-#include "strew/space.hpp"
+#include "strew/terrain.hpp"
 
 namespace strew::bake {
 

@@ -6,7 +6,7 @@
 #include <array>
 
 #include "strew/geometry.hpp"
-#include "strew/raster.hpp"
+#include "strew/terrain.hpp"
 
 namespace strew::bake {
 

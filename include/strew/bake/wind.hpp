@@ -9,7 +9,7 @@
 
 #include "strew/error.hpp"
 #include "strew/model.hpp"
-#include "strew/raster.hpp"
+#include "strew/terrain.hpp"
 
 namespace strew::bake {
 

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "strew/raster.hpp"
 #include "strew/scatter.hpp"
+#include "strew/terrain.hpp"
 
 namespace strew {
 

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "strew/edits.hpp"
+#include "strew/editor.hpp"
 #include "strew/io/recipes.hpp"
 
 namespace strew {

@@ -6,9 +6,9 @@
 #include <optional>
 
 #include "strew/error.hpp"
+#include "strew/geometry.hpp"
 #include "strew/layout.hpp"
 #include "strew/recipe.hpp"
-#include "strew/space.hpp"
 #include "strew/terrain.hpp"
 
 namespace strew {

@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
-#include "strew/raster.hpp"
 #include "strew/scatter.hpp"
+#include "strew/terrain.hpp"
 
 namespace strew {
 

@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-#include "strew/raster.hpp"
+#include "strew/terrain.hpp"
 
 namespace strew::bake {
 

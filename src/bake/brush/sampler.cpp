@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "bake/brush/checks.hpp"
-#include "core/portable_math.hpp"
+#include "math/portable_math.hpp"
 
 namespace strew::bake {
 namespace {

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "bake/brush/checks.hpp"
-#include "core/portable_math.hpp"
+#include "math/portable_math.hpp"
 #include "strew/error.hpp"
 
 namespace strew::bake {

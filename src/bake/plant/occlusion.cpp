@@ -3,7 +3,7 @@
 #include <numeric>
 
 #include "bake/plant/pieces.hpp"
-#include "core/portable_math.hpp"
+#include "math/portable_math.hpp"
 
 namespace strew::bake::plant {
 namespace {

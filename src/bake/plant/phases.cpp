@@ -2,7 +2,7 @@
 // one channel lets each leaf flutter alone and still swing with its branch.
 
 #include "bake/plant/pieces.hpp"
-#include "core/hash.hpp"
+#include "base/hash.hpp"
 
 namespace strew::bake::plant {
 namespace {

@@ -9,7 +9,7 @@
 #include <queue>
 #include <unordered_set>
 
-#include "core/hash.hpp"
+#include "base/hash.hpp"
 #include "strew/error.hpp"
 
 namespace strew::bake::plant {

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "core/vector.hpp"
+#include "math/vector.hpp"
 
 namespace strew::bake::plant {
 

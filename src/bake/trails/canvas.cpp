@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "core/simd.hpp"
+#include "base/simd.hpp"
 
 #include <hwy/cache_control.h>
 

@@ -6,7 +6,7 @@
 
 #include "bake/brush/checks.hpp"
 #include "bake/trails/canvas.hpp"
-#include "core/suggest.hpp"
+#include "base/suggest.hpp"
 
 namespace strew::bake {
 namespace {

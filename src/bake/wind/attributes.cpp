@@ -7,7 +7,7 @@
 #include <optional>
 
 #include "bake/plant/pieces.hpp"
-#include "core/suggest.hpp"
+#include "base/suggest.hpp"
 
 namespace strew::bake {
 using namespace plant;

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "io/text/json.hpp"
-#include "strew/edits.hpp"
+#include "strew/editor.hpp"
 
 namespace strew {
 

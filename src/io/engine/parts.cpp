@@ -9,14 +9,14 @@
 #include <set>
 #include <utility>
 
-#include "core/portable_math.hpp"
-#include "core/vector.hpp"
 #include "io/engine/text.hpp"
 #include "io/gltf/ground_mesh.hpp"
 #include "io/gltf/meshes.hpp"
 #include "io/gltf/model_builder.hpp"
 #include "io/gltf/uri.hpp"
 #include "io/text/text.hpp"
+#include "math/portable_math.hpp"
+#include "math/vector.hpp"
 
 namespace strew::engine {
 namespace {

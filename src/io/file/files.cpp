@@ -4,7 +4,7 @@
 #include <new>
 #include <system_error>
 
-#include "core/platform.hpp"
+#include "base/platform.hpp"
 #include "strew/error.hpp"
 
 namespace strew {

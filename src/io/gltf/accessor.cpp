@@ -9,7 +9,7 @@
 #include <numeric>
 #include <type_traits>
 
-#include "core/pages.hpp"
+#include "base/pages.hpp"
 #include "io/gltf/container.hpp"
 
 namespace strew::gltf {

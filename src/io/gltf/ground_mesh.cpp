@@ -5,7 +5,7 @@
 #include <cmath>
 #include <limits>
 
-#include "core/hash.hpp"
+#include "base/hash.hpp"
 #include "io/gltf/transform.hpp"
 
 namespace strew::gltf {

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "core/suggest.hpp"
+#include "base/suggest.hpp"
 #include "io/gltf/model_builder.hpp"
 #include "io/gltf/uri.hpp"
 #include "strew/io/models.hpp"

@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
-#include "core/portable_math.hpp"
-#include "core/vector.hpp"
 #include "io/engine/text.hpp"
 #include "io/godot/surface.hpp"
+#include "math/portable_math.hpp"
+#include "math/vector.hpp"
 
 namespace strew::godot {
 namespace {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/vector.hpp"
+#include "math/vector.hpp"
 
 namespace strew::godot {
 namespace {

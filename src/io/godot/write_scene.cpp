@@ -6,11 +6,11 @@
 #include <algorithm>
 #include <map>
 
-#include "core/vector.hpp"
-#include "core/warning_sink.hpp"
+#include "base/warning_sink.hpp"
 #include "io/engine/text.hpp"
 #include "io/godot/godot.hpp"
 #include "io/godot/resources.hpp"
+#include "math/vector.hpp"
 
 namespace strew::godot {
 namespace {

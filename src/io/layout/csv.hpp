@@ -9,8 +9,8 @@
 
 #include "io/file/files.hpp"
 #include "strew/error.hpp"
+#include "strew/geometry.hpp"
 #include "strew/layout.hpp"
-#include "strew/space.hpp"
 
 namespace strew {
 

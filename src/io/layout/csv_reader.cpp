@@ -6,7 +6,7 @@
 #include <map>
 #include <optional>
 
-#include "core/from_chars.hpp"
+#include "base/from_chars.hpp"
 #include "io/layout/csv.hpp"
 #include "io/text/table.hpp"
 #include "io/text/text.hpp"

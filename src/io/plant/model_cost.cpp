@@ -3,10 +3,10 @@
 #include <map>
 
 #include "bake/plant/vector.hpp"
-#include "core/portable_math.hpp"
 #include "io/gltf/model_builder.hpp"
 #include "io/plant/plant_file.hpp"
 #include "io/raster/images.hpp"
+#include "math/portable_math.hpp"
 #include "strew/io/models.hpp"
 
 namespace strew {

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "strew/raster.hpp"
+#include "strew/terrain.hpp"
 
 namespace strew::preview {
 

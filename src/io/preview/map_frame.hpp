@@ -4,7 +4,7 @@
 #include <cstddef>
 
 #include "strew/geometry.hpp"
-#include "strew/raster.hpp"
+#include "strew/terrain.hpp"
 
 namespace strew::preview {
 

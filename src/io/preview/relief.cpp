@@ -4,7 +4,7 @@
 #include <cmath>
 #include <limits>
 
-#include "core/parallel.hpp"
+#include "base/parallel.hpp"
 
 namespace strew::preview {
 namespace {

@@ -5,7 +5,7 @@
 #include <limits>
 #include <vector>
 
-#include "strew/raster.hpp"
+#include "strew/terrain.hpp"
 
 namespace strew::raster {
 

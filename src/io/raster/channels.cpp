@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/suggest.hpp"
+#include "base/suggest.hpp"
 #include "io/raster/adaptors.hpp"
 #include "io/text/text.hpp"
 

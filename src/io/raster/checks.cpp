@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/portable_math.hpp"
 #include "io/raster/adaptors.hpp"
+#include "math/portable_math.hpp"
 
 namespace strew::raster {
 namespace {

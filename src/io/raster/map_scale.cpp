@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "core/portable_math.hpp"
+#include "math/portable_math.hpp"
 
 namespace strew::raster {
 namespace {

@@ -6,7 +6,7 @@
 #include <set>
 #include <utility>
 
-#include "core/suggest.hpp"
+#include "base/suggest.hpp"
 #include "field/tokens.hpp"
 #include "io/file/files.hpp"
 #include "recipe/key_limits.hpp"

@@ -7,7 +7,7 @@
 #include <set>
 #include <tuple>
 
-#include "core/fit_lod.hpp"
+#include "base/fit_lod.hpp"
 #include "io/edits/format.hpp"
 #include "io/file/files.hpp"
 #include "io/plant/plant_file.hpp"

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <limits>
 
-#include "core/hash.hpp"
+#include "base/hash.hpp"
 #include "io/recipe/expand.hpp"
 #include "io/text/json.hpp"
 #include "io/text/json_writer.hpp"

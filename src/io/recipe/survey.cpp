@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <numeric>
 
-#include "core/portable_math.hpp"
+#include "math/portable_math.hpp"
 
 namespace strew {
 namespace {

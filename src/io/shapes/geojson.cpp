@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <set>
 
-#include "core/from_chars.hpp"
-#include "core/suggest.hpp"
+#include "base/from_chars.hpp"
+#include "base/suggest.hpp"
 #include "io/file/files.hpp"
 #include "io/shapes/projection.hpp"
 #include "io/text/json_writer.hpp"

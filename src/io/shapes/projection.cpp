@@ -11,7 +11,7 @@
 #include <charconv>
 #include <cmath>
 
-#include "core/portable_math.hpp"
+#include "math/portable_math.hpp"
 
 namespace strew {
 namespace {

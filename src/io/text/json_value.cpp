@@ -5,7 +5,7 @@
 #include <limits>
 #include <utility>
 
-#include "core/suggest.hpp"
+#include "base/suggest.hpp"
 #include "io/text/json_document.hpp"
 
 namespace strew {

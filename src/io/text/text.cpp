@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/from_chars.hpp"
+#include "base/from_chars.hpp"
 
 namespace strew {
 namespace {

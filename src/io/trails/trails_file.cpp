@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "bake/brush/checks.hpp"
-#include "core/suggest.hpp"
+#include "base/suggest.hpp"
 #include "io/text/json.hpp"
 #include "recipe/newer_version.hpp"
 #include "strew/io/rasters.hpp"

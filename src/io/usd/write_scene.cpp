@@ -6,7 +6,7 @@
 #include <cmath>
 #include <map>
 
-#include "core/warning_sink.hpp"
+#include "base/warning_sink.hpp"
 #include "io/engine/text.hpp"
 #include "io/text/text.hpp"
 #include "io/usd/meshes.hpp"

@@ -1,4 +1,4 @@
-#include "core/suggest.hpp"
+#include "base/suggest.hpp"
 
 #include <algorithm>
 #include <cctype>

@@ -45,7 +45,7 @@ std::array<int, kParts> measure_round(int round, double darts_before, double dar
 
 int main() {
   fmt::print(
-      "// Written by tools/measure_acceptance.cpp, from 60 million darts a round.\n\n"
+      "// Written by scripts/measure_acceptance.cpp, from 60 million darts a round.\n\n"
       "#include \"pattern/poisson.hpp\"\n\nnamespace strew::poisson {{\n\n"
       "const AcceptanceTable& measured_acceptance() {{\n"
       "  static constexpr AcceptanceTable kTable{{{{\n");

@@ -1,10 +1,10 @@
 // Vector types and maths for the kernels, compiled once for each SIMD target.
 // Only correctly rounded operations appear here, so every target gives the same bits.
-#if defined(STREW_CORE_LANES_INL) == defined(HWY_TARGET_TOGGLE)
-#ifdef STREW_CORE_LANES_INL
-#undef STREW_CORE_LANES_INL
+#if defined(STREW_MATH_LANES_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef STREW_MATH_LANES_INL
+#undef STREW_MATH_LANES_INL
 #else
-#define STREW_CORE_LANES_INL
+#define STREW_MATH_LANES_INL
 #endif
 
 #include <hwy/highway.h>
@@ -12,7 +12,7 @@
 #include <array>
 #include <cstdint>
 
-#include "core/hash.hpp"
+#include "base/hash.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace strew::HWY_NAMESPACE {

@@ -1,6 +1,6 @@
 // Ordered jobs: their order, and how a run ends early.
 
-#include "core/parallel.hpp"
+#include "base/parallel.hpp"
 
 #include <gtest/gtest.h>
 

@@ -11,10 +11,10 @@ from pathlib import Path
 
 from seeds import seeds_of
 
-ROOT = Path(__file__).resolve().parent.parent
+ROOT = Path(__file__).resolve().parents[2]
 # text.cpp serves all of these.
 SAMPLES = {sample.stem: sample for sample in (ROOT / "tests" / "damage" / "samples").iterdir()}
-TARGETS = sorted({source.stem for source in (ROOT / "fuzz").glob("*.cpp")} - {"text"} |
+TARGETS = sorted({source.stem for source in Path(__file__).parent.glob("*.cpp")} - {"text"} |
                  set(SAMPLES))
 
 

@@ -1,4 +1,4 @@
-#include "core/simd.hpp"
+#include "base/simd.hpp"
 
 #include <hwy/targets.h>
 
@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "core/suggest.hpp"
+#include "base/suggest.hpp"
 #include "strew/scatter.hpp"
 
 namespace strew {
@@ -20,7 +20,7 @@ struct Level {
 
 // From the least to the most. A cap that this CPU lacks leaves the best that is under it.
 constexpr std::array<Level, 5> kLevels{{{"scalar", HWY_SCALAR},
-                                        {"neon", HWY_NEON},
+                                        {"neon", STREW_NEON_TARGETS},
                                         {"sse4", HWY_SSE4},
                                         {"avx2", HWY_AVX2},
                                         {"avx512", HWY_AVX3}}};

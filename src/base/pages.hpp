@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "core/platform.hpp"
+#include "base/platform.hpp"
 
 namespace strew {
 

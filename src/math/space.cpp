@@ -1,4 +1,4 @@
-#include "strew/space.hpp"
+#include "strew/geometry.hpp"
 
 namespace strew {
 

@@ -1,4 +1,4 @@
-#include "strew/raster.hpp"
+#include "strew/terrain.hpp"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-#include "core/buffer.hpp"
+#include "base/buffer.hpp"
 
 #include <hwy/aligned_allocator.h>
 

@@ -55,17 +55,17 @@ class Scratch {
   template <class T>
   T& get() {
     for (const auto& [tag, value] : values_) {
-      if (tag == &kTag<T>) {
+      if (tag == &tag_of<T>) {
         return *static_cast<T*>(value.get());
       }
     }
-    return *static_cast<T*>(values_.emplace_back(&kTag<T>, std::make_shared<T>()).second.get());
+    return *static_cast<T*>(values_.emplace_back(&tag_of<T>, std::make_shared<T>()).second.get());
   }
 
  private:
-  // Its address stands for the type.
+  // Its address stands for the type. It is not const, since linkers may fold equal constants.
   template <class T>
-  static constexpr char kTag = 0;
+  static inline char tag_of = 0;
 
   std::vector<std::pair<const void*, std::shared_ptr<void>>> values_;
 };

@@ -4,7 +4,7 @@
 #include <optional>
 #include <utility>
 
-#include "core/fit_lod.hpp"
+#include "base/fit_lod.hpp"
 
 namespace strew {
 namespace {

@@ -1,4 +1,4 @@
-#include "core/platform.hpp"
+#include "base/platform.hpp"
 
 #ifdef _WIN32
 #ifndef NOMINMAX

@@ -1,7 +1,0 @@
-#include "strew/scatter.hpp"
-
-namespace strew {
-
-const char* version() { return STREW_VERSION; }
-
-}  // namespace strew
