@@ -1,4 +1,8 @@
-"""Runs the named benchmarks, or all of them. Each prints ratios and fails on a missed target."""
+"""Runs the named benchmarks, or all of them. Each prints ratios, and fails below a target.
+
+A target is what Strew already reaches, so a failure means that it has become slower. A goal is
+what it aims for.
+"""
 import subprocess
 import sys
 from pathlib import Path

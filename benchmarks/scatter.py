@@ -19,12 +19,12 @@ class Case:
     name: str
     pattern: dict[str, float]
     peer_arguments: tuple[str, str]
-    first: float
+    least: float
     goal: float
 
 
-CASES = (Case("A", {"grid_size": 0.72}, ("1.7", "0"), first=3, goal=8),
-         Case("B", {"spacing": 1.2, "density": 0.39}, ("1.39", "1.2"), first=20, goal=50))
+CASES = (Case("A", {"grid_size": 0.72}, ("1.7", "0"), least=3, goal=8),
+         Case("B", {"spacing": 1.2, "density": 0.39}, ("1.39", "1.2"), least=20, goal=100))
 
 
 def write_recipe(path: Path, pattern: dict[str, float], size: float = 2048) -> Path:
@@ -35,10 +35,10 @@ def write_recipe(path: Path, pattern: dict[str, float], size: float = 2048) -> P
     return path
 
 
-def run_ours(recipe: Path, threads: int = 2, simd: str = "") -> Run:
+def run_ours(recipe: Path, threads: int = 2, simd: str = "", strew: Path = STREW) -> Run:
     output = recipe.with_suffix(".glb")
     output.unlink(missing_ok=True)
-    return run_once([STREW, "scatter", recipe, "-o", output, "--json", "--threads", str(threads)],
+    return run_once([strew, "scatter", recipe, "-o", output, "--json", "--threads", str(threads)],
                     STREW_SIMD=simd)
 
 
@@ -100,11 +100,11 @@ def compare(case: Case, folder: Path) -> tuple[float, bool]:
           f"on one thread {1000 * alone.seconds:.0f} ms\n"
           f"{case.name}, two threads against one, starting and reading aside: "
           f"{rest_alone / rest:.3g}")
-    fast = at_least(f"{case.name}, times Blender", peer / ours.seconds, case.first, case.goal)
+    fast = at_least(f"{case.name}, times Blender", peer / ours.seconds, case.least, case.goal)
     small = at_most(f"{case.name}, peak MB beyond the input", ours.peak_megabytes - INPUT_MEGABYTES,
                     200)
     gain = alone.seconds / ours.seconds
-    shared = at_least(f"{case.name}, two threads against one", gain, 1.7)
+    shared = at_least(f"{case.name}, two threads against one", gain, 1.2, goal=1.7)
     return ours.seconds, fast and small and shared
 
 

@@ -1,7 +1,7 @@
 """Checks the format, lint and types of the given files, or of the whole project.
 
-clang-tidy is slow, so a source that passed is not read again until it, a header of ours that it
-reaches, its flags or the checks change.
+clang-tidy reads each folder as the one unit that the build compiles. It is slow, so a unit that
+passed is not read again until a file of ours that it reaches, its flags or the checks change.
 """
 import argparse
 import functools
@@ -60,9 +60,11 @@ def tidy(sources: list[str]) -> bool:
     flags = {entry["file"]: entry["command"].replace(str(ROOT), "") for entry in database}
     checks = Path(".clang-tidy").read_text() + output_of("clang-tidy", "--version")
     PASSED.mkdir(parents=True, exist_ok=True)
+    unit_of = {source: unit for unit in map(Path, flags) if unit.parent.name == "units"
+               for source in includes_of(unit)}
+    units = {unit_of.get(ROOT / name, ROOT / name) for name in sources}
 
-    def check(name: str) -> bool:
-        source = ROOT / name
+    def check(source: Path) -> bool:
         stamp = PASSED / fingerprint(source, checks + flags.get(str(source), ""))
         if stamp.exists():
             return True
@@ -70,7 +72,8 @@ def tidy(sources: list[str]) -> bool:
         extra = TIDY_FLAGS + (() if str(source) in flags else (standard, *GUESSED_FLAGS))
         result = subprocess.run(
             ["clang-tidy", "-p", "build", "--quiet", "--checks=clang-diagnostic-*",
-             *(f"--extra-arg={flag}" for flag in extra), name], capture_output=True, text=True)
+             *(f"--extra-arg={flag}" for flag in extra), str(source)],
+            capture_output=True, text=True)
         if result.returncode == 0:
             stamp.touch()
         else:
@@ -78,7 +81,7 @@ def tidy(sources: list[str]) -> bool:
         return result.returncode == 0
 
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        return all(list(pool.map(check, sources)))
+        return all(list(pool.map(check, sorted(units))))
 
 
 def main() -> int:

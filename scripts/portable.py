@@ -14,7 +14,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 FLAGS = ("-std=c++20", "-Wall", "-Wextra", "-Wno-missing-field-initializers", "-Werror",
-         "-Iinclude", "-Isrc", "-Icli", '-DSTREW_VERSION="0"', "-DSTREW_BUILDING_C",
+         "-Iinclude", "-Isrc", "-Icli", "-DSTREW_BUILDING_C",
          "-DHWY_COMPILE_ONLY_STATIC")
 BATCH = 24
 # What follows the name of a file that a diagnostic starts from.

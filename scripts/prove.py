@@ -131,7 +131,7 @@ def thread_sanitizer() -> None:
         f"-DTBB_DIR={instrumented_tbb()}/lib/cmake/TBB")
     build(folder, *(f"strew_{area}_tests" for area in THREADED_AREAS))
     planted = subprocess.run(
-        [folder / "bin" / "strew_core_tests", "--gtest_also_run_disabled_tests",
+        [folder / "bin" / "strew_base_tests", "--gtest_also_run_disabled_tests",
          "--gtest_filter=*PlantedRace"], capture_output=True, text=True)
     if "ThreadSanitizer: data race" not in planted.stderr:
         raise Failure("TSan missed the planted race, so its silence would mean nothing")
