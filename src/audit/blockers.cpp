@@ -60,20 +60,20 @@ void offer_rivals(const LayerView& layer, const Blocked& blocked, const Box& aro
   }
 }
 
-void offer_held(const LayerView& layer, const Blocked& blocked, const Box& around,
-                Nearest& nearest) {
+void offer_pinned(const LayerView& layer, const Blocked& blocked, const Box& around,
+                  Nearest& nearest) {
   const SharedLayerEdits edits = edits_of(layer.scene, layer.index);
   bool edited_itself = false;
-  edits->held->taken.for_each(around, [&](const InstanceName& name) {
+  edits->pinned->taken.for_each(around, [&](const InstanceName& name) {
     edited_itself = edited_itself || name.id == blocked.id;
   });
-  edits->held->standing.for_each(around, [&](const Held& held) {
-    if (!edited_itself || held.id == blocked.id) {
+  edits->pinned->instances.for_each(around, [&](const Pinned& pinned) {
+    if (!edited_itself || pinned.id == blocked.id) {
       nearest.offer({layer.info().name,
-                     layer.info().assets[held.asset].name,
-                     held.id,
-                     {metres(held.x), metres(held.y), metres(held.z)}},
-                    held.footprint);
+                     layer.info().assets[pinned.asset].name,
+                     pinned.id,
+                     {metres(pinned.x), metres(pinned.y), metres(pinned.z)}},
+                    pinned.footprint);
     }
   });
 }
@@ -108,7 +108,7 @@ std::optional<Subject> find_blocker(const LayerView& layer, const Step& rule,
                    box_at(blocked.x, blocked.z), space, nearest);
     }
   } else if (traits.name == "hand edits") {
-    offer_held(layer, blocked, around, nearest);
+    offer_pinned(layer, blocked, around, nearest);
   }
   return nearest.found();
 }

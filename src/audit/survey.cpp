@@ -109,9 +109,9 @@ void warn_of(const Group& group, const LayerInfo& info, Warnings& warnings) {
 }
 
 // By place, since a file may hold no ids.
-bool is_held(const HeldInstances& held, const Member& member, double y, double tolerance) {
+bool is_pinned(const PinnedInstances& pinned, const Member& member, double y, double tolerance) {
   bool found = false;
-  held.standing.for_each(box_at(member.x, member.z).grown(1), [&](const Held& one) {
+  pinned.instances.for_each(box_at(member.x, member.z).grown(1), [&](const Pinned& one) {
     found = found || std::abs(metres(one.y) - y) <= tolerance + kPositionStep;
   });
   return found;
@@ -171,7 +171,8 @@ void Survey::enrol(std::uint32_t cluster) {
     member.x = units_nearest(std::clamp(foot.x, -1e12, 1e12));
     member.z = units_nearest(std::clamp(foot.z, -1e12, 1e12));
     member.room = kind.room * scale_of(member);
-    member.excused = edits != nullptr && is_held(*edits->held, member, foot.y, options.tolerance);
+    member.excused =
+        edits != nullptr && is_pinned(*edits->pinned, member, foot.y, options.tolerance);
     if (!region || region->contains(member.x, member.z)) {
       group.members.push_back(member);
     }

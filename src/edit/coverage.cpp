@@ -2,7 +2,7 @@
 // coverage that the place has had, which the stroke itself does not change. So it is a target
 // however soft or light it is, and paint strokes give the same in any order.
 
-#include "edit/coverage.hpp"
+#include "edit/layer_edits.hpp"
 
 #include <algorithm>
 #include <utility>

@@ -1,4 +1,5 @@
-// The log as it bears on one layer of one scene: immutable, and shared by that layer's steps.
+// The log as it bears on one layer of one scene, and the steps that apply it. A factory returns
+// null where the layer has no use for its step.
 #pragma once
 
 #include <map>
@@ -8,11 +9,61 @@
 #include <string>
 #include <unordered_set>
 #include <vector>
-
+#include "edit/box_tree.hpp"
 #include "edit/replay.hpp"
-#include "edit/strokes.hpp"
+#include "place/layer_plan.hpp"
+#include "place/step.hpp"
+#include "strew/editor.hpp"
 
 namespace strew {
+
+/// What only some strokes need, once their names are resolved against a layer.
+struct StrokeDetails {
+  std::vector<bool> assets;         ///< Whether it acts on each asset that the weights may choose.
+  std::vector<SharedStep> filters;  ///< The slope, height and mask of a reapplied stroke.
+  std::vector<bool> surfaces;       ///< Whether it acts on each, by its number; empty for all.
+};
+
+struct PlannedStroke {
+  const Stroke* stroke = nullptr;  ///< Kept alive by the log.
+  std::size_t order = 0;           ///< Its index in the log.
+  std::shared_ptr<const StrokeDetails> details;
+
+  [[nodiscard]] bool narrowed() const { return details && !details->assets.empty(); }
+  [[nodiscard]] bool limited_to_surfaces() const { return details && !details->surfaces.empty(); }
+  /// Whether it acts on the surface that a row stands on.
+  [[nodiscard]] bool reaches_surface(const Candidates& rows, std::size_t row) const {
+    return !limited_to_surfaces() || details->surfaces[rows.surface.live() ? rows.surface[row] : 0];
+  }
+};
+
+/// The most that some strokes can do together, in whatever order they were added.
+struct StrokeSummary {
+  float most_coverage = 0;
+  std::int64_t growth = 0;  ///< The logarithm of their density adjustments, in steps, rounded up.
+  bool ignores_rules = false;
+
+  static StrokeSummary of(const Stroke& stroke);
+  void add(const StrokeSummary& other);
+  /// The highest coverage that they can make of `base`.
+  [[nodiscard]] float gain(float base) const;
+};
+
+/// Copies share their trees. A new stroke joins the smallest, and trees merge as they come to be of
+/// a size, so adding one to a long log does not index the others again.
+class StrokeIndex {
+ public:
+  void add(const std::vector<PlannedStroke>& strokes);
+
+  [[nodiscard]] bool empty() const { return trees_.empty(); }
+  [[nodiscard]] StrokeSummary summary(const Box& box) const;
+  /// Sets `found` to those that may touch the box, oldest first.
+  void find(const Box& box, std::vector<const PlannedStroke*>& found) const;
+
+ private:
+  using Tree = BoxTree<PlannedStroke, StrokeSummary>;
+  std::vector<std::shared_ptr<const Tree>> trees_;  // The largest first.
+};
 
 /// The names of the steps that edits add.
 inline constexpr const char* kCoverageRule = "coverage";
@@ -20,8 +71,7 @@ inline constexpr const char* kLockRule = "lock";
 inline constexpr const char* kHeldStep = "held";
 
 /// An instance that stands from its record, on this scene's ground.
-struct Held {
-  Standing standing;
+struct Pinned : Pin {
   std::uint64_t id = 0;  ///< As layouts show it.
   std::int64_t x = 0, z = 0;
   std::int32_t y = 0;
@@ -30,19 +80,19 @@ struct Held {
   bool displaced = false;  ///< It is not where a pattern put it.
 };
 
-struct HeldInstances {
+struct PinnedInstances {
   std::vector<HandEntry> entries;  ///< What they were made from.
-  BoxTree<Held> standing;
-  std::map<std::uint64_t, Held> by_hand;  ///< Those not locked, by the id that they show.
-  BoxTree<InstanceName> taken;            ///< Out of the present pattern, by `from`.
-  std::vector<Zone> zones;
+  BoxTree<Pinned> instances;
+  std::map<std::uint64_t, Pinned> by_hand;  ///< Those not locked, by the id that they show.
+  BoxTree<InstanceName> taken;              ///< Out of the present pattern, by `from`.
+  std::vector<LockZone> zones;
   /// Ids that records of other patterns keep. The present pattern's instances show stand-ins.
-  std::unordered_set<std::uint64_t> kept_ids;
+  std::unordered_set<std::uint64_t> reserved_ids;
   double largest_footprint = 0;
   std::vector<float> largest_scales;  ///< Across, for each asset; empty if nothing stands.
 
   /// Sets `found` to those in the box, by id.
-  void find(const Box& box, std::vector<const Held*>& found) const;
+  void find(const Box& box, std::vector<const Pinned*>& found) const;
   /// False promises that no part of the box is locked.
   [[nodiscard]] bool may_lock(const Box& box) const;
 };
@@ -55,9 +105,50 @@ struct LayerEdits {
   double largest_scale = 0;            ///< That strokes give across, if any does.
   /// What each asset that the weights choose has become. Empty while none has changed.
   std::vector<std::optional<std::uint32_t>> assets;
-  std::shared_ptr<const HeldInstances> held = std::make_shared<const HeldInstances>();
+  std::shared_ptr<const PinnedInstances> pinned = std::make_shared<const PinnedInstances>();
 };
 
 using SharedLayerEdits = std::shared_ptr<const LayerEdits>;
+
+/// It goes straight after the ground rule. `sizing` chooses the assets, for strokes that name some.
+SharedStep make_coverage_rule(double base, SharedLayerEdits edits, std::vector<SharedStep> sizing);
+
+enum class PosePart { scale, rotation, offset };
+
+/// Takes the place of `plain`, the layer's step for that part of the pose, which may be null.
+SharedStep make_restyled_step(PosePart part, SharedStep plain, SharedLayerEdits edits);
+
+/// How far scattered instances keep from those that stand from their records.
+struct Room {
+  double spacing = 0;
+  /// Between footprints. When absent, and with no spacing, they keep only off the footprints of
+  /// instances that were moved or added.
+  std::optional<double> gap;
+  double drift = 0;  ///< How far an instance can move without a change of fingerprint.
+  /// Of the layers that share its pattern, and so its spacing, and have such instances.
+  std::vector<SharedLayerEdits> rivals;
+};
+
+/// Another layer that avoids this one, and whose locked instances can no longer give way.
+struct LockedNeighbour {
+  SharedLayerEdits edits;
+  double gap = 0;
+};
+
+/// Switches replaced assets, and takes the instances of removed ones. Poses stay the old asset's.
+SharedStep make_asset_change_rule(const SharedLayerEdits& edits);
+
+/// Takes the candidates in locked areas.
+SharedStep make_lock_rule(const SharedLayerEdits& edits);
+
+/// Takes the candidates that were deleted, that records stand for, or that are in their way.
+SharedStep make_room_rule(const LayerPlan& layer, const SharedLayerEdits& edits, const Room& room,
+                          std::vector<LockedNeighbour> neighbours);
+
+/// Adds the instances that stand from their records. It comes last.
+SharedStep make_pinned_step(const SharedLayerEdits& edits);
+
+/// Takes every candidate, for a layer in which only records stand.
+SharedStep make_no_density_rule(const std::string& key);
 
 }  // namespace strew

@@ -12,7 +12,7 @@ namespace strew {
 namespace {
 
 // Tells the two sorts of IdKind::by_hand apart.
-constexpr std::uint64_t kStandInBit = std::uint64_t{1} << 60U;
+constexpr std::uint64_t kAliasBit = std::uint64_t{1} << 60U;
 
 bool mixes_patterns(const std::vector<HandEntry>& entries, std::uint64_t fingerprint) {
   return std::any_of(entries.begin(), entries.end(), [&](const HandEntry& entry) {
@@ -45,12 +45,13 @@ class Replayer {
   }
 
   void apply(const AssetChange& change, const HandEntry& /*entry*/) {
-    for (auto& [key, standing] : state_.by_hand) {
-      if (asset_name(*standing.asset) == change.asset) {
-        standing.asset = change.replacement.get();
+    for (auto& [key, pin] : state_.by_hand) {
+      if (asset_name(*pin.logged_asset) == change.asset) {
+        pin.logged_asset = change.replacement.get();
       }
     }
-    std::erase_if(state_.by_hand, [](const auto& one) { return one.second.asset == nullptr; });
+    std::erase_if(state_.by_hand,
+                  [](const auto& one) { return one.second.logged_asset == nullptr; });
   }
 
   void apply(const Lock& lock, const HandEntry& entry) {
@@ -94,16 +95,16 @@ class Replayer {
     }
   }
 
-  void cover(const Zone& zone) {
-    std::erase_if(state_.locked, [&](const Standing& standing) {
-      const bool covered = overlap(box_at(standing.record->at), zone.box);
+  void cover(const LockZone& zone) {
+    std::erase_if(state_.locked, [&](const Pin& pin) {
+      const bool covered = overlap(box_at(pin.record->at), zone.box);
       if (covered && !zone.locked) {
-        release(standing.record->name);
+        release(pin.record->name);
       }
       return covered;
     });
-    std::vector<Zone>& zones = state_.zones;
-    std::erase_if(zones, [&](const Zone& old) { return old.box.cut_to(zone.box) == old.box; });
+    std::vector<LockZone>& zones = state_.zones;
+    std::erase_if(zones, [&](const LockZone& old) { return old.box.cut_to(zone.box) == old.box; });
     if (zone.locked || !zones.empty()) {
       zones.push_back(zone);
     }
@@ -115,18 +116,18 @@ class Replayer {
 
 }  // namespace
 
-bool is_locked(const std::vector<Zone>& zones, std::int64_t x, std::int64_t z) {
+bool is_locked(const std::vector<LockZone>& zones, std::int64_t x, std::int64_t z) {
   const auto latest = std::find_if(zones.rbegin(), zones.rend(),
-                                   [&](const Zone& zone) { return zone.box.contains(x, z); });
+                                   [&](const LockZone& zone) { return zone.box.contains(x, z); });
   return latest != zones.rend() && latest->locked;
 }
 
-std::uint64_t added_id(std::uint64_t hash) { return make_id(IdKind::by_hand, hash & ~kStandInBit); }
+std::uint64_t added_id(std::uint64_t hash) { return make_id(IdKind::by_hand, hash & ~kAliasBit); }
 
 bool is_added_id(std::uint64_t id) { return id == added_id(id); }
 
-std::uint64_t stand_in_id(std::uint64_t id, std::uint64_t fingerprint) {
-  return make_id(IdKind::by_hand, hash_combine(fingerprint, id) | kStandInBit);
+std::uint64_t alias_id(std::uint64_t id, std::uint64_t fingerprint) {
+  return make_id(IdKind::by_hand, hash_combine(fingerprint, id) | kAliasBit);
 }
 
 InstanceKey key_of(const InstanceName& name) {

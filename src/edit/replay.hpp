@@ -20,28 +20,28 @@ struct HandEntry {
 };
 
 /// An instance that stands from its record.
-struct Standing {
+struct Pin {
   const InstanceRecord* record = nullptr;
   const Records* records = nullptr;
-  const Asset* asset = nullptr;  ///< After any replacement.
+  const Asset* logged_asset = nullptr;  ///< After any replacement.
   std::size_t order = 0;
   bool locked = false;
 };
 
 /// The latest zone over a point says whether it is locked.
-struct Zone {
+struct LockZone {
   Box box;
   bool locked = false;
 };
 
-bool is_locked(const std::vector<Zone>& zones, std::int64_t x, std::int64_t z);
+bool is_locked(const std::vector<LockZone>& zones, std::int64_t x, std::int64_t z);
 
 /// The id of an instance that no pattern made. It means the same under any fingerprint.
 std::uint64_t added_id(std::uint64_t hash);
 bool is_added_id(std::uint64_t id);
 
 /// The id that an instance shows when one of another pattern, held by a record, has its own.
-std::uint64_t stand_in_id(std::uint64_t id, std::uint64_t fingerprint);
+std::uint64_t alias_id(std::uint64_t id, std::uint64_t fingerprint);
 
 /// The id, then the fingerprint if the id depends on one.
 using InstanceKey = std::pair<std::uint64_t, std::uint64_t>;
@@ -57,10 +57,10 @@ struct Replay {
     bool by_lock;
   };
 
-  std::map<InstanceKey, Standing> by_hand;
+  std::map<InstanceKey, Pin> by_hand;
   std::map<InstanceKey, Taken> taken;  ///< Out of the pattern: deleted, or now in `by_hand`.
-  std::vector<Standing> locked;
-  std::vector<Zone> zones;
+  std::vector<Pin> locked;
+  std::vector<LockZone> zones;
   /// The pattern whose instance keeps each recorded id: the first to be recorded with it. Empty
   /// while every record is of the present pattern.
   std::unordered_map<std::uint64_t, Owner> owners;

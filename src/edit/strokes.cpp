@@ -1,9 +1,15 @@
-#include "edit/strokes.hpp"
+// The index of a layer's strokes, and the pose steps under reapplied ones. Overlapping strokes can
+// mix their settings in any way, so the styles that occur are listed box by box, and the ordinary
+// pose steps are run over that list.
 
 #include <algorithm>
-
+#include <utility>
 #include "edit/brush.hpp"
+#include "edit/layer_edits.hpp"
+#include "edit/probe.hpp"
 #include "math/portable_math.hpp"
+#include "place/pose.hpp"
+#include "place/standing.hpp"
 
 namespace strew {
 namespace {
@@ -15,6 +21,109 @@ bool touches(const PlannedStroke& planned, const Box& box) {
   const PaintBrush& brush = planned.stroke->brush;
   return brush.path.size() == 1 || !touched_part(brush, box).empty();
 }
+
+bool changes(const Reapplied& settings, PosePart part) {
+  if (part == PosePart::rotation) {
+    return settings.yaw || settings.tilt || settings.align || settings.align_max;
+  }
+  return part == PosePart::scale ? settings.scale.has_value() : settings.y_offset.has_value();
+}
+
+PoseStyle restyled(PoseStyle style, const Reapplied& settings) {
+  if (const std::optional<Scale>& scale = settings.scale) {
+    style.scale_x = scale->x;
+    style.scale_y = scale->uniform ? scale->x : scale->y;
+    style.scale_z = scale->uniform ? scale->x : scale->z;
+    style.uniform_scale = scale->uniform;
+  }
+  style.yaw = settings.yaw.value_or(style.yaw);
+  style.tilt = settings.tilt.value_or(style.tilt);
+  style.align = settings.align.value_or(style.align);
+  style.align_max = settings.align_max.value_or(style.align_max);
+  style.y_offset = settings.y_offset.value_or(style.y_offset);
+  return style;
+}
+
+SharedStep make_part(PosePart part, const LayerPlan& layer) {
+  if (part == PosePart::rotation) {
+    return make_rotation_step(layer);
+  }
+  return part == PosePart::scale ? make_scale_step(layer) : make_offset_step(layer);
+}
+
+struct RestyleScratch {
+  std::vector<const PlannedStroke*> strokes;
+  Canvas canvas;
+  std::vector<std::uint32_t> own_styles;
+  std::vector<std::uint32_t> successors;  // Of each style, under the latest stroke that met it.
+};
+
+Step::Traits traits_for(const SharedStep& plain) {
+  Step::Traits traits = plain ? plain->traits() : Step::Traits{.name = "y_offset"};
+  traits.inputs.ground = true;
+  return traits;
+}
+
+class RestyledStep final : public Step {
+ public:
+  RestyledStep(PosePart part, SharedStep plain, SharedLayerEdits edits)
+      : Step(traits_for(plain)), part_(part), plain_(std::move(plain)), edits_(std::move(edits)) {}
+
+  void apply(Work& work) const override {
+    Candidates& rows = work.rows;
+    auto& scratch = work.scratch.get<RestyleScratch>();
+    edits_->posing.find(work.box, scratch.strokes);
+    std::erase_if(scratch.strokes, [&](const PlannedStroke* planned) {
+      return !changes(*planned->stroke->settings, part_);
+    });
+    if (scratch.strokes.empty()) {
+      if (plain_) {
+        plain_->apply(work);
+      }
+      return;
+    }
+    if (!rows.y.live()) {
+      sample_ground(work);  // For rivals in a layer that avoids itself.
+    }
+    scratch.own_styles.assign(rows.style.data(), rows.style.data() + rows.count());
+    const LayerPlan local{.styles = list_styles(work, scratch)};
+    if (const SharedStep step = make_part(part_, local)) {
+      Work restyling{local, work.box, rows, work.space, work.scratch};
+      step->apply(restyling);
+    }
+    std::copy(scratch.own_styles.begin(), scratch.own_styles.end(), rows.style.data());
+  }
+
+ private:
+  // Points each row's `style` into the list that it returns.
+  static std::vector<PoseStyle> list_styles(Work& work, RestyleScratch& scratch) {
+    Candidates& rows = work.rows;
+    std::vector<PoseStyle> styles = work.layer.styles;
+    scratch.canvas.prepare(work.box, rows, scratch.strokes.size());
+    scratch.successors.clear();
+    for (const PlannedStroke* planned : scratch.strokes) {
+      const std::size_t first_new = styles.size();
+      scratch.successors.resize(first_new, 0);
+      scratch.canvas.for_each_picked(planned->stroke->brush, rows, [&](std::size_t row) {
+        if ((planned->narrowed() && !planned->details->assets[scratch.own_styles[row]]) ||
+            !planned->reaches_surface(rows, row)) {
+          return;
+        }
+        std::uint32_t& successor = scratch.successors[rows.style[row]];
+        if (successor < first_new) {
+          successor = static_cast<std::uint32_t>(styles.size());
+          styles.push_back(restyled(styles[rows.style[row]], *planned->stroke->settings));
+        }
+        rows.style[row] = successor;
+      });
+    }
+    return styles;
+  }
+
+  PosePart part_;
+  SharedStep plain_;
+  SharedLayerEdits edits_;
+};
 
 }  // namespace
 
@@ -71,6 +180,10 @@ void StrokeIndex::find(const Box& box, std::vector<const PlannedStroke*>& found)
     });
   }
   std::sort(found.begin(), found.end(), [](auto* a, auto* b) { return a->order < b->order; });
+}
+
+SharedStep make_restyled_step(PosePart part, SharedStep plain, SharedLayerEdits edits) {
+  return std::make_shared<RestyledStep>(part, std::move(plain), std::move(edits));
 }
 
 }  // namespace strew

@@ -1,4 +1,4 @@
-#include "editor/changes.hpp"
+#include "editor/finder.hpp"
 
 #include <fmt/core.h>
 
@@ -9,7 +9,6 @@
 
 #include "edit/brush.hpp"
 #include "scene/edit_index.hpp"
-#include "scene/edit_routing.hpp"
 #include "scene/run.hpp"
 
 namespace strew {
@@ -40,11 +39,11 @@ std::vector<BoxTree<int>::Entry> places_of(const Edit& edit, const CompiledScene
                   std::get<Deletion>(edit.action).instances.end(), add);
   }
   for (const CompiledScene* scene : {&before, &after}) {
-    if (const auto layer = Router(scene->recipe).find(*layers_named(edit).front())) {
+    if (const auto layer = LayerResolver(scene->recipe).find(*layers_named(edit).front())) {
       const SharedLayerEdits edits = edits_of(*scene, *layer);
-      for (const auto& [id, held] : edits->held->by_hand) {
-        if (keys.contains(key_of(held.standing.record->name))) {
-          places.push_back({{box_at(held.x, held.z)}});
+      for (const auto& [id, pinned] : edits->pinned->by_hand) {
+        if (keys.contains(key_of(pinned.record->name))) {
+          places.push_back({{box_at(pinned.x, pinned.z)}});
         }
       }
     }
@@ -186,8 +185,8 @@ class LayerComparison {
     const SharedLayerEdits old_edits = edits_of(a.scene, a.index);
     const SharedLayerEdits new_edits = edits_of(b.scene, b.index);
     return a.scene.counts[a.index] != b.scene.counts[b.index] ||
-           (old_edits->held != new_edits->held &&
-            old_edits->held->kept_ids != new_edits->held->kept_ids);
+           (old_edits->pinned != new_edits->pinned &&
+            old_edits->pinned->reserved_ids != new_edits->pinned->reserved_ids);
   }
 
   void note(const Side& side, const Box& box, std::size_t row, std::uint64_t& count,
@@ -274,15 +273,15 @@ std::string why_stroke_did_nothing(const Stroke& stroke, const CompiledScene& sc
   const double target = stroke.coverage.value_or(stroke.tool == Tool::paint ? 1 : 0);
   const bool adds = stroke.settings ? stroke.settings->density_adjust.value_or(1) > 1
                                     : stroke.tool == Tool::paint;
-  const Router router(scene.recipe);
+  const LayerResolver resolver(scene.recipe);
   std::string also;
   for (const EditedLayer& named : stroke.layers) {
-    const std::optional<std::size_t> layer = router.find(named);
+    const std::optional<std::size_t> layer = resolver.find(named);
     if (!layer) {
       continue;
     }
     const LayerPlan& plan = *scene.layers[*layer];
-    if (edits_of(scene, *layer)->held->may_lock(part)) {
+    if (edits_of(scene, *layer)->pinned->may_lock(part)) {
       return "the area is locked";
     }
     if (adds && plan.density * 1.002 >= plan.source->full_density() && target != 1) {
@@ -327,8 +326,8 @@ std::string why_nothing(const Edit& edit, const CompiledScene& scene, const Step
 Changes find_changes(const CompiledScene& before, const CompiledScene& after, const Edit& edit,
                      const EditorOptions& options, Finder& finder) {
   std::vector<std::pair<std::optional<LayerView>, std::optional<LayerView>>> pairs;
-  const Router old_layers(before.recipe);
-  const Router new_layers(after.recipe);
+  const LayerResolver old_layers(before.recipe);
+  const LayerResolver new_layers(after.recipe);
   for (std::size_t i = 0; i < after.layers.size(); ++i) {
     const std::optional<std::size_t> old = old_layers.named(after.layers[i]->name);
     if (!old || before.layers[*old] != after.layers[i]) {

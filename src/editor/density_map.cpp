@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "base/parallel.hpp"
-#include "edit/checks.hpp"
+#include "edit/log.hpp"
 #include "edit/probe.hpp"
 #include "editor/finder.hpp"
 #include "scene/edit_index.hpp"

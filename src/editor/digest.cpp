@@ -43,28 +43,29 @@ struct Digest {
   void all(const auto&... values) { (add(values), ...); }
 };
 
-void add_held(Digest& digest, const HeldInstances& held, const LayerInfo& layer, const Box& box) {
-  std::vector<const Held*> found;
-  held.find(box, found);
-  for (const Held* one : found) {
-    const InstanceRecord& record = *one->standing.record;
+void add_pinned(Digest& digest, const PinnedInstances& pinned, const LayerInfo& layer,
+                const Box& box) {
+  std::vector<const Pinned*> found;
+  pinned.find(box, found);
+  for (const Pinned* one : found) {
+    const InstanceRecord& record = *one->record;
     const auto [x, y, z, w] = record.rotation;
     digest.all(one->id, record.name.id, record.name.fingerprint, record.name.from.has_value(),
                one->x, one->y, one->z, layer.assets[one->asset].name, one->footprint,
-               one->displaced, one->standing.locked, x, y, z, w, record.scale.x, record.scale.y,
+               one->displaced, one->locked, x, y, z, w, record.scale.x, record.scale.y,
                record.scale.z, record.key, record.values);
-    for (const AttributeInfo& attribute : one->standing.records->attributes) {
+    for (const AttributeInfo& attribute : one->records->attributes) {
       digest.all(attribute.name, attribute.components);
     }
   }
 }
 
 // Sums do not depend on the order in which sets are visited.
-void add_names(Digest& digest, const HeldInstances& held, const Box& box) {
+void add_names(Digest& digest, const PinnedInstances& pinned, const Box& box) {
   std::uint64_t taken = 0;
-  held.taken.for_each(box, [&](const InstanceName& name) { taken += mix64(name.id + 1); });
+  pinned.taken.for_each(box, [&](const InstanceName& name) { taken += mix64(name.id + 1); });
   std::uint64_t kept = 0;
-  for (const std::uint64_t id : held.kept_ids) {
+  for (const std::uint64_t id : pinned.reserved_ids) {
     kept += mix64(id + 1);
   }
   if (taken != 0 || kept != 0) {
@@ -128,23 +129,23 @@ std::uint64_t EditDigests::of(std::size_t layer, const Box& box, double reach) {
       digest.all(info.assets[i].name, became ? info.assets[*became].name : std::string());
     }
   }
-  for (const Zone& zone : edits->held->zones) {
+  for (const LockZone& zone : edits->pinned->zones) {
     if (overlap(zone.box, box)) {
       digest.all(zone.box.cut_to(box), zone.locked);
     }
   }
-  add_held(digest, *edits->held, info, around);
-  add_names(digest, *edits->held, around);
+  add_pinned(digest, *edits->pinned, info, around);
+  add_names(digest, *edits->pinned, around);
   for (const std::size_t rival : rivals_of(scene_.recipe, layer)) {
-    add_held(digest, *edits_of(scene_, rival)->held, scene_.info.layers[rival], around);
+    add_pinned(digest, *edits_of(scene_, rival)->pinned, scene_.info.layers[rival], around);
   }
   for (std::size_t other = 0; other < scene_.layers.size(); ++other) {
     const auto& avoided = scene_.recipe.layers[other].avoid;
     const auto gap = avoided.find(info.name);
     const SharedLayerEdits theirs = edits_of(scene_, other);
-    if (other != layer && gap != avoided.end() && theirs->held->may_lock(around)) {
+    if (other != layer && gap != avoided.end() && theirs->pinned->may_lock(around)) {
       digest.add(gap->second);
-      add_held(digest, *theirs->held, scene_.info.layers[other], around);
+      add_pinned(digest, *theirs->pinned, scene_.info.layers[other], around);
     }
   }
   return digest.value;

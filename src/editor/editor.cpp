@@ -6,14 +6,12 @@
 #include <deque>
 #include <utility>
 
-#include "edit/checks.hpp"
-#include "editor/changes.hpp"
-#include "editor/recorder.hpp"
+#include "edit/log.hpp"
+#include "editor/finder.hpp"
 #include "recipe/surface_checks.hpp"
 #include "recipe/validate.hpp"
 #include "scene/arrangement_plan.hpp"
 #include "scene/edit_index.hpp"
-#include "scene/edit_routing.hpp"
 #include "scene/planner.hpp"
 
 namespace strew {
@@ -89,7 +87,7 @@ Scene extended(const CompiledScene& before, std::shared_ptr<const EditLog> log,
 // Whether the scene has the assets and layers that the edit needs, and loses none by it.
 bool fits_as_it_is(const Edit& edit, const CompiledScene& scene) {
   if (const auto* records = std::get_if<Records>(&edit.action)) {
-    const std::optional<std::size_t> layer = Router(scene.recipe).find(records->layer);
+    const std::optional<std::size_t> layer = LayerResolver(scene.recipe).find(records->layer);
     return layer && std::all_of(records->assets.begin(), records->assets.end(), [&](auto& asset) {
              return find_asset(scene.info.layers[*layer], asset_name(asset));
            });
@@ -103,17 +101,17 @@ void warn_of_crowding(const LayerView& layer, Changes& changes) {
   const double spacing = layer.scene.recipe.layers[layer.index].spacing.value_or(0) - kPositionStep;
   const SharedLayerEdits edits = edits_of(layer.scene, layer.index);
   std::size_t crowded = 0;
-  for (const auto& [id, one] : edits->held->by_hand) {
-    if (spacing <= 0 || one.standing.order + 1 != edits->log->size()) {
+  for (const auto& [id, one] : edits->pinned->by_hand) {
+    if (spacing <= 0 || one.order + 1 != edits->log->size()) {
       continue;
     }
     bool near = false;
-    const Held& held = one;
-    edits->held->standing.for_each(
-        box_at(held.x, held.z).grown(units_up(spacing)), [&](const Held& other) {
-          const double dx = metres(other.x - held.x);
-          const double dz = metres(other.z - held.z);
-          near = near || (other.id != held.id && dx * dx + dz * dz < spacing * spacing);
+    const Pinned& pinned = one;
+    edits->pinned->instances.for_each(
+        box_at(pinned.x, pinned.z).grown(units_up(spacing)), [&](const Pinned& other) {
+          const double dx = metres(other.x - pinned.x);
+          const double dz = metres(other.z - pinned.z);
+          near = near || (other.id != pinned.id && dx * dx + dz * dz < spacing * spacing);
         });
     crowded += near ? 1 : 0;
   }
@@ -301,8 +299,8 @@ Changes Editor::unlock(const std::optional<Region>& region,
   for (const std::string& layer : state_->chosen(layers)) {
     const LayerView view = state_->view(layer);
     const SharedLayerEdits edits = edits_of(view.scene, view.index);
-    locked =
-        locked || (region ? edits->held->may_lock(Box::of(*region)) : !edits->held->zones.empty());
+    locked = locked ||
+             (region ? edits->pinned->may_lock(Box::of(*region)) : !edits->pinned->zones.empty());
     if (!layers.empty()) {
       unlock.layers.push_back({layer, view.plan().fingerprint});
     }

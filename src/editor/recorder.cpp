@@ -1,4 +1,4 @@
-#include "editor/recorder.hpp"
+#include "editor/finder.hpp"
 
 #include <fmt/core.h>
 
@@ -9,7 +9,7 @@
 
 #include "arrange/resting.hpp"
 #include "base/hash.hpp"
-#include "edit/checks.hpp"
+#include "edit/log.hpp"
 #include "edit/probe.hpp"
 #include "math/portable_math.hpp"
 #include "place/outline.hpp"
@@ -79,12 +79,12 @@ Asset Recorder::describe_asset(std::uint32_t asset) const {
           .style = {.footprint = std::min(info.footprint, 1000.0), .cull = info.cull}};
 }
 
-InstanceRecord Recorder::record_of(const Instance& instance, const Held* held) const {
+InstanceRecord Recorder::record_of(const Instance& instance, const Pinned* pinned) const {
   const MapPoint at{instance.position.x, instance.position.z};
   const InstanceName name =
-      held != nullptr ? held->standing.record->name
-                      : InstanceName{pattern_id(layer_, instance.id).value_or(instance.id),
-                                     layer_.plan().fingerprint};
+      pinned != nullptr ? pinned->record->name
+                        : InstanceName{pattern_id(layer_, instance.id).value_or(instance.id),
+                                       layer_.plan().fingerprint};
   return {.name = name,
           .asset = layer_.asset_index(instance.asset),
           .at = at,
@@ -104,9 +104,9 @@ std::vector<InstanceRecord> Recorder::records_of(std::vector<std::uint64_t> ids)
   ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
   std::vector<InstanceRecord> records;
   for (const Instance& instance : finder_.find(layer_, ids, control_)) {
-    const auto held = edits_->held->by_hand.find(instance.id);
-    const bool scattered = held == edits_->held->by_hand.end();
-    records.push_back(record_of(instance, scattered ? nullptr : &held->second));
+    const auto pinned = edits_->pinned->by_hand.find(instance.id);
+    const bool scattered = pinned == edits_->pinned->by_hand.end();
+    records.push_back(record_of(instance, scattered ? nullptr : &pinned->second));
     if (scattered) {
       records.back().name.from = records.back().at;
     }
@@ -137,7 +137,7 @@ void Recorder::check_destination(const MapPoint& at) const {
                 fmt::format("keep out of holes, and within {},{},{},{}", extent.x0, extent.z0,
                             extent.x1, extent.z1));
   }
-  if (is_locked(edits_->held->zones, units_nearest(at.x), units_nearest(at.z))) {
+  if (is_locked(edits_->pinned->zones, units_nearest(at.x), units_nearest(at.z))) {
     throw Error(ErrorKind::usage, fmt::format("{},{}", at.x, at.z), "that place is locked",
                 "free it with `strew unlock` first");
   }
@@ -231,7 +231,7 @@ InstanceName Recorder::new_name(const InstanceRecord& record, std::uint64_t sour
     hash = hash_combine(hash, std::bit_cast<std::uint64_t>(value + 0.0));
   }
   hash = hash_combine(hash, layer_.scene.recipe.edit_log->size());
-  while (edits_->held->by_hand.contains(added_id(hash))) {
+  while (edits_->pinned->by_hand.contains(added_id(hash))) {
     hash = mix64(hash + 1);
   }
   return {added_id(hash), layer_.plan().fingerprint};
@@ -289,17 +289,17 @@ Records Recorder::add(const MapPoint& at, const std::string& asset, const HandEd
 
 Records Recorder::hold(const Region& region, std::size_t most) {
   std::vector<InstanceRecord> records;
-  std::vector<const Held*> held;
+  std::vector<const Pinned*> pinned;
   const Area area = area_of(Box::of(region).cut_to(Box::of(layer_.scene.info.region)));
   for_each_box(area, {&layer_.plan()}, control_, [&](const Box& box) {
     place_box(layer_.plan(), box, finder_.space());
     Candidates& rows = finder_.space().rows();
-    edits_->held->find(box, held);
+    edits_->pinned->find(box, pinned);
     // Those that stand from records are the last rows, in this order.
-    const std::size_t scattered = rows.count() - held.size();
+    const std::size_t scattered = rows.count() - pinned.size();
     for (std::size_t row = 0; row < rows.count(); ++row) {
       records.push_back(record_of(layer_.instance(box, rows, row),
-                                  row < scattered ? nullptr : held[row - scattered]));
+                                  row < scattered ? nullptr : pinned[row - scattered]));
     }
     if (records.size() > most) {
       throw Error(ErrorKind::usage, "region", "it holds more instances than one lock can record",

@@ -1,20 +1,66 @@
+
 #include "scene/edit_index.hpp"
 
 #include <fmt/core.h>
-
 #include <algorithm>
+#include <set>
 #include <utility>
-
 #include "place/filters.hpp"
 #include "recipe/validate.hpp"
-#include "scene/edit_routing.hpp"
+#include "scene/planner.hpp"
 #include "scene/surface_plan.hpp"
 
 namespace strew {
 namespace {
 
+bool can_be_placed(const Asset& asset) {
+  const std::vector<std::string> names = builtin_model_names();
+  return asset.model || std::any_of(names.begin(), names.end(), [&](const std::string& name) {
+           return asset.mesh == std::string(kBuiltinPrefix) + name;
+         });
+}
+
+void restore_assets(Layer& layer, const std::vector<HandEntry>& entries, const Replay& state) {
+  std::set<const Asset*> seen;
+  const auto restore = [&](const Asset* asset) {
+    const auto same = [&](const Asset& own) { return asset_name(own) == asset_name(*asset); };
+    if (asset != nullptr && seen.insert(asset).second &&
+        std::none_of(layer.assets.begin(), layer.assets.end(), same) && can_be_placed(*asset)) {
+      layer.assets.push_back(*asset);
+      layer.assets.back().weight = 0;
+    }
+  };
+  for (const HandEntry& entry : entries) {
+    if (const auto* change = std::get_if<AssetChange>(&entry.edit->action)) {
+      restore(change->replacement.get());
+    }
+  }
+  for (const auto& [key, pin] : state.by_hand) {
+    restore(pin.logged_asset);
+  }
+  for (const Pin& pin : state.locked) {
+    restore(pin.logged_asset);
+  }
+}
+
+void add_locked_layers(Recipe& recipe) {
+  const EditLog& log = *recipe.edit_log;
+  const LayerResolver resolver(recipe);
+  std::set<std::string> added;
+  for (std::size_t i = 0; i < log.size(); ++i) {
+    if (!std::holds_alternative<Lock>(log[i]->action)) {
+      continue;
+    }
+    for (const EditedLayer* layer : layers_named(*log[i])) {
+      if (!resolver.find(*layer) && added.insert(layer->name).second) {
+        recipe.layers.push_back({.name = layer->name, .density = 0});
+      }
+    }
+  }
+}
+
 // One warning for each thing that is amiss, however many edits it concerns.
-class Notices {
+class OrphanList {
  public:
   void add(std::size_t order, std::string problem, std::string fix,
            std::optional<Orphan::Target> target = std::nullopt) {
@@ -22,7 +68,7 @@ class Notices {
     edits_[{std::move(problem), std::move(fix)}].insert(order);
   }
 
-  [[nodiscard]] const std::vector<Orphan>& orphans() const { return orphans_; }
+  [[nodiscard]] const std::vector<Orphan>& all() const { return orphans_; }
 
   void report(const EditLog& log, Warnings& warnings) const {
     constexpr std::size_t kMostListed = 8;
@@ -47,45 +93,44 @@ class Notices {
 };
 
 // Resolves what one layer's hand edits and locks come to.
-class HeldMaker {
+class PinResolver {
  public:
-  HeldMaker(const CompiledScene& scene, std::size_t layer, std::uint64_t fingerprint,
-            Notices& notices)
+  PinResolver(const CompiledScene& scene, std::size_t layer, std::uint64_t fingerprint,
+              OrphanList& notices)
       : scene_(scene),
         layer_(layer),
         info_(scene.info.layers[layer]),
         fingerprint_(fingerprint),
-        notices_(notices) {}
+        orphans_(notices) {}
 
-  std::shared_ptr<const HeldInstances> make(std::vector<HandEntry> entries) {
+  std::shared_ptr<const PinnedInstances> make(std::vector<HandEntry> entries) {
     state_ = replay_hand_edits(entries, fingerprint_);
-    held_->entries = std::move(entries);
-    held_->zones = state_.zones;
+    pinned_->entries = std::move(entries);
+    pinned_->zones = state_.zones;
     for (const auto& [id, owner] : state_.owners) {
       if (owner.fingerprint != fingerprint_) {
-        held_->kept_ids.insert(id);
+        pinned_->reserved_ids.insert(id);
       }
     }
     // A lock outranks any edit that a merge has put after it.
-    std::map<InstanceKey, Standing> loose = state_.by_hand;
-    for (const Standing& standing : state_.locked) {
-      loose.erase(key_of(standing.record->name));
-      stand(standing);
+    std::map<InstanceKey, Pin> loose = state_.by_hand;
+    for (const Pin& pin : state_.locked) {
+      loose.erase(key_of(pin.record->name));
+      stand(pin);
     }
-    for (const auto& [key, standing] : loose) {
-      const Box at = box_at(standing.record->at);
+    for (const auto& [key, pin] : loose) {
+      const Box at = box_at(pin.record->at);
       if (is_locked(state_.zones, at.x0, at.z0)) {
-        notices_.add(standing.order,
+        orphans_.add(pin.order,
                      fmt::format("an instance of \"{}\" is placed in a locked area", info_.name),
-                     "it stays out until `strew unlock` frees the area",
-                     target_of(*standing.record));
+                     "it stays out until `strew unlock` frees the area", target_of(*pin.record));
       } else {
-        stand(standing);
+        stand(pin);
       }
     }
-    held_->standing = BoxTree<Held>(std::move(standing_));
+    pinned_->instances = BoxTree<Pinned>(std::move(entries_));
     list_taken();
-    return held_;
+    return pinned_;
   }
 
  private:
@@ -93,21 +138,21 @@ class HeldMaker {
     return {info_.name, record.name.id, record.at};
   }
 
-  void stand(const Standing& standing) {
-    const InstanceRecord& record = *standing.record;
-    const std::string name = asset_name(*standing.asset);
+  void stand(const Pin& pin) {
+    const InstanceRecord& record = *pin.record;
+    const std::string name = asset_name(*pin.logged_asset);
     const std::optional<std::uint32_t> asset = find_asset(info_, name);
     const std::optional<std::int64_t> ground = ground_height(scene_, layer_, record.at);
     if (!asset) {
-      notices_.add(standing.order,
+      orphans_.add(pin.order,
                    fmt::format(R"("{}" no longer has the asset "{}", and "{}" cannot be loaded)",
-                               info_.name, name, standing.asset->mesh),
+                               info_.name, name, pin.logged_asset->mesh),
                    "its instances are left out until the layer has an asset of that name",
                    target_of(record));
       return;
     }
     if (!ground) {
-      notices_.add(standing.order,
+      orphans_.add(pin.order,
                    fmt::format("an instance of \"{}\" no longer has ground under it", info_.name),
                    "it is left out until the terrain is there again", target_of(record));
       return;
@@ -116,24 +161,23 @@ class HeldMaker {
     const auto owner = state_.owners.find(record.name.id);
     const bool keeps_id =
         owner == state_.owners.end() || owner->second.fingerprint == record.name.fingerprint;
-    const Held held{
-        .standing = standing,
-        .id = keeps_id ? record.name.id : stand_in_id(record.name.id, record.name.fingerprint),
-        .x = at.x0,
-        .z = at.z0,
-        .y = static_cast<std::int32_t>(*ground + units_nearest(record.lift)),
-        .asset = *asset,
-        .footprint = static_cast<float>(info_.assets[*asset].footprint) *
-                     std::max(record.scale.x, record.scale.z),
-        .displaced =
-            is_added_id(record.name.id) || record.name.from.value_or(record.at) != record.at};
-    held_->largest_footprint = std::max<double>(held_->largest_footprint, held.footprint);
-    held_->largest_scales.resize(info_.assets.size());
-    float& scale = held_->largest_scales[*asset];
+    Pinned pinned{pin};
+    pinned.id = keeps_id ? record.name.id : alias_id(record.name.id, record.name.fingerprint);
+    pinned.x = at.x0;
+    pinned.z = at.z0;
+    pinned.y = static_cast<std::int32_t>(*ground + units_nearest(record.lift));
+    pinned.asset = *asset;
+    pinned.footprint = static_cast<float>(info_.assets[*asset].footprint) *
+                       std::max(record.scale.x, record.scale.z);
+    pinned.displaced =
+        is_added_id(record.name.id) || record.name.from.value_or(record.at) != record.at;
+    pinned_->largest_footprint = std::max<double>(pinned_->largest_footprint, pinned.footprint);
+    pinned_->largest_scales.resize(info_.assets.size());
+    float& scale = pinned_->largest_scales[*asset];
     scale = std::max({scale, record.scale.x, record.scale.z});
-    standing_.push_back({{at, {1}}, held});
-    if (!standing.locked) {
-      held_->by_hand.emplace(held.id, held);
+    entries_.push_back({{at, {1}}, pinned});
+    if (!pin.locked) {
+      pinned_->by_hand.emplace(pinned.id, pinned);
     }
   }
 
@@ -144,7 +188,7 @@ class HeldMaker {
         taken.push_back({{box_at(*entry.name->from), {1}}, *entry.name});
         continue;
       }
-      notices_.add(
+      orphans_.add(
           entry.order,
           fmt::format("the edited instance no longer exists, since the seed, spacing or "
                       "grid size of \"{}\" has changed: {}",
@@ -154,17 +198,17 @@ class HeldMaker {
           "restore the pattern, or remove the edit from the log",
           Orphan::Target{info_.name, entry.name->id, entry.name->from.value_or(MapPoint{})});
     }
-    held_->taken = BoxTree<InstanceName>(std::move(taken));
+    pinned_->taken = BoxTree<InstanceName>(std::move(taken));
   }
 
   const CompiledScene& scene_;
   std::size_t layer_;
   const LayerInfo& info_;
   std::uint64_t fingerprint_;
-  Notices& notices_;
+  OrphanList& orphans_;
   Replay state_;
-  std::shared_ptr<HeldInstances> held_ = std::make_shared<HeldInstances>();
-  std::vector<BoxTree<Held>::Entry> standing_;
+  std::shared_ptr<PinnedInstances> pinned_ = std::make_shared<PinnedInstances>();
+  std::vector<BoxTree<Pinned>::Entry> entries_;
 };
 
 class Indexer {
@@ -172,23 +216,23 @@ class Indexer {
   explicit Indexer(CompiledScene& scene)
       : scene_(scene),
         log_(*scene.recipe.edit_log),
-        router_(scene.recipe),
+        resolver_(scene.recipe),
         drafts_(scene.recipe.layers.size()) {}
 
-  [[nodiscard]] const Notices& notices() const { return notices_; }
+  [[nodiscard]] const OrphanList& orphans() const { return orphans_; }
 
   void run(std::size_t first, Warnings& warnings) {
     for (std::size_t order = first; order < log_.size(); ++order) {
       add(*log_[order], order);
     }
-    const auto entries = router_.hand_entries(log_, first);
+    const auto entries = resolver_.hand_entries(log_, first);
     for (std::size_t layer = 0; layer < drafts_.size(); ++layer) {
       if (!entries[layer].empty()) {
         LayerEdits& edits = edits_for(layer);
-        std::vector<HandEntry> all = edits.held->entries;
+        std::vector<HandEntry> all = edits.pinned->entries;
         all.insert(all.end(), entries[layer].begin(), entries[layer].end());
-        edits.held =
-            HeldMaker(scene_, layer, router_.fingerprint(layer), notices_).make(std::move(all));
+        edits.pinned =
+            PinResolver(scene_, layer, resolver_.fingerprint(layer), orphans_).make(std::move(all));
       }
       if (Draft& draft = drafts_[layer]; draft.edits) {
         draft.edits->log = scene_.recipe.edit_log;
@@ -197,7 +241,7 @@ class Indexer {
         scene_.edits[layer] = draft.edits;
       }
     }
-    notices_.report(log_, warnings);
+    orphans_.report(log_, warnings);
   }
 
  private:
@@ -220,9 +264,9 @@ class Indexer {
       return;
     }
     for (const EditedLayer* named : layers_named(edit)) {
-      const std::optional<std::size_t> layer = router_.find(*named);
+      const std::optional<std::size_t> layer = resolver_.find(*named);
       if (!layer) {
-        notices_.add(order, fmt::format("there is no longer a layer \"{}\" to edit", named->name),
+        orphans_.add(order, fmt::format("there is no longer a layer \"{}\" to edit", named->name),
                      "if it was renamed, give it its old name as its \"seed\"");
       } else if (const auto* stroke = std::get_if<Stroke>(&edit.action)) {
         add_stroke(*stroke, order, *layer);
@@ -270,7 +314,7 @@ class Indexer {
         under[i] = under[i] || (became.empty() ? i : became[i]) == asset;
       }
       const auto has_it = [&](const EditedLayer& named) {
-        const std::optional<std::size_t> other = router_.find(named);
+        const std::optional<std::size_t> other = resolver_.find(named);
         return other && find_asset(scene_.info.layers[*other], name);
       };
       if (!asset && std::none_of(stroke.layers.begin(), stroke.layers.end(), has_it)) {
@@ -287,7 +331,7 @@ class Indexer {
       if (name == kTerrainSurface || recipe.surfaces.contains(name)) {
         under[surface_number(recipe, name)] = true;
       } else {
-        notices_.add(order, fmt::format("there is no longer a surface \"{}\" to edit on", name),
+        orphans_.add(order, fmt::format("there is no longer a surface \"{}\" to edit on", name),
                      "restore it, or give its new name in the log");
       }
     }
@@ -308,7 +352,7 @@ class Indexer {
       filters.push_back(make_mask_rule(mask->first, mask->second, scene_.extent));
       edits.masks.insert(mask->first);
     } else if (!settings.mask.empty()) {
-      notices_.add(order, fmt::format("there is no longer a mask \"{}\"", settings.mask),
+      orphans_.add(order, fmt::format("there is no longer a mask \"{}\"", settings.mask),
                    "it removes nothing until the recipe has a mask of that name");
     }
     return filters;
@@ -331,30 +375,124 @@ class Indexer {
   }
 
   void report_missing_asset(std::size_t order, const LayerInfo& layer, const std::string& name) {
-    notices_.add(order, fmt::format(R"("{}" no longer has an asset "{}")", layer.name, name),
+    orphans_.add(order, fmt::format(R"("{}" no longer has an asset "{}")", layer.name, name),
                  "give an asset that \"name\", or remove the edit from the log");
   }
 
   CompiledScene& scene_;
   const EditLog& log_;
-  Router router_;
+  LayerResolver resolver_;
   std::vector<Draft> drafts_;
-  Notices notices_;
+  OrphanList orphans_;
 };
 
 }  // namespace
 
-void HeldInstances::find(const Box& box, std::vector<const Held*>& found) const {
+LayerResolver::LayerResolver(const Recipe& recipe) {
+  for (const Layer& layer : recipe.layers) {
+    by_name_.emplace(layer.name, fingerprints_.size());
+    by_seed_.emplace(layer.seed.value_or(layer.name), fingerprints_.size());
+    fingerprints_.push_back(fingerprint_of(recipe, layer));
+    at_run_time_.push_back(layer.runtime);
+  }
+}
+
+std::optional<std::size_t> LayerResolver::named(const std::string& name) const {
+  const auto found = by_name_.find(name);
+  return found == by_name_.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::optional<std::size_t> LayerResolver::find(const EditedLayer& layer) const {
+  if (const std::optional<std::size_t> index = named(layer.name)) {
+    return index;
+  }
+  const auto same = std::find(fingerprints_.begin(), fingerprints_.end(), layer.fingerprint);
+  if (same != fingerprints_.end()) {
+    return same - fingerprints_.begin();
+  }
+  const auto seeded = by_seed_.find(layer.name);
+  return seeded == by_seed_.end() ? std::nullopt : std::optional(seeded->second);
+}
+
+std::vector<std::vector<HandEntry>> LayerResolver::hand_entries(const EditLog& log,
+                                                                std::size_t first) const {
+  std::vector<std::vector<HandEntry>> entries(fingerprints_.size());
+  for (std::size_t order = first; order < log.size(); ++order) {
+    const Edit& edit = *log[order];
+    if (std::holds_alternative<Stroke>(edit.action)) {
+      continue;
+    }
+    const auto* lock = std::get_if<Lock>(&edit.action);
+    const std::vector<const EditedLayer*> names = layers_named(edit);
+    std::map<std::size_t, const Records*> targets;
+    for (std::size_t i = 0; i < names.size(); ++i) {
+      const std::optional<std::size_t> layer = find(*names[i]);
+      // A layer's own records come before those that it might inherit.
+      if (layer && (!targets.contains(*layer) || named(names[i]->name))) {
+        targets[*layer] = lock != nullptr ? &lock->layers[i] : std::get_if<Records>(&edit.action);
+      }
+    }
+    const bool for_all = lock != nullptr ? lock->all_layers : names.empty();
+    for (std::size_t layer = 0; for_all && layer < entries.size(); ++layer) {
+      if (lock == nullptr || !at_run_time_[layer]) {
+        targets.emplace(layer, nullptr);
+      }
+    }
+    for (const auto& [layer, records] : targets) {
+      entries[layer].push_back({&edit, order, records});
+    }
+  }
+  return entries;
+}
+
+std::vector<const EditedLayer*> layers_named(const Edit& edit) {
+  std::vector<const EditedLayer*> named;
+  std::visit(
+      [&]<class Action>(const Action& action) {
+        if constexpr (std::is_same_v<Action, Lock>) {
+          for (const Records& records : action.layers) {
+            named.push_back(&records.layer);
+          }
+        } else if constexpr (std::is_same_v<Action, Stroke> || std::is_same_v<Action, Unlock>) {
+          for (const EditedLayer& layer : action.layers) {
+            named.push_back(&layer);
+          }
+        } else {
+          named.push_back(&action.layer);
+        }
+      },
+      edit.action);
+  return named;
+}
+
+void restore_pinned_parts(Recipe& recipe) {
+  if (!recipe.edit_log) {
+    return;
+  }
+  const std::size_t own_layers = recipe.layers.size();
+  add_locked_layers(recipe);
+  const LayerResolver resolver(recipe);
+  const auto entries = resolver.hand_entries(*recipe.edit_log, 0);
+  for (std::size_t layer = 0; layer < entries.size(); ++layer) {
+    const Replay state = replay_hand_edits(entries[layer], resolver.fingerprint(layer));
+    if (layer < own_layers || !state.locked.empty()) {
+      restore_assets(recipe.layers[layer], entries[layer], state);
+    }
+  }
+  std::erase_if(recipe.layers, [](const Layer& layer) { return layer.assets.empty(); });
+}
+
+void PinnedInstances::find(const Box& box, std::vector<const Pinned*>& found) const {
   found.clear();
-  standing.for_each(box, [&](const Held& held) { found.push_back(&held); });
-  std::sort(found.begin(), found.end(), [](const Held* a, const Held* b) {
+  instances.for_each(box, [&](const Pinned& pinned) { found.push_back(&pinned); });
+  std::sort(found.begin(), found.end(), [](const Pinned* a, const Pinned* b) {
     return std::tie(a->id, a->x, a->z) < std::tie(b->id, b->x, b->z);
   });
 }
 
-bool HeldInstances::may_lock(const Box& box) const {
+bool PinnedInstances::may_lock(const Box& box) const {
   return std::any_of(zones.begin(), zones.end(),
-                     [&](const Zone& zone) { return zone.locked && overlap(zone.box, box); });
+                     [&](const LockZone& zone) { return zone.locked && overlap(zone.box, box); });
 }
 
 void index_edits(CompiledScene& scene, std::size_t first, Warnings& warnings) {
@@ -373,7 +511,7 @@ std::vector<Orphan> find_orphans(const CompiledScene& scene) {
   Indexer indexer(fresh);
   Warnings warnings;
   indexer.run(0, warnings);
-  std::vector<Orphan> orphans = indexer.notices().orphans();
+  std::vector<Orphan> orphans = indexer.orphans().all();
   std::stable_sort(orphans.begin(), orphans.end(),
                    [](const Orphan& a, const Orphan& b) { return a.order < b.order; });
   return orphans;

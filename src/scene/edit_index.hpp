@@ -1,10 +1,41 @@
 // Resolves a scene's edit log against its layers.
 #pragma once
 
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
 #include "edit/layer_edits.hpp"
+#include "edit/replay.hpp"
 #include "scene/compiled_scene.hpp"
 
 namespace strew {
+
+class LayerResolver {
+ public:
+  explicit LayerResolver(const Recipe& recipe);
+
+  [[nodiscard]] std::optional<std::size_t> named(const std::string& name) const;
+  /// By its name; else the layer that has its fingerprint, or that has the name as its seed.
+  [[nodiscard]] std::optional<std::size_t> find(const EditedLayer& layer) const;
+  [[nodiscard]] std::uint64_t fingerprint(std::size_t layer) const { return fingerprints_[layer]; }
+
+  /// For each layer, the edits other than strokes that bear on it, from index `first` on.
+  [[nodiscard]] std::vector<std::vector<HandEntry>> hand_entries(const EditLog& log,
+                                                                 std::size_t first) const;
+
+ private:
+  std::map<std::string, std::size_t> by_name_, by_seed_;
+  std::vector<std::uint64_t> fingerprints_;
+  std::vector<bool> at_run_time_;
+};
+
+/// The layers that an edit names.
+std::vector<const EditedLayer*> layers_named(const Edit& edit);
+
+/// Gives a valid recipe back the assets that records need, with weight 0, and the layers that
+/// locks hold, with density 0. An asset whose model is not at hand stays missing.
+void restore_pinned_parts(Recipe& recipe);
 
 /// Brings `scene.edits` up to date with the log from index `first` on, and warns of the edits that
 /// no longer apply. The scene needs its ground and its assets, but no plans.

@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "edit/coverage.hpp"
-#include "edit/held_steps.hpp"
+#include "edit/layer_edits.hpp"
 #include "scene/arrangement_plan.hpp"
 #include "scene/edit_index.hpp"
 
@@ -32,15 +31,15 @@ void EditPlanner::widen_footprints() const {
     const double scale = std::max(own_scale, edits_->largest_scale);
     allow(i, scale);
     allow(edits_->assets.empty() ? i : edits_->assets[i].value_or(i), scale);
-    if (i < edits_->held->largest_scales.size()) {
-      allow(i, edits_->held->largest_scales[i] / plan.largest_size);
+    if (i < edits_->pinned->largest_scales.size()) {
+      allow(i, edits_->pinned->largest_scales[i] / plan.largest_size);
     }
   }
   // Fields bound a layer's crowns by how far its footprints have grown, so the two grow together.
   const double growth = edited.crown > drawn.crown ? edited.crown / drawn.crown : 1;
   plan.largest_footprint =
       std::max({plan.largest_footprint * growth, edited.footprint * plan.largest_size,
-                edits_->held->largest_footprint});
+                edits_->pinned->largest_footprint});
   plan.largest_size *= growth;
 }
 
@@ -67,24 +66,24 @@ void EditPlanner::add_hand_edits() const {
     const auto gap = avoided.find(layer.name);
     if (gap != avoided.end() && i == draft_.index) {
       room.gap = gap->second;
-    } else if (gap != avoided.end() && !edits_of(draft_.scene, i)->held->zones.empty()) {
+    } else if (gap != avoided.end() && !edits_of(draft_.scene, i)->pinned->zones.empty()) {
       neighbours.push_back({edits_of(draft_.scene, i), gap->second});
     }
   }
   for (const std::size_t rival : rivals_of(draft_.scene.recipe, draft_.index)) {
     SharedLayerEdits theirs = edits_of(draft_.scene, rival);
-    if (active_ && !theirs->held->standing.entries().empty()) {
+    if (active_ && !theirs->pinned->instances.entries().empty()) {
       room.rivals.push_back(std::move(theirs));
     }
   }
-  SharedStep held = make_held_step(edits_);
-  if (held && plan.density == 0) {
+  SharedStep pinned = make_pinned_step(edits_);
+  if (pinned && plan.density == 0) {
     plan.density = 0x1p-60F;  // Keys are ranks over the density.
     draft_.add(make_no_density_rule(layer.count ? "count" : "density"));
   }
   draft_.add(make_lock_rule(edits_));
   draft_.add(make_room_rule(plan, edits_, room, std::move(neighbours)));
-  draft_.add(std::move(held));
+  draft_.add(std::move(pinned));
 }
 
 }  // namespace strew

@@ -1,7 +1,7 @@
 // Where a layer's edits join its plan. The planner calls these in the order of their declaration.
 #pragma once
 
-#include "edit/restyle.hpp"
+#include "edit/layer_edits.hpp"
 #include "scene/planner.hpp"
 
 namespace strew {

@@ -11,7 +11,6 @@
 #include "scene/assets.hpp"
 #include "scene/drawing.hpp"
 #include "scene/edit_index.hpp"
-#include "scene/edit_routing.hpp"
 #include "scene/field_plan.hpp"
 #include "scene/planner.hpp"
 #include "scene/run.hpp"
@@ -46,7 +45,7 @@ void gather_attributes(CompiledScene& scene) {
 std::shared_ptr<const CompiledScene> compile(Recipe recipe, const Control& control) {
   const StandardArithmetic arithmetic;
   validate(recipe);
-  restore_held_parts(recipe);
+  restore_pinned_parts(recipe);
   auto scene = std::make_shared<CompiledScene>();
   scene->recipe = std::move(recipe);
   const Terrain& terrain = scene->recipe.terrain;

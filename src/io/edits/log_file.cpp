@@ -1,17 +1,117 @@
-// Changes a log under a lock, and leaves its other lines as they were saved.
+// The log as a file: loading it with the files that it names, and changing it under a lock.
 
+#include <fmt/core.h>
 #include <algorithm>
+#include <map>
 #include <optional>
+#include <set>
 #include <system_error>
-
 #include "io/edits/format.hpp"
+#include "io/text/text.hpp"
 #include "recipe/validate.hpp"
+#include "scene/edit_index.hpp"
 #include "strew/io/edits.hpp"
+#include "strew/io/models.hpp"
+#include "strew/io/rasters.hpp"
 
 namespace strew {
 namespace {
 
 namespace fs = std::filesystem;
+
+bool is_conflict_marker(std::string_view line) {
+  return line.starts_with("<<<<<<<") || line.starts_with("=======") ||
+         line.starts_with(">>>>>>>") || line.starts_with("|||||||");
+}
+
+class LogLoader {
+ public:
+  LogLoader(const Recipe& recipe, const fs::path& folder, const LoadOptions& options,
+            Warnings& warnings)
+      : recipe_(recipe),
+        resolver_(recipe),
+        folder_(folder),
+        options_(options),
+        warnings_(warnings) {}
+
+  EditLog load(const fs::path& path) {
+    const std::string text = read_text_file(path, kMostLogBytes);
+    JsonSource source{.file = path_text(path), .first_line = 0, .most_bytes = kMostLogBytes};
+    const EditFileLoaders loaders{[&](Mask& stamp) { load_stamp(stamp); },
+                                  [&](auto& layer, Asset& asset) { load_if_lost(layer, asset); }};
+    EditLog log(source.file);
+    for (const std::string_view line : split_lines(text)) {
+      ++source.first_line;
+      if (holds_edit(line)) {
+        const bool unended = line.data() + line.size() == text.data() + text.size();
+        Edit edit = read_edit(parse_line(line, source, unended), loaders);
+        edit.line = source.first_line;
+        try {
+          log.push_back(std::move(edit));
+        } catch (const Error& error) {
+          throw Error(ErrorKind::input, error.message());
+        }
+      }
+    }
+    return log;
+  }
+
+ private:
+  static JsonValue parse_line(std::string_view line, const JsonSource& source, bool unended) {
+    if (is_conflict_marker(line)) {
+      throw Error(ErrorKind::input, fmt::format("{}:{}", source.file, source.first_line),
+                  "this is a merge-conflict marker",
+                  "delete the marker lines, and keep the edits of both sides");
+    }
+    try {
+      return parse_json(line, source);
+    } catch (const Error& error) {
+      const Message& message = error.message();
+      throw Error(
+          ErrorKind::input, message.place,
+          (unended ? "the last line is cut short or damaged: " : "the line is damaged: ") +
+              message.problem,
+          unended ? "`strew undo` removes it" : "mend it, or delete it: a line is one edit");
+    }
+  }
+
+  void load_stamp(Mask& stamp) {
+    SharedRaster& weights = stamps_[{stamp.file.path, stamp.file.channel}];
+    if (!weights) {
+      load_mask(stamp, folder_, warnings_);
+      weights = stamp.weights;
+    }
+    stamp.weights = weights;
+  }
+
+  // A model that cannot be loaded is no error here: the Scene warns of it, if anything needs it.
+  void load_if_lost(const EditedLayer& layer, Asset& asset) {
+    const std::optional<std::size_t> index = resolver_.find(layer);
+    const auto same = [&](const Asset& own) { return asset_name(own) == asset_name(asset); };
+    if (index && std::any_of(recipe_.layers[*index].assets.begin(),
+                             recipe_.layers[*index].assets.end(), same)) {
+      return;
+    }
+    const std::string key = recipe_json(Layer{.assets = {asset}});
+    const auto [known, fresh] = assets_.try_emplace(key, asset);
+    if (fresh) {
+      try {
+        load_asset(known->second, recipe_, folder_, options_, warnings_);
+      } catch (const Error&) {
+        known->second = asset;
+      }
+    }
+    asset = known->second;
+  }
+
+  const Recipe& recipe_;
+  LayerResolver resolver_;
+  const fs::path& folder_;
+  const LoadOptions& options_;
+  Warnings& warnings_;
+  std::map<std::pair<std::string, std::string>, SharedRaster> stamps_;  // By file and channel.
+  std::map<std::string, Asset> assets_;                                 // By their settings.
+};
 
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
@@ -42,6 +142,89 @@ std::string_view last_edit_in(std::string_view text) {
 }
 
 }  // namespace
+
+bool holds_edit(std::string_view line) {
+  line = trimmed(line);
+  return !line.empty() && !line.starts_with("//") && line != "\x1A";
+}
+
+fs::path edit_log_path(const Recipe& recipe, const fs::path& folder) {
+  const std::string& name = recipe.edits.empty() ? recipe.origin.default_edits : recipe.edits;
+  return name.empty() ? fs::path() : resolve_path(folder, name);
+}
+
+void require_named_log(const Recipe& recipe, const fs::path& path) {
+  std::error_code ignored;
+  if (!recipe.edits.empty() && !fs::exists(path, ignored)) {
+    throw Error(ErrorKind::input, place_of(recipe, "edits"),
+                fmt::format("the edit log {} is missing", path_text(path)),
+                "put it back, or make an empty file of that name to start without its edits");
+  }
+}
+
+void load_edits(Recipe& recipe, const fs::path& folder, const LoadOptions& options,
+                Warnings& warnings) {
+  const fs::path path = edit_log_path(recipe, folder);
+  if (recipe.edit_log || path.empty()) {
+    return;
+  }
+  require_named_log(recipe, path);
+  std::error_code ignored;
+  if (fs::exists(fs::symlink_status(path, ignored))) {
+    recipe.edit_log =
+        std::make_shared<const EditLog>(LogLoader(recipe, folder, options, warnings).load(path));
+  }
+}
+
+void load_asset(Asset& asset, const Recipe& recipe, const fs::path& folder,
+                const LoadOptions& options, Warnings& warnings) {
+  Recipe alone{.terrain = recipe.terrain,
+               .layers = {Layer{.name = "asset", .assets = {asset}, .density = 0}}};
+  try {
+    load_recipe_files(alone, folder, options, warnings);
+  } catch (const Error& error) {
+    throw Error(error.kind(), asset.mesh, error.message().problem, error.message().fix);
+  }
+  asset = alone.layers[0].assets[0];
+}
+
+std::vector<fs::path> edit_files(const Recipe& recipe, const fs::path& folder) {
+  std::set<std::string> named;
+  std::set<std::string> meshes;
+  const auto add_asset = [&](const Asset& asset) {
+    if (asset.model && !asset.mesh.empty() && !asset.mesh.starts_with(kBuiltinPrefix)) {
+      meshes.insert(asset.mesh);
+    }
+  };
+  const auto add_records = [&](const Records& records) {
+    std::for_each(records.assets.begin(), records.assets.end(), add_asset);
+  };
+  for (std::size_t i = 0; recipe.edit_log && i < recipe.edit_log->size(); ++i) {
+    const auto& action = (*recipe.edit_log)[i]->action;
+    if (const auto* stroke = std::get_if<Stroke>(&action); stroke && stroke->brush.stamp) {
+      named.insert(stroke->brush.stamp->mask.file.path);
+    } else if (const auto* change = std::get_if<AssetChange>(&action);
+               change && change->replacement) {
+      add_asset(*change->replacement);
+    } else if (const auto* records = std::get_if<Records>(&action)) {
+      add_records(*records);
+    } else if (const auto* lock = std::get_if<Lock>(&action)) {
+      std::for_each(lock->layers.begin(), lock->layers.end(), add_records);
+    }
+  }
+  named.insert(recipe.edits.empty() ? recipe.origin.default_edits : recipe.edits);
+  named.erase("");
+  std::vector<fs::path> files;
+  files.reserve(named.size());
+  for (const std::string& name : named) {
+    files.push_back(resolve_path(folder, name));
+  }
+  for (const std::string& mesh : meshes) {
+    const std::vector<fs::path> parts = model_files(resolve_path(folder, mesh));
+    files.insert(files.end(), parts.begin(), parts.end());
+  }
+  return files;
+}
 
 struct EditLogFile::State {
   fs::path path;
@@ -140,6 +323,29 @@ void EditLogFile::remove_last() {
   }
   std::string shorter = state_->text;
   state_->save(shorter.erase(line.data() - state_->text.data(), line.size()));
+}
+
+std::vector<ListedId> parse_ids(std::string_view text, const std::string& name) {
+  const std::string decoded = decode_text(bytes_of(text));
+  std::vector<ListedId> ids;
+  std::size_t number = 0;
+  for (std::string_view line : split_lines(decoded)) {
+    ++number;
+    line = trimmed(line);
+    const std::size_t tab = std::min(line.find('\t'), line.size());
+    const std::string layer(trimmed(line.substr(tab)));
+    for (std::size_t start = 0, end = 0; start < tab; start = end + 1) {
+      end = std::min(line.find_first_of(" ,", start), tab);
+      const std::string_view word = line.substr(start, end - start);
+      if (const std::optional<std::uint64_t> id = parse_whole(word)) {
+        ids.push_back({*id, layer});
+      } else if (!word.empty()) {
+        throw Error(ErrorKind::usage, fmt::format("{}:{}", name, number),
+                    excerpt(word) + " is not an id", "give ids as `strew select` prints them");
+      }
+    }
+  }
+  return ids;
 }
 
 }  // namespace strew

@@ -16,7 +16,7 @@
 #include "recipe/key_limits.hpp"
 #include "recipe/layer_names.hpp"
 #include "recipe/validate.hpp"
-#include "scene/edit_routing.hpp"
+#include "scene/edit_index.hpp"
 #include "strew/bake/wind.hpp"
 #include "strew/io/edits.hpp"
 #include "strew/io/models.hpp"
@@ -249,7 +249,7 @@ void check_layer_names(const Recipe& recipe, const std::vector<std::string>& nam
   }
   // A lock keeps a layer that the recipe has lost.
   Recipe restored = recipe;
-  restore_held_parts(restored);
+  restore_pinned_parts(restored);
   for (const std::string& name : names) {
     index_of_layer(restored.layers, name, place);
   }

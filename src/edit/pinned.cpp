@@ -1,9 +1,9 @@
-#include "edit/held_steps.hpp"
+// The steps of hand edits and locks.
 
 #include <algorithm>
 #include <utility>
-
 #include "cluster/clusters.hpp"
+#include "edit/layer_edits.hpp"
 #include "edit/probe.hpp"
 #include "place/outline.hpp"
 #include "place/place.hpp"
@@ -42,11 +42,11 @@ class LockRule final : public Step {
       : Step({.name = kLockRule, .reason = "the area is locked"}), edits_(std::move(edits)) {}
 
   void apply(Work& work) const override {
-    const std::vector<Zone>& zones = edits_->held->zones;
-    auto& near = work.scratch.get<std::vector<Zone>>();
+    const std::vector<LockZone>& zones = edits_->pinned->zones;
+    auto& near = work.scratch.get<std::vector<LockZone>>();
     near.clear();
     std::copy_if(zones.begin(), zones.end(), std::back_inserter(near),
-                 [&](const Zone& zone) { return overlap(zone.box, work.box); });
+                 [&](const LockZone& zone) { return overlap(zone.box, work.box); });
     Candidates& rows = work.rows;
     for (std::size_t i = 0; i < rows.count() && !near.empty(); ++i) {
       if (is_locked(near, work.box.x0 + rows.x[i], work.box.z0 + rows.z[i])) {
@@ -87,20 +87,20 @@ double reach_of(const LayerPlan& layer, const Room& room,
   double reach =
       std::max({room.spacing, room.drift, 2 * outline_reach(layer) + room.gap.value_or(0)});
   for (const SharedLayerEdits& rival : room.rivals) {
-    reach = std::max(reach, layer.largest_footprint + rival->held->largest_footprint);
+    reach = std::max(reach, layer.largest_footprint + rival->pinned->largest_footprint);
   }
   for (const auto& [edits, gap] : neighbours) {
-    reach = std::max(reach, layer.largest_footprint + gap + edits->held->largest_footprint);
+    reach = std::max(reach, layer.largest_footprint + gap + edits->pinned->largest_footprint);
   }
   return reach * (1 + 1e-6) + 2 * kPositionStep;
 }
 
 // Whether the base of a row that rests is within `gap` of that of a held instance of its layer.
-bool lies_across(const Work& work, std::size_t row, const Held& held, double gap) {
-  const InstanceRecord& record = *held.standing.record;
-  const Region base = work.layer.assets[held.asset].base.value_or(Region{});
-  const MapPoint apart{metres(work.box.x0 + work.rows.x[row] - held.x),
-                       metres(work.box.z0 + work.rows.z[row] - held.z)};
+bool lies_across(const Work& work, std::size_t row, const Pinned& pinned, double gap) {
+  const InstanceRecord& record = *pinned.record;
+  const Region base = work.layer.assets[pinned.asset].base.value_or(Region{});
+  const MapPoint apart{metres(work.box.x0 + work.rows.x[row] - pinned.x),
+                       metres(work.box.z0 + work.rows.z[row] - pinned.z)};
   return are_within(outline_of(base, record.rotation, record.scale),
                     outline_of(work.layer, work.rows, row), apart, gap);
 }
@@ -124,46 +124,49 @@ class RoomRule final : public Step {
     const double reach = traits().inputs.reach;
     const Box around = work.box.grown(units_up(reach) + 1);
     Clearer clearer(work);
-    const auto rise_squared = [&](std::size_t row, const Held& held) {
-      const double rise = work.layer.covers_whole ? metres(std::int64_t{rows.y[row]} - held.y) : 0;
+    const auto rise_squared = [&](std::size_t row, const Pinned& pinned) {
+      const double rise =
+          work.layer.covers_whole ? metres(std::int64_t{rows.y[row]} - pinned.y) : 0;
       return rise * rise;
     };
-    edits_->held->taken.for_each(around, [&](const InstanceName& name) {
+    edits_->pinned->taken.for_each(around, [&](const InstanceName& name) {
       const Box from = box_at(*name.from);
       clearer.clear(from.x0, from.z0, reach,
                     [&](std::size_t row, double) { return rows.id(row) == name.id; });
     });
-    const auto make_room = [&](const Held& held, bool own) {
-      const InstanceName& name = held.standing.record->name;
+    const auto make_room = [&](const Pinned& pinned, bool own) {
+      const InstanceName& name = pinned.record->name;
       const bool same_pattern = name.fingerprint == work.layer.fingerprint;
       const bool by_footprint =
-          (own && room_.gap) || (room_.spacing == 0 && held.displaced && !held.standing.locked);
+          (own && room_.gap) || (room_.spacing == 0 && pinned.displaced && !pinned.locked);
       const double gap = own ? room_.gap.value_or(0) : 0;
       // A grid's own neighbours can be a rounding nearer than its spacing.
       const double spacing =
-          std::max(room_.spacing - (same_pattern && !held.displaced ? kPositionStep : 0), 0.0);
+          std::max(room_.spacing - (same_pattern && !pinned.displaced ? kPositionStep : 0), 0.0);
       const auto overlaps = [&](std::size_t row, double squared) {
-        const double apart = held.footprint + gap + rows.footprint[row];
-        return own && rests(work.layer) ? lies_across(work, row, held, gap)
+        const double apart = pinned.footprint + gap + rows.footprint[row];
+        return own && rests(work.layer) ? lies_across(work, row, pinned, gap)
                                         : squared < apart * apart;
       };
-      clearer.clear(held.x, held.z, reach, [&](std::size_t row, double squared) {
-        squared += rise_squared(row, held);
+      clearer.clear(pinned.x, pinned.z, reach, [&](std::size_t row, double squared) {
+        squared += rise_squared(row, pinned);
         return squared < spacing * spacing || (by_footprint && overlaps(row, squared)) ||
                (same_pattern && rows.id(row) == name.id);
       });
     };
-    edits_->held->standing.for_each(around, [&](const Held& held) { make_room(held, true); });
+    edits_->pinned->instances.for_each(around,
+                                       [&](const Pinned& pinned) { make_room(pinned, true); });
     for (const SharedLayerEdits& rival : room_.rivals) {
-      rival->held->standing.for_each(around, [&](const Held& held) { make_room(held, false); });
+      rival->pinned->instances.for_each(around,
+                                        [&](const Pinned& pinned) { make_room(pinned, false); });
     }
     for (const LockedNeighbour& neighbour : neighbours_) {
-      neighbour.edits->held->standing.for_each(around, [&](const Held& held) {
+      neighbour.edits->pinned->instances.for_each(around, [&](const Pinned& pinned) {
         // Those placed by hand may have stood on this layer's instances all along.
-        if (held.standing.locked && !held.standing.record->name.from && !held.displaced) {
-          clearer.clear(held.x, held.z, reach, [&](std::size_t row, double squared) {
-            const double apart = rows.footprint[row] + neighbour.gap + held.footprint;
-            return squared + rise_squared(row, held) < apart * apart;
+        if (pinned.locked && !pinned.record->name.from && !pinned.displaced) {
+          clearer.clear(pinned.x, pinned.z, reach, [&](std::size_t row, double squared) {
+            const double apart = rows.footprint[row] + neighbour.gap + pinned.footprint;
+            return squared + rise_squared(row, pinned) < apart * apart;
           });
         }
       });
@@ -188,22 +191,22 @@ std::optional<std::size_t> offset_of(const AttributeInfo& wanted, const Records&
   return std::nullopt;
 }
 
-class HeldStep final : public Step {
+class PinnedStep final : public Step {
  public:
-  explicit HeldStep(SharedLayerEdits edits)
+  explicit PinnedStep(SharedLayerEdits edits)
       : Step({.name = kHeldStep, .inputs = {.ground = true}}), edits_(std::move(edits)) {}
 
   [[nodiscard]] Outlook outlook(const Box& box) const override {
     ItemCount inside;
-    edits_->held->standing.sum(box, inside, [](const Held&) { return false; });
+    edits_->pinned->instances.sum(box, inside, [](const Pinned&) { return false; });
     return {.added = inside.count};
   }
 
   void apply(Work& work) const override {
     Candidates& rows = work.rows;
-    show_stand_ins(work);
-    auto& found = work.scratch.get<std::vector<const Held*>>();
-    edits_->held->find(work.box, found);
+    show_aliases(work);
+    auto& found = work.scratch.get<std::vector<const Pinned*>>();
+    edits_->pinned->find(work.box, found);
     const std::size_t first = rows.count();
     rows.resize(first + found.size());
     for (std::size_t i = 0; i < found.size(); ++i) {
@@ -215,26 +218,26 @@ class HeldStep final : public Step {
   }
 
  private:
-  void show_stand_ins(Work& work) const {
-    const auto& kept = edits_->held->kept_ids;
+  void show_aliases(Work& work) const {
+    const auto& kept = edits_->pinned->reserved_ids;
     Candidates& rows = work.rows;
     for (std::size_t i = 0; i < rows.count() && !kept.empty(); ++i) {
       if (kept.contains(rows.id(i))) {
         set_row(work, i, work.box.x0 + rows.x[i], work.box.z0 + rows.z[i],
-                stand_in_id(rows.id(i), work.layer.fingerprint));
+                alias_id(rows.id(i), work.layer.fingerprint));
       }
     }
   }
 
-  static void write_pose(const Held& held, Work& work, std::size_t row) {
-    const InstanceRecord& record = *held.standing.record;
+  static void write_pose(const Pinned& pinned, Work& work, std::size_t row) {
+    const InstanceRecord& record = *pinned.record;
     Candidates& rows = work.rows;
-    set_row(work, row, held.x, held.z, held.id);
+    set_row(work, row, pinned.x, pinned.z, pinned.id);
     rows.rank[row] = (record.key + 0.5F / kKeySteps) * work.layer.density;
     rows.factor[row] = 1;
-    rows.y[row] = held.y;
-    rows.asset[row] = rows.style[row] = held.asset;
-    rows.footprint[row] = held.footprint;
+    rows.y[row] = pinned.y;
+    rows.asset[row] = rows.style[row] = pinned.asset;
+    rows.footprint[row] = pinned.footprint;
     rows.scale_x[row] = record.scale.x;
     rows.scale_y[row] = record.scale.y;
     rows.scale_z[row] = record.scale.z;
@@ -245,30 +248,30 @@ class HeldStep final : public Step {
   }
 
   // An attribute that the layer gained after a record was made gets the value that it draws.
-  static void write_attributes(const std::vector<const Held*>& found, Work& work,
+  static void write_attributes(const std::vector<const Pinned*>& found, Work& work,
                                std::size_t first) {
     Candidates* drawn = nullptr;
     for (const AttributePlan& attribute : work.layer.attributes) {
       for (std::size_t i = 0; i < found.size(); ++i) {
-        const Standing& standing = found[i]->standing;
-        const std::optional<std::size_t> offset = offset_of(attribute.info, *standing.records);
+        const Pin& pin = *found[i];
+        const std::optional<std::size_t> offset = offset_of(attribute.info, *pin.records);
         drawn = offset || drawn != nullptr ? drawn : &draw(found, work);
         for (int part = 0; part < attribute.info.components; ++part) {
           const std::size_t column = attribute.first_column + part;
           work.rows.extra(column)[first + i] =
-              offset ? standing.record->values[*offset + part] : drawn->extra(column)[i];
+              offset ? pin.record->values[*offset + part] : drawn->extra(column)[i];
         }
       }
     }
   }
 
-  static Candidates& draw(const std::vector<const Held*>& found, const Work& work) {
+  static Candidates& draw(const std::vector<const Pinned*>& found, const Work& work) {
     Workspace& space = work.space.deeper();
     Work probe{work.layer, work.box, space.rows(), space, space.scratch()};
     start_rows(probe.rows, found.size());
     std::vector<std::uint32_t> assets(found.size());
     for (std::size_t i = 0; i < found.size(); ++i) {
-      set_row(probe, i, found[i]->x, found[i]->z, found[i]->standing.record->name.id);
+      set_row(probe, i, found[i]->x, found[i]->z, found[i]->record->name.id);
       assets[i] = found[i]->asset;
     }
     pose_rows(probe, assets.data());
@@ -297,23 +300,23 @@ SharedStep make_asset_change_rule(const SharedLayerEdits& edits) {
 }
 
 SharedStep make_lock_rule(const SharedLayerEdits& edits) {
-  return edits->held->zones.empty() ? nullptr : std::make_shared<LockRule>(edits);
+  return edits->pinned->zones.empty() ? nullptr : std::make_shared<LockRule>(edits);
 }
 
 SharedStep make_room_rule(const LayerPlan& layer, const SharedLayerEdits& edits, const Room& room,
                           std::vector<LockedNeighbour> neighbours) {
-  const HeldInstances& held = *edits->held;
-  return held.standing.entries().empty() && held.taken.entries().empty() && neighbours.empty() &&
-                 room.rivals.empty()
+  const PinnedInstances& pinned = *edits->pinned;
+  return pinned.instances.entries().empty() && pinned.taken.entries().empty() &&
+                 neighbours.empty() && room.rivals.empty()
              ? nullptr
              : std::make_shared<RoomRule>(layer, edits, room, std::move(neighbours));
 }
 
-SharedStep make_held_step(const SharedLayerEdits& edits) {
-  const HeldInstances& held = *edits->held;
-  return held.standing.entries().empty() && held.kept_ids.empty()
+SharedStep make_pinned_step(const SharedLayerEdits& edits) {
+  const PinnedInstances& pinned = *edits->pinned;
+  return pinned.instances.entries().empty() && pinned.reserved_ids.empty()
              ? nullptr
-             : std::make_shared<HeldStep>(edits);
+             : std::make_shared<PinnedStep>(edits);
 }
 
 SharedStep make_no_density_rule(const std::string& key) {
