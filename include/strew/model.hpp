@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -43,14 +44,42 @@ struct Primitive {
 /// The file that a model came from, from which writers copy its textures and whole materials.
 class ModelSource;
 
+/// Something that Strew settled about a model by itself, which `strew inspect` prints.
+struct Decision {
+  std::string topic;   ///< One word, such as "units".
+  std::string choice;  ///< Such as "centimetres".
+  std::string reason;
+};
+
+/// The axis of a model's file that points to the sky.
+enum class UpAxis { y, z, minus_z };
+
+/// From a model's own space to metres, +Y up, standing on the origin.
+struct ModelFit {
+  double unit_scale = 1;
+  UpAxis up = UpAxis::y;
+  Point origin;  ///< What becomes the origin: after the turn, in the model's own units.
+  friend bool operator==(const ModelFit&, const ModelFit&) = default;
+};
+
+struct Model;
+using SharedModel = std::shared_ptr<const Model>;
+
 struct Model {
   std::vector<Primitive> primitives;
   std::vector<Material> materials;
   std::shared_ptr<const ModelSource> source;  ///< Null for a model made in memory.
   double sway = 0;  ///< The most that wind moves a vertex, in metres; cluster bounds allow for it.
+  std::vector<std::string> wind_attributes;  ///< Those that hold baked wind data.
+  /// The first of the four UV sets that hold pivots and anchors, which move with the positions.
+  std::optional<int> wind_pivots;
+  std::vector<SharedModel> lods;  ///< Coarser levels from the same file, finest first.
+  SharedModel collision;          ///< A shape that is not drawn; null if the file has none.
+  /// Metres in a unit, if the tool that wrote the file is known to leave another unit in it.
+  std::optional<double> exporter_unit;
+  std::optional<ModelFit> fit;  ///< What has been applied; an asset's keys then move it no more.
+  std::vector<Decision> decisions;
 };
-
-using SharedModel = std::shared_ptr<const Model>;
 
 /// What an engine's project already has for an asset. Importers then use that, and the asset's own
 /// model is only a stand-in. Empty where there is nothing. See docs/engines.md.

@@ -193,12 +193,33 @@ struct LayerSurfaces {
 
 // Assets, layers and the recipe itself.
 
-/// A coarser mesh for an asset. It takes the asset's `unit_scale`, `rebase` shift and wind.
+/// A coarser mesh for an asset. It moves as the asset's model does, and takes its wind.
 struct Lod {
-  std::string mesh;     ///< A file or "builtin:NAME"; the asset's own when empty.
-  std::string node;     ///< Takes one node of the file, without its horizontal offset.
-  SharedModel model;    ///< Filled by strew::io or by the caller; built-ins need none.
-  double distance = 0;  ///< From the camera, at which it takes over.
+  std::string mesh;                  ///< A file or "builtin:NAME"; the asset's own when empty.
+  std::string node;                  ///< Takes one node of the file, without its horizontal offset.
+  SharedModel model;                 ///< Filled by strew::io or by the caller; built-ins need none.
+  double distance = 0;               ///< From the camera, at which it takes over.
+  std::optional<double> unit_scale;  ///< When absent: what makes it as large as the asset.
+  std::optional<UpAxis> up;          ///< When absent: the asset's, if that gives it the same shape.
+};
+
+/// The options of `strew bake wind`. What is empty has its default.
+struct WindSettings {
+  std::string preset, into, pivot_space;
+  std::optional<int> uv;
+  std::vector<std::string> pivots, wood, leaves;
+  bool occlusion = false, force = false;
+  friend bool operator==(const WindSettings&, const WindSettings&) = default;
+};
+
+/// A bool converts to one, and one to a bool.
+struct AssetWind {
+  bool enabled = false;
+  WindSettings settings;  ///< With none, a bake that the model already has is kept.
+
+  AssetWind(bool on = false) : enabled(on) {}
+  explicit operator bool() const { return enabled; }
+  friend bool operator==(const AssetWind&, const AssetWind&) = default;
 };
 
 /// A range that may have a soft edge, which lies inside it.
@@ -223,7 +244,7 @@ struct Style {
   std::optional<Scale> scale;       ///< 1.
   std::optional<Range> yaw;         ///< 0 to 360.
   std::optional<double> tilt;       ///< 0.
-  std::optional<double> align;      ///< 0, or 1 if only `align_max` is given.
+  std::optional<double> align;      ///< 1 if only `align_max` is given; else by the model.
   std::optional<double> align_max;  ///< No cap.
   std::optional<Range> y_offset;    ///< 0.
   std::optional<double> footprint;  ///< Measured from the model.
@@ -243,10 +264,13 @@ struct Asset {
   std::string name;   ///< When empty: the node, else the file's stem.
   SharedModel model;  ///< Filled by strew::io or by the caller; built-ins need none.
   double weight = 1;
-  Expression suits;       ///< Multiplies the weight from place to place.
-  double unit_scale = 1;  ///< Metres in one of the model's units.
-  bool rebase = false;    ///< Moves the model so that its lowest point is at its origin.
-  bool wind = false;      ///< strew::io bakes wind into the model; instances then carry a "phase".
+  Expression suits;  ///< Multiplies the weight from place to place.
+  // Each of these four is decided from the model when absent. See docs/models.md.
+  std::optional<double> unit_scale;  ///< Metres in one of the model's units.
+  std::optional<UpAxis> up;
+  std::optional<bool> recentre;  ///< Moves the middle of the model's base over its origin.
+  std::optional<bool> rebase;    ///< Moves the model so that its lowest point is at its origin.
+  AssetWind wind;  ///< strew::io bakes wind into the model; instances then carry a "phase".
   Style style;
   std::vector<Lod> lods;  ///< Nearest first.
   EngineAssets engine;

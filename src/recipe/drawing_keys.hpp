@@ -9,8 +9,12 @@ namespace strew {
 inline constexpr std::size_t kMostLods = 16;               ///< Of one asset.
 inline constexpr Limits kTexelLimits = between(1, 65536);  ///< Along one side of a light map.
 
+inline constexpr Limits kUnitScaleLimits = between(1e-6, 1e6);
+
+constexpr std::array<std::string_view, 3> names_of(UpAxis /*tag*/) { return {"y", "z", "-z"}; }
+
 constexpr Topic topic_of(const Lod& /*tag*/) {
-  return {"lod", "A coarser mesh, which takes its asset's `unit_scale`, `rebase` shift and wind."};
+  return {"lod", "A coarser mesh, which moves as its asset's model does, and takes its wind."};
 }
 
 void describe(auto& visit, Is<Lod> auto& lod) {
@@ -22,6 +26,9 @@ void describe(auto& visit, Is<Lod> auto& lod) {
         {.doc = "The distance from the camera at which it takes over.",
          .limits = positive(kFarthestPosition),
          .required = true});
+  visit("unit_scale", lod.unit_scale,
+        {"Metres in one of its units.", "what makes it as large as the asset", kUnitScaleLimits});
+  visit("up", lod.up, {"The axis of its file that points up.", "what gives it the asset's shape"});
 }
 
 void describe_light_maps(auto& visit, Is<Style> auto& style) {

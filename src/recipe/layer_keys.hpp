@@ -6,6 +6,7 @@
 #include "recipe/shape_keys.hpp"
 #include "recipe/style_keys.hpp"
 #include "recipe/surface_keys.hpp"
+#include "recipe/wind_keys.hpp"
 
 namespace strew {
 
@@ -37,9 +38,15 @@ void describe(auto& visit, Is<Asset> auto& asset) {
         expression_key("An [expression](fields.md) that multiplies the weight from place to place.",
                        "`1`"));
   visit("unit_scale", asset.unit_scale,
-        {"Metres in one of the model's units: 0.01 for centimetres.", "`1`", between(1e-6, 1e6)});
+        {"Metres in one of the model's units: 0.01 for centimetres.",
+         "1, [unless that cannot be right](models.md#units-axes-and-origin)", kUnitScaleLimits});
+  visit("up", asset.up,
+        {"The axis of the file that points up.", "y, but a model that seems to lie is refused"});
+  visit("recentre", asset.recentre,
+        {"Moves the middle of the model's base over its origin.",
+         "only if it stands away from its origin"});
   visit("rebase", asset.rebase,
-        {"Moves the model so that its lowest point is at its origin.", "`false`"});
+        {"Moves the model so that its lowest point is at its origin.", "only if it would float"});
   visit("wind", asset.wind,
         {"Bakes wind data into the model, and gives each instance a `phase`.", "`false`"});
   visit("lods", asset.lods, {.doc = "Coarser meshes, nearest first.", .most_items = kMostLods});

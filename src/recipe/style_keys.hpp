@@ -36,9 +36,11 @@ void describe(auto& visit, Is<Style> auto& style) {
         {"One random factor for all three axes, or one for each.", "`1`", kScaleLimits});
   visit("yaw", style.yaw, {"A random turn about the up axis.", "`[0, 360]`", within(720)});
   visit("tilt", style.tilt, {"A random extra lean of up to this.", "`0`", between(0, 180)});
-  visit("align", style.align,
-        {"The share of the way from upright to the ground's normal.",
-         "0, or 1 if only `align_max` is given", between(0, 1)});
+  visit(
+      "align", style.align,
+      {"The share of the way from upright to the ground's normal.",
+       "1 if only `align_max` is given; else 0, or more for a [low, wide model](models.md#seating)",
+       between(0, 1)});
   visit("align_max", style.align_max, {"Caps the lean that `align` gives.", "", between(0, 90)});
   visit("y_offset", style.y_offset, {"A random lift; below zero it buries.", "`0`", within(1000)});
   visit("footprint", style.footprint,

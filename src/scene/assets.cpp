@@ -88,9 +88,10 @@ std::vector<LodInfo> lods_of(const Asset& asset, const std::string& place) {
   std::vector<LodInfo> lods;
   for (const Lod& lod : asset.lods) {
     SharedModel model = unfitted_model(lod, fmt::format("{}.lods[{}]", place, lods.size()));
-    if (asset.unit_scale != 1 || asset.rebase) {
-      model = std::make_shared<const Model>(
-          fit_lod(*model, *unfitted_model(asset, place), asset.unit_scale, asset.rebase));
+    if (asset.unit_scale.value_or(1) != 1 || asset.rebase.value_or(false)) {
+      model = std::make_shared<const Model>(fit_lod(*model, *unfitted_model(asset, place),
+                                                    asset.unit_scale.value_or(1),
+                                                    asset.rebase.value_or(false)));
     }
     lods.push_back({lod.mesh.empty() && !lod.node.empty() ? asset.mesh : lod.mesh, std::move(model),
                     lod.distance});
@@ -100,8 +101,9 @@ std::vector<LodInfo> lods_of(const Asset& asset, const std::string& place) {
 
 SharedModel model_of(const Asset& asset, const std::string& place) {
   SharedModel model = unfitted_model(asset, place);
-  if (asset.unit_scale != 1 || asset.rebase) {
-    model = std::make_shared<const Model>(fit_model(*model, asset.unit_scale, asset.rebase));
+  if (asset.unit_scale.value_or(1) != 1 || asset.rebase.value_or(false)) {
+    model = std::make_shared<const Model>(
+        fit_model(*model, asset.unit_scale.value_or(1), asset.rebase.value_or(false)));
   }
   return model;
 }
@@ -139,7 +141,7 @@ void warn_of_model(const Asset& asset, const AssetInfo& info, const PoseStyle& s
   const double size = std::max<double>({height, high.x - low.x, high.z - low.z});
   const double placed_size = size * style.scale_y.max;
   const auto odd = [](double metres) { return metres > kLargestPlant || metres < kSmallestPlant; };
-  if (asset.unit_scale == 1 && size > 0 && odd(size) && odd(placed_size)) {
+  if (!asset.unit_scale && size > 0 && odd(size) && odd(placed_size)) {
     warnings.push_back(
         {place,
          fmt::format("\"{}\" measures {:.4g} m, so it may not be in metres", info.name, size),

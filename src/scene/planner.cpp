@@ -112,7 +112,8 @@ void plan_pose(const LayerDraft& draft, const std::vector<SharedStep>& sizing,
     draft.add(plan_sinking(draft));
   }
   draft.add(edits.restyled(PosePart::offset, make_offset_step(draft.plan)));
-  if (std::any_of(layer.assets.begin(), layer.assets.end(), [](auto& one) { return one.wind; })) {
+  if (std::any_of(layer.assets.begin(), layer.assets.end(),
+                  [](auto& one) { return one.wind.enabled; })) {
     draft.add(make_phase_step(draft.add_attribute({.name = "phase"})));
   }
 }

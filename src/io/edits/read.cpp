@@ -219,7 +219,7 @@ Asset read_asset(const JsonValue& json, const EditedLayer& layer, const EditFile
   members.take("node", asset.node, &JsonValue::text);
   members.take("unit_scale", asset.unit_scale, &JsonValue::number);
   members.take("rebase", asset.rebase, &JsonValue::boolean);
-  members.take("wind", asset.wind, &JsonValue::boolean);
+  members.take("wind", asset.wind.enabled, &JsonValue::boolean);
   members.take("footprint", asset.style.footprint, &JsonValue::number);
   members.take("cull", asset.style.cull, read_range);
   members.finish();

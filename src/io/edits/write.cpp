@@ -47,9 +47,9 @@ class EditWriter {
     unless({}, "name", asset.name);
     unless({}, "mesh", asset.mesh);
     unless({}, "node", asset.node);
-    unless(1.0, "unit_scale", asset.unit_scale);
-    unless(false, "rebase", asset.rebase);
-    unless(false, "wind", asset.wind);
+    member("unit_scale", asset.unit_scale);
+    member("rebase", asset.rebase);
+    unless(false, "wind", asset.wind.enabled);
     member("footprint", asset.style.footprint);
     member("cull", asset.style.cull);
     json_.end_object();

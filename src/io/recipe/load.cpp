@@ -43,10 +43,11 @@ void bake_wind_of_lods(Asset& asset) {
     return;
   }
   const SharedModel own = model_of(asset);
-  const Model finest = fit_model(*own, asset.unit_scale, asset.rebase);
+  const Model finest = fit_model(*own, asset.unit_scale.value_or(1), asset.rebase.value_or(false));
   const bake::Plant plant = bake::find_parts(finest);
   for (Lod& lod : asset.lods) {
-    Model model = fit_lod(*model_of(lod), *own, asset.unit_scale, asset.rebase);
+    Model model =
+        fit_lod(*model_of(lod), *own, asset.unit_scale.value_or(1), asset.rebase.value_or(false));
     bake::add_wind(model, bake::match_parts(model, finest, plant), {.force = true});
     lod.model = std::make_shared<const Model>(std::move(model));
   }
@@ -133,13 +134,14 @@ class FileLoader {
     if (!asset.wind || (asset.model && asset.model->sway > 0)) {
       return;
     }
-    SharedModel& baked =
-        baked_[{asset.model, asset.model ? "" : asset.mesh, asset.unit_scale, asset.rebase}];
+    SharedModel& baked = baked_[{asset.model, asset.model ? "" : asset.mesh,
+                                 asset.unit_scale.value_or(1), asset.rebase.value_or(false)}];
     if (!baked) {
       Warnings own;
       for_key(path + ".wind", [&] {
-        baked = std::make_shared<const Model>(
-            bake::with_wind(fit_model(*model_of(asset), asset.unit_scale, asset.rebase), own));
+        baked = std::make_shared<const Model>(bake::with_wind(
+            fit_model(*model_of(asset), asset.unit_scale.value_or(1), asset.rebase.value_or(false)),
+            own));
       });
       // What an earlier bake wrote is there to be replaced.
       if (asset.model && gltf::has_baked_wind(*asset.model)) {

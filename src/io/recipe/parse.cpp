@@ -72,6 +72,7 @@ void read_tuple(const JsonValue& json, T& value, const Key& key) {
 
 // Fills in what a file leaves out but a struct cannot, since it means something else in memory.
 void set_defaults(Layer& layer) { layer.assets = {Asset{.mesh = "builtin:pine"}}; }
+void set_defaults(AssetWind& wind) { wind.enabled = true; }
 void set_defaults(auto& /*value*/) {}
 
 class RecipeParser {
