@@ -1,6 +1,7 @@
 # The libraries that strew::io links. Our build and the installed package both read this file.
 
 set(STREW_FORMAT_MODULES libxxhash draco libdeflate OpenEXR>=3 stb)
+list(APPEND STREW_FORMAT_MODULES libutf8proc)
 
 # Defines strew::format_libraries, or sets `missing` to the names of what it cannot find.
 function(strew_find_format_libraries from_vcpkg missing)
@@ -19,6 +20,8 @@ function(strew_find_format_libraries from_vcpkg missing)
       find_package(${package} CONFIG QUIET)
     endforeach()
     list(APPEND targets xxHash::xxhash draco::draco OpenEXR::OpenEXR civetweb::civetweb)
+    find_package(utf8proc CONFIG QUIET)
+    list(APPEND targets utf8proc::utf8proc)
     if(TARGET libdeflate::libdeflate_shared)
       list(APPEND targets libdeflate::libdeflate_shared)
     else()

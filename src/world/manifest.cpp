@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 #include <map>
+#include <nlohmann/json.hpp>
 
 #include "io/layout/info_json.hpp"
 #include "recipe/newer_version.hpp"
@@ -34,27 +35,28 @@ bool is_extension(std::string_view text) {
 
 std::string hex(std::uint64_t hash) { return fmt::format("{:016x}", hash); }
 
-JsonWriter& write_file_entry(JsonWriter& json, const WorldFile& file) {
-  json.begin_object().member("name", file.name).member("bytes", file.bytes);
-  return json.member("xxh64", hex(file.hash)).end_object();
+Json files_json(const std::vector<WorldFile>& files) {
+  Json json = Json::array();
+  for (const WorldFile& file : files) {
+    json.push_back({{"name", file.name}, {"bytes", file.bytes}, {"xxh64", hex(file.hash)}});
+  }
+  return json;
 }
 
-std::string cell_json(const WorldCell& cell, const LayoutInfo& info) {
-  JsonWriter json;
-  json.begin_object().member("x", cell.x).member("z", cell.z).key("bounds");
-  json.numbers({cell.min.x, cell.min.y, cell.min.z, cell.max.x, cell.max.y, cell.max.z});
-  json.member("instances", cell.instances).member("clusters", cell.clusters);
-  json.key("layers").begin_object();
+Json cell_json(const WorldCell& cell, const LayoutInfo& info) {
+  Json layers = Json::object();
   for (std::size_t layer = 0; layer < cell.layers.size(); ++layer) {
     if (cell.layers[layer] > 0) {
-      json.member(info.layers[layer].name, cell.layers[layer]);
+      layers[info.layers[layer].name] = cell.layers[layer];
     }
   }
-  json.end_object().key("files").begin_array();
-  for (const WorldFile& file : cell.files) {
-    write_file_entry(json, file);
-  }
-  return json.end_array().end_object().text();
+  return {{"x", cell.x},
+          {"z", cell.z},
+          {"bounds", {cell.min.x, cell.min.y, cell.min.z, cell.max.x, cell.max.y, cell.max.z}},
+          {"instances", cell.instances},
+          {"clusters", cell.clusters},
+          {"layers", layers},
+          {"files", files_json(cell.files)}};
 }
 
 std::uint64_t read_hash(const JsonValue& json) {
@@ -146,7 +148,7 @@ bool looks_like_manifest(const fs::path& path) {
   }
   const FileBytes file = read_file(path);
   const Bytes head = file.bytes.first(std::min(file.bytes.size(), kHead));
-  return decode_text(head).find(kSignature) != std::string::npos;
+  return text_of(head).find(kSignature) != std::string::npos;
 }
 
 std::vector<WorldFile> files_of(const World& world) {
@@ -159,33 +161,22 @@ std::vector<WorldFile> files_of(const World& world) {
 
 // A line for each file and cell, so that version control shows which changed.
 std::string manifest_text(const World& world) {
-  JsonWriter json(JsonWriter::Spacing::indented);
-  json.begin_object().member("strew_world", kVersion).member("cell_size", world.cell_size);
-  json.member("format", world.format);
-  if (world.shard) {
-    json.key("shard").begin_object().member("index", world.shard->index);
-    json.member("count", world.shard->count).member("inputs", hex(world.inputs)).end_object();
+  Json json{{"strew_world", kVersion}, {"cell_size", world.cell_size}, {"format", world.format}};
+  if (const auto& shard = world.shard) {
+    json["shard"] = {
+        {"index", shard->index}, {"count", shard->count}, {"inputs", hex(world.inputs)}};
   }
-  write_layout_info(json.key("layout"), world.info);
-  json.key("assets").begin_array();
-  for (const WorldFile& file : world.assets) {
-    JsonWriter line;
-    json.raw(write_file_entry(line, file).text());
-  }
-  json.end_array().key("cells").begin_array();
+  json["layout"] = layout_info_json(world.info);
+  json["assets"] = files_json(world.assets);
+  json["cells"] = Json::array();
   for (const WorldCell& cell : world.cells) {
-    json.raw(cell_json(cell, world.info));
+    json["cells"].push_back(cell_json(cell, world.info));
   }
-  return json.end_array().end_object().text() + "\n";
+  return json_text(json, JsonSpacing::records) + "\n";
 }
 
 std::string unfinished_text(const Names& files) {
-  JsonWriter json(JsonWriter::Spacing::indented);
-  json.begin_object().member("strew_world", kVersion).key("unfinished").begin_array();
-  for (const std::string& name : files) {
-    json.value(name);
-  }
-  return json.end_array().end_object().text() + "\n";
+  return json_text({{"strew_world", kVersion}, {"unfinished", files}}, JsonSpacing::records) + "\n";
 }
 
 JsonValue open_manifest(const fs::path& path, ErrorKind if_newer) {

@@ -94,7 +94,8 @@ TEST_P(Sweep, ReadsTheSameHoweverItWasSaved) {
       little += {letter, '\0'};
       big += {'\0', letter};
     }
-    forms.insert(forms.end(), {"\xEF\xBB\xBF" + whole_, little, big});
+    forms.push_back("\xEF\xBB\xBF" + whole_);
+    EXPECT_FALSE(read(little) || read(big));
   }
   for (const std::string& form : forms) {
     EXPECT_EQ(read(form), right_) << &form - forms.data();

@@ -40,9 +40,13 @@ TEST(GltfInput, TextIsReadHoweverItWasSaved) {
   zero_padded.json["z"] = "PAD";
   std::string glb = zero_padded.glb();
   glb.replace(glb.find(R"(,"z":"PAD"})"), 11, "}" + std::string(10, '\0'));
-  for (const std::string& saved : {text, "\xEF\xBB\xBF" + text, little, big, glb}) {
+  for (const std::string& saved : {text, "\xEF\xBB\xBF" + text, glb}) {
     EXPECT_TRUE(digest(folder, load(folder.write("saved.GLTF", saved))) ==
                 digest(folder, load(clean)));
+  }
+  for (const std::string& wide : {little, big}) {
+    EXPECT_TRUE(fails_with(ErrorKind::input, {"wide.gltf", "save it as UTF-8"},
+                           [&] { load(folder.write("wide.gltf", wide)); }));
   }
 }
 

@@ -73,10 +73,13 @@ TEST(Formats, TextReadsTheSameHoweverItWasSaved) {
       wide += std::string{letter, '\0'};
       windows += letter == '\n' ? " \t\r\n" : std::string{letter};
     }
-    for (const std::string& saved : {text, wide, windows}) {
+    for (const std::string& saved : {text, windows}) {
       loader.folder.write("é ü.TXT", saved);
       EXPECT_EQ(loader.heights({"é ü.TXT"}).values, (std::vector<float>{1, 2, 3, 4}));
     }
+    const std::string name = text.starts_with("P2") ? "wide.pgm" : "wide.asc";
+    loader.folder.write(name, wide);
+    EXPECT_TRUE(fails_with(ErrorKind::input, {name, "UTF-8"}, [&] { loader.load({name}); }));
   }
   loader.folder.write("a.asc", "ncols 2\nnrows 1\ncellsize 2,5\n1,5 +2e1");
   EXPECT_EQ(loader.heights({"a.asc"}).values, (std::vector<float>{1.5, 20}));

@@ -9,7 +9,6 @@
 #include <nlohmann/json.hpp>
 #include <random>
 
-#include "io/text/json_writer.hpp"
 #include "support/errors.hpp"
 
 namespace strew {
@@ -17,7 +16,7 @@ namespace {
 
 using test::fails_with;
 
-std::string decoded(std::string_view bytes) { return decode_text(bytes_of(bytes)); }
+std::string decoded(std::string_view bytes) { return decode_text(bytes_of(bytes), "a.txt"); }
 
 JsonValue parsed(std::string_view text) { return parse_json(text, {"a.json"}); }
 
@@ -37,21 +36,24 @@ std::string encoded(std::basic_string_view<Unit> text, bool big_endian) {
   return bytes;
 }
 
-TEST(Text, EveryEncodingDecodesAlike) {
-  const std::string clean = "{é€🌲\n}\n";
-  EXPECT_EQ(decoded("\xEF\xBB\xBF{é€🌲\r\n}\r"), clean);
-  for (const bool big_endian : {false, true}) {
-    for (const std::size_t skipped : {0, 1}) {
-      EXPECT_EQ(
-          decoded(encoded(std::u16string_view(u"\uFEFF{é€🌲\r\n}\r\n").substr(skipped), big_endian)),
-          clean);
-      EXPECT_EQ(
-          decoded(encoded(std::u32string_view(U"\uFEFF{é€🌲\n}\n").substr(skipped), big_endian)),
-          clean);
-    }
-  }
-  EXPECT_EQ(decoded("for\xEAt \x80"), "forêt €");
+TEST(Text, MarksAndLineEndsMakeNoDifference) {
+  EXPECT_EQ(decoded("\xEF\xBB\xBF{é€🌲\r\n}\r\x1A"), "{é€🌲\n}\n");
   EXPECT_EQ(decoded(""), "");
+}
+
+TEST(Text, OtherEncodingsAreRefused) {
+  const auto says = [](std::string_view bytes, std::string_view place, std::string_view cause) {
+    return fails_with(ErrorKind::input, {place, cause, "save it as UTF-8"},
+                      [&] { decoded(bytes); });
+  };
+  for (const bool big_endian : {false, true}) {
+    EXPECT_TRUE(says(encoded(std::u16string_view(u"\uFEFF{é}"), big_endian), "a.txt", "UTF-16"));
+    EXPECT_TRUE(says(encoded(std::u16string_view(u"{}"), big_endian), "a.txt", "UTF-16"));
+    EXPECT_TRUE(says(encoded(std::u32string_view(U"{}"), big_endian), "a.txt", "zero bytes"));
+  }
+  EXPECT_TRUE(says("{\rfor\xEAt", "a.txt:2", "0xEA"));  // Windows-1252.
+  EXPECT_TRUE(says("\x90\x58", "a.txt:1", "0x90"));     // Shift-JIS.
+  EXPECT_TRUE(says("é\xC3", "a.txt:1", "0xC3"));        // Cut short.
 }
 
 TEST(Text, NumbersAreWholeWordsAndFinite) {
@@ -128,13 +130,13 @@ TEST(Json, ReadsTheSameWhereTheLocaleHasADecimalComma) {
     GTEST_SKIP() << "no German locale is installed";
   }
   const double number = parsed("[0.25]").items()[0].number();
-  const std::string text = json_number(0.25);
+  const std::string text = json_text(0.25);
   std::setlocale(LC_NUMERIC, "C");
   EXPECT_EQ(number, 0.25);
   EXPECT_EQ(text, "0.25");
 }
 
-TEST(JsonWriter, AnyBytesAndNumbersMakeValidJson) {
+TEST(JsonText, AnyBytesAndNumbersMakeValidJson) {
   std::mt19937_64 random(1);
   for (int round = 0; round < 500; ++round) {
     std::string noise(random() % 12, ' ');
@@ -143,16 +145,26 @@ TEST(JsonWriter, AnyBytesAndNumbersMakeValidJson) {
     }
     const double number =
         std::ldexp(static_cast<double>(random()), static_cast<int>(random() % 400) - 200);
-    JsonWriter json(round % 2 == 0 ? JsonWriter::Spacing::compact : JsonWriter::Spacing::indented);
-    json.begin_object().member("noise", noise).member("text", "é\"\\\n</script>");
-    json.key("list").begin_array().value(number).value(std::nan("")).begin_object().end_object();
-    json.value(true).value(-3).numbers({1, 0.1}).end_array().end_object();
-    const auto back = nlohmann::json::parse(json.text());
-    EXPECT_EQ(back["text"], "é\"\\\n</script>");
-    EXPECT_EQ(back["list"],
-              nlohmann::json({number, nullptr, nlohmann::json::object(), true, -3, {1, 0.1}}));
-    EXPECT_EQ(json.text().find('<'), std::string::npos);
+    const Json json{{"noise", noise},
+                    {"text", "é\"\\\n</script>"},
+                    {"list", {number, std::nan(""), Json::object(), true, -3, {1, 0.1}}}};
+    const std::string text = json_text(json, static_cast<JsonSpacing>(round % 4));
+    const auto back = Json::parse(text);
+    EXPECT_EQ(back["text"], json["text"]);
+    EXPECT_EQ(back["list"], Json({number, nullptr, Json::object(), true, -3, {1, 0.1}}));
+    EXPECT_EQ(text.find('<'), std::string::npos);
+    EXPECT_EQ(parsed(text).json(), back);
   }
+}
+
+TEST(JsonText, HasFourSpacings) {
+  const Json json{{"a", {2.0, json_float(0.1F)}}, {"b", Json::array({{{"c", Json::array()}}})}};
+  EXPECT_EQ(json_text(json), R"({"a":[2,0.1],"b":[{"c":[]}]})");
+  EXPECT_EQ(json_text(json, JsonSpacing::spaced), R"({"a": [2, 0.1], "b": [{"c": []}]})");
+  EXPECT_EQ(json_text(json, JsonSpacing::indented),
+            "{\n  \"a\": [2, 0.1],\n  \"b\": [\n    {\n      \"c\": []\n    }\n  ]\n}");
+  EXPECT_EQ(json_text(json, JsonSpacing::records),
+            "{\n  \"a\": [2, 0.1],\n  \"b\": [\n    {\"c\":[]}\n  ]\n}");
 }
 
 }  // namespace

@@ -123,7 +123,7 @@ std::string appendable_text(const fs::path& path) {
   const bool has_lines = raw.find('\n') != raw.npos || raw.find('\r') == raw.npos;
   return has_lines && raw.find('\0') == raw.npos && valid_utf8(raw) == raw
              ? std::string(raw)
-             : decode_text(file.bytes);
+             : decode_text(file.bytes, path_text(path));
 }
 
 // The last line that holds an edit, with its end; empty if there is none.
@@ -326,7 +326,7 @@ void EditLogFile::remove_last() {
 }
 
 std::vector<ListedId> parse_ids(std::string_view text, const std::string& name) {
-  const std::string decoded = decode_text(bytes_of(text));
+  const std::string decoded = decode_text(bytes_of(text), name, ErrorKind::usage);
   std::vector<ListedId> ids;
   std::size_t number = 0;
   for (std::string_view line : split_lines(decoded)) {

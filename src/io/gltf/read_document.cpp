@@ -83,9 +83,8 @@ Json parse(Bytes bytes, const Value& root) {
     root.fail("its JSON is longer than the limit of 1 GiB", "split it, or use instancing");
   }
   // Some exporters pad a GLB's JSON with zeros where it should have spaces.
-  const std::string text = decode_text(text_of(bytes).starts_with("{\"")
-                                           ? bytes.first(text_of(bytes).find_last_not_of('\0') + 1)
-                                           : bytes);
+  const Bytes unpadded = bytes.first(text_of(bytes).find_last_not_of('\0') + 1);
+  const std::string text = decode_text(unpadded, root.place());
   if (text.starts_with("version https://git-lfs")) {
     root.fail("it is a Git LFS pointer, not the model", "run git lfs pull");
   }

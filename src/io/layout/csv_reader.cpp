@@ -283,7 +283,7 @@ class CsvReader {
 
 Layout decode_csv_layout(Bytes bytes, const std::string& file, Warnings& warnings) {
   check_text_size(file, bytes.size(), kMostBytes);
-  const std::string text = decode_text(bytes);
+  const std::string text = decode_text(bytes, file);
   Layout layout = CsvReader(text, file, warnings).read();
   if (!text.ends_with('\n')) {
     warnings.push_back({file, "the last row has no line break, so the file may have been cut short",

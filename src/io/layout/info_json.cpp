@@ -2,67 +2,57 @@
 
 #include <cmath>
 #include <limits>
+#include <nlohmann/json.hpp>
 
 #include "recipe/drawing_keys.hpp"
 
 namespace strew {
 namespace {
 
-void write_asset(JsonWriter& json, const AssetInfo& asset) {
+Json asset_json(const AssetInfo& asset) {
   const auto& [min, max] = asset.bounds;
-  json.begin_object().member("name", asset.name).member("mesh", asset.mesh);
-  json.key("bounds").numbers({min.x, min.y, min.z, max.x, max.y, max.z});
-  json.member("footprint", asset.footprint);
+  Json json{{"name", asset.name},
+            {"mesh", asset.mesh},
+            {"bounds", {min.x, min.y, min.z, max.x, max.y, max.z}},
+            {"footprint", asset.footprint}};
   if (asset.cull) {
-    json.key("cull").numbers({asset.cull->min, asset.cull->max});
+    json["cull"] = {asset.cull->min, asset.cull->max};
   }
-  if (!asset.lods.empty()) {
-    json.key("lods").begin_array();
-    for (const LodInfo& lod : asset.lods) {
-      json.begin_object().member("mesh", lod.mesh).member("distance", lod.distance).end_object();
-    }
-    json.end_array();
+  for (const LodInfo& lod : asset.lods) {
+    json["lods"].push_back({{"mesh", lod.mesh}, {"distance", lod.distance}});
   }
   if (asset.lightmap_resolution > 0) {
-    json.member("lightmap_resolution", asset.lightmap_resolution);
+    json["lightmap_resolution"] = asset.lightmap_resolution;
   }
-  if (asset.engine != EngineAssets{}) {
-    json.key("engine").begin_object();
-    auto write = [&](std::string_view name, const std::string& path, const Key& /*key*/) {
-      if (!path.empty()) {
-        json.member(name, path);
-      }
-    };
-    describe(write, asset.engine);
-    json.end_object();
-  }
+  auto write = [&](std::string_view name, const std::string& path, const Key& /*key*/) {
+    if (!path.empty()) {
+      json["engine"][std::string(name)] = path;
+    }
+  };
+  describe(write, asset.engine);
   if (asset.collision) {
-    json.member("collision", true);
+    json["collision"] = true;
   }
   if (!asset.shadows) {
-    json.member("shadows", false);
+    json["shadows"] = false;
   }
-  json.end_object();
+  return json;
 }
 
-void write_layer(JsonWriter& json, const LayerInfo& layer) {
-  json.begin_object().member("name", layer.name);
-  json.member("fingerprint", std::to_string(layer.fingerprint));
+Json layer_json(const LayerInfo& layer) {
+  Json json{{"name", layer.name}, {"fingerprint", std::to_string(layer.fingerprint)}};
   if (layer.runtime) {
-    json.member("runtime", true);
+    json["runtime"] = true;
   }
   if (layer.gameplay) {
-    json.member("gameplay", true);
+    json["gameplay"] = true;
   }
-  json.key("assets").begin_array();
+  json["assets"] = Json::array();
   for (const AssetInfo& asset : layer.assets) {
-    write_asset(json, asset);
+    json["assets"].push_back(asset_json(asset));
   }
-  json.end_array().key("attributes").begin_array();
-  for (const std::uint32_t attribute : layer.attributes) {
-    json.value(attribute);
-  }
-  json.end_array().end_object();
+  json["attributes"] = layer.attributes;
+  return json;
 }
 
 float as_float(const JsonValue& json, double number) {
@@ -142,25 +132,31 @@ AttributeInfo read_attribute(const JsonValue& json) {
 
 }  // namespace
 
-void write_layout_info(JsonWriter& json, const LayoutInfo& info) {
-  json.begin_object().key("layers").begin_array();
-  for (const LayerInfo& layer : info.layers) {
-    write_layer(json, layer);
-  }
-  json.end_array().key("attributes").begin_array();
-  for (const AttributeInfo& attribute : info.attributes) {
-    json.begin_object().member("name", attribute.name).member("components", attribute.components);
-    json.member("fallback", static_cast<double>(attribute.fallback)).end_object();
-  }
+Json layout_info_json(const LayoutInfo& info) {
   const Region& region = info.region;
-  json.end_array().key("region").numbers({region.x0, region.z0, region.x1, region.z1});
-  if (const auto& earth = info.georeference) {
-    json.key("georeference").begin_object().member("crs", earth->crs);
-    json.member("east", earth->east).member("north", earth->north);
-    json.member("east_step", earth->east_step).member("north_step", earth->north_step);
-    json.end_object();
+  Json json{{"layers", Json::array()},
+            {"attributes", Json::array()},
+            {"region", {region.x0, region.z0, region.x1, region.z1}}};
+  for (const LayerInfo& layer : info.layers) {
+    json["layers"].push_back(layer_json(layer));
   }
-  json.end_object();
+  for (const AttributeInfo& attribute : info.attributes) {
+    json["attributes"].push_back({{"name", attribute.name},
+                                  {"components", attribute.components},
+                                  {"fallback", attribute.fallback}});
+  }
+  if (const auto& earth = info.georeference) {
+    json["georeference"] = {{"crs", earth->crs},
+                            {"east", earth->east},
+                            {"north", earth->north},
+                            {"east_step", earth->east_step},
+                            {"north_step", earth->north_step}};
+  }
+  return json;
+}
+
+void write_layout_info(JsonWriter& json, const LayoutInfo& info) {
+  json.raw(json_text(layout_info_json(info)));
 }
 
 LayoutInfo read_layout_info(const JsonValue& json) {

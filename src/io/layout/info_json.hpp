@@ -7,7 +7,8 @@
 
 namespace strew {
 
-/// Writes one object with all of `info` but the models.
+/// One object with all of `info` but the models.
+Json layout_info_json(const LayoutInfo& info);
 void write_layout_info(JsonWriter& json, const LayoutInfo& info);
 
 /// Ignores keys that it does not know, so that later versions can add some.

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <deque>
+#include <nlohmann/json.hpp>
 
 #include "io/layout/info_json.hpp"
 #include "io/layout/native.hpp"
@@ -36,10 +37,9 @@ class NativeSink : public Sink {
 
   void begin(const LayoutInfo& info, const Estimate& /*estimate*/) override {
     info_ = info;
-    JsonWriter json;
-    write_layout_info(json, info);
-    header_.info_size = json.text().size();
-    put(bytes_of(std::string_view(json.text())));
+    const std::string json = json_text(layout_info_json(info));
+    header_.info_size = json.size();
+    put(bytes_of(json));
     pad();
   }
 

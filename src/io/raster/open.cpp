@@ -60,11 +60,9 @@ const Clue* clue_in_content(Bytes bytes, bool sure_only) {
   if (clue = find_clue(kShortSignatures, opens); clue != nullptr) {
     return clue;
   }
-  // A binary header can be too short to show its encoding, so it is tried as it stands too.
-  const Bytes start = bytes.first(std::min<std::size_t>(bytes.size(), 256));
-  const std::string plain = lower_case(Words(text_of(start), '#').next());
-  const std::string decoded = lower_case(Words(decode_text(start), '#').next());
-  return find_clue(kFirstWords, [&](auto word) { return word == plain || word == decoded; });
+  const std::string_view start = without_byte_order_mark(text_of(bytes)).substr(0, 256);
+  const std::string first = lower_case(Words(start, '#').next());
+  return find_clue(kFirstWords, [&](auto word) { return word == first; });
 }
 
 const Clue* clue_in_extension(std::string_view extension) {

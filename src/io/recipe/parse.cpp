@@ -194,8 +194,8 @@ Recipe read_recipe(const std::filesystem::path& path) {
 
 Recipe parse_recipe(std::string_view text, const std::string& name,
                     const std::filesystem::path& folder) {
-  return recipe_from(parse_json(decode_text(bytes_of(text)), {name, ErrorKind::usage}), name,
-                     folder);
+  const std::string decoded = decode_text(bytes_of(text), name, ErrorKind::usage);
+  return recipe_from(parse_json(decoded, {name, ErrorKind::usage}), name, folder);
 }
 
 void set_terrain_key(Terrain& terrain, std::string_view key, std::string_view json,

@@ -1,10 +1,11 @@
-// JSON as people write it: comments, trailing commas and Windows paths are fine, and a repeated
-// key is not. Every error names the file, the line, the column and the path of keys.
+// JSON in and out. It is read as people write it: comments, trailing commas and Windows paths are
+// fine, and a repeated key is not. Every error names the file, the line, the column and the keys.
 #pragma once
 
 #include <cstdint>
 #include <filesystem>
 #include <memory>
+#include <nlohmann/json_fwd.hpp>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -14,6 +15,9 @@
 #include "strew/error.hpp"
 
 namespace strew {
+
+/// What JSON is built in, to be written. Its users include <nlohmann/json.hpp>.
+using Json = nlohmann::ordered_json;
 
 inline constexpr std::size_t kMostJsonDepth = 64;
 
@@ -53,6 +57,9 @@ class JsonValue {
   /// Throws for any other key, suggesting the nearest of `known`.
   void allow_only(const std::vector<std::string>& known) const;
 
+  /// A copy, to be written out again.
+  [[nodiscard]] Json json() const;
+
   /// Its key; empty unless it is in an object.
   [[nodiscard]] std::string key() const;
   /// Such as "layers[1].density"; empty for the whole document.
@@ -88,5 +95,23 @@ JsonValue parse_json(std::string_view text, const JsonSource& source);
 /// Decodes and parses a file. One that cannot be read is an input error, whatever `kind` is.
 JsonValue read_json(const std::filesystem::path& path, ErrorKind kind = ErrorKind::input,
                     std::uint64_t most_bytes = kMostTextBytes);
+
+enum class JsonSpacing {
+  compact,
+  spaced,    ///< One line, with a space after each comma and colon.
+  indented,  ///< A line for each member and item, but one for a whole list of numbers.
+  records    ///< As indented, but one compact line for each item of the root's own lists.
+};
+
+/// Valid JSON, the same in every locale, with no line break at its end. A number is the shortest
+/// that reads back the same, or null if it is not finite. Text is written as by json_string.
+std::string json_text(const Json& json, JsonSpacing spacing = JsonSpacing::compact);
+
+/// `text` in quotes. Bytes that are not UTF-8 become U+FFFD, and "<" is escaped, so the result is
+/// also safe inside a page's script element.
+std::string json_string(std::string_view text);
+
+/// The double that is written with the float's own digits: 0.1, and not 0.10000000149.
+double json_float(float value);
 
 }  // namespace strew

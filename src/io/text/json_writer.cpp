@@ -17,23 +17,6 @@ std::string shortest(Number value) {
 
 }  // namespace
 
-std::string json_string(std::string_view text) {
-  std::string json = "\"";
-  for (const char letter : valid_utf8(text)) {
-    const auto code = static_cast<unsigned char>(letter);
-    if (letter == '"' || letter == '\\') {
-      json += {'\\', letter};
-    } else if (letter == '\n') {
-      json += "\\n";
-    } else if (code < 0x20 || code == 0x7F || letter == '<') {
-      json += fmt::format("\\u{:04x}", code);
-    } else {
-      json += letter;
-    }
-  }
-  return json + '"';
-}
-
 std::string json_number(double value) { return shortest(value); }
 
 std::string json_number(float value) { return shortest(value); }

@@ -7,11 +7,9 @@
 #include <string_view>
 #include <vector>
 
-namespace strew {
+#include "io/text/json.hpp"
 
-/// `text` in quotes. Bytes that are not UTF-8 become U+FFFD, and "<" is escaped, so the result is
-/// also safe inside a page's script element.
-std::string json_string(std::string_view text);
+namespace strew {
 
 /// The shortest text that reads back as `value`; "null" if it is not finite.
 std::string json_number(double value);

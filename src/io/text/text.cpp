@@ -1,6 +1,7 @@
 #include "io/text/text.hpp"
 
 #include <fmt/core.h>
+#include <utf8proc.h>
 
 #include <algorithm>
 #include <cmath>
@@ -10,110 +11,19 @@
 namespace strew {
 namespace {
 
-constexpr char32_t kReplacement = 0xFFFD;
-constexpr char32_t kByteOrderMark = 0xFEFF;
-constexpr std::string_view kUtf8Mark = "\xEF\xBB\xBF";
-
-bool is_character(char32_t code) { return code < 0xD800 || (code > 0xDFFF && code <= 0x10FFFF); }
-
-void append_utf8(std::string& text, char32_t code) {
-  if (code < 0x80) {
-    text += static_cast<char>(code);
-    return;
-  }
-  const unsigned trailing = code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-  text += static_cast<char>((0xFF80U >> trailing) | (code >> (6 * trailing)));
-  for (unsigned i = trailing; i-- > 0;) {
-    text += static_cast<char>(0x80U | ((code >> (6 * i)) & 0x3FU));
-  }
-}
-
-// The bytes in the character that starts `text`, or 0 if it is not UTF-8.
-std::size_t character_length(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text[0]);
-  if (lead < 0x80) {
-    return 1;
-  }
-  const std::size_t length = lead < 0xE0 ? 2 : lead < 0xF0 ? 3 : 4;
-  if (lead < 0xC2 || lead > 0xF4 || text.size() < length) {
-    return 0;
-  }
-  char32_t code = lead & (0x7FU >> length);
-  for (const char letter : text.substr(1, length - 1)) {
-    const auto next = static_cast<unsigned char>(letter);
-    if ((next & 0xC0U) != 0x80) {
-      return 0;
-    }
-    code = (code << 6U) | (next & 0x3FU);
-  }
-  const char32_t least = length == 2 ? 0x80 : length == 3 ? 0x800 : 0x10000;
-  return code >= least && is_character(code) ? length : 0;
-}
-
-// Keeps UTF-8 characters, and replaces any other byte by the character that `mend` gives for it.
-std::string mend_utf8(std::string_view text, char32_t (*mend)(unsigned char)) {
-  std::string mended;
-  std::size_t copied = 0;
-  for (std::size_t at = 0; at < text.size();) {
-    const std::size_t length = character_length(text.substr(at));
-    if (length == 0) {
-      mended += text.substr(copied, at - copied);
-      append_utf8(mended, mend(static_cast<unsigned char>(text[at])));
-      copied = ++at;
-    }
-    at += length;
-  }
-  mended += text.substr(copied);
-  return mended;
-}
-
-char32_t from_windows_1252(unsigned char byte) {
-  constexpr std::u16string_view kFrom0x80 =
-      u"€\uFFFD‚ƒ„…†‡ˆ‰Š‹Œ\uFFFDŽ\uFFFD\uFFFD‘’“”•–—˜™š›œ\uFFFDžŸ";
-  static_assert(kFrom0x80.size() == 32);
-  return byte >= 0x80 && byte < 0xA0 ? kFrom0x80[byte - 0x80] : byte;
-}
-
-struct WideEncoding {
-  std::size_t width;
-  bool big_endian;
-
-  [[nodiscard]] char32_t unit_at(Bytes bytes, std::size_t at) const {
-    char32_t unit = 0;
-    for (std::size_t i = 0; i < width; ++i) {
-      unit = (unit << 8U) | bytes[at + (big_endian ? i : width - 1 - i)];
-    }
-    return unit;
-  }
-};
-
-// Our formats all start with an ASCII character, so zero bytes give the encoding away.
-std::optional<WideEncoding> wide_encoding(Bytes bytes) {
-  for (const WideEncoding encoding : {WideEncoding{4, false}, {4, true}, {2, false}, {2, true}}) {
-    const char32_t first = bytes.size() < encoding.width ? 0 : encoding.unit_at(bytes, 0);
-    if (first == kByteOrderMark || (first > 0 && first < 0x80)) {
-      return encoding;
-    }
-  }
-  return std::nullopt;
-}
-
-std::string from_wide(Bytes bytes, WideEncoding encoding) {
-  std::string text;
+// The offset of the first byte that is no part of a UTF-8 character; the size if there is none.
+std::size_t end_of_utf8(std::string_view text) {
+  const Bytes bytes = bytes_of(text);
   std::size_t at = 0;
-  for (; at + encoding.width <= bytes.size(); at += encoding.width) {
-    char32_t code = encoding.unit_at(bytes, at);
-    if (encoding.width == 2 && code >> 10U == 0xD800 >> 10U && at + 4 <= bytes.size() &&
-        encoding.unit_at(bytes, at + 2) >> 10U == 0xDC00 >> 10U) {
-      at += 2;
-      code = 0x10000 + ((code & 0x3FFU) << 10U) + (encoding.unit_at(bytes, at) & 0x3FFU);
+  for (utf8proc_int32_t character = 0; at < bytes.size();) {
+    const utf8proc_ssize_t length =
+        utf8proc_iterate(&bytes[at], std::ssize(bytes.subspan(at)), &character);
+    if (length <= 0) {
+      break;
     }
-    append_utf8(text, is_character(code) ? code : kReplacement);
+    at += static_cast<std::size_t>(length);
   }
-  if (at < bytes.size()) {
-    append_utf8(text, kReplacement);
-  }
-  return text;
+  return at;
 }
 
 void unify_line_ends(std::string& text) {
@@ -136,18 +46,29 @@ std::optional<Number> parse_all(std::string_view text) {
 
 }  // namespace
 
-std::string decode_text(Bytes bytes) {
-  const std::optional<WideEncoding> wide = wide_encoding(bytes);
-  std::string text = wide ? from_wide(bytes, *wide) : mend_utf8(text_of(bytes), from_windows_1252);
-  std::size_t marks = 0;
-  while (std::string_view(text).substr(marks).starts_with(kUtf8Mark)) {
-    marks += kUtf8Mark.size();
+std::string decode_text(Bytes bytes, const std::string& file, ErrorKind kind) {
+  const std::string_view raw = without_byte_order_mark(text_of(bytes));
+  if (raw.find('\0') != std::string_view::npos) {
+    throw Error(kind, file,
+                "it is not UTF-8 text: it has zero bytes, as UTF-16 and binary files do",
+                "save it as UTF-8");
   }
-  text.erase(0, marks);
-  if (text.ends_with('\x1A')) {  // The end-of-file mark that "copy" leaves on Windows.
-    text.pop_back();
-  }
+  std::string text(raw.substr(0, raw.size() - (raw.ends_with(kEndOfFileMark) ? 1 : 0)));
   unify_line_ends(text);
+  if (const std::size_t end = end_of_utf8(text); end < text.size()) {
+    throw Error(kind, fmt::format("{}:{}", file, std::count(text.data(), &text[end], '\n') + 1),
+                fmt::format("it is not UTF-8 text: the byte 0x{:02X} is of another encoding",
+                            static_cast<unsigned char>(text[end])),
+                "save it as UTF-8");
+  }
+  return text;
+}
+
+std::string_view without_byte_order_mark(std::string_view text) {
+  constexpr std::string_view kMark = "\xEF\xBB\xBF";
+  while (text.starts_with(kMark)) {
+    text.remove_prefix(kMark.size());
+  }
   return text;
 }
 
@@ -159,14 +80,20 @@ void check_text_size(const std::string& file, std::uint64_t size, std::uint64_t 
   }
 }
 
-std::string read_text_file(const std::filesystem::path& path, std::uint64_t most_bytes) {
+std::string read_text_file(const std::filesystem::path& path, std::uint64_t most_bytes,
+                           ErrorKind kind) {
   const FileBytes file = read_file(path);
-  check_text_size(path_text(path), file.bytes.size(), most_bytes);
-  return decode_text(file.bytes);
+  check_text_size(path_text(path), file.bytes.size(), most_bytes, kind);
+  return decode_text(file.bytes, path_text(path), kind);
 }
 
 std::string valid_utf8(std::string_view text) {
-  return mend_utf8(text, [](unsigned char) { return kReplacement; });
+  std::string valid;
+  for (std::size_t end = end_of_utf8(text); end < text.size(); end = end_of_utf8(text)) {
+    valid.append(text.substr(0, end)).append("\xEF\xBF\xBD");
+    text.remove_prefix(end + 1);
+  }
+  return valid.append(text);
 }
 
 std::string_view trimmed(std::string_view text) {

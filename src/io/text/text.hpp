@@ -14,18 +14,22 @@
 namespace strew {
 
 inline constexpr std::uint64_t kMostTextBytes = std::uint64_t{64} << 20U;
+inline constexpr char kEndOfFileMark = '\x1A';  ///< What "copy" leaves on Windows.
 
-/// UTF-8 with no byte order mark, in which every line ends in "\n" alone. Takes UTF-8, UTF-16 and
-/// UTF-32 with or without a mark; anything else is read as Windows-1252.
-std::string decode_text(Bytes bytes);
+/// The text with no byte order mark, and with every line ending in "\n" alone. Throws an error of
+/// `kind` about `file` unless it is UTF-8.
+std::string decode_text(Bytes bytes, const std::string& file, ErrorKind kind = ErrorKind::input);
+
+std::string_view without_byte_order_mark(std::string_view text);
 
 /// Throws an error of `kind` about `file` if `size` is more than `most_bytes`.
 void check_text_size(const std::string& file, std::uint64_t size, std::uint64_t most_bytes,
                      ErrorKind kind = ErrorKind::input);
 
-/// A whole file through decode_text. One that is missing or too large is an input error.
+/// A whole file through decode_text. One that cannot be read is an input error, whatever `kind` is.
 std::string read_text_file(const std::filesystem::path& path,
-                           std::uint64_t most_bytes = kMostTextBytes);
+                           std::uint64_t most_bytes = kMostTextBytes,
+                           ErrorKind kind = ErrorKind::input);
 
 /// `text` with U+FFFD for each byte that is not part of a UTF-8 character.
 std::string valid_utf8(std::string_view text);

@@ -83,7 +83,7 @@ MapGrid grid_of(const Header& header, int rows, const std::string& place) {
 }  // namespace
 
 StoredImage read_ascii_grid(const FileBytes& file, const std::string& place) {
-  const std::string text = decode_text(file.bytes);
+  const std::string text = decode_text(file.bytes, place);
   Words words(text);
   const Header header = read_header(words, place);
   const auto columns = static_cast<std::int64_t>(positive(header, "ncols", place));

@@ -90,7 +90,7 @@ StoredImage read_netpbm(const FileBytes& file, const std::string& place) {
   Words words(text_of(file.bytes), '#');
   const std::string_view magic = words.next();
   if (magic != "P5" && magic != "P6" && magic != "Pf" && magic != "PF") {
-    const std::string text = decode_text(file.bytes);
+    const std::string text = decode_text(file.bytes, place);
     const std::string_view plain = Words(text, '#').next();
     return read_plain(plain == "P2" || plain == "P3" ? std::string_view(text) : "", place);
   }
