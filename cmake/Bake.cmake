@@ -1,7 +1,5 @@
 # strew::bake: wind, pivots, rigs, direction brushes and card lighting, all in memory.
 
-find_package(Eigen3 REQUIRED)
-
 strew_library(bake bake HOT bake/plant bake/trails)
 target_link_libraries(strew_bake
   PUBLIC strew::scatter

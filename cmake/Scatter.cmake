@@ -1,5 +1,6 @@
 # strew::scatter: computation alone, which is what a game links.
 
+find_package(Eigen3 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(hwy REQUIRED)
 find_package(TBB REQUIRED)
@@ -8,7 +9,8 @@ find_package(FastFloat QUIET)
 
 strew_library(scatter recipe builtin scene editor audit
               HOT base math ground pattern shape place surface field arrange cluster edit runtime)
-target_link_libraries(strew_scatter PRIVATE fmt::fmt hwy::hwy TBB::tbb)
+target_link_libraries(strew_scatter PRIVATE
+  $<BUILD_INTERFACE:Eigen3::Eigen> fmt::fmt hwy::hwy TBB::tbb)
 # In a file of its own, so that a new version recompiles no other.
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/version.cpp CONTENT
      "namespace strew { const char* version() { return \"${PROJECT_VERSION}\"; } }\n")

@@ -20,13 +20,33 @@ namespace {
 using Clock = std::chrono::steady_clock;
 constexpr std::chrono::milliseconds kLongestSilence{50};
 
+// Gives a thread-local variable a value for the length of a scope.
+template <class T>
+class Override {
+ public:
+  Override(T& variable, T value) : variable_(variable), before_(std::exchange(variable, value)) {}
+  Override(const Override&) = delete;
+  Override& operator=(const Override&) = delete;
+  ~Override() { variable_ = before_; }
+
+ private:
+  T& variable_;
+  T before_;
+};
+
+// What a nested loop on this thread may use; 0 outside a run.
+thread_local std::size_t inherited_threads = 0;
+
 // Calls the jobs of one run, and lets those at work hear that it has ended.
 class Run {
  public:
-  explicit Run(const OrderedJobs& jobs) : jobs_(jobs) {}
+  Run(const OrderedJobs& jobs, std::size_t threads)
+      : jobs_(jobs),
+        threads_(jobs.control != nullptr ? thread_count(jobs.control->threads) : threads) {}
 
   void work(std::size_t slot, std::size_t worker) {
-    const Current scope(this);
+    const Override run(current, this);
+    const Override threads(inherited_threads, threads_);
     try {
       jobs_.work(slot, worker);
     } catch (...) {
@@ -36,6 +56,7 @@ class Run {
 
   void finish(std::size_t slot) {
     const std::lock_guard lock(reporting_);
+    const Override threads(inherited_threads, threads_);
     try {
       rethrow_failure();
       jobs_.finish(slot);
@@ -68,19 +89,13 @@ class Run {
   static inline thread_local Run* current = nullptr;
 
  private:
-  struct Current {
-    explicit Current(Run* run) : before(std::exchange(current, run)) {}
-    ~Current() { current = before; }
-    Run* before;
-  };
-
   [[nodiscard]] bool has_callback() const {
     return jobs_.control != nullptr && jobs_.control->progress;
   }
 
   void report() {
     if (has_callback()) {
-      const Current none(nullptr);  // The callback may use the library too.
+      const Override<Run*> none(current, nullptr);  // The callback may use the library too.
       report_progress(*jobs_.control, jobs_.share_done());
       reported_ = Clock::now();
     }
@@ -105,6 +120,7 @@ class Run {
   }
 
   const OrderedJobs& jobs_;
+  std::size_t threads_;
   Run* outer_ = current;  // Whose job started this run.
   std::mutex reporting_, failing_;
   Clock::time_point reported_ = Clock::now();
@@ -133,7 +149,7 @@ std::size_t thread_count(int requested) {
 }
 
 void run_in_order(std::size_t threads, const OrderedJobs& jobs) {
-  Run run(jobs);
+  Run run(jobs, threads);
   if (threads == 1) {
     while (jobs.start(0)) {
       run.work(0, 0);
@@ -167,6 +183,39 @@ void run_in_order(std::size_t threads, const OrderedJobs& jobs) {
             tbb::make_filter<std::size_t, std::size_t>(filter_mode::parallel, work) &
             tbb::make_filter<std::size_t, void>(filter_mode::serial_in_order, finish));
   });
+}
+
+void parallel_for(std::size_t count, const Control& control,
+                  const std::function<void(std::size_t, std::size_t)>& work) {
+  const std::size_t threads = count > 1 ? thread_count(control.threads) : 1;
+  // Jobs finish in order, so each takes several indices: one slow index then holds up no thread.
+  const std::size_t in_a_job = std::clamp<std::size_t>(count / (32 * threads), 1, 256);
+  std::atomic<std::size_t> next = 0;
+  std::atomic<std::size_t> done = 0;
+  const auto job = [&](std::size_t /*slot*/, std::size_t worker) {
+    for (std::size_t n = 0, index = 0; n < in_a_job && (index = next++) < count; ++n) {
+      check_cancelled();
+      work(index, worker);
+      ++done;
+    }
+  };
+  run_in_order(threads, {[&](std::size_t /*slot*/) { return next < count; }, job,
+                         [](std::size_t /*slot*/) {}, &control,
+                         [&] { return static_cast<double>(done) / static_cast<double>(count); }});
+}
+
+void parallel_for(std::size_t count, const std::function<void(std::size_t)>& work) {
+  parallel_for(count, {.threads = static_cast<int>(inherited_threads)},
+               [&](std::size_t index, std::size_t /*worker*/) { work(index); });
+}
+
+void with_control(const Control& control, const std::function<void(std::atomic<double>&)>& body) {
+  std::atomic<double> share = 0;
+  bool started = false;
+  run_in_order(1,
+               {[&](std::size_t /*slot*/) { return !std::exchange(started, true); },
+                [&](std::size_t /*slot*/, std::size_t /*worker*/) { body(share); },
+                [&](std::size_t /*slot*/) { share = 1; }, &control, [&] { return share.load(); }});
 }
 
 }  // namespace strew

@@ -1,6 +1,7 @@
-// Work in parallel, publish in a fixed order.
+// All of the library's threads. Nothing else calls TBB, so all work honours Control.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <functional>
 
@@ -33,6 +34,20 @@ constexpr std::size_t slot_count(std::size_t threads) { return threads == 1 ? 1 
 
 /// Returns when every job is finished. An exception from any of them ends the run, and is rethrown.
 void run_in_order(std::size_t threads, const OrderedJobs& jobs);
+
+/// Calls `work(index, worker)` for each index below `count`, in any order, with the control's
+/// threads, progress and cancelling. Workers are numbered below thread_count(control.threads).
+void parallel_for(std::size_t count, const Control& control,
+                  const std::function<void(std::size_t index, std::size_t worker)>& work);
+
+/// The same for a loop deep inside other work: it has the threads of the run that this thread is
+/// working for, and ends if that is cancelled. Outside any run it uses every core.
+void parallel_for(std::size_t count, const std::function<void(std::size_t index)>& work);
+
+/// Calls `body` on this thread as a run, so that the loops inside it honour `control`. Progress is
+/// whatever `body` last stored in `share`, and 1 at the end.
+void with_control(const Control& control,
+                  const std::function<void(std::atomic<double>& share)>& body);
 
 /// For loops that can keep a job busy for long. It throws if the run that this thread is working
 /// for has been cancelled or has failed, and does nothing outside a run.
