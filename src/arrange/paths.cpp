@@ -124,7 +124,7 @@ struct Course {
     const double least = 0.99 * std::abs(offset) - kFlatness;
     bool near = false;
     if (least > 0) {
-      tree.for_each_touching(widened(bounds_of(point, point), least), [&](std::size_t edge) {
+      tree.for_each_touching(grown(bounds_of(point, point), least), [&](std::size_t edge) {
         near = near || edges[edge].squared_distance(point) < least * least;
       });
     }
@@ -209,7 +209,7 @@ class PathSource final : public Source {
   void generate(Work& work, float max_rank) const override {
     work.rows.clear();
     work.rows.write(work.rows.heading);
-    const Region area = widened(work.box.region(), stray_ + 0.01);
+    const Region area = grown(work.box.region(), stray_ + 0.01);
     tree_.for_each_touching(area, [&](std::size_t index) {
       const Stretch& stretch = rows_.stretches[index];
       const auto [first, end] = places_in(stretch, area);

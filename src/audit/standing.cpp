@@ -6,6 +6,7 @@
 #include "audit/member_rows.hpp"
 #include "edit/brush.hpp"
 #include "edit/probe.hpp"
+#include "math/bounds.hpp"
 #include "place/standing.hpp"
 #include "scene/edit_index.hpp"
 
@@ -13,10 +14,6 @@ namespace strew {
 namespace {
 
 constexpr float kWidestBase = 1000;  // Metres; the ground is not asked about more.
-
-Range joined(const Range& a, const Range& b) {
-  return {std::min(a.min, b.min), std::max(a.max, b.max)};
-}
 
 class Stander {
  public:
@@ -112,7 +109,7 @@ class Stander {
     Range allowed = allow(plan.styles[asset]);
     for (std::size_t old = 0; old < edits_->assets.size(); ++old) {
       if (edits_->assets[old] == asset) {
-        allowed = joined(allowed, joined(allow(plan.styles[old]), plan.styles[old].y_offset));
+        allowed = hull(allowed, hull(allow(plan.styles[old]), plan.styles[old].y_offset));
       }
     }
     return allowed;
@@ -136,7 +133,7 @@ class Stander {
     Range offset = style.y_offset;
     for (const PlannedStroke* planned : strokes_) {
       if (!touched_part(planned->stroke->brush, box_at(member.x, member.z)).empty()) {
-        offset = joined(offset, planned->stroke->settings->y_offset.value_or(offset));
+        offset = hull(offset, planned->stroke->settings->y_offset.value_or(offset));
       }
     }
     return offset;
@@ -154,7 +151,7 @@ class Stander {
       const Vec3 local{(corner & 1U) != 0 ? high.x : low.x, (corner & 2U) != 0 ? high.y : low.y,
                        (corner & 4U) != 0 ? high.z : low.z};
       const double y = survey_.place(member, local).y - foot;
-      reach = joined(reach, {y, y});
+      reach = hull(reach, {y, y});
     }
     const double deepest = std::max<double>(reach.max, member.room) / 2;
     const Point up = rotated(survey_.layout.instances.rotations[member.index], {0, 1, 0});

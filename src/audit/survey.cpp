@@ -119,15 +119,6 @@ bool is_pinned(const PinnedInstances& pinned, const Member& member, double y, do
 
 }  // namespace
 
-Point rotated(const Quat& rotation, const Point& point) {
-  const auto [x, y, z, w] = rotation;
-  const Point twice{2 * (y * point.z - z * point.y), 2 * (z * point.x - x * point.z),
-                    2 * (x * point.y - y * point.x)};
-  return {point.x + w * twice.x + y * twice.z - z * twice.y,
-          point.y + w * twice.y + z * twice.x - x * twice.z,
-          point.z + w * twice.z + x * twice.y - y * twice.x};
-}
-
 Survey::Survey(const CompiledScene& compiled, const Layout& checked, const CheckOptions& how,
                const Box& piece, Warnings& warnings)
     : scene(compiled), layout(checked), options(how), piece_(piece) {

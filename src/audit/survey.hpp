@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "math/vector.hpp"
 #include "place/placed.hpp"
 #include "scene/compiled_scene.hpp"
 #include "strew/audit.hpp"
@@ -58,8 +59,6 @@ struct Flaw {
 };
 
 using Flaws = std::vector<Flaw>;
-
-Point rotated(const Quat& rotation, const Point& point);
 
 class Survey {
  public:

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/fit_lod.hpp"
+#include "math/bounds.hpp"
 
 namespace strew {
 namespace {
@@ -26,9 +27,7 @@ Bounds bounds_of(const Model& model) {
   std::optional<Bounds> box;
   for (const Primitive& primitive : model.primitives) {
     for (const Vec3& p : primitive.positions) {
-      const Bounds was = box.value_or(Bounds{p, p});
-      box = {{std::min(was.min.x, p.x), std::min(was.min.y, p.y), std::min(was.min.z, p.z)},
-             {std::max(was.max.x, p.x), std::max(was.max.y, p.y), std::max(was.max.z, p.z)}};
+      box = hull(box.value_or(Bounds{p, p}), p);
     }
   }
   return box.value_or(Bounds{});

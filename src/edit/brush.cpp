@@ -7,7 +7,7 @@
 #include <numeric>
 
 #include "base/simd.hpp"
-#include "edit/box_tree.hpp"
+#include "math/box_tree.hpp"
 #include "math/portable_math.hpp"
 
 #ifndef STREW_EDIT_BRUSH_TYPES

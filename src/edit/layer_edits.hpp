@@ -9,8 +9,8 @@
 #include <string>
 #include <unordered_set>
 #include <vector>
-#include "edit/box_tree.hpp"
 #include "edit/replay.hpp"
+#include "math/box_tree.hpp"
 #include "place/layer_plan.hpp"
 #include "place/step.hpp"
 #include "strew/editor.hpp"

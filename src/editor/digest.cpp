@@ -2,46 +2,18 @@
 
 #include <bit>
 
-#include "base/hash.hpp"
+#include "base/digest.hpp"
 #include "scene/arrangement_plan.hpp"
 #include "scene/edit_index.hpp"
 
 namespace strew {
+static void add_to(Digest& digest, const Band& band) { digest.add(band.range, band.falloff); }
+
+static void add_to(Digest& digest, const Scale& scale) {
+  digest.add(scale.x, scale.y, scale.z, scale.uniform);
+}
+
 namespace {
-
-// Stays 0 until something is added.
-struct Digest {
-  std::uint64_t value = 0;
-
-  void add(std::integral auto number) {
-    value = hash_combine(value, static_cast<std::uint64_t>(number));
-  }
-  void add(double number) { add(std::bit_cast<std::uint64_t>(number + 0.0)); }
-  void add(const std::string& text) { value = hash_text(value, text); }
-  void add(const Point& point) { all(point.x, point.y, point.z); }
-  void add(const Range& range) { all(range.min, range.max); }
-  void add(const Band& band) { all(band.range, band.falloff); }
-  void add(const Scale& scale) { all(scale.x, scale.y, scale.z, scale.uniform); }
-  void add(const Box& box) { all(box.x0, box.z0, box.x1, box.z1); }
-
-  template <class T>
-  void add(const std::optional<T>& maybe) {
-    add(maybe.has_value());
-    if (maybe) {
-      add(*maybe);
-    }
-  }
-
-  template <class T>
-  void add(const std::vector<T>& list) {
-    add(list.size());
-    for (const T& item : list) {
-      add(item);
-    }
-  }
-
-  void all(const auto&... values) { (add(values), ...); }
-};
 
 void add_pinned(Digest& digest, const PinnedInstances& pinned, const LayerInfo& layer,
                 const Box& box) {
@@ -50,12 +22,12 @@ void add_pinned(Digest& digest, const PinnedInstances& pinned, const LayerInfo& 
   for (const Pinned* one : found) {
     const InstanceRecord& record = *one->record;
     const auto [x, y, z, w] = record.rotation;
-    digest.all(one->id, record.name.id, record.name.fingerprint, record.name.from.has_value(),
+    digest.add(one->id, record.name.id, record.name.fingerprint, record.name.from.has_value(),
                one->x, one->y, one->z, layer.assets[one->asset].name, one->footprint,
                one->displaced, one->locked, x, y, z, w, record.scale.x, record.scale.y,
                record.scale.z, record.key, record.values);
     for (const AttributeInfo& attribute : one->records->attributes) {
-      digest.all(attribute.name, attribute.components);
+      digest.add(attribute.name, attribute.components);
     }
   }
 }
@@ -69,7 +41,7 @@ void add_names(Digest& digest, const PinnedInstances& pinned, const Box& box) {
     kept += mix64(id + 1);
   }
   if (taken != 0 || kept != 0) {
-    digest.all(taken, kept);
+    digest.add(taken, kept);
   }
 }
 
@@ -85,7 +57,7 @@ std::uint64_t EditDigests::of_raster(const Raster& raster) {
       raster.read({0, row, raster.columns(), 1}, line.data());
       digest.add(line);
     }
-    known->second = digest.value;
+    known->second = digest.value();
   }
   return known->second;
 }
@@ -98,7 +70,7 @@ std::uint64_t EditDigests::of_strokes(const LayerEdits& edits, const Box& box) {
     for (const PlannedStroke* planned : found) {
       const Stroke& stroke = *planned->stroke;
       const PaintBrush& brush = stroke.brush;
-      digest.all(static_cast<int>(stroke.tool), stroke.coverage, stroke.ignore_rules, brush.path,
+      digest.add(static_cast<int>(stroke.tool), stroke.coverage, stroke.ignore_rules, brush.path,
                  brush.sphere, brush.radius, brush.falloff, brush.pressure);
       if (planned->narrowed()) {
         digest.add(planned->details->assets);
@@ -107,16 +79,16 @@ std::uint64_t EditDigests::of_strokes(const LayerEdits& edits, const Box& box) {
         digest.add(stroke.surfaces);
       }
       if (const Stamp* stamp = brush.stamp.get()) {
-        digest.all(of_raster(*stamp->mask.weights), stamp->mask.invert, stamp->mask.threshold,
+        digest.add(of_raster(*stamp->mask.weights), stamp->mask.invert, stamp->mask.threshold,
                    stamp->angle);
       }
       if (const Reapplied* set = stroke.settings.get()) {
-        digest.all(set->scale, set->yaw, set->y_offset, set->tilt, set->align, set->align_max,
+        digest.add(set->scale, set->yaw, set->y_offset, set->tilt, set->align, set->align_max,
                    set->slope, set->height, set->mask, set->density_adjust);
       }
     }
   }
-  return digest.value;
+  return digest.value();
 }
 
 std::uint64_t EditDigests::of(std::size_t layer, const Box& box, double reach) {
@@ -126,12 +98,12 @@ std::uint64_t EditDigests::of(std::size_t layer, const Box& box, double reach) {
   Digest digest{of_strokes(*edits, around)};
   for (std::size_t i = 0; i < edits->assets.size(); ++i) {
     if (const std::optional<std::uint32_t> became = edits->assets[i]; became != i) {
-      digest.all(info.assets[i].name, became ? info.assets[*became].name : std::string());
+      digest.add(info.assets[i].name, became ? info.assets[*became].name : std::string());
     }
   }
   for (const LockZone& zone : edits->pinned->zones) {
     if (overlap(zone.box, box)) {
-      digest.all(zone.box.cut_to(box), zone.locked);
+      digest.add(zone.box.cut_to(box), zone.locked);
     }
   }
   add_pinned(digest, *edits->pinned, info, around);
@@ -148,7 +120,7 @@ std::uint64_t EditDigests::of(std::size_t layer, const Box& box, double reach) {
       add_pinned(digest, *theirs->pinned, scene_.info.layers[other], around);
     }
   }
-  return digest.value;
+  return digest.value();
 }
 
 }  // namespace strew

@@ -12,6 +12,7 @@
 #include "edit/log.hpp"
 #include "edit/probe.hpp"
 #include "math/portable_math.hpp"
+#include "math/vector.hpp"
 #include "place/outline.hpp"
 #include "place/pose.hpp"
 #include "place/standing.hpp"
@@ -23,23 +24,6 @@ namespace strew {
 namespace {
 
 double rounded(double length) { return metres(units_nearest(length)); }
-
-// `rotation`, then a turn about one of the world's axes.
-Quat turned(const Quat& rotation, const Point& axis, double degrees) {
-  if (degrees == 0) {
-    return rotation;
-  }
-  const double sine = portable::sin_degrees(degrees / 2);
-  const Point a{axis.x * sine, axis.y * sine, axis.z * sine};
-  const double cosine = portable::cos_degrees(degrees / 2);
-  const auto [x, y, z, w] = rotation;
-  const std::array<double, 4> q{
-      cosine * x + a.x * w + a.y * z - a.z * y, cosine * y - a.x * z + a.y * w + a.z * x,
-      cosine * z + a.x * y - a.y * x + a.z * w, cosine * w - a.x * x - a.y * y - a.z * z};
-  const double length = std::sqrt(q[0] * q[0] + q[1] * q[1] + q[2] * q[2] + q[3] * q[3]);
-  const auto part = [&](std::size_t i) { return static_cast<float>(q[i] / length) + 0.0F; };
-  return {part(0), part(1), part(2), part(3)};
-}
 
 void check_hand_edit(const HandEdit& how) {
   const auto check = [](std::string_view key, const std::optional<Point>& value, Limits limits) {

@@ -6,13 +6,10 @@
 
 #include "field/operators.hpp"
 #include "field/source.hpp"
+#include "math/bounds.hpp"
 
 namespace strew::field {
 namespace {
-
-Range hull(const Range& a, const Range& b) {
-  return {std::min(a.min, b.min), std::max(a.max, b.max)};
-}
 
 bool holds_zero(const Range& range) { return range.min <= 0 && range.max >= 0; }
 bool is_number(const Range& range) { return range.min == range.max; }
@@ -38,7 +35,8 @@ Range loosened(const Range& range) {
 }
 
 Range scaled(const Range& range, double factor) {
-  return hull({range.min * factor, range.min * factor}, {range.max * factor, range.max * factor});
+  return hull(Range{range.min * factor, range.min * factor},
+              {range.max * factor, range.max * factor});
 }
 
 bool is_open(const Range& range) { return range.min <= -kHuge / 2 || range.max >= kHuge / 2; }

@@ -58,6 +58,22 @@ struct Box {
   friend bool operator==(const Box&, const Box&) = default;
 };
 
+/// The smallest box that holds both. An empty box holds nothing.
+inline Box hull(const Box& a, const Box& b) {
+  if (a.empty() || b.empty()) {
+    return a.empty() ? b : a;
+  }
+  return {std::min(a.x0, b.x0), std::min(a.z0, b.z0), std::max(a.x1, b.x1), std::max(a.z1, b.z1)};
+}
+
+inline bool overlap(const Box& a, const Box& b) { return !a.cut_to(b).empty(); }
+
+/// The box of the one unit at a position.
+inline Box box_at(std::int64_t x, std::int64_t z) { return {x, z, x + 1, z + 1}; }
+inline Box box_at(const MapPoint& point) {
+  return box_at(units_nearest(point.x), units_nearest(point.z));
+}
+
 /// A batch of positions in or near a box, in units from its corner (x0, z0).
 /// Like every array that kernels take, these are Buffers, so reading past the end is safe.
 struct Points {

@@ -4,22 +4,13 @@
 #include <cmath>
 
 #include "math/portable_math.hpp"
+#include "math/vector.hpp"
 #include "strew/error.hpp"
 
 namespace strew {
 namespace {
 
-double dot(const Point& a, const Point& b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
-
-Point cross(const Point& a, const Point& b) {
-  return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
-}
-
-Point times(const Point& a, double factor) { return {a.x * factor, a.y * factor, a.z * factor}; }
-
-Point plus(const Point& a, const Point& b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
-
-Point unit(const Point& a) { return times(a, 1 / std::sqrt(dot(a, a))); }
+Point unit(const Point& a) { return a * (1 / length(a)); }
 
 // A cluster's bounds, relative to the eye.
 struct Block {
@@ -27,16 +18,16 @@ struct Block {
 };
 
 Block block_of(const Cluster& cluster, const Point& eye) {
-  const Point origin = plus(cluster.origin, times(eye, -1));
+  const Point origin = cluster.origin - eye;
   const auto& [min, max] = cluster.bounds;
-  return {plus(origin, {min.x, min.y, min.z}), plus(origin, {max.x, max.y, max.z})};
+  return {origin + to_point(min), origin + to_point(max)};
 }
 
 double distance_to(const Block& block) {
   const auto gap = [](double low, double high) { return std::max({low, -high, 0.0}); };
   const Point nearest{gap(block.low.x, block.high.x), gap(block.low.y, block.high.y),
                       gap(block.low.z, block.high.z)};
-  return std::sqrt(dot(nearest, nearest));
+  return length(nearest);
 }
 
 bool hides(const HalfSpace& side, const Block& block) {
@@ -68,12 +59,12 @@ View view_of(const Camera& camera) {
   const double half = camera.field_of_view / 2;
   const double slope = portable::sin_degrees(half) / portable::cos_degrees(half);
   const auto side = [&](const Point& inward, double spread) {
-    return HalfSpace{unit(plus(inward, times(forward, spread)))};
+    return HalfSpace{unit(inward + forward * spread)};
   };
   return {camera.position,
-          {side(right, slope * camera.aspect), side(times(right, -1), slope * camera.aspect),
-           side(up, slope), side(times(up, -1), slope), HalfSpace{forward, -camera.depth.min},
-           HalfSpace{times(forward, -1), camera.depth.max}}};
+          {side(right, slope * camera.aspect), side(right * -1, slope * camera.aspect),
+           side(up, slope), side(up * -1, slope), HalfSpace{forward, -camera.depth.min},
+           HalfSpace{forward * -1, camera.depth.max}}};
 }
 
 void visible_clusters(const LayoutInfo& info, const Instances& instances, const View& view,

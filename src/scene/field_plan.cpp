@@ -6,6 +6,7 @@
 #include <charconv>
 
 #include "field/steps.hpp"
+#include "math/curves.hpp"
 #include "math/portable_math.hpp"
 #include "recipe/style_keys.hpp"
 
@@ -14,12 +15,7 @@ namespace {
 
 constexpr Range kShare{0, 1};
 
-float linear_from_srgb(unsigned byte) {
-  const double value = byte / 255.0;
-  return static_cast<float>(value <= 0.04045
-                                ? value / 12.92
-                                : portable::exp(2.4 * portable::log((value + 0.055) / 1.055)));
-}
+float linear_from_srgb(unsigned byte) { return static_cast<float>(srgb_to_linear(byte / 255.0)); }
 
 field::LinearColor parse_color(std::string_view text, const std::string& place) {
   const std::string_view digits = text.substr(text.starts_with('#') ? 1 : 0);

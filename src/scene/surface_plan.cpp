@@ -31,8 +31,8 @@ Region region_around(const std::vector<Volume>& volumes) {
   for (const auto& [low, high] : volumes) {
     const std::int64_t x = units_nearest(low.x);
     const std::int64_t z = units_nearest(low.z);
-    box = surface::joined(box, {x, z, std::max(units_nearest(high.x), x + 1),
-                                std::max(units_nearest(high.z), z + 1)});
+    box = hull(box, {x, z, std::max(units_nearest(high.x), x + 1),
+                     std::max(units_nearest(high.z), z + 1)});
   }
   return box.region();
 }

@@ -43,7 +43,7 @@ Figure::Figure(const Shape& shape) {
   std::vector<Region> boxes;
   boxes.reserve(edges.size());
   for (const auto& [from, to, unused] : edges) {
-    boxes.push_back(joined({from.x, from.z, from.x, from.z}, {to.x, to.z, to.x, to.z}));
+    boxes.push_back(hull(Region{from.x, from.z, from.x, from.z}, {to.x, to.z, to.x, to.z}));
   }
   tree = RegionTree(std::move(boxes));
 }
@@ -68,7 +68,7 @@ std::optional<std::uint64_t> Figure::hash_in(const Region& area) const {
   const bool inside = kind == Kind::area && encloses(disc.centre);
   bool present = inside;
   std::uint64_t sum = 0;
-  tree.for_each_touching(widened(area, rounding), [&](std::size_t index) {
+  tree.for_each_touching(grown(area, rounding), [&](std::size_t index) {
     const Edge& edge = edges[index];
     if (distance(edge, disc.centre) <= disc.radius + rounding) {
       present = true;

@@ -42,7 +42,7 @@ struct Figure {
   /// The shape has no parts.
   explicit Figure(const Shape& shape);
 
-  [[nodiscard]] Region bounds() const { return widened(tree.bounds(), rounding); }
+  [[nodiscard]] Region bounds() const { return grown(tree.bounds(), rounding); }
 
   /// For an area.
   [[nodiscard]] bool encloses(const MapPoint& point) const;

@@ -5,16 +5,12 @@
 #include <cmath>
 
 #include "math/portable_math.hpp"
+#include "math/vector.hpp"
 
 namespace strew {
 namespace {
 
 constexpr double kMostPieces = 1024;  // Of one span or circle.
-
-MapPoint operator+(const MapPoint& a, const MapPoint& b) { return {a.x + b.x, a.z + b.z}; }
-MapPoint operator-(const MapPoint& a, const MapPoint& b) { return {a.x - b.x, a.z - b.z}; }
-MapPoint operator*(const MapPoint& a, double times) { return {a.x * times, a.z * times}; }
-double length(const MapPoint& a) { return std::sqrt(a.x * a.x + a.z * a.z); }
 
 bool coincide(const MapPoint& a, const MapPoint& b) { return length(a - b) < 1e-6; }
 

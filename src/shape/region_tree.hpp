@@ -5,23 +5,9 @@
 #include <cstddef>
 #include <vector>
 
-#include "strew/geometry.hpp"
+#include "math/bounds.hpp"
 
 namespace strew {
-
-// Here a Region includes all four of its edges, so it may be a line or a point.
-
-inline Region joined(const Region& a, const Region& b) {
-  return {std::min(a.x0, b.x0), std::min(a.z0, b.z0), std::max(a.x1, b.x1), std::max(a.z1, b.z1)};
-}
-
-inline Region widened(const Region& region, double margin) {
-  return {region.x0 - margin, region.z0 - margin, region.x1 + margin, region.z1 + margin};
-}
-
-inline bool touch(const Region& a, const Region& b) {
-  return a.x0 <= b.x1 && b.x0 <= a.x1 && a.z0 <= b.z1 && b.z0 <= a.z1;
-}
 
 class RegionTree {
  public:
@@ -39,7 +25,7 @@ class RegionTree {
         if (i % kFan == 0) {
           above.push_back(box);
         }
-        above.back() = joined(above.back(), box);
+        above.back() = hull(above.back(), box);
       }
       levels_.push_back(std::move(above));
     }

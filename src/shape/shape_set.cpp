@@ -41,11 +41,11 @@ class Search {
     wanted_ = wanted;
     rivals_.clear();
     edges_.clear();
-    const Region area = widened(box.region(), std::max(wanted.max, -wanted.min) + 1e-4);
+    const Region area = grown(box.region(), std::max(wanted.max, -wanted.min) + 1e-4);
     tree.for_each_touching(area, [&](std::size_t index) {
       const Figure& figure = *figures[index];
       const std::uint32_t first = edge_count();
-      figure.tree.for_each_touching(widened(area, figure.rounding),
+      figure.tree.for_each_touching(grown(area, figure.rounding),
                                     [&](std::size_t i) { edges_.push_back(&figure.edges[i]); });
       rivals_.push_back({&figure, first, edge_count(),
                          figure.kind == Figure::Kind::area ? Side::either : Side::outside});
@@ -267,7 +267,7 @@ Range ShapeSet::range_in(const Box& box, const Range& wanted, Scratch& scratch) 
 }
 
 std::uint64_t ShapeSet::hash_near(const Box& box, double reach) const {
-  const Region area = widened(box.region(), reach + kPositionStep);
+  const Region area = grown(box.region(), reach + kPositionStep);
   std::uint64_t sum = 0;
   tree_.for_each_touching(
       area, [&](std::size_t index) { sum += figures_[index]->hash_in(area).value_or(0); });

@@ -203,8 +203,8 @@ class ClingingRule final : public Step {
     const Base base = base_of(
         {rows.rotation_x[row], rows.rotation_y[row], rows.rotation_z[row], rows.rotation_w[row]},
         rows.footprint[row]);
-    const Point u = widened(base.u);
-    const Point v = widened(base.v);
+    const Point u = to_point(base.u);
+    const Point v = to_point(base.v);
     const Point centre = position_of(work, row);
     Cylinder near = standing_on(centre, normal_at(rows, row));
     near.radius = most;

@@ -255,8 +255,8 @@ std::vector<double> node_areas(const Mesh& mesh) {
 double area_under(const Mesh& mesh, const std::vector<double>& areas, std::size_t index,
                   const Box& box) {
   const Node& node = mesh.tree().nodes[index];
-  const Point low = mesh.origin() + widened(node.bounds.min);
-  const Point high = mesh.origin() + widened(node.bounds.max);
+  const Point low = mesh.origin() + to_point(node.bounds.min);
+  const Point high = mesh.origin() + to_point(node.bounds.max);
   const Box own{units_nearest(low.x), units_nearest(low.z), units_nearest(high.x) + 1,
                 units_nearest(high.z) + 1};
   const Box shared = own.cut_to(box);

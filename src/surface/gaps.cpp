@@ -72,8 +72,8 @@ bool covers(const Triangle& t, const Point& normal, const Point& point) {
 class Disc {
  public:
   Disc(const Base& base, const Point& centre)
-      : u_(widened(base.u)),
-        v_(widened(base.v)),
+      : u_(to_point(base.u)),
+        v_(to_point(base.v)),
         radius_(base.radius),
         determinant_(determinant_of(base)),
         on_edge_(stands_on_edge(base)),

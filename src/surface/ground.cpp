@@ -42,7 +42,7 @@ SurfaceGround::SurfaceGround(std::shared_ptr<const Ground> terrain, std::vector<
       trace_(trace),
       extent_(terrain_ ? terrain_->extent() : Box{}) {
   for (const Part& part : parts_) {
-    extent_ = joined(extent_, part.mesh->extent());
+    extent_ = hull(extent_, part.mesh->extent());
   }
 }
 

@@ -13,11 +13,18 @@
 
 #include "base/buffer.hpp"
 #include "math/box.hpp"
+#include "math/vector.hpp"
 #include "strew/recipe.hpp"
 #include "surface/tree.hpp"
-#include "surface/vector.hpp"
 
 namespace strew::surface {
+
+/// Anticlockwise from the front.
+using Triangle = std::array<Point, 3>;
+
+/// Out of the front, and twice as long as the area.
+inline Point normal_of(const Triangle& t) { return cross(t[1] - t[0], t[2] - t[0]); }
+inline double area_of(const Triangle& t) { return length(normal_of(t)) / 2; }
 
 inline constexpr std::uint32_t kNoTriangle = std::numeric_limits<std::uint32_t>::max();
 inline constexpr double kEndless = 1e30;
@@ -68,7 +75,7 @@ class Mesh {
   /// From `from`, a position in the world.
   [[nodiscard]] Triangle corners(std::uint32_t triangle, const Point& from) const {
     const auto corner = [&, shift = origin_ - from](std::size_t which) {
-      return widened(triangles_.vertex(triangle, which)) + shift;
+      return to_point(triangles_.vertex(triangle, which)) + shift;
     };
     return {corner(0), corner(1), corner(2)};
   }
@@ -139,15 +146,6 @@ using SharedMesh = std::shared_ptr<const Mesh>;
 /// All that stands over a box.
 inline Volume column_over(const Box& box) {
   return {{metres(box.x0), -kEndless, metres(box.z0)}, {metres(box.x1), kEndless, metres(box.z1)}};
-}
-
-inline bool overlap(const Box& a, const Box& b) { return !a.cut_to(b).empty(); }
-
-/// The box around both; an empty one counts for nothing.
-inline Box joined(const Box& a, const Box& b) {
-  return a.empty() ? b
-                   : Box{std::min(a.x0, b.x0), std::min(a.z0, b.z0), std::max(a.x1, b.x1),
-                         std::max(a.z1, b.z1)};
 }
 
 /// A primitive's COLOR_0, or null if it has none.

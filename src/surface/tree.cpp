@@ -12,6 +12,7 @@
 
 #include "base/pages.hpp"
 #include "base/parallel.hpp"
+#include "math/bounds.hpp"
 
 namespace strew::surface {
 namespace {
@@ -19,11 +20,6 @@ namespace {
 constexpr std::uint32_t kRunLength = 8;
 constexpr unsigned kKeyBits = 11;  // Along each axis.
 constexpr std::uint32_t kSide = 1U << kKeyBits;
-
-Bounds merged(const Bounds& a, const Bounds& b) {
-  return {{std::min(a.min.x, b.min.x), std::min(a.min.y, b.min.y), std::min(a.min.z, b.min.z)},
-          {std::max(a.max.x, b.max.x), std::max(a.max.y, b.max.y), std::max(a.max.z, b.max.z)}};
-}
 
 // It holds nothing if its box is much wider or larger, on the map, than its triangles' boxes are.
 Node run_from(const Triangles& triangles, std::uint32_t first) {
@@ -35,7 +31,7 @@ Node run_from(const Triangles& triangles, std::uint32_t first) {
     const Bounds own = triangles.bounds_of(i);
     sides += (own.max.x - own.min.x) + (own.max.z - own.min.z);
     area += (own.max.x - own.min.x) * (own.max.z - own.min.z);
-    all = merged(all, own);
+    all = hull(all, own);
     // Giving up early spares a shuffled model most of its waits for memory.
     if (i == first + 1 && (all.max.x - all.min.x) + (all.max.z - all.min.z) > kRunLength * sides) {
       return {all, first, 0, Node::Holds::run};
@@ -202,7 +198,7 @@ void fit_boxes(const Triangles& triangles, std::size_t threads, Tree& tree) {
   const auto fit = [](Node& node, const auto& bounds_of) {
     Bounds all = bounds_of(node.first);
     for (std::uint32_t i = node.first + 1; i < node.first + node.count; ++i) {
-      all = merged(all, bounds_of(i));
+      all = hull(all, bounds_of(i));
     }
     node.bounds = all;
   };

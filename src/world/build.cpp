@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/parallel.hpp"
 #include "scene/run.hpp"
 #include "strew/drawing.hpp"
 #include "strew/io/layouts.hpp"
 #include "world/cell_maker.hpp"
 #include "world/digest.hpp"
-#include "world/each.hpp"
 #include "world/shards.hpp"
 
 namespace strew {
@@ -107,7 +107,7 @@ void make_cells(const Site& site, const std::vector<GridCell>& cells, const Cont
                 BuildReport& report) {
   std::vector<std::unique_ptr<CellMaker>> makers(thread_count(control.threads));
   std::mutex mutex;
-  for_each_index(cells.size(), control, [&](std::size_t index, std::size_t worker) {
+  parallel_for(cells.size(), control, [&](std::size_t index, std::size_t worker) {
     if (!makers[worker]) {
       makers[worker] = std::make_unique<CellMaker>(site, worker);
     }

@@ -4,8 +4,8 @@
 
 #include <map>
 
+#include "base/parallel.hpp"
 #include "world/digest.hpp"
-#include "world/each.hpp"
 #include "world/folder.hpp"
 
 namespace strew {
@@ -109,7 +109,7 @@ BuildReport merge_shards(const std::vector<fs::path>& shards, const fs::path& fo
   report.cells_covered = report.world.cells.size();
 
   Folder held(folder, std::nullopt, false);
-  for_each_index(copies.size(), control, [&](std::size_t index, std::size_t /*worker*/) {
+  parallel_for(copies.size(), control, [&](std::size_t index, std::size_t /*worker*/) {
     const auto [part, file] = copies[index];
     if (held.holds(*file)) {
       return;

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "world/each.hpp"
+#include "base/parallel.hpp"
 #include "world/stamp.hpp"
 
 namespace strew::world {
@@ -51,7 +51,7 @@ void RasterBlocks::compute(const Control& control) {
   constexpr int kSamplesInAStrip = 1 << 16;
   const int across = std::max(kSamplesInAStrip / side_ / side_, 1);
   std::vector<Buffer<float>> strips(thread_count(control.threads));
-  for_each_index(rows_, quiet, [&](std::size_t band, std::size_t worker) {
+  parallel_for(rows_, quiet, [&](std::size_t band, std::size_t worker) {
     const auto row = static_cast<int>(band);
     const auto block_size = static_cast<std::size_t>(side_) * side_;
     float* block = strips[worker].reserve((across + 1) * block_size);

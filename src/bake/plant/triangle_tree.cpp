@@ -6,9 +6,9 @@ namespace {
 constexpr Index kLeafSize = 4;
 
 float gap_between(const Bounds& box, Vec3 p) {
-  return length({std::max({box.min.x - p.x, p.x - box.max.x, 0.0F}),
-                 std::max({box.min.y - p.y, p.y - box.max.y, 0.0F}),
-                 std::max({box.min.z - p.z, p.z - box.max.z, 0.0F})});
+  return length(Vec3{std::max({box.min.x - p.x, p.x - box.max.x, 0.0F}),
+                     std::max({box.min.y - p.y, p.y - box.max.y, 0.0F}),
+                     std::max({box.min.z - p.z, p.z - box.max.z, 0.0F})});
 }
 
 bool crosses(const std::array<Vec3, 3>& corners, Vec3 from, Vec3 direction) {

@@ -8,10 +8,6 @@ namespace {
 
 Point plus(const Point& a, const Point& b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
 Point times(const Point& a, double s) { return {a.x * s, a.y * s, a.z * s}; }
-double dot(const Point& a, const Point& b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
-Point cross(const Point& a, const Point& b) {
-  return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
-}
 
 Point combine(const std::array<Point, 3>& axes, const Point& v) {
   return plus(plus(times(axes[0], v.x), times(axes[1], v.y)), times(axes[2], v.z));

@@ -4,7 +4,7 @@
 
 #include <array>
 
-#include "strew/geometry.hpp"
+#include "math/vector.hpp"
 
 namespace strew::gltf {
 
@@ -56,11 +56,8 @@ void accumulate(Transform& sum, const Transform& term, double weight);
 /// Of length 1, or `fallback` for a vector with no direction.
 Point unit(const Point& v, const Point& fallback);
 
-inline Point to_point(const Vec3& v) { return {v.x, v.y, v.z}; }
-
-inline Vec3 to_vec3(const Point& p) {
-  return {static_cast<float>(p.x), static_cast<float>(p.y), static_cast<float>(p.z)};
-}
+using strew::to_point;
+using strew::to_vec3;
 
 /// Bits 0, 1 and 2 of `index` choose the greater X, Y and Z.
 Vec3 corner(const Bounds& box, unsigned index);

@@ -10,6 +10,8 @@
 #include "io/layout/csv.hpp"
 #include "io/text/table.hpp"
 #include "io/text/text.hpp"
+#include "math/bounds.hpp"
+#include "math/vector.hpp"
 #include "recipe/describe.hpp"
 
 namespace strew {
@@ -240,12 +242,8 @@ class CsvReader {
                           {std::floor(at.x), std::floor(at.y), std::floor(at.z)}});
     }
     Cluster& cluster = clusters.back();
-    const Vec3 v{static_cast<float>(at.x - cluster.origin.x),
-                 static_cast<float>(at.y - cluster.origin.y),
-                 static_cast<float>(at.z - cluster.origin.z)};
-    const auto [min, max] = cluster.count++ == 0 ? Bounds{v, v} : cluster.bounds;
-    cluster.bounds = {{std::min(min.x, v.x), std::min(min.y, v.y), std::min(min.z, v.z)},
-                      {std::max(max.x, v.x), std::max(max.y, v.y), std::max(max.z, v.z)}};
+    const Vec3 v = to_vec3(at - cluster.origin);
+    cluster.bounds = hull(cluster.count++ == 0 ? Bounds{v, v} : cluster.bounds, v);
     layout_.instances.positions.push_back(v);
   }
 

@@ -1,11 +1,10 @@
-#include <tbb/parallel_for.h>
-#include <tbb/task_arena.h>
 
 #include <algorithm>
 #include <charconv>
 #include <cmath>
 #include <cstring>
 
+#include "base/parallel.hpp"
 #include "io/layout/csv.hpp"
 
 namespace strew {
@@ -94,12 +93,9 @@ class CsvSink : public Sink {
     const std::size_t rows = batch.ids.size();
     for (std::size_t first = 0; first < rows; first += kRowsInPiece * kPiecesAtOnce) {
       const std::size_t count = std::min(kPiecesAtOnce, (rows - first - 1) / kRowsInPiece + 1);
-      // Isolated, so that while this thread waits it cannot take up the run that called it.
-      tbb::this_task_arena::isolate([&] {
-        tbb::parallel_for(std::size_t{0}, count, [&](std::size_t i) {
-          const std::size_t start = first + i * kRowsInPiece;
-          format_rows(batch, start, std::min(rows, start + kRowsInPiece), pieces_[i]);
-        });
+      parallel_for(count, [&](std::size_t i) {
+        const std::size_t start = first + i * kRowsInPiece;
+        format_rows(batch, start, std::min(rows, start + kRowsInPiece), pieces_[i]);
       });
       for (const Piece& piece : std::span(pieces_).first(count)) {
         file_.write(bytes_of(std::span(piece.text).first(piece.size)));

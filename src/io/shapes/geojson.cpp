@@ -229,7 +229,7 @@ Region bounds_of(std::vector<Shape>& parts) {
   std::optional<Region> bounds;
   for_each_point(parts, [&](const MapPoint& point) {
     const Region own{point.x, point.z, point.x, point.z};
-    bounds = joined(bounds.value_or(own), own);
+    bounds = hull(bounds.value_or(own), own);
   });
   return bounds.value_or(Region{});
 }

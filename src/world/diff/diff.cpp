@@ -8,11 +8,11 @@
 #include <map>
 #include <tuple>
 
+#include "base/parallel.hpp"
 #include "edit/replay.hpp"
 #include "io/text/text.hpp"
 #include "world/diff/picture.hpp"
 #include "world/diff/side.hpp"
-#include "world/each.hpp"
 
 namespace strew {
 namespace {
