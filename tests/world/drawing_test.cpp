@@ -23,7 +23,7 @@ TEST(WorldDrawing, ARuntimeLayerLeavesNoTraceInTheFiles) {
     Recipe grassy = recipe;
     grassy.layers.insert(grassy.layers.begin(), grass);
     EXPECT_TRUE(same_files(clean_build(Scene(grassy), kDrawnOptions),
-                           clean_build(Scene(recipe), kOptions)));
+                           clean_build(Scene(recipe), kDrawnOptions)));
   }
 }
 
