@@ -1,9 +1,13 @@
-// Flat colour and text on an RGB image.
+// What every map from above is drawn with: a canvas, a frame on the world, and a legend.
 #pragma once
 
+#include <cstddef>
+#include <functional>
 #include <string>
 #include <string_view>
+#include <vector>
 
+#include "strew/geometry.hpp"
 #include "strew/terrain.hpp"
 
 namespace strew::preview {
@@ -47,6 +51,70 @@ class Canvas {
 
  private:
   Image image_;
+};
+
+/// How a region of the world lies on the pixels of a map.
+struct MapFrame {
+  Region region;
+  Window pixels;  ///< In the whole picture. Everything else here counts from the map's corner.
+
+  [[nodiscard]] std::size_t size() const { return index(0, pixels.rows); }
+  [[nodiscard]] std::size_t index(int column, int row) const {
+    return static_cast<std::size_t>(row) * pixels.columns + column;
+  }
+  /// Metres across a pixel.
+  [[nodiscard]] MapPoint step() const {
+    return {(region.x1 - region.x0) / pixels.columns, (region.z1 - region.z0) / pixels.rows};
+  }
+  [[nodiscard]] MapPoint centre_of(int column, int row) const {
+    return {region.x0 + (column + 0.5) * step().x, region.z0 + (row + 0.5) * step().z};
+  }
+};
+
+/// The largest of 1, 2, 5, 10, 20 ... (or 0.5, 0.2 ...) that is not over `most`, which is positive.
+inline double round_step(double most) {
+  double power = 1;
+  while (power > most) {
+    power /= 10;
+  }
+  while (power * 10 <= most) {
+    power *= 10;
+  }
+  return power * (most >= 5 * power ? 5 : most >= 2 * power ? 2 : 1);
+}
+
+struct LegendEntry {
+  std::string name;  ///< Shortened if there is no room.
+  std::string detail;
+  /// The swatch's colour at a pixel of it, given with the share of the way across.
+  std::function<Colour(int column, int row, float across)> swatch;
+};
+
+/// The strip under a map: a key to its colours, a scale bar and where it is in the world.
+class Legend {
+ public:
+  /// `width` is the picture's.
+  Legend(std::vector<LegendEntry> entries, const MapFrame& frame, int width, double contour_step);
+
+  [[nodiscard]] int height() const { return height_; }
+  void paint(Canvas& canvas) const;
+
+ private:
+  struct Spot {
+    int x = 0, y = 0;
+  };
+
+  /// Where the next item of this width goes, on a new line if it must.
+  Spot claim(int width);
+  void new_line();
+
+  // Widths and spots are in the font's pixels, each `scale_` of the picture's.
+  int scale_, width_, top_, height_ = 0;
+  Spot next_;
+  std::vector<LegendEntry> entries_;
+  std::vector<Spot> entry_spots_;
+  std::vector<std::pair<Spot, std::string>> notes_;
+  Window bar_;  ///< In the picture's pixels.
 };
 
 }  // namespace strew::preview

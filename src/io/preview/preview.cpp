@@ -1,18 +1,316 @@
-#include "strew/io/preview.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <limits>
+#include <numbers>
+#include <vector>
 
-#include "io/preview/cover.hpp"
-#include "io/preview/legend.hpp"
-#include "io/preview/relief.hpp"
+#include "base/parallel.hpp"
+#include "io/preview/canvas.hpp"
+#include "strew/io/preview.hpp"
 
 namespace strew {
 namespace {
 
 using namespace preview;
+
+constexpr Colour kLowland = rgb(0xE4E4CE);
+constexpr Colour kUpland = rgb(0xF0E8DE);
+constexpr Colour kShadow = rgb(0x4C5468);
+constexpr Colour kWhite = rgb(0xFFFFFF);
+constexpr Colour kContour = rgb(0x7A6248);
+
+// The share of the full value at a point; 0 outside the overlay.
+float overlay_share(const PreviewOverlay& overlay, MapPoint point) {
+  const Image& image = overlay.image;
+  const Region& region = overlay.region;
+  const double u = (point.x - region.x0) / (region.x1 - region.x0);
+  const double v = (point.z - region.z0) / (region.z1 - region.z0);
+  if (!(u >= 0 && u <= 1 && v >= 0 && v <= 1)) {
+    return 0;
+  }
+  const double x = u * (image.columns - 1);
+  const double y = v * (image.rows - 1);
+  const auto at = [&](double column, double row) {
+    const auto index =
+        static_cast<std::size_t>(row) * image.columns + static_cast<std::size_t>(column);
+    const double value = image.values[index * image.channels] / overlay.full;
+    return value > 0 ? std::min(value, 1.0) : 0.0;
+  };
+  const auto along = [&](double row) {
+    const double left = at(std::floor(x), row);
+    return left + (at(std::ceil(x), row) - left) * (x - std::floor(x));
+  };
+  const double top = along(std::floor(y));
+  return static_cast<float>(top + (along(std::ceil(y)) - top) * (y - std::floor(y)));
+}
+
+Colour with_overlay(Colour ground, float share) {
+  const Colour wash = mix(rgb(0xFFD23C), rgb(0xE0244A), share);
+  return mix(ground, wash, 0.65F * std::sqrt(share));
+}
+
+// The hatching of ground that is not there.
+Colour hole_colour(int column, int row) {
+  return (column + row) % 8 < 2 ? rgb(0x55586A) : rgb(0x24262E);
+}
+
+// The ground: hill shading, contours, holes and an overlay.
+class Relief {
+ public:
+  Relief(const Scene& scene, const MapFrame& frame, const Control& control)
+      : frame_(frame), heights_(frame.size()) {
+    const std::size_t threads = thread_count(control.threads);
+    std::vector<int> rows(slot_count(threads));
+    int next_row = 0;
+    const auto start = [&](std::size_t slot) {
+      return (rows[slot] = next_row++) < frame.pixels.rows;
+    };
+    const auto work = [&](std::size_t slot, std::size_t /*worker*/) {
+      const int row = rows[slot];
+      for (int column = 0; column < frame.pixels.columns; ++column) {
+        const std::optional<GroundPoint> ground = scene.top_at(frame.centre_of(column, row));
+        heights_[frame.index(column, row)] =
+            ground ? static_cast<float>(ground->height) : std::numeric_limits<float>::quiet_NaN();
+      }
+    };
+    run_in_order(threads, {start, work, [](std::size_t /*slot*/) {}});
+
+    lowest_ = std::numeric_limits<float>::infinity();
+    highest_ = -lowest_;
+    for (const float height : heights_) {
+      has_holes_ = has_holes_ || std::isnan(height);
+      lowest_ = height < lowest_ ? height : lowest_;
+      highest_ = height > highest_ ? height : highest_;
+    }
+    constexpr float kFlat = 0.01F;
+    contour_step_ = highest_ - lowest_ > kFlat ? round_step((highest_ - lowest_) / 6.0) : 0;
+  }
+
+  [[nodiscard]] bool has_holes() const { return has_holes_; }
+  // Metres between contours; 0 where the ground is flat or missing.
+  [[nodiscard]] double contour_step() const { return contour_step_; }
+
+  void paint(Canvas& canvas, const std::optional<PreviewOverlay>& overlay) const {
+    for (int row = 0; row < frame_.pixels.rows; ++row) {
+      for (int column = 0; column < frame_.pixels.columns; ++column) {
+        Colour colour = hole_colour(column, row);
+        if (!std::isnan(heights_[frame_.index(column, row)])) {
+          colour =
+              with_overlay(ground_colour(column, row),
+                           overlay ? overlay_share(*overlay, frame_.centre_of(column, row)) : 0);
+        }
+        canvas.blend(frame_.pixels.column + column, frame_.pixels.row + row, colour);
+      }
+    }
+  }
+
+ private:
+  // The rise in metres to the next column and the next row.
+  [[nodiscard]] MapPoint rise_at(int column, int row) const {
+    const float here = heights_[frame_.index(column, row)];
+    // One-sided at the map's edge and beside holes.
+    const auto rise = [&](int right, int down) {
+      double sum = 0;
+      int sides = 0;
+      for (const int sign : {-1, 1}) {
+        const int x = column + sign * right;
+        const int y = row + sign * down;
+        if (x >= 0 && y >= 0 && x < frame_.pixels.columns && y < frame_.pixels.rows &&
+            !std::isnan(heights_[frame_.index(x, y)])) {
+          sum += sign * (static_cast<double>(heights_[frame_.index(x, y)]) - here);
+          ++sides;
+        }
+      }
+      return sum / std::max(sides, 1);
+    };
+    return {rise(1, 0), rise(0, 1)};
+  }
+
+  [[nodiscard]] Colour ground_colour(int column, int row) const {
+    const float height = heights_[frame_.index(column, row)];
+    const MapPoint rise = rise_at(column, row);
+    const MapPoint slope{rise.x / frame_.step().x, rise.z / frame_.step().z};
+    // The light is at the top left, 45 degrees up; level ground gets 0.
+    const auto light = static_cast<float>((0.5 * slope.x + 0.5 * slope.z + 0.707) /
+                                              std::sqrt(1 + slope.x * slope.x + slope.z * slope.z) -
+                                          0.707);
+    const float altitude = contour_step_ > 0 ? (height - lowest_) / (highest_ - lowest_) : 0;
+    const Colour tint = mix(kLowland, kUpland, altitude);
+    const Colour shaded = light > 0 ? mix(tint, kWhite, 2.6F * light)
+                                    : mix(tint, kShadow, std::min(-0.85F * light, 0.9F));
+    const double steepness = std::sqrt(rise.x * rise.x + rise.z * rise.z);
+    if (contour_step_ == 0 || steepness == 0) {
+      return shaded;
+    }
+    const double pixels_away = std::abs(std::remainder(height, contour_step_)) / steepness;
+    return mix(shaded, kContour, 0.28F * static_cast<float>(std::max(0.0, 1 - pixels_away)));
+  }
+
+  MapFrame frame_;
+  std::vector<float> heights_;  // At pixel centres; NaN in holes.
+  float lowest_ = 0, highest_ = 0;
+  double contour_step_ = 0;
+  bool has_holes_ = false;
+};
+
+constexpr Colour kInk = rgb(0x101418);
+// Radii in pixels.
+constexpr float kLeastRadius = 1e-3F;
+constexpr float kLargestSpeck = 0.7F;
+constexpr float kLeastOutlined = 3;
+
+// By the layer's place in the recipe, so that it is the same whichever layers are shown.
+Colour layer_colour(std::size_t layer) {
+  constexpr std::array<std::uint32_t, 10> kPalette{0x17694A, 0xE39410, 0x9A4FB0, 0x3A68C0,
+                                                   0x8DBF2E, 0xD1402F, 0x1FB0B8, 0x85562E,
+                                                   0xEE7FB4, 0x33304F};
+  const std::size_t lap = layer / kPalette.size() % 3;
+  return mix(rgb(kPalette[layer % kPalette.size()]), lap == 1 ? rgb(0xFFFFFF) : kInk,
+             lap == 0 ? 0 : 0.4F);
+}
+
+// Instances. Each adds its area to the pixels under it, so that those larger than a pixel are discs
+// and smaller ones build up a tone.
+class InstanceSplats : public Sink {
+ public:
+  explicit InstanceSplats(const MapFrame& frame) : frame_(frame) {}
+
+  void begin(const LayoutInfo& info, const Estimate& /*estimate*/) override {
+    for (const LayerInfo& layer : info.layers) {
+      Sheet& sheet = sheets_.emplace_back();
+      for (const AssetInfo& asset : layer.assets) {
+        const auto& [low, high] = asset.bounds;
+        const auto footprint = static_cast<float>(asset.footprint);
+        const float crown = (high.x - low.x + high.z - low.z) / 4;
+        sheet.assets.push_back({std::max(crown, footprint), footprint, high.y});
+      }
+    }
+  }
+
+  void write(const Instances& batch) override {
+    const auto across = static_cast<float>(1 / frame_.step().x);
+    const auto down = static_cast<float>(1 / frame_.step().z);
+    for (const Cluster& cluster : batch.clusters) {
+      Sheet& sheet = sheets_[cluster.layer];
+      sheet.depth.resize(frame_.size());
+      sheet.count += static_cast<double>(cluster.count);
+      const Outline& outline = sheet.assets[cluster.asset];
+      const MapPoint origin{cluster.origin.x - frame_.region.x0,
+                            cluster.origin.z - frame_.region.z0};
+      for (std::size_t i = cluster.first; i < cluster.first + cluster.count; ++i) {
+        const Vec3& scale = batch.scales[i];
+        const float pixels = std::max(scale.x, scale.z) * across;
+        const Disc disc{static_cast<float>(origin.x + batch.positions[i].x) * across,
+                        static_cast<float>(origin.z + batch.positions[i].z) * down,
+                        std::max(outline.crown * pixels, kLeastRadius), outline.footprint * pixels};
+        sheet.total_height += outline.height * scale.y;
+        if (disc.radius <= kLargestSpeck) {
+          add_speck(sheet, disc);
+        } else {
+          add_disc(sheet, disc);
+        }
+      }
+    }
+  }
+
+  // Taller layers lie over shorter ones.
+  void paint(Canvas& canvas) const {
+    std::vector<std::pair<double, std::size_t>> by_height;
+    for (std::size_t layer = 0; layer < sheets_.size(); ++layer) {
+      if (sheets_[layer].count > 0) {
+        by_height.emplace_back(sheets_[layer].total_height / sheets_[layer].count, layer);
+      }
+    }
+    std::sort(by_height.begin(), by_height.end());
+    for (const auto& [height, layer] : by_height) {
+      paint_sheet(canvas, sheets_[layer], layer_colour(layer));
+    }
+  }
+
+ private:
+  struct Outline {
+    float crown = 0, footprint = 0, height = 0;  // Metres at scale 1; the first two are radii.
+  };
+  struct Sheet {
+    std::vector<Outline> assets;
+    std::vector<float> depth;  // How many times each pixel is covered; empty if none is.
+    double total_height = 0;
+    double count = 0;
+  };
+  // In pixels from the map's corner.
+  struct Disc {
+    float x = 0, y = 0, radius = 0, core = 0;
+  };
+
+  // Shared among the four nearest pixels, or a grid of instances would beat against the pixels'
+  // own.
+  void add_speck(Sheet& sheet, const Disc& disc) const {
+    const float area = std::numbers::pi_v<float> * disc.radius * disc.radius;
+    const int right = static_cast<int>(std::floor(disc.x + 0.5F));
+    const int below = static_cast<int>(std::floor(disc.y + 0.5F));
+    const float rightward = disc.x + 0.5F - right;
+    const float downward = disc.y + 0.5F - below;
+    const auto add = [&](int column, int row, float share) {
+      sheet.depth[frame_.index(std::clamp(column, 0, frame_.pixels.columns - 1),
+                               std::clamp(row, 0, frame_.pixels.rows - 1))] += area * share;
+    };
+    add(right - 1, below - 1, (1 - rightward) * (1 - downward));
+    add(right, below - 1, rightward * (1 - downward));
+    add(right - 1, below, (1 - rightward) * downward);
+    add(right, below, rightward * downward);
+  }
+
+  // A large disc is covered twice at its rim and over its footprint, which shows both.
+  void add_disc(Sheet& sheet, const Disc& disc) const {
+    const auto held = [](float pixel, int count) {
+      return static_cast<int>(std::clamp(pixel, 0.0F, static_cast<float>(count - 1)));
+    };
+    const auto within = [](float pixels) { return std::clamp(pixels + 0.5F, 0.0F, 1.0F); };
+    const int first = held(disc.x - disc.radius, frame_.pixels.columns);
+    const int last = held(disc.x + disc.radius, frame_.pixels.columns);
+    const int bottom = held(disc.y + disc.radius, frame_.pixels.rows);
+    for (int row = held(disc.y - disc.radius, frame_.pixels.rows); row <= bottom; ++row) {
+      for (int column = first; column <= last; ++column) {
+        const float x = column + 0.5F - disc.x;
+        const float y = row + 0.5F - disc.y;
+        const float distance = std::sqrt(x * x + y * y);
+        float depth = within(disc.radius - distance);
+        if (disc.radius >= kLeastOutlined) {
+          depth *= 1 + std::max(within(distance + 1 - disc.radius), within(disc.core - distance));
+        }
+        sheet.depth[frame_.index(column, row)] += depth;
+      }
+    }
+  }
+
+  void paint_sheet(Canvas& canvas, const Sheet& sheet, Colour colour) const {
+    double total = 0;
+    double touched = 0;
+    for (const float depth : sheet.depth) {
+      total += depth;
+      touched += depth > 0 ? 1 : 0;
+    }
+    // A layer too fine to see at its true area is strengthened evenly until it shows.
+    constexpr double kFaintest = 0.2;
+    const auto gain = static_cast<float>(std::max(1.0, kFaintest * touched / total));
+    for (int row = 0; row < frame_.pixels.rows; ++row) {
+      for (int column = 0; column < frame_.pixels.columns; ++column) {
+        const float depth = gain * sheet.depth[frame_.index(column, row)];
+        if (depth > 0) {
+          const float darkness = depth > 1 ? 0.5F * (depth - 1) / (depth + 0.5F) : 0;
+          canvas.blend(frame_.pixels.column + column, frame_.pixels.row + row,
+                       mix(colour, kInk, darkness), depth / (depth + 0.3F));
+        }
+      }
+    }
+  }
+
+  MapFrame frame_;
+  std::vector<Sheet> sheets_;
+};
 
 constexpr int kUsualSide = 1280;
 constexpr Colour kPaper = rgb(0xFAF9F5);
@@ -93,14 +391,14 @@ Preview draw_preview(const Scene& scene, const PreviewOptions& options) {
   const int width = options.width.value_or(std::max(frame.pixels.columns, kLeastPreviewWidth));
   frame.pixels.column = (width - frame.pixels.columns) / 2;
 
-  preview::Cover cover(frame);
-  Report report = scatter(scene, cover, options.scatter);
+  InstanceSplats splats(frame);
+  Report report = scatter(scene, splats, options.scatter);
   const Relief relief(scene, frame, options.scatter.control);
 
   std::vector<LegendEntry> entries = layer_entries(scene, report, options.scatter.layers);
   if (options.overlay) {
     entries.push_back({options.overlay->label, fmt::format("0 to {:.3g}", options.overlay->full),
-                       [](int, int, float across) { return overlay_colour(across); }});
+                       [](int, int, float across) { return with_overlay(kWhite, across); }});
   }
   if (relief.has_holes()) {
     entries.push_back(
@@ -110,7 +408,7 @@ Preview draw_preview(const Scene& scene, const PreviewOptions& options) {
 
   Canvas canvas(width, frame.pixels.rows + legend.height(), kPaper);
   relief.paint(canvas, options.overlay);
-  cover.paint(canvas);
+  splats.paint(canvas);
   legend.paint(canvas);
   return {std::move(canvas).finish(), frame.pixels, std::move(report)};
 }

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "io/preview/legend.hpp"
 #include "strew/io/preview.hpp"
 
 namespace strew::world {

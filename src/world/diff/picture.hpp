@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "io/preview/map_frame.hpp"
+#include "io/preview/canvas.hpp"
 #include "strew/io/diff.hpp"
 
 namespace strew::world {
