@@ -1,6 +1,6 @@
 # The libraries that strew::io links. Our build and the installed package both read this file.
 
-set(STREW_FORMAT_MODULES libxxhash draco libdeflate OpenEXR>=3 stb)
+set(STREW_FORMAT_MODULES libxxhash draco libpng OpenEXR>=3 stb)
 list(APPEND STREW_FORMAT_MODULES libutf8proc)
 
 # Defines strew::format_libraries, or sets `missing` to the names of what it cannot find.
@@ -16,17 +16,14 @@ function(strew_find_format_libraries from_vcpkg missing)
   set(files "")
   set(absent "")
   if(from_vcpkg)
-    foreach(package xxHash draco libdeflate OpenEXR civetweb)
+    foreach(package xxHash draco OpenEXR civetweb)
       find_package(${package} CONFIG QUIET)
     endforeach()
     list(APPEND targets xxHash::xxhash draco::draco OpenEXR::OpenEXR civetweb::civetweb)
     find_package(utf8proc CONFIG QUIET)
     list(APPEND targets utf8proc::utf8proc)
-    if(TARGET libdeflate::libdeflate_shared)
-      list(APPEND targets libdeflate::libdeflate_shared)
-    else()
-      list(APPEND targets libdeflate::libdeflate_static)
-    endif()
+    find_package(PNG QUIET)
+    list(APPEND targets PNG::PNG)
   else()
     # Debian's CMake packages for several of these fail unless their tools are installed too.
     find_package(PkgConfig QUIET)

@@ -1,15 +1,12 @@
 // Every raster format and sidecar. The first byte of the input stands for the file's extension.
 
-#include <libdeflate.h>
+#include <zlib.h>
 
 #include <cmath>
 #include <cstdlib>
 
 #include "io/raster/adaptors.hpp"
-#include "io/raster/channels.hpp"
-#include "io/raster/formats/formats.hpp"
 #include "io/raster/open.hpp"
-#include "io/raster/sidecars.hpp"
 #include "target.hpp"
 
 namespace strew {
@@ -17,12 +14,12 @@ namespace {
 
 // Otherwise no change to a PNG would get past its checksums.
 void mend_checksums(std::vector<std::uint8_t>& png) {
-  for (std::size_t at = raster::kPngSignature.size(); at + 12 <= png.size();) {
-    const std::size_t size = 4 + std::size_t{raster::big_endian(&png[at], 4)};
+  for (std::size_t at = 8; at + 12 <= png.size();) {
+    const std::size_t size = 4 + (png[at + 1] << 16 | png[at + 2] << 8 | png[at + 3]);
     if (at + 8 + size > png.size()) {
       return;
     }
-    const std::uint32_t sum = libdeflate_crc32(0, &png[at + 4], size);
+    const std::uint32_t sum = crc32(0, &png[at + 4], size);
     at += 4 + size;
     for (int shift = 24; shift >= 0; shift -= 8) {
       png[at++] = static_cast<std::uint8_t>(sum >> shift);
@@ -32,16 +29,13 @@ void mend_checksums(std::vector<std::uint8_t>& png) {
 
 void read_as_sidecars(Bytes bytes) {
   Warnings warnings;
-  raster::StoredImage image =
-      raster::read_ascii_grid({bytes_of("ncols 1 nrows 1 cellsize 1 0")}, "a");
-  image.path = "a.raw";
-  as_file("a.prj", bytes);
-  raster::read_projection_sidecar(image);
-  as_file("definition.json", bytes);
-  raster::read_gaea_sidecar(image, warnings);
-  as_file("a.json", bytes);
-  RasterStorage storage;
-  raster::read_unreal_sidecar("a.raw", storage);
+  for (const char* name : {"a.prj", "definition.json", "a.json"}) {
+    as_file(name, bytes);
+  }
+  as_file("a.asc", bytes_of("ncols 1 nrows 1 cellsize 1 0"));
+  raster::read_gaea_sidecar(raster::open_file("a.asc", {}, warnings), warnings);
+  as_file("a.raw", bytes_of("12345678"));
+  raster::open_file("a.raw", {}, warnings);
 }
 
 }  // namespace
@@ -54,7 +48,7 @@ void fuzz(Bytes input) {
   if (input[0] == 's') {
     return read_as_sidecars(bytes);
   }
-  if (text_of(bytes).starts_with(raster::kPngSignature)) {
+  if (text_of(bytes).starts_with("\x89PNG")) {
     mend_checksums(bytes);
   }
   const char* extension = input[0] == 't' ? ".tga" : "";

@@ -112,8 +112,8 @@ TEST(Formats, WrittenPngsHoldEveryLevel) {
       const Grid grid =
           grid_from(256 * channels, 256, [&](int x, int z) { return 1.0 * level(x, z) / top; });
       const std::vector<std::uint8_t> png =
-          encode_png({256, 256, channels, grid.values},
-                     {top == 255 ? SampleType::u8 : SampleType::u16, channels == 3});
+          encode_image("a.png", {256, 256, channels, grid.values},
+                       {top == 255 ? SampleType::u8 : SampleType::u16, channels == 3});
       EXPECT_EQ(text_of(png).substr(0, 70).find("sRGB") != std::string::npos, channels == 3);
       std::array<int, 3> size{};
       const std::shared_ptr<stbi_us> other(
@@ -187,7 +187,7 @@ TEST(Damage, SizesPastTheLimitsAreRefused) {
   };
   EXPECT_TRUE(refused(png_bytes(2000000000, 5, 16, 0, ""), "limit of 262145"));
   EXPECT_TRUE(refused(png_bytes(200000, 200000, 16, 0, ""), "limit of 8192 MiB"));
-  EXPECT_TRUE(refused(png_bytes(30000, 30000, 16, 0, ""), "too little data"));
+  EXPECT_TRUE(refused(png_bytes(30000, 30000, 16, 0, ""), "damaged"));
   EXPECT_TRUE(refused("ncols 100000\nnrows 100000\ncellsize 1\n1", "ends early"));
   EXPECT_TRUE(refused("P5 999999 2 255 ", "limit"));
   EXPECT_TRUE(refused("version https://git-lfs.github.com/spec/v1\n", "git lfs pull"));

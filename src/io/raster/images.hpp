@@ -16,7 +16,4 @@ Image decode_image(Bytes bytes, const std::string& place);
 std::vector<std::uint8_t> encode_image(const std::filesystem::path& path, const Image& image,
                                        const ImageOptions& options);
 
-/// The bytes of the PNG that write_image would write.
-std::vector<std::uint8_t> encode_png(const Image& image, const ImageOptions& options);
-
 }  // namespace strew

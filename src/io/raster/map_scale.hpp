@@ -1,4 +1,4 @@
-// From a file's place on a map to metres.
+// From a file's place on a map, or an engine's settings, to metres.
 #pragma once
 
 #include "io/raster/adaptors.hpp"
@@ -21,5 +21,12 @@ std::optional<MapPoint> spacing_of(const StoredImage& image, const HeightmapFile
 
 /// The unit of the stored heights, after the image's scale and offset.
 Unit height_units_of(const StoredImage& image, const HeightmapFile& file, Warnings& warnings);
+
+/// Fills in what `terrain` leaves unset from the preset of its file, if it has one.
+void apply_preset(Terrain& terrain, const StoredImage& image);
+
+/// The flips that put `image` right: its own, those that `storage` asks for, and the preset's.
+Flips flips_for(const StoredImage& image, const RasterStorage& storage,
+                const HeightmapFile& terrain);
 
 }  // namespace strew::raster

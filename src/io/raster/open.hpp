@@ -23,6 +23,14 @@ std::vector<std::filesystem::path> tiles_of(const std::filesystem::path& path,
 /// The files of the folder that holds `path`, in order. Empty if it cannot be listed.
 std::vector<std::filesystem::path> files_beside(const std::filesystem::path& path);
 
+struct GaeaDefinition {
+  MapPoint sample_spacing;
+  double height = 0;
+};
+
+/// The "*definition*.json" that Gaea writes for Unreal, if one of the image's size is beside it.
+std::optional<GaeaDefinition> read_gaea_sidecar(const StoredImage& image, Warnings& warnings);
+
 }  // namespace strew::raster
 
 namespace strew {

@@ -1,4 +1,4 @@
-#include "io/raster/presets.hpp"
+// How each engine turns a heightmap into ground, in Strew's space.
 
 #include "io/raster/map_scale.hpp"
 

@@ -37,7 +37,7 @@ struct StoredImage {
   SampleType type = SampleType::u8;
   std::vector<Channel> channels;  ///< At least one, all with the same traits.
   std::vector<Colour> palette;    ///< If not empty, the one channel holds indices into it.
-  std::vector<float> clear;       ///< The colour that a PNG declares transparent, by channel.
+  std::vector<float> colour_key;  ///< The colour that a PNG declares transparent, by channel.
   std::optional<double> no_data;
   bool mapped = false;        ///< Samples come from the disk as they are read.
   bool is_elevation = false;  ///< Even integers are heights: `offset + scale * value`.
@@ -84,13 +84,23 @@ struct Buffer {
 [[noreturn]] void throw_damaged(const std::string& place, std::string_view what);
 [[noreturn]] void throw_truncated(const std::string& place);
 
-/// The unsigned number that the first `count` bytes at `bytes` spell, the highest first.
-inline std::uint32_t big_endian(const std::uint8_t* bytes, int count) {
-  std::uint32_t value = 0;
-  for (int index = 0; index < count; ++index) {
-    value = value << 8 | bytes[index];
-  }
-  return value;
-}
+/// The image with its palette, or its transparent colour, turned into plain channels.
+StoredImage direct_colour(StoredImage image);
+
+/// The channel of that name or number. In a grey image, "r", "g" and "b" are all the grey.
+SharedRaster named_channel(const StoredImage& image, const std::string& name);
+
+/// The channels that are not alpha.
+std::vector<SharedRaster> colours_of(const StoredImage& image);
+
+/// Whether any two of `channels` differ anywhere by more than `tolerance`.
+bool differ(const std::vector<SharedRaster>& channels, float tolerance = 0);
+
+/// Heights in metres from the colours of a map tile. A transparent pixel is a hole.
+SharedRaster decode_heights(const StoredImage& image, HeightEncoding encoding);
+
+/// `values`, taken from `image`, with holes where the file or `storage` says so.
+SharedRaster with_no_data(SharedRaster values, const StoredImage& image,
+                          const RasterStorage& storage);
 
 }  // namespace strew::raster

@@ -7,6 +7,7 @@
 #include <ImfInputFile.h>
 #include <ImfOutputFile.h>
 #include <ImfStdIO.h>
+#include <ImfXdr.h>
 #include <fmt/core.h>
 
 #include <IexBaseExc.h>
@@ -40,12 +41,13 @@ class MemoryStream final : public Imf::IStream {
 };
 
 std::uint32_t little_endian(const char* bytes) {
-  std::array<std::uint8_t, 4> reversed{};
-  std::reverse_copy(bytes, bytes + 4, reversed.begin());
-  return big_endian(reversed.data(), 4);
+  std::uint32_t value = 0;
+  Imf::Xdr::read<Imf::CharPtrIO>(bytes, value);
+  return value;
 }
 
-// Opening a file allocates by what its header claims, so the claims are checked first.
+// Opening a file allocates by what its header claims, so the claims are checked first. OpenEXR's
+// own limit is one setting for the whole process, which a library must leave alone.
 void check_header(Bytes bytes, const std::string& place) {
   std::string_view rest = text_of(bytes).substr(std::min<std::size_t>(8, bytes.size()));
   while (!rest.starts_with('\0')) {

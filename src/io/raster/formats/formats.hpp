@@ -6,7 +6,10 @@
 
 namespace strew::raster {
 
-inline constexpr std::string_view kPngSignature = "\x89PNG\r\n\x1a\n";
+using Reader = StoredImage (*)(const FileBytes& file, const std::string& place);
+
+/// The reader of the text format that `bytes` start as, or null.
+Reader reader_by_first_word(Bytes bytes);
 
 StoredImage read_png(const FileBytes& file, const std::string& place);
 StoredImage read_tiff(const FileBytes& file, const std::string& place);
@@ -25,6 +28,7 @@ StoredImage read_hgt(const FileBytes& file, const std::string& place);
 StoredImage read_raw(const FileBytes& file, const std::string& place, const RasterStorage& storage,
                      Warnings& warnings);
 
+std::vector<std::uint8_t> encode_png(const Image& image, const ImageOptions& options);
 std::vector<std::uint8_t> encode_exr(const Image& image, SampleType type);
 
 }  // namespace strew::raster

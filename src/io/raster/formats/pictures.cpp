@@ -1,4 +1,6 @@
-// JPEG, BMP and TGA through stb_image, with the checks that it lacks.
+// JPEG, BMP and TGA through stb_image, with the checks that it lacks, and Photoshop's flattened
+// picture. stb_image refuses the grey PSDs that heightmaps are, and alters the colours of a splat
+// map wherever its fourth weight is partial.
 
 #include <fmt/core.h>
 #include <stb_image.h>
@@ -11,6 +13,15 @@
 
 namespace strew::raster {
 namespace {
+
+// The unsigned number that the first `count` bytes at `bytes` spell, the highest first.
+std::uint32_t big_endian(const std::uint8_t* bytes, int count) {
+  std::uint32_t value = 0;
+  for (int index = 0; index < count; ++index) {
+    value = value << 8 | bytes[index];
+  }
+  return value;
+}
 
 // stb_image takes zeros for whatever a file lacks, so this notes when it wants more than there is.
 struct Source {
@@ -114,6 +125,57 @@ void check_segments(Bytes bytes, const std::string& place) {
   throw_truncated(place);
 }
 
+class Cursor {
+ public:
+  Cursor(Bytes bytes, const std::string& place) : rest_(bytes), place_(place) {}
+
+  Bytes take(std::uint64_t count) {
+    if (count > rest_.size()) {
+      throw_truncated(place_);
+    }
+    const Bytes taken = rest_.first(count);
+    rest_ = rest_.subspan(count);
+    return taken;
+  }
+
+  std::uint32_t number(int size) { return big_endian(take(size).data(), size); }
+
+ private:
+  Bytes rest_;
+  const std::string& place_;
+};
+
+// PackBits: a count, then that many bytes or one byte to repeat.
+void unpack_row(Cursor packed, std::span<std::uint8_t> row, const std::string& place) {
+  while (!row.empty()) {
+    const std::uint32_t code = packed.number(1);
+    if (code == 128) {
+      continue;
+    }
+    const std::size_t count = code < 128 ? code + 1 : 257 - code;
+    if (count > row.size()) {
+      throw_damaged(place, "a row is longer than the picture is wide");
+    }
+    if (code < 128) {
+      std::memcpy(row.data(), packed.take(count).data(), count);
+    } else {
+      std::memset(row.data(), static_cast<int>(packed.number(1)), count);
+    }
+    row = row.subspan(count);
+  }
+}
+
+FileBytes unpack(Cursor& cursor, std::uint64_t rows, std::size_t row_size,
+                 const std::string& place) {
+  Cursor lengths(cursor.take(2 * rows), place);
+  const Buffer samples(place, rows * row_size);
+  for (std::uint64_t row = 0; row < rows; ++row) {
+    unpack_row({cursor.take(lengths.number(2)), place}, {samples.data + row * row_size, row_size},
+               place);
+  }
+  return samples.held;
+}
+
 }  // namespace
 
 StoredImage read_jpeg(const FileBytes& file, const std::string& place) {
@@ -131,6 +193,44 @@ StoredImage read_tga(const FileBytes& file, const std::string& place) {
     throw_damaged(place, "it does not start as a TGA does");
   }
   return read_with_stb(file, place, "TGA", 64);
+}
+
+StoredImage read_psd(const FileBytes& file, const std::string& place) {
+  constexpr std::uint32_t kGrey = 1;
+  constexpr std::uint32_t kRgb = 3;
+  Cursor cursor(file.bytes, place);
+  cursor.take(4);
+  const std::uint32_t version = cursor.number(2);
+  cursor.take(6);
+  const std::uint32_t channels = cursor.number(2);
+  const std::uint32_t rows = cursor.number(4);
+  const std::uint32_t columns = cursor.number(4);
+  const std::uint32_t depth = cursor.number(2);
+  const std::uint32_t mode = cursor.number(2);
+  check_size(place, columns, rows, channels);
+  for (int section = 0; section < 3 && version == 1; ++section) {  // Colours, resources, layers.
+    cursor.take(cursor.number(4));
+  }
+  const std::uint32_t compression = cursor.number(2);
+  if (version != 1 || (depth != 8 && depth != 16 && depth != 32) ||
+      (mode != kGrey && mode != kRgb) || compression > 1) {
+    throw Error(ErrorKind::input, place,
+                "it is not a greyscale or RGB document of 8, 16 or 32 bits in the standard format",
+                "export it as a PNG");
+  }
+
+  SampleLayout layout{.columns = static_cast<int>(columns),
+                      .rows = static_cast<int>(rows),
+                      .channels = static_cast<int>(channels),
+                      .type = depth == 8 ? SampleType::u8 : SampleType::u16,
+                      .order = ByteOrder::big,
+                      .planar = true};
+  layout.type = depth == 32 ? SampleType::f32 : layout.type;
+  const std::uint64_t all_rows = std::uint64_t{rows} * channels;
+  const std::size_t row_size = std::size_t{columns} * (depth / 8);
+  layout.data = compression == 0 ? FileBytes{cursor.take(all_rows * row_size), file.owner}
+                                 : unpack(cursor, all_rows, row_size, place);
+  return image_of(layout, place, "PSD");
 }
 
 }  // namespace strew::raster
