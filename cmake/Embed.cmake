@@ -1,9 +1,9 @@
-# Run with cmake -P. Writes OUTPUT, a source file whose FUNCTION (see src/io/viewer/embedded.hpp)
+# Run with cmake -P. Writes OUTPUT, a source file whose FUNCTION (see src/io/viewer/page.hpp)
 # returns the files that NAMES lists under ROOT.
 
 # Some compilers take no longer string.
 set(piece_bytes 16000)
-set(text "#include \"io/viewer/embedded.hpp\"\n")
+set(text "#include \"io/viewer/page.hpp\"\n")
 string(APPEND text "std::vector<strew::viewer::EmbeddedFile> strew::viewer::${FUNCTION}() {\nreturn {\n")
 foreach(name IN LISTS NAMES)
   string(APPEND text "{\"${name}\", {\n")

@@ -32,7 +32,7 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
 # What a C++ program links beside our static libraries.
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libcivetweb-dev, libpng-dev, libdraco-dev, libfmt-dev, \
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libutf8proc-dev, libpng-dev, libdraco-dev, libfmt-dev, \
 libhwy-dev, libmeshoptimizer-dev, libopenexr-dev, libstb-dev, libtbb-dev, libtiff-dev, \
 libxxhash-dev, pkg-config")
 

@@ -14,6 +14,7 @@
 #include "strew/io/recipes.hpp"
 #include "strew/io/viewer.hpp"
 #include "strew/io/worlds.hpp"
+#include "view/server.hpp"
 
 namespace strew::cli::view_command {
 namespace {

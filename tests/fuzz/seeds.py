@@ -71,7 +71,7 @@ def seeds_of(target: str, strew: Path, folder: Path) -> list[bytes]:
     if target == "raster":
         return rasters()
     if target == "recipe":
-        return [RECIPE, RECIPE.decode().encode("utf-16")]
+        return [RECIPE, RECIPE.decode().encode("utf-8-sig")]
     if target == "layout":
         return [layout("a.strew"), layout("a.csv")]
     files = [layout("a.glb", "--ids"), layout("b.glb", "--nodes")]

@@ -10,7 +10,7 @@ import pytest
 ROOT = pathlib.Path(__file__).resolve().parents[2]
 PLATFORM = ROOT / "src/base/platform.cpp"
 # Standard C++ headers have no extension, so any other that is not one of these is a system's.
-LIBRARIES = ("CLI/|Eigen/|Iex|Imf|civetweb|draco/|fast_float/|fmt/|half|hwy/|png|"
+LIBRARIES = ("CLI/|Eigen/|Iex|Imf|civetweb|draco/|fast_float/|fmt/|half|hwy/|png|utf8proc|"
              "meshoptimizer|nlohmann/|oneapi/|stb_|tbb/|tiffio|xxhash|stddef|stdint|[xep]mmintrin")
 RULES = {
     "a system header": rf"#\s*include <(?!{LIBRARIES})[^>]*[./]",

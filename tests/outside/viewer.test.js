@@ -309,3 +309,9 @@ test("the server hands out the page's files and no others", () =>
     assert.equal(await status("/", { method: "DELETE" }), 405);
     assert.equal(await status("/", { headers: { host: "elsewhere.test" } }), 403);
   }));
+
+test("a port in use is an error", () =>
+  withServer(["lawn.json", "--layer", "grass"], async (url) => {
+    const words = ["view", "lawn.json", "--layer", "grass", "--port", new URL(url).port];
+    assert.throws(() => execFileSync(strew, words, { cwd: folder, stdio: "pipe" }), /another port/);
+  }));

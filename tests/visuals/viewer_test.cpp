@@ -4,8 +4,7 @@
 #include <set>
 
 #include "io/text/json.hpp"
-#include "io/viewer/embedded.hpp"
-#include "io/viewer/ground.hpp"
+#include "io/viewer/page.hpp"
 #include "strew/io/layouts.hpp"
 #include "strew/scatter.hpp"
 #include "support/errors.hpp"
@@ -136,13 +135,6 @@ TEST_F(Viewer, SomeoneElsesPageIsLeftAlone) {
   EXPECT_TRUE(
       test::fails_with(ErrorKind::usage, {"index.html", "another folder"}, [&] { write(small); }));
   EXPECT_EQ(test::read_text(folder / "index.html"), "<p>mine");
-}
-
-TEST(ViewerServer, APortInUseIsAnError) {
-  const ViewerServer first({}, 0);
-  const int port = std::stoi(first.url().substr(first.url().rfind(':') + 1));
-  EXPECT_TRUE(test::fails_with(ErrorKind::output, {std::to_string(port), "another port"},
-                               [&] { const ViewerServer second({}, port); }));
 }
 
 TEST(GuessedGround, PassesThroughThePlacesAndFillsBetweenThem) {

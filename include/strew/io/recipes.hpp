@@ -31,7 +31,7 @@ Recipe read_recipe(const std::filesystem::path& path);
 /// The name of the edit log beside a recipe that names none.
 std::string default_edit_log(const std::filesystem::path& recipe);
 
-/// The same as read_recipe from text in any encoding. `name` is what messages call it, and its
+/// The same as read_recipe from UTF-8 text. `name` is what messages call it, and its
 /// biomes' files are relative to `folder`.
 Recipe parse_recipe(std::string_view text, const std::string& name = "recipe",
                     const std::filesystem::path& folder = {});

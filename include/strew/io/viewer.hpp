@@ -1,9 +1,8 @@
-// A web page that shows a layout in wind, and a loopback server for it. See docs/viewer.md.
+// A web page that shows a layout in wind. See docs/viewer.md.
 #pragma once
 
 #include <filesystem>
 #include <functional>
-#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -38,21 +37,5 @@ struct ViewerPage {
 ViewerPage write_viewer(const std::filesystem::path& folder,
                         const std::function<void(Sink&)>& source, const ViewerOptions& options,
                         Warnings& warnings);
-
-/// While it lives, serves a page's files, and nothing else, on 127.0.0.1.
-class ViewerServer {
- public:
-  /// Port 0 takes any free one. Throws ErrorKind::output if the port cannot be had.
-  ViewerServer(const ViewerPage& page, int port);
-  ViewerServer(const ViewerServer&) = delete;
-  ViewerServer& operator=(const ViewerServer&) = delete;
-  ~ViewerServer();
-
-  [[nodiscard]] std::string url() const;
-
- private:
-  struct State;
-  std::unique_ptr<State> state_;
-};
 
 }  // namespace strew

@@ -8,7 +8,6 @@
 #include "base/hash.hpp"
 #include "io/recipe/expand.hpp"
 #include "io/text/json.hpp"
-#include "io/text/json_writer.hpp"
 #include "recipe/key_limits.hpp"
 #include "recipe/recipe_keys.hpp"
 #include "recipe/validate.hpp"
@@ -45,7 +44,7 @@ void read_scalar(const JsonValue& json, std::uint64_t& value, const Key& key) {
 void read_scalar(const JsonValue& json, std::string& value, const Key& key) {
   if (key.spelling == Spelling::seed && json.is(JsonType::number)) {
     const double number = json.number();
-    value = number != std::floor(number) ? json_number(number)
+    value = number != std::floor(number) ? fmt::format("{}", number)
             : number < 0                 ? std::to_string(json.integer())
                                          : std::to_string(json.whole());
   } else {

@@ -48,7 +48,7 @@ to start from, and `strew schema` prints the JSON Schema with which editors comp
 
 - Space is glTF's: right-handed, +Y up. Lengths are metres and angles are degrees.
 - Comments and trailing commas are fine. An unknown or repeated key is an error.
-- The file may be UTF-8, UTF-16, UTF-32 or Windows-1252, with any line ends.
+- The file is UTF-8, with or without a byte order mark, and with any line ends.
 - Paths are relative to the recipe, with slashes or backslashes.
 - One number stands for a range with both ends the same, and one item for a list of one.
   `null` is the same as leaving the key out.

@@ -1,10 +1,10 @@
 // The recipe's JSON Schema, in draft 7, which editors know best.
 
-#include <algorithm>
 #include <cmath>
+#include <nlohmann/json.hpp>
 
 #include "io/recipe/catalogue.hpp"
-#include "io/text/json_writer.hpp"
+#include "io/text/json.hpp"
 #include "strew/io/recipes.hpp"
 
 namespace strew {
@@ -12,73 +12,51 @@ namespace {
 
 using Kind = Form::Kind;
 
-void write_forms(JsonWriter& json, const std::vector<Form>& forms);
+Json forms_schema(const std::vector<Form>& forms);
 
-void write_limits(JsonWriter& json, const Limits& limits) {
-  if (limits.or_zero) {
-    json.key("anyOf").begin_array().begin_object().member("const", 0).end_object().begin_object();
-  }
+Json number_schema(const char* type, const Limits& limits) {
+  Json range = Json::object();
   if (std::isfinite(limits.least)) {
-    json.member(limits.above_least ? "exclusiveMinimum" : "minimum", limits.least);
+    range[limits.above_least ? "exclusiveMinimum" : "minimum"] = limits.least;
   }
   if (std::isfinite(limits.most)) {
-    json.member("maximum", limits.most);
+    range["maximum"] = limits.most;
   }
-  if (limits.or_zero) {
-    json.end_object().end_array();
-  }
+  Json json{{"type", type}};
+  json.update(limits.or_zero ? Json{{"anyOf", Json::array({{{"const", 0}}, range})}} : range);
+  return json;
 }
 
-void write_choices(JsonWriter& json, const std::vector<std::string>& choices) {
-  if (!choices.empty()) {
-    json.key("enum").begin_array();
-    for (const std::string& choice : choices) {
-      json.value(choice);
-    }
-    json.end_array();
-  }
-}
-
-void write_container(JsonWriter& json, const Form& form) {
-  const bool map = form.kind == Kind::map;
-  json.member("type", map ? "object" : "array");
-  json.key(map ? "additionalProperties" : "items").begin_object();
-  write_forms(json, form.items);
-  json.end_object();
-  if (form.kind == Kind::tuple) {
-    json.member("minItems", form.size);
-  }
-  if (form.size != 0) {
-    json.member(map ? "maxProperties" : "maxItems", form.size);
-  }
-}
-
-void write_form(JsonWriter& json, const Form& form) {
+Json form_schema(const Form& form) {
   switch (form.kind) {
     case Kind::boolean:
-      json.member("type", "boolean");
-      break;
+      return {{"type", "boolean"}};
     case Kind::number:
     case Kind::whole:
-      write_limits(json.member("type", form.kind == Kind::whole ? "integer" : "number"),
-                   form.limits);
-      break;
+      return number_schema(form.kind == Kind::whole ? "integer" : "number", form.limits);
     case Kind::text:
-      write_choices(json.member("type", "string"), form.choices);
-      break;
+      return form.choices.empty() ? Json{{"type", "string"}}
+                                  : Json{{"type", "string"}, {"enum", form.choices}};
+    case Kind::object:
+      return {{"$ref", "#/definitions/" + std::string(form.name)}};
     case Kind::tuple:
     case Kind::list:
     case Kind::map:
-      write_container(json, form);
-      break;
-    case Kind::object:
-      json.member("$ref", "#/definitions/" + std::string(form.name));
       break;
   }
+  const bool map = form.kind == Kind::map;
+  Json json{{"type", map ? "object" : "array"},
+            {map ? "additionalProperties" : "items", forms_schema(form.items)}};
+  if (form.kind == Kind::tuple) {
+    json["minItems"] = form.size;
+  }
+  if (form.size != 0) {
+    json[map ? "maxProperties" : "maxItems"] = form.size;
+  }
+  return json;
 }
 
-// Adds members to the schema that is open.
-void write_forms(JsonWriter& json, const std::vector<Form>& forms) {
+Json forms_schema(const std::vector<Form>& forms) {
   std::vector<Form> all = forms;
   for (const Form& form : forms) {
     if (form.kind == Kind::list) {  // One item needs no brackets.
@@ -86,64 +64,59 @@ void write_forms(JsonWriter& json, const std::vector<Form>& forms) {
     }
   }
   if (all.size() == 1 && all[0].kind != Kind::object) {  // Draft 7 ignores what is beside a $ref.
-    write_form(json, all[0]);
-    return;
+    return form_schema(all[0]);
   }
-  json.key("anyOf").begin_array();
+  Json json;
   for (const Form& form : all) {
-    write_form(json.begin_object(), form);
-    json.end_object();
+    json["anyOf"].push_back(form_schema(form));
   }
-  json.end_array();
+  return json;
 }
 
-void write_key(JsonWriter& json, const CatalogueKey& entry) {
+Json key_schema(const CatalogueKey& entry) {
   const std::string_view fallback = entry.key.fallback;
   std::string description(entry.key.doc);
-  json.key(entry.name).begin_object();
+  Json json;
   if (fallback.starts_with('`') && fallback.find('`', 1) == fallback.size() - 1) {
-    json.key("default").raw(fallback.substr(1, fallback.size() - 2));
+    json["default"] = parse_json(fallback.substr(1, fallback.size() - 2), {"default"}).json();
   } else if (!fallback.empty()) {
     description.append(" Default: ").append(fallback).append(".");
   }
-  write_forms(json.member("description", description), entry.forms);
-  json.end_object();
+  json["description"] = description;
+  json.update(forms_schema(entry.forms));
+  return json;
 }
 
-void write_topic(JsonWriter& json, const CatalogueTopic& topic, bool is_root) {
-  json.member("description", topic.topic.doc).member("type", "object");
-  json.key("properties").begin_object();
-  if (is_root) {
-    json.key("$schema").begin_object().member("type", "string").end_object();
-  }
+Json topic_schema(const CatalogueTopic& topic) {
+  Json json{{"description", topic.topic.doc},
+            {"type", "object"},
+            {"properties", Json::object()},
+            {"required", Json::array()},
+            {"additionalProperties", false}};
   for (const CatalogueKey& entry : topic.keys) {
-    write_key(json, entry);
-  }
-  json.end_object().key("required").begin_array();
-  for (const CatalogueKey& entry : topic.keys) {
+    json["properties"][std::string(entry.name)] = key_schema(entry);
     if (entry.key.required) {
-      json.value(entry.name);
+      json["required"].push_back(entry.name);
     }
   }
-  json.end_array().member("additionalProperties", false);
+  return json;
 }
 
 }  // namespace
 
 std::string recipe_schema() {
   const std::vector<CatalogueTopic> topics = recipe_catalogue();
-  JsonWriter json(JsonWriter::Spacing::indented);
-  json.begin_object().member("$schema", "http://json-schema.org/draft-07/schema#");
-  json.member("title", "Strew recipe");
-  // VS Code reads these two, and would otherwise mark comments and trailing commas as faults.
-  json.member("allowComments", true).member("allowTrailingCommas", true);
-  write_topic(json, topics.front(), true);
-  json.key("definitions").begin_object();
+  // Without the last two, VS Code marks comments and trailing commas as faults.
+  Json json{{"$schema", "http://json-schema.org/draft-07/schema#"},
+            {"title", "Strew recipe"},
+            {"allowComments", true},
+            {"allowTrailingCommas", true}};
+  json.update(topic_schema(topics.front()));
+  json["properties"]["$schema"] = {{"type", "string"}};
   for (const CatalogueTopic& topic : std::span(topics).subspan(1)) {
-    write_topic(json.key(topic.topic.name).begin_object(), topic, false);
-    json.end_object();
+    json["definitions"][std::string(topic.topic.name)] = topic_schema(topic);
   }
-  return json.end_object().end_object().text() + "\n";
+  return json_text(json, JsonSpacing::indented) + "\n";
 }
 
 }  // namespace strew

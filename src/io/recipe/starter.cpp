@@ -4,12 +4,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <nlohmann/json.hpp>
 
 #include "io/file/files.hpp"
-#include "io/recipe/canonical.hpp"
 #include "io/recipe/survey.hpp"
-#include "io/text/json_writer.hpp"
-#include "io/text/text.hpp"
+#include "io/text/json.hpp"
 #include "recipe/describe.hpp"
 #include "strew/io/rasters.hpp"
 #include "strew/io/recipes.hpp"
@@ -147,13 +146,14 @@ std::string terrain_lines(Terrain terrain, const fs::path& folder, const Warning
   if (terrain.file.holes) {
     terrain.file.holes->file.path = seen_from(folder, terrain.file.holes->file.path);
   }
-  const KeyTexts keys = keys_set_in(terrain);
+  const std::vector<JsonValue> keys = parse_json(recipe_json(terrain), {}).members();
   std::string lines;
-  for (const auto& key : keys) {
+  for (const JsonValue& key : keys) {
     const bool last = &key == &keys.back();
-    lines += fmt::format("    \"{}\": {}{}", key.first, key.second, last ? "" : ",");
+    lines += fmt::format("    \"{}\": {}{}", key.key(), json_text(key.json(), JsonSpacing::spaced),
+                         last ? "" : ",");
     if (std::any_of(guesses.begin(), guesses.end(),
-                    [&](const Message& guess) { return guess.place == key.first; })) {
+                    [&](const Message& guess) { return guess.place == key.key(); })) {
       lines += " // a guess: put in the real value";
     }
     lines += last ? "" : "\n";

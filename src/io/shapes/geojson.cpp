@@ -9,7 +9,6 @@
 #include "base/suggest.hpp"
 #include "io/file/files.hpp"
 #include "io/shapes/projection.hpp"
-#include "io/text/json_writer.hpp"
 #include "recipe/shape_keys.hpp"
 #include "shape/region_tree.hpp"
 
@@ -46,7 +45,7 @@ std::pair<std::optional<double>, std::string_view> leading_number(std::string_vi
 
 std::string text_of(const JsonValue& value) {
   return value.is(JsonType::text)      ? value.text()
-         : value.is(JsonType::number)  ? json_number(value.number())
+         : value.is(JsonType::number)  ? fmt::format("{}", value.number())
          : value.is(JsonType::boolean) ? (value.boolean() ? "true" : "false")
                                        : "";
 }

@@ -1,12 +1,13 @@
-#include "io/viewer/ground.hpp"
+// The page's terrain.
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <nlohmann/json.hpp>
 
-#include "strew/error.hpp"
+#include "io/viewer/page.hpp"
 
 namespace strew::viewer {
 namespace {
@@ -68,23 +69,7 @@ void for_corners(int side, double u, double v, const Visit& visit) {
 
 }  // namespace
 
-std::string copy_ground_image(const std::filesystem::path& image, Draft& draft) {
-  if (image.empty()) {
-    return "";
-  }
-  const FileBytes file = read_file(image);
-  const bool is_png = text_of(file.bytes).starts_with("\x89PNG");
-  if (!is_png && !text_of(file.bytes).starts_with("\xFF\xD8\xFF")) {
-    throw Error(ErrorKind::input, path_text(image), "a browser cannot show it",
-                "save it as a PNG or a JPEG");
-  }
-  std::string name = is_png ? "ground/colour.png" : "ground/colour.jpg";
-  draft.write(name, file.bytes);
-  return name;
-}
-
-void write_ground(const Terrain& terrain, const Region& region, const std::string& image,
-                  Draft& draft, JsonWriter& json) {
+Json write_ground(const Terrain& terrain, const Region& region, Draft& draft) {
   const TerrainFrame frame = frame_of(terrain);
   const Raster& heights = *terrain.heights;
   const Span across =
@@ -94,15 +79,8 @@ void write_ground(const Terrain& terrain, const Region& region, const std::strin
       (std::max(across.last - across.first, down.last - down.first) - 1) / kMostCoarseQuads + 1;
   constexpr std::array kTriangulations{"main", "anti", "checker", "main"};
 
-  json.begin_object().key("origin").numbers({frame.origin.x, frame.origin.y, frame.origin.z});
-  json.key("spacing").numbers({frame.spacing.x, frame.spacing.z});
-  json.key("quads").numbers({heights.columns() - 1.0, heights.rows() - 1.0});
-  json.member("triangulation", kTriangulations.at(static_cast<std::size_t>(frame.triangulation)));
-  if (!image.empty()) {
-    json.member("image", image);
-  }
   std::vector<float> coarse;
-  json.key("fine").begin_array();
+  std::vector<std::string> tiles;
   for (int row = down.first; row < down.last; row += kTileQuads) {
     for (int column = across.first; column < across.last; column += kTileQuads) {
       const Span columns{column, std::min(column + kTileQuads, across.last)};
@@ -111,20 +89,25 @@ void write_ground(const Terrain& terrain, const Region& region, const std::strin
       if (stride > 1) {
         std::vector<float> fine;
         add_grid(heights, frame.height_scale, columns, rows, 1, fine);
-        const std::string name = fmt::format("ground/{}_{}.f32", column, row);
-        draft.write(name, bytes_of(std::span(fine)));
-        json.value(name);
+        tiles.push_back(fmt::format("ground/{}_{}.f32", column, row));
+        draft.write(tiles.back(), bytes_of(std::span(fine)));
       }
     }
   }
   draft.write("ground/all.f32", bytes_of(std::span(coarse)));
-  json.end_array().member("coarse", "ground/all.f32").end_object();
+  return {{"origin", {frame.origin.x, frame.origin.y, frame.origin.z}},
+          {"spacing", {frame.spacing.x, frame.spacing.z}},
+          {"quads", {heights.columns() - 1, heights.rows() - 1}},
+          {"triangulation", kTriangulations.at(static_cast<std::size_t>(frame.triangulation))},
+          {"fine", tiles},
+          {"coarse", "ground/all.f32"}};
 }
 
-// Each grid, twice as fine as the last, corrects it where there are places to learn from.
+// Multilevel interpolation of scattered points: each grid, twice as fine as the last, fits what the
+// coarser ones missed. After Lee, Wolberg and Shin (1997), with bilinear patches for B-splines.
 Terrain guess_ground(const std::vector<Point>& places, const Region& region) {
   const MapPoint size{region.x1 - region.x0, region.z1 - region.z0};
-  constexpr double kDoubt = 0.05;  // Lets a correction die away from its place.
+  constexpr double kDamping = 0.05;  // Lets a correction die away from its place.
   std::vector<float> heights(4, places.empty() ? 0.0F : static_cast<float>(places[0].y));
   int side = 2;
   const auto height_at = [&](double u, double v) {
@@ -136,7 +119,7 @@ Terrain guess_ground(const std::vector<Point>& places, const Region& region) {
     const int finer = 2 * side - 1;
     std::vector<float> next(static_cast<std::size_t>(finer) * finer);
     std::vector<double> error(next.size());
-    std::vector<double> weight(next.size(), kDoubt);
+    std::vector<double> weight(next.size(), kDamping);
     for (const Point& place : places) {
       const double u = (place.x - region.x0) / size.x;
       const double v = (place.z - region.z0) / size.z;

@@ -323,7 +323,7 @@ void use_textures(const Scene& scene) {
 std::string serve(const Scene& scene) {
   const ViewerPage page = write_viewer(
       "page", [&](Sink& sink) { scatter(scene, sink); }, {.title = "hills"}, warnings);
-  return ViewerServer(page, 0).url();
+  return page.files.front();
 }
 
 int main() {

@@ -1,4 +1,5 @@
-// Reads a trails file. The baker knows the limits; we find the key that broke one.
+// Reads a trails file, and writes where its textures lie. The baker checks each limit, and its
+// errors are moved here to the key that broke one.
 
 #include <fmt/core.h>
 
@@ -6,6 +7,7 @@
 #include <cmath>
 #include <limits>
 #include <map>
+#include <nlohmann/json.hpp>
 #include <utility>
 
 #include "bake/brush/checks.hpp"
@@ -309,6 +311,37 @@ void check_names(const Trails& trails) {
 
 Trails load_trails(const std::filesystem::path& path) {
   return TrailsReader(path).read(read_json(path, ErrorKind::usage));
+}
+
+std::string windows_json(const FieldWindows& windows) {
+  Json json{{"version", 1},
+            {"space", space_names()[static_cast<std::size_t>(windows.space)]},
+            {"units", windows.space == Space::unreal ? "cm" : "m"},
+            {"resolution", {windows.columns, windows.rows}}};
+  if (windows.flipbook_columns * windows.flipbook_rows > 1) {
+    json["flipbook"] = {windows.flipbook_columns, windows.flipbook_rows};
+  }
+  Json frames = Json::array();
+  for (const FieldFrame& frame : windows.frames) {
+    frames.push_back({{"image", path_text(frame.image.filename())}});
+    if (frame.time) {
+      frames.back()["time"] = *frame.time;
+    }
+    frames.back()["window"] = {frame.window.x0, frame.window.z0, frame.window.x1, frame.window.z1};
+  }
+  if (frames.size() == 1) {
+    json.update(frames.front());
+  }
+  json["frames"] = frames;
+  return json_text(json, JsonSpacing::indented) + "\n";
+}
+
+std::filesystem::path window_path(const std::filesystem::path& image) {
+  return std::filesystem::path(image).replace_extension(".window.json");
+}
+
+void write_windows(const std::filesystem::path& path, const FieldWindows& windows) {
+  write_file(path, bytes_of(windows_json(windows)));
 }
 
 }  // namespace strew

@@ -1,17 +1,12 @@
+#include "view/server.hpp"
+
 #include <civetweb.h>
 #include <fmt/core.h>
 
 #include <array>
-#include <map>
 
-#include "io/file/files.hpp"
-#include "strew/io/viewer.hpp"
-
-namespace strew {
+namespace strew::cli {
 namespace {
-
-/// From the path of a URL to the file that answers it.
-using Routes = std::map<std::string, std::string, std::less<>>;
 
 // Another site can point its own name at 127.0.0.1, but its requests then carry that name.
 bool names_this_machine(const char* host) {
@@ -27,7 +22,7 @@ int refuse(mg_connection* connection, int status) {
 
 int answer(mg_connection* connection) {
   const mg_request_info& request = *mg_get_request_info(connection);
-  const Routes& routes = *static_cast<const Routes*>(request.user_data);
+  const auto& routes = *static_cast<const ViewerServer::Routes*>(request.user_data);
   if (!names_this_machine(mg_get_header(connection, "Host"))) {
     return refuse(connection, 403);
   }
@@ -45,16 +40,12 @@ int answer(mg_connection* connection) {
 
 }  // namespace
 
-struct ViewerServer::State {
-  Routes routes;
-  std::unique_ptr<mg_context, void (*)(mg_context*)> context{nullptr, mg_stop};
-};
-
-ViewerServer::ViewerServer(const ViewerPage& page, int port) : state_(std::make_unique<State>()) {
+ViewerServer::ViewerServer(const ViewerPage& page, int port) : context_(nullptr, mg_stop) {
   for (const std::string& file : page.files) {
-    state_->routes["/" + file] = path_text(resolve_path(page.folder, file));
+    const std::u8string folder = page.folder.generic_u8string();
+    routes_["/" + file] = std::string(folder.begin(), folder.end()) + "/" + file;
   }
-  state_->routes["/"] = state_->routes["/index.html"];
+  routes_["/"] = routes_["/index.html"];
 
   mg_callbacks callbacks{};
   callbacks.begin_request = answer;
@@ -64,20 +55,18 @@ ViewerServer::ViewerServer(const ViewerPage& page, int port) : state_(std::make_
                                       "num_threads",         "8",
                                       "static_file_max_age", "0",
                                       "tcp_nodelay",         "1"};
-  state_->context.reset(mg_start(&callbacks, &state_->routes, settings.data()));
-  if (!state_->context) {
+  context_.reset(mg_start(&callbacks, &routes_, settings.data()));
+  if (!context_) {
     throw Error(ErrorKind::output, address,
                 "cannot listen there; another program may have the port",
                 "choose another port, or 0 for any free one");
   }
 }
 
-ViewerServer::~ViewerServer() = default;
-
 std::string ViewerServer::url() const {
   mg_server_port listening{};
-  mg_get_server_ports(state_->context.get(), 1, &listening);
+  mg_get_server_ports(context_.get(), 1, &listening);
   return fmt::format("http://127.0.0.1:{}/", listening.port);
 }
 
-}  // namespace strew
+}  // namespace strew::cli
