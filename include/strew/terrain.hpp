@@ -98,11 +98,13 @@ struct RasterStorage {
   std::optional<ByteOrder> byte_order;           ///< Of a raw file; little when absent.
   std::optional<double> no_data;                 ///< A stored value that marks a hole.
   std::optional<Tiling> tiles;
-  bool flip_rows = false;  ///< The file's last row comes first.
+  bool flip_rows = false;           ///< The file's last row comes first.
+  std::optional<int> tile_overlap;  ///< The rows and columns that neighbouring tiles repeat.
+  std::string crs;  ///< A coordinate system in the place of the file's: "EPSG:32632", or WKT.
 };
 
 struct MaskFile {
-  std::string path;  ///< UTF-8, relative to the recipe.
+  std::string path;  ///< UTF-8, relative to the recipe. A name with * or ? stands for tiles.
   /// "r", "g", "b", "a", a band's number from "1" or an EXR channel's name. Needed where the
   /// channels differ.
   std::string channel;
@@ -111,6 +113,7 @@ struct MaskFile {
   /// The stored values that weigh 0 and 1, where they are not 0 and full scale.
   std::optional<Range> value_range;
   RasterStorage storage;
+  bool stretch = false;  ///< Fits it to the terrain, wherever its georeference says that it lies.
 };
 
 /// A mask, stretched over the terrain, that cuts holes in it.
@@ -150,7 +153,8 @@ struct Terrain3dImport {
 };
 
 struct HeightmapFile {
-  std::string path;     ///< UTF-8, relative to the recipe.
+  /// UTF-8, relative to the recipe. Tiles go one to a line, or as a name with * or ?.
+  std::string path;
   std::string channel;  ///< As for a mask; the first when empty.
   RasterStorage storage;
   std::optional<HeightEncoding> encoding;
@@ -168,9 +172,10 @@ struct HeightmapFile {
 
 /// Where a terrain lies on the Earth.
 struct Georeference {
-  std::string crs;                       ///< Such as "EPSG:32632"; empty when the file names none.
+  std::string crs;                       ///< "EPSG:32632", or WKT; empty when the file names none.
   double east = 0, north = 0;            ///< The first sample, in the system's own units.
   double east_step = 0, north_step = 0;  ///< From one column, and one row, to the next.
+  double east_per_row = 0, north_per_column = 0;  ///< Not 0 in a rotated grid.
   friend bool operator==(const Georeference&, const Georeference&) = default;
 };
 
@@ -193,7 +198,7 @@ struct Terrain {
   std::optional<Range> height_range;
   Point origin;                                ///< Where the first sample's zero height lies.
   std::optional<Triangulation> triangulation;  ///< `main` when absent.
-  std::optional<Georeference> georeference;    ///< Carried into layouts; moves nothing.
+  std::optional<Georeference> georeference;    ///< Places masks and shapes, and goes into layouts.
   HeightmapFile file;  ///< Where strew::io finds `heights`; scattering ignores it.
 };
 

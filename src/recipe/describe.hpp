@@ -60,6 +60,7 @@ struct Key {
   bool shorthand = false;                     ///< Its value alone can stand for the whole object.
   std::span<const std::string_view> choices;  ///< The only texts that a string may hold.
   std::size_t most_items = 0;                 ///< Of a list or a map; 0 for any number.
+  bool several = false;  ///< A string may be written as a list, and then holds an item a line.
 };
 
 /// A struct's place in the schema and the reference page.

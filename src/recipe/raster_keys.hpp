@@ -36,12 +36,19 @@ void describe(auto& visit, Is<RasterStorage> auto& storage) {
   visit("no_data", storage.no_data, {"A stored value that marks a hole, besides the file's own."});
   visit("tiles", storage.tiles,
         {"How files named like `hills_x0_y0.png` join.", "told from the name and the seams"});
+  visit(
+      "tile_overlap", storage.tile_overlap,
+      {"The rows and columns that such tiles repeat.", "told from the seams", between(0, 1 << 16)});
+  visit("crs", storage.crs,
+        {"The coordinate system of a map, such as `EPSG:32632`.", "the file's own"});
   visit("flip_rows", storage.flip_rows, {"Reads the file's last row first.", "`false`"});
 }
 
 void describe(auto& visit, Is<MaskFile> auto& file) {
   visit("image", file.path,
-        {.doc = "The file that holds the weights.", .spelling = Spelling::path, .shorthand = true});
+        {.doc = "The file that holds the weights, or a pattern of tiles.",
+         .spelling = Spelling::path,
+         .shorthand = true});
   visit("channel", file.channel,
         {"`r`, `g`, `b`, `a`, a band's number as text, or an EXR channel's name. Needed where "
          "the channels differ."});
@@ -51,6 +58,8 @@ void describe(auto& visit, Is<MaskFile> auto& file) {
          .most_items = 1024});
   visit("value_range", file.value_range,
         {"The stored values that weigh 0 and 1.", "0 and the type's maximum"});
+  visit("stretch", file.stretch,
+        {"Fits a map to the terrain, wherever it says that it lies.", "`false`"});
   describe(visit, file.storage);
 }
 
@@ -112,9 +121,11 @@ void describe(auto& visit, Is<Terrain3dImport> auto& settings) {
 
 void describe(auto& visit, Is<HeightmapFile> auto& file) {
   visit("heightmap", file.path,
-        {.doc = "The file that holds the heights. See [Terrain](terrain.md).",
+        {.doc = "The file that holds the heights, or a list or a pattern of tiles. See "
+                "[Terrain](terrain.md).",
          .spelling = Spelling::path,
-         .shorthand = true});
+         .shorthand = true,
+         .several = true});
   visit("channel", file.channel, {"The channel that holds the heights.", "the first"});
   describe(visit, file.storage);
   visit("encoding", file.encoding, {"How a map tile packs heights into its colours."});

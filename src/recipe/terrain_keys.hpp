@@ -37,9 +37,10 @@ void describe(auto& visit, Is<Terrain> auto& terrain) {
 }
 
 constexpr Topic topic_of(const Mask& /*tag*/) {
-  return {"mask",
-          "Weights from 0 to 1, stretched over the whole terrain with the first and last samples "
-          "on its edges. They are read bilinearly and as stored, with no gamma."};
+  return {
+      "mask",
+      "Weights from 0 to 1. A map lies where its georeference says, and any other picture is "
+      "stretched over the whole terrain. They are read bilinearly and as stored, with no gamma."};
 }
 
 void describe(auto& visit, Is<Mask> auto& mask) {

@@ -41,6 +41,9 @@ class Cataloguer {
       return either({{std::is_integral_v<T> ? Kind::whole : Kind::number, key.limits}},
                     key.spelling == Spelling::seed ? Forms{Form{Kind::text}} : Forms{});
     } else if constexpr (std::is_enum_v<T> || Is<T, std::string>) {
+      if (key.several) {
+        return {Form{Kind::text}, {.kind = Kind::list, .items = {Form{Kind::text}}}};
+      }
       return either(key.spelling == Spelling::seed ? Forms{Form{Kind::number}} : Forms{},
                     {{.kind = Kind::text, .choices = choices_of<T>(key)}});
     } else if constexpr (Is<T, Scale>) {
