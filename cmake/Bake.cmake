@@ -3,4 +3,4 @@
 strew_library(bake bake HOT bake/plant bake/trails)
 target_link_libraries(strew_bake
   PUBLIC strew::scatter
-  PRIVATE $<BUILD_INTERFACE:Eigen3::Eigen> fmt::fmt hwy::hwy TBB::tbb)
+  PRIVATE $<BUILD_INTERFACE:Eigen3::Eigen> fmt::fmt hwy::hwy)

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -78,15 +79,12 @@ class SwapSet {
   [[nodiscard]] const std::vector<std::size_t>& active() const { return active_; }
 
  private:
-  using Cell = std::array<std::int64_t, 2>;
-  [[nodiscard]] Cell cell_of(const Point& position) const;
-  void file_under_cells(const std::vector<std::size_t>& indices);
-  [[nodiscard]] std::vector<std::pair<double, std::size_t>> within_reach(
-      std::span<const Point> actors) const;
+  struct Tree;
+  void build_tree(const std::vector<std::size_t>& indices);
 
   SwapOptions options_;
   std::vector<Point> positions_;
-  std::vector<std::pair<Cell, std::size_t>> cells_;
+  std::shared_ptr<const Tree> tree_;
   std::vector<std::size_t> active_;
 };
 

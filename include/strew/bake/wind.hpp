@@ -9,6 +9,7 @@
 
 #include "strew/error.hpp"
 #include "strew/model.hpp"
+#include "strew/scatter.hpp"
 #include "strew/terrain.hpp"
 
 namespace strew::bake {
@@ -52,6 +53,7 @@ struct PlantOptions {
   /// Materials or nodes whose names hold one of these, in any case, are wood, or are leaves.
   std::vector<std::string> wood, leaves;
   bool occlusion = false;  ///< Cast rays for PlantVertex::occlusion.
+  Control control;
 };
 
 /// Nodes named like "oak_LOD1" take their values from the finest level, as match_parts gives them.
@@ -107,9 +109,6 @@ struct PivotPainterTextures {
   Image axes;    ///< Direction and length, for 8 bits.
 };
 PivotPainterTextures pivot_painter_textures(const Plant& plant, double unit_scale = 1);
-
-/// Side and top views of the parts, their levels and each channel, as sRGB.
-Image preview_plant(const Model& model, const Plant& plant, int panel_size = 384);
 
 // The wind. bindings/shaders/strew_wind.glsl and strew_wind.hlsl do the same sums.
 

@@ -46,6 +46,11 @@ BakedPlant bake_rig_file(const std::filesystem::path& input, const std::filesyst
                          const PlantFileOptions& options, const bake::RigOptions& rig,
                          Warnings& warnings);
 
+namespace bake {
+/// Side and top views of the parts, their levels and each channel, as sRGB.
+Image preview_plant(const Model& model, const Plant& plant, int panel_size = 384);
+}  // namespace bake
+
 struct MaterialCost {
   std::string name;
   AlphaMode alpha_mode = AlphaMode::opaque;

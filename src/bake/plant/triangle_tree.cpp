@@ -1,14 +1,14 @@
 #include "bake/plant/triangle_tree.hpp"
 
+#include <cassert>
+
 namespace strew::bake::plant {
 namespace {
 
 constexpr Index kLeafSize = 4;
 
 float gap_between(const Bounds& box, Vec3 p) {
-  return length(Vec3{std::max({box.min.x - p.x, p.x - box.max.x, 0.0F}),
-                     std::max({box.min.y - p.y, p.y - box.max.y, 0.0F}),
-                     std::max({box.min.z - p.z, p.z - box.max.z, 0.0F})});
+  return length(max_each(max_each(box.min - p, p - box.max), {}));
 }
 
 bool crosses(const std::array<Vec3, 3>& corners, Vec3 from, Vec3 direction) {
@@ -25,7 +25,7 @@ bool crosses(const std::array<Vec3, 3>& corners, Vec3 from, Vec3 direction) {
 
 Hit nearest_on(const std::array<Vec3, 3>& corners, Vec3 to) {
   Hit best;
-  const Vec3 normal = cross(corners[1] - corners[0], corners[2] - corners[0]);
+  const Vec3 normal = area_normal(corners);
   const float scale = dot(normal, normal);
   std::array<float, 3> weights{};
   for (std::size_t k = 0; k < 3; ++k) {
@@ -35,7 +35,7 @@ Hit nearest_on(const std::array<Vec3, 3>& corners, Vec3 to) {
     if (weights[k] > 0) {
       continue;
     }
-    const float along = share(dot(to - from, edge), dot(edge, edge));
+    const float along = clamped_ratio(dot(to - from, edge), dot(edge, edge));
     const Vec3 at = from + edge * along;
     if (const float gap = distance(at, to); gap < best.distance) {
       best = {.distance = gap, .at = at};
@@ -57,8 +57,7 @@ TriangleTree::TriangleTree(std::span<const Vec3> points, std::span<const Face> f
                            Indices chosen) {
   triangles_.reserve(chosen.size());
   for (const Index index : chosen) {
-    const Face& face = faces[index];
-    triangles_.push_back({{points[face[0]], points[face[1]], points[face[2]]}, index});
+    triangles_.push_back({corners_of(points, faces[index]), index});
   }
   if (!triangles_.empty()) {
     build(0, static_cast<Index>(triangles_.size()));
@@ -75,14 +74,14 @@ Index TriangleTree::build(Index first, Index count) {
     std::sort(own.begin(), own.end(), [](auto& a, auto& b) { return a.face < b.face; });
     for (const Triangle& triangle : own) {
       for (const Vec3 corner : triangle.corners) {
-        box = including(box, corner);
+        box = hull(box, corner);
       }
     }
     nodes_[node] = {box, first, count};
     return node;
   }
   for (const Triangle& triangle : own) {
-    box = including(box, triangle.corners[0]);
+    box = hull(box, triangle.corners[0]);
   }
   const Vec3 size = box.max - box.min;
   const auto axis = size.x > std::max(size.y, size.z) ? &Vec3::x
@@ -96,8 +95,7 @@ Index TriangleTree::build(Index first, Index count) {
                    [&](const Triangle& a, const Triangle& b) { return key(a) < key(b); });
   build(first, half);
   const Index second = build(first + half, count - half);
-  const Bounds other = nodes_[second].box;
-  nodes_[node] = {including(including(nodes_[node + 1].box, other.min), other.max), second, 0};
+  nodes_[node] = {hull(nodes_[node + 1].box, nodes_[second].box), second, 0};
   return node;
 }
 
@@ -123,6 +121,7 @@ void TriangleTree::walk(const Gap& gap_to, const float& limit, const Visit& visi
       visit(triangles_[node.first + i]);
     }
     if (node.count == 0) {
+      assert(size + 2 <= stack.size());
       const Open a{gap_to(nodes_[top.node + 1].box), top.node + 1};
       const Open b{gap_to(nodes_[node.first].box), node.first};
       stack[size++] = a.gap <= b.gap ? b : a;

@@ -1,10 +1,13 @@
-// Nearest points and rays on triangles. Embree would choose between equally near ones by the CPU
-// that it runs on, and a plant's parts would differ from machine to machine.
+// Nearest points and rays on triangles, in a bounding volume hierarchy split at medians. Embree
+// would choose between equally near ones by the CPU that it runs on, and a plant's parts would
+// differ from machine to machine.
 #pragma once
 
-#include "bake/plant/surface.hpp"
+#include "math/topology.hpp"
 
 namespace strew::bake::plant {
+
+using namespace topology;
 
 struct Hit {
   Index face = kNone;

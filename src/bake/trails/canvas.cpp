@@ -1,5 +1,6 @@
-#include "bake/trails/canvas.hpp"
+#include "bake/trails/track.hpp"
 
+#include <cassert>
 #include <cmath>
 
 #include "base/simd.hpp"
@@ -106,19 +107,20 @@ TexelBox box_of(const Track& track, const Drop& drop, double texel) {
 }
 
 Patch make_patch(const Track& track, const Drop& drop, double texel, const TexelBox& box) {
-  const auto columns = static_cast<std::size_t>(box.columns());
-  Patch patch{box, std::vector<std::int16_t>(3 * columns * box.rows() + kSlack)};
+  assert(!box.empty());
+  const auto columns = static_cast<std::size_t>(columns_in(box));
+  Patch patch{box, std::vector<std::int16_t>(3 * columns * rows_in(box) + kSlack)};
   const double half_width = 0.5 * track.actor().diameter;
   const auto offset = [&](std::int64_t index, double centre) {
     return ((static_cast<double>(index) + 0.5) * texel - centre) / half_width;
   };
   // Counting from the whole brush's edge gives a texel one value, however the brush is cut.
-  const std::int64_t left = box_of(track, drop, texel).left;
+  const std::int64_t left = box_of(track, drop, texel).x0;
   std::vector<BrushTexel> texels(columns);
   std::int16_t* values = patch.values.data();
-  for (std::int64_t row = box.top; row < box.bottom; ++row, values += 3 * columns) {
+  for (std::int64_t row = box.z0; row < box.z1; ++row, values += 3 * columns) {
     track.sampler().sample_row({offset(left, drop.position.x), offset(row, drop.position.z)},
-                               texel / half_width, box.left - left, static_cast<int>(columns),
+                               texel / half_width, box.x0 - left, static_cast<int>(columns),
                                drop.facing, texels.data());
     for (std::size_t i = 0; i < columns; ++i) {
       values[i] = to_patch(texels[i].x);
@@ -131,24 +133,23 @@ Patch make_patch(const Track& track, const Drop& drop, double texel, const Texel
 
 void Canvas::reset(const TexelBox& box) {
   box_ = box;
-  stride_ = box.columns() + kSlack;
-  values_.assign(2 * stride_ * box.rows(), 0);
+  stride_ = columns_in(box) + kSlack;
+  values_.assign(2 * stride_ * rows_in(box), 0);
 }
 
 void Canvas::lay(const Patch& patch, float opacity, const Patch& next) {
-  const TexelBox shown = overlap(patch.box, box_);
+  const TexelBox shown = patch.box.cut_to(box_);
   if (shown.empty()) {
     return;
   }
-  const std::size_t columns = patch.box.columns();
+  const std::size_t columns = columns_in(patch.box);
   const Blend job{
-      .patch =
-          &patch.values[3 * (shown.top - patch.box.top) * columns + (shown.left - patch.box.left)],
+      .patch = &patch.values[3 * (shown.z0 - patch.box.z0) * columns + (shown.x0 - patch.box.x0)],
       .patch_stride = columns,
-      .canvas = &values_[2 * (shown.top - box_.top) * stride_ + (shown.left - box_.left)],
+      .canvas = &values_[2 * (shown.z0 - box_.z0) * stride_ + (shown.x0 - box_.x0)],
       .canvas_stride = stride_,
-      .columns = static_cast<std::size_t>(shown.columns()),
-      .rows = static_cast<std::size_t>(shown.rows()),
+      .columns = static_cast<std::size_t>(columns_in(shown)),
+      .rows = static_cast<std::size_t>(rows_in(shown)),
       .opacity = opacity,
       .next = next.values.data(),
       .next_size = next.values.size()};
@@ -156,9 +157,9 @@ void Canvas::lay(const Patch& patch, float opacity, const Patch& next) {
 }
 
 void Canvas::encode(float* texel) const {
-  for (std::int64_t row = 0; row < box_.rows(); ++row) {
+  for (std::int64_t row = 0; row < rows_in(box_); ++row) {
     const float* values = &values_[2 * stride_ * row];
-    for (std::int64_t column = 0; column < box_.columns(); ++column, texel += 4) {
+    for (std::int64_t column = 0; column < columns_in(box_); ++column, texel += 4) {
       texel[0] = encode_component(values[column] / kPatchOne);
       texel[1] = encode_component(values[stride_ + column] / kPatchOne);
     }

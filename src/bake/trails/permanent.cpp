@@ -7,14 +7,122 @@
 #include <tuple>
 #include <utility>
 
-#include "bake/brush/checks.hpp"
-#include "bake/trails/terrain_grid.hpp"
+#include "bake/trails/brush.hpp"
+#include "base/parallel.hpp"
 #include "recipe/layer_names.hpp"
+#include "strew/bake/trails.hpp"
 
 namespace strew::bake {
 namespace {
 
 constexpr int kMostChosenTexels = 4097;
+
+int samples_across(double metres, double spacing) {
+  return std::max(1, static_cast<int>(std::lround(metres / spacing))) + 1;
+}
+
+// Samples over a terrain, at least 2 by 2, with the first and last on its edges.
+struct TerrainGrid {
+  TerrainGrid(const Region& terrain, double wanted_spacing)
+      : extent(terrain),
+        columns(samples_across(terrain.x1 - terrain.x0, wanted_spacing)),
+        rows(samples_across(terrain.z1 - terrain.z0, wanted_spacing)),
+        spacing{(terrain.x1 - terrain.x0) / (columns - 1), (terrain.z1 - terrain.z0) / (rows - 1)} {
+  }
+
+  [[nodiscard]] double x(int column) const { return extent.x0 + column * spacing.x; }
+  [[nodiscard]] double z(int row) const { return extent.z0 + row * spacing.z; }
+
+  Region extent;
+  int columns = 0, rows = 0;
+  MapPoint spacing;
+};
+
+PrevailingWind checked(PrevailingWind wind) {
+  check_within("strength", wind.strength, 0, 1);
+  check_within("steer", wind.steer, 0, 100);
+  check_within("smoothing", wind.smoothing, 0, 1e6);
+  const double speed = length(wind.direction);
+  if (!(speed > 0) || std::isinf(speed)) {
+    throw Error(ErrorKind::usage, "wind", "it blows nowhere",
+                "give a direction, such as 1,0 for toward +X");
+  }
+  wind.direction = {wind.direction.x / speed, wind.direction.z / speed};
+  return wind;
+}
+
+// NaN in a hole.
+std::vector<double> heights_on(const Scene& scene, const TerrainGrid& grid) {
+  std::vector<double> heights;
+  heights.reserve(static_cast<std::size_t>(grid.columns) * grid.rows);
+  for (int row = 0; row < grid.rows; ++row) {
+    for (int column = 0; column < grid.columns; ++column) {
+      // The terrain's far edges are not part of it.
+      const auto ground = scene.ground_at({std::min(grid.x(column), grid.extent.x1 - 1e-6),
+                                           std::min(grid.z(row), grid.extent.z1 - 1e-6)});
+      heights.push_back(ground ? ground->height : std::numeric_limits<double>::quiet_NaN());
+    }
+  }
+  return heights;
+}
+
+// Across both neighbours of `*height` where there are two, else toward the one.
+double slope_at(const double* height, std::ptrdiff_t stride, int index, int count, double spacing) {
+  const bool before = index > 0 && !std::isnan(height[-stride]);
+  const bool after = index + 1 < count && !std::isnan(height[stride]);
+  const double rise = height[after ? stride : 0] - height[before ? -stride : 0];
+  return std::isnan(rise) ? 0 : rise / (before && after ? 2 * spacing : spacing);
+}
+
+class SteeredWind {
+ public:
+  // Slopes are measured no more finely than `field` can show.
+  SteeredWind(const Scene& scene, const PrevailingWind& wind, const TerrainGrid& field)
+      : wind_(checked(wind)),
+        grid_(field.extent, std::max({0.5 * wind.smoothing, field.spacing.x, field.spacing.z})) {
+    const std::vector<double> heights = heights_on(scene, grid_);
+    gradients_.reserve(heights.size());
+    for (int row = 0; row < grid_.rows; ++row) {
+      for (int column = 0; column < grid_.columns; ++column) {
+        const double* height = &heights[gradients_.size()];
+        gradients_.push_back({slope_at(height, 1, column, grid_.columns, grid_.spacing.x),
+                              slope_at(height, grid_.columns, row, grid_.rows, grid_.spacing.z)});
+      }
+    }
+  }
+
+  [[nodiscard]] MapPoint gradient_at(MapPoint point) const {
+    const double across = (point.x - grid_.extent.x0) / grid_.spacing.x;
+    const double down = (point.z - grid_.extent.z0) / grid_.spacing.z;
+    const int column = std::clamp(static_cast<int>(across), 0, grid_.columns - 2);
+    const int row = std::clamp(static_cast<int>(down), 0, grid_.rows - 2);
+    const auto mixed = [](MapPoint a, MapPoint b, double share) { return a + (b - a) * share; };
+    const MapPoint* upper = &gradients_[static_cast<std::size_t>(row) * grid_.columns + column];
+    const MapPoint* lower = upper + grid_.columns;
+    return mixed(mixed(upper[0], upper[1], across - column),
+                 mixed(lower[0], lower[1], across - column), down - row);
+  }
+
+  // A slope takes away a share of the wind's part along its fall line, which turns the wind toward
+  // the contours: half on a slope of 1 in 2, at a `steer` of 1.
+  [[nodiscard]] BrushTexel at(MapPoint point) const {
+    const MapPoint gradient = gradient_at(point);
+    const MapPoint way = wind_.direction;
+    const double climb = dot(way, gradient);
+    const double grip = 4 * wind_.steer;
+    const double taken = grip * climb / (1 + grip * dot(gradient, gradient));
+    const MapPoint steered = way - gradient * taken;
+    const double exposure = wind_.steer * climb;
+    const double speed = std::min(wind_.strength * (1 + exposure / (1 + std::abs(exposure))), 1.0);
+    const double scale = speed / std::max(length(steered), 1e-12);
+    return {static_cast<float>(steered.x * scale), static_cast<float>(steered.z * scale), 1};
+  }
+
+ private:
+  PrevailingWind wind_;  // With a direction of length 1.
+  TerrainGrid grid_;
+  std::vector<MapPoint> gradients_;
+};
 
 // An instance's clearing.
 struct Disc {
@@ -72,9 +180,8 @@ std::vector<Disc> gather_discs(const Scene& scene, const std::vector<Clearing>& 
                                const Control& control, Warnings& warnings) {
   std::vector<Disc> discs;
   for (const Clearing& clearing : clearings) {
-    const LayerInfo& layer =
-        *std::find_if(scene.info().layers.begin(), scene.info().layers.end(),
-                      [&](const LayerInfo& one) { return one.name == clearing.layer; });
+    const std::vector<LayerInfo>& layers = scene.info().layers;
+    const LayerInfo& layer = layers[index_of_layer(layers, clearing.layer, "away_from")];
     const auto add = [&](const Instances& batch) {
       for (const Cluster& cluster : batch.clusters) {
         for (std::size_t i = cluster.first; i < cluster.first + cluster.count; ++i) {
@@ -119,7 +226,7 @@ class RowPainter {
       const double radius = disc->footprint + disc->reach;
       for (int i = first_from(disc->x - radius), end = first_from(disc->x + radius); i < end; ++i) {
         const MapPoint away{grid_.x(i) - disc->x, z_ - disc->z};
-        const double distance = std::sqrt(away.x * away.x + away.z * away.z);
+        const double distance = length(away);
         const float opacity = falloff_(static_cast<float>((radius - distance) / disc->reach));
         const double scale = opacity / std::max(distance, 1e-9);
         sums[i].x += static_cast<float>(away.x * scale);
@@ -157,7 +264,7 @@ class RowPainter {
         std::clamp(std::ceil((x - grid_.extent.x0) / grid_.spacing.x), 0.0, 1.0 * grid_.columns));
   }
 
-  // For now, each texel's opacity is its depth within the path.
+  // Until `paint` lays it, each texel's opacity holds its depth within the path.
   void press(const PressedPath& path, MapPoint from, MapPoint to,
              std::vector<BrushTexel>& nearest) const {
     const double radius = 0.5 * path.width;
@@ -166,15 +273,15 @@ class RowPainter {
       return;
     }
     nearest.resize(grid_.columns);
-    const MapPoint way{to.x - from.x, to.z - from.z};
-    const double length = std::sqrt(way.x * way.x + way.z * way.z);
-    const MapPoint forward{way.x / length, way.z / length};
+    const MapPoint way = to - from;
+    const double span = length(way);
+    const MapPoint forward{way.x / span, way.z / span};
     const int end = first_from(std::max(from.x, to.x) + radius);
     for (int i = first_from(std::min(from.x, to.x) - radius); i < end; ++i) {
       const MapPoint offset{grid_.x(i) - from.x, z_ - from.z};
-      const double along = offset.x * forward.x + offset.z * forward.z;
+      const double along = dot(offset, forward);
       const double left = offset.x * forward.z - offset.z * forward.x;
-      const double past = along - std::clamp(along, 0.0, length);
+      const double past = along - std::clamp(along, 0.0, span);
       const auto depth = static_cast<float>(1 - std::sqrt(past * past + left * left) / radius);
       if (depth > nearest[i].opacity) {
         const MapPoint direction = turned(forward, facing_of(path.spread * left / radius));
@@ -219,9 +326,7 @@ DirectionField bake_direction(const Scene& scene, const PermanentField& wanted, 
       {extent.x0 - rim.x, extent.z0 - rim.z, extent.x1 + rim.x, extent.z1 + rim.z}};
   std::vector<bool> painted(wanted.paths.size());
   for (int row = 0; row < grid.rows; ++row) {
-    if (control.progress && !control.progress(1.0 * row / grid.rows)) {
-      throw Error(ErrorKind::cancelled, "", "cancelled", "");
-    }
+    report_progress(control, 1.0 * row / grid.rows);
     RowPainter painter(grid, falloff, row, field.image);
     if (wind) {
       painter.paint(*wind);

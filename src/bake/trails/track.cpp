@@ -6,8 +6,6 @@
 #include <cmath>
 #include <utility>
 
-#include "bake/brush/checks.hpp"
-
 namespace strew::bake {
 namespace {
 
@@ -89,9 +87,8 @@ bool Track::extend(const Waypoint& waypoint) {
                   fmt::format("the time goes back from {} to {}", last.time, waypoint.time),
                   "give an actor's waypoints in the order of their times");
     }
-    const MapPoint way{waypoint.position.x - last.position.x,
-                       waypoint.position.z - last.position.z};
-    const double distance = std::sqrt(way.x * way.x + way.z * way.z);
+    const MapPoint way = waypoint.position - last.position;
+    const double distance = length(way);
     const bool walks = distance > 0 && !waypoint.jump;
     if (distance == 0 && waypoint.time == last.time) {
       return false;  // The game is paused.
@@ -125,8 +122,7 @@ Track::Pose Track::pose_at(double time) const {
     const Waypoint& from = (next - 1)->waypoint;
     const double share = to.jump ? 0 : (time - from.time) / (to.time - from.time);
     pose.on_ground = !to.jump;
-    pose.drop.position = {from.position.x + share * (to.position.x - from.position.x),
-                          from.position.z + share * (to.position.z - from.position.z)};
+    pose.drop.position = from.position + (to.position - from.position) * share;
     if (from.heading && to.heading) {
       const double shortest_turn = std::remainder(*to.heading - *from.heading, 360);
       pose.drop.facing = facing_of(*from.heading + share * shortest_turn);

@@ -1,4 +1,4 @@
-// One actor's movement, and the brushes that it drops along the way.
+// One actor's movement, the brushes that it drops along the way, and the canvas that they lie on.
 #pragma once
 
 #include <cstdint>
@@ -6,7 +6,8 @@
 #include <optional>
 #include <vector>
 
-#include "bake/brush/sampler.hpp"
+#include "bake/trails/brush.hpp"
+#include "math/box.hpp"
 #include "strew/bake/trails.hpp"
 
 namespace strew::bake {
@@ -68,6 +69,41 @@ class Track {
   std::deque<Step> steps_;
   std::optional<std::int64_t> next_drop_;  ///< In periods from time zero.
   bool has_moved_ = false;
+};
+
+// Texels are anchored at world zero, so a dropped brush covers the same ones all its life: it is
+// sampled once, into a patch, and only blended after that.
+
+/// Counted in texels from world zero.
+using TexelBox = Box;
+constexpr std::int64_t columns_in(const TexelBox& box) { return box.x1 - box.x0; }
+constexpr std::int64_t rows_in(const TexelBox& box) { return box.z1 - box.z0; }
+
+/// The texels whose centres a dropped brush can cover; `texel` is their width in metres.
+TexelBox box_of(const Track& track, const Drop& drop, double texel);
+
+/// A brush's texels: each row is its x values, then its z values, then its opacities.
+struct Patch {
+  TexelBox box;
+  std::vector<std::int16_t> values;
+};
+
+/// Samples the part of a dropped brush that lies in `box`, which is within its box_of.
+Patch make_patch(const Track& track, const Drop& drop, double texel, const TexelBox& box);
+
+class Canvas {
+ public:
+  /// Moves to `box` and clears to rest.
+  void reset(const TexelBox& box);
+  /// Blending waits on memory, so it starts to fetch `next`, which is likely to be laid soon.
+  void lay(const Patch& patch, float opacity, const Patch& next);
+  /// Sets the red and green of as many RGBA texels as it has.
+  void encode(float* texel) const;
+
+ private:
+  TexelBox box_;
+  std::size_t stride_ = 0;
+  std::vector<float> values_;  ///< Each row is `stride_` x values, then as many z values.
 };
 
 }  // namespace strew::bake

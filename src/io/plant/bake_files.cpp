@@ -5,8 +5,8 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
-#include "bake/plant/vector.hpp"
 #include "io/plant/plant_file.hpp"
+#include "math/topology.hpp"
 #include "strew/io/file_set.hpp"
 #include "strew/io/rasters.hpp"
 
@@ -37,7 +37,7 @@ void localise(Primitive& primitive, const Transform& world, int first) {
       z[i] = local.z;
     }
   }
-  const float scale = bake::plant::length(to_vec3(world.axes[1]));
+  const float scale = length(to_vec3(world.axes[1]));
   std::vector<float>& levers = set(3);
   for (std::size_t i = 1; i < levers.size() && scale > 0; i += 2) {
     levers[i] = levers[i] > 0 ? levers[i] / scale : levers[i];
@@ -101,8 +101,8 @@ std::filesystem::path beside(std::filesystem::path output, const char* ending) {
 
 // At the bone's head, with Y along it.
 Transform frame_of(const bake::Bone& bone) {
-  using namespace bake::plant;
-  const Vec3 along = bake::plant::unit(bone.tail - bone.head);
+  using namespace topology;
+  const Vec3 along = normalized(bone.tail - bone.head);
   const double size = std::sqrt(2 * (1.0 + along.y));
   Pose pose{{bone.head.x, bone.head.y, bone.head.z}, {1, 0, 0, 0}};
   if (size > 1e-2) {
@@ -127,8 +127,7 @@ Json joint_node(const bake::Rig& rig, const bake::Plant& plant, std::size_t inde
     json.member("name",
                 fmt::format("{}{}_{}", name_of(plant.parts[bone.part].kind), bone.part, link));
     json.key("extras").begin_object().key("strew_bone").begin_object().member("part", bone.part);
-    json.key("capsule").begin_object().member("length",
-                                              bake::plant::distance(bone.head, bone.tail));
+    json.key("capsule").begin_object().member("length", topology::distance(bone.head, bone.tail));
     json.member("radius", bone.radius).end_object().member("mass", bone.mass);
     json.member("swing_limit", bone.swing_limit).member("twist_limit", bone.twist_limit);
     json.member("stiffness", bone.stiffness).member("damping", bone.damping);

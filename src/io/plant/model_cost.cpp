@@ -2,11 +2,11 @@
 
 #include <map>
 
-#include "bake/plant/vector.hpp"
 #include "io/gltf/model_builder.hpp"
 #include "io/plant/plant_file.hpp"
 #include "io/raster/images.hpp"
 #include "math/portable_math.hpp"
+#include "math/topology.hpp"
 #include "strew/io/models.hpp"
 
 namespace strew {
@@ -79,7 +79,7 @@ class AlphaTexture {
 };
 
 double area_of(const Primitive& primitive, std::size_t first) {
-  using namespace bake::plant;
+  using namespace topology;
   const auto at = [&](std::size_t k) { return primitive.positions[primitive.indices[first + k]]; };
   return length(cross(at(1) - at(0), at(2) - at(0))) / 2.0;
 }

@@ -4,7 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "bake/plant/pieces.hpp"
+#include "bake/plant/anatomy.hpp"
 #include "io/gltf/model_builder.hpp"
 
 namespace strew::gltf {
@@ -199,8 +199,8 @@ PlantFile open_plant(const std::filesystem::path& path, const PlantFileOptions& 
     });
     const Bounds own = bounds_of(file.model);
     const Bounds& box = finest.plant.box;
-    if (bake::plant::distance(own.min, box.min) + bake::plant::distance(own.max, box.max) >
-        0.5F * bake::plant::distance(box.min, box.max)) {
+    if (topology::distance(own.min, box.min) + topology::distance(own.max, box.max) >
+        0.5F * topology::distance(box.min, box.max)) {
       warnings.push_back(
           {file.document.name(),
            "it does not lie where " + finest.document.name() + " does, so its values will be poor",

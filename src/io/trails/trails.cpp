@@ -10,7 +10,7 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
-#include "bake/brush/checks.hpp"
+#include "bake/trails/brush.hpp"
 #include "base/suggest.hpp"
 #include "io/text/json.hpp"
 #include "recipe/newer_version.hpp"

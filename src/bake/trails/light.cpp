@@ -1,24 +1,26 @@
+// Lights cards by marching toward the light through their alpha, with Beer-Lambert absorption.
+
 #include "strew/bake/light.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
-#include "bake/brush/checks.hpp"
+#include "bake/trails/brush.hpp"
+#include "math/curves.hpp"
 #include "math/portable_math.hpp"
 #include "strew/error.hpp"
 
 namespace strew::bake {
 namespace {
 
-Point unit(const char* name, Vec3 vector) {
-  const Point wide{vector.x, vector.y, vector.z};
-  const double length = std::sqrt(wide.x * wide.x + wide.y * wide.y + wide.z * wide.z);
-  if (!(length > 0) || std::isinf(length)) {
+Point direction_of(const char* name, Vec3 vector) {
+  const Point direction = normalized(to_point(vector), {});
+  if (direction == Point{}) {
     throw Error(ErrorKind::usage, name, "it points nowhere",
                 "give a direction, such as 1,-1 for up and to the right");
   }
-  return {wide.x / length, wide.y / length, wide.z / length};
+  return direction;
 }
 
 void check_march(const Image& sprite, const March& march) {
@@ -34,10 +36,6 @@ float alpha_of(const Image& sprite, std::size_t texel) {
   const float alpha =
       sprite.channels % 2 == 0 ? sprite.values[(texel + 1) * sprite.channels - 1] : 1;
   return alpha > 0 ? std::min(alpha, 1.0F) : 0;
-}
-
-double power(double base, double exponent) {
-  return base > 0 ? portable::exp(exponent * portable::log(base)) : 0;
 }
 
 // One frame's alpha with a border of empty texels, so that filtering never reads a neighbour.
@@ -114,8 +112,7 @@ Image blank_like(const Image& sprite, int channels) {
           std::vector<float>(static_cast<std::size_t>(sprite.columns) * sprite.rows * channels, 1)};
 }
 
-template <class Curve>
-Image with_curve(Image image, const Curve& curve) {
+Image with_curve(Image image, double (*curve)(double)) {
   check_image("image", image, 1);
   const int colours = image.channels < 3 ? 1 : 3;
   for (std::size_t first = 0; first < image.values.size(); first += image.channels) {
@@ -131,7 +128,7 @@ Image with_curve(Image image, const Curve& curve) {
 
 Image transmittance(const Image& sprite, Vec3 to_light, const March& march) {
   check_march(sprite, march);
-  const Point direction = unit("light", to_light);
+  const Point direction = direction_of("light", to_light);
   Image light = blank_like(sprite, 1);
   for (int row = 0; row < march.flipbook_rows; ++row) {
     for (int column = 0; column < march.flipbook_columns; ++column) {
@@ -148,11 +145,11 @@ Image light_card(const Image& sprite, const CardLight& light, const March& march
     check_within("color", light.color[i], 0, 1e6);
     check_within("ambient", light.ambient[i], 0, 1e6);
   }
-  const Point to_light = unit("light", light.to_light);
-  const Point view = unit("view", light.view);
-  const double facing = view.x * to_light.x + view.y * to_light.y + view.z * to_light.z;
-  const auto gain =
-      static_cast<float>(1 + light.backlight * power(facing, light.backlight_sharpness));
+  const Point to_light = direction_of("light", light.to_light);
+  const double facing = dot(direction_of("view", light.view), to_light);
+  const double lobe =
+      facing > 0 ? portable::exp(light.backlight_sharpness * portable::log(facing)) : 0;
+  const auto gain = static_cast<float>(1 + light.backlight * lobe);
   const Image left = transmittance(sprite, light.to_light, march);
   Image lit = blank_like(sprite, 4);
   for (std::size_t texel = 0; texel < left.values.size(); ++texel) {
@@ -179,7 +176,7 @@ SixWayMaps six_way_maps(const Image& sprite, const March& march) {
   for (std::size_t channel = 0; channel < 3; ++channel) {
     const Vec3 axis = kRightTopBack[channel];
     bake_into(maps.positive, channel, axis);
-    bake_into(maps.negative, channel, {-axis.x, -axis.y, -axis.z});
+    bake_into(maps.negative, channel, axis * -1);
   }
   for (std::size_t texel = 0; texel < maps.positive.values.size() / 4; ++texel) {
     maps.positive.values[4 * texel + 3] = alpha_of(sprite, texel);
@@ -187,16 +184,8 @@ SixWayMaps six_way_maps(const Image& sprite, const March& march) {
   return maps;
 }
 
-Image srgb_to_linear(Image image) {
-  return with_curve(std::move(image), [](double value) {
-    return value <= 0.04045 ? value / 12.92 : power((value + 0.055) / 1.055, 2.4);
-  });
-}
+Image srgb_to_linear(Image image) { return with_curve(std::move(image), strew::srgb_to_linear); }
 
-Image linear_to_srgb(Image image) {
-  return with_curve(std::move(image), [](double value) {
-    return value <= 0.0031308 ? value * 12.92 : 1.055 * power(value, 1 / 2.4) - 0.055;
-  });
-}
+Image linear_to_srgb(Image image) { return with_curve(std::move(image), strew::linear_to_srgb); }
 
 }  // namespace strew::bake

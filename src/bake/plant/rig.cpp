@@ -1,13 +1,116 @@
-// Shares a budget of bones among a plant's parts, lays each chain along its part, and skins to it.
+// Shares a budget of bones among a plant's parts, lays each chain along its part, skins to it, and
+// gives each bone a capsule, a mass and a spring.
 
+#include "strew/bake/rig.hpp"
+#include <numbers>
 #include <queue>
-
-#include "bake/plant/pieces.hpp"
-#include "bake/rig/physics.hpp"
+#include "bake/plant/anatomy.hpp"
 
 namespace strew::bake {
 using namespace plant;
 namespace {
+
+constexpr double kPi = std::numbers::pi;
+constexpr double kWoodDensity = 700;    // Kilograms a cubic metre.
+constexpr double kLeafDensity = 0.25;   // Kilograms a square metre.
+constexpr double kWoodQuickness = 1.5;  // Its frequency over a frond's.
+
+struct AreaSample {
+  int bone = 0;  // That it lies on, or rides on.
+  int part = 0;
+  Vec3 at;
+  float area = 0;
+};
+
+// Degrees that a whole chain may bend.
+float swing_of(PartKind kind) {
+  return kind == PartKind::trunk ? 15 : kind == PartKind::branch ? 45 : 120;
+}
+
+// A capsule's radius is the mean distance of its own surface from its axis.
+void set_radii(std::vector<Bone>& bones, std::span<const AreaSample> samples) {
+  std::vector<double> moments(bones.size());
+  std::vector<double> areas(bones.size());
+  for (const AreaSample& sample : samples) {
+    if (const Bone& bone = bones[sample.bone]; bone.part == sample.part) {
+      moments[sample.bone] +=
+          sample.area * nearest_on({bone.head, bone.tail, bone.tail}, sample.at).distance;
+      areas[sample.bone] += sample.area;
+    }
+  }
+  for (std::size_t i = 1; i < bones.size(); ++i) {
+    bones[i].radius = std::max(areas[i] > 0 ? static_cast<float>(moments[i] / areas[i]) : 0,
+                               0.01F * distance(bones[i].head, bones[i].tail));
+  }
+}
+
+// Sums over masses that give their inertia about any point, by the parallel axis theorem.
+struct MassMoments {
+  double mass = 0;
+  Point moment;
+  double second = 0;
+
+  void add(const MassMoments& other) {
+    mass += other.mass;
+    moment = moment + other.moment;
+    second += other.second;
+  }
+  static MassMoments at(Vec3 place, double mass) {
+    const Point p = to_point(place);
+    return {mass, p * mass, dot(p, p) * mass};
+  }
+  [[nodiscard]] double inertia_about(Vec3 p) const {
+    return second - 2 * dot(moment, to_point(p)) + at(p, mass).second;
+  }
+};
+
+// In kilograms and the model's units. Wood is a tube, whose volume is its area times half its
+// radius; a twig that rides on a bone is taken to be fifty times as long as that.
+std::vector<MassMoments> moments_of(const std::vector<Bone>& bones, const Plant& plant,
+                                    std::span<const AreaSample> samples, double metres) {
+  std::vector<MassMoments> moments(bones.size());
+  for (const AreaSample& sample : samples) {
+    const Bone& bone = bones[sample.bone];
+    const PlantPart& part = plant.parts[sample.part];
+    const double radius = bone.part == sample.part ? bone.radius : part.length / 50;
+    const double density = is_wood(part.kind) ? kWoodDensity * radius * metres / 2 : kLeafDensity;
+    moments[sample.bone].add(MassMoments::at(sample.at, density * sample.area * metres * metres));
+  }
+  for (std::size_t i = 1; i < bones.size(); ++i) {
+    // Solvers divide by mass, so even a bone that moves no surface has some.
+    const double size = plant.parts[bones[i].part].length * metres;
+    moments[i].add(MassMoments::at(bones[i].tail, 1e-4 * kLeafDensity * size * size));
+  }
+  return moments;
+}
+
+// Each spring is tuned to the inertia of all that it turns. A chain of n such springs swings about
+// the square root of n times slower than each, so they are made n times as stiff.
+void set_physics(std::vector<Bone>& bones, const Plant& plant, std::span<const AreaSample> samples,
+                 const RigOptions& options) {
+  set_radii(bones, samples);
+  const double metres = options.unit_scale;
+  std::vector<MassMoments> moments = moments_of(bones, plant, samples, metres);
+  std::vector<int> chain_length(plant.parts.size());
+  for (std::size_t i = 1; i < bones.size(); ++i) {
+    bones[i].mass = static_cast<float>(moments[i].mass);
+    ++chain_length[bones[i].part];
+  }
+  for (std::size_t i = bones.size() - 1; i > 0; --i) {
+    Bone& bone = bones[i];
+    const PartKind kind = plant.parts[bone.part].kind;
+    const int count = chain_length[bone.part];
+    const double rate = 2 * kPi * options.frequency * (is_wood(kind) ? kWoodQuickness : 1);
+    const double inertia =
+        std::max(moments[i].inertia_about(bone.head), moments[i].mass * bone.radius * bone.radius) *
+        metres * metres;
+    bone.stiffness = static_cast<float>(count * inertia * rate * rate);
+    bone.damping = static_cast<float>(2 * options.damping_ratio * count * inertia * rate);
+    bone.swing_limit = std::min(swing_of(kind) / count, 75.0F);
+    bone.twist_limit = bone.swing_limit / 3;
+    moments[bone.parent].add(moments[i]);
+  }
+}
 
 constexpr float kShortestBone = 0.03F;  // In sway. A part gets no second bone that is shorter.
 
@@ -22,7 +125,7 @@ struct Influence {
   float weight = 0;
 };
 
-void check(const RigOptions& options) {
+void check_rig_options(const RigOptions& options) {
   const auto need = [](bool holds, const char* problem, const char* fix) {
     if (!holds) {
       throw Error(ErrorKind::usage, "", problem, fix);
@@ -53,14 +156,14 @@ class Rigger {
         skin.push_back(skin_of(vertex));
       }
     }
-    set_physics(rig_.bones, plant, scraps(), options);
+    set_physics(rig_.bones, plant, area_samples(), options);
   }
 
   Rig take() && { return std::move(rig_); }
 
  private:
   struct Triangle {
-    std::array<Vec3, 3> at;
+    Corners at;
     std::array<float, 3> sway;
     Index part = 0;
     float area = 0;
@@ -68,21 +171,15 @@ class Rigger {
 
   [[nodiscard]] std::vector<Triangle> triangles_of(const Model& model) const {
     std::vector<Triangle> triangles;
-    const std::vector<bool> finest = finest_level(model);
-    for (std::size_t p = 0; p < model.primitives.size(); ++p) {
-      const Primitive& primitive = model.primitives[p];
+    for_each_triangle(model, finest_level(model), [&](Index p, const Face& face) {
       const std::vector<PlantVertex>& values = plant_.vertices[p];
-      for (std::size_t i = 0; finest[p] && i + 2 < primitive.indices.size(); i += 3) {
-        const Indices corners = Indices(primitive.indices).subspan(i, 3);
-        Triangle& t = triangles.emplace_back();
-        for (std::size_t k = 0; k < 3; ++k) {
-          t.at[k] = primitive.positions[corners[k]];
-          t.sway[k] = values[corners[k]].sway;
-        }
-        t.part = values[least(corners, [&](Index corner) { return -values[corner].sway; })].part;
-        t.area = length(cross(t.at[1] - t.at[0], t.at[2] - t.at[0])) / 2;
-      }
-    }
+      const Corners at = corners_of(model.primitives[p].positions, face);
+      triangles.push_back(
+          {at,
+           {values[face[0]].sway, values[face[1]].sway, values[face[2]].sway},
+           values[argmin(face, [&](Index corner) { return -values[corner].sway; })].part,
+           length(area_normal(at)) / 2});
+    });
     return triangles;
   }
 
@@ -116,7 +213,7 @@ class Rigger {
     for (const PlantPart& part : plant_.parts) {
       parents.push_back(part.parent < 0 ? static_cast<Index>(chains_.size()) : part.parent);
     }
-    const Lists children = group_by(parents, chains_.size() + 1);
+    const Groups children = group_by(parents, chains_.size() + 1);
     std::priority_queue<std::pair<float, Index>> claims;
     const auto claim = [&](Index part) {
       const auto next = static_cast<float>(chains_[part].count + 1);
@@ -145,7 +242,7 @@ class Rigger {
 
   // How many bones along its chain a point of a part lies.
   [[nodiscard]] float place_on(Index part, float sway) const {
-    return share(sway - plant_.parts[part].pivot_sway, span_of(part)) * chains_[part].count;
+    return clamped_ratio(sway - plant_.parts[part].pivot_sway, span_of(part)) * chains_[part].count;
   }
 
   // The bone that a point of a part lies on, or else that the part rides on.
@@ -185,7 +282,7 @@ class Rigger {
       chain.first = std::exchange(count, count + chain.count);
     }
     const std::vector<Mean> joints = cut_joints(count);
-    const Vec3 foot = level(plant_.box.min + plant_.box.max) * 0.5F + kUp * plant_.box.min.y;
+    const Vec3 foot = horizontal(plant_.box.min + plant_.box.max) * 0.5F + kUp * plant_.box.min.y;
     const bool one_stem = std::count_if(plant_.parts.begin(), plant_.parts.end(),
                                         [](const PlantPart& part) { return part.parent < 0; }) == 1;
     const Vec3 base = one_stem ? plant_.parts[0].anchor : foot;
@@ -246,8 +343,8 @@ class Rigger {
   }
 
   // A triangle that spans bones is cut into smaller ones, so that each bone has its share.
-  [[nodiscard]] std::vector<Scrap> scraps() const {
-    std::vector<Scrap> scraps;
+  [[nodiscard]] std::vector<AreaSample> area_samples() const {
+    std::vector<AreaSample> samples;
     for (const Triangle& t : triangles_) {
       const auto part = static_cast<int>(t.part);
       const auto [low, high] = std::minmax({t.sway[0], t.sway[1], t.sway[2]});
@@ -258,7 +355,7 @@ class Rigger {
             t.sway[0] + ((t.sway[1] - t.sway[0]) * u + (t.sway[2] - t.sway[0]) * v) / cuts;
         const Vec3 at =
             t.at[0] + ((t.at[1] - t.at[0]) * u + (t.at[2] - t.at[0]) * v) * (1.0F / cuts);
-        scraps.push_back({bone_at(part, sway), part, at, t.area / (cuts * cuts)});
+        samples.push_back({bone_at(part, sway), part, at, t.area / (cuts * cuts)});
       };
       for (int u = 0; u < cuts; ++u) {
         for (int v = 0; u + v < cuts; ++v) {
@@ -269,7 +366,7 @@ class Rigger {
         }
       }
     }
-    return scraps;
+    return samples;
   }
 
   const Plant& plant_;
@@ -282,7 +379,7 @@ class Rigger {
 }  // namespace
 
 Rig make_rig(const Model& model, const Plant& plant, const RigOptions& options) {
-  check(options);
+  check_rig_options(options);
   check_baked_for(model, plant);
   return Rigger(model, plant, options).take();
 }

@@ -1,55 +1,23 @@
-#include "bake/plant/surface.hpp"
-
-#include <fmt/core.h>
-#include <tbb/parallel_for.h>
+#include "math/topology.hpp"
 
 #include <bit>
+#include <cassert>
 #include <numbers>
 #include <numeric>
 #include <queue>
 #include <unordered_set>
+#include <utility>
 
 #include "base/hash.hpp"
-#include "strew/error.hpp"
 
-namespace strew::bake::plant {
+namespace strew::topology {
 namespace {
 
 constexpr float kWeldShare = 4e-6F;  // Of the model's size: well above a float's rounding.
-constexpr float kLargest = 1e8F;     // Squared areas must fit in a float.
 constexpr float kSmallest = 1e-6F;
 
-[[noreturn]] void refuse(std::string problem, std::string fix) {
-  throw Error(ErrorKind::input, "", std::move(problem), std::move(fix));
-}
-
-// The box of the vertices that triangles use, all of which are checked.
-Bounds checked_box(const Model& model, const std::vector<bool>& chosen) {
-  Bounds box{{kFar, kFar, kFar}, {-kFar, -kFar, -kFar}};
-  for (std::size_t p = 0; p < model.primitives.size(); ++p) {
-    const Primitive& primitive = model.primitives[p];
-    for (const Vec3 at : primitive.positions) {
-      if (!(length(at) <= kLargest)) {
-        refuse(fmt::format("node \"{}\" has a position that is not finite, or is past 1e8",
-                           primitive.node),
-               "mend the mesh or its transform");
-      }
-    }
-    for (const Index index : primitive.indices) {
-      if (index >= primitive.positions.size() || primitive.indices.size() % 3 != 0) {
-        refuse(fmt::format("node \"{}\" has a triangle with a missing vertex", primitive.node),
-               "mend its indices");
-      }
-      box = chosen[p] ? including(box, primitive.positions[index]) : box;
-    }
-  }
-  if (box.min.x > box.max.x) {
-    refuse("the model is empty: it has no triangles", "give a plant that is made of triangles");
-  }
-  return box;
-}
-
-// Finds, for each position, an earlier point within the tolerance, through a hashed grid.
+// Finds, for each position, an earlier point within the tolerance, through a hashed grid (Teschner
+// et al. 2003). meshoptimizer's remapping joins only vertices whose bits are equal.
 class Welder {
  public:
   Welder(std::vector<Vec3>& points, const Bounds& box, std::size_t most)
@@ -104,36 +72,30 @@ class Welder {
   std::vector<Index> heads_, next_;
 };
 
-void weld(const Model& model, const std::vector<bool>& chosen, Surface& surface) {
+void weld(const Model& model, const std::vector<bool>& chosen, WeldedMesh& surface) {
   std::size_t vertices = 0;
   for (const Primitive& primitive : model.primitives) {
     vertices += primitive.positions.size();
+    surface.point_of.emplace_back(primitive.positions.size(), kNone);
   }
   Welder welder(surface.points, surface.box, vertices);
   std::vector<std::pair<Face, Index>> found;
-  for (Index p = 0; p < model.primitives.size(); ++p) {
-    const Primitive& primitive = model.primitives[p];
-    std::vector<Index>& point_of = surface.point_of.emplace_back(primitive.positions.size(), kNone);
-    for (std::size_t i = 0; chosen[p] && i < primitive.indices.size(); i += 3) {
-      Face face;
-      for (std::size_t k = 0; k < 3; ++k) {
-        const Index vertex = primitive.indices[i + k];
-        if (point_of[vertex] == kNone) {
-          point_of[vertex] = welder.find_or_add(primitive.positions[vertex]);
-        }
-        face[k] = point_of[vertex];
-      }
-      std::sort(face.begin(), face.end());
-      if (face[0] != face[1] && face[1] != face[2]) {
-        found.emplace_back(face, p);
-      }
+  for_each_triangle(model, chosen, [&](Index p, Face face) {
+    for (Index& corner : face) {
+      Index& point = surface.point_of[p][corner];
+      point = point != kNone ? point : welder.find_or_add(model.primitives[p].positions[corner]);
+      corner = point;
     }
-  }
+    std::sort(face.begin(), face.end());
+    if (face[0] != face[1] && face[1] != face[2]) {
+      found.emplace_back(face, p);
+    }
+  });
   // Primitives may share a list of vertices, and each use only some of it.
   for (Index p = 0; p < model.primitives.size(); ++p) {
     const std::vector<Vec3>& positions = model.primitives[p].positions;
-    for (std::size_t i = 0; chosen[p] && i < positions.size(); ++i) {
-      if (surface.point_of[p][i] == kNone && including(surface.box, positions[i]) == surface.box) {
+    for (std::size_t i = 0; (chosen.empty() || chosen[p]) && i < positions.size(); ++i) {
+      if (surface.point_of[p][i] == kNone && hull(surface.box, positions[i]) == surface.box) {
         surface.point_of[p][i] = welder.find(positions[i]);
       }
     }
@@ -147,22 +109,14 @@ void weld(const Model& model, const std::vector<bool>& chosen, Surface& surface)
   }
 }
 
-void measure_areas(Surface& surface) {
+void measure_areas(WeldedMesh& surface) {
   surface.point_area.assign(surface.points.size(), 0);
-  double total = 0;
   for (const Face& face : surface.faces) {
-    const Vec3 a = surface.points[face[0]];
-    const float area = length(cross(surface.points[face[1]] - a, surface.points[face[2]] - a)) / 2;
+    const float area = length(area_normal(corners_of(surface.points, face))) / 2;
     surface.face_area.push_back(area);
-    total += area;
     for (const Index point : face) {
       surface.point_area[point] += area / 3;
     }
-  }
-  const double size = distance(surface.box.min, surface.box.max);
-  if (size < kSmallest || total < 1e-7 * size * size) {
-    refuse("the model is degenerate: its triangles have no area",
-           "check the mesh, and that no node has a scale of zero");
   }
 }
 
@@ -173,24 +127,24 @@ struct Wing {
 
 // How much of an edge's length counts as rim. A sheet may have its back meshed apart from its
 // front: then the surface folds flat at the rim, and has twice the area.
-float rim_share(const Surface& surface, Index point, std::span<const Wing> wings) {
+float rim_share(const WeldedMesh& surface, Index point, std::span<const Wing> wings) {
   if (wings.size() != 2) {
     return wings.size() == 1 ? 1 : 0;
   }
   const Vec3 from = surface.points[point];
   const auto facing = [&](const Wing& wing) {
-    return unit(cross(surface.points[wing.end] - from, surface.points[wing.tip] - from));
+    return normalized(cross(surface.points[wing.end] - from, surface.points[wing.tip] - from));
   };
   return dot(facing(wings[0]), facing(wings[1])) > 0.9F ? std::numbers::sqrt2_v<float> : 0;
 }
 
-void link(Surface& surface) {
+void link(WeldedMesh& surface) {
   std::vector<Index> corners;
   corners.reserve(surface.faces.size() * 3);
   for (const Face& face : surface.faces) {
     corners.insert(corners.end(), face.begin(), face.end());
   }
-  const Lists corners_at = group_by(corners, surface.points.size());
+  const Groups corners_at = group_by(corners, surface.points.size());
   surface.on_rim.assign(surface.points.size(), 0);
   surface.face_rim.assign(surface.faces.size(), 0);
   std::vector<Wing> wings;
@@ -215,39 +169,39 @@ void link(Surface& surface) {
   }
 }
 
-void find_pieces(Surface& surface) {
-  surface.piece_of.assign(surface.points.size(), kNone);
+void find_islands(WeldedMesh& surface) {
+  surface.island_of.assign(surface.points.size(), kNone);
   Index count = 0;
-  std::vector<Index> open, piece_of_face;
+  std::vector<Index> open, island_of_face;
   for (const Face& face : surface.faces) {
-    if (surface.piece_of[face[0]] == kNone) {
-      surface.piece_of[face[0]] = count;
+    if (surface.island_of[face[0]] == kNone) {
+      surface.island_of[face[0]] = count;
       for (open = {face[0]}; !open.empty();) {
         const Index point = open.back();
         open.pop_back();
         for (const Index next : surface.neighbours[point]) {
-          if (std::exchange(surface.piece_of[next], count) == kNone) {
+          if (std::exchange(surface.island_of[next], count) == kNone) {
             open.push_back(next);
           }
         }
       }
       ++count;
     }
-    piece_of_face.push_back(surface.piece_of[face[0]]);
+    island_of_face.push_back(surface.island_of[face[0]]);
   }
-  surface.piece_points = group_by(surface.piece_of, count);
-  surface.piece_faces = group_by(piece_of_face, count);
+  surface.island_points = group_by(surface.island_of, count);
+  surface.island_faces = group_by(island_of_face, count);
   for (std::vector<Index>& points : surface.point_of) {
     for (Index& point : points) {
-      point = point != kNone && surface.piece_of[point] == kNone ? kNone : point;
+      point = point != kNone && surface.island_of[point] == kNone ? kNone : point;
     }
   }
 }
 
 }  // namespace
 
-Lists group_by(Indices keys, std::size_t count) {
-  Lists lists;
+Groups group_by(Indices keys, std::size_t count) {
+  Groups lists;
   lists.starts.assign(count + 1, 0);
   for (const Index key : keys) {
     if (key != kNone) {
@@ -265,21 +219,22 @@ Lists group_by(Indices keys, std::size_t count) {
   return lists;
 }
 
-void for_each_index(std::size_t count, const std::function<void(Index)>& work) {
-  tbb::parallel_for(Index{0}, static_cast<Index>(count), work);
-}
-
-Surface make_surface(const Model& model, const std::vector<bool>& chosen) {
-  Surface surface;
-  surface.box = checked_box(model, chosen);
+WeldedMesh weld_model(const Model& model, const std::vector<bool>& chosen) {
+  WeldedMesh surface{.box = {{kFar, kFar, kFar}, {-kFar, -kFar, -kFar}}};
+  for_each_triangle(model, chosen, [&](Index p, const Face& face) {
+    for (const Vec3 corner : corners_of(model.primitives[p].positions, face)) {
+      surface.box = hull(surface.box, corner);
+    }
+  });
+  assert(surface.box.min.x <= surface.box.max.x);
   weld(model, chosen, surface);
   measure_areas(surface);
   link(surface);
-  find_pieces(surface);
+  find_islands(surface);
   return surface;
 }
 
-void spread(const Surface& surface, Indices points, std::vector<float>& distances) {
+void shortest_paths(const WeldedMesh& surface, Indices points, std::vector<float>& distances) {
   using Step = std::pair<float, Index>;
   std::vector<Step> start;
   start.reserve(std::min<std::size_t>(points.size(), 64));
@@ -305,8 +260,8 @@ void spread(const Surface& surface, Indices points, std::vector<float>& distance
   }
 }
 
-std::vector<Index> flood(const Surface& surface, Index start,
-                         const std::function<bool(Index)>& inside) {
+std::vector<Index> flood_fill(const WeldedMesh& surface, Index start,
+                              const std::function<bool(Index)>& inside) {
   std::vector<Index> found{start};
   std::unordered_set<Index> seen{start};
   for (std::size_t i = 0; i < found.size(); ++i) {
@@ -319,7 +274,7 @@ std::vector<Index> flood(const Surface& surface, Index start,
   return found;
 }
 
-Vec3 middle_of(const Surface& surface, Indices points) {
+Vec3 centroid_of(const WeldedMesh& surface, Indices points) {
   Mean mean;
   for (const Index point : points) {
     mean.add(surface.points[point]);
@@ -327,4 +282,4 @@ Vec3 middle_of(const Surface& surface, Indices points) {
   return mean.value();
 }
 
-}  // namespace strew::bake::plant
+}  // namespace strew::topology

@@ -1,13 +1,27 @@
-// A brush as a function of position, for whatever draws it.
+// A brush as a function of position, for whatever draws it, and the checks on their arguments.
 #pragma once
 
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <string_view>
 
+#include "math/vector.hpp"
 #include "strew/bake/brush.hpp"
 
 namespace strew::bake {
+
+/// The most texels along a side of an image that we draw: 1 GB as floats.
+inline constexpr int kMostTexels = 8193;
+
+/// No position is farther from zero than this many metres.
+inline constexpr double kFarthest = 1e9;
+
+/// Throws unless `value` is from `least` to `most`. `name` becomes the error's place.
+void check_within(std::string_view name, double value, double least, double most);
+
+/// That an image has texels, as many as it says, and at least `channels` channels.
+void check_image(std::string_view name, const Image& image, int channels);
 
 struct BrushTexel {
   float x = 0, z = 0;  ///< The direction.

@@ -1,37 +1,33 @@
 // Draws a plant's parts and channels without a GPU.
 
-#include "bake/plant/pieces.hpp"
+#include "bake/plant/anatomy.hpp"
+#include "io/preview/canvas.hpp"
+#include "strew/io/plants.hpp"
 
 namespace strew::bake {
 using namespace plant;
 namespace {
 
 constexpr int kTitleHeight = 28;
-constexpr Vec3 kPaper{0.82F, 0.83F, 0.85F};
-constexpr Vec3 kInk{0.05F, 0.05F, 0.05F};
+constexpr preview::Colour kPlantPaper{0.82F, 0.83F, 0.85F};
+constexpr preview::Colour kPlantInk{0.05F, 0.05F, 0.05F};
 
 enum class Panel { parts, levels, sway, flutter, phase, occlusion };
 constexpr std::array<std::string_view, 6> kTitles{"PARTS",   "LEVELS", "SWAY",
                                                   "FLUTTER", "PHASE",  "OCCLUSION"};
 
-// Five rows of three dots for each letter of the titles, a row to an octal digit.
-constexpr std::string_view kLetters = "ACEFHILNOPRSTUVWY";
-constexpr std::array<unsigned, kLetters.size()> kGlyphs{
-    025755, 034443, 074647, 074644, 055755, 072227, 044447, 075555, 025552,
-    065644, 065655, 034216, 072222, 055557, 055552, 055775, 055222};
-
 Vec3 hue(float turn) {
   const auto channel = [&](float offset) {
     const float at = turn + offset - std::floor(turn + offset);
-    return 0.2F + 0.8F * share(std::abs(6 * at - 3) - 1, 1);
+    return 0.2F + 0.8F * clamped_ratio(std::abs(6 * at - 3) - 1, 1);
   };
   return {channel(0), channel(2.0F / 3), channel(1.0F / 3)};
 }
 
 // From black through the channel's own colour to near white.
 Vec3 ramp(Vec3 colour, float value) {
-  return colour * share(value, 0.7F) +
-         (Vec3{1, 1, 1} - colour) * (0.8F * share(value - 0.6F, 0.4F));
+  return colour * clamped_ratio(value, 0.7F) +
+         (Vec3{1, 1, 1} - colour) * (0.8F * clamped_ratio(value - 0.6F, 0.4F));
 }
 
 Vec3 colour_of(Panel panel, const Plant& plant, const PlantVertex& vertex) {
@@ -55,50 +51,24 @@ Vec3 colour_of(Panel panel, const Plant& plant, const PlantVertex& vertex) {
   return Vec3{1, 1, 1} * vertex.occlusion;
 }
 
-void put(Image& image, int column, int row, Vec3 colour) {
-  if (column >= 0 && row >= 0 && column < image.columns && row < image.rows) {
-    float* pixel = &image.values[3 * (static_cast<std::size_t>(row) * image.columns + column)];
-    pixel[0] = colour.x;
-    pixel[1] = colour.y;
-    pixel[2] = colour.z;
-  }
-}
-
-void fill(Image& image, const Window& window, Vec3 colour) {
-  for (int row = window.row; row < window.row + window.rows; ++row) {
-    for (int column = window.column; column < window.column + window.columns; ++column) {
-      put(image, column, row, colour);
-    }
-  }
-}
-
-void write_title(Image& image, int left, std::string_view title) {
-  constexpr int kDot = 3;
-  for (const char letter : title) {
-    const unsigned glyph = kGlyphs.at(kLetters.find(letter));
-    for (int dot = 0; dot < 15; ++dot) {
-      if (((glyph >> (14 - dot)) & 1U) != 0) {
-        fill(image, {left + dot % 3 * kDot, 8 + dot / 3 * kDot, kDot, kDot}, kInk);
-      }
-    }
-    left += 4 * kDot;
-  }
-}
+preview::Colour as_colour(Vec3 rgb) { return {rgb.x, rgb.y, rgb.z}; }
 
 // One row of panels: the plant from one side, with its depths.
-class View {
+class PlantView {
  public:
-  View(Image& image, const Model& model, const Plant& plant, int size, bool from_above)
-      : image_(image),
+  PlantView(preview::Canvas& canvas, const Model& model, const Plant& plant, int size, int panels,
+            bool from_above)
+      : canvas_(canvas),
         plant_(plant),
         size_(size),
+        panels_(panels),
         top_(kTitleHeight + (from_above ? size : 0)),
         from_above_(from_above),
         depths_(static_cast<std::size_t>(size) * size, -kFar) {
     Bounds box{turned(plant.parts[0].pivot), turned(plant.parts[0].pivot)};
     for (const Primitive& primitive : model.primitives) {
       for (const Index index : primitive.indices) {
-        box = including(box, turned(primitive.positions[index]));
+        box = hull(box, turned(primitive.positions[index]));
       }
     }
     const Vec3 extent = box.max - box.min;
@@ -108,10 +78,11 @@ class View {
 
   void draw(const std::array<Vec3, 3>& corners, const std::array<PlantVertex, 3>& values) {
     const std::array<Vec3, 3> at{project(corners[0]), project(corners[1]), project(corners[2])};
-    const Vec3 normal = cross(at[1] - at[0], at[2] - at[0]);
-    const Bounds box = including(including({at[0], at[0]}, at[1]), at[2]);
+    const Vec3 normal = area_normal(at);
+    const Bounds box = hull(hull(Bounds{at[0], at[0]}, at[1]), at[2]);
     const auto pixel = [&](float x) { return static_cast<int>(std::clamp(x, 0.0F, size_ - 1.0F)); };
-    const float shade = 0.6F + 0.4F * std::abs(dot(unit(normal), unit({0.4F, -0.5F, 1})));
+    const float shade =
+        0.6F + 0.4F * std::abs(dot(normalized(normal), normalized(Vec3{0.4F, -0.5F, 1})));
     const Index part = std::max_element(values.begin(), values.end(), [](auto& a, auto& b) {
                          return a.sway < b.sway;
                        })->part;
@@ -144,8 +115,8 @@ class View {
         const Vec3 at = project(part.pivot);
         const int column = static_cast<int>(at.x);
         const int row = top_ + static_cast<int>(at.y);
-        fill(image_, {column - 2, row - 2, 5, 5}, kInk);
-        fill(image_, {column - 1, row - 1, 3, 3}, {1, 1, 1});
+        canvas_.fill({column - 2, row - 2, 5, 5}, kPlantInk);
+        canvas_.fill({column - 1, row - 1, 3, 3}, {1, 1, 1});
       }
     }
   }
@@ -165,16 +136,17 @@ class View {
   }
 
   void paint(int column, int row, float shade, const PlantVertex& value) {
-    for (int i = 0; i < image_.columns / size_; ++i) {
+    for (int i = 0; i < panels_; ++i) {
       const auto panel = static_cast<Panel>(i);
-      put(image_, i * size_ + column, top_ + row,
-          colour_of(panel, plant_, value) * (panel <= Panel::levels ? shade : 1));
+      canvas_.blend(
+          i * size_ + column, top_ + row,
+          as_colour(colour_of(panel, plant_, value) * (panel <= Panel::levels ? shade : 1)));
     }
   }
 
-  Image& image_;
+  preview::Canvas& canvas_;
   const Plant& plant_;
-  int size_, top_;
+  int size_, panels_, top_;
   bool from_above_;
   Vec3 centre_;
   float zoom_ = 1;
@@ -190,27 +162,20 @@ Image preview_plant(const Model& model, const Plant& plant, int panel_size) {
     return std::any_of(list.begin(), list.end(), [](auto& v) { return v.occlusion < 1; });
   });
   const int panels = occluded ? 6 : 5;
-  Image image{panels * size, kTitleHeight + 2 * size, 3};
-  image.values.resize(std::size_t{3} * image.columns * image.rows);
-  fill(image, {0, 0, image.columns, image.rows}, kPaper);
+  preview::Canvas canvas(panels * size, kTitleHeight + 2 * size, kPlantPaper);
   for (int i = 0; i < panels; ++i) {
-    write_title(image, i * size + 12, kTitles.at(i));
+    canvas.write(i * size + 12, 8, kTitles.at(i), 2, kPlantInk);
   }
-  const std::vector<bool> finest = finest_level(model);
   for (const bool from_above : {false, true}) {
-    View view(image, model, plant, size, from_above);
-    for (std::size_t p = 0; p < model.primitives.size(); ++p) {
-      const std::vector<Vec3>& at = model.primitives[p].positions;
-      const std::vector<Index>& indices = model.primitives[p].indices;
+    PlantView view(canvas, model, plant, size, panels, from_above);
+    for_each_triangle(model, finest_level(model), [&](Index p, const Face& face) {
       const std::vector<PlantVertex>& values = plant.vertices[p];
-      for (std::size_t i = 0; finest[p] && i + 2 < indices.size(); i += 3) {
-        view.draw({at[indices[i]], at[indices[i + 1]], at[indices[i + 2]]},
-                  {values[indices[i]], values[indices[i + 1]], values[indices[i + 2]]});
-      }
-    }
+      view.draw(corners_of(model.primitives[p].positions, face),
+                {values[face[0]], values[face[1]], values[face[2]]});
+    });
     view.mark_pivots();
   }
-  return image;
+  return std::move(canvas).finish();
 }
 
 }  // namespace strew::bake

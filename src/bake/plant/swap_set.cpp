@@ -4,29 +4,44 @@
 #include <numeric>
 #include <set>
 
+#include "math/bounds.hpp"
+#include "math/box_tree.hpp"
+#include "math/vector.hpp"
 #include "strew/bake/rig.hpp"
 
 namespace strew::bake {
 namespace {
 
-bool is_finite(const Point& p) { return std::isfinite(p.x + p.y + p.z); }
+void check_finite(const Point& position, const char* what) {
+  if (!std::isfinite(position.x + position.y + position.z)) {
+    throw Error(ErrorKind::usage, "swap set", std::string(what) + " is not finite", "");
+  }
+}
+
+// Box::of clamps what is beyond any world.
+Box box_around(const Point& centre, double radius) {
+  return Box::of(grown({centre.x, centre.z, centre.x, centre.z}, radius)).grown(1);
+}
 
 double distance_to_nearest(const Point& p, std::span<const Point> actors) {
   double least = std::numeric_limits<double>::infinity();
   for (const Point& actor : actors) {
-    const Point d{actor.x - p.x, actor.y - p.y, actor.z - p.z};
-    least = std::min(least, d.x * d.x + d.y * d.y + d.z * d.z);
+    least = std::min(least, length(actor - p));
   }
-  return std::sqrt(least);
+  return least;
 }
 
 }  // namespace
+
+struct SwapSet::Tree : BoxTree<std::size_t> {
+  using BoxTree::BoxTree;
+};
 
 SwapSet::SwapSet(std::vector<Point> positions, const SwapOptions& options)
     : options_(options), positions_(std::move(positions)) {
   std::vector<std::size_t> all(positions_.size());
   std::iota(all.begin(), all.end(), std::size_t{0});
-  file_under_cells(all);
+  build_tree(all);
 }
 
 SwapSet::SwapSet(const Instances& instances, const SwapOptions& options,
@@ -40,53 +55,22 @@ SwapSet::SwapSet(const Instances& instances, const SwapOptions& options,
       chosen.push_back(i);
     }
   }
-  file_under_cells(chosen);
+  build_tree(chosen);
 }
 
-SwapSet::Cell SwapSet::cell_of(const Point& position) const {
-  const auto along = [&](double x) {
-    return static_cast<std::int64_t>(std::clamp(std::floor(x / options_.radius), -1e15, 1e15));
-  };
-  return {along(position.x), along(position.z)};
-}
-
-void SwapSet::file_under_cells(const std::vector<std::size_t>& indices) {
+void SwapSet::build_tree(const std::vector<std::size_t>& indices) {
   if (!(options_.radius > 0 && options_.hysteresis >= 0) ||
       !std::isfinite(options_.radius + options_.hysteresis)) {
     throw Error(ErrorKind::usage, "swap set", "its radius or its hysteresis is out of range",
                 "give a radius above 0 and a hysteresis of 0 or more");
   }
-  cells_.reserve(indices.size());
+  std::vector<Tree::Entry> entries;
+  entries.reserve(indices.size());
   for (const std::size_t index : indices) {
-    if (!is_finite(positions_[index])) {
-      throw Error(ErrorKind::usage, "swap set",
-                  "the position of instance " + std::to_string(index) + " is not finite", "");
-    }
-    cells_.emplace_back(cell_of(positions_[index]), index);
+    check_finite(positions_[index], "an instance's position");
+    entries.push_back({{box_around(positions_[index], 0)}, index});
   }
-  std::sort(cells_.begin(), cells_.end());
-}
-
-std::vector<std::pair<double, std::size_t>> SwapSet::within_reach(
-    std::span<const Point> actors) const {
-  std::vector<std::pair<double, std::size_t>> found;
-  for (const Point& actor : actors) {
-    if (!is_finite(actor)) {
-      throw Error(ErrorKind::usage, "swap set", "an actor's position is not finite", "");
-    }
-    const Cell centre = cell_of(actor);
-    for (std::int64_t x = centre[0] - 1; x <= centre[0] + 1; ++x) {
-      const std::pair<Cell, std::size_t> first{{x, centre[1] - 1}, 0};
-      for (auto entry = std::lower_bound(cells_.begin(), cells_.end(), first);
-           entry != cells_.end() && entry->first <= Cell{x, centre[1] + 1}; ++entry) {
-        const double distance = distance_to_nearest(positions_[entry->second], {&actor, 1});
-        if (distance <= options_.radius) {
-          found.emplace_back(distance, entry->second);
-        }
-      }
-    }
-  }
-  return found;
+  tree_ = std::make_shared<const Tree>(std::move(entries));
 }
 
 SwapChanges SwapSet::update(std::span<const Point> actors,
@@ -94,8 +78,16 @@ SwapChanges SwapSet::update(std::span<const Point> actors,
   const auto is_in = [&](std::size_t index) {
     return std::binary_search(active_.begin(), active_.end(), index);
   };
-  std::vector<std::pair<double, std::size_t>> claims = within_reach(actors);
-  std::erase_if(claims, [&](const auto& claim) { return is_in(claim.second); });
+  std::vector<std::pair<double, std::size_t>> claims;
+  for (const Point& actor : actors) {
+    check_finite(actor, "an actor's position");
+    tree_->for_each(box_around(actor, options_.radius), [&](std::size_t index) {
+      const double distance = length(actor - positions_[index]);
+      if (distance <= options_.radius && !is_in(index)) {
+        claims.emplace_back(distance, index);
+      }
+    });
+  }
   for (const std::size_t index : active_) {
     const double rank = !at_rest || at_rest(index)
                             ? distance_to_nearest(positions_[index], actors) - options_.hysteresis

@@ -1,0 +1,95 @@
+// The stages that turn a surface into parts: what each connected island is, what holds it, where it
+// forks, and the parts that come of that.
+#pragma once
+
+#include "bake/plant/triangle_tree.hpp"
+#include "base/model_names.hpp"
+#include "base/parallel.hpp"
+#include "strew/bake/wind.hpp"
+
+namespace strew::bake::plant {
+
+/// Points by which an island might be held.
+struct Socket {
+  std::vector<Index> points;
+  Vec3 centre;
+  float radius = 0;
+};
+
+Socket make_socket(const WeldedMesh& surface, std::vector<Index> points);
+
+struct Island {
+  // Its shape.
+  bool wood = false;
+  bool star = false;  ///< It has a third long arm, as a crown of fronds has.
+  bool blob = false;  ///< As thick as it is long: a ball or a cone of foliage, or a rock.
+  float area = 0;
+  float length = 0;  ///< The longest path over it.
+  Vec3 centre;
+  float radius = 0;
+  Index lowest = kNone;
+  std::array<Index, 2> ends{};
+
+  // What holds it.
+  bool placed = false;
+  bool rooted = false;
+  Index parent = kNone;  ///< An island. One that has none and is not rooted floats.
+  Hit contact;           ///< On the parent.
+  Vec3 pivot;
+  float start = 0;  ///< The distance from the ground to the pivot.
+
+  [[nodiscard]] float width() const { return area / length; }
+};
+
+struct Anatomy {
+  WeldedMesh surface;
+  std::vector<Island> islands;
+  std::vector<Tissue> hints;       ///< By point.
+  std::vector<std::uint8_t> wood;  ///< By point.
+  float ground = 0;                ///< Its height: 0 if the plant is sunk a little below that.
+  std::vector<float> distances;    ///< By point: from the ground, over the plant.
+  std::vector<Index> order;        ///< The islands, each after its parent.
+
+  [[nodiscard]] Indices points_of(Index island) const { return surface.island_points[island]; }
+  [[nodiscard]] Index island_of_face(Index face) const {
+    return surface.island_of[surface.faces[face][0]];
+  }
+  [[nodiscard]] float distance_at(const Hit& hit) const;
+  /// Where a plant without a trunk meets the ground.
+  [[nodiscard]] Vec3 foot() const;
+};
+
+/// Fills the surface, the shapes of the islands, the hints, the wood and the ground.
+Anatomy classify_islands(const Model& model, const std::vector<bool>& chosen,
+                         const PlantOptions& options);
+
+/// Flatness is the share of a surface that faces one way or its opposite: 1 for a plane, 1/2 for a
+/// tube and 1/3 for a ball.
+inline constexpr float kSlab = 0.77F;
+inline constexpr float kThickFrond = 0.56F;
+
+/// Whether these faces are a leaf's, by their shape alone: they have a long rim, or are flat.
+bool is_sheet(const WeldedMesh& surface, Indices faces, float least_flatness = kSlab);
+
+/// The ring or edge at the end of an island that has the point `end`.
+Socket socket_at(const Anatomy& anatomy, Index island, Index end);
+
+/// Fills what holds each island, the distances and the order.
+void attach_islands(Anatomy& anatomy);
+
+/// Vertices that are not on the surface keep the default values, and so stay still.
+Plant assemble_parts(const Model& model, const Anatomy& anatomy);
+
+/// How much of its limb's sway a vertex takes, `along` in sway from its pivot. Wood is stiffer.
+constexpr float swing_share(float along, float flutter) { return along * (0.3F + 0.7F * flutter); }
+
+/// For each primitive, whether it is in the finest level of detail.
+std::vector<bool> finest_level(const Model& model);
+
+/// Throws unless `plant` has a value for each of the model's vertices.
+void check_baked_for(const Model& model, const Plant& plant);
+
+/// Whether the name of its node or of its material holds `text`, in any case.
+bool is_named(const Model& model, const Primitive& primitive, std::string_view text);
+
+}  // namespace strew::bake::plant

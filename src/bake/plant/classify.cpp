@@ -1,0 +1,258 @@
+// What each island is: wood or foliage, by the hints, its names or its shape.
+
+#include <fmt/core.h>
+
+#include <numeric>
+#include <unordered_map>
+
+#include "bake/plant/anatomy.hpp"
+#include "math/transform.hpp"
+// After the header that configures Eigen.
+#include <Eigen/Eigenvalues>
+
+namespace strew::bake::plant {
+namespace {
+
+// Throws unless the chosen primitives make a surface that can be measured.
+WeldedMesh checked_mesh(const Model& model, const std::vector<bool>& chosen) {
+  constexpr float kLargest = 1e8F;  // Squared areas must fit in a float.
+  const auto refuse = [](std::string problem, std::string fix) {
+    throw Error(ErrorKind::input, "", std::move(problem), std::move(fix));
+  };
+  bool empty = true;
+  for (std::size_t p = 0; p < model.primitives.size(); ++p) {
+    const Primitive& primitive = model.primitives[p];
+    if (std::ranges::any_of(primitive.positions,
+                            [](Vec3 at) { return !(length(at) <= kLargest); })) {
+      refuse(fmt::format("node \"{}\" has a position that is not finite, or is past 1e8",
+                         primitive.node),
+             "mend the mesh or its transform");
+    }
+    if (primitive.indices.size() % 3 != 0 || std::ranges::any_of(primitive.indices, [&](Index i) {
+          return i >= primitive.positions.size();
+        })) {
+      refuse(fmt::format("node \"{}\" has a triangle with a missing vertex", primitive.node),
+             "mend its indices");
+    }
+    empty = empty && (!chosen[p] || primitive.indices.empty());
+  }
+  if (empty) {
+    refuse("the model is empty: it has no triangles", "give a plant that is made of triangles");
+  }
+  WeldedMesh surface = weld_model(model, chosen);
+  const double size = distance(surface.box.min, surface.box.max);
+  if (size < 1e-6 || std::accumulate(surface.face_area.begin(), surface.face_area.end(), 0.0) <
+                         1e-7 * size * size) {
+    refuse("the model is degenerate: its triangles have no area",
+           "check the mesh, and that no node has a scale of zero");
+  }
+  return surface;
+}
+
+Tissue hint_for(const Model& model, const Primitive& primitive, const PlantOptions& options) {
+  const std::string material = material_name(model, primitive);
+  const auto named = [&](const std::string& text) { return is_named(model, primitive, text); };
+  const bool wood = std::any_of(options.wood.begin(), options.wood.end(), named);
+  const bool leaves = std::any_of(options.leaves.begin(), options.leaves.end(), named);
+  if (wood && leaves) {
+    throw Error(ErrorKind::usage, "",
+                fmt::format(R"(the hints make node "{}" with material "{}" both wood and leaves)",
+                            primitive.node, material),
+                "give more of each name");
+  }
+  if (wood || leaves) {
+    return wood ? Tissue::wood : Tissue::leaves;
+  }
+  return tissue_by_name(model, primitive);
+}
+
+// A point where leaves meet anything else is not a leaf's.
+std::vector<Tissue> hints_by_point(const Model& model, const WeldedMesh& surface,
+                                   const PlantOptions& options) {
+  std::vector<Tissue> by_primitive;
+  by_primitive.reserve(model.primitives.size());
+  for (const Primitive& primitive : model.primitives) {
+    by_primitive.push_back(hint_for(model, primitive, options));
+  }
+  std::vector<Tissue> hints(surface.points.size(), Tissue::leaves);
+  for (Index face = 0; face < surface.faces.size(); ++face) {
+    for (const Index point : surface.faces[face]) {
+      hints[point] = std::max(hints[point], by_primitive[surface.primitive_of[face]]);
+    }
+  }
+  return hints;
+}
+
+Index farthest_from(const WeldedMesh& surface, Indices points, Index start,
+                    std::vector<float>& distances) {
+  for (const Index point : points) {
+    distances[point] = point == start ? 0 : kFar;
+  }
+  shortest_paths(surface, points, distances);
+  return argmin(points, [&](Index point) { return -distances[point]; });
+}
+
+Island measure(const WeldedMesh& surface, Index index, std::vector<float>& from_first,
+               std::vector<float>& from_second) {
+  const Indices points = surface.island_points[index];
+  Island island;
+  Mean centre;
+  for (const Index point : points) {
+    centre.add(surface.points[point], surface.point_area[point]);
+    island.area += surface.point_area[point];
+  }
+  island.centre = centre.value_or(surface.points[points[0]]);
+  const Index outermost =
+      argmin(points, [&](Index point) { return -distance(surface.points[point], island.centre); });
+  island.radius = distance(surface.points[outermost], island.centre);
+  island.lowest = argmin(points, [&](Index point) { return surface.points[point].y; });
+  island.ends[0] = farthest_from(surface, points, outermost, from_first);
+  island.ends[1] = farthest_from(surface, points, island.ends[0], from_first);
+  island.length = from_first[island.ends[1]];
+  if (points.size() > 8) {
+    farthest_from(surface, points, island.ends[1], from_second);
+    island.star = std::any_of(points.begin(), points.end(), [&](Index point) {
+      return from_first[point] + from_second[point] > 1.5F * island.length;
+    });
+  }
+  island.blob =
+      island.width() > 0.75F * island.length && !is_sheet(surface, surface.island_faces[index]);
+  return island;
+}
+
+// A crown of thick fronds faces every way, but each of its arms is a sheet.
+bool has_flat_arms(const WeldedMesh& surface, const Island& island, Indices faces) {
+  const auto outer = [&](Index point) {
+    return distance(surface.points[point], island.centre) > 0.5F * island.radius;
+  };
+  std::unordered_map<Index, std::size_t> arm_of;
+  std::vector<std::vector<Index>> arms;
+  for (const Index face : faces) {
+    const Face& corners = surface.faces[face];
+    const auto corner = std::find_if(corners.begin(), corners.end(), outer);
+    if (corner == corners.end()) {
+      continue;
+    }
+    if (!arm_of.contains(*corner)) {
+      for (const Index point : flood_fill(surface, *corner, outer)) {
+        arm_of[point] = arms.size();
+      }
+      arms.emplace_back();
+    }
+    arms[arm_of[*corner]].push_back(face);
+  }
+  return arms.size() >= 3 && std::all_of(arms.begin(), arms.end(), [&](const auto& arm) {
+           return is_sheet(surface, arm, kThickFrond);
+         });
+}
+
+void decide_wood(Anatomy& anatomy, Index index) {
+  const WeldedMesh& surface = anatomy.surface;
+  Island& island = anatomy.islands[index];
+  std::vector<Index> unknown;
+  for (const Index face : surface.island_faces[index]) {
+    const Face& corners = surface.faces[face];
+    if (std::all_of(corners.begin(), corners.end(),
+                    [&](Index point) { return anatomy.hints[point] == Tissue::unknown; })) {
+      unknown.push_back(face);
+    }
+  }
+  const bool canopy = island.blob && island.radius > 0.1F * surface.height() &&
+                      surface.points[island.lowest].y > anatomy.ground + 0.05F * surface.height();
+  const bool wood_by_shape =
+      !canopy && !is_sheet(surface, unknown) &&
+      !(island.star && !island.blob && has_flat_arms(surface, island, unknown));
+  for (const Index point : anatomy.points_of(index)) {
+    const Tissue hint = anatomy.hints[point];
+    anatomy.wood[point] =
+        hint == Tissue::wood || (hint == Tissue::unknown && wood_by_shape) ? 1 : 0;
+    island.wood = island.wood || anatomy.wood[point] != 0;
+  }
+}
+
+}  // namespace
+
+bool is_named(const Model& model, const Primitive& primitive, std::string_view text) {
+  return ascii_lower(material_name(model, primitive)).find(ascii_lower(text)) !=
+             std::string::npos ||
+         ascii_lower(primitive.node).find(ascii_lower(text)) != std::string::npos;
+}
+
+bool is_sheet(const WeldedMesh& surface, Indices faces, float least_flatness) {
+  double area = 0;
+  double rim = 0;
+  Eigen::Matrix3d tensor = Eigen::Matrix3d::Zero();
+  for (const Index face : faces) {
+    const Eigen::Vector3d normal = to_eigen(
+        to_point(normalized(area_normal(corners_of(surface.points, surface.faces[face])))));
+    tensor += surface.face_area[face] * normal * normal.transpose();
+    area += surface.face_area[face];
+    rim += surface.face_rim[face];
+  }
+  // A disc, which has the shortest rim, gives 4 pi. Flatness is the largest eigenvalue of the
+  // normals' orientation tensor (Woodcock 1977); computeDirect would call the C library's cosine.
+  return rim * rim > 12 * area ||
+         Eigen::SelfAdjointEigenSolver<Eigen::Matrix3d>(tensor, Eigen::EigenvaluesOnly)
+                 .eigenvalues()[2] > least_flatness * area;
+}
+
+Socket make_socket(const WeldedMesh& surface, std::vector<Index> points) {
+  Socket socket{std::move(points)};
+  socket.centre = centroid_of(surface, socket.points);
+  for (const Index point : socket.points) {
+    socket.radius = std::max(socket.radius, distance(surface.points[point], socket.centre));
+  }
+  return socket;
+}
+
+Socket socket_at(const Anatomy& anatomy, Index index, Index end) {
+  const WeldedMesh& surface = anatomy.surface;
+  const Island& island = anatomy.islands[index];
+  // A tube's width is its girth, which is three times the distance across it.
+  const float reach = std::min(island.width() * (island.wood ? 0.8F : 1.3F), 0.45F * island.length);
+  const auto inside = [&](Index point) {
+    return distance(surface.points[point], surface.points[end]) <= reach;
+  };
+  std::vector<Index> cap = flood_fill(surface, end, inside);
+  Mean beyond;
+  for (const Index point : cap) {
+    for (const Index next : surface.neighbours[point]) {
+      beyond.add(surface.points[next], inside(next) ? 0 : 1);
+    }
+  }
+  const Vec3 outward = normalized(centroid_of(surface, cap) - beyond.value_or(island.centre));
+  const auto depth = [&](Index point) { return -dot(surface.points[point], outward); };
+  const float deepest = depth(argmin(cap, depth)) + 0.2F * reach;
+  std::erase_if(cap, [&](Index point) { return depth(point) > deepest; });
+  return make_socket(surface, std::move(cap));
+}
+
+float Anatomy::distance_at(const Hit& hit) const {
+  const Face& face = surface.faces[hit.face];
+  return distances[face[0]] * hit.weights[0] + distances[face[1]] * hit.weights[1] +
+         distances[face[2]] * hit.weights[2];
+}
+
+Vec3 Anatomy::foot() const {
+  return horizontal(surface.box.min + surface.box.max) * 0.5F + kUp * ground;
+}
+
+Anatomy classify_islands(const Model& model, const std::vector<bool>& chosen,
+                         const PlantOptions& options) {
+  Anatomy anatomy{checked_mesh(model, chosen)};
+  const WeldedMesh& surface = anatomy.surface;
+  const float bottom = surface.box.min.y;
+  anatomy.ground = bottom < 0 && -bottom <= 0.1F * surface.height() ? 0 : bottom;
+  anatomy.hints = hints_by_point(model, surface, options);
+  anatomy.wood.resize(surface.points.size());
+  anatomy.islands.resize(surface.island_points.size());
+  std::vector<float> from_first(surface.points.size());
+  std::vector<float> from_second(surface.points.size());
+  parallel_for(anatomy.islands.size(), [&](Index index) {
+    anatomy.islands[index] = measure(surface, index, from_first, from_second);
+    decide_wood(anatomy, index);
+  });
+  return anatomy;
+}
+
+}  // namespace strew::bake::plant
