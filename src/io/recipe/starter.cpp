@@ -3,12 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <nlohmann/json.hpp>
+#include <numeric>
 
 #include "io/file/files.hpp"
-#include "io/recipe/survey.hpp"
 #include "io/text/json.hpp"
+#include "math/portable_math.hpp"
 #include "recipe/describe.hpp"
 #include "strew/io/rasters.hpp"
 #include "strew/io/recipes.hpp"
@@ -17,6 +19,63 @@ namespace strew {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr int kMostAcross = 192;
+
+double quantile(const std::vector<double>& sorted, double share) {
+  return sorted[static_cast<std::size_t>(share * static_cast<double>(sorted.size() - 1))];
+}
+
+std::vector<int> spread_over(int quads) {
+  std::vector<int> chosen(static_cast<std::size_t>(std::min(quads, kMostAcross)));
+  for (std::size_t i = 0; i < chosen.size(); ++i) {
+    chosen[i] =
+        static_cast<int>((2 * i + 1) * static_cast<std::uint64_t>(quads) / (2 * chosen.size()));
+  }
+  return chosen;
+}
+
+// Quads spread evenly over a terrain, without its holes. Both lists are sorted, and never empty.
+struct TerrainSurvey {
+  MapPoint size;                  // Metres.
+  std::vector<double> heights;    // World Y.
+  std::vector<double> gradients;  // Rise over run.
+
+  [[nodiscard]] double height_at(double share) const { return quantile(heights, share); }
+  [[nodiscard]] double slope_at(double share) const {
+    return portable::atan2_degrees(quantile(gradients, share), 1);
+  }
+  [[nodiscard]] double mean_gradient() const {
+    return std::accumulate(gradients.begin(), gradients.end(), 0.0) /
+           static_cast<double>(gradients.size());
+  }
+};
+
+TerrainSurvey survey(const Terrain& terrain) {
+  const TerrainFrame frame = frame_of(terrain);
+  TerrainSurvey found{{frame.extent.x1 - frame.extent.x0, frame.extent.z1 - frame.extent.z0}};
+  const std::vector<int> columns = spread_over(terrain.heights->columns() - 1);
+  for (const int row : spread_over(terrain.heights->rows() - 1)) {
+    for (const int column : columns) {
+      std::array<float, 4> quad{};
+      terrain.heights->read({column, row, 2, 2}, quad.data());
+      const double first = quad[0];
+      const double along_x = (quad[1] - first) * frame.height_scale / frame.spacing.x;
+      const double along_z = (quad[2] - first) * frame.height_scale / frame.spacing.z;
+      if (std::isfinite(along_x + along_z)) {
+        found.heights.push_back(frame.origin.y + first * frame.height_scale);
+        found.gradients.push_back(std::sqrt(along_x * along_x + along_z * along_z));
+      }
+    }
+  }
+  if (found.heights.empty()) {
+    found.heights = {frame.origin.y};
+    found.gradients = {0};
+  }
+  std::sort(found.heights.begin(), found.heights.end());
+  std::sort(found.gradients.begin(), found.gradients.end());
+  return found;
+}
 
 constexpr double kHillGradient = 0.35;  // The mean of hilly country: about 19 degrees.
 
