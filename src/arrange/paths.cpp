@@ -9,9 +9,8 @@
 
 #include "arrange/sources.hpp"
 #include "math/portable_math.hpp"
+#include "math/rtree.hpp"
 #include "shape/figure.hpp"
-#include "shape/lines.hpp"
-#include "shape/region_tree.hpp"
 #include "strew/error.hpp"
 
 namespace strew {

@@ -5,12 +5,19 @@
 #include <cmath>
 
 #include "base/suggest.hpp"
-#include "builtin/props.hpp"
 #include "builtin/sculpt.hpp"
 #include "strew/error.hpp"
 
 namespace strew::sculpt {
 namespace {
+
+Model model_of(std::initializer_list<Part*> parts) {
+  Model model;
+  for (Part* part : parts) {
+    std::move(*part).add_to(model);
+  }
+  return model;
+}
 
 // One skirt of boughs, whose tips reach out and droop.
 void add_skirt(Part& foliage, float base, float radius, float rise, const Dice& dice) {
@@ -39,10 +46,7 @@ Model pine() {
     const float base = 2.2F + tier * (1.75F - 0.05F * tier);
     add_skirt(foliage, base, 2.75F - 0.39F * tier, 3.5F - 0.24F * tier, dice.piece(tier));
   }
-  Model model;
-  std::move(wood).add_to(model);
-  std::move(foliage).add_to(model);
-  return model;
+  return model_of({&wood, &foliage});
 }
 
 struct Clump {
@@ -83,10 +87,7 @@ Model broadleaf() {
       wood.limb({ring(kFork + up(0.25F * i - 0.3F), 0.17F, 4, kDry)}, {clump.centre, kDamp});
     }
   }
-  Model model;
-  std::move(wood).add_to(model);
-  std::move(foliage).add_to(model);
-  return model;
+  return model_of({&wood, &foliage});
 }
 
 Model bush() {
@@ -102,10 +103,7 @@ Model bush() {
     add_clump(foliage, clump, false, 1.4F, stem);
     wood.limb({ring(out * 0.2F, 0.05F, 3, kDamp)}, {clump.centre, kDry});
   }
-  Model model;
-  std::move(wood).add_to(model);
-  std::move(foliage).add_to(model);
-  return model;
+  return model_of({&wood, &foliage});
 }
 
 // An arching stalk, with a pair of leaflets on each of its joints.
@@ -143,9 +141,7 @@ Model fern() {
     add_frond(fronds, kGoldenAngle * i, 0.9F - 0.4F * young + dice.piece(i).between(0, 0.1F, "out"),
               0.36F + 0.38F * young);
   }
-  Model model;
-  std::move(fronds).add_to(model);
-  return model;
+  return model_of({&fronds});
 }
 
 Model grass() {
@@ -168,11 +164,9 @@ Model grass() {
                   {knee - side * 0.85F, mix(kRoot, tip, 0.6F)},
                   {knee + side * 0.85F, mix(kRoot, tip, 0.6F)},
                   {root + lean + up(height), tip}},
-                 unit(lean + up(0.6F)));
+                 normalized(lean + up(0.6F)));
   }
-  Model model;
-  std::move(blades).add_to(model);
-  return model;
+  return model_of({&blades});
 }
 
 // Widest where it meets the ground, and running on below it so that no slope shows its underside.
@@ -203,9 +197,7 @@ Model rock() {
   Part stone("stone", matte("rock", {0.36F, 0.345F, 0.32F}));
   stone.limb(rings, {{0.2F, 1.08F, 0.05F}});
   stone.fan({rings[0].rbegin(), rings[0].rend()}, {up(-0.3F), kCourses[0].shade});
-  Model model;
-  std::move(stone).add_to(model);
-  return model;
+  return model_of({&stone});
 }
 
 // A ragged patch of leaf litter, domed a little so that it does not fight the ground for depth.
@@ -232,9 +224,135 @@ Model decal() {
     litter.triangle(stem, point, {centre + across, shade});
     litter.triangle(point, stem, {centre - across + up(0.024F), shade});
   }
-  Model model;
-  std::move(litter).add_to(model);
-  return model;
+  return model_of({&litter});
+}
+
+// A leaf that rises and droops, folded along its rib.
+struct Leaf {
+  Vec3 root;
+  float turn, reach, rise, droop, width;
+  bool toothed;
+};
+
+void add_leaf(Part& leaves, const Leaf& leaf, int joints) {
+  const Vec3 out = heading(leaf.turn);
+  const auto rib = [&](float joint) {
+    const float along = joint / static_cast<float>(joints);
+    return Corner{
+        leaf.root + out * (leaf.reach * along) + up(along * (leaf.rise - leaf.droop * along)),
+        mix(kShadedLeaf, kSunlitLeaf, 0.25F + 0.6F * along)};
+  };
+  for (const float turn : {90.0F, -90.0F}) {
+    const Vec3 side = heading(leaf.turn + turn) + up(-0.4F);
+    Corner last = rib(0);
+    for (int i = 0; i < joints; ++i) {
+      const auto joint = static_cast<float>(i);
+      const float along = (joint + 0.7F) / static_cast<float>(joints);
+      const float width = 4 * leaf.width * along * (1.1F - along);
+      const Corner edge{rib(joint + 0.7F).position + side * width,
+                        mix(rib(joint).shade, kSunlitLeaf, 0.4F)};
+      leaves.triangle(rib(joint), rib(joint + 1), edge);
+      if (i > 0 && !leaf.toothed) {
+        leaves.triangle(last, rib(joint), edge);
+      }
+      last = edge;
+    }
+  }
+}
+
+Material two_sided(Material material) {
+  material.double_sided = true;
+  return material;
+}
+
+// A ring that stands upright across Z.
+Ring hoop(Vec3 centre, float radius, int sides, Vec3 shade) {
+  Ring corners = ring({}, radius, sides, shade, 90 + 180.0F / static_cast<float>(sides));
+  for (Corner& corner : corners) {
+    corner.position = centre + Vec3{corner.position.x, -corner.position.z, 0};
+  }
+  return corners;
+}
+
+// A closed tube through hoops, in the order of their Z.
+void add_beam(Part& part, const std::vector<Ring>& hoops, const Corner& start, const Corner& end) {
+  part.limb(hoops, end);
+  part.fan({hoops.front().rbegin(), hoops.front().rend()}, start);
+}
+
+Model palm() {
+  constexpr Vec3 kCrown{1.1F, 9, 0};
+  Part wood("trunk", matte("palm bark", {0.3F, 0.23F, 0.15F}));
+  wood.limb({ring({}, 0.26F, 5, kDamp), ring({0.1F, 1.2F, 0}, 0.17F, 5, kDry),
+             ring({0.65F, 5, 0}, 0.14F, 5, kDry), ring(kCrown, 0.13F, 5, kDamp)},
+            {kCrown + up(0.5F), kDamp});
+  Part fronds("foliage", two_sided(matte("palm fronds", {0.17F, 0.36F, 0.05F})));
+  for (int i = 0; i < 15; ++i) {
+    const float young = static_cast<float>(i) / 14;
+    add_leaf(fronds,
+             {kCrown, kGoldenAngle * i, 3.7F - 1.5F * young, 0.8F + 4 * young, 2.7F, 0.6F, true},
+             7);
+  }
+  return model_of({&wood, &fronds});
+}
+
+Model banana() {
+  Part stem("stem", matte("banana stem", {0.2F, 0.28F, 0.07F}));
+  stem.limb({ring({}, 0.09F, 4, kDamp)}, {up(1.9F), kDry});
+  Part leaves("foliage", two_sided(matte("banana leaves", {0.16F, 0.42F, 0.06F})));
+  for (int i = 0; i < 8; ++i) {
+    const float young = static_cast<float>(i) / 7;
+    add_leaf(leaves,
+             {up(0.7F + 0.7F * young), kGoldenAngle * i, 1.7F - 0.8F * young, 1.4F + 1.2F * young,
+              1.4F - 0.3F * young, 0.26F, false},
+             5);
+  }
+  return model_of({&stem, &leaves});
+}
+
+// The petals are white, for a layer's tint to colour.
+Model flower() {
+  Part stems("stems", matte("flower stems", {0.16F, 0.34F, 0.06F}));
+  Part heads("flowers", two_sided(matte("petals", {0.95F, 0.95F, 0.95F})));
+  for (int i = 0; i < 4; ++i) {
+    const Vec3 out = heading(kGoldenAngle * i);
+    const Vec3 side = heading(kGoldenAngle * i + 90) * 0.007F;
+    const Vec3 top = out * (0.18F - 0.04F * i) + up(0.4F + 0.07F * i);
+    stems.sheet({{out * 0.03F - side, kDamp}, {out * 0.03F + side, kDamp}, {top + up(0.02F), kDry}},
+                up(1));
+    Ring rim = ring(top, 0.045F, 5, {1, 1, 1});
+    for (Corner& corner : rim) {
+      const Vec3 spoke = corner.position - top;
+      corner.position.y -= 0.7F * (spoke.x * out.x + spoke.z * out.z);
+    }
+    heads.fan(rim, {top + up(0.02F), {1, 0.85F, 0.45F}});
+  }
+  return model_of({&stems, &heads});
+}
+
+// Lies along Z.
+Model fallen_log() {
+  constexpr Vec3 kMossy{0.55F, 0.85F, 0.4F};
+  Part wood("trunk", matte("dead wood", {0.24F, 0.165F, 0.1F}));
+  add_beam(wood,
+           {hoop({0, 0.24F, -2.4F}, 0.31F, 7, kDry), hoop({0.03F, 0.21F, -1}, 0.27F, 7, kDamp),
+            hoop({-0.03F, 0.19F, 0.8F}, 0.25F, 7, kMossy), hoop({0, 0.16F, 2.3F}, 0.2F, 7, kDry)},
+           {{0, 0.24F, -2.5F}, {1, 1, 1}}, {{0, 0.2F, 2.5F}, {1, 1, 1}});
+  wood.limb({ring({0, 0.35F, 0.2F}, 0.08F, 4, kDamp)}, {{0.25F, 0.95F, 0.5F}, kDry});
+  return model_of({&wood});
+}
+
+// One post and 2.5 m of rails, along Z.
+Model fence() {
+  Part wood("timber", matte("weathered wood", {0.36F, 0.28F, 0.19F}));
+  wood.limb({ring({}, 0.075F, 4, kDamp, 45), ring(up(1.1F), 0.075F, 4, kDry, 45)},
+            {up(1.15F), kDry});
+  for (const float height : {0.45F, 0.9F}) {
+    add_beam(wood,
+             {hoop({0, height, -1.24F}, 0.05F, 4, kDry), hoop({0, height, 1.24F}, 0.05F, 4, kDry)},
+             {{0, height, -1.25F}, kDry}, {{0, height, 1.25F}, kDry});
+  }
+  return model_of({&wood});
 }
 
 struct Builtin {
@@ -252,7 +370,7 @@ constexpr std::array<Builtin, 12> kBuiltins{{{"pine", pine},
                                              {"palm", palm},
                                              {"banana", banana},
                                              {"flower", flower},
-                                             {"log", log},
+                                             {"log", fallen_log},
                                              {"fence", fence}}};
 
 }  // namespace

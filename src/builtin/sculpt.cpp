@@ -20,7 +20,7 @@ Polyhedron icosahedron() {
   Polyhedron shape{{up(1), up(-1)}, {}};
   for (int i = 0; i < 10; ++i) {
     const bool upper = i % 2 == 0;
-    shape.corners.push_back(unit(heading(36.0F * i) + up(upper ? 0.5F : -0.5F)));
+    shape.corners.push_back(normalized(heading(36.0F * i) + up(upper ? 0.5F : -0.5F)));
     const int here = 2 + i;
     const int next = 2 + (i + 1) % 10;
     const int after = 2 + (i + 2) % 10;
@@ -33,7 +33,7 @@ Polyhedron icosahedron() {
 Polyhedron subdivided(const Polyhedron& coarse) {
   Polyhedron fine{coarse.corners, {}};
   const auto middle = [&](int a, int b) {
-    const Vec3 point = unit(coarse.corners[a] + coarse.corners[b]);
+    const Vec3 point = normalized(coarse.corners[a] + coarse.corners[b]);
     const auto index = static_cast<int>(std::find(fine.corners.begin(), fine.corners.end(), point) -
                                         fine.corners.begin());
     if (index == std::ssize(fine.corners)) {
@@ -95,7 +95,7 @@ std::uint32_t Part::add_vertex(const Corner& corner, Vec3 normal) {
 }
 
 void Part::triangle(const Corner& a, const Corner& b, const Corner& c) {
-  const Vec3 normal = unit(cross(b.position - a.position, c.position - a.position));
+  const Vec3 normal = normalized(cross(b.position - a.position, c.position - a.position));
   for (const Corner& corner : {a, b, c}) {
     primitive_.indices.push_back(add_vertex(corner, normal));
   }

@@ -12,8 +12,6 @@
 
 namespace strew::sculpt {
 
-using namespace vectors;
-
 constexpr Vec3 up(float height) { return {0, height, 0}; }
 
 /// `share` is held between 0 and 1.

@@ -7,8 +7,8 @@
 #include <numeric>
 
 #include "base/simd.hpp"
-#include "math/box_tree.hpp"
 #include "math/portable_math.hpp"
+#include "math/rtree.hpp"
 
 #ifndef STREW_EDIT_BRUSH_TYPES
 #define STREW_EDIT_BRUSH_TYPES

@@ -10,7 +10,7 @@
 #include <unordered_set>
 #include <vector>
 #include "edit/replay.hpp"
-#include "math/box_tree.hpp"
+#include "math/rtree.hpp"
 #include "place/layer_plan.hpp"
 #include "place/step.hpp"
 #include "strew/editor.hpp"

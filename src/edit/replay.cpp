@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/hash.hpp"
-#include "math/box_tree.hpp"
+#include "math/rtree.hpp"
 #include "pattern/candidates.hpp"
 #include "recipe/describe.hpp"
 #include "recipe/validate.hpp"

@@ -3,7 +3,7 @@
 
 #include "base/hash.hpp"
 #include "field/sources.hpp"
-#include "ground/stretched_raster.hpp"
+#include "ground/sample_grid.hpp"
 
 namespace strew::field {
 namespace {

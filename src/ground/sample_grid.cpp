@@ -1,8 +1,12 @@
 #include "ground/sample_grid.hpp"
 
+#include <algorithm>
 #include <array>
+#include <cassert>
+#include <cmath>
 #include <memory>
 #include <utility>
+#include <vector>
 
 #include "base/simd.hpp"
 
@@ -10,7 +14,7 @@
 #define HWY_TARGET_INCLUDE "ground/sample_grid.cpp"
 #include <hwy/foreach_target.h>
 
-#include "math/lanes-inl.hpp"
+#include "math/doubles-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace strew::HWY_NAMESPACE {
@@ -18,21 +22,54 @@ namespace strew::HWY_NAMESPACE {
 // The vector form of SampleAxis, for offsets from `corner`.
 void locate(const SampleAxis& axis, std::int64_t corner, const std::int32_t* offsets,
             std::size_t count, std::int32_t* quads, float* shares) {
-  constexpr hn::ScalableTag<double> kF64;
-  constexpr hn::Rebind<std::int32_t, decltype(kF64)> kHalfI32;
-  constexpr hn::Rebind<float, decltype(kF64)> kHalfF32;
-  const auto start = hn::Set(kF64, static_cast<double>(corner));
-  const auto first = hn::Set(kF64, axis.first);
-  const auto per_unit = hn::Set(kF64, axis.per_unit);
-  const auto last_quad = hn::Set(kF64, axis.last_quad);
-  for (std::size_t i = 0; i < count; i += hn::MaxLanes(kF64)) {
-    const auto unit = hn::PromoteTo(kF64, hn::LoadU(kHalfI32, offsets + i)) + start;
+  const auto start = f64(static_cast<double>(corner));
+  const auto first = f64(axis.first);
+  const auto per_unit = f64(axis.per_unit);
+  const auto last_quad = f64(axis.last_quad);
+  for (std::size_t i = 0; i < count; i += kDoubleLanes) {
+    const auto unit = load_widened(offsets + i) + start;
     const auto coordinate = (unit - first) * per_unit;
-    const auto quad = hn::DemoteTo(kHalfI32, hn::Clamp(coordinate, hn::Zero(kF64), last_quad));
-    hn::StoreU(quad, kHalfI32, quads + i);
-    hn::StoreU(hn::DemoteTo(kHalfF32, coordinate - hn::PromoteTo(kF64, quad)), kHalfF32,
-               shares + i);
+    const auto quad =
+        hn::DemoteTo(kNarrow<std::int32_t>, hn::Clamp(coordinate, hn::Zero(kF64), last_quad));
+    hn::StoreU(quad, kNarrow<std::int32_t>, quads + i);
+    store_narrowed(coordinate - hn::PromoteTo(kF64, quad), shares + i);
   }
+}
+
+HWY_INLINE F32 load_filled(const float* from, F32 hole) {
+  const F32 value = load(from);
+  return pick(hn::IsNaN(value), hole, value);
+}
+
+void blend_corners(const Quads& quads, std::size_t count, float stored_hole, float full_scale,
+                   float* out) {
+  const F32 hole = f32(stored_hole);
+  for (std::size_t i = 0; i < count; i += kLanes) {
+    const F32 across = hn::Clamp(load(&quads.across[i]), f32(0), f32(1));
+    const F32 down = hn::Clamp(load(&quads.down[i]), f32(0), f32(1));
+    const F32 top =
+        lerp(load_filled(&quads.top_left[i], hole), load_filled(&quads.top_right[i], hole), across);
+    const F32 bottom = lerp(load_filled(&quads.bottom_left[i], hole),
+                            load_filled(&quads.bottom_right[i], hole), across);
+    store(lerp(top, bottom, down) / f32(full_scale), out + i);
+  }
+}
+
+Range range_of(const Patch& patch, const Window& window, float stored_hole) {
+  const F32 first = f32(std::isnan(patch.values[0]) ? stored_hole : patch.values[0]);
+  F32 least = first;
+  F32 most = first;
+  const auto columns = static_cast<std::size_t>(window.columns);
+  for (int row = 0; row < window.rows; ++row) {
+    const float* values = patch.values + row * patch.stride;
+    for (std::size_t i = 0; i < columns; i += kLanes) {
+      const F32 value = pick(hn::FirstN(kF32, std::min(kLanes, columns - i)),
+                             load_filled(values + i, f32(stored_hole)), first);
+      least = hn::Min(least, value);
+      most = hn::Max(most, value);
+    }
+  }
+  return {hn::GetLane(hn::MinOfLanes(kF32, least)), hn::GetLane(hn::MaxOfLanes(kF32, most))};
 }
 
 }  // namespace strew::HWY_NAMESPACE
@@ -42,6 +79,8 @@ HWY_AFTER_NAMESPACE();
 namespace strew {
 
 HWY_EXPORT(locate);
+HWY_EXPORT(blend_corners);
+HWY_EXPORT(range_of);
 
 namespace {
 
@@ -111,12 +150,32 @@ std::size_t size_of(const Window& window) {
   return static_cast<std::size_t>(window.columns) * window.rows;
 }
 
+// A single column or row is repeated, so that there is a quad to read.
+SharedRaster at_least_two_by_two(const SharedRaster& raster) {
+  if (raster->columns() > 1 && raster->rows() > 1) {
+    return raster;
+  }
+  const int columns = std::max(raster->columns(), 2);
+  const int rows = std::max(raster->rows(), 2);
+  std::vector<float> values;
+  for (int row = 0; row < rows; ++row) {
+    for (int column = 0; column < columns; ++column) {
+      raster->read({column % raster->columns(), row % raster->rows(), 1, 1},
+                   &values.emplace_back());
+      values.back() /= raster->traits().full_scale;
+    }
+  }
+  return make_raster(std::move(values), columns, rows);
+}
+
 }  // namespace
 
 SampleGrid::SampleGrid(SharedRaster raster, const Region& extent)
     : raster_(std::move(raster)),
       x_(axis_of(extent.x0, extent.x1, raster_->columns())),
-      z_(axis_of(extent.z0, extent.z1, raster_->rows())) {}
+      z_(axis_of(extent.z0, extent.z1, raster_->rows())) {
+  assert(raster_->columns() >= 2 && raster_->rows() >= 2);
+}
 
 Window SampleGrid::window_of(const Box& box) const {
   const int column = x_.quad(x_.coordinate(box.x0));
@@ -173,6 +232,30 @@ PatchReader::PatchReader(const SampleGrid& grid, const Window& window, std::size
 Patch PatchReader::read_alone(const Window& patch) {
   raster_.read(patch, patch_.reserve(size_of(patch)));
   return {patch_.data(), static_cast<std::size_t>(patch.columns)};
+}
+
+StretchedRaster::StretchedRaster(const SharedRaster& raster, const Region& extent, float hole_value)
+    : grid_(at_least_two_by_two(raster), extent),
+      stored_hole_(hole_value * grid_.raster().traits().full_scale) {}
+
+void StretchedRaster::sample(const Points& points, float* out, Scratch& scratch) const {
+  const Quads& quads = grid_.quads_under(points, scratch);
+  const float full_scale = grid_.raster().traits().full_scale;
+  STREW_DISPATCH(blend_corners)(quads, points.count, stored_hole_, full_scale, out);
+}
+
+std::optional<Range> StretchedRaster::range_in(const Box& box, double budget,
+                                               Scratch& scratch) const {
+  const Window window = grid_.window_of(box);
+  const std::size_t size = size_of(window);
+  if (static_cast<double>(size) > budget) {
+    return std::nullopt;
+  }
+  // The window is kept, since the box's candidates are about to be sampled.
+  PatchReader reader(grid_, window, size, scratch);
+  const Range stored = STREW_DISPATCH(range_of)(reader.read(window), window, stored_hole_);
+  const double full_scale = grid_.raster().traits().full_scale;
+  return Range{stored.min / full_scale, stored.max / full_scale};
 }
 
 }  // namespace strew

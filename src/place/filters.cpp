@@ -7,7 +7,7 @@
 #include <limits>
 
 #include "base/simd.hpp"
-#include "ground/stretched_raster.hpp"
+#include "ground/sample_grid.hpp"
 #include "math/portable_math.hpp"
 #include "strew/recipe.hpp"
 

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "base/hash.hpp"
-#include "ground/stretched_raster.hpp"
+#include "ground/sample_grid.hpp"
 #include "math/portable_math.hpp"
 #include "strew/recipe.hpp"
 

@@ -1,4 +1,4 @@
-// One circle, box, path or polygon, ready to be measured against.
+// One circle, box, path or polygon as straight edges, ready to be measured against.
 #pragma once
 
 #include <cmath>
@@ -6,24 +6,35 @@
 #include <optional>
 #include <vector>
 
-#include "shape/region_tree.hpp"
+#include "math/rtree.hpp"
+#include "math/vector.hpp"
 #include "strew/recipe.hpp"
 
 namespace strew {
+
+/// How far, in metres, a flattened curve strays from the true one.
+inline constexpr double kFlatness = 0.02;
+
+/// No two neighbouring points are the same, and there is at least one.
+struct Polyline {
+  std::vector<MapPoint> points;
+  bool closed = false;  ///< The last point repeats the first.
+  double width = 0;
+};
+
+/// The centre line of each path and the rim of each area and hole, from its first point on.
+/// Moving a point of a spline moves only the two spans on either side of it.
+std::vector<Polyline> lines_of(const Shape& shape);
 
 struct Edge {
   MapPoint from, to;
   double per_squared_length = 0;  ///< 0 for a point.
 
   [[nodiscard]] double squared_distance(const MapPoint& point) const {
-    const double along_x = to.x - from.x;
-    const double along_z = to.z - from.z;
-    const double x = point.x - from.x;
-    const double z = point.z - from.z;
-    const double share = std::clamp((x * along_x + z * along_z) * per_squared_length, 0.0, 1.0);
-    const double off_x = x - along_x * share;
-    const double off_z = z - along_z * share;
-    return off_x * off_x + off_z * off_z;
+    const MapPoint along = to - from;
+    const double share = std::clamp(dot(point - from, along) * per_squared_length, 0.0, 1.0);
+    const MapPoint off = point - from - along * share;
+    return dot(off, off);
   }
 };
 

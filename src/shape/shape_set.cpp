@@ -3,6 +3,7 @@
 
 #include "shape/shape_set.hpp"
 
+#include <cassert>
 #include <limits>
 #include <tuple>
 
@@ -17,7 +18,7 @@ constexpr std::size_t kPointsInACell = 48;
 enum class Side : std::uint8_t { outside, inside, either };
 
 // A figure that matters in a piece of the box, and its edges that do.
-struct Rival {
+struct NearFigure {
   const Figure* figure;
   std::uint32_t first_edge, end_edge;
   Side side;
@@ -28,7 +29,7 @@ struct Rival {
   }
 };
 
-// With no rivals, a piece is beyond the wanted range: below it if `deep`, else above it.
+// With no figures, a piece is beyond the wanted range: below it if `deep`, else above it.
 struct Piece {
   std::uint32_t first = 0, end = 0;
   bool deep = false;
@@ -39,7 +40,7 @@ class Search {
   Piece start(const std::vector<std::shared_ptr<const Figure>>& figures, const RegionTree& tree,
               const Box& box, const Range& wanted) {
     wanted_ = wanted;
-    rivals_.clear();
+    near_.clear();
     edges_.clear();
     const Region area = grown(box.region(), std::max(wanted.max, -wanted.min) + 1e-4);
     tree.for_each_touching(area, [&](std::size_t index) {
@@ -47,43 +48,43 @@ class Search {
       const std::uint32_t first = edge_count();
       figure.tree.for_each_touching(grown(area, figure.rounding),
                                     [&](std::size_t i) { edges_.push_back(&figure.edges[i]); });
-      rivals_.push_back({&figure, first, edge_count(),
-                         figure.kind == Figure::Kind::area ? Side::either : Side::outside});
+      near_.push_back({&figure, first, edge_count(),
+                       figure.kind == Figure::Kind::area ? Side::either : Side::outside});
     });
-    return {0, rival_count()};
+    return {0, near_count()};
   }
 
   // The piece for a disc around a part of `whole`.
   Piece narrow(const Piece& whole, const Disc& disc) {
-    const std::uint32_t first = rival_count();
+    const std::uint32_t first = near_count();
     double limit = wanted_.max + disc.radius;
     for (std::uint32_t i = whole.first; i < whole.end; ++i) {
-      Rival rival = rivals_[i];
-      const double nearest = measure_edges(rival, disc.centre);
-      const bool inside = rival.encloses(disc.centre);
+      NearFigure one = near_[i];
+      const double nearest = measure_edges(one, disc.centre);
+      const bool inside = one.encloses(disc.centre);
       if (nearest > disc.radius) {
-        rival.side = inside ? Side::inside : Side::outside;
+        one.side = inside ? Side::inside : Side::outside;
       }
-      rival.distance = (inside ? -nearest : nearest) - rival.figure->rounding;
-      if (rival.distance + disc.radius <= wanted_.min) {
+      one.distance = (inside ? -nearest : nearest) - one.figure->rounding;
+      if (one.distance + disc.radius <= wanted_.min) {
         return {.deep = true};
       }
-      if (rival.distance < limit) {
-        limit = std::min(limit, rival.distance + 2 * disc.radius);
-        keep_edges(rival, nearest + 2 * disc.radius);
-        rivals_.push_back(rival);
+      if (one.distance < limit) {
+        limit = std::min(limit, one.distance + 2 * disc.radius);
+        keep_edges(one, nearest + 2 * disc.radius);
+        near_.push_back(one);
       }
     }
-    rivals_.erase(std::remove_if(rivals_.begin() + first, rivals_.end(),
-                                 [&](const Rival& rival) { return rival.distance > limit; }),
-                  rivals_.end());
-    return {first, rival_count()};
+    near_.erase(std::remove_if(near_.begin() + first, near_.end(),
+                               [&](const NearFigure& one) { return one.distance > limit; }),
+                near_.end());
+    return {first, near_count()};
   }
 
   [[nodiscard]] double distance(const Piece& piece, const MapPoint& point) const {
     double least = piece.deep ? wanted_.min : wanted_.max;
     for (std::uint32_t i = piece.first; i < piece.end; ++i) {
-      least = std::min(least, distance(rivals_[i], point));
+      least = std::min(least, distance(near_[i], point));
     }
     return std::max(least, wanted_.min);
   }
@@ -91,7 +92,7 @@ class Search {
   [[nodiscard]] Range range(const Piece& piece, const Disc& disc) const {
     double least = piece.deep ? -kInfinity : kInfinity;
     for (std::uint32_t i = piece.first; i < piece.end; ++i) {
-      least = std::min(least, rivals_[i].distance);
+      least = std::min(least, near_[i].distance);
     }
     return {std::clamp(least - disc.radius, wanted_.min, wanted_.max),
             std::clamp(least + disc.radius, wanted_.min, wanted_.max)};
@@ -99,45 +100,45 @@ class Search {
 
  private:
   [[nodiscard]] std::uint32_t edge_count() const { return edges_.size(); }
-  [[nodiscard]] std::uint32_t rival_count() const { return rivals_.size(); }
+  [[nodiscard]] std::uint32_t near_count() const { return near_.size(); }
 
-  [[nodiscard]] double distance(const Rival& rival, const MapPoint& point) const {
-    const Figure& figure = *rival.figure;
+  [[nodiscard]] double distance(const NearFigure& one, const MapPoint& point) const {
+    const Figure& figure = *one.figure;
     if (figure.kind == Figure::Kind::block) {
       return figure.distance(figure.edges.front(), point) - figure.rounding;
     }
     double squared = kInfinity;
-    for (std::uint32_t i = rival.first_edge; i < rival.end_edge; ++i) {
+    for (std::uint32_t i = one.first_edge; i < one.end_edge; ++i) {
       squared = std::min(squared, edges_[i]->squared_distance(point));
     }
-    return (rival.encloses(point) ? -std::sqrt(squared) : std::sqrt(squared)) - figure.rounding;
+    return (one.encloses(point) ? -std::sqrt(squared) : std::sqrt(squared)) - figure.rounding;
   }
 
   // Fills distances_, and returns the least.
-  double measure_edges(const Rival& rival, const MapPoint& point) {
+  double measure_edges(const NearFigure& one, const MapPoint& point) {
     distances_.clear();
     double nearest = kInfinity;
-    for (std::uint32_t i = rival.first_edge; i < rival.end_edge; ++i) {
-      distances_.push_back(rival.figure->distance(*edges_[i], point));
+    for (std::uint32_t i = one.first_edge; i < one.end_edge; ++i) {
+      distances_.push_back(one.figure->distance(*edges_[i], point));
       nearest = std::min(nearest, distances_.back());
     }
     return nearest;
   }
 
-  void keep_edges(Rival& rival, double limit) {
+  void keep_edges(NearFigure& one, double limit) {
     const std::uint32_t first = edge_count();
     for (std::size_t i = 0; i < distances_.size(); ++i) {
       if (distances_[i] <= limit) {
-        const Edge* edge = edges_[rival.first_edge + i];
+        const Edge* edge = edges_[one.first_edge + i];
         edges_.push_back(edge);
       }
     }
-    rival.first_edge = first;
-    rival.end_edge = edge_count();
+    one.first_edge = first;
+    one.end_edge = edge_count();
   }
 
   Range wanted_;
-  std::vector<Rival> rivals_;
+  std::vector<NearFigure> near_;
   std::vector<const Edge*> edges_;
   std::vector<double> distances_;
 };
@@ -192,13 +193,11 @@ class Cells {
 // Along a Z-order curve, so that neighbours in a list are mostly neighbours on the map.
 std::uint64_t curve_position(const Region& bounds) {
   constexpr double kOffset = 0x1p31;
-  const auto x = static_cast<std::uint64_t>(bounds.x0 + bounds.x1 + kOffset);
-  const auto z = static_cast<std::uint64_t>(bounds.z0 + bounds.z1 + kOffset);
-  std::uint64_t position = 0;
-  for (unsigned bit = 0; bit < 32; ++bit) {
-    position |= ((x >> bit & 1U) | (z >> bit & 1U) << 1U) << (2 * bit);
-  }
-  return position;
+  // Through 64 bits, so that a shape beyond any world only sorts badly.
+  const auto cell = [](double twice) {
+    return static_cast<std::uint32_t>(units_up(twice + kOffset) >> kUnitBits);
+  };
+  return morton_code(cell(bounds.x0 + bounds.x1), cell(bounds.z0 + bounds.z1));
 }
 
 }  // namespace
@@ -240,6 +239,7 @@ void ShapeSet::build_index() {
 
 void ShapeSet::measure(const Points& points, const Range& wanted, double* distances,
                        Scratch& scratch) const {
+  assert(wanted.min <= wanted.max);
   if (points.count == 0) {
     return;
   }

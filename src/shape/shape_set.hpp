@@ -9,7 +9,7 @@
 
 #include "base/buffer.hpp"
 #include "math/box.hpp"
-#include "shape/region_tree.hpp"
+#include "math/rtree.hpp"
 #include "strew/recipe.hpp"
 
 namespace strew {

@@ -1,3 +1,4 @@
+// Poisson-disc sampling by dart throwing (Cook, "Stochastic Sampling in Computer Graphics", 1986).
 // Darts fall on each triangle at hashed times, one a square metre in each unit of time, and a dart
 // stays unless an earlier one that stayed is within the spacing. A candidate's rank is the density
 // that this has reached, on a plane, by its time. Chains of darts that decide one another are
@@ -20,13 +21,14 @@ namespace {
 constexpr double kFullWithoutSpacing = 1e6;
 
 // The share of a plane that discs cover, against the area of all that have been thrown.
-class Filling {
+class JammingCurve {
  public:
   static constexpr int kStepsInAUnit = 256;
   static constexpr int kSteps = 6 * kStepsInAUnit;
 
-  // Integrates the chance that a disc fits, as fitted by Schaaf and Talbot (1989).
-  Filling() {
+  // Integrates the chance that a disc fits, as fitted by Schaaf and Talbot, "Surface exclusion
+  // effects in adsorption processes" (1989).
+  JammingCurve() {
     const auto fits = [](double covered) {
       const double x = covered / 0.547;
       return (1 + x * (0.8120 + x * (0.4258 + x * 0.0716))) * (1 - x) * (1 - x) * (1 - x);
@@ -67,10 +69,10 @@ double unit_double(std::uint64_t bits) { return static_cast<double>(bits >> 11U)
 
 // Throws the darts of one triangle. A large one is halved until its pieces are small, and a piece
 // knows when its first dart falls, so the cost follows the darts in the box.
-class Thrower {
+class DartThrower {
  public:
-  Thrower(const Part& part, const Box& box, double until, double longest_side,
-          std::vector<Dart>& darts)
+  DartThrower(const Part& part, const Box& box, double until, double longest_side,
+              std::vector<Dart>& darts)
       : part_(part),
         origin_(part.mesh->origin()),
         box_(box.cut_to(part.mesh->extent())),
@@ -284,7 +286,7 @@ class CoverSource final : public Source {
   }
 
   [[nodiscard]] double full_density() const override {
-    return spacing_ > 0 ? filling_.full() / disc_ : kFullWithoutSpacing;
+    return spacing_ > 0 ? jamming_.full() / disc_ : kFullWithoutSpacing;
   }
 
   [[nodiscard]] double area_in(const Box& box) const override {
@@ -298,7 +300,7 @@ class CoverSource final : public Source {
   void generate(Work& work, float max_rank) const override {
     // A little longer, since ranks are rounded.
     const double rank = max_rank * 1.0001;
-    const double until = spacing_ > 0 ? filling_.thrown(rank * disc_) / disc_ : rank;
+    const double until = spacing_ > 0 ? jamming_.thrown(rank * disc_) / disc_ : rank;
     const std::int64_t spacing = units_up(spacing_);
     auto& darts = work.scratch.get<std::vector<Dart>>();
     for (std::int64_t margin = 8 * spacing;; margin *= 2) {
@@ -317,7 +319,7 @@ class CoverSource final : public Source {
 
  private:
   [[nodiscard]] float rank_of(const Dart& dart) const {
-    const double rank = spacing_ > 0 ? filling_.covered(dart.time * disc_) / disc_ : dart.time;
+    const double rank = spacing_ > 0 ? jamming_.covered(dart.time * disc_) / disc_ : dart.time;
     return static_cast<float>(std::max(rank, 1e-30));
   }
 
@@ -326,7 +328,7 @@ class CoverSource final : public Source {
     darts.clear();
     for (const Part& part : ground_->parts()) {
       const std::uint64_t key = hash_text(seed_, part.mesh->name());
-      Thrower thrower(part, box, until, longest_side, darts);
+      DartThrower thrower(part, box, until, longest_side, darts);
       part.mesh->find(column_over(box.grown(1)), [&](std::uint32_t triangle) {
         thrower.throw_on(triangle, hash_combine(key, triangle));
         return false;
@@ -369,7 +371,7 @@ class CoverSource final : public Source {
   SharedGround ground_;
   std::uint64_t seed_;
   double spacing_, disc_;
-  Filling filling_;
+  JammingCurve jamming_;
   std::vector<std::vector<double>> areas_;  // For each part.
 };
 

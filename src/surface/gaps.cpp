@@ -10,7 +10,6 @@
 
 #include "math/portable_math.hpp"
 #include "surface/ground.hpp"
-#include "surface/sheets.hpp"
 
 namespace strew::surface {
 namespace {

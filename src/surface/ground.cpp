@@ -3,9 +3,112 @@
 #include <algorithm>
 #include <utility>
 
-#include "surface/landing.hpp"
+#include "base/simd.hpp"
 
-namespace strew::surface {
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "surface/ground.cpp"
+#include <hwy/foreach_target.h>
+
+#include "math/doubles-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace strew::HWY_NAMESPACE {
+
+struct StagedPlanes {
+  StagedPoints a, b, c;
+  alignas(64) std::array<double, kStagedRows> height;
+  alignas(64) std::array<std::int32_t, kStagedRows> y;
+  alignas(64) std::array<float, kStagedRows> gradient_x, gradient_z;
+};
+
+// As plane_over, for the staged triangles and the points from `first` on.
+HWY_INLINE void find_planes(const Point& origin, const Points& points, std::size_t first,
+                            std::size_t count, StagedPlanes& staged) {
+  const F64 x0 = f64(origin.x - metres(points.box.x0));
+  const F64 z0 = f64(origin.z - metres(points.box.z0));
+  const auto gradient = [](F64 along) HWY_ATTR {
+    return hn::DemoteTo(kNarrow<float>,
+                        hn::Min(hn::Max(along, f64(-surface::kSteepest)), f64(surface::kSteepest)));
+  };
+  for (std::size_t i = 0; i < count; i += kDoubleLanes) {
+    const PointLanes shift{x0 - load_widened(points.x + first + i) * f64(kPositionStep),
+                           f64(origin.y),
+                           z0 - load_widened(points.z + first + i) * f64(kPositionStep)};
+    const PointLanes a = staged.a.from(i) + shift;
+    const PointLanes b = staged.b.from(i) + shift;
+    const PointLanes c = staged.c.from(i) + shift;
+    const PointLanes normal = cross(b - a, c - a);
+    const F64 run = pick(normal.y == f64(0), f64(-surface::kEndless), f64(-1) / normal.y);
+    const F64 along_x = normal.x * run;
+    const F64 along_z = normal.z * run;
+    const F64 height =
+        hn::Min(hn::Max(a.y - along_x * a.x - along_z * a.z, least_of(a.y, b.y, c.y)),
+                most_of(a.y, b.y, c.y));
+    store(height, &staged.height[i]);
+    // The offset makes it positive, so that truncating rounds down.
+    const auto y =
+        hn::DemoteTo(kNarrow<std::int32_t>, height * f64(kUnitsPerMetre) + f64(0.5 + kHighestUnit));
+    hn::Store(y - hn::Set(kNarrow<std::int32_t>, kHighestUnit), kNarrow<std::int32_t>,
+              &staged.y[i]);
+    hn::Store(gradient(along_x), kNarrow<float>, &staged.gradient_x[i]);
+    hn::Store(gradient(along_z), kNarrow<float>, &staged.gradient_z[i]);
+  }
+}
+
+// Raises each point that has a triangle to its plane_over, unless it already stands higher, or as
+// high on an earlier part.
+void land_points(const surface::Part& part, const Points& points, const std::uint32_t* triangles,
+                 const GroundSamples& out, const surface::Footing& footing) {
+  const surface::Triangles mesh = part.mesh->triangles();
+  StagedPlanes staged{};
+  for (std::size_t first = 0; first < points.count; first += kStagedRows) {
+    const std::size_t count = std::min(kStagedRows, points.count - first);
+    const std::uint32_t* hit = triangles + first;
+    if (std::all_of(hit, hit + count, [](auto one) { return one == surface::kNoTriangle; })) {
+      continue;
+    }
+    for (std::size_t i = 0; i < count; ++i) {
+      const std::uint32_t triangle = hit[i] == surface::kNoTriangle ? 0 : hit[i];
+      staged.a.set(i, mesh.vertex(triangle, 0));
+      staged.b.set(i, mesh.vertex(triangle, 1));
+      staged.c.set(i, mesh.vertex(triangle, 2));
+    }
+    find_planes(part.mesh->origin(), points, first, count, staged);
+    for (std::size_t i = 0; i < count; i += kLanes) {
+      const std::size_t row = first + i;
+      const I32 y = load(&staged.y[i]);
+      const I32 least =
+          load(out.y + row) +
+          pick(load(footing.surface + row) == u32(surface::kOnTerrain), i32(0), i32(1));
+      const auto wins = hn::AndNot(
+          hn::Or(y < least, hn::RebindMask(kI32, load(hit + i) == u32(surface::kNoTriangle))),
+          hn::FirstN(kI32, std::min(kLanes, count - i)));
+      const auto keep = [&](auto value, auto* column) HWY_ATTR {
+        store(pick(wins, value, load(column + row)), column + row);
+      };
+      keep(y, out.y);
+      keep(load(&staged.gradient_x[i]), out.gradient_x);
+      keep(load(&staged.gradient_z[i]), out.gradient_z);
+      keep(u32(part.number), footing.surface);
+      keep(load(hit + i), footing.triangle);
+    }
+    for (std::size_t i = 0; footing.height != nullptr && i < count; ++i) {
+      if (footing.surface[first + i] == part.number) {
+        footing.height[first + i] = staged.height[i];
+      }
+    }
+  }
+}
+
+}  // namespace strew::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace strew {
+
+HWY_EXPORT(land_points);
+
+namespace surface {
 namespace {
 
 struct TraceScratch {
@@ -98,7 +201,8 @@ void SurfaceGround::sample(const Points& points, const GroundSamples& out, const
   }
   for (const Part& part : parts_) {
     if (overlap(part.mesh->extent(), points.box)) {
-      land_on(part, points, trace(*part.mesh, points, scratch).triangle.data(), out, footing);
+      STREW_DISPATCH(land_points)
+      (part, points, trace(*part.mesh, points, scratch).triangle.data(), out, footing);
     }
   }
   for (std::size_t i = 0; i < count; ++i) {
@@ -109,4 +213,6 @@ void SurfaceGround::sample(const Points& points, const GroundSamples& out, const
   }
 }
 
-}  // namespace strew::surface
+}  // namespace surface
+}  // namespace strew
+#endif

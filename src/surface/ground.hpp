@@ -1,6 +1,8 @@
 // The ground of a layer that grows on surfaces: the topmost hit among them and the terrain.
 #pragma once
 
+#include <cmath>
+#include <span>
 #include <vector>
 
 #include "ground/ground.hpp"
@@ -93,5 +95,35 @@ inline Plane plane_over(const Mesh& mesh, std::uint32_t triangle, const MapPoint
           static_cast<float>(std::min(std::max(along_x, -kSteepest), kSteepest)),
           static_cast<float>(std::min(std::max(along_z, -kSteepest), kSteepest))};
 }
+
+/// A base, and what is known of the triangles under it. Usually they are one unbroken sheet, and
+/// then its gap needs no rays.
+struct Sheet {
+  Point centre;  ///< In the world.
+  Base base;
+  std::uint32_t row = 0;
+
+  double gap = 0;           ///< The most by which the base is above any of them.
+  std::uint64_t edges = 0;  ///< A sum of hashes, in which an edge cancels its reverse.
+  std::uint32_t under_centre = 0;
+  std::uint32_t sides = 0;  ///< Bit 0 if any faces up, and bit 1 if any faces down.
+
+  /// They face one way, every edge is met once in each direction, and one alone is under the
+  /// centre.
+  [[nodiscard]] bool unbroken() const { return edges == 0 && under_centre == 1 && sides != 3; }
+};
+
+/// How the area of a base's shadow compares with the unit disc's; negative if it is upside down.
+inline double determinant_of(const Base& base) {
+  return double{base.u.x} * base.v.z - double{base.u.z} * base.v.x;
+}
+
+/// Nothing counts as under such a base.
+inline bool stands_on_edge(const Base& base) {
+  return std::abs(determinant_of(base)) < 1e-6 * base.radius * base.radius;
+}
+
+/// Adds what the mesh has under each base.
+void survey_sheets(const Mesh& mesh, std::span<Sheet> sheets, Scratch& scratch);
 
 }  // namespace strew::surface

@@ -8,6 +8,7 @@
 #include "base/hash.hpp"
 #include "base/pages.hpp"
 #include "math/portable_math.hpp"
+#include "math/transform.hpp"
 #include "recipe/describe.hpp"
 #include "strew/error.hpp"
 
@@ -37,12 +38,6 @@ namespace surface {
 namespace {
 
 constexpr std::size_t kMostTriangles = 1'000'000'000;
-
-// Without the translation.
-Point turned(const std::array<double, 16>& m, const Vec3& p) {
-  return {m[0] * p.x + m[4] * p.y + m[8] * p.z, m[1] * p.x + m[5] * p.y + m[9] * p.z,
-          m[2] * p.x + m[6] * p.y + m[10] * p.z};
-}
 
 // Which vertices its triangles use: a primitive may share a larger array with others.
 std::vector<std::uint8_t> used_vertices(const Primitive& primitive, const std::string& place) {
@@ -77,7 +72,7 @@ std::string_view material_name(const Model& model, const Primitive& primitive) {
 }
 
 Volume volume_of(const Surface& surface, const std::string& place) {
-  const std::array<double, 16> matrix = matrix_of(surface);
+  const Transform transform = to_transform(matrix_of(surface));
   Point low{kEndless, kEndless, kEndless};
   Point high = low * -1;
   std::size_t triangles = 0;
@@ -88,7 +83,7 @@ Volume volume_of(const Surface& surface, const std::string& place) {
       if (used[i] == 0) {
         continue;
       }
-      const Point p = turned(matrix, primitive.positions[i]) + surface.position;
+      const Point p = transform_point(transform, to_point(primitive.positions[i]));
       if (!(std::abs(p.x) <= kFarthestPosition && std::abs(p.z) <= kFarthestPosition &&
             std::abs(p.y) <= kFarthestHeight)) {
         throw Error(ErrorKind::usage, place,
@@ -97,8 +92,8 @@ Volume volume_of(const Surface& surface, const std::string& place) {
                                 "with \"position\" or \"scale\"",
                                 kFarthestPosition, kFarthestHeight));
       }
-      low = {std::min(low.x, p.x), std::min(low.y, p.y), std::min(low.z, p.z)};
-      high = {std::max(high.x, p.x), std::max(high.y, p.y), std::max(high.z, p.z)};
+      low = min_each(low, p);
+      high = max_each(high, p);
     }
   }
   if (triangles == 0 || triangles > kMostTriangles) {
@@ -140,13 +135,12 @@ void Mesh::place_vertices(const Surface& surface) {
     triangles_.vertices = primitives[0].positions.data();
     return;
   }
-  const Point shift = surface.position - origin_;
+  Transform transform = to_transform(matrix);
+  transform.translation() -= to_eigen(origin_);
   placed_vertices_ = with_room_for<Vec3>(starts_.back().vertex);
   for (const Primitive& primitive : primitives) {
     for (const Vec3& position : primitive.positions) {
-      const Point p = turned(matrix, position) + shift;
-      placed_vertices_.push_back(
-          {static_cast<float>(p.x), static_cast<float>(p.y), static_cast<float>(p.z)});
+      placed_vertices_.push_back(to_vec3(transform_point(transform, to_point(position))));
     }
   }
   triangles_.vertices = placed_vertices_.data();

@@ -1,18 +1,22 @@
+// Builds the quadtree over a mesh's triangles by sorting their Morton codes, after Lauterbach et
+// al., "Fast BVH Construction on GPUs" (2009).
+//
 // Most models list neighbouring triangles together, so a run of them makes a leaf as it stands and
 // only the runs need sorting. The triangles of a run that is scattered are sorted one by one, into
 // a branch of their own.
 
-#include "surface/tree.hpp"
-
 #include <array>
 #include <bit>
+#include <cassert>
 #include <numeric>
 #include <span>
 #include <utility>
 
 #include "base/pages.hpp"
 #include "base/parallel.hpp"
-#include "math/bounds.hpp"
+#include "math/rtree.hpp"
+#include "strew/scatter.hpp"
+#include "surface/mesh.hpp"
 
 namespace strew::surface {
 namespace {
@@ -47,19 +51,12 @@ Node run_from(const Triangles& triangles, std::uint32_t first) {
 template <class Work>
 void for_each_below(std::size_t count, std::size_t threads, const Work& work) {
   constexpr std::size_t kInAJob = 16384;
-  threads = std::clamp<std::size_t>(count / kInAJob, 1, threads);
-  std::vector<std::size_t> firsts(slot_count(threads));
-  std::size_t next = 0;
-  const auto start = [&](std::size_t slot) {
-    firsts[slot] = std::exchange(next, next + kInAJob);
-    return firsts[slot] < count;
-  };
-  const auto job = [&](std::size_t slot, std::size_t /*worker*/) {
-    for (std::size_t i = firsts[slot], end = std::min(i + kInAJob, count); i < end; ++i) {
+  const Control control{.threads = static_cast<int>(threads)};
+  parallel_for((count + kInAJob - 1) / kInAJob, control, [&](std::size_t job, std::size_t) {
+    for (std::size_t i = job * kInAJob, end = std::min(i + kInAJob, count); i < end; ++i) {
       work(i);
     }
-  };
-  run_in_order(threads, {start, job, [](std::size_t /*slot*/) {}});
+  });
 }
 
 template <class T, class Make>
@@ -81,14 +78,6 @@ Item item_of(const Bounds& box, std::uint32_t number) {
   return {(box.min.x + box.max.x) / 2, (box.min.z + box.max.z) / 2, number};
 }
 
-// Puts a zero before each of the low 16 bits.
-std::uint32_t spread(std::uint32_t bits) {
-  bits = (bits | bits << 8U) & 0x00FF00FFU;
-  bits = (bits | bits << 4U) & 0x0F0F0F0FU;
-  bits = (bits | bits << 2U) & 0x33333333U;
-  return (bits | bits << 1U) & 0x55555555U;
-}
-
 // By Morton codes within the square around them, so that a quadrant's items come together.
 void sort_by_place(std::span<Item> items) {
   float x0 = items[0].x;
@@ -103,10 +92,10 @@ void sort_by_place(std::span<Item> items) {
   }
   const float cells_a_metre = kSide / std::max({x1 - x0, z1 - z0, float{kPositionStep}});
   const auto cell = [&](float offset) {
-    return spread(std::min(static_cast<std::uint32_t>(offset * cells_a_metre), kSide - 1));
+    return std::min(static_cast<std::uint32_t>(offset * cells_a_metre), kSide - 1);
   };
   for (Item& item : items) {
-    item.key = cell(item.x - x0) | cell(item.z - z0) << 1U;
+    item.key = static_cast<std::uint32_t>(morton_code(cell(item.x - x0), cell(item.z - z0)));
   }
   if (items.size() < kSide / 8) {
     std::stable_sort(items.begin(), items.end(),
@@ -217,6 +206,7 @@ void fit_boxes(const Triangles& triangles, std::size_t threads, Tree& tree) {
 }  // namespace
 
 Tree tree_of(const Triangles& triangles, std::size_t threads) {
+  assert(triangles.count > 0);
   const std::vector<Node> runs =
       each_made<Node>((triangles.count + kRunLength - 1) / kRunLength, threads, [&](std::size_t i) {
         return run_from(triangles, static_cast<std::uint32_t>(i * kRunLength));

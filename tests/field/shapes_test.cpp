@@ -7,7 +7,7 @@
 #include <cmath>
 
 #include "field/fixtures.hpp"
-#include "shape/lines.hpp"
+#include "shape/figure.hpp"
 #include "shape/shape_set.hpp"
 #include "strew/io/recipes.hpp"
 #include "support/errors.hpp"

@@ -9,8 +9,8 @@
 #include "base/suggest.hpp"
 #include "io/file/files.hpp"
 #include "io/shapes/projection.hpp"
+#include "math/bounds.hpp"
 #include "recipe/shape_keys.hpp"
-#include "shape/region_tree.hpp"
 
 namespace strew {
 namespace {

@@ -1,9 +1,9 @@
 // Points in lanes of doubles, with the sums of vector.hpp in the same order, and so the same bits.
-#if defined(STREW_SURFACE_DOUBLES_INL) == defined(HWY_TARGET_TOGGLE)
-#ifdef STREW_SURFACE_DOUBLES_INL
-#undef STREW_SURFACE_DOUBLES_INL
+#if defined(STREW_MATH_DOUBLES_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef STREW_MATH_DOUBLES_INL
+#undef STREW_MATH_DOUBLES_INL
 #else
-#define STREW_SURFACE_DOUBLES_INL
+#define STREW_MATH_DOUBLES_INL
 #endif
 
 #include "math/lanes-inl.hpp"
@@ -26,6 +26,12 @@ HWY_INLINE F64 f64(double value) { return hn::Set(kF64, value); }
 template <class T>
 HWY_INLINE F64 load_widened(const T* from) {
   return hn::PromoteTo(kF64, hn::LoadU(kNarrow<T>, from));
+}
+
+/// To floats it rounds, and to integers it truncates.
+template <class T>
+HWY_INLINE void store_narrowed(F64 value, T* to) {
+  hn::StoreU(hn::DemoteTo(kNarrow<T>, value), kNarrow<T>, to);
 }
 
 struct PointLanes {
