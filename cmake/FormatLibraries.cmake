@@ -1,6 +1,6 @@
 # The libraries that strew::io links. Our build and the installed package both read this file.
 
-set(STREW_FORMAT_MODULES libxxhash draco libpng OpenEXR>=3 stb)
+set(STREW_FORMAT_MODULES libxxhash draco libpng OpenEXR>=3 pugixml stb)
 list(APPEND STREW_FORMAT_MODULES libutf8proc)
 
 # Defines strew::format_libraries, or sets `missing` to the names of what it cannot find.
@@ -22,7 +22,9 @@ function(strew_find_format_libraries from_vcpkg missing)
     find_package(utf8proc CONFIG QUIET)
     list(APPEND targets utf8proc::utf8proc)
     find_package(PNG QUIET)
-    list(APPEND targets PNG::PNG)
+    find_package(pugixml CONFIG QUIET)
+    find_package(PROJ CONFIG QUIET)
+    list(APPEND targets PNG::PNG pugixml::pugixml PROJ::proj)
   else()
     # Debian's CMake packages for several of these fail unless their tools are installed too.
     find_package(PkgConfig QUIET)

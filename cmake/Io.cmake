@@ -15,6 +15,20 @@ target_link_libraries(strew_io
   PRIVATE $<BUILD_INTERFACE:Eigen3::Eigen> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>
           fmt::fmt TBB::tbb strew::format_libraries)
 
+# PROJ and libgeotiff. Where they are shared, they are loaded when a map is first read, so that
+# start-up does not pay for them. A self-contained package links them, and carries share/proj/proj.db.
+find_path(STREW_PROJ_INCLUDE proj.h REQUIRED)
+find_path(STREW_GEOTIFF_INCLUDE geotiff.h PATH_SUFFIXES geotiff libgeotiff REQUIRED)
+find_library(STREW_GEOTIFF NAMES geotiff geotiff_i REQUIRED)
+target_include_directories(strew_io SYSTEM PRIVATE ${STREW_PROJ_INCLUDE} ${STREW_GEOTIFF_INCLUDE})
+file(REAL_PATH ${STREW_GEOTIFF} geotiff)
+if(geotiff MATCHES "(libgeotiff\\.so\\.[0-9]+)")
+  target_compile_definitions(strew_io PRIVATE STREW_GEOTIFF_LIBRARY="${CMAKE_MATCH_1}")
+else()
+  find_package(PROJ CONFIG REQUIRED)
+  target_link_libraries(strew_io PRIVATE ${STREW_GEOTIFF} PROJ::proj TIFF::TIFF)
+endif()
+
 # vcpkg's stb is headers alone.
 if(VCPKG_TOOLCHAIN)
   find_package(Stb REQUIRED)

@@ -29,11 +29,12 @@ endif()
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION graphics)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS libgeotiff5)  # It is loaded on first use, and brings PROJ.
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
 # What a C++ program links beside our static libraries.
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libutf8proc-dev, libpng-dev, libdraco-dev, libfmt-dev, \
 libhwy-dev, libmeshoptimizer-dev, libopenexr-dev, libstb-dev, libtbb-dev, libtiff-dev, \
-libxxhash-dev, pkg-config")
+libpugixml-dev, libxxhash-dev, pkg-config")
 
 include(CPack)

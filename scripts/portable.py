@@ -58,7 +58,8 @@ def compiler_for(system: str) -> list[str]:
     machine = output_of("g++", "-print-multiarch").strip()
     # OpenEXR is configured for Linux, and marks its classes as for GCC on Linux.
     return ["x86_64-w64-mingw32-g++-posix", *flags, "-DNOMINMAX", "-Wno-attributes",
-            "-idirafter/usr/include", f"-idirafter/usr/include/{machine}"]
+            "-idirafter/usr/include", f"-idirafter/usr/include/{machine}",
+            "-idirafter/usr/include/geotiff"]
 
 
 def compiles(system: str, sources: list[Path], jobs: int) -> bool:

@@ -6,6 +6,7 @@
 #endif
 #include <windows.h>
 #else
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/mman.h>
@@ -133,6 +134,10 @@ void free_past_end(const Draft& draft) {
 void survive_file_size_limit() noexcept { std::signal(SIGXFSZ, SIG_IGN); }
 
 bool stderr_is_terminal() noexcept { return isatty(STDERR_FILENO) != 0; }
+
+void* load_library(const char* name) noexcept { return dlopen(name, RTLD_LAZY | RTLD_LOCAL); }
+
+void* find_symbol(void* library, const char* name) noexcept { return dlsym(library, name); }
 
 void prefer_huge_pages([[maybe_unused]] void* start, [[maybe_unused]] std::size_t size) noexcept {
 #ifdef MADV_HUGEPAGE

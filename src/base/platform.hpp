@@ -18,6 +18,12 @@ void survive_file_size_limit() noexcept;
 /// Whether stderr is a terminal that takes ANSI escapes.
 bool stderr_is_terminal() noexcept;
 
+#ifndef _WIN32
+/// A shared library that stays loaded, and a symbol of it or of one that it needs. Null on failure.
+void* load_library(const char* name) noexcept;
+void* find_symbol(void* library, const char* name) noexcept;
+#endif
+
 /// Hints that this memory is about to be filled, and so is worth huge pages.
 void prefer_huge_pages(void* start, std::size_t size) noexcept;
 

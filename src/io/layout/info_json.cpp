@@ -151,6 +151,10 @@ Json layout_info_json(const LayoutInfo& info) {
                             {"north", earth->north},
                             {"east_step", earth->east_step},
                             {"north_step", earth->north_step}};
+    if (earth->east_per_row != 0 || earth->north_per_column != 0) {
+      json["georeference"]["east_per_row"] = earth->east_per_row;
+      json["georeference"]["north_per_column"] = earth->north_per_column;
+    }
   }
   return json;
 }
@@ -173,6 +177,10 @@ LayoutInfo read_layout_info(const JsonValue& json) {
     info.georeference = {earth->at("crs").text(), earth->at("east").number(),
                          earth->at("north").number(), earth->at("east_step").number(),
                          earth->at("north_step").number()};
+    if (earth->find("east_per_row")) {
+      info.georeference->east_per_row = earth->at("east_per_row").number();
+      info.georeference->north_per_column = earth->at("north_per_column").number();
+    }
   }
   return info;
 }
