@@ -27,12 +27,22 @@ enum class Coordinates {
   degrees  ///< Longitude and latitude.
 };
 
+/// What the polygons in a GeoJSON file stand for.
+enum class Polygons {
+  areas,    ///< The ground inside them.
+  outlines  ///< Closed lines, such as ring roads.
+};
+
 /// Where strew::io finds a shape's parts.
 struct ShapeFile {
-  std::string path;                          ///< GeoJSON; UTF-8, relative to the recipe.
-  std::map<std::string, std::string> where;  ///< Takes the features with these properties.
-  std::string width_property;                ///< The property that holds a line's width.
-  std::optional<Coordinates> coordinates;    ///< Inferred when absent.
+  std::string path;  ///< GeoJSON; UTF-8, relative to the recipe.
+  /// Takes the features in which each of these properties has one of its values.
+  std::map<std::string, std::vector<std::string>> where;
+  std::string width_property;              ///< The property that holds a line's width.
+  std::optional<Coordinates> coordinates;  ///< Inferred when absent.
+  std::string crs;                         ///< The file's coordinate system, if not what it says.
+  std::optional<Polygons> polygons;        ///< By each one's OpenStreetMap tags when absent.
+  bool optional = false;                   ///< It may have nothing on the terrain.
 };
 
 /// Exactly one of `circle`, `box`, `polygon`, `path` and `parts` (or their `file`) is set.
@@ -49,6 +59,7 @@ struct Shape {
   /// Shapes of the other kinds, which together are this one. Filled by strew::io or by the caller.
   std::shared_ptr<const std::vector<Shape>> parts;
   ShapeFile file;
+  bool filler = false;  ///< A part that only fills the seams between others: no row runs along it.
 };
 
 /// A shape in a layer's `include` or `exclude`. A name alone converts to one.

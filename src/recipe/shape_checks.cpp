@@ -44,6 +44,9 @@ void check_stray_keys(const Recipe& recipe, const std::string& path, const Shape
         {shape.smooth && !line && !area && !file, "smooth", "there are no points to run through"},
         {!shape.file.where.empty() && !file, "where", only_files},
         {!shape.file.width_property.empty() && !file, "width_property", only_files},
+        {!shape.file.crs.empty() && !file, "crs", only_files},
+        {shape.file.polygons && !file, "polygons", only_files},
+        {shape.file.optional && !file, "optional", only_files},
         {shape.file.coordinates && !file, "coordinates", only_files}}) {
     if (stray) {
       refuse_key(recipe, join_keys(path, key), problem, "remove it");

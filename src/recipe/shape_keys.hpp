@@ -12,6 +12,10 @@ constexpr std::array<std::string_view, 3> names_of(Coordinates /*tag*/) {
   return {"world", "map", "degrees"};
 }
 
+constexpr std::array<std::string_view, 2> names_of(Polygons /*tag*/) {
+  return {"areas", "outlines"};
+}
+
 constexpr Topic topic_of(const Shape& /*tag*/) {
   return {"shape",
           "An area or a line of the map: a `circle`, a `box`, a `polygon`, a `path`, or the "
@@ -36,16 +40,25 @@ void describe(auto& visit, Is<Shape> auto& shape) {
         {.doc = "A file whose polygons, lines and points together are the shape.",
          .spelling = Spelling::path});
   visit("where", shape.file.where,
-        {"Takes only the features whose properties have these values.",
+        {"Takes only the features in which each of these properties has one of its values. `\"*\"` "
+         "is any value.",
          "every feature",
          {},
          Spelling::seed});
   visit("width_property", shape.file.width_property,
-        {"The property that holds each line's width, in place of `width`."});
+        {"The property that holds each line's width, in place of `width`.",
+         "`\"width\"` if the shape has no `width`"});
   visit("coordinates", shape.file.coordinates,
         {"The file holds the recipe's x and z, the georeferenced terrain's east and north, or "
          "longitude and latitude.",
          "inferred"});
+  visit("crs", shape.file.crs,
+        {"The file's coordinate system, such as `\"EPSG:2056\"`.", "what the file says"});
+  visit("polygons", shape.file.polygons,
+        {"The file's polygons are the ground inside them, or closed lines such as ring roads.",
+         "by their tags"});
+  visit("optional", shape.file.optional,
+        {"The file may have nothing for this shape on the terrain.", "`false`"});
 }
 
 constexpr Topic topic_of(const ShapeUse& /*tag*/) {

@@ -63,7 +63,8 @@ Json canonical(const T& value, const Key& key) {
     if (key.spelling == Spelling::path) {
       std::replace(text.begin(), text.end(), '\\', '/');
     }
-    json = text;
+    json =
+        key.several && text.find('\n') != std::string::npos ? Json(split_lines(text)) : Json(text);
   } else if constexpr (Is<T, Scale>) {
     json = value.uniform ? canonical(value.x, key) : changed_keys(value);
   } else {

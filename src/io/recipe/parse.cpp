@@ -47,6 +47,14 @@ void read_scalar(const JsonValue& json, std::string& value, const Key& key) {
     value = number != std::floor(number) ? fmt::format("{}", number)
             : number < 0                 ? std::to_string(json.integer())
                                          : std::to_string(json.whole());
+  } else if (key.several && json.is(JsonType::list)) {
+    value.clear();
+    for (const JsonValue& item : json.items()) {
+      value.append(value.empty() ? "" : "\n").append(item.file_path());
+    }
+    if (value.empty()) {
+      json.refuse("one file or more");
+    }
   } else {
     value = key.spelling == Spelling::path ? json.file_path() : json.text();
   }

@@ -91,7 +91,8 @@ class FeatureReader {
 
   /// Why there are no parts.
   [[nodiscard]] Message emptiness(const std::string& file) const {
-    for (const auto& [name, wanted] : shape_.file.where) {
+    for (const auto& [name, values] : shape_.file.where) {
+      const std::string wanted = values.empty() ? "" : values.front();
       const auto seen = seen_.find(name);
       if (seen == seen_.end()) {
         return {file, fmt::format("no feature has a property \"{}\"", name),
@@ -114,7 +115,9 @@ class FeatureReader {
     bool chosen = true;
     for (const auto& [name, wanted] : shape_.file.where) {
       const std::optional<JsonValue> property = property_of(feature, name);
-      chosen = chosen && property && matches(*property, wanted);
+      chosen = chosen && property &&
+               std::any_of(wanted.begin(), wanted.end(),
+                           [&](const std::string& value) { return matches(*property, value); });
       if (property) {
         seen_[name].insert(text_of(*property));
       } else if (const auto properties = given(feature, "properties");
