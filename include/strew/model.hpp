@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <initializer_list>
 #include <memory>
 #include <optional>
 #include <string>
@@ -43,6 +44,15 @@ struct Primitive {
 
 /// The file that a model came from, from which writers copy its textures and whole materials.
 class ModelSource;
+
+/// The names of some nodes of a file. One name converts to a list, and an empty one to none.
+struct NodeNames : std::vector<std::string> {
+  NodeNames() = default;
+  NodeNames(std::initializer_list<std::string> names) : vector(names) {}
+  NodeNames(const std::string& name) : vector(name.empty() ? 0 : 1, name) {}
+  NodeNames(const char* name) : NodeNames(std::string(name)) {}
+  friend bool operator==(const NodeNames&, const NodeNames&) = default;
+};
 
 /// Something that Strew settled about a model by itself, which `strew inspect` prints.
 struct Decision {

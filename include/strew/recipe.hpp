@@ -207,7 +207,7 @@ struct LayerSurfaces {
 /// A coarser mesh for an asset. It moves as the asset's model does, and takes its wind.
 struct Lod {
   std::string mesh;                  ///< A file or "builtin:NAME"; the asset's own when empty.
-  std::string node;                  ///< Takes one node of the file, without its horizontal offset.
+  NodeNames node;                    ///< As an asset's.
   SharedModel model;                 ///< Filled by strew::io or by the caller; built-ins need none.
   double distance = 0;               ///< From the camera, at which it takes over.
   std::optional<double> unit_scale;  ///< When absent: what makes it as large as the asset.
@@ -271,8 +271,8 @@ struct Style {
 
 struct Asset {
   std::string mesh;   ///< A file relative to the recipe, or "builtin:NAME".
-  std::string node;   ///< Takes one node of the file, without its horizontal offset.
-  std::string name;   ///< When empty: the node, else the file's stem.
+  NodeNames node;     ///< Takes these nodes of the file, without the first's horizontal offset.
+  std::string name;   ///< When empty: the first node, else the file's stem.
   SharedModel model;  ///< Filled by strew::io or by the caller; built-ins need none.
   double weight = 1;
   Expression suits;  ///< Multiplies the weight from place to place.
@@ -283,8 +283,11 @@ struct Asset {
   std::optional<bool> rebase;    ///< Moves the model so that its lowest point is at its origin.
   AssetWind wind;  ///< strew::io bakes wind into the model; instances then carry a "phase".
   Style style;
-  std::vector<Lod> lods;  ///< Nearest first.
+  std::vector<Lod> lods;  ///< Nearest first. When empty: the coarser levels in the model's file.
   EngineAssets engine;
+  // For strew::io, which decides each from the file when it is absent.
+  std::optional<bool> variants;       ///< Each plant in the file becomes an asset of its own.
+  std::optional<bool> vertex_colors;  ///< COLOR_0 is a tint, and not a game's wind data.
 };
 
 /// Horizontal directions stretched over the terrain like a mask, each stored as 0.5 * d + 0.5.

@@ -9,6 +9,9 @@ namespace strew {
 inline constexpr std::size_t kMostLods = 16;               ///< Of one asset.
 inline constexpr Limits kTexelLimits = between(1, 65536);  ///< Along one side of a light map.
 
+template <>
+inline constexpr bool kIsList<NodeNames> = true;
+
 inline constexpr Limits kUnitScaleLimits = between(1e-6, 1e6);
 
 constexpr std::array<std::string_view, 3> names_of(UpAxis /*tag*/) { return {"y", "z", "-z"}; }
@@ -20,8 +23,9 @@ constexpr Topic topic_of(const Lod& /*tag*/) {
 void describe(auto& visit, Is<Lod> auto& lod) {
   visit("mesh", lod.mesh,
         {"A glTF or GLB file, or a stand-in.", "the asset's file", {}, Spelling::path});
-  visit("node", lod.node,
-        {"Takes one node of the file, without its horizontal offset.", "the whole scene"});
+  visit(
+      "node", lod.node,
+      {"Takes these nodes of the file, without the first's horizontal offset.", "the whole scene"});
   visit("distance", lod.distance,
         {.doc = "The distance from the camera at which it takes over.",
          .limits = positive(kFarthestPosition),

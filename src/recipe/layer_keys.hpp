@@ -25,11 +25,18 @@ void describe(auto& visit, Is<Asset> auto& asset) {
        .spelling = Spelling::path,
        .required = true,
        .shorthand = true});
-  visit("node", asset.node,
-        {"Takes one node of the file, without its horizontal offset.", "the whole scene"});
+  visit(
+      "node", asset.node,
+      {"Takes these nodes of the file, without the first's horizontal offset.", "the whole scene"});
+  visit("variants", asset.variants,
+        {"Makes an asset of each [plant in the file](models.md#several-plants-in-one-file).",
+         "only if their names say that they are variants"});
+  visit("vertex_colors", asset.vertex_colors,
+        {"Whether `COLOR_0` tints the model.",
+         "unless it holds [a game's wind data](models.md#wind-data-in-vertex-colours)"});
   visit("name", asset.name,
         {"Unique in its layer. It decides which instances the asset wins.",
-         "the node, else the file's stem"});
+         "the first node, else the file's stem"});
   visit("weight", asset.weight,
         {"Its share of the layer, against the other assets' weights. With 0 it stands only where "
          "an edit puts it.",
@@ -49,7 +56,10 @@ void describe(auto& visit, Is<Asset> auto& asset) {
         {"Moves the model so that its lowest point is at its origin.", "only if it would float"});
   visit("wind", asset.wind,
         {"Bakes wind data into the model, and gives each instance a `phase`.", "`false`"});
-  visit("lods", asset.lods, {.doc = "Coarser meshes, nearest first.", .most_items = kMostLods});
+  visit("lods", asset.lods,
+        {.doc = "Coarser meshes, nearest first.",
+         .fallback = "the [levels in its file](models.md#levels-of-detail)",
+         .most_items = kMostLods});
   visit(
       "engine", asset.engine,
       {"What each [engine's](engines.md) project already has for it. `mesh` is then a stand-in."});

@@ -289,7 +289,7 @@ std::string place_of(const Recipe& recipe, std::string_view key_path) {
 
 std::string asset_name(const Asset& asset) {
   if (!asset.name.empty() || !asset.node.empty()) {
-    return asset.name.empty() ? asset.node : asset.name;
+    return asset.name.empty() ? asset.node.front() : asset.name;
   }
   if (asset.mesh.starts_with(kBuiltinPrefix)) {
     return asset.mesh.substr(kBuiltinPrefix.size());

@@ -11,8 +11,8 @@
 namespace strew {
 
 struct ModelOptions {
-  /// Takes only this node and its children, without the node's horizontal offset.
-  std::string node;
+  /// Takes only these nodes and their children, without the first's horizontal offset.
+  NodeNames node;
   /// Lets the model refer to buffers and textures outside its own folder.
   bool allow_outside_files = false;
   /// For a piece of a level, not a plant: it may have many parts, and a node keeps its offset.

@@ -216,7 +216,12 @@ Asset read_asset(const JsonValue& json, const EditedLayer& layer, const EditFile
   Asset asset;
   members.take("name", asset.name, &JsonValue::text);
   members.take("mesh", asset.mesh, &JsonValue::file_path);
-  members.take("node", asset.node, &JsonValue::text);
+  if (const JsonValue* node = members.find("node")) {
+    for (const JsonValue& name : node->is(JsonType::list) ? node->items() : std::vector{*node}) {
+      asset.node.push_back(name.text());
+    }
+  }
+  members.take("vertex_colors", asset.vertex_colors, &JsonValue::boolean);
   members.take("unit_scale", asset.unit_scale, &JsonValue::number);
   members.take("rebase", asset.rebase, &JsonValue::boolean);
   members.take("wind", asset.wind.enabled, &JsonValue::boolean);

@@ -2,7 +2,10 @@
 
 #include <algorithm>
 
+#include <nlohmann/json.hpp>
+
 #include "io/edits/format.hpp"
+#include "io/text/json.hpp"
 #include "io/text/json_writer.hpp"
 #include "strew/io/edits.hpp"
 
@@ -46,7 +49,12 @@ class EditWriter {
     json_.begin_object();
     unless({}, "name", asset.name);
     unless({}, "mesh", asset.mesh);
-    unless({}, "node", asset.node);
+    if (!asset.node.empty()) {
+      json_.key("node").raw(json_text(asset.node.size() == 1
+                                          ? Json(asset.node[0])
+                                          : Json(std::vector<std::string>(asset.node))));
+    }
+    member("vertex_colors", asset.vertex_colors);
     member("unit_scale", asset.unit_scale);
     member("rebase", asset.rebase);
     unless(false, "wind", asset.wind.enabled);

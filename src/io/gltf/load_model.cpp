@@ -186,7 +186,8 @@ SharedModel load_model(const std::filesystem::path& path, const ModelOptions& op
       gltf::read_document(path, options.allow_outside_files));
   const bool whole = options.node.empty();
   const std::vector<gltf::PlacedNode> nodes =
-      whole ? gltf::scene_nodes(*document) : gltf::named_nodes(*document, options.node, warnings);
+      whole ? gltf::scene_nodes(*document)
+            : gltf::named_nodes(*document, options.node.front(), warnings);
   gltf::Transform shift;
   if (!whole && !options.in_place) {
     shift.origin = {-nodes.front().world.origin.x, 0, -nodes.front().world.origin.z};
@@ -197,7 +198,7 @@ SharedModel load_model(const std::filesystem::path& path, const ModelOptions& op
   if (model->primitives.empty()) {
     document->root().fail(
         whole ? "its scene has no triangles"
-              : fmt::format("its node {} has no triangles", json_string(options.node)),
+              : fmt::format("its node {} has no triangles", json_string(options.node.front())),
         "use a model with faces, not only points, lines or empty nodes");
   }
   if (whole && !options.in_place) {

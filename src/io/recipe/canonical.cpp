@@ -46,6 +46,7 @@ Json canonical(const T& value, const Key& key) {
     for (const auto& item : value) {
       json.push_back(canonical(item, key));
     }
+    json = Is<T, NodeNames> && json.size() == 1 ? Json(json[0]) : json;
   } else if constexpr (kIsMap<T>) {
     for (const auto& [name, item] : value) {
       json[name] = canonical(item, key);

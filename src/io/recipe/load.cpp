@@ -161,7 +161,7 @@ class FileLoader {
 
  private:
   // Fills `model`, unless it was handed in or is built in. `path` is that of the key around "mesh".
-  void load_mesh(const std::string& path, const std::string& mesh, const std::string& node,
+  void load_mesh(const std::string& path, const std::string& mesh, const NodeNames& node,
                  SharedModel& model) {
     if (model || !names_a_file(mesh)) {
       return;
@@ -193,8 +193,8 @@ class FileLoader {
   const Path& folder_;
   const LoadOptions& options_;
   Warnings& warnings_;
-  std::map<std::string, SharedRaster> weights_;                 // By their file's settings.
-  std::map<std::pair<Path, std::string>, SharedModel> models_;  // By file and node.
+  std::map<std::string, SharedRaster> weights_;  // By their file's settings.
+  std::map<std::pair<Path, std::vector<std::string>>, SharedModel> models_;  // By file and node.
   std::map<std::tuple<SharedModel, std::string, double, bool>, SharedModel> baked_;
 };
 
