@@ -157,6 +157,32 @@ TEST(JsonText, AnyBytesAndNumbersMakeValidJson) {
   }
 }
 
+TEST(JsonEdit, ChangesOneValueAndKeepsAllElse) {
+  const std::string text =
+      "\xEF\xBB\xBF// é\r\n{\"a\": [1, {\"b\": /* x */ \"c\\d\" , }], \"e\": {\"f\": 0}}";
+  const auto with = [&](const char* old, const char* now) {
+    return std::string(text).replace(text.find(old), std::string_view(old).size(), now);
+  };
+  EXPECT_EQ(with_json_value(text, {}, {"a", 1U, "b"}, {1, 2}), with(R"("c\d")", "[1, 2]"));
+  EXPECT_EQ(with_json_value(text, {}, {"e", 0U}, "g"), with(R"({"f": 0})", R"("g")"));
+  EXPECT_EQ(with_json_key(text, {}, {"e", "f"}, "é"), with(R"("f")", R"("é")"));
+  EXPECT_THROW(with_json_key(text, {}, {"e"}, "a"), Error);
+  EXPECT_THROW(with_json_value(text, {}, {"a", 2U}, 0), Error);
+}
+
+TEST(JsonEdit, AddsAKeyInTheStyleOfItsNeighbours) {
+  for (const auto& [before, after] : std::vector<std::pair<std::string, std::string>>{
+           {"{}", R"({"z": 2})"},
+           {R"({ "a": 1 })", R"({ "a": 1, "z": 2 })"},
+           {R"({"a": 1,})", R"({"a": 1, "z": 2,})"},
+           {"{\n  \"a\": 1}", "{\n  \"a\": 1, \"z\": 2}"},
+           {"{\n  \"a\": 1 // one, two\n}", "{\n  \"a\": 1, // one, two\n  \"z\": 2\n}"},
+           {"{\r\n\t\"a\": [1], // one\r\n}", "{\r\n\t\"a\": [1], // one\r\n\t\"z\": 2,\r\n}"},
+           {"{\r \"a\": 1 // one\r}", "{\r \"a\": 1, // one\r \"z\": 2\r}"}}) {
+    EXPECT_EQ(with_json_value(before, {}, {"z"}, 2), after);
+  }
+}
+
 TEST(JsonText, HasFourSpacings) {
   const Json json{{"a", {2.0, json_float(0.1F)}}, {"b", Json::array({{{"c", Json::array()}}})}};
   EXPECT_EQ(json_text(json), R"({"a":[2,0.1],"b":[{"c":[]}]})");

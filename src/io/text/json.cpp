@@ -34,7 +34,8 @@ struct JsonDocument {
     JsonType type = JsonType::null;
     std::uint32_t parent = 0;
     std::uint32_t end = 0;  ///< The node after its last descendant.
-    Token whole;            ///< From its key, if it has one, to the end of its value.
+    Token first;            ///< Its key, if it has one.
+    Slice written;          ///< Its value, as a piece of the text and not of the pool.
     Slice key;
     Slice text;  ///< A string's content, or any other scalar as JSON.
   };
@@ -205,7 +206,7 @@ class Builder {
     if (next_ + 1 == tokens_.size() && !open_.empty()) {
       document_.fail(tokens_[next_],
                      fmt::format("the text ends inside the bracket opened on line {}",
-                                 document_.nodes[open_.back().node].whole.line),
+                                 document_.nodes[open_.back().node].first.line),
                      "close it, or restore the file if it was cut short");
     }
     std::string_view reason = error.what();
@@ -237,6 +238,9 @@ class Builder {
     if (word.starts_with("<<<<<<<") || word.starts_with("=======") || word.starts_with(">>>>>>>")) {
       document_.fail(at, "a merge conflict is still marked here", "resolve it");
     }
+    if (token == 0 && word.starts_with('<')) {
+      document_.fail(at, "it is XML or HTML, and not JSON", "check that it is the right file");
+    }
     if (word.find_first_of("+-.0123456789") == 0) {
       document_.fail(at, "cannot read the number " + excerpt(word),
                      "write it like 0.5, -12 or 1e6, with no unit");
@@ -259,10 +263,15 @@ class Builder {
   bool add(JsonType type, std::string_view text) {
     const std::uint32_t parent = open_.empty() ? 0 : open_.back().node;
     const bool has_key = !open_.empty() && document_.nodes[parent].type == JsonType::object;
-    Token whole = tokens_[has_key ? next_ - 1 : next_];
-    whole.end = tokens_[next_++].end;
-    document_.nodes.push_back(
-        {type, parent, count() + 1, whole, std::exchange(key_, {}), keep(text)});
+    const Token& first = tokens_[has_key ? next_ - 1 : next_];
+    const Token& own = tokens_[next_++];
+    document_.nodes.push_back({type,
+                               parent,
+                               count() + 1,
+                               first,
+                               {own.start, own.end - own.start},
+                               std::exchange(key_, {}),
+                               keep(text)});
     return true;
   }
 
@@ -280,7 +289,7 @@ class Builder {
   bool close() {
     JsonDocument::Node& node = document_.nodes[open_.back().node];
     node.end = count();
-    node.whole.end = tokens_[next_++].end;
+    node.written.size = tokens_[next_++].end - node.written.start;
     open_.pop_back();
     return true;
   }
@@ -480,8 +489,14 @@ std::string JsonValue::key_path() const {
 }
 
 std::string JsonValue::position() const {
-  const Token& at = document_->nodes[index_].whole;
+  const Token& at = document_->nodes[index_].first;
   return fmt::format("{}:{}", at.line, at.column);
+}
+
+JsonValue::Span JsonValue::span() const {
+  const JsonDocument::Node& node = document_->nodes[index_];
+  return {node.first.start, node.first.end, node.written.start,
+          node.written.start + node.written.size};
 }
 
 std::string JsonValue::place() const {

@@ -9,6 +9,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <variant>
 #include <vector>
 
 #include "io/text/text.hpp"
@@ -69,6 +70,12 @@ class JsonValue {
   /// "FILE:LINE:COLUMN: KEY_PATH", for a Message.
   [[nodiscard]] std::string place() const;
 
+  /// Bytes of the text. The key, with its quotes, means something only in an object.
+  struct Span {
+    std::size_t key_start, key_end, start, end;
+  };
+  [[nodiscard]] Span span() const;
+
   /// Throws an error at this value, of the document's kind.
   [[noreturn]] void fail(std::string problem, std::string fix) const;
   /// Says what the value is, and that `wanted`, such as "a number", belongs there.
@@ -113,5 +120,17 @@ std::string json_string(std::string_view text);
 
 /// The double that is written with the float's own digits: 0.1, and not 0.10000000149.
 double json_float(float value);
+
+/// A key or an index. Index 0 of what is no list is that value itself, as in a recipe.
+using JsonStep = std::variant<std::string, std::size_t>;
+
+/// `text`, a file's own bytes, with the value at `path` changed, or added if its object lacks the
+/// last key. All else is kept: comments, layout, line ends and a byte order mark.
+std::string with_json_value(std::string_view text, const JsonSource& source,
+                            const std::vector<JsonStep>& path, const Json& value);
+
+/// The same with the last key of `path` renamed. Throws if its object has `key` already.
+std::string with_json_key(std::string_view text, const JsonSource& source,
+                          const std::vector<JsonStep>& path, std::string_view key);
 
 }  // namespace strew

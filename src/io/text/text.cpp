@@ -5,6 +5,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
+#include <memory>
 
 #include "base/from_chars.hpp"
 
@@ -94,6 +96,15 @@ std::string valid_utf8(std::string_view text) {
     text.remove_prefix(end + 1);
   }
   return valid.append(text);
+}
+
+std::string composed(std::string_view text) {
+  utf8proc_uint8_t* made = nullptr;
+  const utf8proc_ssize_t size =
+      utf8proc_map(bytes_of(text).data(), std::ssize(text), &made,
+                   static_cast<utf8proc_option_t>(UTF8PROC_STABLE | UTF8PROC_COMPOSE));
+  const std::unique_ptr<void, void (*)(void*)> owner(made, std::free);
+  return std::string(size < 0 ? text : text_of({made, static_cast<std::size_t>(size)}));
 }
 
 std::string_view trimmed(std::string_view text) {

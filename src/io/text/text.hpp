@@ -34,6 +34,10 @@ std::string read_text_file(const std::filesystem::path& path,
 /// `text` with U+FFFD for each byte that is not part of a UTF-8 character.
 std::string valid_utf8(std::string_view text);
 
+/// In Unicode's form NFC, in which names that look the same are the same bytes. Text that is not
+/// UTF-8 comes back as it is.
+std::string composed(std::string_view text);
+
 /// Without the white space at either end.
 std::string_view trimmed(std::string_view text);
 
