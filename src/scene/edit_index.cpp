@@ -445,26 +445,6 @@ std::vector<std::vector<HandEntry>> LayerResolver::hand_entries(const EditLog& l
   return entries;
 }
 
-std::vector<const EditedLayer*> layers_named(const Edit& edit) {
-  std::vector<const EditedLayer*> named;
-  std::visit(
-      [&]<class Action>(const Action& action) {
-        if constexpr (std::is_same_v<Action, Lock>) {
-          for (const Records& records : action.layers) {
-            named.push_back(&records.layer);
-          }
-        } else if constexpr (std::is_same_v<Action, Stroke> || std::is_same_v<Action, Unlock>) {
-          for (const EditedLayer& layer : action.layers) {
-            named.push_back(&layer);
-          }
-        } else {
-          named.push_back(&action.layer);
-        }
-      },
-      edit.action);
-  return named;
-}
-
 void restore_pinned_parts(Recipe& recipe) {
   if (!recipe.edit_log) {
     return;

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 #include "edit/layer_edits.hpp"
-#include "edit/replay.hpp"
+#include "edit/log.hpp"
 #include "scene/compiled_scene.hpp"
 
 namespace strew {
@@ -29,9 +29,6 @@ class LayerResolver {
   std::vector<std::uint64_t> fingerprints_;
   std::vector<bool> at_run_time_;
 };
-
-/// The layers that an edit names.
-std::vector<const EditedLayer*> layers_named(const Edit& edit);
 
 /// Gives a valid recipe back the assets that records need, with weight 0, and the layers that
 /// locks hold, with density 0. An asset whose model is not at hand stays missing.

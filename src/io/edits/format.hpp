@@ -24,12 +24,9 @@ void require_named_log(const Recipe& recipe, const std::filesystem::path& path);
 std::vector<std::filesystem::path> edit_files(const Recipe& recipe,
                                               const std::filesystem::path& folder);
 
-/// Fills in what an edit's files hold. Each may throw.
-struct EditFileLoaders {
-  std::function<void(Mask& stamp)> stamp;
-  std::function<void(const EditedLayer& layer, Asset& asset)> asset;
-};
+/// Loads the weights of the stamp that stands at `place`. It may throw.
+using StampLoader = std::function<void(Mask& stamp, const std::string& place)>;
 
-Edit read_edit(const JsonValue& json, const EditFileLoaders& loaders);
+Edit read_edit(const JsonValue& json, const StampLoader& load_stamp);
 
 }  // namespace strew

@@ -7,6 +7,7 @@
 #include <set>
 #include <system_error>
 #include "io/edits/format.hpp"
+#include "io/recipe/expand.hpp"
 #include "io/text/text.hpp"
 #include "recipe/validate.hpp"
 #include "scene/edit_index.hpp"
@@ -37,14 +38,16 @@ class LogLoader {
   EditLog load(const fs::path& path) {
     const std::string text = read_text_file(path, kMostLogBytes);
     JsonSource source{.file = path_text(path), .first_line = 0, .most_bytes = kMostLogBytes};
-    const EditFileLoaders loaders{[&](Mask& stamp) { load_stamp(stamp); },
-                                  [&](auto& layer, Asset& asset) { load_if_lost(layer, asset); }};
+    const StampLoader stamps = [&](Mask& stamp, const std::string& place) {
+      load_stamp(stamp, place);
+    };
     EditLog log(source.file);
     for (const std::string_view line : split_lines(text)) {
       ++source.first_line;
       if (holds_edit(line)) {
         const bool unended = line.data() + line.size() == text.data() + text.size();
-        Edit edit = read_edit(parse_line(line, source, unended), loaders);
+        Edit edit = read_edit(parse_line(line, source, unended), stamps);
+        load_lost_models(edit);
         edit.line = source.first_line;
         try {
           log.push_back(std::move(edit));
@@ -75,13 +78,31 @@ class LogLoader {
     }
   }
 
-  void load_stamp(Mask& stamp) {
+  void load_stamp(Mask& stamp, const std::string& place) {
     SharedRaster& weights = stamps_[{stamp.file.path, stamp.file.channel}];
     if (!weights) {
-      load_mask(stamp, folder_, warnings_);
+      try {
+        load_mask(stamp, folder_, warnings_);
+      } catch (const Error& error) {
+        const auto& [file, problem, fix] = error.message();
+        throw Error(error.kind(), place + ": " + file, problem, fix);
+      }
       weights = stamp.weights;
     }
     stamp.weights = weights;
+  }
+
+  void load_lost_models(Edit& edit) {
+    for (Records& records : records_in(edit)) {
+      for (Asset& asset : records.assets) {
+        load_if_lost(records.layer, asset);
+      }
+    }
+    if (auto* change = std::get_if<AssetChange>(&edit.action); change && change->replacement) {
+      Asset asset = *change->replacement;
+      load_if_lost(change->layer, asset);
+      change->replacement = std::make_shared<const Asset>(std::move(asset));
+    }
   }
 
   // A model that cannot be loaded is no error here: the Scene warns of it, if anything needs it.
@@ -92,7 +113,7 @@ class LogLoader {
                              recipe_.layers[*index].assets.end(), same)) {
       return;
     }
-    const std::string key = recipe_json(Layer{.assets = {asset}});
+    const std::string key = setting_json(asset);
     const auto [known, fresh] = assets_.try_emplace(key, asset);
     if (fresh) {
       try {
@@ -196,9 +217,7 @@ std::vector<fs::path> edit_files(const Recipe& recipe, const fs::path& folder) {
       meshes.insert(asset.mesh);
     }
   };
-  const auto add_records = [&](const Records& records) {
-    std::for_each(records.assets.begin(), records.assets.end(), add_asset);
-  };
+
   for (std::size_t i = 0; recipe.edit_log && i < recipe.edit_log->size(); ++i) {
     const auto& action = (*recipe.edit_log)[i]->action;
     if (const auto* stroke = std::get_if<Stroke>(&action); stroke && stroke->brush.stamp) {
@@ -206,10 +225,9 @@ std::vector<fs::path> edit_files(const Recipe& recipe, const fs::path& folder) {
     } else if (const auto* change = std::get_if<AssetChange>(&action);
                change && change->replacement) {
       add_asset(*change->replacement);
-    } else if (const auto* records = std::get_if<Records>(&action)) {
-      add_records(*records);
-    } else if (const auto* lock = std::get_if<Lock>(&action)) {
-      std::for_each(lock->layers.begin(), lock->layers.end(), add_records);
+    }
+    for (const Records& records : records_in(*(*recipe.edit_log)[i])) {
+      std::for_each(records.assets.begin(), records.assets.end(), add_asset);
     }
   }
   named.insert(recipe.edits.empty() ? recipe.origin.default_edits : recipe.edits);
@@ -302,12 +320,8 @@ std::size_t EditLogFile::last_line() const {
 void EditLogFile::append(const Edit& edit) {
   state_->require_lock();
   Edit written = edit;
-  if (auto* records = std::get_if<Records>(&written.action)) {
-    state_->restore_written(*records);
-  } else if (auto* lock = std::get_if<Lock>(&written.action)) {
-    for (Records& layer : lock->layers) {
-      state_->restore_written(layer);
-    }
+  for (Records& records : records_in(written)) {
+    state_->restore_written(records);
   }
   const std::string& text = state_->text;
   const std::string end = text.find("\r\n") != std::string::npos ? "\r\n" : "\n";

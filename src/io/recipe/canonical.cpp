@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "io/text/json.hpp"
+#include "io/recipe/expand.hpp"
 #include "recipe/recipe_keys.hpp"
 #include "strew/io/recipes.hpp"
 
@@ -79,6 +79,15 @@ std::string canonical_text(const auto& value) {
 }
 
 }  // namespace
+
+template <class T>
+std::string setting_json(const T& value) {
+  return json_text(canonical(value, {}));
+}
+
+template std::string setting_json(const Asset&);
+template std::string setting_json(const Scale&);
+template std::string setting_json(const Band&);
 
 std::string recipe_json(const Recipe& recipe) { return canonical_text(recipe); }
 std::string recipe_json(const Terrain& terrain) { return canonical_text(terrain); }

@@ -15,4 +15,10 @@ Recipe read_keys(const JsonValue& json, const std::string& file);
 /// no `templates`, `inherit` or `biomes`, and its origin tells where each key came from.
 void expand_recipe(Recipe& recipe, const JsonValue& json, const std::filesystem::path& folder);
 
+/// One Asset, Scale or Band as a recipe has it, which is how the edit log has it too.
+template <class T>
+T read_setting(const JsonValue& json);
+template <class T>
+std::string setting_json(const T& value);
+
 }  // namespace strew

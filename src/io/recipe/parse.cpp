@@ -84,7 +84,9 @@ void set_defaults(auto& /*value*/) {}
 
 class RecipeParser {
  public:
-  explicit RecipeParser(RecipeOrigin& origin) : origin_(origin) {}
+  /// `optional_key` may be absent even where a recipe requires it.
+  explicit RecipeParser(RecipeOrigin& origin, std::string_view optional_key = {})
+      : origin_(origin), optional_key_(optional_key) {}
 
   template <class T>
   void read(const JsonValue& json, T& value, const Key& key, const std::string& path) {
@@ -143,7 +145,8 @@ class RecipeParser {
     json.allow_only(known);
 
     const auto fill = [&](std::string_view name, auto& member, const Key& key) {
-      const std::optional<JsonValue> given = key.required ? json.at(name) : json.find(name);
+      const std::optional<JsonValue> given =
+          key.required && name != optional_key_ ? json.at(name) : json.find(name);
       if (given && (key.required || !given->is(JsonType::null))) {
         read(*given, member, key, join_keys(path, name));
       }
@@ -165,6 +168,7 @@ class RecipeParser {
   }
 
   RecipeOrigin& origin_;
+  std::string_view optional_key_;
 };
 
 Recipe recipe_from(const JsonValue& json, const std::string& file,
@@ -187,6 +191,18 @@ Recipe read_keys(const JsonValue& json, const std::string& file) {
   RecipeParser(recipe.origin).read(json, recipe, {}, "");
   return recipe;
 }
+
+template <class T>
+T read_setting(const JsonValue& json) {
+  RecipeOrigin origin;
+  T value;
+  RecipeParser(origin, "mesh").read(json, value, {}, "");  // A model from memory has no file.
+  return value;
+}
+
+template Asset read_setting(const JsonValue&);
+template Scale read_setting(const JsonValue&);
+template Band read_setting(const JsonValue&);
 
 std::string default_edit_log(const std::filesystem::path& recipe) {
   return path_text(recipe.stem()) + ".edits.jsonl";
