@@ -288,6 +288,7 @@ struct Asset {
   // For strew::io, which decides each from the file when it is absent.
   std::optional<bool> variants;       ///< Each plant in the file becomes an asset of its own.
   std::optional<bool> vertex_colors;  ///< COLOR_0 is a tint, and not a game's wind data.
+  std::optional<std::string> seed;    ///< The name when absent.
 };
 
 /// Horizontal directions stretched over the terrain like a mask, each stored as 0.5 * d + 0.5.

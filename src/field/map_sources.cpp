@@ -34,9 +34,13 @@ class Random final : public Source {
 
   void evaluate(const Site& site, float* out) const override {
     const Points& points = site.points;
+    const Candidates* rows = site.grounded;
+    const bool moved = rows != nullptr && rows->moved_x.live();
     for (std::size_t i = 0; i < points.count; ++i) {
-      const auto x = static_cast<std::uint64_t>(points.box.x0 + points.x[i]);
-      const auto z = static_cast<std::uint64_t>(points.box.z0 + points.z[i]);
+      const auto x =
+          static_cast<std::uint64_t>(points.box.x0 + points.x[i] - (moved ? rows->moved_x[i] : 0));
+      const auto z =
+          static_cast<std::uint64_t>(points.box.z0 + points.z[i] - (moved ? rows->moved_z[i] : 0));
       out[i] = unit_float(static_cast<std::uint32_t>(mix64(mix64(key_ + x) + z)));
     }
   }

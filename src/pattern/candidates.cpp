@@ -85,7 +85,8 @@ void Candidates::for_each_live(const Visit& visit) {
            &x,          &z,          &id_low,     &id_high,    &rank,    &factor,   &least_factor,
            &y,          &gradient_x, &gradient_z, &size,       &heading, &lean_x,   &lean_z,
            &noise,      &asset,      &style,      &scale_x,    &scale_y, &scale_z,  &footprint,
-           &rotation_x, &rotation_y, &rotation_z, &rotation_w, &surface, &triangle, &underside}) {
+           &rotation_x, &rotation_y, &rotation_z, &rotation_w, &surface, &triangle, &underside,
+           &moved_x,    &moved_z}) {
     if (column->live_) {
       visit(*column);
     }

@@ -59,6 +59,10 @@ class Candidates {
   Column<float> factor;
   Column<float> least_factor;  ///< Optional: filters cannot lower `factor` below it.
 
+  /// Optional: how many units a hand edit has moved it. Its random() is still that of its old
+  /// place.
+  Column<std::int32_t> moved_x, moved_z;
+
   // From the ground.
   Column<std::int32_t> y;  ///< Units from world zero.
   Column<float> gradient_x, gradient_z;

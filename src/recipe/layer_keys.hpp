@@ -35,8 +35,11 @@ void describe(auto& visit, Is<Asset> auto& asset) {
         {"Whether `COLOR_0` tints the model.",
          "unless it holds [a game's wind data](models.md#wind-data-in-vertex-colours)"});
   visit("name", asset.name,
-        {"Unique in its layer. It decides which instances the asset wins.",
+        {"Unique in its layer. Edits and engines know the asset by it.",
          "the first node, else the file's stem"});
+  visit("seed", asset.seed,
+        {"Decides which instances the asset wins. `strew rename` sets it to the old name.",
+         "the name"});
   visit("weight", asset.weight,
         {"Its share of the layer, against the other assets' weights. With 0 it stands only where "
          "an edit puts it.",
@@ -110,7 +113,7 @@ void describe(auto& visit, Is<Layer> auto& layer) {
   visit("inherit", layer.inherit,
         {"A template, whose keys serve where the layer has none. `null` unsets one."});
   visit("seed", layer.seed,
-        {"Set it to the old name to rename a layer without moving it.",
+        {"Chooses its pattern. `strew rename` sets it to the old name, so nothing moves.",
          "the name",
          {},
          Spelling::seed});
