@@ -47,11 +47,11 @@ void offer_placed(const std::shared_ptr<const LayerPlan>& other, const Box& arou
 // A layer that avoids itself yields to earlier candidates, whether or not they stand.
 void offer_rivals(const LayerView& layer, const Blocked& blocked, const Box& around,
                   Workspace& space, Nearest& nearest) {
-  Work work{layer.plan(), around, space.rows(), space, space.scratch()};
+  Work work = space.work(layer.plan(), around);
   Candidates& rows = work.rows;
   rows.clear();
   layer.plan().source->generate(work, blocked.rank);
-  std::fill_n(rows.write(rows.factor), rows.count(), 1.0F);
+  reset_factors(rows);
   pose_rows(work, nullptr);
   for (std::size_t i = 0; i < rows.count(); ++i) {
     if (std::pair(rows.rank[i], rows.id(i)) < std::pair(blocked.rank, blocked.id)) {
@@ -96,18 +96,18 @@ std::optional<Subject> find_blocker(const LayerView& layer, const Step& rule,
                          .grown(units_up(traits.inputs.reach) + 1)
                          .cut_to(layer.plan().ground->extent());
   Nearest nearest(blocked);
-  if (traits.name == "avoid " + layer.info().name) {
+  if (traits.kind == Kind::avoid_self) {
     offer_rivals(layer, blocked, around, space.deeper(), nearest);
-  } else if (traits.key == "avoid") {
+  } else if (traits.kind == Kind::avoid) {
     for (const auto& other : traits.inputs.layers) {
       offer_placed(other, around, space, nearest);
     }
-  } else if (traits.key == "compete") {
+  } else if (traits.kind == Kind::compete) {
     for (const std::string& rival : traits.inputs.rivals) {
       offer_placed(layer.scene.layers[layer.scene.layer_index(rival, "compete")],
                    box_at(blocked.x, blocked.z), space, nearest);
     }
-  } else if (traits.name == "hand edits") {
+  } else if (traits.kind == Kind::make_room) {
     offer_pinned(layer, blocked, around, nearest);
   }
   return nearest.found();

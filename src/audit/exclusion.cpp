@@ -8,10 +8,6 @@
 namespace strew {
 namespace {
 
-bool is_shape_rule(const Step& step) {
-  return step.traits().key == "include" || step.traits().key == "exclude";
-}
-
 // For each member, the first of the layer's `wanted` rules that shuts it out, or null.
 template <class Wanted>
 std::vector<const Step*> refusals(const Survey& survey, std::size_t layer, const Judged& judged,
@@ -19,11 +15,12 @@ std::vector<const Step*> refusals(const Survey& survey, std::size_t layer, const
   const LayerPlan& plan = *survey.scene.layers[layer];
   const std::size_t count = judged.on_terrain.size();
   std::vector<const Step*> refused(count);
-  if (std::none_of(plan.steps.begin(), plan.steps.end(),
-                   [&](const SharedStep& step) { return wanted(*step); })) {
+  Steps steps = plan.steps;
+  std::erase_if(steps, [&](const SharedStep& step) { return !wanted(step->traits()); });
+  if (steps.empty()) {
     return refused;
   }
-  Work work{plan, judged.box, space.rows(), space, space.scratch()};
+  Work work = space.work(plan, judged.box);
   Candidates& rows = work.rows;
   load_rows(survey, judged.on_terrain, work);
   const std::vector<float> grounded(rows.factor.data(), rows.factor.data() + count);
@@ -34,22 +31,21 @@ std::vector<const Step*> refusals(const Survey& survey, std::size_t layer, const
   // Strokes may name assets and surfaces, and a layout tells neither what a replaced asset was
   // nor what a whole cover is on.
   const bool unsure = plan.covers_whole || !edits_of(survey.scene, layer)->assets.empty();
-  for (const SharedStep& step : plan.steps) {
-    if (!wanted(*step)) {
-      continue;
-    }
-    std::fill_n(rows.factor.data(), count, 1.0F);
-    step->apply(work);
-    const bool filter = step->traits().filter;
+  reset_factors(rows);
+  run_steps(work, steps, [&](std::size_t index) {
+    const Step::Traits& rule = steps[index]->traits();
     for (std::size_t i = 0; i < count; ++i) {
-      const bool excused = filter ? rows.least_factor.live() && (unsure || rows.least_factor[i] > 0)
-                                  : unsure && step->traits().name == kCoverageRule;
+      const bool excused = rule.paint_can_override()
+                               ? rows.least_factor.live() && (unsure || rows.least_factor[i] > 0)
+                               : unsure && rule.kind == Kind::coverage;
       if (rows.factor[i] == 0 && refused[i] == nullptr && !excused &&
-          (grounded[i] > 0 || is_shape_rule(*step))) {
-        refused[i] = step.get();
+          (grounded[i] > 0 || rule.tests_shapes())) {
+        refused[i] = steps[index].get();
       }
     }
-  }
+    reset_factors(rows);
+    return true;
+  });
   return refused;
 }
 
@@ -61,9 +57,9 @@ std::vector<const Step*> common_refusals(const Survey& survey, const Judged& jud
     if (survey.scene.recipe.layers[layer].exclude.empty()) {
       continue;
     }
-    std::vector<const Step*> own = refusals(survey, layer, judged, space, [](const Step& step) {
-      return step.traits().key == "exclude";
-    });
+    std::vector<const Step*> own =
+        refusals(survey, layer, judged, space,
+                 [](const Step::Traits& step) { return step.kind == Kind::exclude; });
     for (std::size_t i = 0; i < common.size(); ++i) {
       own[i] = own[i] != nullptr ? common[i] : nullptr;
     }
@@ -82,10 +78,10 @@ void check_exclusion(const Survey& survey, const Batch& batch, Workspace& space,
   }
   // A layout does not say which face an instance of a whole cover is on.
   const bool faceless = layer && survey.scene.layers[*layer]->covers_whole;
-  const auto wanted = [&](const Step& step) {
-    const Step::Traits& traits = step.traits();
-    return traits.name == kCoverageRule || is_shape_rule(step) || traits.key == "mask" ||
-           (!faceless && (traits.filter || traits.key == "blocked_by"));
+  const auto wanted = [&](const Step::Traits& step) {
+    return step.kind == Kind::coverage ||
+           ((step.paint_can_override() || step.kind == Kind::blocker) &&
+            !(faceless && step.inputs.ground));
   };
   const std::vector<const Step*> refused = layer ? refusals(survey, *layer, judged, space, wanted)
                                                  : common_refusals(survey, judged, space);

@@ -8,7 +8,6 @@
 
 #include "audit/blockers.hpp"
 #include "base/hash.hpp"
-#include "edit/layer_edits.hpp"
 #include "edit/probe.hpp"
 #include "math/portable_math.hpp"
 
@@ -20,20 +19,6 @@ constexpr std::size_t kProbes = 256;
 constexpr double kFarthestSearch = 4096;  // Metres.
 constexpr double kMostCandidates = 1e6;
 
-double slope_of(double rise, double run) { return portable::atan2_degrees(rise, run); }
-
-std::optional<double> measure(const Step& rule, const Candidates& rows) {
-  if (rule.traits().key == "height" && rows.y.live()) {
-    return metres(rows.y[0]);
-  }
-  if (rule.traits().key == "slope" && rows.gradient_x.live()) {
-    const double x = rows.gradient_x[0];
-    const double z = rows.gradient_z[0];
-    return slope_of(std::sqrt(x * x + z * z), 1);
-  }
-  return std::nullopt;
-}
-
 Blocked blocked_of(const Work& work, std::size_t row) {
   const Candidates& rows = work.rows;
   return {work.box.x0 + rows.x[row], work.box.z0 + rows.z[row], rows.id(row), rows.rank[row],
@@ -41,9 +26,9 @@ Blocked blocked_of(const Work& work, std::size_t row) {
 }
 
 // Reads what a rule has just made of factors of 1, and multiplies `shares` by it.
-RuleValue read_rule(const Step& rule, const Work& work, std::vector<double>& shares) {
+RuleValue read_rule(const Step& rule, Work& work, std::vector<double>& shares) {
   const Candidates& rows = work.rows;
-  const bool overridden = rule.traits().filter && rows.least_factor.live();
+  const bool overridden = rule.traits().paint_can_override() && rows.least_factor.live();
   double values = 0;
   double densities = 0;
   for (std::size_t i = 0; i < kProbes; ++i) {
@@ -57,7 +42,7 @@ RuleValue read_rule(const Step& rule, const Work& work, std::vector<double>& sha
           .reason = rule.traits().reason,
           .value = values / kProbes,
           .density_left = densities / kProbes,
-          .measured = measure(rule, rows)};
+          .measured = rule.measure(work)};
 }
 
 std::vector<RuleValue> probe_rules(const LayerView& layer, const Box& point, Workspace& space) {
@@ -65,7 +50,7 @@ std::vector<RuleValue> probe_rules(const LayerView& layer, const Box& point, Wor
   if (!overlap(plan.ground->extent().grown(1), point)) {
     return {{.rule = "ground", .reason = "there is no ground", .value = 0}};
   }
-  Work work{plan, point, space.rows(), space, space.scratch()};
+  Work work = space.work(plan, point);
   Candidates& rows = work.rows;
   start_rows(rows, kProbes);
   for (std::size_t i = 0; i < kProbes; ++i) {
@@ -73,23 +58,22 @@ std::vector<RuleValue> probe_rules(const LayerView& layer, const Box& point, Wor
   }
   std::vector<double> shares(kProbes, 1);
   std::vector<RuleValue> values;
-  for (const SharedStep& step : plan.steps) {
-    if (step->traits().name == kHeldStep) {
-      continue;
+  Steps steps = plan.steps;
+  std::erase_if(steps, [](const SharedStep& step) { return step->traits().kind == Kind::add; });
+  run_steps(work, steps, [&](std::size_t index) {
+    const Step& step = *steps[index];
+    if (step.traits().rejects()) {
+      RuleValue& value = values.emplace_back(read_rule(step, work, shares));
+      if (value.value < 1) {
+        value.blocker = find_blocker(layer, step, blocked_of(work, 0), space);
+      }
+      if (value.value == 0 && step.traits().stage == Stage::ground) {
+        return false;
+      }
     }
-    std::fill_n(rows.factor.data(), kProbes, 1.0F);
-    step->apply(work);
-    if (step->traits().reason.empty()) {
-      continue;
-    }
-    RuleValue& value = values.emplace_back(read_rule(*step, work, shares));
-    if (value.value < 1) {
-      value.blocker = find_blocker(layer, *step, blocked_of(work, 0), space);
-    }
-    if (value.value == 0 && value.rule == "ground") {
-      break;
-    }
-  }
+    reset_factors(rows);
+    return true;
+  });
   return values;
 }
 
@@ -115,14 +99,14 @@ std::vector<Seen> watch(const LayerView& layer, const MapPoint& at, double radiu
   };
   const auto observe = [&](std::size_t step, const Work& work) {
     const Step& rule = *plan.steps[step];
-    for (std::size_t i = 0; i < work.rows.count() && !rule.traits().reason.empty(); ++i) {
+    for (std::size_t i = 0; i < work.rows.count() && rule.traits().rejects(); ++i) {
       if (!(work.rows.rank[i] / work.rows.factor[i] <= plan.density)) {
         note(work, i, &rule);
       }
     }
   };
   place_box(plan, box, space, {.use_ceilings = false, .observe = observe});
-  const Work placed{plan, box, space.rows(), space, space.scratch()};
+  const Work placed = space.work(plan, box);
   for (std::size_t i = 0; i < placed.rows.count(); ++i) {
     note(placed, i, nullptr);
   }
@@ -135,7 +119,8 @@ std::vector<CandidateFate> nearest_fates(const LayerView& layer, const MapPoint&
   std::vector<Seen> seen;
   for (double radius = 0.125; radius <= kFarthestSearch && seen.size() < wanted; radius *= 2) {
     const Box box = box_at(at).grown(units_up(radius) + 1).cut_to(plan.ground->extent());
-    if (peak_density(plan, outlook_of(plan, box)) * plan.source->area_in(box) > kMostCandidates) {
+    if (peak_density(plan, density_bound_of(plan, box)) * plan.source->area_in(box) >
+        kMostCandidates) {
       break;
     }
     seen = watch(layer, at, radius, box, space);
@@ -157,14 +142,12 @@ std::vector<CandidateFate> nearest_fates(const LayerView& layer, const MapPoint&
 }
 
 // Paths and companions have a density only in name.
-void note_arrangement(const Arrangement& arrangement, LayerExplanation& told) {
-  if (arrangement.along) {
-    told.arranged = fmt::format("along \"{}\"", arrangement.along->shape);
-  } else if (arrangement.around) {
-    told.arranged = fmt::format("around \"{}\"", arrangement.around->layer);
-  } else {
+void note_arrangement(const CandidateSource& source, LayerExplanation& told) {
+  const std::optional<CandidateSource::Arranged>& arranged = source.traits().arranged;
+  if (!arranged) {
     return;
   }
+  told.arranged = arranged->name;
   for (RuleValue& rule : told.rules) {
     rule.density_left = told.density_asked > 0 ? rule.density_left / told.density_asked : 0;
   }
@@ -187,7 +170,7 @@ Explanation explain(const Scene& scene, MapPoint at, const ExplainOptions& optio
   Explanation explanation{.at = at, .ground = scene.top_at(at)};
   if (explanation.ground) {
     const auto [x, y, z] = explanation.ground->normal;
-    explanation.slope = slope_of(std::sqrt(double{x} * x + double{z} * z), y);
+    explanation.slope = portable::atan2_degrees(std::sqrt(double{x} * x + double{z} * z), y);
   }
   Finder finder;
   for (std::size_t index = 0; index < compiled.layers.size(); ++index) {
@@ -201,7 +184,7 @@ Explanation explain(const Scene& scene, MapPoint at, const ExplainOptions& optio
     told.name = plan.name;
     told.density_asked = std::min<double>(plan.density, plan.source->full_density());
     told.rules = probe_rules(layer, box_at(at), finder.space());
-    note_arrangement(compiled.recipe.layers[index].arrangement, told);
+    note_arrangement(*plan.source, told);
     told.density_left = told.rules.empty() ? told.density_asked : told.rules.back().density_left;
     told.nearest = nearest_fates(layer, at, options.nearest, finder.space());
   }

@@ -7,7 +7,7 @@
 #include "edit/brush.hpp"
 #include "edit/probe.hpp"
 #include "math/bounds.hpp"
-#include "place/standing.hpp"
+#include "place/outline.hpp"
 #include "scene/edit_index.hpp"
 
 namespace strew {
@@ -28,7 +28,7 @@ class Stander {
 
   // `ground` is the height at its foot; `gap` is as Ground::measure_gaps gives it.
   void judge(const Member& member, double ground, double gap) {
-    const Kind& kind = survey_.kind_of(member);
+    const AuditedAsset& kind = survey_.kind_of(member);
     const double lift = survey_.place(member, kind.foot).y - ground;
     const Range allowed = layer_ && kind.asset ? by_recipe(member, *layer_, *kind.asset, gap)
                                                : by_model(member, kind, gap);
@@ -87,7 +87,7 @@ class Stander {
     if (points.empty()) {
       return std::nullopt;
     }
-    const Work work{plan, around, space.rows(), space, space.scratch()};
+    const Work work = space.work(plan, around);
     start_rows(work.rows, points.size());
     for (std::size_t i = 0; i < points.size(); ++i) {
       set_row(work, i, units_nearest(points[i].x), units_nearest(points[i].z), 0);
@@ -140,7 +140,7 @@ class Stander {
   }
 
   // Its lowest point must reach the ground all round, and it may sink by half of its height.
-  [[nodiscard]] Range by_model(const Member& member, const Kind& kind, double gap) const {
+  [[nodiscard]] Range by_model(const Member& member, const AuditedAsset& kind, double gap) const {
     if (!kind.bounds) {
       return {-HUGE_VAL, 0};
     }
@@ -183,7 +183,7 @@ void check_on(const LayerPlan& plan, const Survey& survey, const Batch& batch, W
     return;
   }
 
-  const Work work{plan, judged.box, space.rows(), space, space.scratch()};
+  const Work work = space.work(plan, judged.box);
   load_rows(survey, members, work);
   Buffer<Base> base_buffer;
   Buffer<float> gap_buffer;

@@ -18,7 +18,7 @@ constexpr std::int64_t kWidestBatch = std::int64_t{512} << kUnitBits;
 
 // Another program's model may have its origin anywhere, so its base is found from its shape: what
 // lies below the origin, and the lowest twentieth of the rest.
-void measure_foot(const Model& model, const Bounds& bounds, Kind& kind) {
+void measure_foot(const Model& model, const Bounds& bounds, AuditedAsset& kind) {
   const float level = std::clamp(0.0F, bounds.min.y, bounds.max.y);
   const float ceiling = level + (bounds.max.y - level) / 20;
   Region base{HUGE_VAL, HUGE_VAL, -HUGE_VAL, -HUGE_VAL};
@@ -48,9 +48,10 @@ float room_for(const CompiledScene& scene, std::size_t layer, std::uint32_t asse
   return static_cast<float>(least);
 }
 
-Kind match_asset(const CompiledScene& scene, std::optional<std::size_t> layer,
-                 const AssetInfo& asset, bool strict) {
-  Kind kind{.asset = layer ? find_asset(scene.info.layers[*layer], asset.name) : std::nullopt};
+AuditedAsset match_asset(const CompiledScene& scene, std::optional<std::size_t> layer,
+                         const AssetInfo& asset, bool strict) {
+  AuditedAsset kind{.asset =
+                        layer ? find_asset(scene.info.layers[*layer], asset.name) : std::nullopt};
   SharedModel model = asset.model;
   if (layer && kind.asset) {
     const AssetInfo& own = scene.info.layers[*layer].assets[*kind.asset];
@@ -150,7 +151,7 @@ Survey::Survey(const CompiledScene& compiled, const Layout& checked, const Check
 void Survey::enrol(std::uint32_t cluster) {
   const Cluster& own = layout.instances.clusters[cluster];
   Group& group = groups_[own.layer];
-  const Kind& kind = group.kinds[own.asset];
+  const AuditedAsset& kind = group.kinds[own.asset];
   const LayerEdits* edits =
       group.layer && !options.strict ? scene.edits[*group.layer].get() : nullptr;
   const std::optional<Box> region =

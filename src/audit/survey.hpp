@@ -15,7 +15,7 @@
 namespace strew {
 
 /// One asset of one of the layout's layers.
-struct Kind {
+struct AuditedAsset {
   std::optional<std::uint32_t> asset;  ///< The same in the recipe's layer, if it is there.
   /// At scale 1, what stands on the ground: the middle and the radius of its base.
   Vec3 foot;
@@ -38,7 +38,7 @@ struct Member {
 /// One of the layout's layers.
 struct Group {
   std::optional<std::size_t> layer;  ///< The recipe's, whose rules it must keep.
-  std::vector<Kind> kinds;
+  std::vector<AuditedAsset> kinds;
   std::vector<Member> members;
 };
 
@@ -84,7 +84,7 @@ class Survey {
   [[nodiscard]] const Cluster& cluster_of(const Member& member) const {
     return layout.instances.clusters[member.cluster];
   }
-  [[nodiscard]] const Kind& kind_of(const Member& member) const {
+  [[nodiscard]] const AuditedAsset& kind_of(const Member& member) const {
     return groups_[cluster_of(member).layer].kinds[cluster_of(member).asset];
   }
   /// Where a point of its model is in the world.

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "place/layer_plan.hpp"
-#include "place/squares.hpp"
+#include "place/place.hpp"
 
 namespace strew {
 

@@ -4,7 +4,7 @@
 #include <span>
 
 #include "place/layer_plan.hpp"
-#include "place/squares.hpp"
+#include "place/place.hpp"
 
 namespace strew {
 

@@ -9,7 +9,7 @@
 
 #include "base/simd.hpp"
 #include "edit/brush.hpp"
-#include "place/layer_plan.hpp"
+#include "place/place.hpp"
 
 #ifndef STREW_EDIT_COVERAGE_TYPES
 #define STREW_EDIT_COVERAGE_TYPES
@@ -168,10 +168,8 @@ class Painter {
       blend_both(Tool::reapply, *stroke.settings->density_adjust, spans, true);
     }
     if (planned.details && !planned.details->filters.empty()) {
-      std::fill_n(work.rows.factor.data(), work.rows.count(), 1.0F);
-      for (const SharedStep& filter : planned.details->filters) {
-        filter->apply(work);
-      }
+      reset_factors(work.rows);
+      run_steps(work, planned.details->filters);
       canvas_.for_each_slot(spans, [&](std::size_t slot) {
         weights[slot] *= 1 - work.rows.factor[canvas_.row_of(slot)];
       });
@@ -200,8 +198,10 @@ class Painter {
 
 class CoverageRule final : public Step {
  public:
-  CoverageRule(double base, SharedLayerEdits edits, std::vector<SharedStep> sizing)
-      : Step({.name = kCoverageRule,
+  CoverageRule(double base, SharedLayerEdits edits, Steps sizing)
+      : Step({.stage = Stage::coverage,
+              .kind = Kind::coverage,
+              .name = "coverage",
               .reason = "the coverage is too low",
               .key = "coverage",
               .inputs = {.ground = true, .masks = {edits->masks.begin(), edits->masks.end()}}}),
@@ -209,7 +209,7 @@ class CoverageRule final : public Step {
         edits_(std::move(edits)),
         sizing_(std::move(sizing)) {}
 
-  [[nodiscard]] Outlook outlook(const Box& box) const override {
+  [[nodiscard]] DensityBound density_bound(const Box& box) const override {
     const StrokeSummary strokes = edits_->thinning.summary(box);
     return {.gain = strokes.gain(base_), .overrides_filters = strokes.ignores_rules};
   }
@@ -225,9 +225,7 @@ class CoverageRule final : public Step {
     const auto narrowed = [](const PlannedStroke* planned) { return planned->narrowed(); };
     if (!rows.asset.live() &&
         std::any_of(painter.strokes.begin(), painter.strokes.end(), narrowed)) {
-      for (const SharedStep& step : sizing_) {
-        step->apply(work);
-      }
+      run_steps(work, sizing_);
     }
     painter.run(base_, work);
   }
@@ -235,12 +233,12 @@ class CoverageRule final : public Step {
  private:
   float base_;
   SharedLayerEdits edits_;
-  std::vector<SharedStep> sizing_;
+  Steps sizing_;
 };
 
 }  // namespace
 
-SharedStep make_coverage_rule(double base, SharedLayerEdits edits, std::vector<SharedStep> sizing) {
+SharedStep make_coverage_rule(double base, SharedLayerEdits edits, Steps sizing) {
   return std::make_shared<CoverageRule>(base, std::move(edits), std::move(sizing));
 }
 

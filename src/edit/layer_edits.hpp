@@ -19,9 +19,9 @@ namespace strew {
 
 /// What only some strokes need, once their names are resolved against a layer.
 struct StrokeDetails {
-  std::vector<bool> assets;         ///< Whether it acts on each asset that the weights may choose.
-  std::vector<SharedStep> filters;  ///< The slope, height and mask of a reapplied stroke.
-  std::vector<bool> surfaces;       ///< Whether it acts on each, by its number; empty for all.
+  std::vector<bool> assets;    ///< Whether it acts on each asset that the weights may choose.
+  Steps filters;               ///< The slope, height and mask of a reapplied stroke.
+  std::vector<bool> surfaces;  ///< Whether it acts on each, by its number; empty for all.
 };
 
 struct PlannedStroke {
@@ -65,11 +65,6 @@ class StrokeIndex {
   std::vector<std::shared_ptr<const Tree>> trees_;  // The largest first.
 };
 
-/// The names of the steps that edits add.
-inline constexpr const char* kCoverageRule = "coverage";
-inline constexpr const char* kLockRule = "lock";
-inline constexpr const char* kHeldStep = "held";
-
 /// An instance that stands from its record, on this scene's ground.
 struct Pinned : Pin {
   std::uint64_t id = 0;  ///< As layouts show it.
@@ -111,12 +106,10 @@ struct LayerEdits {
 using SharedLayerEdits = std::shared_ptr<const LayerEdits>;
 
 /// It goes straight after the ground rule. `sizing` chooses the assets, for strokes that name some.
-SharedStep make_coverage_rule(double base, SharedLayerEdits edits, std::vector<SharedStep> sizing);
-
-enum class PosePart { scale, rotation, offset };
+SharedStep make_coverage_rule(double base, SharedLayerEdits edits, Steps sizing);
 
 /// Takes the place of `plain`, the layer's step for that part of the pose, which may be null.
-SharedStep make_restyled_step(PosePart part, SharedStep plain, SharedLayerEdits edits);
+SharedStep make_restyled_step(Stage part, SharedStep plain, SharedLayerEdits edits);
 
 /// How far scattered instances keep from those that stand from their records.
 struct Room {

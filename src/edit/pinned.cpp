@@ -15,7 +15,10 @@ namespace {
 class AssetChangeRule final : public Step {
  public:
   explicit AssetChangeRule(SharedLayerEdits edits)
-      : Step({.name = "removed asset", .reason = "an edit removed its asset"}),
+      : Step({.stage = Stage::replace,
+              .kind = Kind::reject,
+              .name = "removed asset",
+              .reason = "an edit removed its asset"}),
         edits_(std::move(edits)) {}
 
   void apply(Work& work) const override {
@@ -39,7 +42,11 @@ class AssetChangeRule final : public Step {
 class LockRule final : public Step {
  public:
   explicit LockRule(SharedLayerEdits edits)
-      : Step({.name = kLockRule, .reason = "the area is locked"}), edits_(std::move(edits)) {}
+      : Step({.stage = Stage::pinned,
+              .kind = Kind::reject,
+              .name = "lock",
+              .reason = "the area is locked"}),
+        edits_(std::move(edits)) {}
 
   void apply(Work& work) const override {
     const std::vector<LockZone>& zones = edits_->pinned->zones;
@@ -109,7 +116,9 @@ class RoomRule final : public Step {
  public:
   RoomRule(const LayerPlan& layer, SharedLayerEdits edits, const Room& room,
            std::vector<LockedNeighbour> neighbours)
-      : Step({.name = "hand edits",
+      : Step({.stage = Stage::pinned,
+              .kind = Kind::make_room,
+              .name = "hand edits",
               .reason = "it was edited by hand, or makes room for one that is edited or locked",
               .inputs = {.ground = true, .reach = reach_of(layer, room, neighbours)}}),
         edits_(std::move(edits)),
@@ -194,9 +203,13 @@ std::optional<std::size_t> offset_of(const AttributeInfo& wanted, const Records&
 class PinnedStep final : public Step {
  public:
   explicit PinnedStep(SharedLayerEdits edits)
-      : Step({.name = kHeldStep, .inputs = {.ground = true}}), edits_(std::move(edits)) {}
+      : Step({.stage = Stage::pinned,
+              .kind = Kind::add,
+              .name = "pinned",
+              .inputs = {.ground = true}}),
+        edits_(std::move(edits)) {}
 
-  [[nodiscard]] Outlook outlook(const Box& box) const override {
+  [[nodiscard]] DensityBound density_bound(const Box& box) const override {
     ItemCount inside;
     edits_->pinned->instances.sum(box, inside, [](const Pinned&) { return false; });
     return {.added = inside.count};
@@ -284,9 +297,15 @@ class PinnedStep final : public Step {
 class NoDensityRule final : public Step {
  public:
   explicit NoDensityRule(const std::string& key)
-      : Step({.name = key, .reason = "its " + key + " is 0", .key = key}) {}
+      : Step({.stage = Stage::count,
+              .kind = Kind::reject,
+              .name = key,
+              .reason = "its " + key + " is 0",
+              .key = key}) {}
 
-  [[nodiscard]] Outlook outlook(const Box& /*box*/) const override { return {.gain = 0}; }
+  [[nodiscard]] DensityBound density_bound(const Box& /*box*/) const override {
+    return {.gain = 0};
+  }
 
   void apply(Work& work) const override {
     std::fill_n(work.rows.factor.data(), work.rows.count(), 0.0F);

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "edit/layer_edits.hpp"
-#include "surface/rules.hpp"
+#include "place/place.hpp"
+#include "surface/rows.hpp"
 
 namespace strew {
 
@@ -11,7 +11,7 @@ void start_rows(Candidates& rows, std::size_t count) {
   rows.clear();
   rows.resize(count);
   std::fill_n(rows.rank.data(), count, 0.0F);
-  std::fill_n(rows.write(rows.factor), count, 1.0F);
+  reset_factors(rows);
 }
 
 void set_row(const Work& work, std::size_t row, std::int64_t x, std::int64_t z, std::uint64_t id) {
@@ -35,17 +35,18 @@ void sample_ground(const Work& work) {
 
 void pose_rows(Work& work, const std::uint32_t* assets) {
   Candidates& rows = work.rows;
-  for (const SharedStep& step : work.layer.steps) {
+  Steps steps = work.layer.steps;
+  std::erase_if(steps, [](const SharedStep& step) {
     const Step::Traits& traits = step->traits();
-    if (traits.key == "avoid" || traits.name == kCoverageRule || traits.name == kHeldStep) {
-      continue;
-    }
-    step->apply(work);
+    return traits.avoids() || traits.kind == Kind::coverage || traits.kind == Kind::add;
+  });
+  run_steps(work, steps, [&](std::size_t /*index*/) {
     if (assets != nullptr && rows.asset.live()) {
       std::copy_n(assets, rows.count(), rows.asset.data());
       std::copy_n(assets, rows.count(), rows.style.data());
     }
-  }
+    return true;
+  });
 }
 
 }  // namespace strew

@@ -8,8 +8,7 @@
 #include "edit/layer_edits.hpp"
 #include "edit/probe.hpp"
 #include "math/portable_math.hpp"
-#include "place/pose.hpp"
-#include "place/standing.hpp"
+#include "place/rules/steps.hpp"
 
 namespace strew {
 namespace {
@@ -22,11 +21,11 @@ bool touches(const PlannedStroke& planned, const Box& box) {
   return brush.path.size() == 1 || !touched_part(brush, box).empty();
 }
 
-bool changes(const Reapplied& settings, PosePart part) {
-  if (part == PosePart::rotation) {
+bool changes(const Reapplied& settings, Stage part) {
+  if (part == Stage::rotation) {
     return settings.yaw || settings.tilt || settings.align || settings.align_max;
   }
-  return part == PosePart::scale ? settings.scale.has_value() : settings.y_offset.has_value();
+  return part == Stage::scale ? settings.scale.has_value() : settings.y_offset.has_value();
 }
 
 PoseStyle restyled(PoseStyle style, const Reapplied& settings) {
@@ -44,11 +43,11 @@ PoseStyle restyled(PoseStyle style, const Reapplied& settings) {
   return style;
 }
 
-SharedStep make_part(PosePart part, const LayerPlan& layer) {
-  if (part == PosePart::rotation) {
+SharedStep make_part(Stage part, const LayerPlan& layer) {
+  if (part == Stage::rotation) {
     return make_rotation_step(layer);
   }
-  return part == PosePart::scale ? make_scale_step(layer) : make_offset_step(layer);
+  return part == Stage::scale ? make_scale_step(layer) : make_offset_step(layer);
 }
 
 struct RestyleScratch {
@@ -59,14 +58,16 @@ struct RestyleScratch {
 };
 
 Step::Traits traits_for(const SharedStep& plain) {
-  Step::Traits traits = plain ? plain->traits() : Step::Traits{.name = "y_offset"};
+  Step::Traits traits =
+      plain ? plain->traits()
+            : Step::Traits{.stage = Stage::offset, .kind = Kind::assign, .name = "y_offset"};
   traits.inputs.ground = true;
   return traits;
 }
 
 class RestyledStep final : public Step {
  public:
-  RestyledStep(PosePart part, SharedStep plain, SharedLayerEdits edits)
+  RestyledStep(Stage part, SharedStep plain, SharedLayerEdits edits)
       : Step(traits_for(plain)), part_(part), plain_(std::move(plain)), edits_(std::move(edits)) {}
 
   void apply(Work& work) const override {
@@ -120,7 +121,7 @@ class RestyledStep final : public Step {
     return styles;
   }
 
-  PosePart part_;
+  Stage part_;
   SharedStep plain_;
   SharedLayerEdits edits_;
 };
@@ -182,7 +183,7 @@ void StrokeIndex::find(const Box& box, std::vector<const PlannedStroke*>& found)
   std::sort(found.begin(), found.end(), [](auto* a, auto* b) { return a->order < b->order; });
 }
 
-SharedStep make_restyled_step(PosePart part, SharedStep plain, SharedLayerEdits edits) {
+SharedStep make_restyled_step(Stage part, SharedStep plain, SharedLayerEdits edits) {
   return std::make_shared<RestyledStep>(part, std::move(plain), std::move(edits));
 }
 

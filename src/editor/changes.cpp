@@ -166,7 +166,7 @@ class LayerComparison {
     for (std::size_t i = 0; i < after_.tally.taken.size(); ++i) {
       const Step& step = *plans_.back()->steps[i];
       const std::uint64_t earlier = before_.taken_by(step.traits().name);
-      if (step.traits().name != kCoverageRule && after_.tally.taken[i] > earlier + most) {
+      if (step.traits().kind != Kind::coverage && after_.tally.taken[i] > earlier + most) {
         most = after_.tally.taken[i] - earlier;
         worst = &step;
       }
@@ -267,8 +267,9 @@ std::string why_stroke_did_nothing(const Stroke& stroke, const CompiledScene& sc
   }
   if (blamed != nullptr) {
     const Step::Traits& rule = blamed->traits();
-    return fmt::format("the rule \"{}\" takes the new candidates: {}{}", rule.name, rule.reason,
-                       rule.filter && stroke.tool == Tool::paint ? " (see --ignore-rules)" : "");
+    return fmt::format(
+        "the rule \"{}\" takes the new candidates: {}{}", rule.name, rule.reason,
+        rule.paint_can_override() && stroke.tool == Tool::paint ? " (see --ignore-rules)" : "");
   }
   const double target = stroke.coverage.value_or(stroke.tool == Tool::paint ? 1 : 0);
   const bool adds = stroke.settings ? stroke.settings->density_adjust.value_or(1) > 1
@@ -287,12 +288,12 @@ std::string why_stroke_did_nothing(const Stroke& stroke, const CompiledScene& sc
     if (adds && plan.density * 1.002 >= plan.source->full_density() && target != 1) {
       return fmt::format("\"{}\" is already as full as its spacing or grid allows", plan.name);
     }
-    if (!adds && outlook_of(plan, part).added > 0) {
+    if (!adds && density_bound_of(plan, part).added > 0) {
       also = "; strokes leave moved, pinned and added instances alone";
     }
     if (stroke.tool == Tool::paint && !stroke.ignore_rules &&
         std::any_of(plan.steps.begin(), plan.steps.end(),
-                    [](const SharedStep& step) { return step->traits().filter; })) {
+                    [](const SharedStep& step) { return step->traits().paint_can_override(); })) {
       also = "; the layer's rules still apply (see --ignore-rules)";
     }
   }

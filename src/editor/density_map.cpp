@@ -19,13 +19,13 @@ constexpr int kLargestSide = 16385;
 class Sampler {
  public:
   Sampler(const LayerView& layer, DensityMap& map) : plan_(layer.plan()), map_(map) {
-    for (std::size_t i = 0; i < plan_.steps.size(); ++i) {
-      const Step::Traits& step = plan_.steps[i]->traits();
-      if (step.filter || step.name == kCoverageRule || step.name == "ground" ||
-          step.name == "assets") {
-        end_step_ = i + 1;
-      }
+    // As far as the last filter or the choice of asset, without regard to other instances.
+    steps_ = plan_.steps;
+    while (steps_.back()->traits().stage > Stage::asset &&
+           !steps_.back()->traits().paint_can_override()) {
+      steps_.pop_back();
     }
+    std::erase_if(steps_, [](const SharedStep& step) { return step->traits().avoids(); });
     const SharedLayerEdits edits = edits_of(layer.scene, layer.index);
     std::vector<const PlannedStroke*> strokes;
     edits->thinning.find(plan_.ground->extent(), strokes);
@@ -62,7 +62,7 @@ class Sampler {
       if (by_asset_) {
         std::fill_n(rows.write(rows.asset), rows.count(), asset);
       }
-      run_steps(work);
+      judge(work);
       for_each_sample(window, [&](std::size_t row, int column, int line) {
         map_.image.values[index_of(column, line)] +=
             shares_[asset] * std::min(rows.factor[row], most);
@@ -95,17 +95,13 @@ class Sampler {
   }
 
   // No row is dropped, so one that a rule has taken must be kept from coming back.
-  void run_steps(Work& work) const {
+  void judge(Work& work) const {
     Candidates& rows = work.rows;
     auto& taken = work.scratch.get<std::vector<bool>>();
     taken.assign(rows.count(), false);
-    for (std::size_t i = 0; i < end_step_; ++i) {
-      const Step& step = *plan_.steps[i];
-      if (step.traits().key == "avoid") {
-        continue;
-      }
-      step.apply(work);
-      const bool overridden = step.traits().filter && rows.least_factor.live();
+    run_steps(work, steps_, [&](std::size_t i) {
+      const Step& step = *steps_[i];
+      const bool overridden = step.traits().paint_can_override() && rows.least_factor.live();
       for (std::size_t row = 0; row < rows.count(); ++row) {
         const float factor = std::max(rows.factor[row], overridden ? rows.least_factor[row] : 0);
         taken[row] = taken[row] || !(factor > 0);
@@ -114,12 +110,13 @@ class Sampler {
       if (rows.footprint.live()) {
         std::fill_n(rows.footprint.data(), rows.count(), 0.0F);
       }
-    }
+      return true;
+    });
   }
 
   const LayerPlan& plan_;
   DensityMap& map_;
-  std::size_t end_step_ = 0;
+  Steps steps_;
   bool by_asset_ = false;
   std::vector<float> shares_;  // Of the layer, for each pass over a window.
 };

@@ -3,8 +3,8 @@
 #include <bit>
 
 #include "base/digest.hpp"
-#include "scene/arrangement_plan.hpp"
 #include "scene/edit_index.hpp"
+#include "scene/planner.hpp"
 
 namespace strew {
 static void add_to(Digest& digest, const Band& band) { digest.add(band.range, band.falloff); }
@@ -108,7 +108,7 @@ std::uint64_t EditDigests::of(std::size_t layer, const Box& box, double reach) {
   }
   add_pinned(digest, *edits->pinned, info, around);
   add_names(digest, *edits->pinned, around);
-  for (const std::size_t rival : rivals_of(scene_.recipe, layer)) {
+  for (const std::size_t rival : rivals_of(scene_.recipe.layers, layer)) {
     add_pinned(digest, *edits_of(scene_, rival)->pinned, scene_.info.layers[rival], around);
   }
   for (std::size_t other = 0; other < scene_.layers.size(); ++other) {

@@ -10,7 +10,6 @@
 #include "editor/finder.hpp"
 #include "recipe/surface_checks.hpp"
 #include "recipe/validate.hpp"
-#include "scene/arrangement_plan.hpp"
 #include "scene/edit_index.hpp"
 #include "scene/planner.hpp"
 
@@ -66,7 +65,7 @@ Scene extended(const CompiledScene& before, std::shared_ptr<const EditLog> log,
       auto plans = std::exchange(scene->layers, before.layers);
       scene->layers[i] = nullptr;
       if (!std::holds_alternative<Stroke>(edits[edits.size() - 1]->action)) {
-        for (const std::size_t rival : rivals_of(scene->recipe, i)) {
+        for (const std::size_t rival : rivals_of(scene->recipe.layers, i)) {
           scene->layers[rival] = nullptr;
         }
       }

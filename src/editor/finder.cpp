@@ -274,10 +274,9 @@ void for_each_box(const Area& area, const std::vector<const LayerPlan*>& layers,
     double candidates = 0;
     std::size_t added = 0;
     for (const LayerPlan* layer : layers) {
-      const Outlook outlook = outlook_of(*layer, box);
-      candidates =
-          std::max(candidates, peak_density(*layer, outlook) * layer->source->area_in(box));
-      added += outlook.added;
+      const DensityBound bound = density_bound_of(*layer, box);
+      candidates = std::max(candidates, peak_density(*layer, bound) * layer->source->area_in(box));
+      added += bound.added;
     }
     const std::int64_t width = box.x1 - box.x0;
     const std::int64_t depth = box.z1 - box.z0;

@@ -7,18 +7,16 @@
 #include <cmath>
 #include <utility>
 
-#include "arrange/resting.hpp"
 #include "base/hash.hpp"
 #include "edit/log.hpp"
 #include "edit/probe.hpp"
 #include "math/portable_math.hpp"
 #include "math/vector.hpp"
 #include "place/outline.hpp"
-#include "place/pose.hpp"
-#include "place/standing.hpp"
+#include "place/rules/steps.hpp"
 #include "recipe/style_keys.hpp"
-#include "scene/arrangement_plan.hpp"
 #include "scene/edit_index.hpp"
+#include "scene/planner.hpp"
 
 namespace strew {
 namespace {
@@ -174,8 +172,7 @@ void Recorder::settle(InstanceRecord& record, bool realign) {
         std::tie(q.x, q.y, q.z, q.w);
   }
   const SharedStep sink =
-      lies ? make_rest_rule(local, kFarthestHeight, rest_step(layer_.scene, posed.layer))
-           : make_sink_rule(local);
+      lies ? make_rest_rule(layer_.scene.inputs(), local, kFarthestHeight) : make_sink_rule(local);
   for (const SharedStep& step : {sink, make_offset_step(local)}) {
     if (step) {
       step->apply(work);

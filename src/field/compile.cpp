@@ -9,10 +9,11 @@
 #include <cmath>
 #include <utility>
 
+#include <cassert>
 #include "base/suggest.hpp"
 #include "field/functions.hpp"
 #include "field/tokens.hpp"
-#include "recipe/validate.hpp"
+#include "strew/recipe.hpp"
 
 namespace strew::field {
 namespace {
@@ -72,22 +73,12 @@ std::string how_to_call(const Function& function) {
   return fmt::format("write {}({})", function.name, list);
 }
 
-// What an expression shares with the named fields that it draws on.
-struct Compilation {
-  const Scope& scope;
-  Graph graph;
-  std::map<std::string, Value> fields;
-  std::vector<std::string> in_progress;
-  int depth = 0;
-
-  Value parse(std::string_view text, const std::string& place);
-  Value named_field(const std::string& name);
-};
+}  // namespace
 
 class Parser {
  public:
-  Parser(Compilation& compilation, std::string_view text, const std::string& place)
-      : all_(compilation), graph_(compilation.graph), text_(text), tokens_(text, place) {}
+  Parser(Compiler& compiler, std::string_view text, const std::string& place)
+      : all_(compiler), graph_(compiler.graph_), text_(text), tokens_(text, place) {}
 
   Value whole() {
     const Value value = either();
@@ -172,7 +163,7 @@ class Parser {
 
   // Every way of nesting passes through here.
   Value factor() {
-    if (++all_.depth > kDeepest || graph_.size() > kMostNodes) {
+    if (++all_.depth_ > kDeepest || graph_.size() > kMostNodes) {
       tokens_.refuse(tokens_.next(), "the expression is too large, with the fields that it uses",
                      fmt::format("keep to {} operations, nested {} deep", kMostNodes, kDeepest));
     }
@@ -187,7 +178,7 @@ class Parser {
         value = power(graph_, value, factor());
       }
     }
-    --all_.depth;
+    --all_.depth_;
     return value;
   }
 
@@ -221,16 +212,16 @@ class Parser {
   // A field hides a mask or a function of its name, except from itself.
   Value named(const Token& token) {
     const std::string name(token.text);
-    const Recipe& recipe = all_.scope.recipe;
-    const bool is_mask = recipe.masks.contains(name);
+    const SceneInputs& scene = all_.scene_;
+    const bool is_mask = scene.masks.contains(name);
     const bool is_function = find_function(name) != nullptr;
-    const bool is_own = !all_.in_progress.empty() && all_.in_progress.back() == name;
-    if (recipe.fields.contains(name) && !(is_own && (is_mask || is_function))) {
+    const bool is_own = !all_.in_progress_.empty() && all_.in_progress_.back() == name;
+    if (scene.fields.contains(name) && !(is_own && (is_mask || is_function))) {
       refuse_cycle(token);
       return all_.named_field(name);
     }
     if (is_mask) {
-      return mask_weights(graph_, all_.scope, name);
+      return mask_weights(graph_, all_.scene_, name);
     }
     if (!is_function) {
       tokens_.refuse(token, fmt::format("there is no field or mask named \"{}\"", name),
@@ -240,9 +231,9 @@ class Parser {
   }
 
   void refuse_cycle(const Token& token) const {
-    auto field = std::find(all_.in_progress.begin(), all_.in_progress.end(), token.text);
+    auto field = std::find(all_.in_progress_.begin(), all_.in_progress_.end(), token.text);
     std::string cycle;
-    for (; field != all_.in_progress.end(); ++field) {
+    for (; field != all_.in_progress_.end(); ++field) {
       cycle += fmt::format("\"{}\" -> ", *field);
     }
     if (!cycle.empty()) {
@@ -253,21 +244,17 @@ class Parser {
   }
 
   [[nodiscard]] std::string advice_on(const Token& token) const {
-    const Recipe& recipe = all_.scope.recipe;
+    const SceneInputs& scene = all_.scene_;
     const std::string name(token.text);
-    if (recipe.shapes.contains(name)) {
+    if (scene.shapes.contains(name)) {
       return fmt::format("it is a shape, so write inside({0}) or distance({0})", name);
     }
-    if (std::any_of(recipe.layers.begin(), recipe.layers.end(),
+    if (std::any_of(scene.layers.begin(), scene.layers.end(),
                     [&](const Layer& layer) { return layer.name == name; })) {
       return fmt::format("it is a layer, so write cover({0}) or nearest({0})", name);
     }
-    std::vector<std::string> known;
-    known.reserve(recipe.fields.size());
-    for (const auto& field : recipe.fields) {
-      known.push_back(field.first);
-    }
-    for (const auto& mask : recipe.masks) {
+    std::vector<std::string> known = names_in(scene.fields);
+    for (const auto& mask : scene.masks) {
       known.push_back(mask.first);
     }
     for (const std::string& other : known) {
@@ -288,7 +275,7 @@ class Parser {
       tokens_.refuse(token, fmt::format("there is no function \"{}\"", token.text),
                      fix_for_unknown_function(token.text));
     }
-    Call call{graph_, all_.scope, tokens_.place_of(token),
+    Call call{graph_, all_.scene_, tokens_.place_of(token),
               std::vector<Argument>(function->parameters.size())};
     if (const Token opening = tokens_.next(); tokens_.accept("(") && !tokens_.accept(")")) {
       std::size_t position = 0;
@@ -367,13 +354,41 @@ class Parser {
     return {.value = value, .place = tokens_.place_of(first)};
   }
 
-  Compilation& all_;
+  Compiler& all_;
   Graph& graph_;
   std::string_view text_;
   Tokens tokens_;
 };
 
-Value Compilation::parse(std::string_view text, const std::string& place) {
+Compiler::Compiler(SceneInputs scene, std::shared_ptr<const Ground> ground)
+    : scene_(std::move(scene)) {
+  if (ground) {
+    scene_.ground = std::move(ground);
+  }
+}
+
+Value Compiler::parse(const std::string& expression, const std::string& place) {
+  // A name that stands alone needs no quotes, whatever is in it.
+  return scene_.fields.contains(expression)  ? named_field(expression)
+         : scene_.masks.contains(expression) ? mask_weights(graph_, scene_, expression)
+                                             : parse_text(expression, place);
+}
+
+Value Compiler::call(std::string_view name, std::initializer_list<Value> arguments) {
+  const Function* function = find_function(name);
+  assert(function != nullptr && arguments.size() == function->parameters.size());
+  Call made{graph_, scene_};
+  for (const Value value : arguments) {
+    made.arguments.push_back({.value = value});
+  }
+  return function->build(made);
+}
+
+Program Compiler::finish(Value result, const Range& limits) const {
+  return graph_.finish(result, limits, names_in(fields_));
+}
+
+Value Compiler::parse_text(std::string_view text, const std::string& place) {
   if (text.size() > kLongestText) {
     throw Error(ErrorKind::usage, place, fmt::format("it is over {} bytes long", kLongestText),
                 "split it into named fields");
@@ -381,38 +396,26 @@ Value Compilation::parse(std::string_view text, const std::string& place) {
   return Parser(*this, text, place).whole();
 }
 
-Value Compilation::named_field(const std::string& name) {
-  if (!fields.contains(name)) {
-    in_progress.push_back(name);
+Value Compiler::named_field(const std::string& name) {
+  if (!fields_.contains(name)) {
+    in_progress_.push_back(name);
     const Value value =
-        parse(scope.recipe.fields.at(name), place_of(scope.recipe, join_keys("fields", name)));
-    fields.emplace(name, value);
-    in_progress.pop_back();
+        parse_text(scene_.fields.at(name), scene_.place_of(join_keys("fields", name)));
+    fields_.emplace(name, value);
+    in_progress_.pop_back();
   }
-  return fields.at(name);
+  return fields_.at(name);
 }
 
-}  // namespace
-
-Program compile(const Scope& scope, const Expression& expression, const std::string& place,
+Program compile(const SceneInputs& scene, const std::string& expression, const std::string& place,
                 const Range& limits) {
-  Compilation all{scope};
-  // A name that stands alone needs no quotes, whatever is in it.
-  const Value result = scope.recipe.fields.contains(expression) ? all.named_field(expression)
-                       : scope.recipe.masks.contains(expression)
-                           ? mask_weights(all.graph, scope, expression)
-                           : all.parse(expression, place);
-  std::vector<std::string> fields;
-  fields.reserve(all.fields.size());
-  for (const auto& field : all.fields) {
-    fields.push_back(field.first);
-  }
-  return all.graph.finish(result, limits, std::move(fields));
+  Compiler compiler(scene);
+  return compiler.finish(compiler.parse(expression, place), limits);
 }
 
-void check_fields(const Scope& scope) {
-  for (const auto& field : scope.recipe.fields) {
-    Compilation{scope}.named_field(field.first);
+void check_fields(const SceneInputs& scene) {
+  for (const auto& field : scene.fields) {
+    Compiler(scene).parse(field.first, "");
   }
 }
 

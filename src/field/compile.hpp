@@ -1,37 +1,49 @@
-// From an expression's text to a Program.
+// From an expression's text, or from calls that build its graph, to a Program.
 #pragma once
 
-#include <functional>
+#include <initializer_list>
+#include <map>
 #include <string>
+#include <string_view>
+#include <vector>
 
 #include "field/program.hpp"
-#include "strew/error.hpp"
-#include "strew/recipe.hpp"
-
-namespace strew {
-struct ShapeLibrary;
-}
+#include "place/scene_inputs.hpp"
 
 namespace strew::field {
 
-/// What the names in an expression can mean.
-struct Scope {
-  const Recipe& recipe;
-  std::shared_ptr<const Ground> ground;
-  Region extent;  ///< Over which masks are stretched.
-  std::shared_ptr<const ShapeLibrary> shapes;
-  SharedRaster flow;  ///< From make_flow_raster.
-  /// The finished plan of a layer. It throws at `place` if there can be none.
-  std::function<std::shared_ptr<const LayerPlan>(const std::string& name, const std::string& place)>
-      plan_of;
+/// Builds one program. What it is given shares one graph with the named fields that it draws on.
+class Compiler {
+ public:
+  /// `height` and `slope` are those of `ground`; of the scene's if that is null.
+  explicit Compiler(SceneInputs scene, std::shared_ptr<const Ground> ground = nullptr);
+
+  Graph& graph() { return graph_; }
+
+  /// A fault is a usage error at `place`, or at the named field that it lies in, with its column.
+  Value parse(const std::string& expression, const std::string& place);
+  /// One of the functions that expressions call, with a valid value for each of its parameters.
+  Value call(std::string_view name, std::initializer_list<Value> arguments);
+  /// The program's values are held to `limits`.
+  [[nodiscard]] Program finish(Value result, const Range& limits) const;
+
+ private:
+  friend class Parser;
+
+  Value parse_text(std::string_view text, const std::string& place);
+  Value named_field(const std::string& name);
+
+  SceneInputs scene_;
+  Graph graph_;
+  std::map<std::string, Value> fields_;
+  std::vector<std::string> in_progress_;  // Named fields, outermost first.
+  int depth_ = 0;
 };
 
-/// The program's values are held to `limits`. A fault is a usage error at `place`, or at the named
-/// field that it lies in, followed by its column.
-Program compile(const Scope& scope, const Expression& expression, const std::string& place,
+Program compile(const SceneInputs& scene, const std::string& expression, const std::string& place,
                 const Range& limits = kAnyValue);
 
 /// Throws at the first fault in the recipe's named fields, used or not.
-void check_fields(const Scope& scope);
+void check_fields(const SceneInputs& scene);
 
 }  // namespace strew::field

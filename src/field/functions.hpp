@@ -34,7 +34,7 @@ struct Argument {
 
 struct Call {
   Graph& graph;
-  const Scope& scope;
+  const SceneInputs& scene;
   std::string place;
   std::vector<Argument> arguments;  ///< One for each parameter, then any further ones.
 
@@ -58,7 +58,7 @@ std::span<const Function> maths_functions();
 std::span<const Function> source_functions();
 
 /// A mask's weights, as a layer's `mask` reads them.
-Value mask_weights(Graph& graph, const Scope& scope, const std::string& name);
+Value mask_weights(Graph& graph, const SceneInputs& scene, const std::string& name);
 
 // Shorthands for building.
 Value clamped(Graph& graph, Value value, double least, double most);

@@ -10,6 +10,7 @@
 #include "field/sources.hpp"
 #include "field/terrain_maps.hpp"
 #include "math/portable_math.hpp"
+#include "strew/recipe.hpp"
 
 namespace strew::field {
 namespace {
@@ -27,17 +28,12 @@ const T& look_up(const Call& call, const std::map<std::string, T>& defined, std:
   if (const auto found = defined.find(name); found != defined.end()) {
     return found->second;
   }
-  std::vector<std::string> names;
-  names.reserve(defined.size());
-  for (const auto& entry : defined) {
-    names.push_back(entry.first);
-  }
-  const std::vector<Layer>& layers = call.scope.recipe.layers;
+  const std::vector<Layer>& layers = call.scene.layers;
   const bool is_layer = std::any_of(layers.begin(), layers.end(),
                                     [&](const Layer& layer) { return layer.name == name; });
   call.refuse(0, fmt::format("there is no {} named \"{}\"", kind, name),
               is_layer ? fmt::format("it is a layer, so write nearest({0}) or cover({0})", name)
-                       : suggest_name(name, names));
+                       : suggest_name(name, names_in(defined)));
 }
 
 // Position, images and noise.
@@ -47,17 +43,17 @@ Value position(const Call& call) {
   return call.graph.source(kAxis == Axis::x ? "x" : "z", make_position(kAxis));
 }
 
-Value stored_values(Graph& graph, const Scope& scope, const std::string& name) {
+Value stored_values(Graph& graph, const SceneInputs& scene, const std::string& name) {
   return graph.source("image " + name,
-                      make_raster_source(scope.recipe.masks.at(name).weights, scope.extent,
-                                         kAnyValue, {.masks = {name}}, false));
+                      make_raster_source(scene.masks.at(name).weights, scene.extent, kAnyValue,
+                                         {.masks = {name}}, false));
 }
 
 // In the file's own units, where the mask says what they are.
 Value image(const Call& call) {
-  const Mask& mask = look_up(call, call.scope.recipe.masks, "mask");
+  const Mask& mask = look_up(call, call.scene.masks, "mask");
   Graph& graph = call.graph;
-  const Value value = stored_values(graph, call.scope, call.arguments[0].name);
+  const Value value = stored_values(graph, call.scene, call.arguments[0].name);
   if (const std::optional<Range>& range = mask.file.value_range) {
     const Value least = graph.number(range->min);
     return graph.operation(Op::mix, least, graph.number(range->max), value);
@@ -69,7 +65,7 @@ Value image(const Call& call) {
 std::uint64_t noise_key(const Call& call, std::string_view kind, double size) {
   const double seed = call.setting(call.arguments.size() - 1);
   return hash_combine(
-      hash_combine(hash_text(call.scope.recipe.seed, kind), std::bit_cast<std::uint64_t>(size)),
+      hash_combine(hash_text(call.scene.seed, kind), std::bit_cast<std::uint64_t>(size)),
       static_cast<std::uint64_t>(seed));
 }
 
@@ -95,11 +91,11 @@ Value cells(const Call& call) {
 // The terrain.
 
 const Terrain& terrain_of(const Call& call) {
-  if (!call.scope.recipe.terrain.heights) {
+  if (!call.scene.terrain.heights) {
     throw Error(ErrorKind::usage, call.place, "this field needs a heightmap, and there is none",
                 "use height, or slope, aspect or facing without a radius");
   }
-  return call.scope.recipe.terrain;
+  return call.scene.terrain;
 }
 
 Value terrain_map(const Call& call, const std::string& key, const TerrainMap& map,
@@ -124,12 +120,12 @@ std::array<Value, 2> gradients(const Call& call, double radius) {
   if (radius > 0) {
     return {stencil(call, Stencil::gradient_x, radius), stencil(call, Stencil::gradient_z, radius)};
   }
-  return {call.graph.source("gradient x", make_gradient(call.scope.ground, Axis::x)),
-          call.graph.source("gradient z", make_gradient(call.scope.ground, Axis::z))};
+  return {call.graph.source("gradient x", make_gradient(call.scene.ground, Axis::x)),
+          call.graph.source("gradient z", make_gradient(call.scene.ground, Axis::z))};
 }
 
 Value height(const Call& call) {
-  return call.graph.source("height", make_height(call.scope.ground));
+  return call.graph.source("height", make_height(call.scene.ground));
 }
 
 template <Op kOp>
@@ -196,7 +192,7 @@ Value sun(const Call& call) {
 
 Value flow(const Call& call) {
   return call.graph.source(
-      "flow", make_raster_source(call.scope.flow, frame_of(terrain_of(call)).extent, {0, kHuge},
+      "flow", make_raster_source(call.scene.flow, frame_of(terrain_of(call)).extent, {0, kHuge},
                                  {.ground = true, .whole_terrain = true}, false));
 }
 
@@ -211,7 +207,7 @@ Range distances_for(const Range& matters, double reach) {
 }
 
 Value distance_within(const Call& call, double reach) {
-  const ShapeSet& shapes = look_up(call, call.scope.shapes->sets, "shape");
+  const ShapeSet& shapes = look_up(call, call.scene.shape_library.sets, "shape");
   const std::string& name = call.arguments[0].name;
   return call.graph.source(
       fmt::format("distance {} {}", reach, name), reach > 0 ? Range{-reach, reach} : kAnyValue,
@@ -229,7 +225,7 @@ Value inside(const Call& call) {
 }
 
 Value toward(const Call& call) {
-  const ShapeSet& shapes = look_up(call, call.scope.shapes->sets, "shape");
+  const ShapeSet& shapes = look_up(call, call.scene.shape_library.sets, "shape");
   const std::string& name = call.arguments[0].name;
   const double reach = call.setting(1);
   const auto gradient = [&](Axis axis) {
@@ -241,7 +237,7 @@ Value toward(const Call& call) {
 }
 
 std::shared_ptr<const LayerPlan> layer_of(const Call& call) {
-  return call.scope.plan_of(call.arguments[0].name, call.arguments[0].place);
+  return call.scene.plan_of(call.arguments[0].name, call.arguments[0].place);
 }
 
 Value nearest(const Call& call) {
@@ -274,9 +270,9 @@ constexpr Parameter setting(std::string_view name, std::optional<double> fallbac
 
 }  // namespace
 
-Value mask_weights(Graph& graph, const Scope& scope, const std::string& name) {
-  const Mask& mask = scope.recipe.masks.at(name);
-  Value weight = clamped(graph, stored_values(graph, scope, name), 0, 1);
+Value mask_weights(Graph& graph, const SceneInputs& scene, const std::string& name) {
+  const Mask& mask = scene.masks.at(name);
+  Value weight = clamped(graph, stored_values(graph, scene, name), 0, 1);
   weight = mask.invert ? opposite(graph, weight) : weight;
   const Value cut = graph.number(mask.threshold.value_or(0));
   return mask.threshold ? graph.operation(Op::ramp, weight, cut, cut) : weight;

@@ -24,12 +24,12 @@ struct Pairs {
   std::array<std::uint32_t, kMostPairs + kLanes> rows, discs;
 };
 
-void reject_overlaps(const Pairs& pairs, std::size_t count, const Disc* discs, bool in_space,
+void reject_overlaps(const Pairs& pairs, std::size_t count, const Obstacle* discs, bool in_space,
                      Work& work) {
   const Candidates& rows = work.rows;
   for (std::size_t i = 0; i < count; ++i) {
     const std::uint32_t row = pairs.rows[i];
-    const Disc& disc = discs[pairs.discs[i]];
+    const Obstacle& disc = discs[pairs.discs[i]];
     const double dx = metres(work.box.x0 + rows.x[row] - disc.x);
     const double dz = metres(work.box.z0 + rows.z[row] - disc.z);
     const double rise = in_space ? metres(rows.y[row] - disc.y) : 0;
@@ -39,8 +39,8 @@ void reject_overlaps(const Pairs& pairs, std::size_t count, const Disc* discs, b
   }
 }
 
-void clear_discs(std::span<const Disc> discs, const RowIndex& index, double largest, bool in_space,
-                 Work& work) {
+void clear_discs(std::span<const Obstacle> discs, const RowIndex& index, double largest,
+                 bool in_space, Work& work) {
   const Box box = work.box;
   // Covers the rounding of positions to floats.
   const double slack = 2 + static_cast<double>(box.x1 - box.x0 + box.z1 - box.z0) * 0x1p-21;
@@ -50,7 +50,7 @@ void clear_discs(std::span<const Disc> discs, const RowIndex& index, double larg
   Pairs pairs;
   std::size_t count = 0;
   for (std::uint32_t number = 0; number < discs.size(); ++number) {
-    const Disc& disc = discs[number];
+    const Obstacle& disc = discs[number];
     const double reach = (disc.radius + largest) * (kUnitsPerMetre * (1 + 1e-5)) + slack;
     const F32 squared_reach = f32(static_cast<float>(reach * reach));
     const F32 x = f32(static_cast<float>(disc.x - box.x0));

@@ -12,7 +12,8 @@ namespace strew {
 /// In metres; 0 if there are no rows.
 float largest_footprint_of(const Candidates& rows);
 
-struct Disc {
+/// A disc that footprints must keep off.
+struct Obstacle {
   std::int64_t x, y, z;  ///< World units.
   double radius;         ///< Metres.
 };
@@ -26,7 +27,7 @@ class Footprints {
   [[nodiscard]] double largest() const { return largest_; }
 
   /// Rejects the rows that overlap the disc, by the next flush at the latest.
-  void clear(const Disc& disc) {
+  void clear(const Obstacle& disc) {
     discs_[waiting_++] = disc;
     if (waiting_ == discs_.size()) {
       flush();
@@ -39,7 +40,7 @@ class Footprints {
   bool in_space_;
   RowIndex& index_;
   double largest_ = 0;
-  std::array<Disc, 128> discs_{};
+  std::array<Obstacle, 128> discs_{};
   std::size_t waiting_ = 0;
 };
 

@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include <algorithm>
+#include <initializer_list>
 #include "ground/ground.hpp"
 #include "place/step.hpp"
 #include "strew/layout.hpp"
@@ -87,14 +89,18 @@ struct LayerPlan {
   double largest_footprint = 0;   ///< Of any instance, in metres.
   double largest_size = 1;        ///< Of Candidates::size.
 
-  std::shared_ptr<const Source> source;
-  std::vector<SharedStep> steps;
+  std::shared_ptr<const CandidateSource> source;
+  Steps steps;  ///< In the order of their stages.
+  /// What the source and each step read. The surfaces under those that read the ground are named.
+  std::vector<StepInputs> inputs;
 
   /// A candidate stays while rank / factor is at most this.
   float density = 0;
 
   /// How far a change to the ground or a mask can reach into this layer, in metres.
   double reach = 0;
+
+  [[nodiscard]] Steps steps_in(std::initializer_list<Stage> stages) const;
 };
 
 }  // namespace strew

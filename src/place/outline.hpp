@@ -22,7 +22,12 @@ struct Outline {
 };
 
 /// Whether the layer's assets have rectangular bases.
-inline bool rests(const LayerPlan& layer) { return layer.assets.front().base.has_value(); }
+inline bool rests(const LayerPlan& layer) {
+  return !layer.assets.empty() && layer.assets.front().base.has_value();
+}
+
+/// The round base of an instance with this rotation.
+Base base_of(const Quat& rotation, float radius);
 
 /// Whether a row of a layer that rests is longest along the model's X, and not its Z.
 bool lies_along_x(const LayerPlan& layer, const Candidates& rows, std::size_t row);

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "base/parallel.hpp"
 #include "math/standard_arithmetic.hpp"
 
 namespace strew {
@@ -12,10 +11,10 @@ namespace {
 constexpr double kRankSlack = 1 + 0x1p-16;
 
 // The highest rank that can stay in the box, before the slack.
-double highest_rank(const LayerPlan& layer, const Box& box, const Outlook& outlook,
+double highest_rank(const LayerPlan& layer, const Box& box, const DensityBound& bound,
                     const PlaceOptions& options, Scratch& scratch) {
-  double rank = double{layer.density} * outlook.gain;
-  if (!options.use_ceilings || outlook.overrides_filters) {
+  double rank = double{layer.density} * bound.gain;
+  if (!options.use_ceilings || bound.overrides_filters) {
     return rank;
   }
   const auto candidates = [&] { return std::min(rank, layer.source->full_density()) * box.area(); };
@@ -29,6 +28,10 @@ double highest_rank(const LayerPlan& layer, const Box& box, const Outlook& outlo
   return rank;
 }
 
+constexpr std::int64_t round_down(std::int64_t value, int bits) {
+  return floor_div(value, std::int64_t{1} << bits) * (std::int64_t{1} << bits);
+}
+
 void raise_to_least_factor(Candidates& rows) {
   for (std::size_t i = 0; i < rows.count(); ++i) {
     rows.factor[i] = std::max(rows.factor[i], rows.least_factor[i]);
@@ -36,6 +39,31 @@ void raise_to_least_factor(Candidates& rows) {
 }
 
 }  // namespace
+
+void StepInputs::add(const StepInputs& other, double further) {
+  const auto append = [&](auto StepInputs::*list) {
+    (this->*list).insert((this->*list).end(), (other.*list).begin(), (other.*list).end());
+  };
+  for (const auto names :
+       {&StepInputs::masks, &StepInputs::shapes, &StepInputs::fields, &StepInputs::rivals,
+        &StepInputs::surfaces, &StepInputs::whole_shapes, &StepInputs::whole_surfaces}) {
+    append(names);
+  }
+  append(&StepInputs::layers);
+  append(&StepInputs::images);
+  append(&StepInputs::digests);
+  ground = ground || other.ground;
+  whole_terrain = whole_terrain || other.whole_terrain;
+  reach = std::max(reach, other.reach + further);
+}
+
+Steps LayerPlan::steps_in(std::initializer_list<Stage> stages) const {
+  Steps found = steps;
+  std::erase_if(found, [&](const SharedStep& step) {
+    return std::find(stages.begin(), stages.end(), step->traits().stage) == stages.end();
+  });
+  return found;
+}
 
 Workspace& Workspace::deeper() {
   if (!deeper_) {
@@ -58,18 +86,18 @@ void Tally::add(const Tally& other) {
   }
 }
 
-Outlook outlook_of(const LayerPlan& layer, const Box& box) {
-  Outlook all;
+DensityBound density_bound_of(const LayerPlan& layer, const Box& box) {
+  DensityBound all;
   for (const SharedStep& step : layer.steps) {
-    const Outlook one = step->outlook(box);
+    const DensityBound one = step->density_bound(box);
     all = {all.gain * one.gain, all.overrides_filters || one.overrides_filters,
            all.added + one.added};
   }
   return all;
 }
 
-double peak_density(const LayerPlan& layer, const Outlook& outlook) {
-  return std::min(double{layer.density} * outlook.gain, layer.source->full_density());
+double peak_density(const LayerPlan& layer, const DensityBound& bound) {
+  return std::min(double{layer.density} * bound.gain, layer.source->full_density());
 }
 
 void place_box(const LayerPlan& layer, const Box& box, Workspace& space,
@@ -81,36 +109,99 @@ void place_box(const LayerPlan& layer, const Box& box, Workspace& space,
   if (box.empty()) {
     return;
   }
-  const Outlook outlook = outlook_of(layer, box);
-  const double rank = highest_rank(layer, box, outlook, options, work.scratch);
+  const DensityBound bound = density_bound_of(layer, box);
+  const double rank = highest_rank(layer, box, bound, options, work.scratch);
   if (rank > 0) {
     layer.source->generate(
         work, static_cast<float>(std::min(rank, layer.source->full_density()) * kRankSlack));
   }
-  std::fill_n(rows.write(rows.factor), rows.count(), outlook.gain);
+  std::fill_n(rows.write(rows.factor), rows.count(), bound.gain);
   rows.keep_up_to(layer.density);
   if (options.tally != nullptr) {
     options.tally->candidates += rows.count();
   }
 
-  for (std::size_t i = 0; i < layer.steps.size() && rows.count() + outlook.added > 0; ++i) {
-    const Step& step = *layer.steps[i];
-    check_cancelled();
-    step.apply(work);
-    if (step.traits().filter && rows.least_factor.live()) {
+  if (rows.count() + bound.added == 0) {
+    return;
+  }
+  run_steps(work, layer.steps, [&](std::size_t i) {
+    const Step::Traits& step = layer.steps[i]->traits();
+    if (step.paint_can_override() && rows.least_factor.live()) {
       raise_to_least_factor(rows);
     }
     if (options.observe) {
       options.observe(i, work);
     }
-    if (!step.traits().reason.empty()) {
+    if (step.rejects()) {
       const std::size_t before = rows.count();
       rows.keep_up_to(layer.density);
       if (options.tally != nullptr) {
         options.tally->taken[i] += before - rows.count();
       }
     }
+    return rows.count() + bound.added > 0;
+  });
+}
+
+Squares::Squares(const LayerPlan& layer, const Box& area, double most_candidates)
+    : layer_(layer),
+      area_(area.cut_to(layer.ground->extent())),
+      most_candidates_(most_candidates),
+      root_x_(round_down(area_.x0, kLargestBits)),
+      root_z_(round_down(area_.z0, kLargestBits)) {}
+
+std::optional<Square> Squares::next() {
+  constexpr std::int64_t kLargest = std::int64_t{1} << kLargestBits;
+  constexpr std::int64_t kSmallest = std::int64_t{1} << kUnitBits;
+  constexpr std::int64_t kWide = 2048 * kSmallest;
+  while (!area_.empty() && (pending_count_ > 0 || root_z_ < area_.z1)) {
+    if (pending_count_ == 0) {
+      pending_[pending_count_++] = {root_x_, root_z_, root_x_ + kLargest, root_z_ + kLargest};
+      root_x_ += kLargest;
+      if (root_x_ >= area_.x1) {
+        root_x_ = round_down(area_.x0, kLargestBits);
+        root_z_ += kLargest;
+      }
+    }
+    const Box whole = pending_[--pending_count_];
+    const Box box = whole.cut_to(area_);
+    if (box.empty()) {
+      continue;
+    }
+    const DensityBound bound = density_bound_of(layer_, whole);
+    const double density = peak_density(layer_, bound);
+    if (density == 0 && bound.added == 0) {
+      continue;
+    }
+    const std::int64_t half = (whole.x1 - whole.x0) / 2;
+    // Margins cost a sparse layer nothing, so its squares can hold fewer and be shared by threads.
+    const double most = 2 * half > kWide ? most_candidates_ / 16 : most_candidates_;
+    if (density * layer_.source->area_in(whole) <= most || half < kSmallest) {
+      return Square{whole, box,
+                    density * layer_.source->area_in(box) + static_cast<double>(bound.added)};
+    }
+    for (const std::int64_t z : {whole.z0 + half, whole.z0}) {
+      for (const std::int64_t x : {whole.x0 + half, whole.x0}) {
+        pending_[pending_count_++] = {x, z, x + half, z + half};
+      }
+    }
   }
+  return std::nullopt;
+}
+
+double estimate_candidates(const LayerPlan& layer, const Box& area) {
+  const Box wanted = area.cut_to(layer.ground->extent());
+  if (wanted.empty()) {
+    return 0;
+  }
+  const double most =
+      peak_density(layer, density_bound_of(layer, wanted)) * layer.source->area_in(wanted);
+  Squares squares(layer, wanted, std::max(kCandidatesInASquare, most / 1024));
+  double sum = 0;
+  while (const auto square = squares.next()) {
+    sum += square->candidates;
+  }
+  return sum;
 }
 
 }  // namespace strew

@@ -11,7 +11,6 @@
 
 #include "place/outline.hpp"
 #include "place/place.hpp"
-#include "place/squares.hpp"
 
 namespace strew {
 

@@ -135,6 +135,17 @@ std::vector<std::string> choices_of(const Key& key) {
   }
 }
 
+/// The keys of a map, in order.
+template <class T>
+std::vector<std::string> names_in(const std::map<std::string, T>& map) {
+  std::vector<std::string> names;
+  names.reserve(map.size());
+  for (const auto& entry : map) {
+    names.push_back(entry.first);
+  }
+  return names;
+}
+
 /// "layers[1]" and "density" give "layers[1].density".
 std::string join_keys(std::string_view path, std::string_view key);
 

@@ -4,16 +4,12 @@
 #include <memory>
 #include <vector>
 
-#include "place/layer_plan.hpp"
+#include "place/scene_inputs.hpp"
 #include "strew/scatter.hpp"
 
 namespace strew {
 
 struct LayerEdits;
-
-namespace surface {
-class Mesh;
-}
 
 /// What a layer's `count` comes to, before its own edits.
 struct ResolvedCount {
@@ -21,8 +17,6 @@ struct ResolvedCount {
   std::optional<std::uint64_t> last_id;  ///< Of the count-th instance, if there is one.
   friend bool operator==(const ResolvedCount&, const ResolvedCount&) = default;
 };
-
-struct ShapeLibrary;
 
 struct CompiledScene {
   Recipe recipe;
@@ -39,12 +33,18 @@ struct CompiledScene {
   std::vector<std::optional<ResolvedCount>> counts;      ///< Likewise; planning keeps any it finds.
   Warnings warnings;
 
+  /// What rules and fields see of it. Its `plan_of` needs every layer to be planned.
+  [[nodiscard]] SceneInputs inputs() const;
+
   /// Throws a usage error at `place` if there is no such layer.
   [[nodiscard]] std::size_t layer_index(const std::string& name, const std::string& place) const;
 
   /// Where a key of a layer stands in the recipe; the layer itself for no key.
   [[nodiscard]] std::string place_of_layer(std::size_t layer, const std::string& key = "") const;
 };
+
+/// Fills `ground`, `top`, `grounds`, `surfaces`, `extent` and the region.
+void compile_ground(CompiledScene& scene, const Control& control);
 
 /// Nothing where there is no ground. The far edges of its extent count.
 std::optional<GroundPoint> ground_point(const Ground& ground, MapPoint point);

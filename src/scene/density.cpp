@@ -1,4 +1,5 @@
-#include "scene/density.hpp"
+
+// Settles the one density to which a layer's ranks are compared.
 
 #include <fmt/core.h>
 
@@ -8,7 +9,7 @@
 #include <limits>
 #include <numeric>
 
-#include "scene/arrangement_plan.hpp"
+#include "scene/planner.hpp"
 #include "scene/run.hpp"
 
 namespace strew {
@@ -21,7 +22,12 @@ using Arrival = std::pair<float, std::uint64_t>;
 class CountRule final : public Step {
  public:
   explicit CountRule(Arrival last)
-      : Step({.name = "count", .reason = "the count is reached", .key = "count"}),
+      : Step({.stage = Stage::count,
+              .kind = Kind::reject,
+              .name = "count",
+              .reason = "the count is reached",
+              .key = "count",
+              .inputs = {.digests = {last.second}}}),
         last_(std::move(last)) {}
 
   void apply(Work& work) const override {
@@ -139,7 +145,9 @@ ResolvedCount resolve_count(const LayerDraft& draft, std::uint64_t count) {
 
 }  // namespace
 
-void plan_density(const LayerDraft& draft) {
+// A `count` is resolved against the steps that the plan has so far, by passes over the whole
+// terrain.
+void plan_density(LayerDraft& draft) {
   const Layer& layer = draft.layer;
   LayerPlan& plan = draft.plan;
   if (layer.count) {
@@ -154,7 +162,7 @@ void plan_density(const LayerDraft& draft) {
     return;
   }
   const double full = plan.source->full_density();
-  const double density = companion_density(draft).value_or(layer.density.value_or(full));
+  const double density = draft.density.value_or(layer.density.value_or(full));
   // A key must be under 1.
   plan.density = std::nextafter(static_cast<float>(density), 0.0F);
   if (density > 1.002 * full) {

@@ -72,11 +72,11 @@ double fullest_cluster(const LayerPlan& plan, const AssetPlan& asset) {
     weights += one.weight;
   }
   const Box ground = plan.ground->extent();
-  const Outlook outlook = outlook_of(plan, ground);
+  const DensityBound bound = density_bound_of(plan, ground);
   const double share = asset.weight_column ? 1 : asset.weight / weights;
   const double area = std::min(2 * asset.max_radius * asset.max_radius, ground.area());
-  const double mean = peak_density(plan, outlook) * share * area;
-  return std::min(mean + 4 * std::sqrt(mean) + static_cast<double>(outlook.added),
+  const double mean = peak_density(plan, bound) * share * area;
+  return std::min(mean + 4 * std::sqrt(mean) + static_cast<double>(bound.added),
                   static_cast<double>(asset.max_instances));
 }
 
@@ -106,7 +106,7 @@ void describe_drawing(CompiledScene& scene, std::size_t layer) {
 
 void plan_drawing(const LayerDraft& draft) {
   for (std::size_t i = 0; i < draft.plan.assets.size(); ++i) {
-    const AssetInfo& info = draft.scene.info.layers[draft.index].assets[i];
+    const AssetInfo& info = draft.planner.scene().info.layers[draft.index].assets[i];
     AssetPlan& asset = draft.plan.assets[i];
     asset.drawn = {asset.radius, asset.bottom, asset.top};
     for (const LodInfo& lod : info.lods) {
@@ -121,7 +121,7 @@ void plan_drawing(const LayerDraft& draft) {
     const std::size_t tiles = across * across;
     if (static_cast<double>(tiles) < fullest_cluster(draft.plan, asset)) {
       draft.planner.warn(
-          {resolution_place(draft.scene, draft.index, i),
+          {resolution_place(draft.planner.scene(), draft.index, i),
            fmt::format("clusters of \"{}\" are capped at {} instances, to fit tiles of {} texels "
                        "in an atlas of {}",
                        info.name, tiles, info.lightmap_resolution, largest),

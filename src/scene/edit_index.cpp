@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <set>
 #include <utility>
-#include "place/filters.hpp"
+#include "place/rules/steps.hpp"
 #include "recipe/validate.hpp"
 #include "scene/planner.hpp"
-#include "scene/surface_plan.hpp"
+#include "surface/rows.hpp"
 
 namespace strew {
 namespace {
@@ -329,7 +329,7 @@ class Indexer {
     std::vector<bool> under(stroke.surfaces.empty() ? 0 : recipe.surfaces.size() + 1);
     for (const std::string& name : stroke.surfaces) {
       if (name == kTerrainSurface || recipe.surfaces.contains(name)) {
-        under[surface_number(recipe, name)] = true;
+        under[surface::number_of(recipe.surfaces, name)] = true;
       } else {
         orphans_.add(order, fmt::format("there is no longer a surface \"{}\" to edit on", name),
                      "restore it, or give its new name in the log");
@@ -338,8 +338,8 @@ class Indexer {
     return under;
   }
 
-  std::vector<SharedStep> filters_of(const Stroke& stroke, std::size_t order, LayerEdits& edits) {
-    std::vector<SharedStep> filters;
+  Steps filters_of(const Stroke& stroke, std::size_t order, LayerEdits& edits) {
+    Steps filters;
     const Reapplied& settings = stroke.settings ? *stroke.settings : Reapplied{};
     if (settings.slope) {
       filters.push_back(make_slope_rule(*settings.slope));

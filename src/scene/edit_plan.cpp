@@ -1,21 +1,23 @@
-#include "scene/edit_plan.hpp"
+// Where a layer's edits join its plan.
 
 #include <algorithm>
 #include <utility>
 
 #include "edit/layer_edits.hpp"
-#include "scene/arrangement_plan.hpp"
 #include "scene/edit_index.hpp"
+#include "scene/planner.hpp"
 
 namespace strew {
 
-EditPlanner::EditPlanner(const LayerDraft& draft, bool active)
-    : draft_(draft),
-      active_(active),
-      edits_(active ? edits_of(draft.scene, draft.index) : std::make_shared<const LayerEdits>()) {}
+namespace {
 
-void EditPlanner::widen_footprints() const {
-  LayerPlan& plan = draft_.plan;
+SharedLayerEdits edits_in_force(const LayerDraft& draft) {
+  return draft.planner.with_edits(draft.index) ? edits_of(draft.planner.scene(), draft.index)
+                                               : std::make_shared<const LayerEdits>();
+}
+
+// So that the plan's largest footprint holds those that edits make.
+void widen_footprints(LayerPlan& plan, const SharedLayerEdits& edits) {
   struct {
     double footprint = 0, crown = 0;
   } drawn, edited;
@@ -28,62 +30,71 @@ void EditPlanner::widen_footprints() const {
       edited.footprint = std::max(edited.footprint, plan.styles[asset].footprint * scale);
       edited.crown = std::max(edited.crown, plan.assets[asset].radius * scale);
     };
-    const double scale = std::max(own_scale, edits_->largest_scale);
+    const double scale = std::max(own_scale, edits->largest_scale);
     allow(i, scale);
-    allow(edits_->assets.empty() ? i : edits_->assets[i].value_or(i), scale);
-    if (i < edits_->pinned->largest_scales.size()) {
-      allow(i, edits_->pinned->largest_scales[i] / plan.largest_size);
+    allow(edits->assets.empty() ? i : edits->assets[i].value_or(i), scale);
+    if (i < edits->pinned->largest_scales.size()) {
+      allow(i, edits->pinned->largest_scales[i] / plan.largest_size);
     }
   }
   // Fields bound a layer's crowns by how far its footprints have grown, so the two grow together.
   const double growth = edited.crown > drawn.crown ? edited.crown / drawn.crown : 1;
   plan.largest_footprint =
       std::max({plan.largest_footprint * growth, edited.footprint * plan.largest_size,
-                edits_->pinned->largest_footprint});
+                edits->pinned->largest_footprint});
   plan.largest_size *= growth;
 }
 
-SharedStep EditPlanner::restyled(PosePart part, SharedStep plain) const {
-  return edits_->posing.empty() ? plain : make_restyled_step(part, std::move(plain), edits_);
-}
+}  // namespace
 
-void EditPlanner::add_coverage(const std::vector<SharedStep>& sizing) const {
-  const double base = active_ ? draft_.layer.coverage.value_or(1) : 1;
-  if (base != 1 || !edits_->thinning.empty()) {
-    draft_.add(make_coverage_rule(base, edits_, sizing));
+void plan_strokes(LayerDraft& draft) {
+  const SharedLayerEdits edits = edits_in_force(draft);
+  widen_footprints(draft.plan, edits);
+  // A grid's cells keep apart only the footprints that the layer itself gives.
+  draft.spaced_by_source = draft.spaced_by_source && edits->largest_scale == 0;
+  const double base = draft.planner.with_edits(draft.index) ? draft.layer.coverage.value_or(1) : 1;
+  if (base != 1 || !edits->thinning.empty()) {
+    draft.add(make_coverage_rule(base, edits, draft.plan.steps_in({Stage::asset})));
   }
-}
-
-void EditPlanner::add_asset_changes() const { draft_.add(make_asset_change_rule(edits_)); }
-
-void EditPlanner::add_hand_edits() const {
-  const Layer& layer = draft_.layer;
-  LayerPlan& plan = draft_.plan;
-  Room room{.spacing = layer.spacing.value_or(0), .drift = 1.5 * layer.grid_size.value_or(0)};
-  std::vector<LockedNeighbour> neighbours;
-  for (std::size_t i = 0; active_ && i < draft_.scene.recipe.layers.size(); ++i) {
-    const std::map<std::string, double>& avoided = draft_.scene.recipe.layers[i].avoid;
-    const auto gap = avoided.find(layer.name);
-    if (gap != avoided.end() && i == draft_.index) {
-      room.gap = gap->second;
-    } else if (gap != avoided.end() && !edits_of(draft_.scene, i)->pinned->zones.empty()) {
-      neighbours.push_back({edits_of(draft_.scene, i), gap->second});
+  if (!edits->posing.empty()) {
+    for (const Stage stage : {Stage::scale, Stage::rotation, Stage::offset}) {
+      draft.add(make_restyled_step(stage, draft.take(stage), edits));
     }
   }
-  for (const std::size_t rival : rivals_of(draft_.scene.recipe, draft_.index)) {
-    SharedLayerEdits theirs = edits_of(draft_.scene, rival);
-    if (active_ && !theirs->pinned->instances.entries().empty()) {
+  draft.add(make_asset_change_rule(edits));
+}
+
+void plan_hand_edits(LayerDraft& draft) {
+  const CompiledScene& scene = draft.planner.scene();
+  const bool active = draft.planner.with_edits(draft.index);
+  const SharedLayerEdits edits = edits_in_force(draft);
+  const Layer& layer = draft.layer;
+  LayerPlan& plan = draft.plan;
+  Room room{.spacing = layer.spacing.value_or(0), .drift = 1.5 * layer.grid_size.value_or(0)};
+  std::vector<LockedNeighbour> neighbours;
+  for (std::size_t i = 0; active && i < scene.recipe.layers.size(); ++i) {
+    const std::map<std::string, double>& avoided = scene.recipe.layers[i].avoid;
+    const auto gap = avoided.find(layer.name);
+    if (gap != avoided.end() && i == draft.index) {
+      room.gap = gap->second;
+    } else if (gap != avoided.end() && !edits_of(scene, i)->pinned->zones.empty()) {
+      neighbours.push_back({edits_of(scene, i), gap->second});
+    }
+  }
+  for (const std::size_t rival : rivals_of(scene.recipe.layers, draft.index)) {
+    SharedLayerEdits theirs = edits_of(scene, rival);
+    if (active && !theirs->pinned->instances.entries().empty()) {
       room.rivals.push_back(std::move(theirs));
     }
   }
-  SharedStep pinned = make_pinned_step(edits_);
+  SharedStep pinned = make_pinned_step(edits);
   if (pinned && plan.density == 0) {
     plan.density = 0x1p-60F;  // Keys are ranks over the density.
-    draft_.add(make_no_density_rule(layer.count ? "count" : "density"));
+    draft.add(make_no_density_rule(layer.count ? "count" : "density"));
   }
-  draft_.add(make_lock_rule(edits_));
-  draft_.add(make_room_rule(plan, edits_, room, std::move(neighbours)));
-  draft_.add(std::move(pinned));
+  draft.add(make_lock_rule(edits));
+  draft.add(make_room_rule(plan, edits, room, std::move(neighbours)));
+  draft.add(std::move(pinned));
 }
 
 }  // namespace strew

@@ -9,9 +9,10 @@
 #include <tuple>
 
 #include "base/parallel.hpp"
+#include "field/compile.hpp"
 #include "math/standard_arithmetic.hpp"
 #include "place/placed.hpp"
-#include "scene/field_plan.hpp"
+#include "scene/compiled_scene.hpp"
 
 namespace strew {
 namespace {
@@ -140,7 +141,7 @@ struct Field::Compiled {
 Field::Field(const Scene& scene, const Expression& expression, const std::string& place) {
   const StandardArithmetic arithmetic;
   compiled_ = std::make_shared<const Compiled>(
-      Compiled{scene, field::compile(field_scope(scene.compiled()), expression, place)});
+      Compiled{scene, field::compile(scene.compiled().inputs(), expression, place)});
 }
 
 Range Field::bounds() const {

@@ -4,118 +4,33 @@
 
 #include <algorithm>
 #include <bit>
-#include <cmath>
 
 #include "base/hash.hpp"
-#include "place/assets.hpp"
-#include "place/avoid.hpp"
-#include "place/filters.hpp"
-#include "place/motion.hpp"
-#include "place/pose.hpp"
-#include "place/shape_rules.hpp"
-#include "place/sources.hpp"
-#include "place/standing.hpp"
-#include "scene/arrangement_plan.hpp"
+#include "recipe/surface_checks.hpp"
 #include "scene/assets.hpp"
-#include "scene/density.hpp"
 #include "scene/drawing.hpp"
-#include "scene/edit_plan.hpp"
-#include "scene/field_plan.hpp"
-#include "scene/surface_plan.hpp"
 
 namespace strew {
+
+#define STREW_FILTER STREW_PLAN
+#define STREW_PLAN(name) void name(LayerDraft&);
+#include "place/rules/table.def"
+#undef STREW_PLAN
+
 namespace {
 
-std::optional<double> own_gap(const Layer& layer) {
-  const auto found = layer.avoid.find(layer.name);
-  return found == layer.avoid.end() ? std::nullopt : std::optional(found->second);
+void plan_steps(LayerDraft& draft) {
+#define STREW_PLAN(name) name(draft);
+#include "place/rules/table.def"
+#undef STREW_PLAN
+#undef STREW_FILTER
 }
 
-void plan_identity(const LayerDraft& draft) {
-  const Layer& layer = draft.layer;
-  LayerPlan& plan = draft.plan;
-  plan.name = layer.name;
-  plan.seed = seed_of(draft.scene.recipe, layer);
-  plan.fingerprint = fingerprint_of(draft.scene.recipe, layer);
-}
-
-void plan_source(const LayerDraft& draft, const std::vector<SharedStep>& sizing) {
-  const Layer& layer = draft.layer;
-  LayerPlan& plan = draft.plan;
-  const GridSettings grid{layer.grid_size.value_or(0), layer.spacing.value_or(0),
-                          layer.jitter.value_or(1)};
-  const std::optional<double> gap = own_gap(layer);
-  const std::uint64_t seed = pattern_seed_of(draft.scene.recipe, layer);
-  if (layer.arrangement.along || layer.arrangement.around) {
-    plan.source = arranged_source(draft);
-  } else if (plan.covers_whole) {
-    plan.source = plan_cover_source(draft);
-  } else if (!layer.grid_size) {
-    plan.source = make_pattern_source(make_poisson_pattern(seed, grid.spacing));
-  } else if (!gap) {
-    plan.source =
-        make_pattern_source(make_grid_pattern(seed, grid.size, grid.spacing, grid.jitter));
-  } else if (const double needed = 2 * plan.largest_footprint + *gap; needed > grid.size) {
-    throw Error(
-        ErrorKind::usage, draft.place("grid_size"),
-        fmt::format("footprints up to {:.3g} m wide and a gap of {:g} m do not fit in cells "
-                    "of {:g} m",
-                    2 * plan.largest_footprint, *gap, grid.size),
-        fmt::format("raise it to {:g}, or lower the \"scale\" or the \"footprint\"",
-                    std::ceil(needed * 100) / 100));
-  } else {
-    plan.source = make_fitted_grid_source(plan.seed, grid, sizing, *gap);
+std::uint64_t with_numbers(std::uint64_t key, std::initializer_list<double> numbers) {
+  for (const double number : numbers) {
+    key = hash_combine(key, std::bit_cast<std::uint64_t>(number + 0.0));
   }
-}
-
-void plan_filters(const LayerDraft& draft) {
-  const Layer& layer = draft.layer;
-  draft.add(layer.slope ? make_slope_rule(*layer.slope) : nullptr);
-  const Terrain& terrain = draft.scene.recipe.terrain;
-  const bool on_terrain_alone = terrain.heights && draft.plan.ground == draft.scene.ground;
-  draft.add(layer.height ? make_height_rule(*layer.height, on_terrain_alone ? &terrain : nullptr)
-                         : nullptr);
-  if (!layer.mask.empty()) {
-    draft.add(
-        make_mask_rule(layer.mask, draft.scene.recipe.masks.at(layer.mask), draft.scene.extent));
-  }
-  plan_field_rules(draft);
-  plan_clump_rule(draft);
-}
-
-void plan_avoidance(const LayerDraft& draft, const std::vector<SharedStep>& sizing,
-                    const EditPlanner& edits) {
-  for (const auto& [name, gap] : draft.layer.avoid) {
-    if (name != draft.layer.name) {
-      draft.add(avoid_rule_for(draft, name, gap));
-    } else if (!draft.layer.grid_size || edits.rescales()) {
-      draft.add(make_self_avoid_rule(draft.plan, sizing, gap));
-    }
-  }
-}
-
-void plan_pose(const LayerDraft& draft, const std::vector<SharedStep>& sizing,
-               const EditPlanner& edits) {
-  const Layer& layer = draft.layer;
-  std::vector<SharedStep> turning{plan_landing(draft)};
-  turning.insert(turning.end(), sizing.begin(), sizing.end());
-  if (layer.direction) {
-    draft.add(make_direction_step(*layer.direction, draft.scene.extent));
-    turning.push_back(draft.plan.steps.back());
-  }
-  plan_field_looks(draft);
-  draft.add(edits.restyled(PosePart::rotation, make_rotation_step(draft.plan)));
-  if (layer.arrangement.rest) {
-    turning.push_back(draft.plan.steps.back());
-    plan_resting(draft, turning);
-  } else {
-    draft.add(plan_sinking(draft));
-  }
-  draft.add(edits.restyled(PosePart::offset, make_offset_step(draft.plan)));
-  if (std::any_of(layer.assets.begin(), layer.assets.end(),
-                  [](auto& one) { return one.wind.enabled; })) {
-    draft.add(make_phase_step(draft.add_attribute({.name = "phase"})));
-  }
+  return key;
 }
 
 double reach_of(const StepInputs& inputs, const Region& extent) {
@@ -126,51 +41,55 @@ double reach_of(const StepInputs& inputs, const Region& extent) {
   return inputs.reach + beyond;
 }
 
-// The order of the steps is the order of this function.
-void plan_steps(const LayerDraft& draft, const EditPlanner& edits) {
-  LayerPlan& plan = draft.plan;
-  std::vector<SharedStep> sizing = plan_field_sizing(draft);
-  sizing.insert(sizing.end(), {make_asset_step(plan), make_scale_step(plan)});
-  plan_source(draft, sizing);
-  edits.widen_footprints();
-  draft.add(plan_landing(draft));
-  edits.add_coverage(sizing);
-  sizing.back() = edits.restyled(PosePart::scale, sizing.back());
-  plan_filters(draft);
-  plan_surface_filters(draft);
-  plan_competition(draft, plan_filters);
-  plan.steps.insert(plan.steps.end(), sizing.begin(), sizing.end());
-  plan_blockers(draft);
-  if (!draft.layer.arrangement.rest) {
-    for (SharedStep& rule : make_shape_rules(*draft.scene.shapes, draft.layer, plan)) {
-      draft.add(std::move(rule));
-    }
-    plan_avoidance(draft, sizing, edits);
-  }
-  edits.add_asset_changes();
-  plan_pose(draft, sizing, edits);
-  plan_density(draft);
-  edits.add_hand_edits();
-
-  // A path's source reaches along all of its line, but reads neither ground nor masks.
-  plan.reach =
-      draft.layer.arrangement.along ? 0 : reach_of(plan.source->inputs(), draft.scene.extent);
+// Sets the plan's inputs and reach from what its source and steps declare.
+void gather_inputs(const CompiledScene& scene, const Layer& layer, LayerPlan& plan) {
+  std::vector<std::string> meshes = grown_on(scene.recipe, layer);
+  std::erase(meshes, kTerrainSurface);
+  plan.inputs = {plan.source->inputs()};
   for (const SharedStep& step : plan.steps) {
-    plan.reach = std::max(plan.reach, reach_of(step->traits().inputs, draft.scene.extent));
+    plan.inputs.push_back(step->traits().inputs);
+  }
+  for (StepInputs& inputs : plan.inputs) {
+    if (inputs.ground) {
+      inputs.add({.surfaces = meshes});
+    }
+    plan.reach = std::max(plan.reach, reach_of(inputs, scene.extent));
   }
 }
 
 }  // namespace
 
 std::uint64_t fingerprint_of(const Recipe& recipe, const Layer& layer) {
-  std::uint64_t fingerprint = pattern_seed_of(recipe, layer);
-  for (const double length : {layer.spacing.value_or(0), layer.grid_size.value_or(0)}) {
-    fingerprint = hash_combine(fingerprint, std::bit_cast<std::uint64_t>(length + 0.0));
+  std::uint64_t fingerprint =
+      with_numbers(pattern_seed_of(recipe.seed, layer),
+                   {layer.spacing.value_or(0), layer.grid_size.value_or(0)});
+  // Up through the parents. A cycle, which planning refuses, ends with the count.
+  const Layer* own = &layer;
+  for (std::size_t depth = 0; depth < recipe.layers.size(); ++depth) {
+    if (const std::optional<Along>& along = own->arrangement.along) {
+      return with_numbers(hash_text(fingerprint, "along"), {along->interval, along->start});
+    }
+    const std::optional<Around>& around = own->arrangement.around;
+    const auto parent =
+        std::find_if(recipe.layers.begin(), recipe.layers.end(),
+                     [&](const Layer& other) { return around && other.name == around->layer; });
+    if (!around || parent == recipe.layers.end()) {
+      break;
+    }
+    own = &*parent;
+    fingerprint = with_numbers(hash_combine(fingerprint, pattern_seed_of(recipe.seed, *own)),
+                               {around->distance.min, around->distance.max,
+                                own->spacing.value_or(0), own->grid_size.value_or(0)});
   }
-  return with_arrangement(fingerprint, recipe, layer);
+  return fingerprint;
 }
 
-Planner::Planner(CompiledScene& scene, const Control& control) : scene_(scene), control_(control) {}
+Planner::Planner(CompiledScene& scene, const Control& control)
+    : scene_(scene), control_(control), inputs_(scene.inputs()) {
+  inputs_.plan_of = [this](const std::string& name, const std::string& place) {
+    return plan_of(name, place);
+  };
+}
 
 void Planner::warn(Message warning) {
   const auto same = [text = warning.text()](const Message& old) { return old.text() == text; };
@@ -182,6 +101,7 @@ void Planner::warn(Message warning) {
 void Planner::plan_all() {
   scene_.counts.resize(scene_.recipe.layers.size());
   scene_.layers.resize(scene_.recipe.layers.size());
+  with_edits_.resize(scene_.layers.size());
   for (std::size_t layer = 0; layer < scene_.layers.size(); ++layer) {
     plan_layer(layer);
   }
@@ -211,23 +131,27 @@ void Planner::plan_layer(std::size_t layer) {
   in_progress_.push_back(layer);
   const Layer& settings = scene_.recipe.layers[layer];
   if (settings.count && !scene_.counts[layer] && (scene_.recipe.edit_log || settings.coverage)) {
-    make_plan(layer, false);  // Resolves the count.
+    with_edits_[layer] = false;
+    make_plan(layer);  // Resolves the count.
   }
-  scene_.layers[layer] = make_plan(layer, true);
+  with_edits_[layer] = true;
+  scene_.layers[layer] = make_plan(layer);
   in_progress_.pop_back();
 }
 
-std::shared_ptr<const LayerPlan> Planner::make_plan(std::size_t layer, bool with_edits) {
-  auto plan = std::make_shared<LayerPlan>();
-  const Layer settings =
-      with_clump_fields({*this, scene_, layer, scene_.recipe.layers[layer], *plan});
-  const LayerDraft draft{*this, scene_, layer, settings, *plan};
-  plan->ground = scene_.grounds[layer];
-  plan->covers_whole = draft.layer.surfaces.cover == Cover::whole;
-  plan_identity(draft);
-  plan_assets(scene_, layer, *plan);
-  plan_steps(draft, EditPlanner(draft, with_edits));
-  plan_cluster_limits(draft.layer, *plan);
+std::shared_ptr<const LayerPlan> Planner::make_plan(std::size_t index) {
+  const Layer& layer = scene_.recipe.layers[index];
+  auto plan =
+      std::make_shared<LayerPlan>(LayerPlan{.name = layer.name,
+                                            .seed = seed_of(scene_.recipe.seed, layer),
+                                            .fingerprint = fingerprint_of(scene_.recipe, layer),
+                                            .ground = scene_.grounds[index],
+                                            .covers_whole = layer.surfaces.cover == Cover::whole});
+  LayerDraft draft{*this, inputs_, index, layer, *plan};
+  plan_assets(scene_, index, *plan);
+  plan_steps(draft);
+  gather_inputs(scene_, layer, *plan);
+  plan_cluster_limits(layer, *plan);
   plan_drawing(draft);
   return plan;
 }

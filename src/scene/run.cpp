@@ -13,13 +13,13 @@ void refuse_crowded_avoidance(const LayerPlan& layer) {
   constexpr double kLongestReach = 1e5;  // Rows are 32-bit offsets from their box's corner.
   for (const SharedStep& step : layer.steps) {
     const Step::Traits& rule = step->traits();
-    if (rule.key != "avoid") {
+    if (!rule.avoids()) {
       continue;
     }
     const double reach = rule.inputs.reach;
     const double around = 4 * reach * reach;
     // A layer's own candidates go on past the terrain's edge.
-    const double neighbours = rule.inputs.layers.empty()
+    const double neighbours = rule.kind == Kind::avoid_self
                                   ? peak_density(layer, {}) * around
                                   : peak_density(*rule.inputs.layers[0], {}) *
                                         std::min(around, layer.ground->extent().area());

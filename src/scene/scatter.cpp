@@ -67,8 +67,8 @@ Estimate estimate_run(const CompiledScene& scene, const std::vector<std::size_t>
 // What to change when `rule` leaves a layer nothing. `verb` suits a rule that has a key.
 std::string remedy_for(const Step& rule, std::string_view verb) {
   const std::string& key = rule.traits().key;
-  if (key == "compete") {
-    return R"(raise its "suits", or loosen its own rules and shapes, which count towards that)";
+  if (!rule.traits().remedy.empty()) {
+    return rule.traits().remedy;
   }
   return key.empty() ? "choose another region" : fmt::format("{} its \"{}\"", verb, key);
 }
@@ -82,22 +82,14 @@ Message why_empty(const CompiledScene& scene, std::size_t layer, const Tally& ta
             remedy_for(*rule, "loosen")};
   }
   for (const SharedStep& step : plan.steps) {
-    if (step->outlook(area).gain == 0) {
+    if (step->density_bound(area).gain == 0) {
       return {scene.place_of_layer(layer, step->traits().key), empty + step->traits().reason,
               remedy_for(*step, "raise")};
     }
   }
-  const Arrangement& arrangement = scene.recipe.layers[layer].arrangement;
-  if (arrangement.along) {
-    return {scene.place_of_layer(layer, "along"),
-            empty + fmt::format("no place along \"{}\" is in the region", arrangement.along->shape),
-            "move the shape, or scatter a region that it crosses"};
-  }
-  if (arrangement.around) {
-    const std::string& parents = arrangement.around->layer;
-    return {scene.place_of_layer(layer, "around"),
-            empty + fmt::format("no companion of \"{}\" falls in the region", parents),
-            fmt::format(R"(see that "{}" has instances here, or raise "each")", parents)};
+  if (const auto& arranged = plan.source->traits().arranged) {
+    return {scene.place_of_layer(layer, arranged->key), empty + arranged->why_empty,
+            arranged->remedy};
   }
   return {
       scene.place_of_layer(layer, scene.recipe.layers[layer].count ? "count" : "density"),
@@ -120,7 +112,7 @@ void report_rules(const LayerPlan& plan, const Tally& tally, LayerReport& report
   for (std::size_t i = 0; i < plan.steps.size(); ++i) {
     const Step::Traits& step = plan.steps[i]->traits();
     // Rules that the recipe does not name are listed only where they took something.
-    if (!step.reason.empty() && (!step.key.empty() || tally.taken[i] > 0)) {
+    if (step.rejects() && (!step.key.empty() || tally.taken[i] > 0)) {
       report.rules.push_back({step.name, step.reason, tally.taken[i]});
     }
   }

@@ -11,10 +11,8 @@
 #include "scene/assets.hpp"
 #include "scene/drawing.hpp"
 #include "scene/edit_index.hpp"
-#include "scene/field_plan.hpp"
 #include "scene/planner.hpp"
 #include "scene/run.hpp"
-#include "scene/surface_plan.hpp"
 #include "shape/shape_set.hpp"
 
 namespace strew {
@@ -59,7 +57,7 @@ std::shared_ptr<const CompiledScene> compile(Recipe recipe, const Control& contr
   }
   index_edits(*scene, 0, scene->warnings);
   Planner(*scene, control).plan_all();
-  field::check_fields(field_scope(*scene));
+  field::check_fields(scene->inputs());
   for (std::size_t layer = 0; layer < scene->layers.size(); ++layer) {
     refuse_crowded_avoidance(*scene->layers[layer]);
     scene->info.layers[layer].fingerprint = scene->layers[layer]->fingerprint;
@@ -70,6 +68,23 @@ std::shared_ptr<const CompiledScene> compile(Recipe recipe, const Control& contr
 }
 
 }  // namespace
+
+SceneInputs CompiledScene::inputs() const {
+  return {.seed = recipe.seed,
+          .terrain = recipe.terrain,
+          .masks = recipe.masks,
+          .shapes = recipe.shapes,
+          .fields = recipe.fields,
+          .layers = recipe.layers,
+          .ground = ground,
+          .extent = extent,
+          .surfaces = surfaces,
+          .shape_library = *shapes,
+          .flow = flow,
+          .place_of = [this](std::string_view key_path) { return place_of(recipe, key_path); },
+          .plan_of = [this](const std::string& name,
+                            const std::string& place) { return layers[layer_index(name, place)]; }};
+}
 
 std::size_t CompiledScene::layer_index(const std::string& name, const std::string& place) const {
   return index_of_layer(recipe.layers, name, place);

@@ -4,7 +4,7 @@
 // that this has reached, on a plane, by its time. Chains of darts that decide one another are
 // short, so a box needs only a margin; it is widened in the rare case that one leads out of it.
 
-#include "surface/cover.hpp"
+#include "surface/rows.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -272,10 +272,18 @@ double area_under(const Mesh& mesh, const std::vector<double>& areas, std::size_
   return sum;
 }
 
-class CoverSource final : public Source {
+StepInputs whole_of(const SurfaceGround& ground) {
+  StepInputs inputs;
+  for (const Part& part : ground.parts()) {
+    inputs.whole_surfaces.push_back(part.mesh->name());
+  }
+  return inputs;
+}
+
+class CoverSource final : public CandidateSource {
  public:
   CoverSource(SharedGround ground, std::uint64_t seed, double spacing)
-      : Source({.surfaces = names_in(*ground)}),
+      : CandidateSource({.inputs = whole_of(*ground)}),
         ground_(std::move(ground)),
         seed_(seed),
         spacing_(spacing),
@@ -377,8 +385,8 @@ class CoverSource final : public Source {
 
 }  // namespace
 
-std::shared_ptr<const Source> make_cover_source(SharedGround ground, std::uint64_t seed,
-                                                double spacing) {
+std::shared_ptr<const CandidateSource> make_cover_source(SharedGround ground, std::uint64_t seed,
+                                                         double spacing) {
   return std::make_shared<CoverSource>(std::move(ground), seed, spacing);
 }
 

@@ -32,7 +32,7 @@ Square tightened(Square square) {
 
 // A stroke just past a cell's edge can make a layer far denser there.
 bool is_one_box(const LayerPlan& plan, const Box& box) {
-  return peak_density(plan, outlook_of(plan, box)) * plan.source->area_in(box) <=
+  return peak_density(plan, density_bound_of(plan, box)) * plan.source->area_in(box) <=
          2 * kCandidatesInASquare;
 }
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "io/raster/open.hpp"
-#include "recipe/surface_checks.hpp"
 #include "scene/planner.hpp"
 #include "shape/shape_set.hpp"
 #include "strew/editor.hpp"
@@ -67,7 +66,7 @@ std::uint64_t plan_hash(const LayerPlan& plan) {
     digest.add(asset.drawn.radius, asset.drawn.bottom, asset.drawn.top);
   }
   for (const PoseStyle& style : plan.styles) {
-    digest.add(style.footprint, style.max_sink.value_or(-1));
+    digest.add(style.footprint, style.align, style.max_sink.value_or(-1));
   }
   return digest.value();
 }
@@ -161,6 +160,19 @@ void InputHashes::add_inputs(const StepInputs& inputs, Needs& needs) {
     mask.file.path.clear();
     settings.add(recipe_json(mask));
   }
+  for (const StepInputs::Image& image : inputs.images) {
+    add_raster(image.name, weights(image.raster, image.file), inputs.reach);
+  }
+  for (const std::string& name : inputs.whole_shapes) {
+    settings.add(whole_shape_hash(scene_.recipe.shapes.at(name)));
+  }
+  for (const std::string& name : inputs.whole_surfaces) {
+    const surface::Mesh& mesh = *scene_.surfaces.at(name);
+    settings.add(name, mesh.digest(mesh.extent()));
+  }
+  for (const std::uint64_t digest : inputs.digests) {
+    settings.add(digest);
+  }
   for (const std::string& name : inputs.shapes) {
     widen(needs.shapes[name], inputs.reach);
   }
@@ -195,37 +207,10 @@ const InputHashes::Needs& InputHashes::needs_of(const LayerPlan& plan) {
     return known->second;
   }
   const std::size_t number = scene_.layer_index(plan.name, "");
-  const Layer& layer = scene_.recipe.layers[number];
-  const std::uint64_t last_counted =
-      scene_.counts[number].value_or(ResolvedCount{}).last_id.value_or(0);
-  Needs needs{Digest(recipe_json(layer), plan_hash(plan), last_counted).value()};
-  needs.edits[layer.name] = {number, 0};
-  if (const auto& along = layer.arrangement.along) {
-    needs.settings =
-        hash_combine(needs.settings, whole_shape_hash(scene_.recipe.shapes.at(along->shape)));
-  }
-  add_inputs(plan.source->inputs(), needs);
-  for (const SharedStep& step : plan.steps) {
-    add_inputs(step->traits().inputs, needs);
-  }
-  // Any step that reads the ground reads the layer's surfaces, as far as it reaches.
-  for (const std::string& name : grown_on(scene_.recipe, layer)) {
-    if (name == kTerrainSurface) {
-      continue;
-    }
-    for (const SharedStep& step : plan.steps) {
-      const StepInputs& inputs = step->traits().inputs;
-      widen(needs.surfaces[name], inputs.ground ? inputs.reach : 0);
-    }
-    const surface::Mesh& mesh = *scene_.surfaces.at(name);
-    const std::uint64_t whole = plan.covers_whole ? mesh.digest(mesh.extent()) : 0;
-    needs.settings = Digest(needs.settings, name, whole).value();
-  }
-  if (const auto& field = layer.direction) {
-    needs.rasters["red " + layer.name] = {
-        &weights(field->red, {.path = field->image, .channel = "r"}), 0};
-    needs.rasters["green " + layer.name] = {
-        &weights(field->green, {.path = field->image, .channel = "g"}), 0};
+  Needs needs{Digest(recipe_json(scene_.recipe.layers[number]), plan_hash(plan)).value()};
+  needs.edits[plan.name] = {number, 0};
+  for (const StepInputs& inputs : plan.inputs) {
+    add_inputs(inputs, needs);
   }
   return needs_[&plan] = std::move(needs);
 }

@@ -9,14 +9,10 @@ namespace {
 // Calls `visit(other, reach)` for each layer whose instances the plan reads.
 template <class Visit>
 void for_each_reference(const LayerPlan& plan, const Visit& visit) {
-  const auto visit_inputs = [&](const StepInputs& inputs) {
+  for (const StepInputs& inputs : plan.inputs) {
     for (const auto& other : inputs.layers) {
       visit(*other, inputs.reach);
     }
-  };
-  visit_inputs(plan.source->inputs());
-  for (const SharedStep& step : plan.steps) {
-    visit_inputs(step->traits().inputs);
   }
 }
 
@@ -26,13 +22,6 @@ void list_after_references(const LayerPlan& plan, std::vector<const LayerPlan*>&
         plan, [&](const LayerPlan& other, double) { list_after_references(other, order); });
     order.push_back(&plan);
   }
-}
-
-// Rows with equal keys are written in the order that they were placed. A grid's and a Poisson
-// pattern's come in the same order in any box.
-bool keeps_order(const Layer& layer) {
-  return !layer.arrangement.along && !layer.arrangement.around &&
-         layer.surfaces.cover != Cover::whole;
 }
 
 }  // namespace
@@ -54,8 +43,8 @@ std::vector<Margin> plan_margins(const CompiledScene& scene, const std::vector<s
     if (index == indices.end()) {
       continue;
     }
-    const std::int64_t own =
-        keeps_order(scene.recipe.layers[layers[index->second]]) ? read_within[*plan] : 0;
+    // Rows with equal keys are written in the order that they were placed.
+    const std::int64_t own = (*plan)->source->traits().keeps_order ? read_within[*plan] : 0;
     margins.push_back({index->second, own});
     for_each_reference(**plan, [&](const LayerPlan& other, double reach) {
       if (const std::int64_t wanted = own + units_up(reach) + kRounding; wanted <= widest) {

@@ -22,7 +22,7 @@ constexpr std::size_t kCellsEachInABlock = 16;
 LayerPlan sample_of(const LayerPlan& layer, const Box& area, double share) {
   LayerPlan sample = layer;
   const auto is_costly = [&](const SharedStep& step) {
-    return !step->traits().inputs.layers.empty() || step->outlook(area).added > 0;
+    return !step->traits().inputs.layers.empty() || step->density_bound(area).added > 0;
   };
   sample.steps.erase(std::find_if(sample.steps.begin(), sample.steps.end(), is_costly),
                      sample.steps.end());

@@ -6,7 +6,7 @@ import re
 
 ROOT = pathlib.Path(__file__).resolve().parents[2]
 TABLE = (ROOT / "docs/architecture.md").read_text().split("| Folder of `src/`")[1].split("\n\n")[0]
-FOLDERS = re.findall(r"^\| `(\w+)` \|", TABLE, re.M)
+FOLDERS = re.findall(r"^\| `([\w/]+)` \|", TABLE, re.M)
 
 
 def includes(folder):
@@ -19,20 +19,21 @@ def includes(folder):
 def folder_of(header):
     """A public header counts as the first folder of its library."""
     if header.parts[0] != "strew":
-        return header.parts[0]
+        return str(header.parent) if str(header.parent) in FOLDERS else header.parts[0]
     libraries = {"io": "io", "bake": "bake", "strew.h": "c", "strew.hpp": "c"}
     return libraries.get(header.parts[1], "base")
 
 
 def test_the_table_lists_every_folder():
-    assert sorted(FOLDERS) == sorted(path.name for path in (ROOT / "src").iterdir())
+    top = sorted(folder for folder in FOLDERS if "/" not in folder)
+    assert top == sorted(path.name for path in (ROOT / "src").iterdir())
 
 
 def test_a_folder_includes_only_those_above_it():
     assert [
         f"{file} includes {header}"
         for file, header in includes("src")
-        if folder_of(header) in FOLDERS[FOLDERS.index(file.parts[0]) + 1:]
+        if folder_of(header) in FOLDERS[FOLDERS.index(folder_of(file)) + 1:]
     ] == []
 
 

@@ -1,0 +1,203 @@
+// `avoid`: keeps instances a gap apart. Round footprints are tested as discs, which is quick, and
+// the bases of a layer that rests as turned rectangles.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "place/footprints.hpp"
+#include "place/placed.hpp"
+#include "place/row_index.hpp"
+#include "place/rules/draft.hpp"
+#include "strew/recipe.hpp"
+
+namespace strew {
+namespace {
+
+constexpr std::size_t kRowsBetweenChecks = 256;
+
+Stage stage_of_avoidance(const LayerPlan& layer) {
+  return rests(layer) ? Stage::outline : Stage::clearance;
+}
+
+// Rejects the rows that come within `gap` of an outline at (x, z), and for which `yields` holds.
+template <class Yields>
+void clear_outline(Work& work, const RowIndex& index, std::int64_t x, std::int64_t z,
+                   const Outline& outline, double gap, double reach, const Yields& yields) {
+  Candidates& rows = work.rows;
+  index.for_each_near(x, z, reach, [&](std::size_t row, double squared) {
+    const MapPoint apart{metres(work.box.x0 + rows.x[row] - x),
+                         metres(work.box.z0 + rows.z[row] - z)};
+    if (squared <= reach * reach && rows.factor[row] > 0 && yields(row) &&
+        are_within(outline, outline_of(work.layer, rows, row), apart, gap)) {
+      rows.factor[row] = 0;
+    }
+  });
+}
+
+// Rejects what would stand within `gap` metres of an instance of another layer.
+class AvoidRule final : public Step {
+ public:
+  AvoidRule(const LayerPlan& layer, const std::shared_ptr<const LayerPlan>& other, double gap)
+      : Step({.stage = stage_of_avoidance(layer),
+              .kind = Kind::avoid,
+              .name = "avoid " + other->name,
+              .reason = fmt::format("too near a footprint of \"{}\"", other->name),
+              .key = "avoid",
+              .inputs = {.layers = {other},
+                         .reach = outline_reach(layer) + gap + outline_reach(*other)}}),
+        other_(other),
+        gap_(gap) {}
+
+  void apply(Work& work) const override {
+    if (work.rows.count() == 0) {
+      return;
+    }
+    if (rests(work.layer) || rests(*other_)) {
+      clear_outlines(work);
+    } else {
+      clear_discs(work);
+    }
+  }
+
+ private:
+  void clear_discs(Work& work) const {
+    Footprints footprints(work, work.layer.covers_whole || other_->covers_whole);
+    const double reach = footprints.largest() + gap_ + other_->largest_footprint;
+    for_each_placed(other_, work.box.grown(units_up(reach) + 1), work.space,
+                    [&](std::int64_t x, std::int64_t z, const Placed& placed) {
+                      footprints.clear({x, placed.y, z, placed.footprint + gap_});
+                    });
+    footprints.flush();
+  }
+
+  void clear_outlines(Work& work) const {
+    const double reach = traits().inputs.reach;
+    auto& index = work.scratch.get<RowIndex>();
+    index.build(work.points());
+    for_each_outline(other_, work.box.grown(units_up(reach) + 1), work.space,
+                     [&](std::int64_t x, std::int64_t z, const Placed&, const Outline& outline) {
+                       clear_outline(work, index, x, z, outline, gap_, reach,
+                                     [](std::size_t) { return true; });
+                     });
+  }
+
+  std::shared_ptr<const LayerPlan> other_;
+  double gap_;
+};
+
+// Rejects the rows that overlap an earlier-ranked row of `around`. In a crowd nearly every row has
+// such a rival close by, so the search widens from there and does not visit all within `reach`.
+void yield_to_earlier(Work& work, const Work& around, double gap, double reach) {
+  Candidates& rows = work.rows;
+  const Candidates& rivals = around.rows;
+  auto& index = work.scratch.get<RowIndex>();
+  index.build(around.points());
+  const double nearby = std::sqrt(around.box.area() / static_cast<double>(rivals.count() + 1));
+  for (std::size_t row = 0; row < rows.count(); ++row) {
+    if (row % kRowsBetweenChecks == 0) {
+      check_cancelled();
+    }
+    const std::pair own(rows.rank[row], rows.id(row));
+    bool beaten = false;
+    const auto meet = [&](std::size_t i, double squared) {
+      const double apart = rivals.footprint[i] + gap + rows.footprint[row];
+      if (work.layer.covers_whole) {
+        const double rise = metres(rivals.y[i] - rows.y[row]);
+        squared += rise * rise;
+      }
+      beaten = beaten || (squared < apart * apart && std::pair(rivals.rank[i], rivals.id(i)) < own);
+    };
+    for (double radius = std::min(nearby, reach);; radius = std::min(2 * radius, reach)) {
+      index.for_each_near(work.box.x0 + rows.x[row], work.box.z0 + rows.z[row], radius, meet);
+      if (beaten || radius >= reach) {
+        break;
+      }
+    }
+    rows.factor[row] = beaten ? 0 : rows.factor[row];
+  }
+}
+
+// The same for rectangular bases.
+void yield_to_earlier_outlines(Work& work, const Work& around, double gap, double reach) {
+  const Candidates& rows = work.rows;
+  const Candidates& rivals = around.rows;
+  auto& index = work.scratch.get<RowIndex>();
+  index.build(work.points());
+  for (std::size_t i = 0; i < rivals.count(); ++i) {
+    const std::pair rival(rivals.rank[i], rivals.id(i));
+    clear_outline(work, index, around.box.x0 + rivals.x[i], around.box.z0 + rivals.z[i],
+                  outline_of(work.layer, rivals, i), gap, reach,
+                  [&](std::size_t row) { return rival < std::pair(rows.rank[row], rows.id(row)); });
+  }
+}
+
+// Rejects what would stand within `gap` of an earlier-ranked candidate, kept or not, so that no
+// other rule's verdict can spread. This is Matérn's second hard-core process, with a radius for
+// each point (Matérn, "Spatial Variation", 1960).
+class SelfAvoidRule final : public Step {
+ public:
+  // `shaping` are the steps that give a candidate its outline.
+  SelfAvoidRule(const LayerPlan& layer, Steps shaping, double gap)
+      : Step({.stage = stage_of_avoidance(layer),
+              .kind = Kind::avoid_self,
+              .name = "avoid " + layer.name,
+              .reason = "too near an earlier candidate of its own layer",
+              .key = "avoid",
+              .inputs = inputs_of(*layer.source, shaping, 2 * outline_reach(layer) + gap)}),
+        shaping_(std::move(shaping)),
+        gap_(gap) {}
+
+  void apply(Work& work) const override {
+    const Candidates& rows = work.rows;
+    if (rows.count() == 0) {
+      return;
+    }
+    const LayerPlan& layer = work.layer;
+    const double reach = rests(layer) ? 2 * outline_reach(layer) + gap_
+                                      : largest_footprint_of(rows) + gap_ + layer.largest_footprint;
+    Work around = work.space.deeper().work(layer, work.box.grown(units_up(reach) + 1));
+    layer.source->generate(around, *std::max_element(&rows.rank[0], &rows.rank[rows.count()]));
+    reset_factors(around.rows);
+    run_steps(around, shaping_);
+    if (rests(layer)) {
+      yield_to_earlier_outlines(work, around, gap_, reach);
+    } else {
+      yield_to_earlier(work, around, gap_, reach);
+    }
+  }
+
+ private:
+  static StepInputs inputs_of(const CandidateSource& source, const Steps& steps, double further) {
+    StepInputs all;
+    all.add(source.inputs(), further);
+    for (const SharedStep& step : steps) {
+      all.add(step->traits().inputs, further);
+    }
+    return all;
+  }
+
+  Steps shaping_;
+  double gap_;
+};
+
+}  // namespace
+
+void plan_avoid(LayerDraft& draft) {
+  const LayerPlan& plan = draft.plan;
+  for (const auto& [name, gap] : draft.layer.avoid) {
+    if (name != plan.name) {
+      const auto other = draft.scene.plan_of(name, draft.place("avoid." + name));
+      draft.add(std::make_shared<AvoidRule>(plan, other, gap));
+    } else if (!draft.spaced_by_source) {
+      Steps shaping = rests(plan) ? plan.steps_in({Stage::ground, Stage::asset, Stage::scale,
+                                                   Stage::lean, Stage::rotation})
+                                  : plan.steps_in({Stage::asset, Stage::scale});
+      draft.add(std::make_shared<SelfAvoidRule>(plan, std::move(shaping), gap));
+    }
+  }
+}
+
+}  // namespace strew

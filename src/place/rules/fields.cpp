@@ -1,0 +1,329 @@
+
+// The keys of a layer that take expressions: `rules`, `size`, `suits`, `tint`, `lean` and
+// `attributes`.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+#include "math/curves.hpp"
+#include "place/rules/draft.hpp"
+#include "place/rules/steps.hpp"
+#include "recipe/style_keys.hpp"
+
+namespace strew {
+namespace {
+
+using field::Op;
+using field::Operand;
+using field::Program;
+using field::Site;
+using LinearColor = std::array<float, 3>;
+
+constexpr Range kShare{0, 1};
+
+struct Values : Buffer<float> {};
+struct Bearings : Buffer<float> {};
+struct Shares : Buffer<float> {};
+struct Centres {
+  Buffer<std::int32_t> x, z;
+};
+
+Site site_of(const Work& work) {
+  return {work.points(), work.space, work.rows.y.live() ? &work.rows : nullptr};
+}
+
+template <class Tag>
+float* evaluated(const Program& program, const Work& work) {
+  float* values = work.scratch.get<Tag>().reserve(work.rows.count());
+  program.evaluate(site_of(work), values);
+  return values;
+}
+
+StepInputs inputs_of(std::initializer_list<const Program*> programs, double further = 0) {
+  StepInputs all;
+  for (const Program* program : programs) {
+    all.add(program->inputs(), further);
+  }
+  return all;
+}
+
+class FieldRule final : public Step {
+ public:
+  FieldRule(const std::string& expression, std::string key, Program program)
+      : Step({.stage = Stage::filter,
+              .kind = Kind::filter,
+              .name = "rule " + expression,
+              .reason = fmt::format("\"{}\" is too low", expression),
+              .key = std::move(key),
+
+              .inputs = program.inputs()}),
+        program_(std::move(program)) {}
+
+  [[nodiscard]] float ceiling(const Box& box, double candidates, Scratch& scratch) const override {
+    return static_cast<float>(program_.range_in(box, candidates, scratch).max);
+  }
+
+  void apply(Work& work) const override {
+    float* factor = work.rows.factor.data();
+    field::apply(Op::multiply, {{{factor}, {evaluated<Values>(program_, work)}}}, work.rows.count(),
+                 factor);
+  }
+
+ private:
+  Program program_;
+};
+
+// Where a step puts a program's values.
+struct Target {
+  Stage stage;
+  std::string name, key;              // As in Step::Traits.
+  std::optional<std::size_t> column;  // An extra column; Candidates::size when absent.
+  // If above 0, each row takes the value at the centre of its cell in a grid of this many metres.
+  double cell_size = 0;
+};
+
+// It samples the ground itself if no step before it has.
+class ColumnStep final : public Step {
+ public:
+  ColumnStep(const Target& target, Program program)
+      : Step({.stage = target.stage,
+              .kind = Kind::assign,
+              .name = target.name,
+              .key = target.key,
+              .inputs = inputs_of({&program}, target.cell_size)}),
+        program_(std::move(program)),
+        column_(target.column),
+        cell_(target.cell_size * kUnitsPerMetre) {}
+
+  void apply(Work& work) const override {
+    Candidates& rows = work.rows;
+    program_.evaluate(cell_ > 0 ? at_cell_centres(work) : site_of(work),
+                      rows.write(column_ ? rows.extra(*column_) : rows.size));
+  }
+
+ private:
+  [[nodiscard]] Site at_cell_centres(const Work& work) const {
+    const Points points = work.points();
+    const Box box = work.box.grown(static_cast<std::int64_t>(cell_ / 2) + 2);
+    const auto centre = [&](std::int64_t unit) {
+      return static_cast<std::int64_t>(
+          std::floor((std::floor(static_cast<double>(unit) / cell_) + 0.5) * cell_));
+    };
+    auto& centres = work.scratch.get<Centres>();
+    std::int32_t* x = centres.x.reserve(points.count);
+    std::int32_t* z = centres.z.reserve(points.count);
+    for (std::size_t i = 0; i < points.count; ++i) {
+      x[i] = static_cast<std::int32_t>(centre(points.box.x0 + points.x[i]) - box.x0);
+      z[i] = static_cast<std::int32_t>(centre(points.box.z0 + points.z[i]) - box.z0);
+    }
+    return {{box, x, z, points.count}, work.space};
+  }
+
+  Program program_;
+  std::optional<std::size_t> column_;
+  double cell_;  // Units.
+};
+
+// Blends `colors`, spread evenly from 0 to 1, into three extra columns.
+class TintStep final : public Step {
+ public:
+  TintStep(std::size_t first_column, std::vector<LinearColor> colors, Program by)
+      : Step({.stage = Stage::attribute,
+              .kind = Kind::assign,
+              .name = "tint",
+              .key = "tint",
+              .inputs = by.inputs()}),
+        first_column_(first_column),
+        colors_(std::move(colors)),
+        by_(std::move(by)) {}
+
+  void apply(Work& work) const override {
+    const std::size_t count = work.rows.count();
+    const float* values = evaluated<Values>(by_, work);
+    const std::size_t last = colors_.size() - 1;
+    for (std::size_t channel = 0; channel < 3; ++channel) {
+      float* out = work.rows.write(work.rows.extra(first_column_ + channel));
+      for (std::size_t i = 0; i < count; ++i) {
+        const float place = values[i] * static_cast<float>(last);
+        const auto index = static_cast<std::uint32_t>(place);
+        const float from = colors_[index][channel];
+        const float to = colors_[std::min<std::size_t>(index + 1, last)][channel];
+        out[i] = from + (to - from) * (place - static_cast<float>(index));
+      }
+    }
+  }
+
+ private:
+  std::size_t first_column_;
+  std::vector<LinearColor> colors_;
+  Program by_;
+};
+
+class LeanStep final : public Step {
+ public:
+  LeanStep(Program degrees, Program bearing)
+      : Step({.stage = Stage::lean,
+              .kind = Kind::assign,
+              .name = "lean",
+              .key = "lean",
+              .inputs = inputs_of({&degrees, &bearing})}),
+        degrees_(std::move(degrees)),
+        bearing_(std::move(bearing)) {}
+
+  void apply(Work& work) const override {
+    Candidates& rows = work.rows;
+    const std::size_t count = rows.count();
+    const float* degrees = evaluated<Values>(degrees_, work);
+    const float* bearings = evaluated<Bearings>(bearing_, work);
+    float* shares = work.scratch.get<Shares>().reserve(count);
+    // A bearing's vector is (sin, -cos).
+    for (const auto& [column, turn] : {std::pair{&rows.lean_x, 0.0F}, {&rows.lean_z, -90.0F}}) {
+      const Operand before{column->live() ? column->data() : nullptr};
+      field::apply(Op::add, {{{bearings}, {.number = turn}}}, count, shares);
+      field::apply(Op::sine, {{{shares}}}, count, shares);
+      field::apply(Op::multiply, {{{shares}, {degrees}}}, count, shares);
+      field::apply(Op::add, {{{shares}, before}}, count, rows.write(*column));
+    }
+  }
+
+ private:
+  Program degrees_, bearing_;
+};
+
+float linear_from_srgb(unsigned byte) { return static_cast<float>(srgb_to_linear(byte / 255.0)); }
+
+LinearColor parse_color(std::string_view text, const std::string& place) {
+  const std::string_view digits = text.substr(text.starts_with('#') ? 1 : 0);
+  const char* end = digits.data() + digits.size();
+  unsigned bits = 0;
+  if ((digits.size() != 3 && digits.size() != 6) ||
+      std::from_chars(digits.data(), end, bits, 16).ptr != end) {
+    throw Error(ErrorKind::usage, place, fmt::format("\"{}\" is not a colour", text),
+                "give red, green and blue in hexadecimal, such as \"#c8e0a0\"");
+  }
+  const auto channel = [&](unsigned from_last) {
+    return linear_from_srgb(digits.size() == 3 ? (bits >> 4 * from_last & 0xFU) * 0x11
+                                               : bits >> 8 * from_last & 0xFFU);
+  };
+  return {channel(2), channel(1), channel(0)};
+}
+
+void plan_tint(LayerDraft& draft, const Tint& tint) {
+  std::vector<LinearColor> colors;
+  colors.reserve(tint.colors.size());
+  for (const std::string& color : tint.colors) {
+    colors.push_back(parse_color(color, draft.place(join_keys("tint.colors", colors.size()))));
+  }
+  if (colors.empty()) {
+    throw Error(ErrorKind::usage, draft.place("tint.colors"), "there are none",
+                "give a colour, such as \"#c8e0a0\"");
+  }
+  constexpr double kTintSeed = 9999999;
+  field::Compiler compiler = draft.compiler();
+  const field::Value by = !tint.by.empty() ? compiler.parse(tint.by, draft.place("tint.by"))
+                          : draft.tint_by
+                              ? draft.tint_by(compiler)
+                              : compiler.call("random", {compiler.graph().number(kTintSeed)});
+  draft.add(std::make_shared<TintStep>(draft.add_attribute({"tint", 3, 1}), std::move(colors),
+                                       compiler.finish(by, kShare)));
+}
+
+void check_attribute_name(const LayerDraft& draft, const std::string& name) {
+  constexpr std::size_t kLongestName = 64;
+  // The columns of a .csv layout, and the attributes that other keys make.
+  const auto taken = {"layer", "asset", "id", "x",  "y",  "z",   "qx",   "qy",
+                      "qz",    "qw",    "sx", "sy", "sz", "key", "tint", "phase"};
+  const auto is_plain = [](char letter) {
+    return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') ||
+           (letter >= '0' && letter <= '9') || letter == '_';
+  };
+  const std::string place = draft.place(join_keys("attributes", name));
+  if (name.empty() || name.size() > kLongestName ||
+      !std::all_of(name.begin(), name.end(), is_plain)) {
+    throw Error(ErrorKind::usage, place, "engines cannot take an attribute of this name",
+                fmt::format("use 1 to {} of A to Z, a to z, 0 to 9 and _", kLongestName));
+  }
+  if (std::find(taken.begin(), taken.end(), name) != taken.end()) {
+    throw Error(ErrorKind::usage, place, fmt::format("layouts have their own \"{}\"", name),
+                "choose another name");
+  }
+}
+
+}  // namespace
+
+SharedStep make_field_rule(const std::string& text, std::string key, Program program) {
+  return std::make_shared<FieldRule>(text, std::move(key), std::move(program));
+}
+
+void plan_field_rules(LayerDraft& draft) {
+  const std::vector<Expression>& rules = draft.layer.fields.rules;
+  for (std::size_t i = 0; i < rules.size(); ++i) {
+    const std::string key = join_keys("rules", i);
+    draft.add(make_field_rule(rules[i], key, draft.compile(rules[i], key, kShare)));
+  }
+}
+
+// Sets the plan's largest size and footprint, and the assets' weight columns.
+void plan_field_sizes(LayerDraft& draft) {
+  constexpr double kLargestSize = 100;
+  const Layer& layer = draft.layer;
+  LayerPlan& plan = draft.plan;
+  // A fitted grid moves each instance by its size, so the size cannot follow the move.
+  const double cell_size = is_fitted_grid(layer) ? layer.grid_size.value_or(0) : 0;
+  for (std::size_t i = 0; i < layer.assets.size(); ++i) {
+    if (const Expression& suits = layer.assets[i].suits; !suits.empty()) {
+      const std::string key = join_keys("assets", i) + ".suits";
+      AssetPlan& asset = plan.assets[i];
+      asset.weight_column = plan.extra_columns++;
+      draft.add(std::make_shared<ColumnStep>(
+          Target{Stage::asset, "suits " + asset.name, key, asset.weight_column, cell_size},
+          draft.compile(suits, key, {0, 1e9})));
+    }
+  }
+  field::Compiler compiler = draft.compiler();
+  std::optional<field::Value> product;
+  if (!layer.fields.size.empty()) {
+    product = compiler.parse(layer.fields.size, draft.place("size"));
+  }
+  for (const LayerDraft::BuildField& build : draft.size_factors) {
+    const field::Value factor = build(compiler);
+    product = product ? compiler.graph().operation(Op::multiply, *product, factor) : factor;
+  }
+  if (!product) {
+    return;
+  }
+  Program size = compiler.finish(*product, {kScaleLimits.least, 2 * kLargestSize});
+  if (size.bounds().max > kLargestSize) {
+    throw Error(ErrorKind::usage, draft.place("size"),
+                fmt::format("nothing keeps it at {} or less", kLargestSize),
+                "give it limits, as in mix(0.5, 1, FIELD) or clamp(FIELD, 0.5, 2)");
+  }
+  plan.largest_size *= size.bounds().max;
+  plan.largest_footprint *= size.bounds().max;
+  draft.add(std::make_shared<ColumnStep>(Target{Stage::asset, "size", "size", {}, cell_size},
+                                         std::move(size)));
+}
+
+void plan_field_looks(LayerDraft& draft) {
+  const LayerFields& fields = draft.layer.fields;
+  if (const std::optional<Lean>& lean = fields.lean) {
+    Program degrees = draft.compile(lean->by, "lean.by", {-90, 90});
+    const Expression toward = lean->toward.empty() ? "aspect()" : lean->toward;
+    draft.add(std::make_shared<LeanStep>(std::move(degrees), draft.compile(toward, "lean.toward")));
+  }
+  if (fields.tint) {
+    plan_tint(draft, *fields.tint);
+  }
+  for (const auto& [name, expression] : fields.attributes) {
+    check_attribute_name(draft, name);
+    const std::string key = join_keys("attributes", name);
+    draft.add(std::make_shared<ColumnStep>(
+        Target{Stage::attribute, "attribute " + name, key, draft.add_attribute({name})},
+        draft.compile(expression, key)));
+  }
+}
+
+}  // namespace strew
