@@ -1,4 +1,4 @@
-// Builds a world's cells in parallel.
+#include "world/build.hpp"
 
 #include <fmt/core.h>
 
@@ -6,12 +6,12 @@
 #include <utility>
 
 #include "base/parallel.hpp"
+#include "base/warning_sink.hpp"
+#include "io/gltf/assets_file.hpp"
+#include "io/gltf/layouts.hpp"
 #include "scene/run.hpp"
 #include "strew/drawing.hpp"
 #include "strew/io/layouts.hpp"
-#include "world/cell_maker.hpp"
-#include "world/digest.hpp"
-#include "world/shards.hpp"
 
 namespace strew {
 namespace {
@@ -85,7 +85,7 @@ std::vector<BakedLayer> describe_layers(const std::vector<std::size_t>& numbers,
                                         const World& earlier, Writers& writers) {
   std::vector<BakedLayer> layers;
   for (std::size_t layer = 0; layer < numbers.size(); ++layer) {
-    layers.push_back({numbers[layer], writers.look_of(layer)});
+    layers.push_back({numbers[layer], writers.appearance_of(layer)});
     for (std::size_t was = 0; was < earlier.info.layers.size(); ++was) {
       if (earlier.info.layers[was].name == valid_utf8(world.info.layers[layer].name)) {
         layers.back().earlier = was;
@@ -95,30 +95,12 @@ std::vector<BakedLayer> describe_layers(const std::vector<std::size_t>& numbers,
   return layers;
 }
 
-std::uint64_t hash_of_all_inputs(const Site& site) {
-  Digest digest(site.world.cell_size, site.world.format);
-  for (const BakedLayer& layer : site.layers) {
-    digest.add(site.inputs.of(layer.number, Box::of(site.world.info.region)), layer.look);
+std::uint64_t hash_of_all_inputs(const BuildContext& build) {
+  Digest digest(build.world.cell_size, build.world.format);
+  for (const BakedLayer& layer : build.layers) {
+    digest.add(build.inputs.of(layer.number, Box::of(build.world.info.region)), layer.appearance);
   }
   return digest.value();
-}
-
-void make_cells(const Site& site, const std::vector<GridCell>& cells, const Control& control,
-                BuildReport& report) {
-  std::vector<std::unique_ptr<CellMaker>> makers(thread_count(control.threads));
-  std::mutex mutex;
-  parallel_for(cells.size(), control, [&](std::size_t index, std::size_t worker) {
-    if (!makers[worker]) {
-      makers[worker] = std::make_unique<CellMaker>(site, worker);
-    }
-    if (std::optional<WorldCell> made = makers[worker]->make(cells[index])) {
-      const std::lock_guard lock(mutex);
-      report.world.cells.push_back(std::move(*made));
-    }
-  });
-  for (const auto& maker : makers) {
-    report.cells_computed += maker ? maker->computed() : 0;
-  }
 }
 
 // Scattering an empty layer costs little, and tells which rule emptied it.
@@ -137,7 +119,79 @@ Warnings explain_empty_layers(const Scene& scene, const World& world, const Cont
   return scatter(scene, ignore, options).warnings;
 }
 
+class BothSinks final : public Sink {
+ public:
+  BothSinks(std::unique_ptr<Sink> first, std::unique_ptr<Sink> second)
+      : first_(std::move(first)), second_(std::move(second)) {}
+
+  void begin(const LayoutInfo& info, const Estimate& estimate) override {
+    first_->begin(info, estimate);
+    second_->begin(info, estimate);
+  }
+  void write(const Instances& batch) override {
+    first_->write(batch);
+    second_->write(batch);
+  }
+  void finish() override {
+    first_->finish();
+    second_->finish();
+  }
+
+ private:
+  std::unique_ptr<Sink> first_, second_;
+};
+
 }  // namespace
+
+Writers::Writers(const LayoutInfo& info, std::string format, WorldFolder& folder)
+    : info_(info), format_(std::move(format)), folder_(folder) {}
+
+fs::path Writers::write_palette(const LayoutInfo& info, gltf::SharedFiles* shared) {
+  fs::path draft = folder_.draft_folder(0) / kAssets;
+  write_sharing_assets(draft, info, shared);
+  return draft;
+}
+
+std::vector<WorldFile> Writers::write_assets(Warnings& warnings) {
+  std::vector<WorldFile> files{
+      folder_.offer(write_palette(info_, is_gltf() ? &shared_ : nullptr), kAssets)};
+  if (is_gltf()) {
+    for (const auto& [name, file] : shared_.files()) {
+      files.push_back(folder_.offer(file.bytes, name));
+    }
+  }
+  if (const SceneFormat* scenes = scene_format(format_)) {
+    // A scene asks for all its assets' files as it begins. This one is never finished.
+    const auto draft = scenes->open(folder_.draft_folder(0) / "draft", {}, &scene_files_);
+    draft->begin(info_, {});
+    add_warnings_of(*draft, warnings);
+    for (const auto& [name, file] : scene_files_.files()) {
+      files.push_back(folder_.offer(file.bytes, name));
+    }
+  }
+  return files;
+}
+
+// Shared files are named by their content, so the palette's bytes stand for meshes and textures.
+std::uint64_t Writers::appearance_of(std::size_t layer) {
+  LayoutInfo alone = info_;
+  alone.layers = {info_.layers[layer]};
+  const fs::path draft = write_palette(alone, &shared_);
+  const std::uint64_t hash = Digest(format_, quick_hash(read_file(draft).bytes)).value();
+  std::error_code ignored;
+  fs::remove(draft, ignored);
+  return hash;
+}
+
+std::unique_ptr<Sink> Writers::open_cell(const fs::path& path) {
+  if (const SceneFormat* scenes = scene_format(format_)) {
+    // The same instances go beside the scene as a .strew file, for Strew to read.
+    return std::make_unique<BothSinks>(scenes->open(path, {}, &scene_files_),
+                                       open_layout(fs::path(path).replace_extension(".strew")));
+  }
+  return is_gltf() ? open_sharing_gltf_layout(path, {.ids = true}, &shared_)
+                   : open_layout(path, {.ids = true});
+}
 
 void check_build_options(const BuildOptions& options) {
   if (options.cell_size < 1 || options.cell_size > kLargestCell) {
@@ -170,7 +224,7 @@ BuildReport build_world(const Scene& scene, const fs::path& folder, const BuildO
                      .cells_covered = cells.size()};
   World& world = report.world;
 
-  Folder held(folder, options.shard, options.ignore_cache);
+  WorldFolder held(folder, options.shard, options.ignore_cache);
   if (const World& earlier = held.earlier();
       !earlier.assets.empty() &&
       (earlier.format != world.format || earlier.cell_size != world.cell_size)) {
@@ -180,21 +234,21 @@ BuildReport build_world(const Scene& scene, const fs::path& folder, const BuildO
                      earlier.format, world.cell_size, world.format),
          "to keep them, give --cell and --format to every build"});
   }
-  RasterHashes rasters(compiled.extent, options, held.cache());
+  RasterHashes rasters(compiled.extent, options, held.cache_folder());
   const InputHashes inputs(compiled, layers, options, rasters);
   Writers writers(world.info, options.format, held);
   world.assets = writers.write_assets(report.warnings);
   PlacedCache placed(kPlacedBytesAThread * thread_count(options.control.threads));
-  const Site site{compiled,
-                  world,
-                  describe_layers(layers, world, held.earlier(), writers),
-                  plan_margins(compiled, layers, options.cell_size),
-                  inputs,
-                  held,
-                  writers,
-                  placed};
-  world.inputs = options.shard ? hash_of_all_inputs(site) : 0;
-  make_cells(site, cells, options.control, report);
+  const BuildContext build{compiled,
+                           world,
+                           describe_layers(layers, world, held.earlier(), writers),
+                           plan_margins(compiled, layers, options.cell_size),
+                           inputs,
+                           held,
+                           writers,
+                           placed};
+  world.inputs = options.shard ? hash_of_all_inputs(build) : 0;
+  make_cells(build, cells, options.control, report);
   const Warnings empty = explain_empty_layers(scene, world, options.control);
   report.warnings.insert(report.warnings.end(), empty.begin(), empty.end());
   rasters.finish();

@@ -3,14 +3,18 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-
-#include "world/scenes.hpp"
-#include "world/stamp.hpp"
+#include <utility>
 
 namespace strew::world {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr std::uint64_t kLeastFile = 1U << 17U;  // A smaller one is not worth a trip to the disk.
+constexpr std::uint64_t kMostPendingBytes = 1U
+                                            << 25U;  // On their way. A smaller build is left alone.
+// A slow disk is waited for during one part in this many of the build, and is then left behind.
+constexpr int kPatience = 5;
 
 constexpr const char* kStagedManifest = "finished-manifest";
 constexpr const char* kStagedCopy = "manifest-copy";
@@ -58,15 +62,15 @@ Names names_of(const World& world) {
   return names;
 }
 
-std::uint64_t content_fact(const WorldFile& file, const platform::Stamp& stamp) {
+std::uint64_t content_key(const WorldFile& file, const platform::Stamp& stamp) {
   return Digest("content", hash_of(stamp), file.hash).value();
 }
 
 // A later write would move `written`, and one that set it back would move `changed`.
-void remember(Facts& facts, const WorldFile& file, const platform::Stamp& stamp,
+void remember(BuildCache& cache, const WorldFile& file, const platform::Stamp& stamp,
               std::chrono::system_clock::time_point before_stamp) {
   if (is_settled(stamp.written, before_stamp)) {
-    facts.learn(content_fact(file, stamp));
+    cache.insert(content_key(file, stamp));
   }
 }
 
@@ -76,12 +80,37 @@ std::string share_text(const std::optional<Shard>& shard) {
 
 }  // namespace
 
-Folder::Folder(const fs::path& path, const std::optional<Shard>& shard, bool ignore_cache)
-    : path_(path), cache_(prepare(path)), stage_(cache_ / "stage"), lock_(cache_ / "lock") {
+void WriteBehind::add(const std::filesystem::path& path, std::uint64_t bytes) {
+  std::unique_lock lock(mutex_);
+  if (bytes < kLeastFile || (all_bytes_ += bytes) <= kMostPendingBytes) {
+    return;
+  }
+  while (bytes_on_their_way_ > kMostPendingBytes) {
+    const File oldest = std::move(on_their_way_.front());
+    on_their_way_.pop_front();
+    bytes_on_their_way_ -= oldest.bytes;
+    const Clock::time_point before = Clock::now();
+    const bool wait = waited_ * kPatience < before - start_;
+    lock.unlock();
+    platform::release_pages(oldest.path, wait);
+    lock.lock();
+    waited_ += wait ? Clock::now() - before : Clock::duration{};
+  }
+  on_their_way_.push_back({path, bytes});
+  bytes_on_their_way_ += bytes;
+  lock.unlock();
+  platform::release_pages(path, false);
+}
+
+WorldFolder::WorldFolder(const fs::path& path, const std::optional<Shard>& shard, bool ignore_cache)
+    : path_(path),
+      cache_folder_(prepare(path)),
+      stage_(cache_folder_ / "stage"),
+      lock_(cache_folder_ / "lock") {
   read_earlier();
   refuse_other_share(shard);
   if (!ignore_cache) {
-    facts_.load(cache_ / kFactsFile);
+    cache_.load(cache_folder_ / kCacheKeysFile);
   }
   changing(stage_, [&] {
     fs::remove_all(stage_);
@@ -89,15 +118,15 @@ Folder::Folder(const fs::path& path, const std::optional<Shard>& shard, bool ign
   });
 }
 
-Folder::~Folder() {
+WorldFolder::~WorldFolder() {
   std::error_code ignored;
   fs::remove_all(stage_, ignored);
 }
 
 // The cache has a copy of the last finished manifest, for when the real one is unfinished or lost.
-void Folder::read_earlier() {
+void WorldFolder::read_earlier() {
   std::optional<Names> unfinished;
-  for (const fs::path& path : {path_ / kManifest, cache_ / kManifest}) {
+  for (const fs::path& path : {path_ / kManifest, cache_folder_ / kManifest}) {
     try {
       const JsonValue manifest = open_manifest(path, ErrorKind::usage);
       if (std::optional<Names> names = unfinished_files(manifest)) {
@@ -116,7 +145,7 @@ void Folder::read_earlier() {
 }
 
 // Jobs of one farm that were given one folder would remove each other's cells.
-void Folder::refuse_other_share(const std::optional<Shard>& shard) const {
+void WorldFolder::refuse_other_share(const std::optional<Shard>& shard) const {
   const std::optional<Shard>& held = earlier_.shard;
   if (shard && !earlier_.assets.empty() && is_taken(path_ / kManifest) &&
       (!held || (held->count == shard->count && held->index != shard->index))) {
@@ -127,20 +156,20 @@ void Folder::refuse_other_share(const std::optional<Shard>& shard) const {
   }
 }
 
-fs::path Folder::workshop(std::size_t worker) const {
+fs::path WorldFolder::draft_folder(std::size_t worker) const {
   fs::path path = resolve_path(stage_, std::to_string(worker));
   changing(path, [&] { fs::create_directory(path); });
   return path;
 }
 
-bool Folder::holds(const WorldFile& file) {
+bool WorldFolder::holds(const WorldFile& file) {
   const fs::path path = resolve_path(path_, file.name);
   const auto now = std::chrono::system_clock::now();
   const std::optional<platform::Stamp> stamp = platform::stamp(path);
   if (!stamp || stamp->size != file.bytes) {
     return false;
   }
-  if (facts_.holds(content_fact(file, *stamp))) {
+  if (cache_.contains(content_key(file, *stamp))) {
     return true;
   }
   try {
@@ -150,11 +179,11 @@ bool Folder::holds(const WorldFile& file) {
   } catch (const Error&) {
     return false;
   }
-  remember(facts_, file, *stamp, now);
+  remember(cache_, file, *stamp, now);
   return true;
 }
 
-fs::path Folder::stage(const WorldFile& file) {
+fs::path WorldFolder::stage(const WorldFile& file) {
   const fs::path path = resolve_path(path_, file.name);
   std::error_code ignored;
   if (is_taken(path) && (!owned_.contains(file.name) || fs::is_directory(path, ignored))) {
@@ -165,7 +194,7 @@ fs::path Folder::stage(const WorldFile& file) {
   return resolve_path(stage_, file.name);
 }
 
-WorldFile Folder::offer(const fs::path& draft, const std::string& name) {
+WorldFile WorldFolder::offer(const fs::path& draft, const std::string& name) {
   WorldFile file{name};
   {
     const FileBytes read = read_file(draft);
@@ -182,7 +211,7 @@ WorldFile Folder::offer(const fs::path& draft, const std::string& name) {
   return file;
 }
 
-WorldFile Folder::offer(Bytes bytes, const std::string& name) {
+WorldFile WorldFolder::offer(Bytes bytes, const std::string& name) {
   WorldFile file{name, bytes.size(), file_hash(bytes)};
   if (!holds(file)) {
     write_file(stage(file), bytes);
@@ -191,11 +220,11 @@ WorldFile Folder::offer(Bytes bytes, const std::string& name) {
   return file;
 }
 
-void Folder::publish_manifest(const char* staged) const {
+void WorldFolder::publish_manifest(const char* staged) const {
   changing(path_ / kManifest, [&] { fs::rename(stage_ / staged, path_ / kManifest); });
 }
 
-void Folder::swap_files(const Names& wanted, BuildReport& report) {
+void WorldFolder::swap_files(const Names& wanted, BuildReport& report) {
   const fs::path shared = path_ / kSharedFolder;
   const auto is_shared = [](const std::string& name) { return name.find('/') != name.npos; };
   if (std::any_of(wanted.begin(), wanted.end(), is_shared)) {
@@ -213,7 +242,7 @@ void Folder::swap_files(const Names& wanted, BuildReport& report) {
     changing(path, [&] { fs::rename(resolve_path(stage_, file.name), path); });
     const auto now = std::chrono::system_clock::now();
     if (const std::optional<platform::Stamp> stamp = platform::stamp(path)) {
-      remember(facts_, file, *stamp, now);
+      remember(cache_, file, *stamp, now);
     }
     ++report.files_written;
   }
@@ -231,7 +260,7 @@ void Folder::swap_files(const Names& wanted, BuildReport& report) {
 }
 
 // The root scene is the artist's: it is written only if missing, and removed only if untouched.
-void Folder::settle_root_scene(const SceneFormat* wanted, BuildReport& report) const {
+void WorldFolder::settle_root_scene(const SceneFormat* wanted, BuildReport& report) const {
   for (const SceneFormat& format : scene_formats()) {
     const fs::path path = resolve_path(path_, format.root_name());
     const std::string text = format.root_text(format.cells_name());
@@ -244,7 +273,7 @@ void Folder::settle_root_scene(const SceneFormat* wanted, BuildReport& report) c
   }
 }
 
-void Folder::commit(BuildReport& report) {
+void WorldFolder::commit(BuildReport& report) {
   World& world = report.world;
   world.folder = path_;
   std::sort(world.cells.begin(), world.cells.end(), [](const WorldCell& a, const WorldCell& b) {
@@ -259,7 +288,7 @@ void Folder::commit(BuildReport& report) {
   }
   const std::string text = manifest_text(world);
   // All is written before anything is swapped, so a full disk leaves the earlier world.
-  const bool copied = has_text(cache_ / kManifest, text);
+  const bool copied = has_text(cache_folder_ / kManifest, text);
   if (!copied) {
     write_file(stage_ / kStagedCopy, bytes_of(text));
   }
@@ -269,12 +298,12 @@ void Folder::commit(BuildReport& report) {
   swap_files(names_of(world), report);
   settle_root_scene(scenes, report);
   if (!copied) {
-    changing(cache_, [&] { fs::rename(stage_ / kStagedCopy, cache_ / kManifest); });
+    changing(cache_folder_, [&] { fs::rename(stage_ / kStagedCopy, cache_folder_ / kManifest); });
   }
   if (!has_text(path_ / kManifest, text)) {
     publish_manifest(kStagedManifest);
   }
-  facts_.save(cache_ / kFactsFile);
+  cache_.save(cache_folder_ / kCacheKeysFile);
 }
 
 }  // namespace strew::world

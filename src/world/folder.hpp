@@ -2,36 +2,60 @@
 // all take their places at the end.
 #pragma once
 
+#include <chrono>
+#include <cstdint>
+#include <deque>
+#include <filesystem>
 #include <mutex>
 
 #include "io/file/files.hpp"
 #include "world/cache.hpp"
 #include "world/manifest.hpp"
-#include "world/write_behind.hpp"
 
 namespace strew::world {
 
-inline constexpr const char* kFactsFile = "facts";
+inline constexpr const char* kCacheKeysFile = "facts";
 
-struct SceneFormat;
+/// Passes a large build's files through a few megabytes of the system's file cache. Gigabytes that
+/// nobody reads would push the inputs out of it, and on a virtual machine fresh pages for them can
+/// cost more than all the placing. Threads can share it.
+class WriteBehind {
+ public:
+  /// For a file that has just been written, and will not be read soon.
+  void add(const std::filesystem::path& path, std::uint64_t bytes);
 
-class Folder {
+ private:
+  using Clock = std::chrono::steady_clock;
+  struct File {
+    std::filesystem::path path;
+    std::uint64_t bytes = 0;
+  };
+
+  std::mutex mutex_;
+  std::deque<File> on_their_way_;
+  std::uint64_t all_bytes_ = 0, bytes_on_their_way_ = 0;
+  Clock::time_point start_ = Clock::now();
+  Clock::duration waited_{};
+};
+
+class WorldFolder {
  public:
   /// Waits for any other holder. Throws if the folder holds something that a world, or that `shard`
   /// of one, must not replace.
-  Folder(const std::filesystem::path& path, const std::optional<Shard>& shard, bool ignore_cache);
-  Folder(const Folder&) = delete;
-  Folder& operator=(const Folder&) = delete;
-  ~Folder();
+  WorldFolder(const std::filesystem::path& path, const std::optional<Shard>& shard,
+              bool ignore_cache);
+  WorldFolder(const WorldFolder&) = delete;
+  WorldFolder& operator=(const WorldFolder&) = delete;
+  ~WorldFolder();
 
-  [[nodiscard]] const std::filesystem::path& cache() const { return cache_; }
-  [[nodiscard]] Facts& facts() { return facts_; }
+  [[nodiscard]] const std::filesystem::path& cache_folder() const { return cache_folder_; }
+  [[nodiscard]] BuildCache& cache() { return cache_; }
   /// The last world that was finished here; it has no cells if there was none.
   [[nodiscard]] const World& earlier() const { return earlier_; }
 
   /// An empty folder on the stage, for one worker's drafts. Threads can share this call and the
   /// next three.
-  [[nodiscard]] std::filesystem::path workshop(std::size_t worker) const;
+  [[nodiscard]] std::filesystem::path draft_folder(std::size_t worker) const;
   /// Whether the folder has this very file.
   [[nodiscard]] bool holds(const WorldFile& file);
   /// Takes a draft away. Unless the folder holds the same, it will become the file `name`.
@@ -50,9 +74,9 @@ class Folder {
   void swap_files(const Names& wanted, BuildReport& report);
   void settle_root_scene(const SceneFormat* wanted, BuildReport& report) const;
 
-  std::filesystem::path path_, cache_, stage_;
+  std::filesystem::path path_, cache_folder_, stage_;
   FileLock lock_;
-  Facts facts_;
+  BuildCache cache_;
   World earlier_;
   Names owned_;  // What earlier builds wrote.
   std::mutex mutex_;

@@ -8,7 +8,6 @@
 #include "strew/editor.hpp"
 #include "strew/io/recipes.hpp"
 #include "surface/mesh.hpp"
-#include "world/digest.hpp"
 
 namespace strew::world {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "editor/digest.hpp"
 #include "scene/compiled_scene.hpp"
-#include "world/raster_hashes.hpp"
+#include "world/cache.hpp"
 
 namespace strew::world {
 

@@ -3,14 +3,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <map>
 #include <nlohmann/json.hpp>
 
+#include "io/godot/godot.hpp"
 #include "io/layout/info_json.hpp"
+#include "io/usd/usd.hpp"
 #include "recipe/newer_version.hpp"
-#include "world/grid.hpp"
-#include "world/scenes.hpp"
 
 namespace strew::world {
 namespace {
@@ -24,6 +25,16 @@ constexpr std::int64_t kFarthestCell = std::int64_t{1} << 40U;
 constexpr const char* kBuildAgain = "run the build again";
 
 using LayerNumbers = std::map<std::string, std::size_t>;
+
+constexpr std::array kSceneFormats{
+    SceneFormat{"usda", usd::open_scene, usd::cells_text, usd::root_text},
+    SceneFormat{"tscn", godot::open_scene, godot::cells_text, godot::root_text},
+};
+
+bool is_cells_scene(std::string_view name) {
+  return std::any_of(kSceneFormats.begin(), kSceneFormats.end(),
+                     [&](const SceneFormat& format) { return format.cells_name() == name; });
+}
 
 bool is_made_of(std::string_view text, std::string_view letters) {
   return !text.empty() && text.find_first_not_of(letters) == std::string_view::npos;
@@ -125,6 +136,17 @@ WorldCell read_cell_entry(const JsonValue& json, const World& world, const Layer
 }
 
 }  // namespace
+
+std::span<const SceneFormat> scene_formats() { return kSceneFormats; }
+
+const SceneFormat* scene_format(std::string_view extension) {
+  for (const SceneFormat& format : kSceneFormats) {
+    if (format.extension == extension) {
+      return &format;
+    }
+  }
+  return nullptr;
+}
 
 std::string cell_stem(std::int64_t x, std::int64_t z) { return fmt::format("cell_{}_{}", x, z); }
 

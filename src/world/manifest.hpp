@@ -1,11 +1,16 @@
 // The names in a world's folder, and manifest.json.
 #pragma once
 
+#include <filesystem>
+#include <memory>
 #include <set>
+#include <span>
 #include <string>
 #include <string_view>
 
+#include "io/engine/side_files.hpp"
 #include "io/text/json.hpp"
+#include "strew/io/layouts.hpp"
 #include "strew/io/worlds.hpp"
 
 namespace strew::world {
@@ -14,6 +19,8 @@ inline constexpr const char* kManifest = "manifest.json";
 inline constexpr const char* kAssets = "assets.glb";
 inline constexpr const char* kSharedFolder = "assets";
 inline constexpr const char* kCacheFolder = ".cache/strew";
+inline constexpr int kLargestCell = 1'000'000;
+inline constexpr int kMostShards = 100'000;
 
 using Names = std::set<std::string>;
 
@@ -43,5 +50,24 @@ JsonValue open_manifest(const std::filesystem::path& path, ErrorKind if_newer);
 std::optional<Names> unfinished_files(const JsonValue& manifest);
 
 World world_of(const JsonValue& manifest, const std::filesystem::path& folder);
+
+/// For worlds whose cells are an engine's own scenes.
+struct SceneFormat {
+  std::string_view extension;  ///< Without its dot.
+  std::unique_ptr<Sink> (*open)(const std::filesystem::path&, const WriteOptions&,
+                                engine::SideFiles*);
+  std::string (*cells_text)(const World&);
+  std::string (*root_text)(const std::string& cells);
+
+  /// The scene that holds every cell, which builds replace.
+  [[nodiscard]] std::string cells_name() const { return "cells." + std::string(extension); }
+  /// The scene to open, which holds that one.
+  [[nodiscard]] std::string root_name() const { return "world." + std::string(extension); }
+};
+
+std::span<const SceneFormat> scene_formats();
+
+/// Null for a format that is no engine's.
+const SceneFormat* scene_format(std::string_view extension);
 
 }  // namespace strew::world
