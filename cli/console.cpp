@@ -6,7 +6,7 @@
 #include <csignal>
 #include <utility>
 
-#include "base/platform.hpp"
+#include "io/file/platform.hpp"
 
 namespace strew::cli {
 namespace {

@@ -7,7 +7,8 @@
 
 namespace strew {
 
-/// A bijection in which every input bit affects every output bit (SplitMix64's constants).
+/// A bijection in which every input bit affects every output bit: SplitMix64's finaliser, from
+/// Steele, Lea and Flood, "Fast Splittable Pseudorandom Number Generators" (2014).
 constexpr std::uint64_t mix64(std::uint64_t value) {
   value = (value ^ (value >> 30U)) * 0xBF58476D1CE4E5B9U;
   value = (value ^ (value >> 27U)) * 0x94D049BB133111EBU;

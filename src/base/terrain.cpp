@@ -2,9 +2,72 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
+#include <limits>
+#include <type_traits>
+#include <utility>
+
 #include "strew/error.hpp"
 
 namespace strew {
+namespace {
+
+template <class Sample>
+class ArrayRaster final : public Raster {
+ public:
+  static constexpr bool kFloat = std::is_floating_point_v<Sample>;
+
+  ArrayRaster(std::span<const Sample> samples, int columns, int rows,
+              std::shared_ptr<const void> owner)
+      : Raster(
+            {.columns = columns,
+             .rows = rows,
+             .full_scale = kFloat ? 1.0F : static_cast<float>(std::numeric_limits<Sample>::max()),
+             .holds_metres = kFloat,
+             .may_have_holes = kFloat}),
+        samples_(samples),
+        owner_(std::move(owner)) {
+    if (columns < 1 || rows < 1 || samples.size() != static_cast<std::size_t>(columns) * rows) {
+      throw Error(ErrorKind::usage, "raster",
+                  fmt::format("{} samples do not make {} columns by {} rows", samples.size(),
+                              columns, rows),
+                  "pass exactly columns times rows samples");
+    }
+  }
+
+  void read(const Window& window, float* values) const override {
+    for (int row = 0; row < window.rows; ++row, values += window.columns) {
+      const Sample* from =
+          &samples_[static_cast<std::size_t>(window.row + row) * columns() + window.column];
+      for (int column = 0; column < window.columns; ++column) {
+        const auto value = static_cast<float>(from[column]);
+        values[column] =
+            !kFloat || std::isfinite(value) ? value : std::numeric_limits<float>::quiet_NaN();
+      }
+    }
+  }
+
+ private:
+  std::span<const Sample> samples_;
+  std::shared_ptr<const void> owner_;
+};
+
+}  // namespace
+
+SharedRaster view_raster(std::span<const std::uint8_t> samples, int columns, int rows,
+                         std::shared_ptr<const void> owner) {
+  return std::make_shared<ArrayRaster<std::uint8_t>>(samples, columns, rows, std::move(owner));
+}
+
+SharedRaster view_raster(std::span<const std::uint16_t> samples, int columns, int rows,
+                         std::shared_ptr<const void> owner) {
+  return std::make_shared<ArrayRaster<std::uint16_t>>(samples, columns, rows, std::move(owner));
+}
+
+SharedRaster view_raster(std::span<const float> samples, int columns, int rows,
+                         std::shared_ptr<const void> owner) {
+  return std::make_shared<ArrayRaster<float>>(samples, columns, rows, std::move(owner));
+}
 
 TerrainFrame frame_of(const Terrain& terrain) {
   if (!terrain.heights) {

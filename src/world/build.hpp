@@ -8,7 +8,6 @@
 #include "strew/io/worlds.hpp"
 #include "world/folder.hpp"
 #include "world/inputs.hpp"
-#include "world/margins.hpp"
 
 namespace strew::world {
 
@@ -48,6 +47,12 @@ class Writers {
   WorldFolder& folder_;
   gltf::SharedFiles shared_{kSharedFolder};
   engine::SideFiles scene_files_{kSharedFolder};
+};
+
+/// A layer that others refer to is placed once for a cell, a little past its edges, and first.
+struct Margin {
+  std::size_t layer = 0;   ///< An index into the layers that were asked about.
+  std::int64_t units = 0;  ///< How far past a cell others read it; 0 if it is placed no farther.
 };
 
 struct BakedLayer {

@@ -10,9 +10,9 @@
 #include <vector>
 
 #include "base/digest.hpp"
-#include "base/platform.hpp"
 #include "ground/sample_grid.hpp"
 #include "io/file/files.hpp"
+#include "io/file/platform.hpp"
 #include "strew/io/worlds.hpp"
 
 namespace strew::world {

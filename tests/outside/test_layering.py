@@ -62,4 +62,4 @@ def test_the_umbrella_header_has_every_other():
 def test_the_command_line_is_a_client_of_the_public_headers():
     assert {
         str(header) for _, header in includes("cli") if (ROOT / "src" / header).exists()
-    } == {"base/from_chars.hpp", "base/platform.hpp", "base/suggest.hpp", "io/text/json_writer.hpp"}
+    } == {"base/from_chars.hpp", "io/file/platform.hpp", "base/suggest.hpp", "io/text/json_writer.hpp"}

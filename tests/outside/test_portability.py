@@ -8,7 +8,7 @@ import sys
 import pytest
 
 ROOT = pathlib.Path(__file__).resolve().parents[2]
-PLATFORM = ROOT / "src/base/platform.cpp"
+PLATFORM = ROOT / "src/io/file/platform.cpp"
 # Standard C++ headers have no extension, so any other that is not one of these is a system's.
 LIBRARIES = ("CLI/|Eigen/|Iex|Imf|civetweb|draco/|fast_float/|fmt/|half|hwy/|png|utf8proc|"
              "geo_|geovalues|proj[._]|pugixml|"
@@ -31,11 +31,12 @@ def faults_in(text):
             for found in re.finditer(pattern, code)]
 
 
-def test_one_file_alone_calls_the_system():
+def test_only_the_platform_files_call_the_system():
     sources = [file for folder in ("src", "cli", "include") for file in (ROOT / folder).rglob("*")
                if file.suffix in (".cpp", ".hpp", ".h")]
     faults = {file: faults_in(file.read_text()) for file in sources}
     assert ("a system header", "#include <unistd.") in faults.pop(PLATFORM)
+    assert faults.pop(ROOT / "src/base/pages.cpp") == [("a system header", "#include <sys/mman.")]
     assert {file: found for file, found in faults.items() if found} == {}
 
 

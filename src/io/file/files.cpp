@@ -4,7 +4,7 @@
 #include <new>
 #include <system_error>
 
-#include "base/platform.hpp"
+#include "io/file/platform.hpp"
 #include "strew/error.hpp"
 #include "strew/io/overwriting.hpp"
 

@@ -19,7 +19,7 @@
 #include <string_view>
 #include <utility>
 
-#include "base/platform.hpp"
+#include "io/file/platform.hpp"
 #include "io/text/text.hpp"
 #include "math/portable_math.hpp"
 #include "math/vector.hpp"

@@ -1,4 +1,4 @@
-#include "base/platform.hpp"
+#include "io/file/platform.hpp"
 
 #ifdef _WIN32
 #ifndef NOMINMAX
@@ -138,15 +138,6 @@ bool stderr_is_terminal() noexcept { return isatty(STDERR_FILENO) != 0; }
 void* load_library(const char* name) noexcept { return dlopen(name, RTLD_LAZY | RTLD_LOCAL); }
 
 void* find_symbol(void* library, const char* name) noexcept { return dlsym(library, name); }
-
-void prefer_huge_pages([[maybe_unused]] void* start, [[maybe_unused]] std::size_t size) noexcept {
-#ifdef MADV_HUGEPAGE
-  constexpr std::size_t kHugePage = std::size_t{2} << 20U;
-  if (std::align(kHugePage, kHugePage, start, size) != nullptr) {
-    madvise(start, size - size % kHugePage, MADV_HUGEPAGE);
-  }
-#endif
-}
 
 Mapping map_file(const fs::path& path) {
   const Descriptor file(path, O_RDONLY);
@@ -353,8 +344,6 @@ bool stderr_is_terminal() noexcept {
   return GetConsoleMode(console, &mode) != FALSE &&
          SetConsoleMode(console, mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING) != FALSE;
 }
-
-void prefer_huge_pages(void* /*start*/, std::size_t /*size*/) noexcept {}
 
 Mapping map_file(const fs::path& path) {
   // A mapped file may refuse to be replaced, so logs, manifests and the like are copied instead.

@@ -1,5 +1,6 @@
-// All that Strew asks of the operating system, for POSIX and for Windows. No other file may call
-// either. Failures are std::system_error.
+// What Strew asks of the operating system, for POSIX and for Windows. The standard library cannot
+// map, lock or atomically replace a file, nor write one that has no name yet. No other file may
+// call either system, but for the hint in base/pages.cpp. Failures are std::system_error.
 #pragma once
 
 #include <chrono>
@@ -23,9 +24,6 @@ bool stderr_is_terminal() noexcept;
 void* load_library(const char* name) noexcept;
 void* find_symbol(void* library, const char* name) noexcept;
 #endif
-
-/// Hints that this memory is about to be filled, and so is worth huge pages.
-void prefer_huge_pages(void* start, std::size_t size) noexcept;
 
 /// A file's bytes, which last as long as `owner`.
 struct Mapping {
