@@ -174,6 +174,8 @@ struct Surface {
   Point position;
   Point rotation;        ///< About Z first, then X, then Y.
   Point scale{1, 1, 1};  ///< A negative factor mirrors.
+  /// Whether it blocks the layers that do not name it. It must be given if no layer does.
+  std::optional<bool> blocks;
 };
 
 /// From the model's space to the world's, column after column as in glTF.

@@ -146,10 +146,11 @@ struct UnityTerrain {
 /// The settings of the importer of Godot's Terrain3D.
 struct Terrain3dImport {
   double vertex_spacing = 1;
-  MapPoint import_position;  ///< In samples.
+  MapPoint import_position;  ///< In metres. The first sample goes to the corner of its region.
   double import_scale = 1;
   double height_offset = 0;
   Range r16_range{0, 1};
+  int region_size = 256;  ///< In samples.
 };
 
 struct HeightmapFile {

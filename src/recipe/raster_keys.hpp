@@ -109,7 +109,10 @@ void describe(auto& visit, Is<Terrain3dImport> auto& settings) {
   visit("vertex_spacing", settings.vertex_spacing,
         {"Metres between samples.", "`1`", positive(kFarthestHeight)});
   visit("import_position", settings.import_position,
-        {"Where the first sample goes, in samples.", "`[0, 0]`", within(kFarthestPosition)});
+        {"In metres. The first sample goes to the corner of the region that holds this point.",
+         "`[0, 0]`", within(kFarthestPosition)});
+  visit("region_size", settings.region_size,
+        {"Samples along a side of a region.", "`256`", between(1, 65536)});
   visit("import_scale", settings.import_scale,
         {"Multiplies every height.", "`1`", positive(kFarthestHeight)});
   visit("height_offset", settings.height_offset,

@@ -29,6 +29,11 @@ void describe(auto& visit, Is<Surface> auto& surface) {
   visit("scale", surface.scale,
         {"Applied before the rotation. A negative factor mirrors.", "`1`", within(1e6),
          Spelling::one_for_all});
+  visit("blocks", surface.blocks,
+        {"Whether it blocks each layer that names it in neither `on` nor `blocked_by`, with the "
+         "height of that layer's tallest instance as headroom. A surface that no layer names must "
+         "say.",
+         "`false`"});
 }
 
 constexpr std::array<std::string_view, 2> names_of(Cover /*tag*/) { return {"above", "whole"}; }

@@ -23,7 +23,8 @@ both_formats = pytest.mark.parametrize("form", [pytest.param("usda", marks=needs
 # A Terrain3D import. Its sample at (column, row) stands at x = (256 + column) * 2 and
 # z = (row - 512) * 2, at a height of sample / 65535 * 100 + 7.
 TERRAIN = {"heightmap": "ground.r16", "terrain3d": {
-    "vertex_spacing": 2, "import_position": [256, -512], "r16_range": [0, 100], "height_offset": 7}}
+    "vertex_spacing": 2, "import_position": [512, -1024], "r16_range": [0, 100],
+    "height_offset": 7}}
 # A tetrahedron with three different arms, so that no mirror or turn gives the same.
 CORNERS = np.float32([[0, 0, 0], [1, 0, 0], [0, 3, 0], [0, 0, 2]])
 FACES = np.array([[0, 2, 1], [0, 1, 3], [0, 3, 2], [1, 2, 3]])

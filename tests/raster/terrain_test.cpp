@@ -220,9 +220,14 @@ TEST(Presets, FollowEachEnginesFormula) {
   EXPECT_EQ(loader.weights({"a.r16"}, file).at(1, 0), 1);
 
   const Terrain godot =
-      loader.load({.path = "a.r16", .terrain3d = {{2, {256, 0}, 3, 5, {-10, 90}}}});
+      loader.load({.path = "a.r16", .terrain3d = {{2, {512, 0}, 3, 5, {-10, 90}}}});
   expect_at(godot, 0, 0, {512, -25, 0});
   expect_at(godot, 0, 1, {512, 275, 2});
+  // The position is in metres, and falls to the corner of its region.
+  Terrain3dImport snapped{.vertex_spacing = 2, .import_position = {700, -1}};
+  expect_at(loader.load({.path = "a.r16", .terrain3d = snapped}), 0, 0, {512, 0, -512});
+  snapped.region_size = 64;
+  expect_at(loader.load({.path = "a.r16", .terrain3d = snapped}), 0, 0, {640, 0, -128});
 
   expect_at(
       loader.load(Terrain{.height_range = Range{0, 7}, .origin = {4, 0, 0}, .file = unreal.file}),

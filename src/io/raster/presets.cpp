@@ -2,6 +2,8 @@
 
 #include "io/raster/map_scale.hpp"
 
+#include <cmath>
+
 namespace strew::raster {
 namespace {
 
@@ -32,13 +34,17 @@ Ground ground_of(const UnityTerrain& terrain, const StoredImage& image) {
           Triangulation::anti};
 }
 
+// As Terrain3D 1.0 imports: the position is in metres, and is rounded down to a region's corner.
 Ground ground_of(const Terrain3dImport& settings, const StoredImage& image) {
   const Range stored = is_float(image.type) ? Range{0, 1} : settings.r16_range;
   const double spacing = settings.vertex_spacing;
+  const auto corner = [&](double position) {
+    return std::floor(position / spacing / settings.region_size) * settings.region_size * spacing;
+  };
   return {{spacing, spacing},
           {stored.min * settings.import_scale + settings.height_offset,
            stored.max * settings.import_scale + settings.height_offset},
-          {settings.import_position.x * spacing, 0, settings.import_position.z * spacing}};
+          {corner(settings.import_position.x), 0, corner(settings.import_position.z)}};
 }
 
 }  // namespace
