@@ -221,7 +221,7 @@ WorldFile WorldFolder::offer(Bytes bytes, const std::string& name) {
 }
 
 void WorldFolder::publish_manifest(const char* staged) const {
-  changing(path_ / kManifest, [&] { fs::rename(stage_ / staged, path_ / kManifest); });
+  changing(path_ / kManifest, [&] { replace_file(stage_ / staged, path_ / kManifest); });
 }
 
 void WorldFolder::swap_files(const Names& wanted, BuildReport& report) {
@@ -239,7 +239,7 @@ void WorldFolder::swap_files(const Names& wanted, BuildReport& report) {
   publish_manifest(kManifest);
   for (const WorldFile& file : staged_) {
     const fs::path path = resolve_path(path_, file.name);
-    changing(path, [&] { fs::rename(resolve_path(stage_, file.name), path); });
+    changing(path, [&] { replace_file(resolve_path(stage_, file.name), path); });
     const auto now = std::chrono::system_clock::now();
     if (const std::optional<platform::Stamp> stamp = platform::stamp(path)) {
       remember(cache_, file, *stamp, now);
@@ -265,7 +265,7 @@ void WorldFolder::settle_root_scene(const SceneFormat* wanted, BuildReport& repo
     const fs::path path = resolve_path(path_, format.root_name());
     const std::string text = format.root_text(format.cells_name());
     if (&format == wanted && !is_taken(path)) {
-      changing(path, [&] { fs::rename(stage_ / kStagedRoot, path); });
+      changing(path, [&] { replace_file(stage_ / kStagedRoot, path); });
       ++report.files_written;
     } else if (&format != wanted && has_text(path, text)) {
       report.files_removed += changing(path, [&] { return fs::remove(path); }) ? 1 : 0;

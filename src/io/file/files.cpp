@@ -12,6 +12,8 @@ namespace strew {
 namespace fs = std::filesystem;
 namespace {
 
+constexpr std::string_view kGenerator = "\"Strew ";  // Starts that value in each glTF of ours.
+
 // Runs `step`, turning a failure of the system into an output error about `path`.
 template <class Step>
 auto writing(const fs::path& path, const Step& step) {
@@ -111,6 +113,36 @@ void write_file(const fs::path& path, Bytes bytes) {
   file.commit();
 }
 
+void replace_file(const fs::path& from, const fs::path& to) {
+  std::error_code ignored;
+  if (const fs::file_status earlier = fs::status(to, ignored); fs::is_regular_file(earlier)) {
+    fs::permissions(from, earlier.permissions() & fs::perms::all, ignored);
+  }
+  fs::rename(from, to);
+}
+
+void refuse_foreign_file(const fs::path& file, const fs::path& witness,
+                         std::initializer_list<std::string_view> marks) {
+  std::error_code ignored;
+  if (!fs::is_regular_file(file, ignored)) {
+    return;
+  }
+  const FileBytes told = fs::is_regular_file(witness, ignored) ? read_file(witness) : FileBytes{};
+  if (!std::all_of(marks.begin(), marks.end(), [&](std::string_view mark) {
+        return text_of(told.bytes).find(mark) != std::string_view::npos;
+      })) {
+    throw Error(ErrorKind::usage, path_text(file),
+                "the output needs this file too, and the one there is no earlier output's",
+                "choose another name for the output, or move this file away");
+  }
+}
+
+void refuse_foreign_buffer(const fs::path& output) {
+  if (extension_of(output) == ".gltf") {
+    refuse_foreign_file(fs::path(output).replace_extension(".bin"), output, {kGenerator});
+  }
+}
+
 bool is_same_file(const fs::path& first, const fs::path& second) {
   std::error_code ignored;
   const auto resolved = [&](const fs::path& path) {
@@ -131,6 +163,12 @@ void refuse_overwriting(const fs::path& output, const std::vector<fs::path>& inp
                   "writing it would overwrite the input " + path_text(input),
                   "choose another name");
     }
+  }
+  refuse_foreign_buffer(output);
+  if (path_text(output).ends_with(".assets.glb")) {
+    refuse_foreign_file(output, output, {kGenerator});
+  } else if (path_text(output).ends_with(".window.json")) {
+    refuse_foreign_file(output, output, {"\"space\"", "\"frames\""});
   }
 }
 

@@ -66,6 +66,17 @@ class OutputFile {
 /// Writes a whole file through OutputFile.
 void write_file(const std::filesystem::path& path, Bytes bytes);
 
+/// Renames `from`, which takes the mode of any file that it replaces. Throws filesystem_error.
+void replace_file(const std::filesystem::path& from, const std::filesystem::path& to);
+
+/// For a file that is written beside an output, under a name that the user did not give. Throws a
+/// usage error if it exists and is not ours: that is, unless `witness` holds every one of `marks`.
+void refuse_foreign_file(const std::filesystem::path& file, const std::filesystem::path& witness,
+                         std::initializer_list<std::string_view> marks);
+
+/// refuse_foreign_file for the .bin of an output that is a .gltf.
+void refuse_foreign_buffer(const std::filesystem::path& output);
+
 /// Keeps other holders of the same file, in any process, waiting while it lives. The file is
 /// created if it is missing, and the lock ends with the process. Throws ErrorKind::output.
 class FileLock {

@@ -26,6 +26,7 @@
 #include <random>
 #include <string>
 #include <system_error>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -211,6 +212,11 @@ void read_at(const Draft& draft, std::uint64_t offset, std::span<std::uint8_t> b
 
 void publish(Draft& draft, const fs::path& target) {
   free_past_end(draft);
+  // Not every user may set a group, nor every file system a mode, and neither is worth failing for.
+  if (struct stat earlier{}; stat(target.c_str(), &earlier) == 0) {
+    std::ignore = fchown(number_of(draft), static_cast<uid_t>(-1), earlier.st_gid);
+    std::ignore = fchmod(number_of(draft), earlier.st_mode & 0777);
+  }
   if (draft.name.empty()) {
     const std::string link = "/proc/self/fd/" + std::to_string(draft.handle);
     const fs::path name = unused_name(draft.folder);

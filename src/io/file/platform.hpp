@@ -54,7 +54,7 @@ struct Draft {
 Draft open_draft(const std::filesystem::path& folder);
 void write_at(const Draft& draft, std::uint64_t offset, std::span<const std::uint8_t> bytes);
 void read_at(const Draft& draft, std::uint64_t offset, std::span<std::uint8_t> bytes);
-/// Closes the draft and puts it in the place of `target` in one step.
+/// Closes the draft and puts it in the place of `target`, whose mode it takes, in one step.
 void publish(Draft& draft, const std::filesystem::path& target);
 /// Removes what is left of a draft, if anything.
 void discard(Draft& draft) noexcept;

@@ -51,11 +51,11 @@ void FileSet::commit() {
     state_->open.front().commit();
   }
   for (const auto& [spare, path] : state_->hidden) {
-    std::error_code failure;
-    fs::rename(spare, path, failure);
-    if (failure) {
-      throw Error(ErrorKind::output, path_text(path), "cannot replace it: " + failure.message(),
-                  "choose another name");
+    try {
+      replace_file(spare, path);
+    } catch (const fs::filesystem_error& failure) {
+      throw Error(ErrorKind::output, path_text(path),
+                  "cannot replace it: " + failure.code().message(), "choose another name");
     }
   }
   state_->hidden.clear();
