@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "io/file/foreign_formats.hpp"
 #include "io/raster/formats/formats.hpp"
 #include "io/text/json.hpp"
 #include "io/text/text.hpp"
@@ -210,6 +211,7 @@ StoredImage decode(const FileBytes& file, const std::string& place, std::string_
   if (named != nullptr) {
     throw_damaged(place, "it does not start as a " + std::string(extension) + " file does");
   }
+  refuse_foreign_format(resolve_path({}, place));
   throw Error(
       ErrorKind::input, place, "its format is not one that can be read",
       "use PNG, TIFF, EXR or .r16; for any other file of bare samples, add \"sample_type\"");
