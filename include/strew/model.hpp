@@ -115,4 +115,23 @@ SharedModel builtin_model(std::string_view name);
 /// The names that builtin_model takes, without the "builtin:" that a recipe puts before them.
 std::vector<std::string> builtin_model_names();
 
+// Models placed in the world, for layers to grow on or keep clear of. See docs/surfaces.md.
+
+/// Stands for the heightmap wherever surfaces are named.
+inline constexpr std::string_view kTerrainSurface = "terrain";
+
+struct Surface {
+  std::string mesh;   ///< A file relative to the recipe.
+  std::string node;   ///< Takes one node of the file, where it stands in its scene.
+  SharedModel model;  ///< Filled by strew::io or by the caller.
+  Point position;
+  Point rotation;        ///< About Z first, then X, then Y.
+  Point scale{1, 1, 1};  ///< A negative factor mirrors.
+  /// Whether it blocks the layers that do not name it. It must be given if no layer does.
+  std::optional<bool> blocks;
+};
+
+/// From the model's space to the world's, column after column as in glTF.
+std::array<double, 16> matrix_of(const Surface& surface);
+
 }  // namespace strew

@@ -26,6 +26,7 @@
 #include "strew/io/trails.hpp"
 #include "strew/io/viewer.hpp"
 #include "strew/io/worlds.hpp"
+#include "strew/layer.hpp"
 #include "strew/layout.hpp"
 #include "strew/model.hpp"
 #include "strew/recipe.hpp"

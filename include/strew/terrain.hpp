@@ -11,6 +11,7 @@
 #include <string>
 #include <vector>
 
+#include <map>
 #include "strew/geometry.hpp"
 
 namespace strew {
@@ -223,6 +224,50 @@ struct Mask {
   /// After inverting, a weight at or above this becomes 1 and any other becomes 0.
   std::optional<double> threshold;
   MaskFile file;  ///< Where strew::io finds `weights`; scattering ignores it.
+};
+
+// Areas and lines of the map. See docs/shapes.md.
+
+/// What the numbers in a GeoJSON file are.
+enum class Coordinates {
+  world,   ///< The recipe's own x and z.
+  map,     ///< East and north in the system of the terrain's georeference.
+  degrees  ///< Longitude and latitude.
+};
+
+/// What the polygons in a GeoJSON file stand for.
+enum class Polygons {
+  areas,    ///< The ground inside them.
+  outlines  ///< Closed lines, such as ring roads.
+};
+
+/// Where strew::io finds a shape's parts.
+struct ShapeFile {
+  std::string path;  ///< GeoJSON; UTF-8, relative to the recipe.
+  /// Takes the features in which each of these properties has one of its values.
+  std::map<std::string, std::vector<std::string>> where;
+  std::string width_property;              ///< The property that holds a line's width.
+  std::optional<Coordinates> coordinates;  ///< Inferred when absent.
+  std::string crs;                         ///< The file's coordinate system, if not what it says.
+  std::optional<Polygons> polygons;        ///< By each one's OpenStreetMap tags when absent.
+  bool optional = false;                   ///< It may have nothing on the terrain.
+};
+
+/// Exactly one of `circle`, `box`, `polygon`, `path` and `parts` (or their `file`) is set.
+struct Shape {
+  std::optional<MapPoint> circle;  ///< The centre.
+  std::optional<double> radius;
+  std::optional<Region> box;
+  std::vector<MapPoint> polygon;  ///< In either direction; the first point need not be repeated.
+  std::vector<std::vector<MapPoint>> holes;
+  std::vector<MapPoint> path;
+  std::optional<double> width;  ///< Of a path, whose ends are round; 0 when absent.
+  bool closed = false;          ///< The path returns to its first point.
+  bool smooth = false;          ///< A spline runs through the points.
+  /// Shapes of the other kinds, which together are this one. Filled by strew::io or by the caller.
+  std::shared_ptr<const std::vector<Shape>> parts;
+  ShapeFile file;
+  bool filler = false;  ///< A part that only fills the seams between others: no row runs along it.
 };
 
 }  // namespace strew

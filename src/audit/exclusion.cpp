@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "audit/member_rows.hpp"
+#include "audit/survey.hpp"
 #include "scene/edit_index.hpp"
 
 namespace strew {

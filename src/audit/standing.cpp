@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "audit/member_rows.hpp"
+#include "audit/survey.hpp"
 #include "edit/brush.hpp"
 #include "edit/probe.hpp"
 #include "math/bounds.hpp"

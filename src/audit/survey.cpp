@@ -6,7 +6,9 @@
 #include <cmath>
 #include <limits>
 
+#include <deque>
 #include "base/parallel.hpp"
+#include "edit/probe.hpp"
 #include "recipe/layer_names.hpp"
 #include "scene/edit_index.hpp"
 
@@ -219,44 +221,72 @@ Outline Survey::outline_of(const Member& member) const {
     return {.rounding = member.room};
   }
   const Vec3& scale = layout.instances.scales[member.index];
-  const MapPoint half{std::abs((base->x1 - base->x0) * scale.x) / 2,
-                      std::abs((base->z1 - base->z0) * scale.z) / 2};
-  const MapPoint middle{(base->x0 + base->x1) * scale.x / 2, (base->z0 + base->z1) * scale.z / 2};
-  const bool along_x = half.x >= half.z;
-  const Point axis =
-      rotated(layout.instances.rotations[member.index], along_x ? Point{1, 0, 0} : Point{0, 0, 1});
-  const double length = std::sqrt(axis.x * axis.x + axis.z * axis.z);
-  Outline outline{.axis = length > 0 ? MapPoint{axis.x / length, axis.z / length} : MapPoint{1, 0},
-                  .half_length = std::max(half.x, half.z),
-                  .half_width = std::min(half.x, half.z)};
-  outline.centre = along_x ? outline.at(middle.x, middle.z) : outline.at(middle.z, -middle.x);
-  return outline;
+  return strew::outline_of(*base, layout.instances.rotations[member.index], scale);
 }
 
 void Survey::run(std::size_t count, const std::function<void(std::size_t, Workspace&, Flaws&)>& job,
                  Flaws& flaws) const {
-  const Control& control = options.control;
-  const std::size_t threads = count > 1 ? thread_count(control.threads) : 1;
   PlacedCache cache;
-  std::vector<std::unique_ptr<Workspace>> spaces(threads);
-  for (auto& space : spaces) {
-    space = std::make_unique<Workspace>(cache);
+  std::deque<Workspace> spaces;
+  while (spaces.size() < thread_count(options.control.threads)) {
+    spaces.emplace_back(cache);
   }
-  std::vector<std::size_t> jobs(slot_count(threads));
-  std::vector<Flaws> found(jobs.size());
-  std::size_t next = 0;
-  double done = 0;
-  const auto start = [&](std::size_t slot) { return (jobs[slot] = next++) < count; };
-  const auto work = [&](std::size_t slot, std::size_t worker) {
-    found[slot].clear();
-    job(jobs[slot], *spaces[worker], found[slot]);
-  };
-  const auto finish = [&](std::size_t slot) {
-    flaws.insert(flaws.end(), found[slot].begin(), found[slot].end());
-    ++done;
-  };
-  run_in_order(threads,
-               {start, work, finish, &control, [&] { return done / static_cast<double>(count); }});
+  std::vector<Flaws> found(count);
+  parallel_for(count, options.control, [&](std::size_t index, std::size_t worker) {
+    job(index, spaces[worker], found[index]);
+  });
+  for (const Flaws& some : found) {
+    flaws.insert(flaws.end(), some.begin(), some.end());
+  }
+}
+
+Judged::Judged(const Batch& batch, const Ground& ground) {
+  // Other programs put instances on the far edges, too.
+  Box extent = ground.extent();
+  ++extent.x1;
+  ++extent.z1;
+  box = batch.box.cut_to(extent);
+  for (const Member& member : batch.members) {
+    if (!member.excused) {
+      (box.contains(member.x, member.z) ? on_terrain : off_terrain).push_back(&member);
+    }
+  }
+}
+
+void load_rows(const Survey& survey, const std::vector<const Member*>& members, const Work& work) {
+  Candidates& rows = work.rows;
+  start_rows(rows, members.size());
+  rows.write(rows.asset);
+  rows.write(rows.style);
+  for (Column<float>* column :
+       {&rows.scale_x, &rows.scale_y, &rows.scale_z, &rows.footprint, &rows.rotation_x,
+        &rows.rotation_y, &rows.rotation_z, &rows.rotation_w}) {
+    rows.write(*column);
+  }
+  const Instances& instances = survey.layout.instances;
+  for (std::size_t i = 0; i < members.size(); ++i) {
+    const Member& member = *members[i];
+    // An asset that the layer lacks has the first one's place, shrunk to a point.
+    const Vec3 scale =
+        survey.kind_of(member).asset ? instances.scales[member.index] : Vec3{1e-3F, 1e-3F, 1e-3F};
+    const Quat& rotation = instances.rotations[member.index];
+    set_row(work, i, member.x, member.z, instances.ids[member.index]);
+    rows.asset[i] = rows.style[i] = survey.kind_of(member).asset.value_or(0);
+    rows.footprint[i] = member.room;
+    rows.scale_x[i] = scale.x;
+    rows.scale_y[i] = scale.y;
+    rows.scale_z[i] = scale.z;
+    rows.rotation_x[i] = rotation.x;
+    rows.rotation_y[i] = rotation.y;
+    rows.rotation_z[i] = rotation.z;
+    rows.rotation_w[i] = rotation.w;
+  }
+  sample_ground(work);
+  for (std::size_t i = 0; i < members.size() && work.layer.covers_whole; ++i) {
+    const double height = std::clamp(survey.place(*members[i], {}).y, -1e5, 1e5);
+    rows.y[i] = static_cast<std::int32_t>(units_nearest(height));
+    rows.factor[i] = 1;
+  }
 }
 
 }  // namespace strew

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <functional>
-#include <map>
 #include <optional>
 #include <span>
 #include <vector>
@@ -108,25 +107,23 @@ class Survey {
   std::vector<Batch> batches_;
 };
 
+/// The members of a batch that are not excused, and those of them that are on the terrain.
+struct Judged {
+  std::vector<const Member*> on_terrain, off_terrain;
+  Box box;  ///< Holds those on the terrain.
+
+  Judged(const Batch& batch, const Ground& ground);
+};
+
+/// Gives the work a row for each member, with its pose, on the ground of the work's layer. The
+/// factor is 0 where there is no ground.
+void load_rows(const Survey& survey, const std::vector<const Member*>& members, const Work& work);
+
 /// Floating and buried.
 void check_standing(const Survey& survey, const Batch& batch, Workspace& space, Flaws& flaws);
 /// The same for a layer that covers the whole of `ground`.
 void check_clinging(const Survey& survey, const Batch& batch, const Ground& ground, Flaws& flaws);
 void check_exclusion(const Survey& survey, const Batch& batch, Workspace& space, Flaws& flaws);
 void check_overlaps(const Survey& survey, Flaws& flaws);
-
-/// What stands in each square of the budgets' grid, over any number of surveys.
-class Budgets {
- public:
-  void add(const Survey& survey, Warnings& warnings);
-  /// Every square that is over a budget.
-  [[nodiscard]] std::vector<Finding> findings(const CheckOptions& options) const;
-
- private:
-  struct Load {
-    std::uint64_t instances = 0, triangles = 0;
-  };
-  std::map<std::pair<double, double>, Load> loads_;  // By row and then column.
-};
 
 }  // namespace strew

@@ -1,7 +1,6 @@
 // Turns the rows of one square into clusters.
 #pragma once
 
-#include "place/layer_plan.hpp"
 #include "place/place.hpp"
 
 namespace strew {
@@ -16,5 +15,8 @@ void make_clusters(const LayerPlan& layer, const LayoutInfo& info, std::uint32_t
 
 /// About the most clusters that a square can give.
 double estimate_clusters(const LayerPlan& layer, const Square& square);
+
+/// Writes the cluster's part of the light-map attribute, if its asset has a light map.
+void set_lightmap_tiles(const LayoutInfo& info, const Cluster& cluster, Instances& instances);
 
 }  // namespace strew

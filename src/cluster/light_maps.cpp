@@ -1,4 +1,4 @@
-#include "cluster/light_maps.hpp"
+#include "cluster/clusters.hpp"
 
 #include <cmath>
 

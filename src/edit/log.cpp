@@ -5,8 +5,7 @@
 #include <fmt/core.h>
 #include <cmath>
 #include <utility>
-#include "recipe/key_limits.hpp"
-#include "recipe/style_keys.hpp"
+#include "recipe/layer_keys.hpp"
 #include "recipe/validate.hpp"
 
 namespace strew {

@@ -8,7 +8,6 @@
 
 #include "edit/log.hpp"
 #include "editor/finder.hpp"
-#include "recipe/surface_checks.hpp"
 #include "recipe/validate.hpp"
 #include "scene/edit_index.hpp"
 #include "scene/planner.hpp"

@@ -14,7 +14,7 @@
 #include "math/vector.hpp"
 #include "place/outline.hpp"
 #include "place/rules/steps.hpp"
-#include "recipe/style_keys.hpp"
+#include "recipe/layer_keys.hpp"
 #include "scene/edit_index.hpp"
 #include "scene/planner.hpp"
 

@@ -13,7 +13,7 @@
 #include "base/suggest.hpp"
 #include "field/functions.hpp"
 #include "field/tokens.hpp"
-#include "strew/recipe.hpp"
+#include "strew/layer.hpp"
 
 namespace strew::field {
 namespace {

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "field/sources.hpp"
+#include "field/source.hpp"
 #include "place/placed.hpp"
 #include "place/row_index.hpp"
 

@@ -1,11 +1,12 @@
 // Noise on lattices that are anchored at world zero. A point's place in a lattice is found in
 // doubles, so the noise is as fine far from zero as near it. Recipe version 1 pins its values.
+// The cells are Worley's ("A cellular texture basis function", 1996).
 
 #include <algorithm>
 #include <cmath>
 
 #include "base/simd.hpp"
-#include "field/sources.hpp"
+#include "field/source.hpp"
 #include "math/portable_math.hpp"
 
 #ifndef STREW_FIELD_NOISE_TYPES

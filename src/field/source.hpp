@@ -48,4 +48,23 @@ class Source {
 
 using SharedSource = std::shared_ptr<const Source>;
 
+// In noise.cpp.
+
+/// Spread about evenly from 0 to 1. `size` is from one peak to the next, in metres.
+SharedSource make_fractal_noise(std::uint64_t key, double size, int octaves, double roughness);
+
+enum class CellMeasure { to_centre, to_border, value };
+
+/// Of the cell of the nearest of some random points, about `size` apart. Distances are in sizes.
+SharedSource make_cellular_noise(std::uint64_t key, double size, CellMeasure measure);
+
+// In neighbours.cpp.
+
+/// Metres to the nearest footprint, from 0 to `reach`.
+SharedSource make_nearest(const std::shared_ptr<const LayerPlan>& layer, double reach);
+/// 1 under a crown that is `spread` times as wide as its model, whose outer share `soft` fades.
+SharedSource make_cover(const std::shared_ptr<const LayerPlan>& layer, double spread, double soft);
+/// How many stand within `radius` metres.
+SharedSource make_count(const std::shared_ptr<const LayerPlan>& layer, double radius);
+
 }  // namespace strew::field

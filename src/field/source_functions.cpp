@@ -1,3 +1,5 @@
+// The functions that give values, and the sources behind those that read the map.
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -7,13 +9,186 @@
 #include "base/hash.hpp"
 #include "base/suggest.hpp"
 #include "field/functions.hpp"
-#include "field/sources.hpp"
 #include "field/terrain_maps.hpp"
+#include "ground/sample_grid.hpp"
 #include "math/portable_math.hpp"
-#include "strew/recipe.hpp"
+#include "shape/shape_set.hpp"
+#include "strew/layer.hpp"
 
 namespace strew::field {
 namespace {
+
+enum class Axis { x, z };
+
+class Position final : public Source {
+ public:
+  explicit Position(Axis axis) : Source(kAnyValue), axis_(axis) {}
+
+  [[nodiscard]] Range range_in(const Box& box, double /*points*/,
+                               Scratch& /*scratch*/) const override {
+    const Region region = box.region();
+    return axis_ == Axis::x ? Range{region.x0, region.x1} : Range{region.z0, region.z1};
+  }
+
+  void evaluate(const Site& site, float* out) const override {
+    for (std::size_t i = 0; i < site.points.count; ++i) {
+      out[i] = static_cast<float>(axis_ == Axis::x ? site.points[i].x : site.points[i].z);
+    }
+  }
+
+ private:
+  Axis axis_;
+};
+
+// In [0, 1), and unrelated from one position to the next.
+class Random final : public Source {
+ public:
+  explicit Random(std::uint64_t key) : Source({0, 1}), key_(key) {}
+
+  void evaluate(const Site& site, float* out) const override {
+    const Points& points = site.points;
+    const Candidates* rows = site.grounded;
+    const bool moved = rows != nullptr && rows->moved_x.live();
+    for (std::size_t i = 0; i < points.count; ++i) {
+      const auto x =
+          static_cast<std::uint64_t>(points.box.x0 + points.x[i] - (moved ? rows->moved_x[i] : 0));
+      const auto z =
+          static_cast<std::uint64_t>(points.box.z0 + points.z[i] - (moved ? rows->moved_z[i] : 0));
+      out[i] = unit_float(static_cast<std::uint32_t>(mix64(mix64(key_ + x) + z)));
+    }
+  }
+
+ private:
+  std::uint64_t key_;
+};
+
+struct GroundColumns {
+  Buffer<std::int32_t> y;
+  Buffer<float> gradient_x, gradient_z, factor;
+};
+
+// The height, or the gradient along an axis.
+class GroundValue final : public Source {
+ public:
+  GroundValue(std::shared_ptr<const Ground> ground, std::optional<Axis> axis)
+      : Source(kAnyValue, {.ground = true}), ground_(std::move(ground)), axis_(axis) {}
+
+  void evaluate(const Site& site, float* out) const override {
+    const std::size_t count = site.points.count;
+    const GroundSamples ground = sample(site);
+    if (axis_) {
+      std::copy_n(*axis_ == Axis::x ? ground.gradient_x : ground.gradient_z, count, out);
+      return;
+    }
+    for (std::size_t i = 0; i < count; ++i) {
+      out[i] = static_cast<float>(ground.y[i]) * static_cast<float>(kPositionStep);
+    }
+  }
+
+ private:
+  [[nodiscard]] GroundSamples sample(const Site& site) const {
+    if (const Candidates* rows = site.grounded) {
+      return {rows->y.data(), rows->gradient_x.data(), rows->gradient_z.data(), nullptr};
+    }
+    const std::size_t count = site.points.count;
+    auto& own = site.space.scratch().get<GroundColumns>();
+    const GroundSamples samples{own.y.reserve(count), own.gradient_x.reserve(count),
+                                own.gradient_z.reserve(count), own.factor.reserve(count)};
+    std::fill_n(samples.factor, count, 1.0F);
+    ground_->sample(site.points, samples, site.space.scratch());
+    return samples;
+  }
+
+  std::shared_ptr<const Ground> ground_;
+  std::optional<Axis> axis_;
+};
+
+// Stretched over `extent`. A `costly` raster computes its samples as they are read.
+class RasterSource final : public Source {
+ public:
+  RasterSource(const SharedRaster& raster, const Region& extent, const Range& bounds,
+               StepInputs inputs, bool costly)
+      : Source(bounds, std::move(inputs)), raster_(raster, extent), costly_(costly) {}
+
+  [[nodiscard]] Range range_in(const Box& box, double points, Scratch& scratch) const override {
+    const auto range = raster_.range_in(box, costly_ ? points / 8 : 8 * points + 64, scratch);
+    if (!range) {
+      return bounds();
+    }
+    // Blending equal samples is exact.
+    const double rounding =
+        range->min == range->max ? 0 : 1e-6 * std::max(std::abs(range->min), std::abs(range->max));
+    return {range->min - rounding, range->max + rounding};
+  }
+
+  void evaluate(const Site& site, float* out) const override {
+    raster_.sample(site.points, out, site.space.scratch());
+  }
+
+ private:
+  StretchedRaster raster_;
+  bool costly_;
+};
+
+struct Distances : Buffer<double> {};
+
+class ShapeDistance final : public Source {
+ public:
+  ShapeDistance(const std::string& name, ShapeSet shapes, const Range& wanted)
+      : Source(wanted, {.shapes = {name}, .reach = std::max(wanted.max, -wanted.min)}),
+        shapes_(std::move(shapes)) {}
+
+  [[nodiscard]] Range range_in(const Box& box, double /*points*/, Scratch& scratch) const override {
+    return shapes_.range_in(box, bounds(), scratch);
+  }
+
+  void evaluate(const Site& site, float* out) const override {
+    Scratch& scratch = site.space.scratch();
+    double* distances = scratch.get<Distances>().reserve(site.points.count);
+    shapes_.measure(site.points, bounds(), distances, scratch);
+    std::transform(distances, distances + site.points.count, out,
+                   [](double distance) { return static_cast<float>(distance); });
+  }
+
+ private:
+  ShapeSet shapes_;
+};
+
+// How the distance, held to `reach`, rises along an axis.
+class ShapeGradient final : public Source {
+ public:
+  ShapeGradient(const std::string& name, ShapeSet shapes, double reach, Axis axis)
+      : Source({-1, 1}, {.shapes = {name}, .reach = reach + metres(kStep)}),
+        shapes_(std::move(shapes)),
+        wanted_{-reach, reach},
+        axis_(axis) {}
+
+  void evaluate(const Site& site, float* out) const override {
+    Scratch& scratch = site.space.scratch();
+    const std::size_t count = site.points.count;
+    double* before = scratch.get<Distances>().reserve(2 * count);
+    double* after = before + count;
+    shapes_.measure(moved(site.points, -kStep), wanted_, before, scratch);
+    shapes_.measure(moved(site.points, kStep), wanted_, after, scratch);
+    for (std::size_t i = 0; i < count; ++i) {
+      out[i] = static_cast<float>((after[i] - before[i]) / metres(2 * kStep));
+    }
+  }
+
+ private:
+  static constexpr std::int64_t kStep = 256;
+
+  [[nodiscard]] Points moved(Points points, std::int64_t units) const {
+    const std::int64_t x = axis_ == Axis::x ? units : 0;
+    const std::int64_t z = units - x;
+    points.box = {points.box.x0 + x, points.box.z0 + z, points.box.x1 + x, points.box.z1 + z};
+    return points;
+  }
+
+  ShapeSet shapes_;
+  Range wanted_;
+  Axis axis_;
+};
 
 constexpr double kLongestReach = 10000;
 
@@ -40,13 +215,13 @@ const T& look_up(const Call& call, const std::map<std::string, T>& defined, std:
 
 template <Axis kAxis>
 Value position(const Call& call) {
-  return call.graph.source(kAxis == Axis::x ? "x" : "z", make_position(kAxis));
+  return call.graph.source(kAxis == Axis::x ? "x" : "z", std::make_shared<Position>(kAxis));
 }
 
 Value stored_values(Graph& graph, const SceneInputs& scene, const std::string& name) {
-  return graph.source("image " + name,
-                      make_raster_source(scene.masks.at(name).weights, scene.extent, kAnyValue,
-                                         {.masks = {name}}, false));
+  return graph.source("image " + name, std::make_shared<RasterSource>(
+                                           scene.masks.at(name).weights, scene.extent, kAnyValue,
+                                           StepInputs{.masks = {name}}, false));
 }
 
 // In the file's own units, where the mask says what they are.
@@ -71,7 +246,7 @@ std::uint64_t noise_key(const Call& call, std::string_view kind, double size) {
 
 Value random(const Call& call) {
   const std::uint64_t key = noise_key(call, "random", 0);
-  return call.graph.source(fmt::format("random {}", key), make_random(key));
+  return call.graph.source(fmt::format("random {}", key), std::make_shared<Random>(key));
 }
 
 Value noise(const Call& call) {
@@ -100,9 +275,9 @@ const Terrain& terrain_of(const Call& call) {
 
 Value terrain_map(const Call& call, const std::string& key, const TerrainMap& map,
                   const Range& bounds) {
-  return call.graph.source(key,
-                           make_raster_source(map.raster, frame_of(terrain_of(call)).extent, bounds,
-                                              {.ground = true, .reach = map.reach}, true));
+  return call.graph.source(
+      key, std::make_shared<RasterSource>(map.raster, frame_of(terrain_of(call)).extent, bounds,
+                                          StepInputs{.ground = true, .reach = map.reach}, true));
 }
 
 Value stencil(const Call& call, Stencil kind, double radius) {
@@ -120,12 +295,14 @@ std::array<Value, 2> gradients(const Call& call, double radius) {
   if (radius > 0) {
     return {stencil(call, Stencil::gradient_x, radius), stencil(call, Stencil::gradient_z, radius)};
   }
-  return {call.graph.source("gradient x", make_gradient(call.scene.ground, Axis::x)),
-          call.graph.source("gradient z", make_gradient(call.scene.ground, Axis::z))};
+  return {
+      call.graph.source("gradient x", std::make_shared<GroundValue>(call.scene.ground, Axis::x)),
+      call.graph.source("gradient z", std::make_shared<GroundValue>(call.scene.ground, Axis::z))};
 }
 
 Value height(const Call& call) {
-  return call.graph.source("height", make_height(call.scene.ground));
+  return call.graph.source("height",
+                           std::make_shared<GroundValue>(call.scene.ground, std::nullopt));
 }
 
 template <Op kOp>
@@ -191,9 +368,10 @@ Value sun(const Call& call) {
 }
 
 Value flow(const Call& call) {
-  return call.graph.source(
-      "flow", make_raster_source(call.scene.flow, frame_of(terrain_of(call)).extent, {0, kHuge},
-                                 {.ground = true, .whole_terrain = true}, false));
+  return call.graph.source("flow",
+                           std::make_shared<RasterSource>(
+                               call.scene.flow, frame_of(terrain_of(call)).extent, Range{0, kHuge},
+                               StepInputs{.ground = true, .whole_terrain = true}, false));
 }
 
 // Shapes and layers.
@@ -212,7 +390,7 @@ Value distance_within(const Call& call, double reach) {
   return call.graph.source(
       fmt::format("distance {} {}", reach, name), reach > 0 ? Range{-reach, reach} : kAnyValue,
       [&shapes, name, reach](const Range& matters) {
-        return make_shape_distance(name, shapes, distances_for(matters, reach));
+        return std::make_shared<ShapeDistance>(name, shapes, distances_for(matters, reach));
       });
 }
 
@@ -230,7 +408,7 @@ Value toward(const Call& call) {
   const double reach = call.setting(1);
   const auto gradient = [&](Axis axis) {
     return call.graph.source(fmt::format("toward {} {} {}", static_cast<int>(axis), reach, name),
-                             make_shape_gradient(name, shapes, reach, axis));
+                             std::make_shared<ShapeGradient>(name, shapes, reach, axis));
   };
   const Value x = gradient(Axis::x);
   return call.graph.operation(Op::bearing, x, gradient(Axis::z));

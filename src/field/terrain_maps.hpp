@@ -13,7 +13,7 @@ struct TerrainMap {
 
 /// What the eight samples around one say of it.
 enum class Stencil {
-  gradient_x,  ///< Rise over run, with Horn's weights.
+  gradient_x,  ///< Rise over run, by Horn, "Hill shading and the reflectance map" (1981).
   gradient_z,
   curvature,  ///< How much the gradient falls in 100 m, summed over both axes.
   relief      ///< Metres above their mean.

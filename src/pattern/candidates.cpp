@@ -1,8 +1,8 @@
 #include "pattern/candidates.hpp"
 
 #include <algorithm>
-#include <cstring>
 
+#include <cassert>
 #include "base/simd.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -121,15 +121,16 @@ void Candidates::resize(std::size_t count) {
 }
 
 void Candidates::keep(const std::int32_t* flags) {
-  if (const std::size_t kept = STREW_DISPATCH(mark_flagged)(flags, count_, spare_); kept < count_) {
-    for_each_live([&](AnyColumn& column) { STREW_DISPATCH(compact)(spare_, count_, column); });
+  if (const std::size_t kept = STREW_DISPATCH(mark_flagged)(flags, count_, marks_); kept < count_) {
+    for_each_live([&](AnyColumn& column) { STREW_DISPATCH(compact)(marks_, count_, column); });
     count_ = kept;
   }
 }
 
 void Candidates::keep_up_to(float limit) {
-  if (const std::size_t kept = STREW_DISPATCH(mark_up_to)(*this, limit, spare_); kept < count_) {
-    for_each_live([&](AnyColumn& column) { STREW_DISPATCH(compact)(spare_, count_, column); });
+  assert(rank.live() && factor.live());
+  if (const std::size_t kept = STREW_DISPATCH(mark_up_to)(*this, limit, marks_); kept < count_) {
+    for_each_live([&](AnyColumn& column) { STREW_DISPATCH(compact)(marks_, count_, column); });
     count_ = kept;
   }
 }
@@ -137,18 +138,6 @@ void Candidates::keep_up_to(float limit) {
 void Candidates::keep_inside(const Box& from, const Box& to) {
   STREW_DISPATCH(flag_inside)(*this, from, to, flags_.reserve(count_));
   keep(flags_.data());
-}
-
-void Candidates::reorder(const std::uint32_t* order) {
-  for_each_live([&, count = count_](AnyColumn& column) {
-    spare_.reserve_bytes(4 * count);
-    const auto* from = static_cast<const char*>(column.bytes());
-    auto* to = static_cast<char*>(spare_.bytes());
-    for (std::size_t i = 0; i < count; ++i) {
-      std::memcpy(to + 4 * i, from + 4 * std::size_t{order[i]}, 4);
-    }
-    column.swap(spare_);
-  });
 }
 
 }  // namespace strew

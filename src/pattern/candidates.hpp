@@ -118,8 +118,6 @@ class Candidates {
   void keep_up_to(float limit);
   /// Moves the positions from `from`'s corner to `to`'s, and drops those outside `to`.
   void keep_inside(const Box& from, const Box& to);
-  /// Row i becomes what row order[i] was.
-  void reorder(const std::uint32_t* order);
 
  private:
   template <class Visit>
@@ -128,7 +126,7 @@ class Candidates {
   std::size_t count_ = 0;
   std::deque<Column<float>> extras_;
   Buffer<std::int32_t> flags_;
-  RawBuffer spare_;
+  RawBuffer marks_;
 };
 
 }  // namespace strew

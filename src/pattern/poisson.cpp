@@ -6,6 +6,7 @@
 #include <cmath>
 #include <numbers>
 
+#include <cassert>
 #include "base/simd.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -87,6 +88,7 @@ class PoissonPattern final : public Pattern {
   [[nodiscard]] double full_density() const override { return ranks_.back() * (1 + 0x1p-20); }
 
   void generate(const Box& box, float max_rank, Candidates& out, Scratch& scratch) const override {
+    assert(std::max(box.x1 - box.x0, box.z1 - box.z0) <= kLongestBoxSide);
     Job job = shape_;
     const std::int64_t step = std::int64_t{1} << step_bits_;
     job.box = {ceil_div(box.x0, step), ceil_div(box.z0, step), ceil_div(box.x1, step),

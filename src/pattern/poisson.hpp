@@ -1,7 +1,9 @@
 // Poisson sampling by priority rounds. In each round every cell of a lattice throws one dart with
 // a random priority. The dart is accepted if it clears all earlier rounds' points, and outranks
 // every live dart of its own round within the spacing. No order of visiting enters into this, and
-// after k rounds a point depends on nothing farther than 2k - 1 spacings.
+// after k rounds a point depends on nothing farther than 2k - 1 spacings. The priorities are those
+// of Matérn's hard-core processes ("Spatial Variation", 1960); the cells and the coarse-to-fine
+// rounds follow Wei ("Parallel Poisson disk sampling", 2008).
 //
 // Twelve coarse rounds, on lattices 4096 to 2 fine cells wide, make a sparse layer cost in
 // proportion to its instances. Sixteen fine rounds follow, on cells that hold one point at most.

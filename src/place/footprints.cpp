@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <span>
 
+#include <cassert>
 #include "base/parallel.hpp"
 #include "base/simd.hpp"
 
@@ -95,6 +96,7 @@ HWY_EXPORT(clear_discs);
 HWY_EXPORT(largest_footprint);
 
 float largest_footprint_of(const Candidates& rows) {
+  assert(rows.count() == 0 || rows.footprint.live());
   return STREW_DISPATCH(largest_footprint)(rows);
 }
 

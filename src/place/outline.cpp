@@ -66,7 +66,8 @@ Outline outline_of(const Region& base, const Quat& rotation, const Vec3& scale) 
   const double y = rotation.y;
   const double z = rotation.z;
   const double w = rotation.w;
-  const MapPoint half{(base.x1 - base.x0) / 2 * scale.x, (base.z1 - base.z0) / 2 * scale.z};
+  const MapPoint half{(base.x1 - base.x0) / 2 * std::abs(scale.x),
+                      (base.z1 - base.z0) / 2 * std::abs(scale.z)};
   const MapPoint middle{(base.x0 + base.x1) / 2 * scale.x, (base.z0 + base.z1) / 2 * scale.z};
   const bool along_x = half.x >= half.z;
   const MapPoint axis = along_x ? MapPoint{1 - 2 * (y * y + z * z), 2 * (x * z - w * y)}

@@ -52,6 +52,14 @@ inline void run_steps(Work& work, const Steps& steps) {
   run_steps(work, steps, [](std::size_t /*index*/) { return true; });
 }
 
+/// Gives the rows their height and gradient, and a factor of 0 where there is no ground.
+inline void stand_rows(const Ground& ground, const Box& box, Candidates& rows, Scratch& scratch) {
+  ground.sample(rows.points(box),
+                {rows.write(rows.y), rows.write(rows.gradient_x), rows.write(rows.gradient_z),
+                 rows.factor.data()},
+                scratch);
+}
+
 /// Gives every row a factor of 1.
 inline void reset_factors(Candidates& rows) {
   std::fill_n(rows.write(rows.factor), rows.count(), 1.0F);

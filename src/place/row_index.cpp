@@ -1,10 +1,12 @@
 #include "place/row_index.hpp"
 
+#include <cassert>
 #include <numeric>
 
 namespace strew {
 
 void RowIndex::build(const Points& points, std::size_t in_a_cell) {
+  assert(!points.box.empty() && in_a_cell > 0);
   box_ = points.box;
   for (shift_ = 0;; ++shift_) {
     columns_ = ((box_.x1 - box_.x0 - 1) >> shift_) + 1;

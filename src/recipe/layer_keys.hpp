@@ -1,14 +1,320 @@
 // The keys of layers and their assets.
 #pragma once
 
-#include "recipe/arrangement_keys.hpp"
-#include "recipe/field_keys.hpp"
-#include "recipe/shape_keys.hpp"
-#include "recipe/style_keys.hpp"
-#include "recipe/surface_keys.hpp"
+#include "recipe/describe.hpp"
 #include "recipe/wind_keys.hpp"
+#include "strew/layer.hpp"
 
 namespace strew {
+
+// How instances stand and are drawn.
+
+inline constexpr std::size_t kMostLods = 16;               ///< Of one asset.
+inline constexpr Limits kTexelLimits = between(1, 65536);  ///< Along one side of a light map.
+
+template <>
+inline constexpr bool kIsList<NodeNames> = true;
+
+inline constexpr Limits kUnitScaleLimits = between(1e-6, 1e6);
+
+constexpr std::array<std::string_view, 3> names_of(UpAxis /*tag*/) { return {"y", "z", "-z"}; }
+
+constexpr Topic topic_of(const Lod& /*tag*/) {
+  return {"lod", "A coarser mesh, which moves as its asset's model does, and takes its wind."};
+}
+
+void describe(auto& visit, Is<Lod> auto& lod) {
+  visit("mesh", lod.mesh,
+        {"A glTF or GLB file, or a stand-in.", "the asset's file", {}, Spelling::path});
+  visit(
+      "node", lod.node,
+      {"Takes these nodes of the file, without the first's horizontal offset.", "the whole scene"});
+  visit("distance", lod.distance,
+        {.doc = "The distance from the camera at which it takes over.",
+         .limits = positive(kFarthestPosition),
+         .required = true});
+  visit("unit_scale", lod.unit_scale,
+        {"Metres in one of its units.", "what makes it as large as the asset", kUnitScaleLimits});
+  visit("up", lod.up, {"The axis of its file that points up.", "what gives it the asset's shape"});
+}
+
+constexpr Topic topic_of(const EngineAssets& /*tag*/) {
+  return {"engine", "What importers use in the place of an asset's `mesh`."};
+}
+
+void describe(auto& visit, Is<EngineAssets> auto& engine) {
+  visit("unreal", engine.unreal, {"A static mesh or a foliage type: `/Game/Trees/Pine`."});
+  visit("unity", engine.unity, {"A prefab or a mesh: `Assets/Trees/Pine.prefab`."});
+  visit("godot", engine.godot, {"A Mesh resource or a scene: `res://trees/pine.res`."});
+  visit("blender", engine.blender, {"The name of a collection or an object in the open file."});
+  visit("usd", engine.usd, {"A layer to reference, from the output's folder: `./trees/pine.usd`."});
+}
+
+inline constexpr Limits kScaleLimits = between(1e-4, 1e4);
+
+constexpr Topic topic_of(const Scale& /*tag*/) {
+  return {"scale", "A random factor for each axis of the model."};
+}
+
+void describe(auto& visit, Is<Scale> auto& scale) {
+  visit("x", scale.x, {"Width.", "`1`", kScaleLimits});
+  visit("y", scale.y, {"Height.", "`1`", kScaleLimits});
+  visit("z", scale.z, {"Depth.", "`1`", kScaleLimits});
+}
+
+constexpr Topic topic_of(const ClusterLimits& /*tag*/) {
+  return {"cluster", "Nearby instances of one asset, which an engine draws and culls together."};
+}
+
+void describe(auto& visit, Is<ClusterLimits> auto& cluster) {
+  visit("max_instances", cluster.max_instances,
+        {"The most instances in one cluster.", "`4096`", between(1, 1e9)});
+  visit("max_radius", cluster.max_radius,
+        {"Bounds the origins of a cluster's instances.", "grows to hold about 256",
+         between(0.01, 2048)});
+}
+
+void describe(auto& visit, Is<Style> auto& style) {
+  visit("scale", style.scale,
+        {"One random factor for all three axes, or one for each.", "`1`", kScaleLimits});
+  visit("yaw", style.yaw, {"A random turn about the up axis.", "`[0, 360]`", within(720)});
+  visit("tilt", style.tilt, {"A random extra lean of up to this.", "`0`", between(0, 180)});
+  visit(
+      "align", style.align,
+      {"The share of the way from upright to the ground's normal.",
+       "1 if only `align_max` is given; else 0, or more for a [low, wide model](models.md#seating)",
+       between(0, 1)});
+  visit("align_max", style.align_max, {"Caps the lean that `align` gives.", "", between(0, 90)});
+  visit("y_offset", style.y_offset, {"A random lift; below zero it buries.", "`0`", within(1000)});
+  visit("footprint", style.footprint,
+        {"The radius of the base at scale 1, for sinking and avoiding.", "measured from the mesh",
+         between(0, 1000)});
+  visit("sink", style.sink,
+        {"Lowers an instance until its base circle is nowhere above the ground.", "`true`"});
+  visit("max_sink", style.max_sink,
+        {"Rejects an instance that would sink further.",
+         "half its height or footprint, whichever is more", between(0, kFarthestHeight)});
+  visit("cluster", style.cluster, {"Limits on each cluster."});
+  visit("cull", style.cull,
+        {"The distances from the camera at which instances start to fade, and are gone.", "never",
+         between(0, kFarthestPosition)});
+  visit("lightmap_resolution", style.lightmap_resolution,
+        {"Gives each instance a tile of this many texels a side in its cluster's light-map atlas.",
+         "no light map", kTexelLimits});
+  visit("lightmap_max_atlas", style.lightmap_max_atlas,
+        {"The side of the largest atlas, in texels. Clusters are capped to fit it.", "`4096`",
+         kTexelLimits});
+  visit("collision", style.collision, {"Asks the engine to make instances solid.", "`false`"});
+  visit("shadows", style.shadows, {"Whether instances cast shadows in the engine.", "`true`"});
+}
+
+// How a layer meets shapes and surfaces.
+
+constexpr Topic topic_of(const ShapeUse& /*tag*/) {
+  return {"border", "A shape that a layer includes or excludes, and how the layer meets its edge."};
+}
+
+void describe(auto& visit, Is<ShapeUse> auto& use) {
+  visit("shape", use.shape, {.doc = "The shape's name.", .required = true, .shorthand = true});
+  visit("margin", use.margin,
+        {"The gap that footprints keep from the edge. Below zero, they may cross it.", "`0`",
+         within(10000)});
+  visit("falloff", use.falloff,
+        {"The width of a soft edge beyond the margin, over which the density becomes full.", "`0`",
+         between(0, 10000)});
+}
+
+constexpr std::array<std::string_view, 2> names_of(Cover /*tag*/) { return {"above", "whole"}; }
+
+constexpr std::array<std::string_view, 4> names_of(ColorChannel /*tag*/) {
+  return {"r", "g", "b", "a"};
+}
+
+constexpr Topic topic_of(const VertexColorMask& /*tag*/) {
+  return {"vertex_color", "One channel of the surfaces' vertex colours, read as stored."};
+}
+
+void describe(auto& visit, Is<VertexColorMask> auto& mask) {
+  visit("channel", mask.channel, {.doc = "Which one.", .required = true, .shorthand = true});
+  visit("invert", mask.invert, {"Takes each weight from 1.", "`false`"});
+}
+
+void describe(auto& visit, Is<LayerSurfaces> auto& use) {
+  visit("on", use.on,
+        {"Names of the surfaces that it grows on, of which `terrain` is the heightmap.",
+         "the terrain; every surface if there is none, or if `cover` is `whole`"});
+  visit("blocked_by", use.blocked_by,
+        {"The headroom that a footprint needs under each named surface.", "",
+         between(0, 2 * kFarthestHeight)});
+  visit("trace", use.trace,
+        {"The world Y within which ground counts. Rays pass through whatever is higher.", "",
+         within(kFarthestHeight)});
+  visit("cover", use.cover,
+        {"`above` places on the topmost hit. `whole` covers walls and overhangs too: `density` is "
+         "then a square metre of surface, and `spacing` is in three dimensions.",
+         "`\"above\"`"});
+  visit("facing", use.facing,
+        {"With whole cover, the angle from straight up to a face's normal: `[100, 180]` is "
+         "overhangs only.",
+         "", between(0, 180)});
+  visit("materials", use.materials,
+        {"Multiplies the density on the surfaces' materials, by name. Any other weighs 0.", "",
+         between(0, 1)});
+  visit("vertex_color", use.vertex_color, {"Multiplies the density on surfaces."});
+}
+
+// The keys that take expressions.
+
+/// A key whose value is an expression, for which a bare number will do.
+constexpr Key expression_key(std::string_view doc, std::string_view fallback = "") {
+  return {.doc = doc, .fallback = fallback, .spelling = Spelling::seed};
+}
+
+constexpr Topic topic_of(const Tint& /*tag*/) {
+  return {"tint", "A colour for each instance, which multiplies its model's."};
+}
+
+void describe(auto& visit, Is<Tint> auto& tint) {
+  visit("colors", tint.colors,
+        {.doc = "Colours such as `\"#c8e0a0\"`, blended evenly from 0 to 1.",
+         .required = true,
+         .shorthand = true,
+         .most_items = 256});
+  visit("by", tint.by,
+        expression_key("An expression from 0 to 1 that picks the colour.", "random"));
+}
+
+constexpr Topic topic_of(const Lean& /*tag*/) {
+  return {"lean", "A lean that follows fields, on top of `align` and `tilt`."};
+}
+
+void describe(auto& visit, Is<Lean> auto& lean) {
+  visit("by", lean.by,
+        {.doc = "An expression in degrees, up to 90. Below zero it leans the other way.",
+         .spelling = Spelling::seed,
+         .required = true,
+         .shorthand = true});
+  visit("toward", lean.toward,
+        expression_key("An expression for the bearing: 0 is north (-Z) and 90 is east (+X).",
+                       "downhill"));
+}
+
+void describe(auto& visit, Is<LayerFields> auto& fields) {
+  visit("rules", fields.rules,
+        {.doc = "[Expressions](fields.md). Each is held to 0 to 1, and multiplies the density.",
+         .spelling = Spelling::seed,
+         .most_items = 256});
+  visit("size", fields.size, expression_key("An expression that multiplies the scale.", "`1`"));
+  visit("tint", fields.tint, {"Colours the instances."});
+  visit("lean", fields.lean, {"Leans the instances."});
+  visit("attributes", fields.attributes,
+        {.doc = "Expressions to write with each instance, by the name of the attribute.",
+         .spelling = Spelling::seed,
+         .most_items = 32});
+}
+
+// Arrangements.
+
+inline constexpr int kMostCompanions = 1024;  ///< Of one parent, in one layer.
+
+constexpr std::array<std::string_view, 3> names_of(Facing /*tag*/) {
+  return {"along", "inward", "outward"};
+}
+
+constexpr Topic topic_of(const Along& /*tag*/) {
+  return {"along", "Rows beside a path, or round an area. See [arranging](arranging.md)."};
+}
+
+void describe(auto& visit, Is<Along> auto& along) {
+  visit("shape", along.shape, {.doc = "The name of a shape.", .required = true});
+  visit("interval", along.interval,
+        {.doc = "The distance from one to the next, along their row.",
+         .limits = between(0.01, 10000),
+         .required = true});
+  visit("offsets", along.offsets,
+        {.doc = "A row for each: to the right of a path, or outside a rim. Below zero is the "
+                "other side.",
+         .fallback = "`[0]`",
+         .limits = within(1000),
+         .most_items = 256});
+  visit("from_edge", along.from_edge,
+        {"Offsets start at the edge of a path's width, not at its centre.", "`false`"});
+  visit("start", along.start, {"How far along its row the first stands.", "`0`", between(0, 1e6)});
+  visit("stray", along.stray, {"Moves each at random by up to this.", "`0`", between(0, 1000)});
+  visit("facing", along.facing,
+        {"Turns the model's +Z along the line, toward it or away. `yaw` then defaults to 0.",
+         "`\"along\"`"});
+}
+
+constexpr Topic topic_of(const Around& /*tag*/) {
+  return {"around", "Companions of another layer's instances."};
+}
+
+void describe(auto& visit, Is<Around> auto& around) {
+  visit("layer", around.layer, {.doc = "The parents.", .required = true, .shorthand = true});
+  visit("each", around.each,
+        {"How many a parent has on average, before rules take any.", "`4`",
+         between(0, kMostCompanions)});
+  visit("distance", around.distance,
+        {"From the edge of the parent's footprint.", "`[0, 2]`", between(0, 1000)});
+  visit("assets", around.assets, {"The names of the parent assets that have companions.", "all"});
+}
+
+constexpr Topic topic_of(const Clumps& /*tag*/) {
+  return {"clumps", "Patches with ragged edges. A `tint` without a `by` is one for each clump."};
+}
+
+void describe(auto& visit, Is<Clumps> auto& clumps) {
+  visit("spacing", clumps.spacing,
+        {.doc = "The mean distance between their centres.",
+         .limits = between(0.05, 1e5),
+         .required = true});
+  visit("radius", clumps.radius,
+        {"How far each reaches at most.", "a fifth to half of the spacing", between(0.01, 1e5)});
+  visit("share", clumps.share,
+        {"The share of the places for a clump that have one.", "`1`", between(0, 1)});
+  visit("softness", clumps.softness,
+        {"The outer share of the radius over which a clump thins out.", "`0.5`", between(0, 1)});
+  visit("size", clumps.size,
+        {"A random factor on the scale, one for each clump.", "`1`", between(0.01, 10)});
+}
+
+constexpr Topic topic_of(const Compete& /*tag*/) {
+  return {"compete", "Layers of a group share one pattern, and win its places by how they suit."};
+}
+
+void describe(auto& visit, Is<Compete> auto& compete) {
+  visit("group", compete.group,
+        {.doc = "Any name. It seeds the pattern.", .required = true, .shorthand = true});
+  visit("suits", compete.suits,
+        expression_key("An expression that multiplies what the layer's rules make of a place.",
+                       "`1`"));
+  visit("sharpness", compete.sharpness,
+        {"The power to which that is raised: higher gives purer stands.", "`1`", between(0.1, 32)});
+}
+
+constexpr Topic topic_of(const Rest& /*tag*/) {
+  return {"rest", "A rectangular base that lies on the ground, for logs, slabs and patches."};
+}
+
+void describe(auto& visit, Is<Rest> auto& rest) {
+  visit("max_uneven", rest.max_uneven,
+        {"Rejects an instance if the ground rises further than this into its base.", "`0.25`",
+         between(0, 1000)});
+  visit("size", rest.size,
+        {"The base at scale 1, centred on the origin.", "the model's bounds", between(0.01, 1000),
+         Spelling::one_for_all});
+}
+
+void describe(auto& visit, Is<Arrangement> auto& arrangement) {
+  visit("along", arrangement.along, {"Places the layer along a shape, instead of a `density`."});
+  visit("around", arrangement.around, {"Places it around another, instead of a `density`."});
+  visit("clumps", arrangement.clumps, {"Gathers it into clumps."});
+  visit("compete", arrangement.compete, {"Makes it one of several species that share a spacing."});
+  visit("rest", arrangement.rest, {"Lays its instances on the ground along their whole length."});
+}
+
+// Assets and layers.
 
 inline constexpr std::size_t kMostAssets = 1024;  ///< In one layer.
 

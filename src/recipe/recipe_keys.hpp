@@ -2,14 +2,30 @@
 #pragma once
 
 #include "recipe/layer_keys.hpp"
-#include "recipe/shape_keys.hpp"
 #include "recipe/terrain_keys.hpp"
+#include "strew/recipe.hpp"
 
 namespace strew {
 
 inline constexpr int kRecipeVersion = 1;  ///< The newest that this library reads.
 inline constexpr std::size_t kMostLayers = 1024;
 inline constexpr std::size_t kMostMasks = 1024;
+
+constexpr Topic topic_of(const Biome& /*tag*/) {
+  return {"biome", "One use of a file of layers, which are then named `BIOME.LAYER`."};
+}
+
+void describe(auto& visit, Is<Biome> auto& biome) {
+  visit("file", biome.file,
+        {.doc = "A recipe with `layers`, and any `templates`, `fields`, `masks` and `shapes`.",
+         .spelling = Spelling::path,
+         .required = true,
+         .shorthand = true});
+  visit("field", biome.field,
+        expression_key("An expression from 0 to 1 that multiplies each layer's density.", "`1`"));
+  visit("exclude", biome.exclude, {"Shapes that all its layers stay out of."});
+  visit("avoid", biome.avoid, {"Layers that all its layers avoid.", "", between(0, 1000)});
+}
 
 constexpr Topic topic_of(const Recipe& /*tag*/) { return {"recipe", "The keys at the top."}; }
 

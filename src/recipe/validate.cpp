@@ -1,4 +1,4 @@
-// The checks that involve more than one key. Those on single keys are in key_limits.cpp.
+// Holds each key to the limits in its description, and checks shapes, surfaces and the terrain.
 
 #include "recipe/validate.hpp"
 
@@ -6,176 +6,227 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
 
+#include <tuple>
+#include <utility>
 #include "base/suggest.hpp"
-#include "recipe/arrangement_checks.hpp"
-#include "recipe/key_limits.hpp"
+#include "recipe/describe.hpp"
 #include "recipe/newer_version.hpp"
 #include "recipe/recipe_keys.hpp"
-#include "recipe/shape_checks.hpp"
-#include "recipe/surface_checks.hpp"
+#include "recipe/terrain_keys.hpp"
 
 namespace strew {
 namespace {
 
-constexpr std::size_t kLongestName = 256;  // Bytes.
+class LimitChecker {
+ public:
+  explicit LimitChecker(const Recipe& recipe) : recipe_(recipe) {}
 
-using LayerIndices = std::map<std::string, std::size_t>;
-
-template <class T>
-void check_reference(const Recipe& recipe, const std::string& path, std::string_view kind,
-                     const std::string& name, const std::map<std::string, T>& defined) {
-  if (!defined.contains(name)) {
-    std::vector<std::string> names;
-    names.reserve(defined.size());
-    for (const auto& entry : defined) {
-      names.push_back(entry.first);
+  template <class T>
+  void check(const T& value, const Key& key, const std::string& path) const {
+    if constexpr (kIsOptional<T>) {
+      if (value) {
+        check(*value, key, path);
+      }
+    } else if constexpr (kIsList<T>) {
+      check_count(value.size(), key, path);
+      for (std::size_t i = 0; i < value.size(); ++i) {
+        check(value[i], key, join_keys(path, i));
+      }
+    } else if constexpr (kIsMap<T>) {
+      check_count(value.size(), key, path);
+      for (const auto& [name, item] : value) {
+        check(item, key, join_keys(path, name));
+      }
+    } else if constexpr (Tuple<T>) {
+      check_tuple(value, key, path);
+    } else if constexpr (std::is_enum_v<T>) {
+      check_number(static_cast<int>(value), between(0, names_of(value).size() - 1.0), path);
+    } else if constexpr (std::is_arithmetic_v<T>) {
+      check_number(static_cast<double>(value), Is<T, bool> ? Limits{} : key.limits, path);
+    } else if constexpr (Is<T, std::string>) {
+      check_choice(value, key, path);
+    } else {
+      check_struct(value, key, path);
     }
-    refuse_key(recipe, path, fmt::format("there is no {} named \"{}\"", kind, name),
-               suggest_name(name, names));
+  }
+
+ private:
+  template <class T>
+  void check_struct(const T& value, const Key& key, const std::string& path) const {
+    if constexpr (Is<T, Scale>) {
+      if (value.uniform) {
+        check(value.x, key, path);
+        return;
+      }
+    }
+    const auto visit = [&](std::string_view name, const auto& member, Key own) {
+      // A band's range is held to the limits of the key that it stands for, such as a slope's.
+      own.limits = own.shorthand ? key.limits : own.limits;
+      check(member, own, join_keys(path, name));
+    };
+    describe(visit, value);
+  }
+
+  template <class T>
+  void check_tuple(const T& value, const Key& key, const std::string& path) const {
+    for (const auto* number : components_of(value).numbers) {
+      check_number(*number, key.limits, path);
+    }
+    if constexpr (Is<T, Range>) {
+      if (value.min > value.max) {
+        refuse_key(recipe_, path, fmt::format("[{}, {}] runs backwards", value.min, value.max),
+                   "put the smaller number first");
+      }
+    }
+  }
+
+  void check_number(double number, const Limits& limits, const std::string& path) const {
+    if (!limits.allow(number)) {
+      const std::string allowed = limits.text();
+      refuse_key(recipe_, path, fmt::format("{} is out of range", number),
+                 "it must be " + (allowed.empty() ? "finite" : allowed));
+    }
+  }
+
+  void check_count(std::size_t count, const Key& key, const std::string& path) const {
+    if (key.most_items != 0 && count > key.most_items) {
+      refuse_key(recipe_, path, fmt::format("there are {}", count),
+                 fmt::format("keep to {} at most", key.most_items));
+    }
+  }
+
+  void check_choice(const std::string& text, const Key& key, const std::string& path) const {
+    if (!text.empty() && !key.choices.empty() &&
+        std::find(key.choices.begin(), key.choices.end(), text) == key.choices.end()) {
+      refuse_key(recipe_, path, fmt::format("there is no choice \"{}\"", text),
+                 suggest_name(text, choices_of<std::string>(key)));
+    }
+  }
+
+  const Recipe& recipe_;
+};
+
+void check_kind(const Recipe& recipe, const std::string& path, const Shape& shape) {
+  std::vector<const char*> kinds;
+  for (const auto& [given, kind] : {std::pair{shape.circle.has_value(), "a circle"},
+                                    {shape.box.has_value(), "a box"},
+                                    {!shape.polygon.empty(), "a polygon"},
+                                    {!shape.path.empty(), "a path"},
+                                    {shape.parts || !shape.file.path.empty(), "a set of parts"}}) {
+    if (given) {
+      kinds.push_back(kind);
+    }
+  }
+  if (kinds.size() != 1) {
+    refuse_key(recipe, path,
+               kinds.empty() ? "it has no outline"
+                             : fmt::format("it is both {} and {}", kinds[0], kinds[1]),
+               R"(give either "circle": [x, z] and a "radius", or "box": [x0, z0, x1, z1], or )"
+               R"(a "polygon", a "path" or a "geojson" file)");
   }
 }
 
-void check_name(const Recipe& recipe, const std::string& owner, const std::string& name) {
-  if (name.empty() || name.size() > kLongestName) {
-    refuse_key(recipe, owner + ".name", name.empty() ? "it has no name" : "the name is too long",
-               fmt::format("give it a \"name\" of 1 to {} bytes", kLongestName));
-  }
-}
-
-void check_pattern(const Recipe& recipe, const std::string& path, const Layer& layer) {
-  const double spacing = layer.spacing.value_or(0);
-  if (layer.density && layer.count) {
-    refuse_key(recipe, path + ".count", "\"density\" already says how many", "keep one of the two");
-  }
-  if (layer.runtime && layer.count) {
-    refuse_key(recipe, path + ".count",
-               "a count takes passes over the whole terrain, which a run-time layer cannot make",
-               R"(give a "density" instead, or remove "runtime")");
-  }
-  if (layer.placement == Placement::grid && !layer.grid_size) {
-    refuse_key(recipe, path + ".placement", "a grid needs the width of its cells",
-               "add \"grid_size\" in metres");
-  }
-  if (!layer.density && !layer.count && spacing == 0 && !layer.grid_size &&
-      !layer.arrangement.along && !layer.arrangement.around) {
-    refuse_key(recipe, path, "nothing says how many instances to place",
-               R"(add "density", "count", "grid_size" or a "spacing" above 0)");
-  }
-  if (layer.placement == Placement::poisson && layer.grid_size) {
-    refuse_key(recipe, path + ".grid_size", "Poisson placement has no grid",
-               R"(remove it, or set "placement": "grid")");
-  }
-  if (layer.jitter && !layer.grid_size) {
-    refuse_key(recipe, path + ".jitter", "only a grid is jittered",
-               "remove it, or add \"grid_size\"");
-  }
-  if (layer.grid_size && spacing > *layer.grid_size) {
-    refuse_key(recipe, path + ".spacing",
-               fmt::format("{} m cannot fit a grid of {} m", spacing, *layer.grid_size),
-               R"(lower "spacing", or raise "grid_size")");
-  }
-}
-
-// `asset` is an Asset or a Lod.
-void check_builtin(const Recipe& recipe, const std::string& path, const auto& asset) {
-  const std::vector<std::string> known = builtin_model_names();
-  const std::string name = asset.mesh.substr(kBuiltinPrefix.size());
-  if (std::find(known.begin(), known.end(), name) == known.end()) {
-    refuse_key(recipe, path + ".mesh", fmt::format("there is no built-in model \"{}\"", name),
-               suggest_name(name, known));
-  }
-  if (!asset.node.empty()) {
-    refuse_key(recipe, path + ".node", "a built-in model has no nodes", "remove it");
-  }
-}
-
-void check_lods(const Recipe& recipe, const std::string& path, const Asset& asset) {
-  for (std::size_t i = 0; i < asset.lods.size(); ++i) {
-    const Lod& lod = asset.lods[i];
-    const std::string own = join_keys(path + ".lods", i);
-    if (!lod.model && lod.mesh.empty() &&
-        (lod.node.empty() || asset.mesh.empty() || asset.mesh.starts_with(kBuiltinPrefix))) {
-      refuse_key(recipe, own, "it names no model",
-                 R"(give a "mesh", or a "node" of the asset's own file)");
-    }
-    if (!lod.model && lod.mesh.starts_with(kBuiltinPrefix)) {
-      check_builtin(recipe, own, lod);
-    }
-    if (i > 0 && lod.distance <= asset.lods[i - 1].distance) {
-      refuse_key(recipe, own + ".distance",
-                 fmt::format("{} m is no farther than the level before", lod.distance),
-                 "list the levels nearest first, each at its own distance");
+void check_stray_keys(const Recipe& recipe, const std::string& path, const Shape& shape) {
+  const bool file = !shape.file.path.empty();
+  const bool line = !shape.path.empty();
+  const bool area = !shape.polygon.empty();
+  const char* const only_files = R"(only a "geojson" file has features)";
+  for (const auto& [stray, key, problem] :
+       {std::tuple{shape.radius && !shape.circle && !file, "radius", "only a circle has a radius"},
+        {!shape.holes.empty() && !area, "holes", "only a polygon has holes"},
+        {shape.width && !line && !file, "width", "only a path has a width"},
+        {shape.closed && !line && !area, "closed", "only a path can be closed"},
+        {shape.smooth && !line && !area && !file, "smooth", "there are no points to run through"},
+        {!shape.file.where.empty() && !file, "where", only_files},
+        {!shape.file.width_property.empty() && !file, "width_property", only_files},
+        {!shape.file.crs.empty() && !file, "crs", only_files},
+        {shape.file.polygons && !file, "polygons", only_files},
+        {shape.file.optional && !file, "optional", only_files},
+        {shape.file.coordinates && !file, "coordinates", only_files}}) {
+    if (stray) {
+      refuse_key(recipe, join_keys(path, key), problem, "remove it");
     }
   }
 }
 
-void check_assets(const Recipe& recipe, const std::string& path, const Layer& layer) {
-  if (layer.assets.empty()) {
-    refuse_key(recipe, path + ".assets", "the layer has nothing to place",
-               "add a model, or a stand-in such as \"builtin:pine\"");
-  }
-  std::set<std::string> names;
-  for (std::size_t i = 0; i < layer.assets.size(); ++i) {
-    const Asset& asset = layer.assets[i];
-    const std::string own = join_keys(path + ".assets", i);
-    if (asset.mesh.empty() && !asset.model) {
-      refuse_key(recipe, own + ".mesh", "it names no model",
-                 "give a glTF file, or a stand-in such as \"builtin:pine\"");
-    }
-    if (!asset.model && asset.mesh.starts_with(kBuiltinPrefix)) {
-      check_builtin(recipe, own, asset);
-    }
-    check_lods(recipe, own, asset);
-    const std::string name = asset_name(asset);
-    check_name(recipe, own, name);
-    if (!names.insert(name).second) {
-      refuse_key(recipe, own, fmt::format("the layer already has an asset named \"{}\"", name),
-                 "give one of them another \"name\"");
-    }
+void check_ring(const Recipe& recipe, const std::string& path, const std::vector<MapPoint>& ring) {
+  if (ring.size() < 3 || (ring.size() == 3 && ring.front() == ring.back())) {
+    refuse_key(recipe, path, "it has too few corners to hold anything",
+               "give three or more, as [[x, z], [x, z], [x, z]]");
   }
 }
 
-void check_references(const Recipe& recipe, const std::string& path, const Layer& layer,
-                      const LayerIndices& layers) {
-  if (!layer.mask.empty()) {
-    check_reference(recipe, path + ".mask", "mask", layer.mask, recipe.masks);
+// Parts are no keys, so nothing else holds them to the limits.
+bool is_within_limits(const Shape& part) {
+  const auto on_map = [](const MapPoint& point) {
+    return within(kFarthestPosition).allow(point.x) && within(kFarthestPosition).allow(point.z);
+  };
+  const auto all_on_map = [&](const std::vector<MapPoint>& points) {
+    return std::all_of(points.begin(), points.end(), on_map);
+  };
+  const Region box = part.box.value_or(Region{});
+  return all_on_map({part.circle.value_or(MapPoint{}), {box.x0, box.z0}, {box.x1, box.z1}}) &&
+         all_on_map(part.polygon) && all_on_map(part.path) &&
+         std::all_of(part.holes.begin(), part.holes.end(), all_on_map) &&
+         kWidthLimits.allow(part.width.value_or(0)) &&
+         between(0, kFarthestPosition).allow(part.radius.value_or(0));
+}
+
+void check_shape(const Recipe& recipe, const std::string& path, const Shape& shape) {
+  check_kind(recipe, path, shape);
+  check_stray_keys(recipe, path, shape);
+  if (shape.circle && !shape.radius) {
+    refuse_key(recipe, path, "the circle has no radius", "add \"radius\" in metres");
   }
-  for (const auto& [key, names] :
-       {std::pair{"include", &layer.include}, {"exclude", &layer.exclude}}) {
-    for (std::size_t i = 0; i < names->size(); ++i) {
-      check_reference(recipe, join_keys(join_keys(path, key), i), "shape", (*names)[i].shape,
-                      recipe.shapes);
+  if (shape.box && (shape.box->x0 >= shape.box->x1 || shape.box->z0 >= shape.box->z1)) {
+    refuse_key(recipe, path + ".box", "the box holds nothing",
+               "write [x0, z0, x1, z1] with x0 below x1 and z0 below z1");
+  }
+  if (shape.path.size() == 1) {
+    refuse_key(recipe, path + ".path", "it has only one point", "add another, or use a \"circle\"");
+  }
+  if (!shape.polygon.empty()) {
+    check_ring(recipe, path + ".polygon", shape.polygon);
+  }
+  for (std::size_t i = 0; i < shape.holes.size(); ++i) {
+    check_ring(recipe, join_keys(path + ".holes", i), shape.holes[i]);
+  }
+  for (std::size_t i = 0; shape.parts && i < shape.parts->size(); ++i) {
+    const Shape& part = (*shape.parts)[i];
+    const std::string own = join_keys(path + ".parts", i);
+    if (part.parts || !part.file.path.empty() || !is_within_limits(part)) {
+      refuse_key(recipe, own, "it has parts of its own, or a number that is out of range",
+                 fmt::format("give a plain shape within {} m of zero", kFarthestPosition));
     }
-  }
-  for (const auto& avoided : layer.avoid) {
-    check_reference(recipe, path + ".avoid." + avoided.first, "layer", avoided.first, layers);
+    check_shape(recipe, own, part);
   }
 }
 
-void check_layers(const Recipe& recipe) {
-  if (recipe.layers.empty()) {
-    refuse_key(recipe, "layers", "there are none",
-               R"(add one, such as {"name": "trees", "spacing": 4})");
+void check_surface(const Recipe& recipe, const std::string& name, const Surface& surface) {
+  const std::string path = join_keys("surfaces", name);
+  if (name == kTerrainSurface) {
+    refuse_key(recipe, path, "that name stands for the heightmap",
+               "call it something else, such as \"ground\"");
   }
-  LayerIndices layers;
-  for (std::size_t i = 0; i < recipe.layers.size(); ++i) {
-    const std::string& name = recipe.layers[i].name;
-    check_name(recipe, join_keys("layers", i), name);
-    const auto [first, fresh] = layers.emplace(name, i);
-    if (!fresh) {
-      refuse_key(recipe, join_keys("layers", i) + ".name",
-                 fmt::format("layers[{}] is already named \"{}\"", first->second, name),
-                 "give each layer its own name");
-    }
+  if (surface.mesh.empty() && !surface.model) {
+    refuse_key(recipe, path + ".mesh", "it names no model", "give a glTF or GLB file");
   }
-  check_arrangements(recipe);
-  for (std::size_t i = 0; i < recipe.layers.size(); ++i) {
-    const std::string path = join_keys("layers", i);
-    check_pattern(recipe, path, recipe.layers[i]);
-    check_assets(recipe, path, recipe.layers[i]);
-    check_references(recipe, path, recipe.layers[i], layers);
+  if (surface.scale.x == 0 || surface.scale.y == 0 || surface.scale.z == 0) {
+    refuse_key(recipe, path + ".scale", "a factor of 0 flattens the model", "give another");
+  }
+}
+
+void check_surface_settings(const Recipe& recipe) {
+  for (const auto& [name, surface] : recipe.surfaces) {
+    check_surface(recipe, name, surface);
+  }
+  const Terrain& terrain = recipe.terrain;
+  const bool described = terrain.size || terrain.sample_spacing || terrain.height_range ||
+                         terrain.triangulation || terrain.origin != Point{};
+  if (described && !recipe.surfaces.empty() && !has_heightmap(recipe)) {
+    refuse_key(recipe, "terrain", "it names no heightmap",
+               R"(add "heightmap": "FILE", or remove it to use the surfaces alone)");
   }
 }
 
@@ -223,8 +274,8 @@ void validate_settings(const Recipe& recipe) {
   for (const auto& [name, shape] : recipe.shapes) {
     check_shape(recipe, "shapes." + name, shape);
   }
-  check_layers(recipe);
   check_surface_settings(recipe);
+  check_layers(recipe);
 }
 
 void validate(const Recipe& recipe) {
@@ -297,6 +348,43 @@ std::string asset_name(const Asset& asset) {
   const std::string file = asset.mesh.substr(asset.mesh.find_last_of("/\\") + 1);
   const std::size_t dot = file.rfind('.');
   return dot == 0 ? file : file.substr(0, dot);
+}
+
+void check_key_limits(const Recipe& recipe) { LimitChecker(recipe).check(recipe, {}, ""); }
+
+void refuse_key(const Recipe& recipe, std::string_view key_path, std::string problem,
+                std::string fix) {
+  throw Error(ErrorKind::usage, place_of(recipe, key_path), std::move(problem), std::move(fix));
+}
+
+bool has_heightmap(const Recipe& recipe) {
+  return recipe.terrain.heights || !recipe.terrain.file.path.empty();
+}
+
+std::vector<std::string> grown_on(const Recipe& recipe, const Layer& layer) {
+  std::set<std::string> names(layer.surfaces.on.begin(), layer.surfaces.on.end());
+  if (names.empty() && has_heightmap(recipe) && layer.surfaces.cover == Cover::above) {
+    names.emplace(kTerrainSurface);
+  } else if (names.empty()) {
+    for (const auto& entry : recipe.surfaces) {
+      names.insert(entry.first);
+    }
+  }
+  return {names.begin(), names.end()};
+}
+
+void check_surface_name(const Recipe& recipe, const std::string& place, const std::string& name) {
+  if (recipe.surfaces.contains(name) || (name == kTerrainSurface && has_heightmap(recipe))) {
+    return;
+  }
+  if (name == kTerrainSurface) {
+    throw Error(ErrorKind::usage, place, "the recipe has no heightmap",
+                "add a \"terrain\", or name a surface");
+  }
+  std::vector<std::string> names = names_in(recipe.surfaces);
+  names.insert(names.begin(), has_heightmap(recipe) ? 1 : 0, std::string(kTerrainSurface));
+  throw Error(ErrorKind::usage, place, fmt::format("there is no surface named \"{}\"", name),
+              suggest_name(name, names));
 }
 
 }  // namespace strew

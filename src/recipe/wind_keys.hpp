@@ -2,7 +2,7 @@
 #pragma once
 
 #include "recipe/describe.hpp"
-#include "strew/recipe.hpp"
+#include "strew/layer.hpp"
 
 namespace strew {
 

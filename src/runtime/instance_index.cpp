@@ -1,4 +1,5 @@
-// A k-d tree for each layer, whose nodes keep the box around their instances.
+// A k-d tree for each layer, whose nodes keep the box around their instances (Friedman, Bentley
+// and Finkel, "An algorithm for finding best matches in logarithmic expected time", 1977).
 
 #include <algorithm>
 #include <array>

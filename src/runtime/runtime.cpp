@@ -6,8 +6,11 @@
 #include <cmath>
 #include <tuple>
 
+#include <chrono>
+#include <list>
+#include <mutex>
+#include "cluster/clusters.hpp"
 #include "recipe/describe.hpp"
-#include "runtime/placer.hpp"
 #include "scene/compiled_scene.hpp"
 #include "scene/run.hpp"
 
@@ -34,7 +37,128 @@ void check_cells(MapPoint camera, double radius, double size) {
   }
 }
 
+// Calls `visit(column, values an instance)` with the same column of each set.
+template <class Visit, class... Sets>
+void for_each_column(const LayoutInfo& info, const Visit& visit, Sets&... sets) {
+  visit(1, sets.positions...);
+  visit(1, sets.rotations...);
+  visit(1, sets.scales...);
+  visit(1, sets.ids...);
+  visit(1, sets.keys...);
+  for (std::size_t i = 0; i < info.attributes.size(); ++i) {
+    visit(info.attributes[i].components, sets.attributes[i]...);
+  }
+}
+
+// The part of `region` that has ground. Throws if the layer or the region makes no sense.
+Box area_to_place(const CompiledScene& scene, std::size_t layer, const Region& region) {
+  if (layer >= scene.layers.size()) {
+    throw Error(ErrorKind::usage, "layer",
+                fmt::format("there is no layer {} among {}", layer, scene.layers.size()),
+                "get its index from Runtime::layer");
+  }
+  if (!(region.x0 <= region.x1 && region.z0 <= region.z1)) {
+    throw Error(
+        ErrorKind::usage, "region",
+        fmt::format("{},{},{},{} is inside out", region.x0, region.z0, region.x1, region.z1),
+        "give X0,Z0,X1,Z1 with X0 under X1 and Z0 under Z1");
+  }
+  return Box::of(region).cut_to(Box::of(scene.info.region));
+}
+
+// Leaves no instances, and keeps the memory.
+void clear(const LayoutInfo& info, Instances& instances) {
+  instances.clusters.clear();
+  instances.attributes.resize(info.attributes.size());
+  for_each_column(
+      info, [](std::size_t, auto& column) { column.clear(); }, instances);
+}
+
+// The most instances that so many candidates on average can be expected to give. Room made for
+// that, rather than for what a cell happens to hold, serves every cell of its size.
+std::size_t most_instances(double candidates) {
+  return static_cast<std::size_t>(candidates + 8 * std::sqrt(candidates)) + 16;
+}
+
+// Lets the columns hold `count` instances. Any that must grow at least doubles.
+void make_room(const LayoutInfo& info, std::size_t count, Instances& instances) {
+  constexpr std::size_t kFewClusters = 32;
+  const auto grow = [&](std::size_t width, auto& column) {
+    if (column.capacity() < count * width) {
+      column.reserve(std::max(count * width, 2 * column.capacity()));
+    }
+  };
+  instances.clusters.reserve(kFewClusters);
+  instances.attributes.resize(info.attributes.size());
+  for_each_column(info, grow, instances);
+}
+
+// Adds `count` instances of one of `from`'s clusters, after the first `skipped`, as a cluster.
+void add_part(const LayoutInfo& info, const Instances& from, const Cluster& cluster,
+              std::size_t skipped, std::size_t count, Instances& to) {
+  make_room(info, to.ids.size() + count, to);
+  Cluster& part = to.clusters.emplace_back(cluster);
+  part.first = to.ids.size();
+  part.count = count;
+  const auto copy = [&](std::size_t width, const auto& source, auto& target) {
+    const auto* first = source.data() + (cluster.first + skipped) * width;
+    target.insert(target.end(), first, first + count * width);
+  };
+  for_each_column(info, copy, from, to);
+  if (count < cluster.count) {
+    set_lightmap_tiles(info, part, to);
+  }
+}
+
+// One thread's memory for turning squares into clusters.
+struct Placer {
+  explicit Placer(PlacedCache& cache) : space(cache) {}
+
+  // Replaces `out` with the clusters of one square.
+  void place(const CompiledScene& scene, std::size_t layer, const Square& square, Instances& out) {
+    const LayerPlan& plan = *scene.layers[layer];
+    place_box(plan, square.box, space);
+    if (const std::size_t count = space.rows().count(); count > 0) {
+      make_room(scene.info, std::max(count, most_instances(square.candidates)), out);
+    }
+    make_clusters(plan, scene.info, static_cast<std::uint32_t>(layer), square, space.rows(),
+                  space.scratch(), out);
+  }
+
+  Workspace space;
+  Instances batch;  // For the caller's use.
+};
+
+// A job quarters a layer's squares until the pieces suit the budget. Any piece equals the whole, so
+// where the cuts fall, which depends on the clock, changes no instance.
+
+// A piece with this many candidates is never cut: its margins would cost more than was saved.
+constexpr double kSmallestPiece = 256;
+constexpr std::int64_t kShortestSide = 64;  // Units.
+// A piece is cut to this share of a call's time, and starts only if twice its forecast is left.
+constexpr double kShareOfACall = 0.25;
+constexpr double kCaution = 2;
+constexpr double kFirstPace = 1;  // Microseconds a candidate: slower than any ordinary layer.
+
+using Clock = std::chrono::steady_clock;
+
+double microseconds_since(Clock::time_point start) {
+  return std::chrono::duration<double, std::micro>(Clock::now() - start).count();
+}
+
 }  // namespace
+
+struct Runtime::State {
+  State(Scene to_place, std::size_t cache_bytes)
+      : scene(std::move(to_place)), cache(cache_bytes, kCandidatesInABlock) {
+    cache.allocate_all();
+  }
+
+  Scene scene;
+  PlacedCache cache;
+  std::mutex mutex;
+  std::list<Placer> idle;  // The one used last comes first, since it is the warmest.
+};
 
 void cells_around(MapPoint camera, double radius, double size, std::vector<NearCell>& cells) {
   check_cells(camera, radius, size);
@@ -58,11 +182,6 @@ void cells_around(MapPoint camera, double radius, double size, std::vector<NearC
   std::sort(cells.begin(), cells.end(), [](const NearCell& a, const NearCell& b) {
     return std::tie(a.distance, a.z, a.x) < std::tie(b.distance, b.z, b.x);
   });
-}
-
-Runtime::State::State(Scene to_place, std::size_t cache_bytes)
-    : scene(std::move(to_place)), cache(cache_bytes, kCandidatesInABlock) {
-  cache.allocate_all();
 }
 
 Runtime::Runtime(Scene scene, std::size_t cache_bytes)
@@ -100,5 +219,152 @@ void Runtime::place(std::size_t layer, const Region& region, Instances& out) con
   const std::lock_guard lock(state_->mutex);
   state_->idle.splice(state_->idle.begin(), borrowed);
 }
+
+class ScatterJob::State {
+ public:
+  explicit State(const Runtime& runtime)
+      : runtime_(runtime),
+        scene_(runtime.scene().compiled()),
+        placer_(runtime.state_->cache),
+        paces_(scene_.layers.size(), kFirstPace) {
+    constexpr std::size_t kDeepestStack = 128;
+    pieces_.reserve(kDeepestStack);
+  }
+
+  void start(std::size_t layer, const Region& region) {
+    const Box area = area_to_place(scene_, layer, region);
+    layer_ = layer;
+    squares_.emplace(plan(), area);
+    pieces_.clear();
+    clear(scene_.info, placer_.batch);
+    next_cluster_ = given_ = 0;
+    expected_ = estimate_candidates(plan(), area);
+    tried_ = 0;
+    refill();
+  }
+
+  void resume(const Budget& budget, Instances& out) {
+    if (budget.instances == 0 || !(budget.microseconds >= 0)) {
+      throw Error(ErrorKind::usage, "budget", "it allows no work, so the job would never end",
+                  "allow at least one instance, and no negative time");
+    }
+    const Clock::time_point start = Clock::now();
+    const auto allowed = static_cast<double>(budget.instances);
+    clear(scene_.info, out);
+    const std::size_t room = most_instances(std::min(expected_, kCandidatesInASquare));
+    make_room(scene_.info, std::min(budget.instances, room), out);
+    give(budget.instances, out);
+    double tried = 0;
+    for (bool first = true; !pieces_.empty() && out.ids.size() < budget.instances; first = false) {
+      const double pace = paces_[layer_];
+      cut_next(std::min(allowed, kShareOfACall * budget.microseconds / pace));
+      const double candidates = pieces_.back().candidates;
+      const double forecast = pace * std::max(candidates, kSmallestPiece);
+      if (!first && (tried + candidates > allowed ||
+                     microseconds_since(start) + kCaution * forecast > budget.microseconds)) {
+        break;
+      }
+      // Even a piece with next to no candidates takes some work.
+      tried += std::max(candidates, kSmallestPiece / 4);
+      place_next(budget.instances, out);
+    }
+  }
+
+  [[nodiscard]] bool done() const {
+    return pieces_.empty() && next_cluster_ == placer_.batch.clusters.size();
+  }
+
+  [[nodiscard]] double progress() const {
+    return pieces_.empty() || tried_ >= expected_ ? 1 : tried_ / expected_;
+  }
+
+ private:
+  [[nodiscard]] const LayerPlan& plan() const { return *scene_.layers[layer_]; }
+
+  void refill() {
+    if (pieces_.empty()) {
+      if (const std::optional<Square> square = squares_->next()) {
+        pieces_.push_back(*square);
+      }
+    }
+  }
+
+  // Quarters the next piece until it has at most `most` candidates, or is as small as any.
+  void cut_next(double most) {
+    while (pieces_.back().candidates > std::max(most, kSmallestPiece) &&
+           pieces_.back().whole.x1 - pieces_.back().whole.x0 > kShortestSide) {
+      const Square piece = pieces_.back();
+      pieces_.pop_back();
+      const std::int64_t half = (piece.whole.x1 - piece.whole.x0) / 2;
+      for (const std::int64_t z : {piece.whole.z0 + half, piece.whole.z0}) {
+        for (const std::int64_t x : {piece.whole.x0 + half, piece.whole.x0}) {
+          const Box whole{x, z, x + half, z + half};
+          if (const Box box = whole.cut_to(piece.box); !box.empty()) {
+            pieces_.push_back({whole, box, piece.candidates * box.area() / piece.box.area()});
+          }
+        }
+      }
+    }
+  }
+
+  void place_next(std::size_t most, Instances& out) {
+    const Clock::time_point start = Clock::now();
+    const Square piece = pieces_.back();
+    placer_.place(scene_, layer_, piece, placer_.batch);
+    pieces_.pop_back();
+    tried_ += piece.candidates;
+    next_cluster_ = given_ = 0;
+    give(most, out);
+    refill();
+    // Bad news counts at once and good news slowly. Bare ground says nothing of the next piece.
+    const double measured = microseconds_since(start) / std::max(piece.candidates, kSmallestPiece);
+    double& pace = paces_[layer_];
+    if (measured > pace) {
+      pace = measured;
+    } else if (!placer_.batch.ids.empty()) {
+      pace += (measured - pace) / 4;
+    }
+  }
+
+  // Moves placed instances to `out` until it holds `most`.
+  void give(std::size_t most, Instances& out) {
+    const Instances& placed = placer_.batch;
+    while (next_cluster_ < placed.clusters.size() && out.ids.size() < most) {
+      const Cluster& cluster = placed.clusters[next_cluster_];
+      const std::size_t count = std::min(cluster.count - given_, most - out.ids.size());
+      add_part(scene_.info, placed, cluster, given_, count, out);
+      given_ += count;
+      if (given_ == cluster.count) {
+        ++next_cluster_;
+        given_ = 0;
+      }
+    }
+  }
+
+  Runtime runtime_;  // Keeps the scene and the cache alive.
+  const CompiledScene& scene_;
+  Placer placer_;
+  std::vector<double> paces_;  // Microseconds a candidate, by layer.
+
+  std::size_t layer_ = 0;
+  std::optional<Squares> squares_;
+  std::vector<Square> pieces_;    // The next is last. Empty only when all are placed.
+  std::size_t next_cluster_ = 0;  // The first of the placer's batch that is not all given out.
+  std::size_t given_ = 0;         // Of that cluster.
+  double expected_ = 0, tried_ = 0;
+};
+
+ScatterJob::ScatterJob(const Runtime& runtime) : state_(std::make_unique<State>(runtime)) {}
+ScatterJob::ScatterJob(ScatterJob&&) noexcept = default;
+ScatterJob& ScatterJob::operator=(ScatterJob&&) noexcept = default;
+ScatterJob::~ScatterJob() = default;
+
+void ScatterJob::start(std::size_t layer, const Region& region) { state_->start(layer, region); }
+
+void ScatterJob::resume(const Budget& budget, Instances& out) { state_->resume(budget, out); }
+
+bool ScatterJob::done() const { return state_->done(); }
+
+double ScatterJob::progress() const { return state_->progress(); }
 
 }  // namespace strew

@@ -7,7 +7,7 @@
 
 #include "base/fit_lod.hpp"
 #include "recipe/validate.hpp"
-#include "scene/drawing.hpp"
+#include "scene/planner.hpp"
 
 namespace strew {
 namespace {

@@ -1,4 +1,4 @@
-#include "scene/drawing.hpp"
+#include "scene/planner.hpp"
 
 #include <fmt/core.h>
 

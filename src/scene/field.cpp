@@ -79,11 +79,8 @@ class Evaluator {
       rows.x[i] = static_cast<std::int32_t>(points[i].x - box.x0);
       rows.z[i] = static_cast<std::int32_t>(points[i].z - box.z0);
     }
-    std::fill_n(rows.write(rows.factor), points.size(), 1.0F);
-    scene_.ground->sample(rows.points(box),
-                          {rows.write(rows.y), rows.write(rows.gradient_x),
-                           rows.write(rows.gradient_z), rows.factor.data()},
-                          space_.scratch());
+    reset_factors(rows);
+    stand_rows(*scene_.ground, box, rows, space_.scratch());
     program_.evaluate({rows.points(box), space_, &rows}, values_.reserve(points.size()));
     for (std::size_t i = 0; i < points.size(); ++i) {
       if (rows.factor[i] > 0) {
@@ -177,12 +174,9 @@ Image Field::image(const FieldImageOptions& options) const {
   for (std::size_t i = 0; i < threads; ++i) {
     evaluators.emplace_back(compiled_->program, scene, cache);
   }
-  std::vector<int> block_in(slot_count(threads));
-  int started = 0;
-  const auto start = [&](std::size_t slot) { return (block_in[slot] = started++) < blocks; };
-  const auto work = [&](std::size_t slot, std::size_t worker) {
-    const int left = block_in[slot] % across * kBlock;
-    const int top = block_in[slot] / across * kBlock;
+  parallel_for(blocks, options.control, [&](std::size_t block, std::size_t worker) {
+    const int left = static_cast<int>(block) % across * kBlock;
+    const int top = static_cast<int>(block) / across * kBlock;
     for (int row = top; row < std::min(top + kBlock, image.rows); ++row) {
       for (int column = left; column < std::min(left + kBlock, image.columns); ++column) {
         evaluators[worker].add({position_of(column, image.columns, region.x0, region.x1),
@@ -191,10 +185,7 @@ Image Field::image(const FieldImageOptions& options) const {
       }
     }
     evaluators[worker].flush(image.values.data());
-  };
-  double done = 0;
-  run_in_order(threads, {start, work, [&](std::size_t /*slot*/) { ++done; }, &options.control,
-                         [&] { return done / blocks; }});
+  });
   return image;
 }
 

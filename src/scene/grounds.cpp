@@ -7,7 +7,6 @@
 
 #include "base/parallel.hpp"
 #include "recipe/describe.hpp"
-#include "recipe/surface_checks.hpp"
 #include "recipe/validate.hpp"
 #include "scene/compiled_scene.hpp"
 #include "surface/rows.hpp"

@@ -6,9 +6,8 @@
 #include <bit>
 
 #include "base/hash.hpp"
-#include "recipe/surface_checks.hpp"
+#include "recipe/validate.hpp"
 #include "scene/assets.hpp"
-#include "scene/drawing.hpp"
 
 namespace strew {
 

@@ -9,7 +9,6 @@
 #include "recipe/layer_names.hpp"
 #include "recipe/validate.hpp"
 #include "scene/assets.hpp"
-#include "scene/drawing.hpp"
 #include "scene/edit_index.hpp"
 #include "scene/planner.hpp"
 #include "scene/run.hpp"
@@ -130,11 +129,8 @@ std::optional<GroundPoint> ground_point(const Ground& ground, MapPoint point) {
   row.clear();
   row.resize(1);
   row.x[0] = row.z[0] = 0;
-  *row.write(row.factor) = 1;
-  ground.sample(
-      row.points({x, z, x + 1, z + 1}),
-      {row.write(row.y), row.write(row.gradient_x), row.write(row.gradient_z), row.factor.data()},
-      scratch);
+  reset_factors(row);
+  stand_rows(ground, box_at(x, z), row, scratch);
   if (row.factor[0] == 0) {
     return std::nullopt;
   }

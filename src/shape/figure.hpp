@@ -8,7 +8,7 @@
 
 #include "math/rtree.hpp"
 #include "math/vector.hpp"
-#include "strew/recipe.hpp"
+#include "strew/terrain.hpp"
 
 namespace strew {
 

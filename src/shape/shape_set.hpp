@@ -10,7 +10,7 @@
 #include "base/buffer.hpp"
 #include "math/box.hpp"
 #include "math/rtree.hpp"
-#include "strew/recipe.hpp"
+#include "strew/terrain.hpp"
 
 namespace strew {
 

@@ -15,7 +15,7 @@
 #include "math/bounds.hpp"
 #include "math/box.hpp"
 #include "math/vector.hpp"
-#include "strew/recipe.hpp"
+#include "strew/model.hpp"
 
 namespace strew::surface {
 

@@ -4,7 +4,7 @@
 #include <limits>
 #include <nlohmann/json.hpp>
 
-#include "recipe/drawing_keys.hpp"
+#include "recipe/layer_keys.hpp"
 
 namespace strew {
 namespace {

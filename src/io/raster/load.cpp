@@ -9,7 +9,7 @@
 #include "io/raster/map_scale.hpp"
 #include "io/raster/open.hpp"
 #include "math/portable_math.hpp"
-#include "recipe/raster_keys.hpp"
+#include "recipe/terrain_keys.hpp"
 
 namespace strew {
 namespace {

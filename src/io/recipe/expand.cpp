@@ -9,7 +9,6 @@
 #include "base/suggest.hpp"
 #include "field/tokens.hpp"
 #include "io/file/files.hpp"
-#include "recipe/key_limits.hpp"
 #include "recipe/recipe_keys.hpp"
 #include "recipe/validate.hpp"
 

@@ -13,7 +13,6 @@
 #include "io/plant/plant_file.hpp"
 #include "io/raster/open.hpp"
 #include "io/shapes/geojson.hpp"
-#include "recipe/key_limits.hpp"
 #include "recipe/layer_names.hpp"
 #include "recipe/validate.hpp"
 #include "scene/edit_index.hpp"

@@ -8,7 +8,6 @@
 #include "base/hash.hpp"
 #include "io/recipe/expand.hpp"
 #include "io/text/json.hpp"
-#include "recipe/key_limits.hpp"
 #include "recipe/recipe_keys.hpp"
 #include "recipe/validate.hpp"
 #include "strew/io/recipes.hpp"

@@ -10,7 +10,7 @@
 #include "io/file/files.hpp"
 #include "io/shapes/projection.hpp"
 #include "math/bounds.hpp"
-#include "recipe/shape_keys.hpp"
+#include "recipe/terrain_keys.hpp"
 
 namespace strew {
 namespace {

@@ -11,21 +11,20 @@
 
 #include "math/portable_math.hpp"
 #include "math/rtree.hpp"
+#include "math/vector.hpp"
 #include "place/rules/derived.hpp"
 #include "place/rules/draft.hpp"
 #include "shape/figure.hpp"
-#include "strew/recipe.hpp"
+#include "strew/layer.hpp"
 
 namespace strew {
 namespace {
 
 MapPoint moved(const MapPoint& from, const MapPoint& way, double distance) {
-  return {from.x + way.x * distance, from.z + way.z * distance};
+  return from + way * distance;
 }
 
-double distance_of(const MapPoint& a, const MapPoint& b) {
-  return std::sqrt((b.x - a.x) * (b.x - a.x) + (b.z - a.z) * (b.z - a.z));
-}
+double distance_of(const MapPoint& a, const MapPoint& b) { return length(b - a); }
 
 MapPoint way_of(const MapPoint& from, const MapPoint& to) {
   const double length = distance_of(from, to);

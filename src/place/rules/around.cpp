@@ -11,7 +11,7 @@
 #include "place/row_index.hpp"
 #include "place/rules/derived.hpp"
 #include "place/rules/draft.hpp"
-#include "recipe/arrangement_keys.hpp"
+#include "recipe/layer_keys.hpp"
 
 namespace strew {
 namespace {

@@ -11,7 +11,7 @@
 #include "place/placed.hpp"
 #include "place/row_index.hpp"
 #include "place/rules/draft.hpp"
-#include "strew/recipe.hpp"
+#include "strew/layer.hpp"
 
 namespace strew {
 namespace {

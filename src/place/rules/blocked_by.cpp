@@ -8,7 +8,7 @@
 #include "place/outline.hpp"
 #include "place/rules/draft.hpp"
 #include "place/rules/steps.hpp"
-#include "strew/recipe.hpp"
+#include "strew/layer.hpp"
 #include "surface/rows.hpp"
 
 namespace strew {

@@ -3,7 +3,7 @@
 #include "base/hash.hpp"
 #include "place/rules/draft.hpp"
 #include "place/rules/steps.hpp"
-#include "strew/recipe.hpp"
+#include "strew/layer.hpp"
 
 namespace strew {
 namespace {

@@ -12,7 +12,7 @@
 #include "place/place.hpp"
 #include "place/rules/derived.hpp"
 #include "place/rules/draft.hpp"
-#include "strew/recipe.hpp"
+#include "strew/layer.hpp"
 
 namespace strew {
 namespace {

@@ -8,7 +8,7 @@
 #include "ground/sample_grid.hpp"
 #include "math/portable_math.hpp"
 #include "place/rules/draft.hpp"
-#include "strew/recipe.hpp"
+#include "strew/layer.hpp"
 
 namespace strew {
 namespace {

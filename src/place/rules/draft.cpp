@@ -6,7 +6,7 @@
 
 #include "base/hash.hpp"
 #include "recipe/describe.hpp"
-#include "strew/recipe.hpp"
+#include "strew/layer.hpp"
 
 namespace strew {
 

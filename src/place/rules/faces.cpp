@@ -10,7 +10,7 @@
 #include "math/portable_math.hpp"
 #include "place/rules/draft.hpp"
 #include "recipe/describe.hpp"
-#include "strew/recipe.hpp"
+#include "strew/layer.hpp"
 #include "surface/rows.hpp"
 
 namespace strew {

@@ -11,7 +11,7 @@
 #include "math/curves.hpp"
 #include "place/rules/draft.hpp"
 #include "place/rules/steps.hpp"
-#include "recipe/style_keys.hpp"
+#include "recipe/layer_keys.hpp"
 
 namespace strew {
 namespace {

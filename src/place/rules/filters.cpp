@@ -12,7 +12,7 @@
 #include "math/portable_math.hpp"
 #include "place/rules/draft.hpp"
 #include "place/rules/steps.hpp"
-#include "strew/recipe.hpp"
+#include "strew/layer.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "place/rules/filters.cpp"

@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "place/rules/draft.hpp"
-#include "strew/recipe.hpp"
+#include "strew/layer.hpp"
 #include "surface/rows.hpp"
 
 namespace strew {
@@ -19,11 +19,7 @@ class GroundRule final : public Step {
               .inputs = {.ground = true}}) {}
 
   void apply(Work& work) const override {
-    Candidates& rows = work.rows;
-    work.layer.ground->sample(work.points(),
-                              {rows.write(rows.y), rows.write(rows.gradient_x),
-                               rows.write(rows.gradient_z), rows.factor.data()},
-                              work.scratch);
+    stand_rows(*work.layer.ground, work.box, work.rows, work.scratch);
   }
 };
 

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include <cassert>
 #include "base/simd.hpp"
 #include "place/rules/draft.hpp"
 #include "place/rules/steps.hpp"
@@ -84,6 +85,7 @@ struct Draws {
 };
 
 void draw_scales(const ScaleSettings& settings, Candidates& rows) {
+  assert(rows.count() == 0 || (rows.noise.live() && rows.style.live()));
   float* out_x = rows.write(rows.scale_x);
   float* out_y = rows.write(rows.scale_y);
   float* out_z = rows.write(rows.scale_z);

@@ -5,11 +5,12 @@
 #include <algorithm>
 #include <cmath>
 
+#include "math/vector.hpp"
 #include "place/outline.hpp"
 #include "place/place.hpp"
 #include "place/rules/draft.hpp"
 #include "place/rules/steps.hpp"
-#include "strew/recipe.hpp"
+#include "strew/layer.hpp"
 
 namespace strew {
 namespace {
@@ -23,15 +24,10 @@ int pieces_of(double length, double step, int fewest, int most) {
 // From -1 to 1.
 double centre_of(int piece, int pieces) { return (2.0 * piece + 1) / pieces - 1; }
 
-Point sum(const Point& a, double times_a, const Point& b, double times_b) {
-  return {a.x * times_a + b.x * times_b, a.y * times_a + b.y * times_b,
-          a.z * times_a + b.z * times_b};
-}
-
 // Where a rotation takes the model's X and Z.
 std::pair<Point, Point> axes_of(const Quat& rotation) {
   const auto [x, z, radius] = base_of(rotation, 1);
-  return {{x.x, x.y, x.z}, {z.x, z.y, z.z}};
+  return {to_point(x), to_point(z)};
 }
 
 // Turns the model's X or Z to `heading` on the map, and its up to the normal of a plane.
@@ -85,13 +81,7 @@ class Probes {
     rows.factor[probe] = 1;
   }
 
-  void sample_ground() {
-    Candidates& rows = work_.rows;
-    work_.layer.ground->sample(work_.points(),
-                               {rows.write(rows.y), rows.write(rows.gradient_x),
-                                rows.write(rows.gradient_z), rows.factor.data()},
-                               work_.scratch);
-  }
+  void sample_ground() { stand_rows(*work_.layer.ground, work_.box, work_.rows, work_.scratch); }
 
  private:
   Work& owner_;
@@ -114,7 +104,7 @@ struct Slab {
             half.z * centre_of(static_cast<int>(index) / columns, rows)};
   }
   [[nodiscard]] Point place(const std::pair<Point, Point>& axes, const MapPoint& local) const {
-    return sum(axes.first, middle.x + local.x, axes.second, middle.z + local.z);
+    return axes.first * (middle.x + local.x) + axes.second * (middle.z + local.z);
   }
 };
 
@@ -215,7 +205,7 @@ class RestRule final : public Step {
       spread = {spread.x + local.x * local.x, spread.z + local.z * local.z};
     }
     const auto [x, z] = axes_of(rotation_of(rows, row));
-    const Point gradient = sum(x, moment.x / spread.x, z, moment.z / spread.z);
+    const Point gradient = x * (moment.x / spread.x) + z * (moment.z / spread.z);
     return {gradient.x, gradient.z};
   }
 

@@ -10,7 +10,7 @@
 #include "place/rules/draft.hpp"
 #include "place/rules/steps.hpp"
 #include "shape/shape_set.hpp"
-#include "strew/recipe.hpp"
+#include "strew/layer.hpp"
 
 namespace strew {
 namespace {

@@ -1,0 +1,260 @@
+// A layer as plain data. Members have the names of the JSON keys; docs/recipe.md explains each.
+// Lengths are metres and angles are degrees.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "strew/geometry.hpp"
+#include "strew/model.hpp"
+#include "strew/terrain.hpp"
+
+namespace strew {
+
+/// A shape in a layer's `include` or `exclude`. A name alone converts to one.
+struct ShapeUse {
+  std::string shape;
+  double margin = 0;   ///< The gap that footprints keep from its edge; below 0 they may cross it.
+  double falloff = 0;  ///< How far past the margin the density takes to become full.
+
+  ShapeUse() = default;
+  ShapeUse(const char* name) : shape(name) {}
+  ShapeUse(std::string name, double gap = 0, double soft_edge = 0)
+      : shape(std::move(name)), margin(gap), falloff(soft_edge) {}
+  friend bool operator==(const ShapeUse&, const ShapeUse&) = default;
+};
+
+// What fields can drive in a layer. See docs/fields.md.
+
+/// A value over the ground, such as "forest * below(slope, 30, 5)", or just a field's name.
+using Expression = std::string;
+
+/// A colour for each instance, in the attribute "tint": linear red, green and blue.
+struct Tint {
+  std::vector<std::string> colors;  ///< "#rrggbb" in sRGB, spread evenly from 0 to 1.
+  Expression by;                    ///< Where among them an instance lies; at random when empty.
+};
+
+struct Lean {
+  Expression by;      ///< Degrees.
+  Expression toward;  ///< A compass bearing; downhill when empty.
+};
+
+/// A layer's keys that take expressions.
+struct LayerFields {
+  std::vector<Expression> rules;  ///< Each, held to 0 to 1, multiplies the density.
+  Expression size;                ///< Multiplies the scale.
+  std::optional<Tint> tint;
+  std::optional<Lean> lean;
+  std::map<std::string, Expression> attributes;
+};
+
+// How a layer is arranged against paths, other layers and the ground. See docs/arranging.md.
+
+/// Where the model's +Z points.
+enum class Facing { along, inward, outward };
+
+/// Rows of instances beside a shape's centre line or rim.
+struct Along {
+  std::string shape;
+  double interval = 0;
+  std::vector<double> offsets{0};  ///< One row each; to the right of the way that the line runs.
+  bool from_edge = false;          ///< Offsets start at the edge of a path's width.
+  double start = 0;                ///< How far along the line the first stands.
+  double stray = 0;                ///< Each is moved at random by up to this.
+  Facing facing = Facing::along;
+};
+
+/// Companions of each instance of another layer.
+struct Around {
+  std::string layer;
+  std::optional<double> each;       ///< On average, before rules; 4 when absent.
+  Range distance{0, 2};             ///< From the edge of the parent's footprint.
+  std::vector<std::string> assets;  ///< The parents that have companions; all when empty.
+};
+
+/// Gathers a layer into patches, each with its own size and tint.
+struct Clumps {
+  double spacing = 0;           ///< Between their centres, on average.
+  std::optional<Range> radius;  ///< A fifth to half of the spacing when absent.
+  double share = 1;             ///< Of the places for a clump that have one.
+  double softness = 0.5;        ///< The outer share of the radius over which it thins out.
+  Range size{1, 1};             ///< One factor on the scale for a whole clump.
+};
+
+/// Layers of one group share a pattern, and each candidate goes to one of them.
+struct Compete {
+  std::string group;
+  Expression suits;      ///< Multiplies what its own rules make of the ground.
+  double sharpness = 1;  ///< The power to which that is raised.
+};
+
+/// A rectangular base that lies on the ground.
+struct Rest {
+  double max_uneven = 0.25;      ///< The most by which the ground may rise into the base.
+  std::optional<MapPoint> size;  ///< At scale 1, about the origin; the model's own when absent.
+};
+
+struct Arrangement {
+  std::optional<Along> along;
+  std::optional<Around> around;
+  std::optional<Clumps> clumps;
+  std::optional<Compete> compete;
+  std::optional<Rest> rest;
+};
+
+// What a layer grows on. See docs/surfaces.md.
+
+enum class Cover {
+  above,  ///< The topmost hit of a ray from above.
+  whole   ///< Every face, walls and overhangs too.
+};
+
+enum class ColorChannel { r, g, b, a };
+
+struct VertexColorMask {
+  ColorChannel channel = ColorChannel::r;
+  bool invert = false;
+};
+
+/// What a layer grows on.
+struct LayerSurfaces {
+  std::vector<std::string> on;  ///< When empty: the terrain if it can serve, else every surface.
+  std::map<std::string, double> blocked_by;  ///< The headroom needed under each named surface.
+  std::optional<Range> trace;                ///< The world heights within which ground counts.
+  Cover cover = Cover::above;
+  std::optional<Range> facing;              ///< The angle from straight up to the face's normal.
+  std::map<std::string, double> materials;  ///< Weights by name; any other material weighs 0.
+  std::optional<VertexColorMask> vertex_color;
+};
+
+// Assets and layers.
+
+/// A coarser mesh for an asset. It moves as the asset's model does, and takes its wind.
+struct Lod {
+  std::string mesh;                  ///< A file or "builtin:NAME"; the asset's own when empty.
+  NodeNames node;                    ///< As an asset's.
+  SharedModel model;                 ///< Filled by strew::io or by the caller; built-ins need none.
+  double distance = 0;               ///< From the camera, at which it takes over.
+  std::optional<double> unit_scale;  ///< When absent: what makes it as large as the asset.
+  std::optional<UpAxis> up;          ///< When absent: the asset's, if that gives it the same shape.
+};
+
+/// The options of `strew bake wind`. What is empty has its default.
+struct WindSettings {
+  std::string preset, into, pivot_space;
+  std::optional<int> uv;
+  std::vector<std::string> pivots, wood, leaves;
+  bool occlusion = false, force = false;
+  friend bool operator==(const WindSettings&, const WindSettings&) = default;
+};
+
+/// A bool converts to one, and one to a bool.
+struct AssetWind {
+  bool enabled = false;
+  WindSettings settings;  ///< With none, a bake that the model already has is kept.
+
+  AssetWind(bool on = false) : enabled(on) {}
+  explicit operator bool() const { return enabled; }
+  friend bool operator==(const AssetWind&, const AssetWind&) = default;
+};
+
+/// A range that may have a soft edge, which lies inside it.
+struct Band {
+  Range range;
+  double falloff = 0;
+};
+
+/// One random factor for all three axes, or one for each.
+struct Scale {
+  Range x{1, 1}, y{1, 1}, z{1, 1};
+  bool uniform = true;  ///< `x` serves all three.
+};
+
+struct ClusterLimits {
+  std::optional<std::int64_t> max_instances;  ///< 4096 when absent.
+  std::optional<double> max_radius;  ///< Bounds origins; when absent, grows to hold about 256.
+};
+
+/// How instances stand and are drawn. What an asset leaves unset comes from its layer.
+struct Style {
+  std::optional<Scale> scale;       ///< 1.
+  std::optional<Range> yaw;         ///< 0 to 360.
+  std::optional<double> tilt;       ///< 0.
+  std::optional<double> align;      ///< 1 if only `align_max` is given; else by the model.
+  std::optional<double> align_max;  ///< No cap.
+  std::optional<Range> y_offset;    ///< 0.
+  std::optional<double> footprint;  ///< Measured from the model.
+  std::optional<bool> sink;         ///< True.
+  std::optional<double> max_sink;   ///< Half the height or the footprint, whichever is more.
+  ClusterLimits cluster;
+  std::optional<Range> cull;               ///< Fade from, gone at; never when absent.
+  std::optional<int> lightmap_resolution;  ///< Texels along an instance's tile; no light map.
+  std::optional<int> lightmap_max_atlas;   ///< 4096.
+  std::optional<bool> collision;           ///< False.
+  std::optional<bool> shadows;             ///< True.
+};
+
+struct Asset {
+  std::string mesh;   ///< A file relative to the recipe, or "builtin:NAME".
+  NodeNames node;     ///< Takes these nodes of the file, without the first's horizontal offset.
+  std::string name;   ///< When empty: the first node, else the file's stem.
+  SharedModel model;  ///< Filled by strew::io or by the caller; built-ins need none.
+  double weight = 1;
+  Expression suits;  ///< Multiplies the weight from place to place.
+  // Each of these four is decided from the model when absent. See docs/models.md.
+  std::optional<double> unit_scale;  ///< Metres in one of the model's units.
+  std::optional<UpAxis> up;
+  std::optional<bool> recentre;  ///< Moves the middle of the model's base over its origin.
+  std::optional<bool> rebase;    ///< Moves the model so that its lowest point is at its origin.
+  AssetWind wind;  ///< strew::io bakes wind into the model; instances then carry a "phase".
+  Style style;
+  std::vector<Lod> lods;  ///< Nearest first. When empty: the coarser levels in the model's file.
+  EngineAssets engine;
+  // For strew::io, which decides each from the file when it is absent.
+  std::optional<bool> variants;       ///< Each plant in the file becomes an asset of its own.
+  std::optional<bool> vertex_colors;  ///< COLOR_0 is a tint, and not a game's wind data.
+  std::optional<std::string> seed;    ///< The name when absent.
+};
+
+/// Horizontal directions stretched over the terrain like a mask, each stored as 0.5 * d + 0.5.
+struct LayerDirection {
+  std::string image;        ///< Where strew::io finds the two rasters.
+  SharedRaster red, green;  ///< Along +X and along +Z.
+  double lean = 72;         ///< For a direction of length 1.
+  bool yaw = false;         ///< Turns instances to face along it; `yaw` then defaults to 0.
+};
+
+enum class Placement { poisson, grid };
+
+struct Layer {
+  std::string name;
+  std::string inherit;              ///< A template, which strew::io applies as it reads a recipe.
+  std::optional<std::string> seed;  ///< The name when absent. A JSON number is its decimal text.
+  std::vector<Asset> assets;
+  std::optional<Placement> placement;  ///< When absent: grid if there is a `grid_size`.
+  std::optional<double> density;       ///< Instances a square metre of map; full when absent.
+  std::optional<std::int64_t> count;
+  std::optional<double> coverage;  ///< Multiplies the density until strokes change it; 1.
+  std::optional<double> spacing;
+  std::optional<double> grid_size;
+  std::optional<double> jitter;  ///< 1 when absent.
+  std::optional<Band> slope;
+  std::optional<Band> height;
+  std::string mask;
+  std::vector<ShapeUse> include, exclude;
+  std::map<std::string, double> avoid;  ///< The gap to each named layer's footprints.
+  std::optional<LayerDirection> direction;
+  LayerSurfaces surfaces;
+  LayerFields fields;
+  Arrangement arrangement;
+  Style style;
+  bool runtime = false;   ///< Left out of builds: a game asks for its cells.
+  bool gameplay = false;  ///< No quality setting thins it.
+};
+
+}  // namespace strew
