@@ -8,8 +8,6 @@ namespace strew {
 namespace {
 
 using Forms = std::vector<Form>;
-using Kind = Form::Kind;
-
 Forms either(Forms first, const Forms& second) {
   first.insert(first.end(), second.begin(), second.end());
   return first;
@@ -23,29 +21,31 @@ class Cataloguer {
     if constexpr (kIsOptional<T>) {
       return forms_of(typename T::value_type{}, key);
     } else if constexpr (kIsList<T>) {
-      return {{.kind = Kind::list,
+      return {{.kind = Form::Kind::list,
                .size = key.most_items,
                .items = forms_of(typename T::value_type{}, key)}};
     } else if constexpr (kIsMap<T>) {
-      return {{.kind = Kind::map,
+      return {{.kind = Form::Kind::map,
                .size = key.most_items,
                .items = forms_of(typename T::mapped_type{}, key)}};
     } else if constexpr (Tuple<T>) {
       const auto parts = components_of(value);
       const Forms number = forms_of(*parts.numbers[0], key);
-      return either(takes_one_number<T>(key) ? number : Forms{},
-                    {{Kind::tuple, key.limits, {}, parts.names, parts.numbers.size(), number}});
+      return either(
+          takes_one_number<T>(key) ? number : Forms{},
+          {{Form::Kind::tuple, key.limits, {}, parts.names, parts.numbers.size(), number}});
     } else if constexpr (Is<T, bool>) {
-      return {Form{Kind::boolean}};
+      return {Form{Form::Kind::boolean}};
     } else if constexpr (std::is_arithmetic_v<T>) {
-      return either({{std::is_integral_v<T> ? Kind::whole : Kind::number, key.limits}},
-                    key.spelling == Spelling::seed ? Forms{Form{Kind::text}} : Forms{});
+      return either({{std::is_integral_v<T> ? Form::Kind::whole : Form::Kind::number, key.limits}},
+                    key.spelling == Spelling::seed ? Forms{Form{Form::Kind::text}} : Forms{});
     } else if constexpr (std::is_enum_v<T> || Is<T, std::string>) {
       if (key.several) {
-        return {Form{Kind::text}, {.kind = Kind::list, .items = {Form{Kind::text}}}};
+        return {Form{Form::Kind::text},
+                {.kind = Form::Kind::list, .items = {Form{Form::Kind::text}}}};
       }
-      return either(key.spelling == Spelling::seed ? Forms{Form{Kind::number}} : Forms{},
-                    {{.kind = Kind::text, .choices = choices_of<T>(key)}});
+      return either(key.spelling == Spelling::seed ? Forms{Form{Form::Kind::number}} : Forms{},
+                    {{.kind = Form::Kind::text, .choices = choices_of<T>(key)}});
     } else if constexpr (Is<T, Scale>) {
       return either(forms_of(value.x, key), struct_forms(value, key));
     } else {
@@ -67,7 +67,7 @@ class Cataloguer {
       }
     };
     describe(find, value);
-    return either(shorthand, {{.kind = Kind::object, .name = topic_of(value).name}});
+    return either(shorthand, {{.kind = Form::Kind::object, .name = topic_of(value).name}});
   }
 
   template <class T>
