@@ -28,6 +28,18 @@ struct ShapeUse {
   friend bool operator==(const ShapeUse&, const ShapeUse&) = default;
 };
 
+/// Where the gap between two instances starts.
+enum class AvoidFrom { base, crown };
+
+/// One entry of a layer's `avoid`. A gap alone converts to one, and one to its gap.
+struct Avoidance {
+  double gap = 0;
+  std::optional<AvoidFrom> from;  ///< When absent: crowns if both layers give a `crown`.
+
+  Avoidance(double metres = 0, std::optional<AvoidFrom> edge = {}) : gap(metres), from(edge) {}
+  operator double() const { return gap; }
+};
+
 // What fields can drive in a layer. See docs/fields.md.
 
 /// A value over the ground, such as "forest * below(slope, 30, 5)", or just a field's name.
@@ -189,6 +201,7 @@ struct Style {
   std::optional<double> align_max;  ///< No cap.
   std::optional<Range> y_offset;    ///< 0.
   std::optional<double> footprint;  ///< Measured from the model.
+  std::optional<double> crown;      ///< Likewise.
   std::optional<bool> sink;         ///< True.
   std::optional<double> max_sink;   ///< Half the height or the footprint, whichever is more.
   ClusterLimits cluster;
@@ -247,7 +260,7 @@ struct Layer {
   std::optional<Band> height;
   std::string mask;
   std::vector<ShapeUse> include, exclude;
-  std::map<std::string, double> avoid;  ///< The gap to each named layer's footprints.
+  std::map<std::string, Avoidance> avoid;  ///< How far to keep from each named layer.
   std::optional<LayerDirection> direction;
   LayerSurfaces surfaces;
   LayerFields fields;

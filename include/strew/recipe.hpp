@@ -14,9 +14,9 @@ namespace strew {
 /// One use of a file of layers. strew::io replaces it with those layers as it reads a recipe.
 struct Biome {
   std::string file;
-  Expression field;                     ///< Multiplies the density of each; 1 when empty.
-  std::vector<ShapeUse> exclude;        ///< Added to each.
-  std::map<std::string, double> avoid;  ///< Added to each.
+  Expression field;                        ///< Multiplies the density of each; 1 when empty.
+  std::vector<ShapeUse> exclude;           ///< Added to each.
+  std::map<std::string, Avoidance> avoid;  ///< Added to each.
 };
 
 /// Where a recipe's keys stand in its file, so that messages can point there.

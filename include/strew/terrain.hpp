@@ -202,6 +202,9 @@ struct Terrain {
   std::optional<Triangulation> triangulation;  ///< `main` when absent.
   std::optional<Georeference> georeference;    ///< Places masks and shapes, and goes into layouts.
   HeightmapFile file;  ///< Where strew::io finds `heights`; scattering ignores it.
+  /// Metres between the levels to which heights were rounded, or 0. Slopes are read through such
+  /// steps. When absent: what strew::io finds in the file, or one level of an 8-bit raster.
+  std::optional<double> height_step;
 };
 
 /// A terrain's settings, resolved: sample (column, row) with the stored value v lies at

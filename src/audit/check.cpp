@@ -277,7 +277,7 @@ double farthest_overlap(const CompiledScene& scene) {
     const Layer& layer = scene.recipe.layers[i];
     gap = std::max(gap, layer.spacing.value_or(0));
     for (const auto& avoided : layer.avoid) {
-      gap = std::max(gap, avoided.second);
+      gap = std::max(gap, avoided.second.gap);
     }
     outline = std::max(outline, outline_reach(*scene.layers[i]));
   }

@@ -89,6 +89,10 @@ void describe(auto& visit, Is<Style> auto& style) {
   visit("footprint", style.footprint,
         {"The radius of the base at scale 1, for sinking and avoiding.", "measured from the mesh",
          between(0, 1000)});
+  visit("crown", style.crown,
+        {"The radius of the crown at scale 1, for `avoid` and `cover()`. It has no effect on "
+         "sinking.",
+         "the mesh's widest reach", between(0, 1000)});
   visit("sink", style.sink,
         {"Lowers an instance until its base circle is nowhere above the ground.", "`true`"});
   visit("max_sink", style.max_sink,
@@ -402,6 +406,23 @@ void describe(auto& visit, Is<LayerDirection> auto& field) {
         {"Turns instances to face along it. The layer's `yaw` then defaults to 0.", "`false`"});
 }
 
+constexpr std::array<std::string_view, 2> names_of(AvoidFrom /*tag*/) { return {"base", "crown"}; }
+
+constexpr Topic topic_of(const Avoidance& /*tag*/) {
+  return {"avoid", "How far a layer keeps from another, or from itself."};
+}
+
+void describe(auto& visit, Is<Avoidance> auto& avoidance) {
+  visit("gap", avoidance.gap,
+        {.doc = "The least gap between two instances.",
+         .fallback = "`0`",
+         .limits = between(0, 1000),
+         .shorthand = true});
+  visit("from", avoidance.from,
+        {"Measures it between their footprints, or between their crowns.",
+         "`crown` if both layers give a `crown`, else `base`"});
+}
+
 constexpr std::array<std::string_view, 2> names_of(Placement /*tag*/) {
   return {"poisson", "grid"};
 }
@@ -452,9 +473,8 @@ void describe(auto& visit, Is<Layer> auto& layer) {
   visit("include", layer.include, {"Shapes. The layer stays inside them."});
   visit("exclude", layer.exclude, {"Shapes. The layer stays out of them."});
   visit("avoid", layer.avoid,
-        {"The gap between this layer's footprints and those of each named layer, which may be "
-         "itself.",
-         "", between(0, 1000)});
+        {"The gap to the footprints or the crowns of each named layer, which may be itself.", "",
+         between(0, 1000)});
   describe(visit, layer.surfaces);
   visit("direction", layer.direction, {"Leans or turns instances along painted directions."});
   describe(visit, layer.fields);

@@ -173,6 +173,10 @@ void describe(auto& visit, Is<Terrain> auto& terrain) {
         {"The heights at a stored 0 and at the type's maximum, which is 1 for floats. Integer "
          "images need it.",
          "the stored values", within(kFarthestHeight)});
+  visit("height_step", terrain.height_step,
+        {"The metres to which heights were rounded. Slopes are read through [such "
+         "steps](terrain.md#stepped-heights), unless it is 0.",
+         "a level of 8-bit or whole-number heights", between(0, kFarthestHeight)});
   visit("origin", terrain.origin,
         {"Where the first sample's zero height lies.", "`[0, 0, 0]`", within(kFarthestPosition)});
   visit("triangulation", terrain.triangulation,

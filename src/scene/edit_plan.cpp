@@ -73,10 +73,10 @@ void plan_hand_edits(LayerDraft& draft) {
   Room room{.spacing = layer.spacing.value_or(0), .drift = 1.5 * layer.grid_size.value_or(0)};
   std::vector<LockedNeighbour> neighbours;
   for (std::size_t i = 0; active && i < scene.recipe.layers.size(); ++i) {
-    const std::map<std::string, double>& avoided = scene.recipe.layers[i].avoid;
+    const auto& avoided = scene.recipe.layers[i].avoid;
     const auto gap = avoided.find(layer.name);
     if (gap != avoided.end() && i == draft.index) {
-      room.gap = gap->second;
+      room.gap = gap->second.gap;
     } else if (gap != avoided.end() && !edits_of(scene, i)->pinned->zones.empty()) {
       neighbours.push_back({edits_of(scene, i), gap->second});
     }

@@ -66,6 +66,8 @@ Json canonical(const T& value, const Key& key) {
     }
     json =
         key.several && text.find('\n') != std::string::npos ? Json(split_lines(text)) : Json(text);
+  } else if constexpr (Is<T, Avoidance>) {
+    json = value.from ? changed_keys(value) : canonical(value.gap, key);
   } else if constexpr (Is<T, Scale>) {
     json = value.uniform ? canonical(value.x, key) : changed_keys(value);
   } else {

@@ -183,10 +183,11 @@ class BiomeUse {
                join_keys(path_ + ".exclude", j));
         layer.exclude.push_back(use_.exclude[j]);
       }
-      for (const auto& [name, gap] : use_.avoid) {
+      for (const auto& [name, avoidance] : use_.avoid) {
         borrow(recipe_, join_keys(path + ".avoid", name), recipe_,
                join_keys(path_ + ".avoid", name));
-        layer.avoid[name] = std::max(layer.avoid[name], gap);
+        Avoidance& own = layer.avoid[name];
+        own = {std::max(own.gap, avoidance.gap), own.from ? own.from : avoidance.from};
       }
       recipe_.layers.push_back(std::move(layer));
     }
