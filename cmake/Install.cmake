@@ -91,7 +91,7 @@ if(NOT VCPKG_TOOLCHAIN)
   list(JOIN STREW_FORMAT_MODULES " " modules)
   string(REPLACE ">=" " >= " modules "${modules}")
   strew_install_pkg_config(strew "Strew's placement, baker and file formats, for C++20"
-    "strew-scatter libtiff-4 ${modules}" "-lstrew_io -lstrew_bake -lmeshoptimizer")
+    "strew-scatter libtiff-4 ${modules}" "-lstrew_io -lstrew_bake -lmeshoptimizer -lpolyclipping")
 endif()
 strew_install_pkg_config(strew-c "Strew's C API" "" -lstrew)
 

@@ -35,6 +35,6 @@ set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
 # What a C++ program links beside our static libraries.
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libutf8proc-dev, libpng-dev, libdraco-dev, libfmt-dev, \
 libhwy-dev, libmeshoptimizer-dev, libopenexr-dev, libstb-dev, libtbb-dev, libtiff-dev, \
-libpugixml-dev, libxxhash-dev, pkg-config")
+libpugixml-dev, libpolyclipping-dev, libxxhash-dev, pkg-config")
 
 include(CPack)

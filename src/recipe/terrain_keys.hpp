@@ -254,7 +254,8 @@ void describe(auto& visit, Is<Shape> auto& shape) {
         {"The file's polygons are the ground inside them, or closed lines such as ring roads.",
          "by their tags"});
   visit("optional", shape.file.optional,
-        {"The file may have nothing for this shape on the terrain.", "`false`"});
+        {"The file may have nothing for this shape on the terrain, and widths that cannot be read.",
+         "`false`"});
 }
 
 inline constexpr std::size_t kMostSurfaces = 4096;

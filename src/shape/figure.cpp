@@ -84,7 +84,9 @@ std::vector<MapPoint> rim_of(const MapPoint& centre, double radius) {
 void add_lines(const Shape& shape, std::vector<Polyline>& lines) {
   if (shape.parts) {
     for (const Shape& part : *shape.parts) {
-      add_lines(part, lines);
+      if (!part.filler) {
+        add_lines(part, lines);
+      }
     }
   } else if (shape.circle) {
     lines.push_back(line_through(rim_of(*shape.circle, shape.radius.value_or(0)), true, false));

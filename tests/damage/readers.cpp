@@ -73,9 +73,10 @@ std::string read_geojson(std::string_view text, const fs::path& folder) {
   saved(folder / "map.geojson", text);
   std::string made;
   for (const bool on_the_map : {false, true}) {
-    const Scene scene(small_recipe(folder, R"("shapes": {"s": {"geojson": "map.geojson",
-        "width": 2, "width_property": "w", "radius": 1, "smooth": true}},)",
-                                   on_the_map));
+    const std::string shapes = R"("shapes": {"s": {"geojson": "map.geojson", "optional": true,
+        "width": 2, "width_property": "w", "radius": 1, "smooth": true, )";
+    const Scene scene(small_recipe(
+        folder, shapes + (on_the_map ? "}}," : R"("coordinates": "world"}},)"), on_the_map));
     made += values_of(scene, "distance(s)");
   }
   return made;

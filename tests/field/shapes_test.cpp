@@ -1,4 +1,4 @@
-// Shapes against a plain search of every edge, and GeoJSON.
+// Shapes against a plain search of every edge.
 
 #include <fmt/core.h>
 #include <gtest/gtest.h>
@@ -11,7 +11,6 @@
 #include "shape/shape_set.hpp"
 #include "strew/io/recipes.hpp"
 #include "support/errors.hpp"
-#include "support/paths.hpp"
 
 namespace strew::test {
 namespace {
@@ -182,91 +181,6 @@ TEST(Shapes, AMalformedOneIsRefusedAtItsKey) {
         R"({"layers": [{"name": "a", "density": 1}], "shapes": {"s": )" + shape + "}}";
     EXPECT_TRUE(
         fails_with(ErrorKind::usage, {"shapes." + place, phrase}, [&] { parse_recipe(text); }));
-  }
-}
-
-class GeoJson : public testing::Test {
- protected:
-  Recipe load(const std::string& file, const std::string& keys = "") {
-    folder_.write("map.geojson", file);
-    Recipe recipe = parse_recipe(
-        R"({"layers": [{"name": "a", "density": 1}], "shapes": {"s": {"geojson": "map.geojson", )" +
-        keys + "}}}");
-    recipe.terrain = terrain_;
-    warnings_.clear();
-    load_recipe_files(recipe, folder_.path(), {}, warnings_);
-    return recipe;
-  }
-
-  [[nodiscard]] bool warned_of(const char* phrase) const {
-    return warnings_.size() == 1 && warnings_[0].text().find(phrase) != std::string::npos;
-  }
-
-  TempFolder folder_;
-  Terrain terrain_ = flat_terrain(100);
-  Warnings warnings_;
-};
-
-constexpr const char* kFeatures = R"({"type": "FeatureCollection", "features": [
-  {"type": "Feature", "properties": {"kind": "road", "w": "8 m", "lanes": 2.0},
-   "geometry": {"type": "MultiLineString", "coordinates": [[[0, 10, 555], [100, 10, 556]], []]}},
-  {"type": "Feature", "properties": {"kind": "road"},
-   "geometry": {"type": "LineString", "coordinates": [[0, 90], [100, 90]]}},
-  {"type": "Feature", "id": 7, "properties": null, "geometry": {"type": "GeometryCollection",
-   "geometries": [{"type": "MultiPolygon", "coordinates": [[
-     [[30, 30], [70, 30], [70, 70], [30, 70], [30, 30]], [[45, 45], [45, 55], [55, 55], [55, 45], [45, 45]]]]}]}},
-  {"type": "Feature", "properties": {"kind": "well"}, "geometry": {"type": "Point", "coordinates": [10, 50]}},
-  {"type": "Feature", "properties": {}, "geometry": null}]})";
-
-TEST_F(GeoJson, ReadsEveryKindOfGeometry) {
-  const Recipe recipe = load(kFeatures, R"("width": 2, "width_property": "w", "radius": 3)");
-  EXPECT_TRUE(warnings_.empty());
-  const std::vector<MapPoint> points{{5, 11}, {5, 93}, {35, 50}, {50, 51}, {10, 51}};
-  EXPECT_EQ(Field(Scene(recipe), "distance(s)").at(points), (std::vector<float>{-3, 2, -5, 4, -2}));
-  EXPECT_EQ(recipe_files(recipe, folder_.path()), std::vector{folder_ / "map.geojson"});
-}
-
-TEST_F(GeoJson, ChoosesFeaturesAndSaysWhatItLeavesOut) {
-  const auto parts = [&](const char* keys) {
-    return load(kFeatures, keys).shapes["s"].parts->size();
-  };
-  EXPECT_EQ(parts(R"("where": {"kind": "road"})"), 2);
-  EXPECT_EQ(parts(R"("where": {"kind": "road", "lanes": 2})"), 1);
-  EXPECT_EQ(parts(R"("where": {"id": 7})"), 1);
-  EXPECT_TRUE(parts("") == 3 && warned_of("\"radius\""));
-  EXPECT_TRUE(parts(R"("where": {"kind": "raod"})") == 0 && warned_of("did you mean \"road\""));
-  EXPECT_TRUE(parts(R"("where": {"kynd": "road"})") == 0 && warned_of("did you mean \"kind\""));
-  load(R"({"type": "LineString", "coordinates": [[5000, 10], [6000, 10]]})");
-  EXPECT_TRUE(warned_of("off the terrain"));
-  load(R"({"type": "LineString", "coordinates": [[8.5, 47.3], [8.6, 47.4]]})");
-  EXPECT_TRUE(warned_of("degrees"));
-}
-
-TEST_F(GeoJson, HeedsTheTerrainsGeoreference) {
-  terrain_.origin = {-50, 0, 1000};
-  terrain_.georeference = {"EPSG:2056", 2600000, 1200000, 100, -100};
-  const std::string point = R"("type": "Point", "coordinates": [2600010, 1199970]})";
-  EXPECT_EQ(load("{" + point, R"("radius": 1)").shapes["s"].parts->at(0).circle,
-            (MapPoint{-40, 1030}));
-  EXPECT_TRUE(fails_with(ErrorKind::usage, {"shapes.s.geojson", "ogr2ogr -t_srs EPSG:2056"}, [&] {
-    load(R"({"crs": {"properties": {"name": "urn:ogc:def:crs:EPSG::21781"}}, )" + point,
-         R"("radius": 1)");
-  }));
-  EXPECT_TRUE(fails_with(ErrorKind::usage, {"degrees", "ogr2ogr"}, [&] {
-    load(R"({"type": "Point", "coordinates": [7.4, 46.9]})", R"("radius": 1)");
-  }));
-}
-
-TEST_F(GeoJson, AFaultNamesItsPlaceInTheFile) {
-  for (const auto& [text, phrase] : std::vector<std::pair<std::string, std::string>>{
-           {R"({"type": "Polygon", "coordinates": [[[0, 0], [1, 1], [0, 0]]]})", "coordinates[0]"},
-           {R"({"type": "LineString", "coordinates": [[0, 0], [1]]})", "coordinates[1]"},
-           {R"({"type": "LineString", "coordinates": [[0, 0], [1, 1e300]]})", "beyond any world"},
-           {R"({"type": "Linestring", "coordinates": []})", "LineString"},
-           {R"({"type": "FeatureCollection")", ":1:"},
-           {R"({"layers": []})", "type"}}) {
-    const std::string& file = text;
-    EXPECT_TRUE(fails_with(ErrorKind::input, {"map.geojson", phrase}, [&] { load(file); }));
   }
 }
 

@@ -5,6 +5,7 @@ import json
 import struct
 
 import numpy as np
+from osgeo import gdal, osr
 from PIL import Image
 
 SHAPES = {
@@ -64,8 +65,56 @@ def write_images(folder):
         Image.fromarray(colours).save(folder / name)
 
 
+def system(code):
+    reference = osr.SpatialReference()
+    reference.SetFromUserInput(f"EPSG:{code}" if isinstance(code, int) else code)
+    reference.SetAxisMappingStrategy(osr.OAMS_TRADITIONAL_GIS_ORDER)
+    return reference
+
+
+def write_grid(path, values, code, transform):
+    kind = gdal.GDT_Byte if values.dtype == np.uint8 else gdal.GDT_Float32
+    grid = gdal.GetDriverByName("GTiff").Create(str(path), *values.shape[::-1], 1, kind)
+    grid.SetGeoTransform(transform)
+    grid.SetSpatialRef(system(code))
+    grid.GetRasterBand(1).WriteArray(values)
+
+
+def write_maps(folder):
+    """600 m of made-up Switzerland, in the three systems of docs/maps.md."""
+    east, north = 2_660_000, 1_190_000
+    z, x = np.mgrid[0:121, 0:121] * 5.0
+    heights = 700 + 25 * np.sin(x / 110) * np.cos(z / 140)
+    write_grid(folder / "dem.tif", heights, 2056, (east - 2.5, 5, 0, north + 2.5, 0, -5))
+
+    def moved(code, points):
+        change = osr.CoordinateTransformation(system(2056), system(code))
+        return [change.TransformPoint(east + x, north - z)[:2] for x, z in points]
+
+    rows, columns = np.mgrid[0:100, 0:100]
+    classes = np.array([12, 23, 24, 25], "u1")[(rows // 9 + 2 * (columns // 7)) % 4]
+    left, top = moved(3035, [(-700, -600)])[0]
+    write_grid(folder / "landcover.tif", classes, 3035, (left, 20, 0, top, 0, -20))
+
+    def feature(points, **tags):
+        line = [[round(number, 7) for number in point] for point in moved(4326, points)]
+        closed = points[0] == points[-1]
+        geometry = {"type": "Polygon" if closed else "LineString",
+                    "coordinates": [line] if closed else line}
+        return {"type": "Feature", "properties": tags, "geometry": geometry}
+
+    (folder / "osm.geojson").write_text(json.dumps({"type": "FeatureCollection", "features": [
+        feature([(-90, 80), (250, 160), (700, 120)], highway="primary", width="12,5"),
+        feature([(250, 160), (220, 680)], highway="track"),
+        feature([(330, 300), (520, 310), (500, 500), (330, 480), (330, 300)],
+                highway="residential", width="26'"),
+        feature([(0, 300), (600, 560)], highway="footway"),
+        feature([(80, 400), (110, 400), (110, 420), (80, 420), (80, 400)], building="farm")]}))
+
+
 def write_project(folder):
     write_images(folder)
+    write_maps(folder)
     for name in ("oak", "birch", "boulder", "fern", "moss", "ruin", "bridge", "pine_card"):
         write_model(folder / f"{name}.glb", [name])
     write_model(folder / "birch.gltf", ["birch"], size=100)

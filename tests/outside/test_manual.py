@@ -30,6 +30,8 @@ BEFORE = {
     "viewer.md": "strew scatter valley.json -o valley.strew",
     "worlds.md": "strew build valley.json -o yesterday",
 }
+# These ask the reader to save their first recipe.
+OWN_RECIPE = {"tutorial.md": "forest.json", "maps.md": "wood.json"}
 # Their JSON is not a recipe's.
 OTHER_JSON = {"edit-log.md", "formats.md", "gltf.md", "worlds.md"}
 
@@ -98,8 +100,8 @@ def fixture_project(tmp_path):
 
 @pytest.mark.parametrize("page", [page for page in PAGES if commands(page)], ids=page_name)
 def test_commands_run_in_order(page, project):
-    if page.name == "tutorial.md":
-        (project / "forest.json").write_text(blocks(page, "jsonc")[0])
+    if page.name in OWN_RECIPE:
+        (project / OWN_RECIPE[page.name]).write_text(blocks(page, "jsonc")[0])
     run(project, BEFORE.get(page.name, ":"))
     for line in commands(page):
         run(project, f"for TASK in {{0..15}}; do {line}\ndone" if "$TASK" in line else line)

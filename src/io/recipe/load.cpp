@@ -12,7 +12,7 @@
 #include "io/file/files.hpp"
 #include "io/plant/plant_file.hpp"
 #include "io/raster/open.hpp"
-#include "io/shapes/geojson.hpp"
+#include "io/shapes/shapes.hpp"
 #include "recipe/layer_names.hpp"
 #include "recipe/validate.hpp"
 #include "scene/edit_index.hpp"
@@ -86,9 +86,10 @@ class FileLoader {
   }
 
   void load_shapes() {
-    ShapeLoader loader(recipe_.terrain, folder_, warnings_);
+    ShapeLoader loader(recipe_, folder_, warnings_);
     for (auto& named : recipe_.shapes) {
-      for_key("shapes." + named.first + ".geojson", [&] { loader.load(named.second); });
+      for_key("shapes." + named.first + ".geojson",
+              [&] { loader.load(named.first, named.second); });
     }
   }
 
@@ -223,6 +224,7 @@ void load_recipe_files(Recipe& recipe, const Path& folder, const LoadOptions& op
     }
   }
   validate(recipe);
+  join_included_shapes(recipe);
   load_edits(recipe, folder, options, warnings);
 }
 

@@ -1,14 +1,16 @@
-#include "io/shapes/geojson.hpp"
+// Chooses a file's features, and lays them on the terrain.
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <set>
+#include <span>
 
-#include "base/from_chars.hpp"
 #include "base/suggest.hpp"
-#include "io/file/files.hpp"
-#include "io/shapes/projection.hpp"
+#include "io/file/foreign_formats.hpp"
+#include "io/geo/crs.hpp"
+#include "io/shapes/shapes.hpp"
 #include "math/bounds.hpp"
 #include "recipe/terrain_keys.hpp"
 
@@ -16,6 +18,9 @@ namespace strew {
 namespace {
 
 constexpr std::uint64_t kMostBytes = std::uint64_t{1} << 28U;
+constexpr std::string_view kGeometryKey = "$type";
+constexpr const char* kWgs84 = "EPSG:4326";
+constexpr const char* kOrOptional = R"(; if it may be missing here, add "optional": true)";
 
 std::optional<JsonValue> given(const JsonValue& object, std::string_view key) {
   const std::optional<JsonValue> value = object.find(key);
@@ -29,51 +34,63 @@ const std::string& type_of(const JsonValue& object) {
   return types[object.at("type").choice(types)];
 }
 
-std::optional<JsonValue> property_of(const JsonValue& feature, const std::string& name) {
-  const std::optional<JsonValue> properties = given(feature, "properties");
-  const std::optional<JsonValue> property = properties ? given(*properties, name) : std::nullopt;
-  return property || name != "id" ? property : given(feature, "id");
-}
-
-// The number that a text starts with, and what follows it.
-std::pair<std::optional<double>, std::string_view> leading_number(std::string_view text) {
-  double number = 0;
-  const auto [end, fault] = number_from_chars(text.data(), text.data() + text.size(), number);
-  return {fault == std::errc{} ? std::optional(number) : std::nullopt,
-          text.substr(end - text.data())};
-}
-
-std::string text_of(const JsonValue& value) {
-  return value.is(JsonType::text)      ? value.text()
-         : value.is(JsonType::number)  ? fmt::format("{}", value.number())
-         : value.is(JsonType::boolean) ? (value.boolean() ? "true" : "false")
-                                       : "";
-}
-
-bool matches(const JsonValue& value, const std::string& wanted) {
-  const auto [number, rest] = leading_number(wanted);
-  return value.is(JsonType::number) ? rest.empty() && number == value.number()
-                                    : text_of(value) == wanted;
-}
-
-template <class Visit>
-void for_each_point(std::vector<Shape>& parts, const Visit& visit) {
-  for (Shape& part : parts) {
-    if (part.circle) {
-      visit(*part.circle);
-    }
-    std::for_each(part.path.begin(), part.path.end(), visit);
-    std::for_each(part.polygon.begin(), part.polygon.end(), visit);
-    for (std::vector<MapPoint>& hole : part.holes) {
-      std::for_each(hole.begin(), hole.end(), visit);
-    }
+JsonValue read_geojson(const std::filesystem::path& path) {
+  refuse_foreign_format(path);
+  JsonValue json = read_json(path, ErrorKind::input, kMostBytes);
+  const std::optional<JsonValue> type = json.find("type");
+  if (!type && json.find("elements")) {
+    throw Error(ErrorKind::input, path_text(path), "it is Overpass JSON, and not GeoJSON",
+                "export the query as GeoJSON, as overpass turbo can");
   }
+  if (type ? type->text() == "Topology" : json.find("geometryType").has_value()) {
+    throw Error(ErrorKind::input, path_text(path),
+                fmt::format("it is {}, and not GeoJSON", type ? "TopoJSON" : "ESRI JSON"),
+                fmt::format("convert it with `{}`, and use that", geojson_command(path)));
+  }
+  return json;
+}
+
+bool matches(const std::string& value, const std::string& wanted) {
+  return wanted == "*" || composed(value) == composed(wanted) ||
+         (value.size() < 16 && parse_number(value) && parse_number(value) == parse_number(wanted));
+}
+
+bool matches_any(const std::string& value, const std::vector<std::string>& wanted) {
+  return std::any_of(wanted.begin(), wanted.end(),
+                     [&](const std::string& one) { return matches(value, one); });
+}
+
+// Calls `visit` with each run of a part's points.
+void for_each_ring(Shape& part, const auto& visit) {
+  if (part.circle) {
+    visit(std::span(&*part.circle, 1));
+  } else {
+    visit(std::span(part.path.empty() ? part.polygon : part.path));
+  }
+  for (std::vector<MapPoint>& hole : part.holes) {
+    visit(std::span(hole));
+  }
+}
+
+Region bounds_of(std::span<Shape> parts) {
+  std::optional<Region> bounds;
+  for (Shape& part : parts) {
+    for_each_ring(part, [&](std::span<MapPoint> points) {
+      for (const auto& [x, z] : points) {
+        bounds = hull(bounds.value_or(Region{x, z, x, z}), Region{x, z, x, z});
+      }
+    });
+  }
+  return bounds.value_or(Region{});
 }
 
 // Gathers the chosen features as parts, still in the file's coordinates.
 class FeatureReader {
  public:
-  explicit FeatureReader(const Shape& shape) : shape_(shape) {}
+  explicit FeatureReader(const Shape& shape)
+      : shape_(shape),
+        width_key_(shape.file.width_property.empty() && !shape.width ? "width"
+                                                                     : shape.file.width_property) {}
 
   void read(const JsonValue& object) {
     const std::string& type = type_of(object);
@@ -81,81 +98,142 @@ class FeatureReader {
       for (const JsonValue& feature : object.at("features").items()) {
         read(feature);
       }
-    } else if (is_chosen(object)) {
-      const auto geometry = type == "Feature" ? given(object, "geometry") : object;
-      if (geometry) {
-        read_geometry(*geometry, object);
-      }
+      return;
+    }
+    const Properties properties = properties_of(object);
+    const auto geometry = type == "Feature" ? given(object, "geometry") : object;
+    if (is_chosen(properties) && geometry) {
+      read_geometry(*geometry, object, properties);
     }
   }
 
   /// Why there are no parts.
   [[nodiscard]] Message emptiness(const std::string& file) const {
-    for (const auto& [name, values] : shape_.file.where) {
-      const std::string wanted = values.empty() ? "" : values.front();
+    if (bare_points > 0) {
+      return {file, "it has only points, which have no area", "give the shape a \"radius\""};
+    }
+    for (const auto& [name, wanted] : shape_.file.where) {
       const auto seen = seen_.find(name);
-      if (seen == seen_.end()) {
+      if (seen == seen_.end() && name != kGeometryKey && !names_.empty()) {
         return {file, fmt::format("no feature has a property \"{}\"", name),
                 suggest_name(name, {names_.begin(), names_.end()})};
       }
-      if (!seen->second.contains(wanted)) {
-        return {file, fmt::format(R"(no feature's "{}" is "{}")", name, wanted),
-                suggest_name(wanted, {seen->second.begin(), seen->second.end()})};
+      const auto is_wanted = [&, &values = wanted](auto& value) {
+        return matches_any(value, values);
+      };
+      if (seen != seen_.end() && !wanted.empty() &&
+          std::none_of(seen->second.begin(), seen->second.end(), is_wanted)) {
+        return {file, fmt::format(R"(no feature's "{}" is "{}")", name, wanted.front()),
+                suggest_name(wanted.front(), {seen->second.begin(), seen->second.end()})};
       }
     }
     return {file, "nothing in it was chosen, so the shape is empty",
             shape_.file.where.empty() ? "export it again with its features" : "loosen \"where\""};
   }
 
+  /// Throws if a value of "where" chooses nothing, and is one slip from a value that is left out.
+  void check_spelling(const std::string& file) const {
+    for (const auto& [name, wanted] : shape_.file.where) {
+      const std::set<std::string>& seen = seen_.at(name);
+      for (const std::string& value : wanted) {
+        const auto is_it = [&](const std::string& other) { return matches(other, value); };
+        for (const std::string& other :
+             std::none_of(seen.begin(), seen.end(), is_it) ? seen : kNone) {
+          if (is_one_slip(value, other) && !matches_any(other, wanted)) {
+            throw Error(ErrorKind::usage, file,
+                        fmt::format(R"(no feature's "{}" is "{}")", name, value),
+                        fmt::format("did you mean \"{}\"{}", other, kOrOptional));
+          }
+        }
+      }
+    }
+  }
+
   std::vector<Shape> parts;
-  std::size_t bare_points = 0;  ///< Those left out for want of a radius.
+  std::size_t bare_points = 0;             ///< Those left out for want of a radius.
+  std::size_t untagged_polygons = 0;       ///< Taken as areas, though nothing says so.
+  std::vector<JsonValue> widthless;        ///< Lines to which neither file nor shape gives a width.
+  std::vector<std::string> unread_widths;  ///< The texts that were no width.
 
  private:
-  bool is_chosen(const JsonValue& feature) {
+  inline static const std::set<std::string> kNone;
+
+  // Words of some length that differ in case, or by one letter that is no digit.
+  static bool is_one_slip(std::string_view typed, std::string_view known) {
+    const std::string a = lower_case(typed);
+    const std::string b = lower_case(known);
+    const auto head = std::mismatch(a.begin(), a.end(), b.begin(), b.end()).first - a.begin();
+    const auto tail = std::mismatch(a.rbegin(), a.rend(), b.rbegin(), b.rend()).first - a.rbegin();
+    return a == b || (a.size() > 4 && a.find_first_of("0123456789") == std::string::npos &&
+                      std::abs(std::ssize(a) - std::ssize(b)) <= 1 &&
+                      head + tail + 1 >= std::max(std::ssize(a), std::ssize(b)));
+  }
+
+  bool is_chosen(const Properties& properties) {
     bool chosen = true;
     for (const auto& [name, wanted] : shape_.file.where) {
-      const std::optional<JsonValue> property = property_of(feature, name);
-      chosen = chosen && property &&
-               std::any_of(wanted.begin(), wanted.end(),
-                           [&](const std::string& value) { return matches(*property, value); });
-      if (property) {
-        seen_[name].insert(text_of(*property));
-      } else if (const auto properties = given(feature, "properties");
-                 properties && parts.empty()) {
-        for (const JsonValue& other : properties->members()) {
-          names_.insert(other.key());
+      if (const auto property = properties.find(name); property != properties.end()) {
+        seen_[name].insert(property->second);
+        chosen = chosen && matches_any(property->second, wanted);
+      } else if (name != kGeometryKey) {
+        chosen = false;
+        for (auto other = properties.begin(); parts.empty() && other != properties.end(); ++other) {
+          names_.insert(other->first);
         }
       }
     }
     return chosen;
   }
 
-  void read_geometry(const JsonValue& geometry, const JsonValue& feature) {
+  bool is_chosen_type(const std::string& type) {
+    const auto wanted = shape_.file.where.find(std::string(kGeometryKey));
+    if (wanted == shape_.file.where.end()) {
+      return true;
+    }
+    seen_[wanted->first].insert(type);
+    return matches_any(type, wanted->second);
+  }
+
+  void read_geometry(const JsonValue& geometry, const JsonValue& feature,
+                     const Properties& properties) {
     const std::string& type = type_of(geometry);
     if (type.starts_with("Feature")) {
       geometry.refuse("a geometry");
     }
     if (type == "GeometryCollection") {
       for (const JsonValue& member : geometry.at("geometries").items()) {
-        read_geometry(member, feature);
+        read_geometry(member, feature, properties);
       }
       return;
     }
     const JsonValue coordinates = geometry.at("coordinates");
-    for (const JsonValue& one :
-         type.starts_with("Multi") ? coordinates.items() : std::vector{coordinates}) {
+    const bool several = type.starts_with("Multi");
+    const bool loops = type.ends_with("Polygon") && is_loop(properties);
+    if (!is_chosen_type(loops ? "LineString" : type.substr(several ? 5 : 0))) {
+      return;
+    }
+    for (const JsonValue& one : several ? coordinates.items() : std::vector{coordinates}) {
       if (one.items().empty()) {
         continue;
       }
       if (type.ends_with("Point")) {
         add_point(one);
       } else if (type.ends_with("LineString")) {
-        parts.push_back(
-            {.path = points_of(one, 2), .width = width_of(feature), .smooth = shape_.smooth});
+        add_line(points_of(one, 2), false, feature, properties);
+      } else if (loops) {
+        for (const JsonValue& ring : one.items()) {
+          add_line(points_of(ring, 3), true, feature, properties);
+        }
       } else {
         add_polygon(one);
+        untagged_polygons += shape_.file.polygons || is_closed_line(properties).has_value() ? 0 : 1;
       }
     }
+  }
+
+  [[nodiscard]] bool is_loop(const Properties& properties) const {
+    return shape_.file.polygons ? shape_.file.polygons == Polygons::outlines
+                                : is_closed_line(properties).value_or(false);
   }
 
   // Heights and measures may follow the two coordinates.
@@ -196,97 +274,228 @@ class FeatureReader {
     parts.push_back(std::move(polygon));
   }
 
-  // OpenStreetMap's widths are text, such as "3.5" or "4 m".
-  [[nodiscard]] std::optional<double> width_of(const JsonValue& feature) const {
-    const std::string& name = shape_.file.width_property;
-    const auto property = name.empty() ? std::nullopt : property_of(feature, name);
-    if (!property && !name.empty() && !shape_.width) {
-      feature.fail(fmt::format("this line has no property \"{}\"", name),
-                   "give the shape a \"width\" for such lines");
+  void add_line(std::vector<MapPoint> points, bool closed, const JsonValue& feature,
+                const Properties& properties) {
+    std::optional<double> width;
+    if (const auto text = properties.find(width_key_);
+        !width_key_.empty() && text != properties.end() && !trimmed(text->second).empty()) {
+      width = parse_width(text->second);
+      if (!width || !kWidthLimits.allow(*width) || (*width == 0 && shape_.width)) {
+        unread_widths.push_back(text->second);
+        width.reset();
+      }
     }
-    if (!property) {
-      return shape_.width;
+    if (!width && !shape_.width) {
+      widthless.push_back(feature);
     }
-    const std::string text = text_of(*property);
-    const auto [width, unit] = leading_number(trimmed(text));
-    if (!width || !kWidthLimits.allow(*width) || !(unit.empty() || trimmed(unit) == "m")) {
-      property->refuse("a width in metres");
-    }
-    return width;
+    parts.push_back({.path = std::move(points),
+                     .width = width ? width : shape_.width,
+                     .closed = closed,
+                     .smooth = shape_.smooth});
   }
 
   const Shape& shape_;
+  std::string width_key_;                              // Empty if the shape's width serves all.
   std::map<std::string, std::set<std::string>> seen_;  // The values of the properties asked for.
   std::set<std::string> names_;                        // Of the others.
 };
 
+// Whether a layer needs the shape's lines to have a width. With a margin it gives them one itself.
+bool needs_widths(const Recipe& recipe, const std::string& name, bool has_areas) {
+  const auto excludes = [&](const ShapeUse& use) {
+    return use.shape == name && use.margin <= 0 && use.falloff == 0;
+  };
+  const auto includes = [&](const ShapeUse& use) {
+    return use.shape == name && use.margin >= 0 && !has_areas;
+  };
+  return std::any_of(recipe.layers.begin(), recipe.layers.end(), [&](const Layer& layer) {
+    return std::any_of(layer.exclude.begin(), layer.exclude.end(), excludes) ||
+           std::any_of(layer.include.begin(), layer.include.end(), includes);
+  });
+}
+
+void check_features(const Recipe& recipe, const std::string& name, const Shape& shape,
+                    const FeatureReader& features, const std::string& file, Warnings& warnings) {
+  const auto lines = std::count_if(features.parts.begin(), features.parts.end(),
+                                   [](const Shape& part) { return !part.path.empty(); });
+  if (!features.widthless.empty() &&
+      (!shape.file.width_property.empty() ||
+       needs_widths(recipe, name, lines < std::ssize(features.parts)))) {
+    throw Error(
+        ErrorKind::usage, features.widthless.front().place(),
+        fmt::format("this line has no width that can be read ({} of the {} have none)",
+                    features.widthless.size(), lines),
+        fmt::format(R"(add "width": 6{} to the shape, with the metres for such lines)",
+                    shape.file.width_property.empty() && std::ssize(features.widthless) < lines
+                        ? R"(, "width_property": "width")"
+                        : ""));
+  }
+  if (shape.width > 0 && lines == 0 && features.untagged_polygons > 0) {
+    throw Error(ErrorKind::usage, file, "the shape has a \"width\", but only polygons were chosen",
+                R"(add "polygons": "outlines" if they are loops such as ring roads, or )"
+                R"("polygons": "areas" for the ground inside them)");
+  }
+  if (!features.unread_widths.empty() && shape.width && !shape.file.optional) {
+    warnings.push_back(
+        {file,
+         fmt::format("the shape's {} m stand for widths that cannot be read, such as "
+                     "{} ({} in all)",
+                     *shape.width, excerpt(features.unread_widths.front()),
+                     features.unread_widths.size()),
+         R"(mend them in the file, or add "optional": true)"});
+  }
+  if (features.bare_points > 0) {
+    warnings.push_back(
+        {file, fmt::format("its points ({}) have no area, and were left out", features.bare_points),
+         R"(give the shape a "radius" for them, or add "$type": ["LineString", "Polygon"] to )"
+         R"(its "where")"});
+  }
+}
+
 std::string declared_system(const JsonValue& document) {
   const auto crs = given(document, "crs");
   const auto properties = crs ? given(*crs, "properties") : std::nullopt;
-  const auto name = properties ? given(*properties, "name") : std::nullopt;
-  return name ? name->text() : "";
-}
-
-Region bounds_of(std::vector<Shape>& parts) {
-  std::optional<Region> bounds;
-  for_each_point(parts, [&](const MapPoint& point) {
-    const Region own{point.x, point.z, point.x, point.z};
-    bounds = hull(bounds.value_or(own), own);
-  });
-  return bounds.value_or(Region{});
-}
-
-void place_on_terrain(std::vector<Shape>& parts, const ShapePlacement& placement,
-                      const Terrain& terrain, const std::string& file, Warnings& warnings) {
-  for_each_point(parts, [&](MapPoint& point) {
-    const MapPoint placed = placement.to_world(point);
-    if (!within(kFarthestPosition).allow(placed.x) || !within(kFarthestPosition).allow(placed.z)) {
-      throw Error(ErrorKind::input, file,
-                  fmt::format("the position [{}, {}] lies beyond any world", point.x, point.z),
-                  R"(crop the file to the terrain, or say what its "coordinates" are)");
-    }
-    point = placed;
-  });
-  const Region bounds = bounds_of(parts);
-  if (terrain.heights && !touch(bounds, frame_of(terrain).extent)) {
-    warnings.push_back(
-        {file,
-         fmt::format("read as {}, it lies off the terrain, at x {:.0f} to {:.0f} and z {:.0f} to "
-                     "{:.0f}",
-                     placement.description(), bounds.x0, bounds.x1, bounds.z0, bounds.z1),
-         R"(say what its "coordinates" are, or check that it is of this place)"});
+  if (const auto code = properties ? given(*properties, "code") : std::nullopt) {
+    return fmt::format("EPSG:{}", code->whole());
   }
+  const auto name = properties ? given(*properties, "name") : std::nullopt;
+  return !name ? "" : name->text().ends_with("CRS84") ? kWgs84 : name->text();
+}
+
+bool could_be_degrees(const Region& bounds) {
+  return bounds.x0 >= -360 && bounds.x1 <= 360 && bounds.z0 >= -90 && bounds.z1 <= 90;
+}
+
+// What a file's numbers are.
+struct Reading {
+  std::optional<std::string> crs;  // Empty for the terrain's own; absent for the recipe's x and z.
+  std::string description;
+};
+
+// With no georeference, they can only be the recipe's x and z.
+Reading local_reading(const ShapeFile& keys, const std::string& declared, const Region& bounds,
+                      const std::string& file) {
+  const double extent = std::max(bounds.x1 - bounds.x0, bounds.z1 - bounds.z0);
+  const bool says_degrees = declared.ends_with(":4326");
+  const bool seems_degrees =
+      could_be_degrees(bounds) && (says_degrees || (extent > 0 && extent < 0.5));
+  if (keys.coordinates || !keys.crs.empty() || seems_degrees) {
+    throw Error(
+        ErrorKind::usage, file,
+        fmt::format("it is in {}, but the heightmap does not say where on the Earth it lies",
+                    could_be_degrees(bounds) ? "degrees" : "a map's system"),
+        R"(use a georeferenced heightmap, or add "coordinates": "world" if its numbers are )"
+        "the recipe's x and z");
+  }
+  return {std::nullopt, "the recipe's x and z"};
+}
+
+Reading reading_of(const Terrain& terrain, const ShapeFile& keys, const std::string& declared,
+                   const Region& bounds, const std::string& file) {
+  if (keys.coordinates == Coordinates::world) {
+    return {std::nullopt, "the recipe's x and z"};
+  }
+  if (!terrain.georeference) {
+    return local_reading(keys, declared, bounds, file);
+  }
+  const Georeference& grid = *terrain.georeference;
+  Reading own{"", "the heightmap's east and north"};
+  if (keys.coordinates == Coordinates::map) {
+    return own;
+  }
+  const bool degrees = keys.coordinates == Coordinates::degrees || could_be_degrees(bounds);
+  const std::string named = keys.crs.empty() ? declared : keys.crs;
+  geo::Crs crs = named.empty() ? geo::Crs{} : geo::parse_crs(named, file);
+  if (crs.definition.empty() || (keys.coordinates == Coordinates::degrees && !crs.geographic)) {
+    crs = {.definition = kWgs84, .name = "longitude and latitude", .geographic = true};
+  }
+  // Programs name WGS 84 by default, whatever the numbers are.
+  const bool misnamed = crs.geographic && !degrees && keys.crs.empty();
+  const bool assumed_same =
+      grid.crs.empty() && crs.geographic == geo::in_degrees(grid) && keys.crs.empty();
+  return misnamed || assumed_same || crs.definition == grid.crs ? own
+                                                                : Reading{crs.definition, crs.name};
+}
+
+void lay_on_terrain(std::vector<Shape>& parts, const Terrain& terrain, const Reading& reading,
+                    const std::string& file) {
+  for (Shape& part : parts) {
+    for_each_ring(part, [&](std::span<MapPoint> points) {
+      const std::vector<MapPoint> written(points.begin(), points.end());
+      if (reading.crs) {
+        geo::to_world(terrain, *reading.crs, points, file);
+      }
+      for (std::size_t i = 0; i < points.size(); ++i) {
+        if (!within(kFarthestPosition).allow(points[i].x) ||
+            !within(kFarthestPosition).allow(points[i].z)) {
+          throw Error(ErrorKind::input, file,
+                      fmt::format("read as {}, the position [{}, {}] lies beyond any world",
+                                  reading.description, written[i].x, written[i].z),
+                      R"(crop the file to the terrain, or give its system as "crs")");
+        }
+      }
+    });
+  }
+}
+
+// Nothing where plants may stand on surfaces, which can reach past the terrain.
+std::optional<Region> ground_extent(const Recipe& recipe) {
+  const bool on_surfaces =
+      std::any_of(recipe.layers.begin(), recipe.layers.end(),
+                  [](const Layer& layer) { return !layer.surfaces.on.empty(); });
+  return recipe.terrain.heights && !on_surfaces ? std::optional(frame_of(recipe.terrain).extent)
+                                                : std::nullopt;
+}
+
+bool any_touches(std::vector<Shape>& parts, const Region& extent) {
+  return std::any_of(parts.begin(), parts.end(), [&](Shape& part) {
+    const double spread = part.radius.value_or(part.width.value_or(0) / 2);
+    return touch(grown(bounds_of(std::span(&part, 1)), spread), extent);
+  });
 }
 
 }  // namespace
 
-void ShapeLoader::load(Shape& shape) {
+void ShapeLoader::load(const std::string& name, Shape& shape) {
   if (shape.parts || shape.file.path.empty()) {
     return;
   }
   const std::filesystem::path path = resolve_path(folder_, shape.file.path);
   const std::string file = path_text(path);
   if (!documents_.contains(path)) {
-    documents_.emplace(path, read_json(path, ErrorKind::input, kMostBytes));
+    documents_.emplace(path, read_geojson(path));
   }
   const JsonValue& document = documents_.at(path);
-  FeatureReader reader(shape);
-  reader.read(document);
-  if (reader.bare_points > 0) {
-    warnings_.push_back(
-        {file, fmt::format("its points ({}) have no area, and were left out", reader.bare_points),
-         "give the shape a \"radius\" for them"});
-  } else if (reader.parts.empty()) {
-    warnings_.push_back(reader.emptiness(file));
+  FeatureReader features(shape);
+  features.read(document);
+  std::vector<Shape>& parts = features.parts;
+  if (parts.empty() && (!shape.file.optional || features.bare_points > 0)) {
+    Message why = features.emptiness(file);
+    why.fix.erase(why.fix.find_last_not_of('?') + 1) += features.bare_points > 0 ? "" : kOrOptional;
+    throw Error(ErrorKind::usage, why);
   }
-  if (!reader.parts.empty()) {
-    const ShapePlacement placement(
-        terrain_,
-        {file, shape.file.coordinates, declared_system(document), bounds_of(reader.parts)},
-        warnings_);
-    place_on_terrain(reader.parts, placement, terrain_, file, warnings_);
+  if (!parts.empty()) {
+    if (!shape.file.optional) {
+      features.check_spelling(file);
+    }
+    check_features(recipe_, name, shape, features, file, warnings_);
+    const Reading reading =
+        reading_of(recipe_.terrain, shape.file, declared_system(document), bounds_of(parts), file);
+    lay_on_terrain(parts, recipe_.terrain, reading, file);
+    const std::optional<Region> extent = ground_extent(recipe_);
+    if (extent && !shape.file.optional && !any_touches(parts, *extent)) {
+      const auto [x0, z0, x1, z1] = bounds_of(parts);
+      throw Error(ErrorKind::usage, file,
+                  fmt::format("read as {}, it lies off the terrain, at x {:.0f} to {:.0f} and z "
+                              "{:.0f} to {:.0f}",
+                              reading.description, x0, x1, z0, z1),
+                  std::string("check that it is of this place, with east before north, or give its "
+                              R"(system as "crs" or "coordinates")") +
+                      kOrOptional);
+    }
+    fill_seams(parts, extent);
   }
-  shape.parts = std::make_shared<const std::vector<Shape>>(std::move(reader.parts));
+  shape.parts = std::make_shared<const std::vector<Shape>>(std::move(parts));
 }
 
 }  // namespace strew
