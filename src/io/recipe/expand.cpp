@@ -144,7 +144,10 @@ class BiomeUse {
   static constexpr const char* kOwnField = "biome";
 
   BiomeUse(Recipe& recipe, const std::string& name, const Biome& use, const Path& folder)
-      : recipe_(recipe), use_(use), prefix_(name + "."), path_(join_keys("biomes", name)) {
+      : recipe_(recipe),
+        use_(use),
+        prefix_(composed(name) + "."),
+        path_(join_keys("biomes", name)) {
     const Path file = resolve_path(folder, use.file);
     const JsonValue json = read_file(file);
     json.allow_only({"$schema", "version", "layers", "templates", "fields", "masks", "shapes"});
@@ -255,7 +258,7 @@ class BiomeUse {
       if (key.spelling == Spelling::path && !text.empty() && !text.starts_with(kBuiltinPrefix) &&
           resolve_path({}, text).is_relative()) {
         text.insert(0, use_.file.substr(0, use_.file.find_last_of("/\\") + 1));
-      } else if (key.spelling == Spelling::seed && !text.empty()) {
+      } else if (key.spelling == Spelling::seed && !text.empty() && !Is<T, Shape>) {
         const std::string place = place_of(recipe_, path);
         if (std::string expression = with_new_names(text, place); expression != text) {
           // Columns in messages count in the new text.

@@ -12,6 +12,7 @@
 #include "io/file/files.hpp"
 #include "io/plant/plant_file.hpp"
 #include "io/raster/open.hpp"
+#include "io/recipe/names.hpp"
 #include "io/shapes/shapes.hpp"
 #include "recipe/layer_names.hpp"
 #include "recipe/validate.hpp"
@@ -225,6 +226,7 @@ void load_recipe_files(Recipe& recipe, const Path& folder, const LoadOptions& op
   }
   validate(recipe);
   join_included_shapes(recipe);
+  keep_logged_seeds(recipe, edit_log_path(recipe, folder));
   load_edits(recipe, folder, options, warnings);
 }
 

@@ -6,7 +6,9 @@
 #include <limits>
 
 #include "base/hash.hpp"
+#include "io/file/foreign_formats.hpp"
 #include "io/recipe/expand.hpp"
+#include "io/recipe/names.hpp"
 #include "io/text/json.hpp"
 #include "recipe/recipe_keys.hpp"
 #include "recipe/validate.hpp"
@@ -55,7 +57,9 @@ void read_scalar(const JsonValue& json, std::string& value, const Key& key) {
       json.refuse("one file or more");
     }
   } else {
-    value = key.spelling == Spelling::path ? json.file_path() : json.text();
+    value = key.spelling == Spelling::path   ? json.file_path()
+            : key.spelling == Spelling::seed ? with_composed_layers(json.text())
+                                             : json.text();
   }
 }
 
@@ -111,6 +115,7 @@ class RecipeParser {
       value.uniform ? read_tuple(json, value.x, key) : read_struct(json, value, path);
     } else {
       read_struct(json, value, path);
+      compose_layer_names(value);
     }
   }
 
@@ -208,6 +213,7 @@ std::string default_edit_log(const std::filesystem::path& recipe) {
 }
 
 Recipe read_recipe(const std::filesystem::path& path) {
+  refuse_foreign_format(path);
   Recipe recipe =
       recipe_from(read_json(path, ErrorKind::usage), path_text(path), path.parent_path());
   recipe.origin.default_edits = default_edit_log(path);

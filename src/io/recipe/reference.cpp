@@ -49,6 +49,7 @@ to start from, and `strew schema` prints the JSON Schema with which editors comp
 - Space is glTF's: right-handed, +Y up. Lengths are metres and angles are degrees.
 - Comments and trailing commas are fine. An unknown or repeated key is an error.
 - The file is UTF-8, with or without a byte order mark, and with any line ends.
+- Layer names that look the same, with accents composed or decomposed, are the same name.
 - Paths are relative to the recipe, with slashes or backslashes.
 - One number stands for a range with both ends the same, and one item for a list of one.
   `null` is the same as leaving the key out.
