@@ -5,7 +5,7 @@
 #include <set>
 
 #include "math/bounds.hpp"
-#include "math/box_tree.hpp"
+#include "math/rtree.hpp"
 #include "math/vector.hpp"
 #include "strew/bake/rig.hpp"
 
