@@ -5,9 +5,7 @@ strew_add_sources(strew_cli ${CMAKE_CURRENT_SOURCE_DIR} .)
 add_executable(strew::cli ALIAS strew_cli)
 set_target_properties(strew_cli PROPERTIES OUTPUT_NAME strew)
 strew_configure(strew_cli)
-# Of src/ it may use only the JSON writer, base/from_chars.hpp, platform.hpp and suggest.hpp.
-target_include_directories(strew_cli PRIVATE ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(strew_cli PRIVATE strew::strew CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+target_link_libraries(strew_cli PRIVATE strew::strew CLI11::CLI11 fmt::fmt)
 # CivetWeb serves the viewer. It links no TLS library, so it adds next to nothing to start-up.
 if(VCPKG_TOOLCHAIN)
   find_package(civetweb CONFIG REQUIRED)

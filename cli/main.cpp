@@ -1,120 +1,203 @@
-// Parses the command line, runs one command, and turns its errors into exit statuses.
+// Parses the command line into one of the library's commands, runs it in this terminal, and turns
+// its errors into exit statuses.
 
 #include <fmt/core.h>
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <array>
+#include <atomic>
+#include <chrono>
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
-#include <exception>
-#include <new>
-#include <string>
-#include <string_view>
-#include <vector>
+#include <functional>
+#include <iostream>
+#include <map>
+#include <thread>
+#include <utility>
 
-#include "base/suggest.hpp"
-#include "command.hpp"
-#include "console.hpp"
-#include "strew/scatter.hpp"
+#include "manuals.hpp"
+#include "view/server.hpp"
 
 namespace strew::cli {
 namespace {
 
-constexpr int kBadUsage = 2;
-constexpr int kBadInput = 3;
-constexpr int kCannotWrite = 4;
-constexpr int kInterrupted = 130;
+enum Status { kDone, kFinding, kBadUsage, kBadInput, kCannotWrite, kInterrupted = 130 };
 
-int status_of(ErrorKind kind) {
-  switch (kind) {
-    case ErrorKind::usage:
-      return kBadUsage;
-    case ErrorKind::input:
-      return kBadInput;
-    case ErrorKind::output:
-      return kCannotWrite;
-    case ErrorKind::cancelled:
-      break;
-  }
-  return kInterrupted;
+std::atomic<bool> interrupted{false};
+
+// A second signal ends the process at once.
+void on_interrupt(int number) {
+  interrupted = true;
+  std::signal(number, SIG_DFL);
 }
 
-std::string long_name(const Option& option) {
-  return option.name.substr(option.name.find(',') + 1);
+// Results go to stdout; warnings, errors and progress to stderr.
+class Terminal {
+ public:
+  explicit Terminal(bool shows_progress) : shows_progress_(shows_progress) {}
+  Terminal(Terminal&&) = delete;
+  ~Terminal() { clear(); }
+
+  command::Host host(const std::string& label, bool json) {
+    command::Host made{.json = json};
+    made.print = [this](std::string_view text) {
+      clear();
+      std::fwrite(text.data(), 1, text.size(), stdout);
+    };
+    made.tell = [this](command::Severity severity, const Message& message) {
+      constexpr std::array kPrefixes{"", "warning: ", "error: "};
+      clear();
+      fmt::print(stderr, "{}{}\n", kPrefixes.at(static_cast<std::size_t>(severity)),
+                 command::printable(message.text()));
+    };
+    made.control.progress = [this, label](double done) { return show(label, done); };
+    made.read_input = [] { return std::string(std::istreambuf_iterator<char>(std::cin), {}); };
+    made.idle = idle;
+    made.serve = [](const ViewerPage& page, int port, const auto& ready) {
+      const ViewerServer server(page, port);
+      ready(server.url());
+      while (idle()) {
+      }
+    };
+    return made;
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  static constexpr std::chrono::milliseconds kQuietStart{400}, kMoment{100};
+
+  static bool idle() {
+    std::fflush(stdout);
+    std::this_thread::sleep_for(kMoment);
+    return !interrupted;
+  }
+
+  // A command that reports progress can be cancelled, so from then on Ctrl-C is left to it.
+  bool show(const std::string& label, double done) {
+    if (!next_shown_) {
+      std::signal(SIGINT, on_interrupt);
+      std::signal(SIGTERM, on_interrupt);
+      next_shown_ = Clock::now() + kQuietStart;
+    } else if (shows_progress_ && Clock::now() >= *next_shown_) {
+      fmt::print(stderr, "\r{} {:3.0f}%", label, 100 * done);
+      on_screen_ = true;
+      next_shown_ = Clock::now() + kMoment;
+    }
+    return !interrupted;
+  }
+
+  void clear() {
+    if (on_screen_.exchange(false)) {
+      std::fputs("\r\033[K", stderr);
+    }
+  }
+
+  bool shows_progress_;
+  std::optional<Clock::time_point> next_shown_;
+  std::atomic<bool> on_screen_ = false;
+};
+
+// CLI11 splits at one character alone, and forgets which word a part came from.
+std::vector<std::string> split(const std::string& word, const std::string& separators) {
+  std::vector<std::string> parts;
+  for (std::size_t start = 0, end = 0; start <= word.size(); start = end + 1) {
+    end = std::min(word.find_first_of(separators, start), word.size());
+    parts.push_back(word.substr(start, end - start));
+  }
+  return parts;
+}
+
+// In a list, one word may hold many values: "0,0;5,5" or "0,0 5,5".
+void set_numbers(const Option& option, const std::string& word) {
+  for (const std::string& value : split(word, option.list ? "; :" : "")) {
+    if (value.empty() && !word.empty()) {
+      continue;
+    }
+    std::vector<double> numbers;
+    for (const std::string& part : split(value, option.separators)) {
+      if (!CLI::detail::lexical_cast(CLI::detail::trim_copy(part), numbers.emplace_back())) {
+        throw Error(ErrorKind::usage, option.flag, "cannot use \"" + value + "\"",
+                    "give numbers, as " + option.placeholder);
+      }
+    }
+    option.set(numbers);
+  }
+}
+
+// CLI11 would read "010" as octal, and wrap "-1" or a number past 2^64.
+std::string make_decimal(std::string& word) {
+  const std::string digits = CLI::detail::trim_copy(word, " +");
+  word = digits.substr(std::min(digits.find_first_not_of('0'), digits.size() - !digits.empty()));
+  const std::string most = std::to_string(UINT64_MAX);
+  const bool sound = !word.empty() && word.find_first_not_of("0123456789") == std::string::npos &&
+                     std::pair(word.size(), word) <= std::pair(most.size(), most);
+  return sound ? "" : "cannot use \"" + digits + "\", which is no whole number from 0";
+}
+
+template <class Value, class Set>
+CLI::Option* add_typed(CLI::App& app, const Option& option, Set set) {
+  return app.add_option_function<std::vector<Value>>(
+      flags_of(option),
+      [set](const std::vector<Value>& values) { std::for_each(values.begin(), values.end(), set); },
+      option.help);
 }
 
 void declare(CLI::App& app, const Option& option) {
-  const bool positional = option.name.front() != '-';
-  if (!positional && option.value.empty()) {
-    app.add_flag(option.name)->description(option.help);
-    return;
+  CLI::Option* added = nullptr;
+  switch (option.type) {
+    case Option::Type::flag:
+      app.add_flag_callback(option.flag, std::bind(option.set, true), option.help);
+      return;
+    case Option::Type::whole:
+      added = add_typed<std::uint64_t>(app, option, option.set)
+                  ->transform(CLI::Validator(make_decimal, ""));
+      break;
+    case Option::Type::number:
+      added = add_typed<double>(app, option, option.set)->check(CLI::Number.description(""));
+      break;
+    case Option::Type::numbers:
+      added = add_typed<std::string>(app, option, std::bind_front(set_numbers, option));
+      break;
+    default:
+      added = add_typed<std::string>(app, option, option.set);
+      added->delimiter(option.separators.empty() ? '\0' : option.separators[0]);
   }
-  CLI::Option* added = app.add_option(option.name)->description(option.help);
-  added->type_name(option.value)->required(option.use == Use::required);
-  if (option.use == Use::list) {
-    added->expected(1, CLI::detail::expected_max_vector_size)->allow_extra_args();
+  added->type_name(option.placeholder)->required(option.required);
+  if (!option.list) {
+    added->expected(1)->allow_extra_args(false);
   }
-  if (option.use == Use::list || option.use == Use::repeated) {
-    added->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+  added->multi_option_policy(option.repeated ? CLI::MultiOptionPolicy::TakeAll
+                                             : CLI::MultiOptionPolicy::Throw);
+  if (!option.choices.empty()) {
+    added->check(CLI::IsMember(option.choices));
   }
 }
 
 // Adds every command, under its group if it has one, and returns where each went.
-std::map<std::string, CLI::App*> declare_commands(CLI::App& app) {
+std::map<std::string, CLI::App*> declare(CLI::App& app, const std::vector<Command>& commands) {
   std::map<std::string, CLI::App*> parsers;
-  for (const auto& [name, command] : commands()) {
+  for (const Command& one : commands) {
     CLI::App* parent = &app;
-    const std::size_t space = name.find(' ');
+    const std::size_t space = one.name.find(' ');
     if (space != std::string::npos) {
-      const std::string group = name.substr(0, space);
+      const std::string group = one.name.substr(0, space);
       if (!parsers.contains(group)) {
         parsers[group] = app.add_subcommand(group, "One of:")->require_subcommand(1);
       }
       parent = parsers[group];
-      parent->description(parent->get_description() + name.substr(space));
+      parent->description(parent->get_description() + one.name.substr(space));
     }
-    parsers[name] = parent->add_subcommand(name.substr(space + 1), command.summary);
-    for (const Option& option : command.options) {
-      declare(*parsers[name], option);
+    parsers[one.name] = parent->add_subcommand(one.name.substr(space + 1), one.summary);
+    for (const Option& option : one.options) {
+      declare(*parsers[one.name], option);
     }
   }
   return parsers;
 }
 
-std::vector<std::string> commands_in(const CLI::App& parser) {
-  std::vector<std::string> names;
-  for (const CLI::App* command : parser.get_subcommands({})) {
-    names.push_back(command->get_name());
-  }
-  return names;
-}
-
-// `parser` is that of the last command or group that was recognised, which `typed` spells out.
-Error usage_error(const CLI::App& parser, const std::string& typed, const std::string& failure) {
-  const std::string help = "see '" + typed + " --help'";
-  const std::vector<std::string> left = parser.remaining();
-  const std::vector<std::string> choices = commands_in(parser);
-  if (!choices.empty() && !left.empty() && !left.front().starts_with('-')) {
-    return {ErrorKind::usage, typed, "there is no command \"" + left.front() + "\"",
-            left.front() == "help" ? help : suggest_name(left.front(), choices)};
-  }
-  const auto unknown = std::find_if(left.begin(), left.end(), [](const std::string& word) {
-    return word.starts_with("--") && word != "--";
-  });
-  if (unknown == left.end()) {
-    return {ErrorKind::usage, "", failure, help};
-  }
-  // Without their dashes, which would make any two short names look alike.
-  std::vector<std::string> options;
-  for (const CLI::Option* option : parser.get_options()) {
-    options.insert(options.end(), option->get_lnames().begin(), option->get_lnames().end());
-  }
-  const std::string name = unknown->substr(0, unknown->find('='));
-  std::string fix = suggest_name(name.substr(2), options);
-  fix = fix.ends_with('?') ? fix.insert(fix.find('"') + 1, "--") : help;
-  return {ErrorKind::usage, typed, "there is no option \"" + name + "\"", fix};
-}
-
+// Names the word that was not understood, if there is one, and the nearest that would be.
 Error usage_error(const CLI::App& app, const CLI::ParseError& failure) {
   const CLI::App* parser = &app;
   std::string typed = app.get_name();
@@ -122,20 +205,83 @@ Error usage_error(const CLI::App& app, const CLI::ParseError& failure) {
     parser = parser->get_subcommands().front();
     typed += " " + parser->get_name();
   }
-  return usage_error(*parser, typed, failure.what());
+  const std::string help = "see '" + typed + " --help'";
+  const std::vector<std::string> left = parser->remaining();
+  std::vector<std::string> known;
+  for (const CLI::App* choice : parser->get_subcommands({})) {
+    known.push_back(choice->get_name());
+  }
+  if (!known.empty() && !left.empty() && !left.front().starts_with('-')) {
+    return {ErrorKind::usage, typed, "there is no command \"" + left.front() + "\"",
+            left.front() == "help" ? help : command::suggestion(left.front(), known)};
+  }
+  const auto unknown = std::find_if(left.begin(), left.end(), [](const std::string& word) {
+    return word.starts_with("--") && word != "--";
+  });
+  if (unknown == left.end()) {
+    return {ErrorKind::usage, "", failure.what(), help};
+  }
+  // Without their dashes, which would make any two short names look alike.
+  known.clear();
+  for (const CLI::Option* option : parser->get_options()) {
+    known.insert(known.end(), option->get_lnames().begin(), option->get_lnames().end());
+  }
+  const std::string name = unknown->substr(0, unknown->find('='));
+  std::string fix = command::suggestion(name.substr(2), known);
+  fix = fix.ends_with('?') ? fix.insert(fix.find('"') + 1, "--") : help;
+  return {ErrorKind::usage, typed, "there is no option \"" + name + "\"", fix};
 }
 
+// The library's commands, each with --json, and the two that describe this program.
+struct Program {
+  Program() {
+    for (Command& one : commands) {
+      one.options.push_back({.flag = "--json", .help = "Print the result as JSON"});
+      one.options.back().set = [this](const auto& /*on*/) { json = true; };
+    }
+    const auto printing = [](auto make_text) {
+      return [make_text](const command::Host& host) {
+        host.print(make_text());
+        return command::Outcome::done;
+      };
+    };
+    commands.push_back(
+        {"completions",
+         "Print a script that completes strew's commands in a shell",
+         {{.flag = "SHELL",
+           .placeholder = "NAME",
+           .help = "The shell",
+           .type = Option::Type::text,
+           .choices = {"bash", "zsh", "fish"},
+           .required = true,
+           .set = [this](const auto& name) { shell = std::get<std::string>(name); }}},
+         printing([this] { return completions(commands, shell); })});
+    commands.push_back(
+        {"manual",
+         "Print the man page, as roff",
+         {{.flag = "--markdown",
+           .help = "Print a reference page instead",
+           .set = [this](const auto& /*on*/) { markdown = true; }}},
+         printing([this] { return markdown ? reference_page(commands) : man_page(commands); })});
+    std::sort(commands.begin(), commands.end(),
+              [](const Command& a, const Command& b) { return a.name < b.name; });
+  }
+  Program(Program&&) = delete;
+
+  std::vector<Command> commands = command::all();
+  std::string shell;
+  bool json = false, markdown = false;
+};
+
 int run(int count, char** words) {
+  Terminal terminal(command::prepare_terminal());
+  Program program;
   CLI::App app("Strew scatters trees, grass and rocks on terrain. Start with 'strew init'.",
                "strew");
   app.require_subcommand(0, 1);
   const CLI::Option* show_version =
       app.add_flag("--version")->description("Show the version and SIMD target");
-  const std::map<std::string, CLI::App*> parsers = declare_commands(app);
-  const auto chosen = [&] {
-    return std::find_if(commands().begin(), commands().end(),
-                        [&](const auto& named) { return parsers.at(named.first)->parsed(); });
-  };
+  const std::map<std::string, CLI::App*> parsers = declare(app, program.commands);
   try {
     app.parse(count, words);
   } catch (const CLI::Success& help) {
@@ -149,16 +295,14 @@ int run(int count, char** words) {
     fmt::print("strew {} ({})\n", version(), target);
     return kDone;
   }
-  if (chosen() == commands().end()) {
-    fmt::print(stderr, "{}", app.help());
-    return kBadUsage;
+  for (const Command& one : program.commands) {
+    if (parsers.at(one.name)->parsed()) {
+      const command::Outcome outcome = one.run(terminal.host(one.name, program.json));
+      return outcome == command::Outcome::finding ? kFinding : kDone;
+    }
   }
-  const Command& command = chosen()->second;
-  std::map<std::string, std::vector<std::string>> values;
-  for (const Option& option : command.options) {
-    values[long_name(option)] = parsers.at(command.name)->get_option(long_name(option))->results();
-  }
-  return command.run(Arguments(std::move(values)));
+  fmt::print(stderr, "{}", app.help());
+  return kBadUsage;
 }
 
 // Prints the exception that is being handled, and returns its exit status.
@@ -171,8 +315,9 @@ int report_failure() {
   try {
     throw;
   } catch (const Error& error) {
-    print_error(error.what());
-    return status_of(error.kind());
+    constexpr std::array kByKind{kBadUsage, kBadInput, kCannotWrite, kInterrupted};
+    fmt::print(stderr, "error: {}\n", command::printable(error.what()));
+    return kByKind.at(static_cast<std::size_t>(error.kind()));
   } catch (const std::bad_alloc&) {
     return out_of_memory("error: out of memory; work on a smaller region, or with fewer threads\n");
   } catch (const std::exception& error) {
@@ -180,7 +325,7 @@ int report_failure() {
     if (std::string_view(error.what()).starts_with("pthread_create")) {
       return out_of_memory("error: cannot start a thread: out of memory; use --threads 1\n");
     }
-    print_error(error.what());
+    fmt::print(stderr, "error: {}\n", command::printable(error.what()));
     return kCannotWrite;
   }
 }
@@ -198,7 +343,6 @@ int report_failure() {
 
 int main(int count, char** words) {
   using namespace strew;
-  cli::prepare_process();
   std::set_terminate(cli::end_with_failure);
   try {
     const int status = cli::run(count, words);

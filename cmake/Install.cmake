@@ -83,7 +83,7 @@ if(NOT STREW_BUILD_IO)
 endif()
 
 strew_install_targets(bake strew_bake)
-strew_install_targets(io strew_io strew)
+strew_install_targets(io strew_io strew_commands strew)
 strew_install_targets(c strew_c)
 strew_install_targets(cli strew_cli)
 add_dependencies(strew_installables strew_c strew_cli)
@@ -91,7 +91,7 @@ if(NOT VCPKG_TOOLCHAIN)
   list(JOIN STREW_FORMAT_MODULES " " modules)
   string(REPLACE ">=" " >= " modules "${modules}")
   strew_install_pkg_config(strew "Strew's placement, baker and file formats, for C++20"
-    "strew-scatter libtiff-4 ${modules}" "-lstrew_io -lstrew_bake -lmeshoptimizer -lpolyclipping")
+    "strew-scatter libtiff-4 ${modules}" "-lstrew_commands -lstrew_io -lstrew_bake -lmeshoptimizer -lpolyclipping")
 endif()
 strew_install_pkg_config(strew-c "Strew's C API" "" -lstrew)
 

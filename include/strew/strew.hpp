@@ -7,6 +7,7 @@
 #include "strew/bake/rig.hpp"
 #include "strew/bake/trails.hpp"
 #include "strew/bake/wind.hpp"
+#include "strew/commands.hpp"
 #include "strew/drawing.hpp"
 #include "strew/editor.hpp"
 #include "strew/error.hpp"

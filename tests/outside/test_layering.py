@@ -20,7 +20,8 @@ def folder_of(header):
     """A public header counts as the first folder of its library."""
     if header.parts[0] != "strew":
         return str(header.parent) if str(header.parent) in FOLDERS else header.parts[0]
-    libraries = {"io": "io", "bake": "bake", "strew.h": "c", "strew.hpp": "c"}
+    libraries = {"io": "io", "bake": "bake", "commands.hpp": "commands",
+                 "strew.h": "c", "strew.hpp": "c"}
     return libraries.get(header.parts[1], "base")
 
 
@@ -59,7 +60,7 @@ def test_the_umbrella_header_has_every_other():
     assert listed == headers - {pathlib.Path("strew/strew.hpp")}
 
 
-def test_the_command_line_is_a_client_of_the_public_headers():
-    assert {
-        str(header) for _, header in includes("cli") if (ROOT / "src" / header).exists()
-    } == {"base/from_chars.hpp", "io/file/platform.hpp", "base/suggest.hpp", "io/text/json_writer.hpp"}
+def test_the_command_line_includes_nothing_private():
+    named = {str(header) for _, header in includes("cli")}
+    assert "strew/commands.hpp" in named
+    assert [name for name in named if ".." in name or (ROOT / "src" / name).exists()] == []

@@ -47,7 +47,7 @@ def test_only_the_platform_files_call_the_system():
 def test_the_system_calls_compile_and_a_fault_does_not(system, fault, tmp_path):
     (tmp_path / "fault.cpp").write_text(fault + "\n")
     done = subprocess.run(
-        [sys.executable, ROOT / "scripts/portable.py", system, PLATFORM, ROOT / "cli/console.cpp",
-         ROOT / "cli/command.cpp", tmp_path / "fault.cpp"], capture_output=True, text=True)
+        [sys.executable, ROOT / "scripts/portable.py", system, PLATFORM, ROOT / "cli/manual.cpp",
+         ROOT / "cli/completions.cpp", tmp_path / "fault.cpp"], capture_output=True, text=True)
     assert done.returncode == 1 and "3 of 4" in done.stdout, done.stderr
     assert re.search("fault.cpp.*deleted", done.stderr)
