@@ -250,6 +250,82 @@ STREW_API strew_error* strew_build_world(const strew_scene* scene, const char* f
                                          const strew_build_options* options,
                                          const strew_control* control, strew_build_report* report);
 
+/* Commands. */
+
+/** What a command printed. The library makes it. */
+typedef struct strew_report {
+  const char* json; /**< As `--json` prints it. */
+  int32_t finding;  /**< A check failed, or a diff found changes. */
+} strew_report;
+
+/** Runs any command of docs/commands.md, such as "check", "select", "preview" or "bake trails".
+ * `options` is a JSON object, such as {"at": [10, 20], "layer": ["trees"]}, or null for none.
+ * A `scene` takes the place of the option "recipe". It and `report` may be null. */
+STREW_API strew_error* strew_run(const char* command, const char* options, const strew_scene* scene,
+                                 const strew_control* control, const strew_report** report);
+STREW_API void strew_report_free(const strew_report* report);
+
+/* Fields, and placing while a game runs. See docs/fields.md and docs/runtime.md. */
+
+/** A field's name, or any expression, at `count` places of x and z; NaN where there is no ground.
+ * One call for many places is much faster than many calls. */
+STREW_API strew_error* strew_scene_field(const strew_scene* scene, const char* expression,
+                                         const double* places, size_t count, float* values);
+
+/** Places any part of any layer on the caller's thread, exactly as strew_scatter would. */
+typedef struct strew_runtime strew_runtime;
+
+STREW_API strew_error* strew_runtime_create(const strew_scene* scene, strew_runtime** runtime);
+STREW_API void strew_runtime_free(strew_runtime* runtime);
+STREW_API strew_error* strew_runtime_place(const strew_runtime* runtime, const char* layer,
+                                           const strew_region* region, strew_layout** layout);
+
+/** The same, a little at a time. For one thread at a time. */
+typedef struct strew_job strew_job;
+
+STREW_API strew_error* strew_job_create(const strew_runtime* runtime, const char* layer,
+                                        const strew_region* region, strew_job** job);
+STREW_API void strew_job_free(strew_job* job);
+/** Gives the next instances, which may be none, within both limits; 0 is no limit. */
+STREW_API strew_error* strew_job_resume(strew_job* job, size_t instances, double microseconds,
+                                        strew_layout** layout, int32_t* done);
+
+/* Trails, frame by frame. docs/trails.md has the defaults. Times are seconds. */
+
+/** Actors, and the direction field that they leave. For one thread at a time. */
+typedef struct strew_trails strew_trails;
+
+/** A square window on the world. */
+typedef struct strew_trail_view {
+  size_t size;
+  double side;        /**< Metres. */
+  int32_t resolution; /**< Texels along a side. */
+  double centre[2];
+  const char* follow; /**< An actor to keep at the centre instead. */
+} strew_trail_view;
+
+/** With the actors and the window of a trails file, or with none if `path` is null. */
+STREW_API strew_error* strew_trails_create(const char* path, strew_trails** trails);
+STREW_API void strew_trails_free(strew_trails* trails);
+STREW_API strew_error* strew_trails_set_view(strew_trails* trails, const strew_trail_view* view);
+
+typedef struct strew_actor {
+  size_t size;
+  const char* shape; /**< Of its brush, as in strew_brush_options. */
+  double diameter, lifetime, rate;
+} strew_actor;
+
+STREW_API strew_error* strew_trails_add(strew_trails* trails, const char* name,
+                                        const strew_actor* actor);
+/** Extends an actor's path. With `jump`, it leaves no trail on the way. */
+STREW_API strew_error* strew_trails_move(strew_trails* trails, const char* name, double time,
+                                         double x, double z, int32_t jump);
+/** Its trail stays until it has faded. */
+STREW_API strew_error* strew_trails_remove(strew_trails* trails, const char* name);
+/** The field at `time` as RGBA floats, row after row, which last until the next update. */
+STREW_API strew_error* strew_trails_update(strew_trails* trails, double time, strew_space space,
+                                           strew_array* texels, strew_region* window);
+
 /* Painting and hand edits. docs/painting.md says what each does. */
 
 /** A scene that changes. An edit that fails changes nothing. For one thread at a time. */
@@ -348,7 +424,7 @@ STREW_API strew_error* strew_editor_undo(strew_editor* editor, const strew_contr
 STREW_API strew_error* strew_editor_redo(strew_editor* editor, const strew_control* control,
                                          const strew_changes** changes);
 
-/* Baking. Names and defaults are those of `strew bake`: see docs/wind.md and docs/trails.md. */
+/* Baking. These run `strew bake wind`, `rig` and `brush`, as strew_run can. */
 
 typedef struct strew_plant_options {
   size_t size;

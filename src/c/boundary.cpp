@@ -1,8 +1,6 @@
 #include "c/boundary.hpp"
 
 #include <fmt/core.h>
-#include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -10,7 +8,7 @@
 #include <stdexcept>
 #include <utility>
 
-#include "io/file/files.hpp"
+#include "io/text/text.hpp"
 
 namespace strew::c {
 namespace {
@@ -40,24 +38,13 @@ constexpr strew_message kOutOfMemory{
     STREW_ERROR_MEMORY, "there is not enough memory; ask for a smaller region, or stream to a file",
     "", "there is not enough memory", "ask for a smaller region, or stream to a file"};
 
-std::int32_t kind_of(const Error& error) {
-  switch (error.kind()) {
-    case ErrorKind::usage:
-      return STREW_ERROR_USAGE;
-    case ErrorKind::input:
-      return STREW_ERROR_INPUT;
-    case ErrorKind::output:
-      return STREW_ERROR_OUTPUT;
-    default:
-      return STREW_ERROR_CANCELLED;
-  }
-}
-
 strew_error* describe_exception() {
   try {
     throw;
   } catch (const Error& error) {
-    return new OwnedMessage(kind_of(error), error.message());
+    static_assert(STREW_ERROR_USAGE + static_cast<int>(ErrorKind::cancelled) ==
+                  STREW_ERROR_CANCELLED);
+    return new OwnedMessage(STREW_ERROR_USAGE + static_cast<int>(error.kind()), error.message());
   } catch (const std::bad_alloc&) {
     return &kOutOfMemory;
   } catch (const std::length_error&) {
@@ -130,6 +117,14 @@ std::vector<std::string> texts_from(const char* const* texts, std::size_t count,
   return copies;
 }
 
+std::string layer_from(const char* text) { return composed(text_from(text, "layer")); }
+
+std::vector<std::string> layers_from(const char* const* texts, std::size_t count) {
+  std::vector<std::string> names = texts_from(texts, count, "layers");
+  std::for_each(names.begin(), names.end(), [](std::string& name) { name = composed(name); });
+  return names;
+}
+
 Path path_from(const char* text, std::string_view name) {
   const std::string bytes = text_from(text, name);
   if (bytes.empty()) {
@@ -145,16 +140,6 @@ double finite_number(double number, std::string_view name) {
   return number;
 }
 
-std::size_t choice_of(const char* text, const std::vector<std::string>& names,
-                      std::string_view name) {
-  const auto found = text != nullptr ? std::find(names.begin(), names.end(), text) : names.begin();
-  if (found == names.end()) {
-    refuse(name, fmt::format("there is no \"{}\"", text_or_empty(text)),
-           fmt::format("use one of {}", fmt::join(names, ", ")));
-  }
-  return found - names.begin();
-}
-
 Space space_from(strew_space space) {
   static_assert(STREW_SPACE_BLENDER == static_cast<int>(Space::blender));
   if (space < STREW_SPACE_GLTF || space > STREW_SPACE_BLENDER) {
@@ -163,13 +148,15 @@ Space space_from(strew_space space) {
   return static_cast<Space>(space);
 }
 
+Region region_of(const strew_region* region) {
+  const auto [x0, z0, x1, z1] = required(region, "region");
+  return {x0, z0, x1, z1};
+}
+
 ScatterOptions scatter_options_from(const strew_scatter_options* given) {
   const strew_scatter_options options = sized(given, "options");
-  ScatterOptions result{.layers = texts_from(options.layers, options.layer_count, "layers")};
-  if (const strew_region* region = options.region) {
-    result.region = Region{region->x0, region->z0, region->x1, region->z1};
-  }
-  return result;
+  return {options.region != nullptr ? std::optional(region_of(options.region)) : std::nullopt,
+          layers_from(options.layers, options.layer_count)};
 }
 
 Caller::Caller(const strew_control* given) : given_(sized(given, "control")) {

@@ -1,15 +1,19 @@
-// What every function of the C API does at its edge: check arguments, and catch exceptions.
+// What the C API's handles hold, and what every function does at its edge: check arguments, and
+// catch exceptions.
 #pragma once
 
 #include <cstdint>
 #include <filesystem>
+#include <map>
+#include <mutex>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "strew/geometry.hpp"
+#include "base/buffer.hpp"
+#include "strew/io/recipes.hpp"
 #include "strew/scatter.hpp"
 #include "strew/strew.h"
 
@@ -41,14 +45,25 @@ T& required(T* pointer, std::string_view name) {
   return *pointer;
 }
 
-/// Where a new handle goes. It holds null until the call succeeds.
-template <class T>
-T*& cleared(T** result, std::string_view name) {
-  return required(result, name) = nullptr;
+/// Puts what `make` returns in `result`, which holds null if the call fails.
+template <class T, class Make>
+strew_error* created(T** result, std::string_view name, const Make& make) noexcept {
+  return guarded([&] {
+    required(result, name) = nullptr;
+    *result = make();
+  });
 }
 
 /// Every handle starts with its kind, since other languages' bindings pass them all as `void*`.
-enum class Kind : std::uint32_t { recipe = 0x57E30001, scene, layout, editor };
+enum class Kind : std::uint32_t {
+  recipe = 0x57E30001,
+  scene,
+  layout,
+  editor,
+  runtime,
+  job,
+  trails
+};
 
 template <class T>
 T& handle(T* pointer, std::string_view name) {
@@ -80,11 +95,11 @@ T sized(const T* given, std::string_view name) {
   return *given;
 }
 
-/// A caller's struct that is to be filled in, but for its size.
+/// Fills in a caller's struct, but for its size.
 template <class T>
-T& sized_result(T* result, std::string_view name) {
-  check_size(result, required(result, name).size, sizeof(T), name);
-  return *result;
+void give(T* result, std::string_view name, T value) {
+  check_size(result, value.size = required(result, name).size, sizeof(T), name);
+  *result = value;
 }
 
 void check_list(const void* items, std::size_t count, std::string_view name);
@@ -102,14 +117,15 @@ std::optional<T> optional_of(const T* value) {
 
 std::string text_from(const char* text, std::string_view name);
 inline std::string text_or_empty(const char* text) { return text != nullptr ? text : ""; }
+/// Composed, as layers' names are in memory.
+std::string layer_from(const char* text);
+std::vector<std::string> layers_from(const char* const* texts, std::size_t count);
 std::vector<std::string> texts_from(const char* const* texts, std::size_t count,
                                     std::string_view name);
 Path path_from(const char* text, std::string_view name);
 double finite_number(double number, std::string_view name);
-/// The index of `text` among `names`; 0 for null.
-std::size_t choice_of(const char* text, const std::vector<std::string>& names,
-                      std::string_view name);
 Space space_from(strew_space space);
+Region region_of(const strew_region* region);
 ScatterOptions scatter_options_from(const strew_scatter_options* given);
 
 /// A caller's strew_control.
@@ -123,5 +139,42 @@ class Caller {
  private:
   strew_control given_;
 };
+
+}  // namespace strew::c
+
+struct strew_recipe {
+  static constexpr auto kKind = strew::c::Kind::recipe;
+  strew::c::Kind kind = kKind;
+  strew::Recipe settings;
+  strew::c::Path folder;  ///< Absolute, since a host may change its current folder.
+  std::vector<strew::c::Path> own_file;
+  strew::LoadOptions options;
+};
+
+struct strew_scene {
+  static constexpr auto kKind = strew::c::Kind::scene;
+  strew::c::Kind kind = kKind;
+  strew::Scene scene;
+  std::vector<strew::c::Path> inputs;  ///< Which no output may replace.
+};
+
+struct strew_layout {
+  explicit strew_layout(strew::Layout made, std::optional<strew_scene> made_from = {});
+
+  static constexpr auto kKind = strew::c::Kind::layout;
+  strew::c::Kind kind = kKind;
+  strew::Layout layout;
+  std::optional<strew_scene> source;
+  std::vector<const char*> attribute_names;
+
+  mutable std::mutex mutex;  ///< Guards what follows, which is made on first use.
+  mutable std::string json;
+  mutable std::map<std::pair<strew_column, strew::Space>, strew::RawBuffer> columns;
+};
+
+namespace strew::c {
+
+/// The recipe with its files loaded. `inputs` is given their paths.
+Recipe load(const strew_recipe& recipe, const Caller& caller, std::vector<Path>& inputs);
 
 }  // namespace strew::c

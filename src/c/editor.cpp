@@ -4,12 +4,184 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <atomic>
+#include <cmath>
+#include <stdexcept>
+#include <tuple>
 
-#include "c/changes.hpp"
-#include "c/saved_log.hpp"
+#include "c/boundary.hpp"
+#include "commands/recipes.hpp"
+#include "io/file/files.hpp"
+#include "math/bounds.hpp"
+#include "math/vector.hpp"
 #include "strew/io/edits.hpp"
 #include "strew/io/rasters.hpp"
+
+namespace strew::c {
+namespace {
+
+// What an edit did is given as layouts, so that it is read like any other instances.
+
+// Metres. It keeps offsets small enough to be exact as floats.
+constexpr double kClusterSide = 256;
+
+template <class Named>
+std::uint32_t index_of(const std::vector<Named>& items, const std::string& name) {
+  const auto found = std::find_if(items.begin(), items.end(),
+                                  [&](const Named& item) { return item.name == name; });
+  if (found == items.end()) {
+    throw std::logic_error("an edit lists \"" + name + "\", which its scene does not have");
+  }
+  return static_cast<std::uint32_t>(found - items.begin());
+}
+
+// The farthest that the asset's meshes reach from its origin, at scale 1.
+float reach_of(const AssetInfo& asset) {
+  const Vec3 farthest = max_each(Vec3{} - asset.bounds.min, asset.bounds.max);
+  return static_cast<float>(length(to_point(farthest)) + (asset.model ? asset.model->sway : 0));
+}
+
+void add_attributes(Layout& layout, const LayerInfo& layer, const Instance& instance) {
+  const std::vector<AttributeInfo>& all = layout.info.attributes;
+  std::vector<std::vector<float>>& columns = layout.instances.attributes;
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    columns[i].insert(columns[i].end(), all[i].components, all[i].fallback);
+  }
+  std::size_t next = 0;
+  for (const std::uint32_t i : layer.attributes) {
+    for (auto value = columns[i].end() - all[i].components; value != columns[i].end(); ++value) {
+      *value = instance.attributes.at(next++);
+    }
+  }
+}
+
+void add_cluster(Layout& layout, Cluster cluster, std::vector<const Instance*> members) {
+  std::sort(members.begin(), members.end(), [](const Instance* a, const Instance* b) {
+    return std::tie(a->key, a->id) < std::tie(b->key, b->id);
+  });
+  Instances& all = layout.instances;
+  const LayerInfo& layer = layout.info.layers[cluster.layer];
+  const float unit_reach = reach_of(layer.assets[cluster.asset]);
+  cluster.first = all.ids.size();
+  for (const Instance* instance : members) {
+    const Vec3 at = to_vec3(instance->position - cluster.origin);
+    const Vec3& scale = instance->scale;
+    const float reach =
+        unit_reach * std::max({std::abs(scale.x), std::abs(scale.y), std::abs(scale.z)});
+    const Bounds box{at - Vec3{reach, reach, reach}, at + Vec3{reach, reach, reach}};
+    cluster.bounds = cluster.count++ == 0 ? box : hull(cluster.bounds, box);
+    all.positions.push_back(at);
+    all.rotations.push_back(instance->rotation);
+    all.scales.push_back(scale);
+    all.ids.push_back(instance->id);
+    all.keys.push_back(instance->key);
+    add_attributes(layout, layer, *instance);
+  }
+  all.clusters.push_back(cluster);
+}
+
+Layout layout_of(const std::vector<Instance>& instances, const LayoutInfo& info) {
+  using Group = std::tuple<std::uint32_t, std::uint32_t, double, double, double>;
+  std::map<Group, std::vector<const Instance*>> groups;
+  const auto corner = [](double at) { return std::floor(at / kClusterSide) * kClusterSide; };
+  for (const Instance& instance : instances) {
+    const std::uint32_t layer = index_of(info.layers, instance.layer);
+    const std::uint32_t asset = index_of(info.layers[layer].assets, instance.asset);
+    const Point& at = instance.position;
+    groups[{layer, asset, corner(at.x), corner(at.y), corner(at.z)}].push_back(&instance);
+  }
+  Layout layout{.info = info};
+  layout.instances.attributes.resize(info.attributes.size());
+  for (auto& [group, members] : groups) {
+    const auto [layer, asset, x, y, z] = group;
+    add_cluster(layout, {.layer = layer, .asset = asset, .origin = {x, y, z}}, std::move(members));
+  }
+  return layout;
+}
+
+class OwnedChanges : public strew_changes {
+ public:
+  OwnedChanges(const Changes& changes, const strew_scene& before, const strew_scene& after)
+      : strew_changes{},
+        added_(layout_of(changes.added, after.scene.info()), after),
+        removed_(layout_of(changes.removed, before.scene.info()), before),
+        changed_(layout_of(changes.changed, after.scene.info()), after),
+        why_none_(changes.why_none) {
+    added = &added_;
+    removed = &removed_;
+    changed = &changed_;
+    why_none = why_none_.c_str();
+  }
+
+ private:
+  strew_layout added_, removed_, changed_;
+  std::string why_none_;
+};
+
+}  // namespace
+
+// Keeps an edit log's file in step with an editor's log, beside whoever else writes to it.
+class SavedLog {
+ public:
+  // Make it before the log is loaded, and then call `loaded`.
+  explicit SavedLog(const strew_recipe& recipe)
+      : recipe_(recipe.settings), folder_(recipe.folder), text_(read()) {}
+
+  void loaded(const EditLog& log) {
+    for (std::size_t i = 0; i < log.size(); ++i) {
+      saved_.push_back(log[i]);
+    }
+  }
+
+  // Removes the lines that were undone, and appends the new ones. It refuses to remove any once
+  // someone else has changed the file, since the last line may then be theirs.
+  void save(const EditLog& log) {
+    std::size_t common = 0;
+    // An edit that was undone and redone is a copy.
+    while (
+        common < std::min(log.size(), saved_.size()) &&
+        (log[common] == saved_[common] || edit_json(*log[common]) == edit_json(*saved_[common]))) {
+      ++common;
+    }
+    while (common < saved_.size() || common < log.size()) {
+      EditLogFile file(recipe_, folder_);
+      if (read() != text_) {
+        unremovable_ = saved_.size();
+      }
+      if (common == saved_.size()) {
+        file.append(*log[common]);
+        saved_.push_back(log[common++]);
+      } else if (common < unremovable_) {
+        throw Error(
+            ErrorKind::output, path_text(edit_log_path(recipe_, folder_)),
+            "something else has changed it, so the edits that were undone cannot be removed",
+            "redo them and save again, or open the recipe afresh");
+      } else {
+        file.remove_last();
+        saved_.pop_back();
+      }
+      text_ = read();
+    }
+  }
+
+ private:
+  [[nodiscard]] std::string read() const {
+    const Path path = edit_log_path(recipe_, folder_);
+    std::error_code ignored;
+    return std::filesystem::is_regular_file(path, ignored)
+               ? std::string(text_of(read_file(path).bytes))
+               : "";
+  }
+
+  Recipe recipe_;
+  Path folder_;
+  std::vector<SharedEdit> saved_;
+  std::string text_;             // As it was last read or written.
+  std::size_t unremovable_ = 0;  // The edits of `saved_` that someone else's may follow.
+};
+
+}  // namespace strew::c
 
 using namespace strew;
 using namespace strew::c;
@@ -83,7 +255,7 @@ strew_error* run_edit(strew_editor* editor, const strew_control* control,
     }
     caller.warn(made.warnings);
     if (changes != nullptr) {
-      *changes = make_changes(made, before, editor->scene());
+      *changes = new OwnedChanges(made, before, editor->scene());
     }
   });
 }
@@ -151,7 +323,7 @@ Stroke stroke_from(const strew_stroke& given, const Path& folder, Warnings& warn
                 .brush = brush_from(given, folder, warnings),
                 .coverage = optional_of(given.coverage),
                 .ignore_rules = given.ignore_rules != 0};
-  for (const std::string& name : texts_from(given.layers, given.layer_count, "layers")) {
+  for (const std::string& name : layers_from(given.layers, given.layer_count)) {
     stroke.layers.push_back({name});
   }
   if (stroke.tool == Tool::reapply) {
@@ -162,41 +334,24 @@ Stroke stroke_from(const strew_stroke& given, const Path& folder, Warnings& warn
   return stroke;
 }
 
-Asset replacement_from(const strew_editor& editor, const std::string& layer,
-                       const std::string& text, Warnings& warnings) {
-  const Scene& scene = editor.editor.scene();
-  for (const LayerInfo& candidate : scene.info().layers) {
-    for (const AssetInfo& asset : candidate.assets) {
-      if (candidate.name == layer && asset.name == text) {
-        return {.name = text};
-      }
-    }
-  }
-  if (!text.starts_with("builtin:") && !path_from(text.c_str(), "replacement").has_extension()) {
-    return {.name = text};
-  }
-  Asset asset{.mesh = text};
-  load_asset(asset, scene.recipe(), editor.folder, editor.load_options, warnings);
-  return asset;
-}
-
 }  // namespace
 
 strew_error* strew_editor_create(const strew_recipe* recipe, const strew_control* control,
                                  strew_editor** editor) {
-  return guarded([&] {
-    strew_editor*& result = cleared(editor, "editor");
-    result = new strew_editor(handle(recipe, "recipe"), Caller(control));
-  });
+  return created(editor, "editor",
+                 [&] { return new strew_editor(handle(recipe, "recipe"), Caller(control)); });
+}
+
+void strew_changes_free(const strew_changes* changes) {
+  delete static_cast<const OwnedChanges*>(changes);
 }
 
 void strew_editor_free(strew_editor* editor) { free_handle(editor); }
 
 strew_error* strew_editor_scene(const strew_editor* editor, strew_scene** scene) {
-  return guarded([&] {
-    strew_scene*& result = cleared(scene, "scene");
+  return created(scene, "scene", [&] {
     const Turn turn(editor);
-    result = new strew_scene(editor->scene());
+    return new strew_scene(editor->scene());
   });
 }
 
@@ -222,7 +377,7 @@ strew_error* strew_editor_edit(strew_editor* editor, const char* layer, const ui
                                size_t count, const strew_hand_edit* how,
                                const strew_control* control, const strew_changes** changes) {
   return run_edit(editor, control, changes, [&](Editor& target) {
-    return target.edit(text_from(layer, "layer"), ids_from(ids, count), hand_edit_from(how));
+    return target.edit(layer_from(layer), ids_from(ids, count), hand_edit_from(how));
   });
 }
 
@@ -230,7 +385,7 @@ strew_error* strew_editor_remove(strew_editor* editor, const char* layer, const 
                                  size_t count, const strew_control* control,
                                  const strew_changes** changes) {
   return run_edit(editor, control, changes, [&](Editor& target) {
-    return target.remove(text_from(layer, "layer"), ids_from(ids, count));
+    return target.remove(layer_from(layer), ids_from(ids, count));
   });
 }
 
@@ -238,7 +393,7 @@ strew_error* strew_editor_add(strew_editor* editor, const char* layer, double x,
                               const char* asset, const strew_hand_edit* how,
                               const strew_control* control, const strew_changes** changes) {
   return run_edit(editor, control, changes, [&](Editor& target) {
-    return target.add(text_from(layer, "layer"), {finite_number(x, "x"), finite_number(z, "z")},
+    return target.add(layer_from(layer), {finite_number(x, "x"), finite_number(z, "z")},
                       text_or_empty(asset), hand_edit_from(how));
   });
 }
@@ -247,11 +402,12 @@ strew_error* strew_editor_replace_asset(strew_editor* editor, const char* layer,
                                         const char* replacement, const strew_control* control,
                                         const strew_changes** changes) {
   return run_edit(editor, control, changes, [&](Editor& target) {
-    const std::string name = text_from(layer, "layer");
+    const std::string name = layer_from(layer), mesh = text_from(replacement, "replacement");
     Warnings warnings;
     Changes made = target.replace_asset(
         name, text_from(asset, "asset"),
-        replacement_from(*editor, name, text_from(replacement, "replacement"), warnings));
+        command::replacement_asset(target.scene(), name, mesh, mesh, editor->folder,
+                                   editor->load_options, warnings));
     made.warnings.insert(made.warnings.begin(), warnings.begin(), warnings.end());
     return made;
   });
@@ -261,7 +417,7 @@ strew_error* strew_editor_remove_asset(strew_editor* editor, const char* layer, 
                                        const strew_control* control,
                                        const strew_changes** changes) {
   return run_edit(editor, control, changes, [&](Editor& target) {
-    return target.remove_asset(text_from(layer, "layer"), text_from(asset, "asset"));
+    return target.remove_asset(layer_from(layer), text_from(asset, "asset"));
   });
 }
 

@@ -1,10 +1,19 @@
-// Scattering, and layouts and worlds as files.
+// Scattering, layouts and worlds as files, and a layout's columns and clusters in any space.
 
 #include "strew/io/layouts.hpp"
 
-#include "c/handles.hpp"
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <limits>
+
+#include "base/parallel.hpp"
+#include "c/boundary.hpp"
+#include "commands/recipes.hpp"
+#include "io/layout/info_json.hpp"
+#include "math/vector.hpp"
 #include "strew/io/overwriting.hpp"
-#include "strew/io/worlds.hpp"
 
 namespace strew::c {
 namespace {
@@ -46,6 +55,120 @@ Layout read_whole_world(const Path& path, const Control& control, Warnings& warn
   return layout;
 }
 
+class ColumnSource {
+ public:
+  ColumnSource(const strew_layout& held, strew_column column, Space space)
+      : held_(held),
+        all_(held.layout.instances),
+        column_(column),
+        space_(space == Space::godot ? Space::gltf : space) {}
+
+  [[nodiscard]] strew_array array() const {
+    const bool own = space_ == Space::gltf;
+    const auto position = [&](const Cluster& cluster, std::size_t i) {
+      const Point sum = cluster.origin + to_point(all_.positions[i]);
+      return own ? sum : position_in(space_, sum);
+    };
+    const auto offset = [&](std::size_t i) {
+      return position_in(space_, to_point(all_.positions[i]));
+    };
+    const auto rotation = [&](const Cluster&, std::size_t i) {
+      return rotation_in(space_, all_.rotations[i]);
+    };
+    const auto scale = [&](const Cluster&, std::size_t i) {
+      return scale_in(space_, all_.scales[i]);
+    };
+    switch (column_) {
+      case STREW_POSITIONS:
+        return of(computed(position), 3, STREW_F64);
+      case STREW_OFFSETS:
+        return of(own ? all_.positions.data()
+                      : computed([&](const Cluster&, std::size_t i) { return to_vec3(offset(i)); }),
+                  3, STREW_F32);
+      case STREW_ROTATIONS:
+        return of(own ? all_.rotations.data() : computed(rotation), 4, STREW_F32);
+      case STREW_SCALES:
+        return of(own ? all_.scales.data() : computed(scale), 3, STREW_F32);
+      case STREW_MATRICES:
+        return of(computed([&](const Cluster& at, std::size_t i) {
+                    return instance_matrix(position(at, i), rotation(at, i), scale(at, i));
+                  }),
+                  16, STREW_F64);
+      case STREW_OFFSET_MATRICES:
+        return of(computed([&](const Cluster& at, std::size_t i) {
+                    const auto exact = instance_matrix(offset(i), rotation(at, i), scale(at, i));
+                    std::array<float, 16> matrix{};
+                    std::copy(exact.begin(), exact.end(), matrix.begin());
+                    return matrix;
+                  }),
+                  16, STREW_F32);
+      case STREW_IDS:
+        return of(all_.ids.data(), 1, STREW_U64);
+      case STREW_KEYS:
+        return of(all_.keys.data(), 1, STREW_F32);
+      case STREW_LAYERS:
+        return of(computed([](const Cluster& at, std::size_t) { return at.layer; }), 1, STREW_U32);
+      case STREW_ASSETS:
+        return of(computed([](const Cluster& at, std::size_t) { return at.asset; }), 1, STREW_U32);
+      default:
+        refuse("column", fmt::format("there is no column {}", column_),
+               "use a constant such as STREW_POSITIONS");
+    }
+  }
+
+ private:
+  [[nodiscard]] strew_array of(const void* data, int components, strew_type type) const {
+    return {sizeof(strew_array), data, all_.ids.size(), components, type};
+  }
+
+  template <class Make, class Row = std::invoke_result_t<Make, const Cluster&, std::size_t>>
+  [[nodiscard]] const Row* computed(const Make& make) const {
+    const std::lock_guard lock(held_.mutex);
+    RawBuffer& kept = held_.columns[{column_, space_}];
+    if (kept.bytes() == nullptr) {
+      Buffer<Row> buffer;
+      Row* rows = buffer.reserve(all_.ids.size());
+      // Most of the cost is in touching new pages, so a small layout is not worth a thread.
+      const Control threads{.threads = all_.ids.size() <= (1U << 17U) ? 1 : 0};
+      parallel_for(all_.clusters.size(), threads, [&](std::size_t index, std::size_t /*worker*/) {
+        const Cluster& cluster = all_.clusters[index];
+        for (std::size_t i = cluster.first; i < cluster.first + cluster.count; ++i) {
+          rows[i] = make(cluster, i);
+        }
+      });
+      kept.swap(buffer);
+    }
+    return static_cast<const Row*>(kept.bytes());
+  }
+
+  const strew_layout& held_;
+  const Instances& all_;
+  strew_column column_;
+  Space space_;
+};
+
+strew_cluster cluster_in(Space space, const Cluster& cluster, const LayoutInfo& info) {
+  constexpr double kNever = std::numeric_limits<double>::infinity();
+  const LayerInfo& layer = info.layers[cluster.layer];
+  const AssetInfo& asset = layer.assets[cluster.asset];
+  const Point origin = position_in(space, cluster.origin);
+  const Point a = position_in(space, to_point(cluster.bounds.min));
+  const Point b = position_in(space, to_point(cluster.bounds.max));
+  const double metre = units_per_metre(space);
+  const Range cull = asset.cull.value_or(Range{kNever, kNever});
+  return {.first = cluster.first,
+          .count = cluster.count,
+          .layer = cluster.layer,
+          .asset = cluster.asset,
+          .layer_name = layer.name.c_str(),
+          .asset_name = asset.name.c_str(),
+          .mesh = asset.mesh.c_str(),
+          .origin = {origin.x, origin.y, origin.z},
+          .min = {std::min(a.x, b.x), std::min(a.y, b.y), std::min(a.z, b.z)},
+          .max = {std::max(a.x, b.x), std::max(a.y, b.y), std::max(a.z, b.z)},
+          .cull = {cull.min * metre, cull.max * metre}};
+}
+
 }  // namespace
 }  // namespace strew::c
 
@@ -62,8 +185,7 @@ strew_layout::strew_layout(Layout made, std::optional<strew_scene> made_from)
 
 strew_error* strew_scatter(const strew_scene* scene, const strew_scatter_options* options,
                            const strew_control* control, strew_layout** layout) {
-  return guarded([&] {
-    strew_layout*& result = cleared(layout, "layout");
+  return created(layout, "layout", [&] {
     const strew_scene& source = handle(scene, "scene");
     const Caller caller(control);
     ScatterOptions wanted = scatter_options_from(options);
@@ -71,21 +193,20 @@ strew_error* strew_scatter(const strew_scene* scene, const strew_scatter_options
     Report report;
     Layout made = scatter(source.scene, wanted, &report);
     caller.warn(report.warnings);
-    result = new strew_layout(std::move(made), source);
+    return new strew_layout(std::move(made), source);
   });
 }
 
 strew_error* strew_layout_read(const char* path, const strew_control* control,
                                strew_layout** layout) {
-  return guarded([&] {
-    strew_layout*& result = cleared(layout, "layout");
+  return created(layout, "layout", [&] {
     const Path input = path_from(path, "path");
     const Caller caller(control);
     Warnings warnings;
     Layout read = is_world(input) ? read_whole_world(input, caller.control(), warnings)
                                   : read_layout(input, warnings);
     caller.warn(warnings);
-    result = new strew_layout(std::move(read));
+    return new strew_layout(std::move(read));
   });
 }
 
@@ -108,7 +229,9 @@ strew_error* strew_scatter_to_file(const strew_scene* scene, const char* path,
     const Caller caller(control);
     ScatterOptions wanted = scatter_options_from(options);
     wanted.control = caller.control();
-    const Report report = scatter(source.scene, *open_output(path, writing, &source), wanted);
+    const auto sink = command::guard_glb_size(open_output(path, writing, &source),
+                                              path_from(path, "path"), source.scene, wanted);
+    const Report report = scatter(source.scene, *sink, wanted);
     caller.warn(report.warnings);
     if (instances != nullptr) {
       *instances = 0;
@@ -125,8 +248,7 @@ strew_error* strew_build_world(const strew_scene* scene, const char* folder,
   return guarded([&] {
     const Caller caller(control);
     const strew_build_options given = sized(options, "options");
-    strew_build_report unwanted{sizeof(strew_build_report)};
-    strew_build_report& result = sized_result(report != nullptr ? report : &unwanted, "report");
+    sized(report, "report");  // Checked before the work.
     BuildOptions wanted{.ignore_cache = given.ignore_cache != 0, .control = caller.control()};
     wanted.cell_size = given.cell_size != 0 ? given.cell_size : wanted.cell_size;
     wanted.format = given.format != nullptr ? given.format : wanted.format;
@@ -134,15 +256,70 @@ strew_error* strew_build_world(const strew_scene* scene, const char* folder,
     const BuildReport built =
         build_world(handle(scene, "scene").scene, path_from(folder, "folder"), wanted);
     caller.warn(built.warnings);
-    result = {result.size,
-              0,
-              built.world.cells.size(),
-              built.cells_covered,
-              built.cells_computed,
-              built.files_written,
-              built.files_removed};
+    std::uint64_t instances = 0;
     for (const WorldCell& cell : built.world.cells) {
-      result.instances += cell.instances;
+      instances += cell.instances;
     }
+    if (report != nullptr) {
+      give(report, "report",
+           {0, instances, built.world.cells.size(), built.cells_covered, built.cells_computed,
+            built.files_written, built.files_removed});
+    }
+  });
+}
+
+strew_error* strew_layout_info(const strew_layout* layout, strew_info* info) {
+  return guarded([&] {
+    const strew_layout& held = handle(layout, "layout");
+    const std::lock_guard lock(held.mutex);
+    if (held.json.empty()) {
+      held.json = json_text(layout_info_json(held.layout.info));
+    }
+    give(info, "info",
+         {.instances = held.layout.instances.ids.size(),
+          .clusters = held.layout.instances.clusters.size(),
+          .attributes = held.attribute_names.data(),
+          .attribute_count = held.attribute_names.size(),
+          .json = held.json.c_str()});
+  });
+}
+
+strew_error* strew_layout_cluster(const strew_layout* layout, size_t index, strew_space space,
+                                  strew_cluster* cluster) {
+  return guarded([&] {
+    const Layout& whole = handle(layout, "layout").layout;
+    const std::vector<Cluster>& clusters = whole.instances.clusters;
+    if (index >= clusters.size()) {
+      refuse("index", fmt::format("there is no cluster {}", index),
+             fmt::format("give an index under {}", clusters.size()));
+    }
+    give(cluster, "cluster", cluster_in(space_from(space), clusters[index], whole.info));
+  });
+}
+
+strew_error* strew_layout_column(const strew_layout* layout, strew_column column, strew_space space,
+                                 strew_array* array) {
+  return guarded([&] {
+    give(array, "array", ColumnSource(handle(layout, "layout"), column, space_from(space)).array());
+  });
+}
+
+strew_error* strew_layout_attribute(const strew_layout* layout, const char* name,
+                                    strew_array* array) {
+  return guarded([&] {
+    const Layout& whole = handle(layout, "layout").layout;
+    const std::string wanted = text_from(name, "name");
+    for (std::size_t i = 0; i < whole.info.attributes.size(); ++i) {
+      if (whole.info.attributes[i].name == wanted) {
+        give(array, "array",
+             {.data = whole.instances.attributes[i].data(),
+              .count = whole.instances.ids.size(),
+              .components = whole.info.attributes[i].components,
+              .type = STREW_F32});
+        return;
+      }
+    }
+    refuse("name", fmt::format("the layout has no attribute \"{}\"", wanted),
+           "use one that strew_layout_info lists");
   });
 }

@@ -7,7 +7,7 @@
 #include <limits>
 #include <type_traits>
 
-#include "c/handles.hpp"
+#include "c/boundary.hpp"
 
 namespace strew::c {
 namespace {
@@ -98,22 +98,20 @@ using namespace strew;
 using namespace strew::c;
 
 strew_error* strew_recipe_read(const char* path, strew_recipe** recipe) {
-  return guarded([&] {
-    strew_recipe*& result = cleared(recipe, "recipe");
+  return created(recipe, "recipe", [&] {
     const Path file = path_from(path, "path");
-    result = new strew_recipe{.settings = read_recipe(file),
-                              .folder = absolute_folder(file.parent_path()),
-                              .own_file = {std::filesystem::absolute(file)}};
+    return new strew_recipe{.settings = read_recipe(file),
+                            .folder = absolute_folder(file.parent_path()),
+                            .own_file = {std::filesystem::absolute(file)}};
   });
 }
 
 strew_error* strew_recipe_parse(const char* text, const char* folder, strew_recipe** recipe) {
-  return guarded([&] {
-    strew_recipe*& result = cleared(recipe, "recipe");
+  return created(recipe, "recipe", [&] {
     const Path home =
         absolute_folder(text_or_empty(folder).empty() ? Path() : path_from(folder, "folder"));
-    result = new strew_recipe{.settings = parse_recipe(text_from(text, "text"), "recipe", home),
-                              .folder = home};
+    return new strew_recipe{.settings = parse_recipe(text_from(text, "text"), "recipe", home),
+                            .folder = home};
   });
 }
 
@@ -165,13 +163,12 @@ strew_error* strew_recipe_set_mask(strew_recipe* recipe, const char* name,
 
 strew_error* strew_scene_create(const strew_recipe* recipe, const strew_control* control,
                                 strew_scene** scene) {
-  return guarded([&] {
-    strew_scene*& result = cleared(scene, "scene");
+  return created(scene, "scene", [&] {
     const Caller caller(control);
     std::vector<Path> inputs;
     const Scene made(load(handle(recipe, "recipe"), caller, inputs), caller.control());
     caller.warn(made.warnings());
-    result = new strew_scene{.scene = made, .inputs = std::move(inputs)};
+    return new strew_scene{.scene = made, .inputs = std::move(inputs)};
   });
 }
 

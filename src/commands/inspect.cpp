@@ -8,6 +8,7 @@
 
 #include "commands/recipes.hpp"
 #include "io/file/files.hpp"
+#include "io/file/foreign_formats.hpp"
 #include "strew/io/layouts.hpp"
 #include "strew/io/plants.hpp"
 #include "strew/io/rasters.hpp"
@@ -319,6 +320,7 @@ class InspectCommand final : public HeightmapHandler {
                       : is_raster_file(file_) ? &InspectCommand::show_raster
                                               : nullptr;
     if (show == nullptr) {
+      refuse_foreign_format(file_);
       throw Error(ErrorKind::input, path_text(file_), "it is of no kind that Strew reads",
                   "give a heightmap, a mask, a glTF model, a recipe, a layout or a world");
     }
