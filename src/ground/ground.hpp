@@ -37,6 +37,8 @@ class Ground {
   /// There is no ground outside it.
   [[nodiscard]] virtual Box extent() const = 0;
   [[nodiscard]] virtual bool may_have_holes() const = 0;
+  /// For estimates: no less than the square metres of the map in `box` that have ground.
+  [[nodiscard]] virtual double area_in(const Box& box) const { return box.cut_to(extent()).area(); }
 
   /// The points lie in their box.
   virtual void sample(const Points& points, const GroundSamples& out, Scratch& scratch) const = 0;

@@ -55,6 +55,7 @@ void StepInputs::add(const StepInputs& other, double further) {
   ground = ground || other.ground;
   whole_terrain = whole_terrain || other.whole_terrain;
   reach = std::max(reach, other.reach + further);
+  roofed_reach = std::max(roofed_reach, other.roofed_reach);
 }
 
 Steps LayerPlan::steps_in(std::initializer_list<Stage> stages) const {
@@ -199,7 +200,11 @@ double estimate_candidates(const LayerPlan& layer, const Box& area) {
   Squares squares(layer, wanted, std::max(kCandidatesInASquare, most / 1024));
   double sum = 0;
   while (const auto square = squares.next()) {
-    sum += square->candidates;
+    // A pattern seen from above goes on where there is no ground, as between far-flung triangles.
+    const Box& box = square->box;
+    const double bare = layer.covers_whole ? 0 : 1 - layer.ground->area_in(box) / box.area();
+    const auto added = static_cast<double>(density_bound_of(layer, square->whole).added);
+    sum += square->candidates - bare * (square->candidates - added);
   }
   return sum;
 }

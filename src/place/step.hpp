@@ -53,6 +53,8 @@ struct StepInputs {
   std::vector<std::string> whole_shapes, whole_surfaces;
   /// Hashes of whatever else bears on the whole layer and is not in its keys, such as a file.
   std::vector<std::uint64_t> digests;
+  /// How much farther than `reach` it reads one of `surfaces` that lies over a candidate.
+  double roofed_reach = 0;
 
   /// Takes in what something else reads from up to `further` metres away. Names may then repeat.
   void add(const StepInputs& other, double further = 0);

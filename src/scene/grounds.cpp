@@ -64,13 +64,24 @@ void widen_region(CompiledScene& scene, const Layer& layer) {
       // Regions are half-open, and a wall may stand on the far edge.
       const Region own = layer.surfaces.cover == Cover::whole ? mesh.extent().region()
                                                               : region_around({mesh.volume()});
-      region = {std::min(region.x0, own.x0), std::min(region.z0, own.z0),
-                std::max(region.x1, own.x1), std::max(region.z1, own.z1)};
+      region = hull(region, own);
     }
   }
 }
 
-void warn_of_unused(CompiledScene& scene) {
+double lowest_trace_on(const Recipe& recipe, const std::string& name) {
+  double lowest = surface::kEndless;
+  for (const Layer& layer : recipe.layers) {
+    const std::vector<std::string> on = grown_on(recipe, layer);
+    if (layer.surfaces.trace && std::find(on.begin(), on.end(), name) != on.end()) {
+      lowest = std::min(lowest, layer.surfaces.trace->max);
+    }
+  }
+  return lowest;
+}
+
+// Plants would grow through such a surface. That may be meant, but seldom is.
+void refuse_unused(const CompiledScene& scene) {
   std::set<std::string> used;
   for (const Layer& layer : scene.recipe.layers) {
     const std::vector<std::string> on = grown_on(scene.recipe, layer);
@@ -79,11 +90,13 @@ void warn_of_unused(CompiledScene& scene) {
       used.insert(blocker.first);
     }
   }
-  for (const auto& entry : scene.surfaces) {
-    if (!used.contains(entry.first)) {
-      scene.warnings.push_back({place_of_surface(scene.recipe, entry.first),
-                                "no layer grows on it or is blocked by it",
-                                R"(name it in a layer's "on" or "blocked_by")"});
+  for (const auto& [name, one] : scene.recipe.surfaces) {
+    if (!scene.recipe.layers.empty() && !used.contains(name) && !one.blocks) {
+      throw Error(
+          ErrorKind::usage, place_of_surface(scene.recipe, name),
+          "no layer grows on it or is blocked by it, so instances would stand through it",
+          R"(give it "blocks": true to keep every layer clear of it, or "blocks": false if )"
+          R"(it is only scenery; or name it in a layer's "on" or "blocked_by")");
     }
   }
 }
@@ -108,7 +121,8 @@ void compile_ground(CompiledScene& scene, const Control& control) {
   std::vector<Volume> volumes;
   for (const auto& [name, one] : recipe.surfaces) {
     scene.surfaces[name] = std::make_shared<const surface::Mesh>(
-        name, one, place_of_surface(recipe, name), thread_count(control.threads));
+        name, one, place_of_surface(recipe, name), lowest_trace_on(recipe, name),
+        thread_count(control.threads));
     parts.push_back(part_named(scene, name));
     volumes.push_back(parts.back().mesh->volume());
   }
@@ -128,7 +142,7 @@ void compile_ground(CompiledScene& scene, const Control& control) {
     scene.grounds.push_back(ground_of(scene, layer));
     widen_region(scene, layer);
   }
-  warn_of_unused(scene);
+  refuse_unused(scene);
 }
 
 }  // namespace strew

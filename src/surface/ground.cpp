@@ -112,7 +112,7 @@ namespace surface {
 namespace {
 
 struct TraceScratch {
-  Hits any, upward, topmost_upward;
+  Hits in_range, topmost;
 };
 
 struct Sampled : SampleColumns {};
@@ -157,25 +157,35 @@ const Mesh& SurfaceGround::mesh(std::uint32_t number) const {
 
 bool SurfaceGround::touches(const Box& box) const {
   return (terrain_ && overlap(terrain_->extent(), box)) ||
-         std::any_of(parts_.begin(), parts_.end(),
-                     [&](const Part& part) { return overlap(part.mesh->extent(), box); });
+         std::any_of(parts_.begin(), parts_.end(), [&](const Part& part) {
+           return overlap(part.mesh->extent(), box) &&
+                  part.mesh->find(column_over(box.grown(1)), [](std::uint32_t) { return true; });
+         });
 }
 
-// A face that looks down is ground only in a mesh that is wound inside out. Under a face that looks
-// up it is the underside of a slab that the trace range cuts through.
+double SurfaceGround::area_in(const Box& box) const {
+  double sum = terrain_ ? terrain_->area_in(box) : 0;
+  for (const Part& part : parts_) {
+    sum += part.mesh->area_over(box);
+  }
+  return std::min(sum, box.area());
+}
+
+// The underside of something that the trace range cuts through is not ground.
 const Hits& SurfaceGround::trace(const Mesh& mesh, const Points& points, Scratch& scratch) const {
-  auto& [any, upward, topmost_upward] = scratch.get<TraceScratch>();
-  mesh.trace(points, trace_, Faces::all, any, scratch);
+  auto& [hits, topmost] = scratch.get<TraceScratch>();
+  mesh.trace(points, trace_, hits, scratch);
   if (trace_.max < mesh.volume().max.y) {
-    mesh.trace(points, trace_, Faces::upward, upward, scratch);
-    mesh.trace(points, kAnyHeight, Faces::upward, topmost_upward, scratch);
+    mesh.trace(points, kAnyHeight, topmost, scratch);
     for (std::size_t i = 0; i < points.count; ++i) {
-      if (topmost_upward.y[i] > any.y[i]) {
-        any.triangle[i] = upward.triangle[i];
+      if (const std::uint32_t hit = hits.triangle[i];
+          hit != kNoTriangle && topmost.y[i] > hits.y[i]) {
+        hits.triangle[i] = mesh.floor_under(points[i], trace_, hit,
+                                            plane_over(mesh, hit, points[i]).height, scratch);
       }
     }
   }
-  return any;
+  return hits;
 }
 
 void SurfaceGround::sample(const Points& points, const GroundSamples& out, Scratch& scratch) const {

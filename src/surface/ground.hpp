@@ -49,6 +49,7 @@ class SurfaceGround final : public Ground {
 
   [[nodiscard]] Box extent() const override { return extent_; }
   [[nodiscard]] bool may_have_holes() const override { return true; }
+  [[nodiscard]] double area_in(const Box& box) const override;
   void sample(const Points& points, const GroundSamples& out, Scratch& scratch) const override;
   /// The edge of a surface with nothing under it counts as a hole.
   void measure_gaps(const Points& points, const Base* bases, float* gaps,
@@ -58,6 +59,10 @@ class SurfaceGround final : public Ground {
               Scratch& scratch) const;
 
   [[nodiscard]] const std::vector<Part>& parts() const { return parts_; }
+  [[nodiscard]] bool has(const Mesh& mesh) const {
+    return std::any_of(parts_.begin(), parts_.end(),
+                       [&](const Part& part) { return part.mesh.get() == &mesh; });
+  }
   /// The part with that number.
   [[nodiscard]] const Mesh& mesh(std::uint32_t number) const;
   [[nodiscard]] const Range& trace_range() const { return trace_; }

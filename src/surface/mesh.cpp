@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <map>
 
 #include "base/hash.hpp"
 #include "base/pages.hpp"
@@ -52,6 +53,35 @@ std::vector<std::uint8_t> used_vertices(const Primitive& primitive, const std::s
                 "give three indices a triangle, each below the number of positions");
   }
   return used;
+}
+
+// The model's own origin, unless it was drawn far from that.
+Point origin_of(const Surface& surface, const Volume& volume) {
+  constexpr double kStep = 4096;
+  Point middle = (volume.min + volume.max) * 0.5;
+  if (length(volume.max - volume.min) > 8 * kStep) {
+    // Floats cannot hold all of it well, so a stray triangle must not draw the origin from the
+    // rest.
+    const Transform transform = to_transform(matrix_of(surface));
+    std::vector<Point> corners;
+    for (const Primitive& primitive : surface.model->primitives) {
+      for (std::size_t i = 0; i < primitive.indices.size(); i += 3) {
+        corners.push_back(
+            transform_point(transform, to_point(primitive.positions[primitive.indices[i]])));
+      }
+    }
+    const auto median = corners.begin() + std::ssize(corners) / 2;
+    for (const auto axis : {&Point::x, &Point::y, &Point::z}) {
+      std::nth_element(corners.begin(), median, corners.end(),
+                       [&](const Point& a, const Point& b) { return a.*axis < b.*axis; });
+      middle.*axis = (*median).*axis;
+    }
+  }
+  const auto near = [&](double Point::*axis) {
+    const double position = surface.position.*axis;
+    return std::floor(position) + std::floor((middle.*axis - position) / kStep + 0.5) * kStep;
+  };
+  return {near(&Point::x), near(&Point::y), near(&Point::z)};
 }
 
 }  // namespace
@@ -103,20 +133,15 @@ Volume volume_of(const Surface& surface, const std::string& place) {
   return {low, high};
 }
 
-Mesh::Mesh(std::string name, const Surface& surface, const std::string& place, std::size_t threads)
+Mesh::Mesh(std::string name, const Surface& surface, const std::string& place, double lowest_trace,
+           std::size_t threads)
     : name_(std::move(name)),
+      blocks_all_(surface.blocks.value_or(false)),
       model_(surface.model),
       volume_(volume_of(surface, place)),
       extent_{units_nearest(volume_.min.x), units_nearest(volume_.min.z),
               units_nearest(volume_.max.x) + 1, units_nearest(volume_.max.z) + 1} {
-  // The model's own origin, unless it was drawn far from that.
-  const auto near = [](double position, double low, double high) {
-    constexpr double kStep = 4096;
-    return std::floor(position) + std::floor(((low + high) / 2 - position) / kStep + 0.5) * kStep;
-  };
-  origin_ = {near(surface.position.x, volume_.min.x, volume_.max.x),
-             near(surface.position.y, volume_.min.y, volume_.max.y),
-             near(surface.position.z, volume_.min.z, volume_.max.z)};
+  origin_ = origin_of(surface, volume_);
   starts_.push_back({0, 0});
   for (const Primitive& one : model_->primitives) {
     starts_.push_back({static_cast<std::uint32_t>(starts_.back().triangle + one.indices.size() / 3),
@@ -126,6 +151,9 @@ Mesh::Mesh(std::string name, const Surface& surface, const std::string& place, s
   place_vertices(surface);
   join_indices(surface.scale.x * surface.scale.y * surface.scale.z < 0);
   tree_ = tree_of(triangles_, threads);
+  if (lowest_trace < volume_.max.y) {
+    find_shells();
+  }
 }
 
 void Mesh::place_vertices(const Surface& surface) {
@@ -176,6 +204,35 @@ Mesh::Source Mesh::source_of(std::uint32_t triangle) const {
           {index[0] - base, index[1] - base, index[2] - base}};
 }
 
+double Mesh::area_over(const Box& box) const {
+  const auto [x0, z0, x1, z1] = box.region();
+  return area_over(tree_.nodes[0],
+                   {x0 - origin_.x, z0 - origin_.z, x1 - origin_.x, z1 - origin_.z});
+}
+
+double Mesh::area_over(const Node& node, const Region& local) const {
+  constexpr float kSolidSide = 64;  // A node no wider than this many metres is taken to be full.
+  const auto shared = [&](const Bounds& box) {
+    return std::max(std::min<double>(box.max.x, local.x1) - std::max<double>(box.min.x, local.x0),
+                    0.0) *
+           std::max(std::min<double>(box.max.z, local.z1) - std::max<double>(box.min.z, local.z0),
+                    0.0);
+  };
+  const double most = shared(node.bounds);
+  const Vec3 size = node.bounds.max - node.bounds.min;
+  if (most == 0 || std::max(size.x, size.z) <= kSolidSide) {
+    return most;
+  }
+  double sum = 0;
+  for (std::uint32_t i = 0; i < node.count && sum < most; ++i) {
+    const std::uint32_t triangle = node.leaf() ? tree_.triangle_in(node, i) : kNoTriangle;
+    sum += node.leaf() ? std::min(shared(triangles_.bounds_of(triangle)),
+                                  area_of(corners(triangle, origin_)))
+                       : area_over(tree_.nodes[node.first + i], local);
+  }
+  return std::min(sum, most);
+}
+
 std::uint64_t Mesh::digest(const Box& box) const {
   // In the model's order, which settles ties, and not the tree's, which a distant edit can change.
   std::vector<std::uint32_t> found;
@@ -188,7 +245,11 @@ std::uint64_t Mesh::digest(const Box& box) const {
   const auto add = [&](double value) {
     hash = mix64(hash + std::bit_cast<std::uint64_t>(value)) + 1;
   };
+  std::map<std::uint32_t, double> shells;  // Numbered as they are met: a far edit can join two.
   for (const std::uint32_t triangle : found) {
+    if (!shells_.empty()) {
+      add(shells.emplace(shell_of(triangle), static_cast<double>(shells.size())).first->second);
+    }
     const Source source = source_of(triangle);
     const Primitive& primitive = model_->primitives[source.primitive];
     const VertexAttribute* colors = colors_of(primitive);

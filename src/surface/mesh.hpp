@@ -30,6 +30,9 @@ inline constexpr std::uint32_t kNoTriangle = std::numeric_limits<std::uint32_t>:
 inline constexpr double kEndless = 1e30;
 inline constexpr Range kAnyHeight{-kEndless, kEndless};
 
+/// How far Mesh::encloses looks for a way out, in metres.
+inline constexpr int kEnclosureReach = 64;
+
 /// The box around a surface's triangles, in the world. Both ends are included.
 struct Volume {
   Point min, max;
@@ -81,9 +84,6 @@ struct Tree {
 /// There must be a triangle. The tree is the same on any number of threads.
 Tree tree_of(const Triangles& triangles, std::size_t threads);
 
-/// Which faces a ray from above can hit.
-enum class Faces { all, upward };
-
 /// For each point of a batch, the topmost triangle.
 struct Hits {
   Buffer<std::uint32_t> triangle;  ///< kNoTriangle for none.
@@ -99,11 +99,15 @@ class Mesh {
     std::array<std::uint32_t, 3> vertices;  ///< In the order of `corners`.
   };
 
-  Mesh(std::string name, const Surface& surface, const std::string& place, std::size_t threads);
+  /// `lowest_trace` is the least height from which rays will be dropped on it.
+  Mesh(std::string name, const Surface& surface, const std::string& place, double lowest_trace,
+       std::size_t threads);
   Mesh(const Mesh&) = delete;
   Mesh& operator=(const Mesh&) = delete;
 
   [[nodiscard]] const std::string& name() const { return name_; }
+  /// As Surface::blocks.
+  [[nodiscard]] bool blocks_all() const { return blocks_all_; }
   [[nodiscard]] const Model& model() const { return *model_; }
   /// Every position that a point of it can be rounded to.
   [[nodiscard]] const Box& extent() const { return extent_; }
@@ -134,8 +138,19 @@ class Mesh {
 
   /// Drops a ray on each point. No ray passes between triangles that share an edge, and of two
   /// hits at one height the earlier triangle wins.
-  void trace(const Points& points, const Range& heights, Faces faces, Hits& hits,
-             Scratch& scratch) const;
+  void trace(const Points& points, const Range& heights, Hits& hits, Scratch& scratch) const;
+
+  /// For a ray that started under other faces and hit `topmost` at `height`: that triangle, or if
+  /// it is the underside of something, the next within `heights` that is not, or kNoTriangle.
+  [[nodiscard]] std::uint32_t floor_under(const MapPoint& point, const Range& heights,
+                                          std::uint32_t topmost, double height,
+                                          Scratch& scratch) const;
+
+  /// Whether a point of the ground has a roof over it, and walls nearly all the way round.
+  [[nodiscard]] bool encloses(const Point& foot) const;
+
+  /// No less than the square metres of `box` that it lies over, and not far more.
+  [[nodiscard]] double area_over(const Box& box) const;
 
   /// Changes when a triangle that touches `box` does, or its colours or its material's name.
   [[nodiscard]] std::uint64_t digest(const Box& box) const;
@@ -167,12 +182,18 @@ class Mesh {
 
   void place_vertices(const Surface& surface);
   void join_indices(bool mirrored);
+  void find_shells();
+  [[nodiscard]] std::uint32_t shell_of(std::uint32_t triangle) const {
+    return shells_[triangles_.indices[3 * std::size_t{triangle}]];
+  }
+  [[nodiscard]] double area_over(const Node& node, const Region& local) const;
 
   struct Start {
     std::uint32_t triangle, vertex;
   };
 
   std::string name_;
+  bool blocks_all_;
   SharedModel model_;
   Volume volume_;
   Box extent_;
@@ -182,6 +203,8 @@ class Mesh {
   std::vector<Vec3> placed_vertices_;
   std::vector<std::uint32_t> joined_indices_;
   Tree tree_;
+  // For each vertex, the first that triangles connect it to. Empty unless rays start under the top.
+  std::vector<std::uint32_t> shells_;
 };
 
 using SharedMesh = std::shared_ptr<const Mesh>;

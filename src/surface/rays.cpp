@@ -66,7 +66,6 @@ struct DescentScratch {
 
 struct Tracing {
   float lowest, highest;
-  Faces faces;
   Hits& topmost;
   Hits& in_leaves;  // For each ray of the latest arrivals.
 };
@@ -335,10 +334,7 @@ HWY_INLINE void try_face(const Tracing& job, const FaceLanes& face, F32 x, F32 z
   const auto& [a, b, c, triangle] = face;
   const auto [ax, az, bx, bz, cx, cz, on_a, on_b, on_c, least, most] = Weights(face, x, z);
   const F32 zero = f32(0);
-  auto hit = hn::And(least >= zero, most > zero);
-  if (job.faces == Faces::all) {
-    hit = hn::Or(hit, hn::And(most <= zero, least < zero));
-  }
+  auto hit = hn::Or(hn::And(least >= zero, most > zero), hn::And(most <= zero, least < zero));
   // Rounding can put a ray that is far along the line of a sliver inside it.
   const F32 outside = hn::Max(hn::Max(least_of(ax, bx, cx), least_of(az, bz, cz)),
                               hn::Neg(hn::Min(most_of(ax, bx, cx), most_of(az, bz, cz))));
@@ -623,14 +619,14 @@ namespace strew {
 HWY_EXPORT(trace_rays);
 HWY_EXPORT(survey_columns);
 
-void surface::Mesh::trace(const Points& points, const Range& heights, Faces faces, Hits& hits,
+void surface::Mesh::trace(const Points& points, const Range& heights, Hits& hits,
                           Scratch& scratch) const {
   const std::size_t count = points.count;
   std::fill_n(hits.triangle.reserve(count), count, kNoTriangle);
   std::fill_n(hits.y.reserve(count), count, -std::numeric_limits<float>::infinity());
   auto& memory = scratch.get<RayScratch>();
   const Tracing job{static_cast<float>(heights.min - origin_.y),
-                    static_cast<float>(heights.max - origin_.y), faces, hits, memory.in_leaves};
+                    static_cast<float>(heights.max - origin_.y), hits, memory.in_leaves};
   STREW_DISPATCH(trace_rays)(*this, points, job, memory.rays, scratch);
 }
 

@@ -15,7 +15,7 @@ namespace {
 namespace fs = std::filesystem;
 
 // Raise it with any change to the bytes that the same inputs give within one release.
-constexpr int kRevision = 1;
+constexpr int kRevision = 2;
 
 // The files that the recipe names and nothing here accounts for.
 std::vector<fs::path> other_files(Recipe recipe, const fs::path& folder) {
@@ -177,6 +177,7 @@ void InputHashes::add_inputs(const StepInputs& inputs, Needs& needs) {
   }
   for (const std::string& name : inputs.surfaces) {
     widen(needs.surfaces[name], inputs.reach);
+    widen(needs.roofs[name], inputs.roofed_reach);
   }
   for (const auto& other : inputs.layers) {
     const Needs& theirs = needs_of(*other);
@@ -189,6 +190,7 @@ void InputHashes::add_inputs(const StepInputs& inputs, Needs& needs) {
     }
     for (const auto& [name, reach] : theirs.surfaces) {
       widen(needs.surfaces[name], inputs.reach + reach);
+      widen(needs.roofs[name], theirs.roofs.at(name));
     }
     for (const auto& [name, edits] : theirs.edits) {
       needs.edits[name].first = edits.first;
@@ -216,7 +218,7 @@ const InputHashes::Needs& InputHashes::needs_of(const LayerPlan& plan) {
 
 // A sixteenth of a cell, doubled until it is enough.
 double InputHashes::rounded_up(double reach) const {
-  double step = options_.cell_size / 16.0;
+  double step = *options_.cell_size / 16.0;
   while (step < reach) {
     step *= 2;
   }
@@ -246,8 +248,10 @@ std::uint64_t InputHashes::hash_in(const Needs& needs, const Box& box, std::uint
     digest.add(scene_.shapes->sets.at(name).hash_near(within(box, 0), widened(reach)));
   }
   for (const auto& [name, reach] : needs.surfaces) {
-    if (const std::uint64_t hash = scene_.surfaces.at(name)->digest(within(box, widened(reach)))) {
-      digest.add(name, hash);
+    const surface::Mesh& mesh = *scene_.surfaces.at(name);
+    if (const std::uint64_t hash = mesh.digest(within(box, widened(reach)))) {
+      const double farther = needs.roofs.at(name);
+      digest.add(name, farther > 0 ? mesh.digest(within(box, widened(reach) + farther)) : hash);
     }
   }
   return digest.value();

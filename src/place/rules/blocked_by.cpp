@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 #include "place/outline.hpp"
@@ -104,20 +105,22 @@ bool enters(const Mesh& mesh, const Cylinder& cylinder) {
   });
 }
 
-// Rejects a footprint that has less than `headroom` metres clear of the part.
+// Rejects a footprint that has less than `headroom` metres clear of the part, or that it encloses.
 class BlockerRule final : public Step {
  public:
   BlockerRule(const LayerPlan& layer, Part part, double headroom)
       : Step({.stage = Stage::clearance,
               .kind = Kind::blocker,
               .name = "blocked by " + part.mesh->name(),
-              .reason = fmt::format("\"{}\" leaves its footprint less than {:g} m of headroom",
-                                    part.mesh->name(), headroom),
+              .reason = fmt::format(
+                  "\"{}\" encloses it, or leaves its footprint less than {:g} m of headroom",
+                  part.mesh->name(), headroom),
               .key = "blocked_by",
               .inputs = {.ground = true,
                          .reach =
                              layer.largest_footprint + (layer.covers_whole ? headroom + kFlush : 0),
-                         .surfaces = {part.mesh->name()}}}),
+                         .surfaces = {part.mesh->name()},
+                         .roofed_reach = kEnclosureReach}}),
         part_(std::move(part)),
         headroom_(headroom) {}
 
@@ -136,7 +139,9 @@ class BlockerRule final : public Step {
       // The bumps of the surface that it stands on do not block it; that surface's walls do.
       const bool own = rows.surface.live() && rows.surface[i] == part_.number;
       room.heights = {own ? room.radius + kFlush : -kFlush, headroom_};
-      if (room.heights.min <= room.heights.max && enters(*part_.mesh, room)) {
+      // A layer that grows on the part as well was sent under its roofs on purpose.
+      if ((room.heights.min <= room.heights.max && enters(*part_.mesh, room)) ||
+          (!own && part_.mesh->encloses(foot))) {
         rows.factor[i] = 0;
       }
     }
@@ -234,13 +239,28 @@ class ClingingRule final : public Step {
   SharedGround ground_;
 };
 
+double tallest_of(const LayerPlan& layer) {
+  double tallest = 0;
+  for (std::size_t i = 0; i < layer.assets.size(); ++i) {
+    tallest = std::max(tallest, layer.assets[i].top * layer.styles[i].scale_y.max);
+  }
+  return tallest * layer.largest_size;
+}
+
 }  // namespace
 
 }  // namespace surface
 
 void plan_blocked_by(LayerDraft& draft) {
   const auto& meshes = draft.scene.surfaces;
-  for (const auto& [name, headroom] : draft.layer.surfaces.blocked_by) {
+  std::map<std::string, double> blockers = draft.layer.surfaces.blocked_by;
+  const surface::SharedGround ground = surface::ground_of(draft.plan);
+  for (const auto& [name, mesh] : meshes) {
+    if (mesh->blocks_all() && !(ground && ground->has(*mesh))) {
+      blockers.emplace(name, surface::tallest_of(draft.plan));
+    }
+  }
+  for (const auto& [name, headroom] : blockers) {
     if (name == kTerrainSurface) {
       draft.add(std::make_shared<surface::BuriedRule>(draft.scene.ground, headroom));
     } else {
