@@ -29,6 +29,9 @@ struct RecipeOrigin {
   std::vector<std::string> biome_files;  ///< As they are written.
   /// The edit log beside the file, which serves if it exists and the recipe names none.
   std::string default_edits;
+  /// The seed as it was read. A world that is built with any other keeps that one from then on.
+  std::optional<std::uint64_t> seed;
+  bool seed_is_chosen = false;  ///< Recipe::seed replaces a world's, even if it is as it was read.
 };
 
 class EditLog;  // In strew/editor.hpp.

@@ -12,6 +12,7 @@
 #include "io/gltf/layouts.hpp"
 #include "scene/run.hpp"
 #include "strew/drawing.hpp"
+#include "strew/io/edits.hpp"
 #include "strew/io/layouts.hpp"
 
 namespace strew {
@@ -20,6 +21,7 @@ namespace {
 namespace fs = std::filesystem;
 using namespace world;
 
+constexpr const char* kUsualFormat = "glb";
 // Cells come in Z order and finish every layer at once, so little is ever wanted again.
 constexpr std::size_t kPlacedBytesAThread = std::size_t{4} << 20U;
 
@@ -68,12 +70,73 @@ void keep_own_attributes(LayoutInfo& info) {
   }
 }
 
+std::string edit_log_name(const Recipe& recipe) {
+  return valid_utf8(recipe.edits.empty() ? recipe.origin.default_edits : recipe.edits);
+}
+
+void record_edits(const Recipe& recipe, World& world) {
+  if (!recipe.edit_log || recipe.edit_log->empty() || edit_log_name(recipe).empty()) {
+    return;
+  }
+  world.edit_log = edit_log_name(recipe);
+  try {
+    world.first_edit = Digest(edit_json(*(*recipe.edit_log)[0])).value();
+  } catch (const Error&) {
+    world.first_edit = 1;  // A stamp that is only in memory has no text.
+  }
+}
+
+bool seed_is_chosen(const Recipe& recipe) {
+  return recipe.origin.seed_is_chosen || recipe.origin.seed.value_or(recipe.seed) != recipe.seed;
+}
+
+std::uint64_t kept_seed(const Recipe& recipe, const World& earlier) {
+  return !seed_is_chosen(recipe) && earlier.recipe_seed == recipe.seed
+             ? earlier.seed.value_or(recipe.seed)
+             : recipe.seed;
+}
+
+Scene with_seed(const Scene& scene, std::uint64_t seed, const Control& control) {
+  if (seed == scene.recipe().seed) {
+    return scene;
+  }
+  Recipe recipe = scene.recipe();
+  recipe.seed = seed;
+  return Scene(std::move(recipe), control);
+}
+
+// A manifest of release 1.0 has no seed, but another seed changes every layer's fingerprint.
+void refuse_unknown_seed(const Recipe& recipe, const World& world, const World& earlier) {
+  if (earlier.seed || seed_is_chosen(recipe)) {
+    return;
+  }
+  std::size_t shared = 0;
+  std::size_t changed = 0;
+  for (const LayerInfo& was : earlier.info.layers) {
+    for (const LayerInfo& layer : world.info.layers) {
+      shared += layer.name == was.name ? 1 : 0;
+      changed += layer.name == was.name && layer.fingerprint != was.fingerprint ? 1 : 0;
+    }
+  }
+  if (shared > 0 && changed == shared) {
+    throw Error(ErrorKind::usage, path_text(earlier.folder),
+                "it was built with another seed or spacing, which it does not record, so every "
+                "instance would be replaced",
+                fmt::format("give the --seed that it was built with, which it will then keep, or "
+                            "--seed {} to replace them",
+                            recipe.seed));
+  }
+}
+
 World empty_world(const CompiledScene& scene, const std::vector<std::size_t>& layers,
                   const BuildOptions& options) {
-  World world{.cell_size = options.cell_size,
-              .format = options.format,
+  World world{.cell_size = *options.cell_size,
+              .format = *options.format,
               .info = scene.info,
-              .shard = options.shard};
+              .shard = options.shard,
+              .seed = scene.recipe.seed,
+              .recipe_seed = scene.recipe.origin.seed.value_or(scene.recipe.seed)};
+  record_edits(scene.recipe, world);
   world.info.layers.clear();
   for (const std::size_t layer : layers) {
     world.info.layers.push_back(scene.info.layers[layer]);
@@ -244,14 +307,14 @@ std::unique_ptr<Sink> Writers::open_cell(const fs::path& path) {
 }
 
 void check_build_options(const BuildOptions& options) {
-  if (options.cell_size < 1 || options.cell_size > kLargestCell) {
-    throw Error(ErrorKind::usage, "--cell",
-                fmt::format("a cell cannot be {} m wide", options.cell_size),
+  if (const int size = options.cell_size.value_or(1); size < 1 || size > kLargestCell) {
+    throw Error(ErrorKind::usage, "--cell", fmt::format("a cell cannot be {} m wide", size),
                 fmt::format("give 1 to {} metres", kLargestCell));
   }
-  const std::string name = cell_stem(0, 0) + "." + options.format;
+  const std::string format = options.format.value_or(kUsualFormat);
+  const std::string name = cell_stem(0, 0) + "." + format;
   if (!is_world_file_name(name) || !is_layout_path(resolve_path({}, name))) {
-    throw Error(ErrorKind::usage, "--format", excerpt(options.format) + " names no layout format",
+    throw Error(ErrorKind::usage, "--format", excerpt(format) + " names no layout format",
                 "give the extension of one, such as glb, gltf, strew, csv, usda or tscn");
   }
   if (const auto& shard = options.shard;
@@ -262,37 +325,51 @@ void check_build_options(const BuildOptions& options) {
   }
 }
 
-BuildReport build_world(const Scene& scene, const fs::path& folder, const BuildOptions& options) {
+std::uint64_t seed_for_world(const Recipe& recipe, const fs::path& folder) {
+  return kept_seed(recipe, read_earlier(folder).world);
+}
+
+BuildReport build_world(const Scene& given, const fs::path& folder, const BuildOptions& asked) {
+  // A build that is refused makes no folder, so a new one is held only once its cells are known.
+  std::optional<WorldFolder> holder;
+  check_build_options(asked);
+  if (is_world(folder)) {
+    holder.emplace(folder, asked.shard, asked.ignore_cache);
+  }
+  const World none{.format = kUsualFormat};
+  const World& earlier = holder && !holder->earlier().assets.empty() ? holder->earlier() : none;
+  BuildOptions options = asked;
+  options.cell_size = asked.cell_size.value_or(earlier.cell_size);
+  options.format = asked.format.value_or(earlier.format);
   check_build_options(options);
+  const Scene scene = with_seed(given, kept_seed(given.recipe(), earlier), options.control);
+
   const CompiledScene& compiled = scene.compiled();
   const std::vector<std::size_t> layers = baked_layers(compiled, options.control);
-  std::vector<GridCell> cells = cells_over(compiled.info.region, options.cell_size);
+  std::vector<GridCell> cells = cells_over(compiled, *options.cell_size);
   if (options.shard) {
     cells = share_of(compiled, layers, cells, options);
   }
   BuildReport report{.world = empty_world(compiled, layers, options),
                      .cells_covered = cells.size()};
   World& world = report.world;
-
-  WorldFolder held(folder, options.shard, options.ignore_cache);
-  if (const World& earlier = held.earlier();
-      !earlier.assets.empty() &&
-      (earlier.format != world.format || earlier.cell_size != world.cell_size)) {
-    report.warnings.push_back(
-        {path_text(folder),
-         fmt::format("its {} m .{} cells are replaced by {} m .{} ones", earlier.cell_size,
-                     earlier.format, world.cell_size, world.format),
-         "to keep them, give --cell and --format to every build"});
+  refuse_unknown_seed(compiled.recipe, world, earlier);
+  WorldFolder& held =
+      holder ? *holder : holder.emplace(folder, options.shard, options.ignore_cache);
+  if (!options.drop_edits) {
+    held.refuse_lost_edits(world, compiled.recipe.edit_log &&
+                                      edit_log_name(compiled.recipe) == held.earlier().edit_log);
   }
+
   RasterHashes rasters(compiled.extent, options, held.cache_folder());
   const InputHashes inputs(compiled, layers, options, rasters);
-  Writers writers(world.info, options.format, held);
+  Writers writers(world.info, world.format, held);
   world.assets = writers.write_assets(report.warnings);
   PlacedCache placed(kPlacedBytesAThread * thread_count(options.control.threads));
   const BuildContext build{compiled,
                            world,
                            describe_layers(layers, world, held.earlier(), writers),
-                           plan_margins(compiled, layers, options.cell_size),
+                           plan_margins(compiled, layers, world.cell_size),
                            inputs,
                            held,
                            writers,

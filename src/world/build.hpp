@@ -16,8 +16,8 @@ struct GridCell {
   Box box;  ///< Cut to the terrain.
 };
 
-/// In Z order, which keeps neighbours close. Throws a usage error if there are too many.
-std::vector<GridCell> cells_over(const Region& extent, int cell_size);
+/// In Z order, which keeps neighbours close. Throws a usage error if too many have ground.
+std::vector<GridCell> cells_over(const CompiledScene& scene, int cell_size);
 
 /// The cells of `options.shard`, in their order. Every machine deals alike from the same inputs.
 /// `layers` are the numbers of those that are built.

@@ -162,7 +162,7 @@ RasterHashes::RasterHashes(const Region& extent, const BuildOptions& options, fs
     : extent_(extent), options_(options), cache_folder_(std::move(cache)) {}
 
 const RasterBlocks& RasterHashes::of(const SharedRaster& raster, const RasterSource& source) {
-  const auto [entry, is_new] = blocks_.try_emplace(raster, raster, extent_, options_.cell_size);
+  const auto [entry, is_new] = blocks_.try_emplace(raster, raster, extent_, *options_.cell_size);
   RasterBlocks& blocks = entry->second;
   if (!is_new) {
     return blocks;

@@ -55,10 +55,11 @@ void count_into(WorldCell& cell, std::size_t layer, const Instances& batch) {
   cell.clusters += batch.clusters.size();
 }
 
-// Visits a square of `side` cells quarter by quarter, within `wanted`.
-void walk(std::int64_t x, std::int64_t z, std::int64_t side, const Box& wanted,
-          std::vector<GridCell>& cells) {
-  if (!wanted.contains(x, z)) {
+// Lists a square of `side` cells quarter by quarter, but for those that `wanted` turns down.
+template <class Wanted>
+void list_cells(std::int64_t x, std::int64_t z, std::int64_t side, const Wanted& wanted,
+                std::vector<GridCell>& cells) {
+  if (std::ssize(cells) > kMostCells || !wanted(Box{x, z, x + side, z + side})) {
     return;
   }
   if (side == 1) {
@@ -67,7 +68,7 @@ void walk(std::int64_t x, std::int64_t z, std::int64_t side, const Box& wanted,
   }
   const std::int64_t half = side / 2;
   for (const std::int64_t quarter : {0, 1, 2, 3}) {
-    walk(x + quarter % 2 * half, z + quarter / 2 * half, half, wanted, cells);
+    list_cells(x + quarter % 2 * half, z + quarter / 2 * half, half, wanted, cells);
   }
 }
 
@@ -299,22 +300,35 @@ class CellMaker {
 
 }  // namespace
 
-std::vector<GridCell> cells_over(const Region& extent, int cell_size) {
-  const Box area = Box::of(extent);
+std::vector<GridCell> cells_over(const CompiledScene& scene, int cell_size) {
+  const Box area = Box::of(scene.info.region);
   const std::int64_t side = std::int64_t{cell_size} << kUnitBits;
   const Box numbers{floor_div(area.x0, side), floor_div(area.z0, side), ceil_div(area.x1, side),
                     ceil_div(area.z1, side)};
   const std::int64_t columns = numbers.x1 - numbers.x0;
   const std::int64_t rows = numbers.z1 - numbers.z0;
-  if (static_cast<double>(columns) * static_cast<double>(rows) > kMostCells) {
+  // A stray triangle can stretch the map over millions of cells that have no ground.
+  const bool sparse = static_cast<double>(columns) * static_cast<double>(rows) > kMostCells;
+  const auto wanted = [&](const Box& square) {
+    const Box box =
+        area.cut_to({square.x0 * side, square.z0 * side, square.x1 * side, square.z1 * side});
+    const auto may_stand = [&](const auto& layer) {
+      const DensityBound bound = density_bound_of(*layer, box);
+      return overlap(layer->ground->extent(), box) && (bound.gain > 0 || bound.added > 0);
+    };
+    return !box.empty() &&
+           (!sparse || std::any_of(scene.layers.begin(), scene.layers.end(), may_stand));
+  };
+  std::vector<GridCell> cells;
+  const auto longer = static_cast<std::uint64_t>(std::max(columns, rows));
+  list_cells(numbers.x0, numbers.z0, static_cast<std::int64_t>(std::bit_ceil(longer)), wanted,
+             cells);
+  if (std::ssize(cells) > kMostCells) {
     throw Error(ErrorKind::usage, "--cell",
                 fmt::format("cells of {} m cut this terrain {} by {}, past the limit of {} cells",
                             cell_size, columns, rows, kMostCells),
                 "choose larger cells");
   }
-  std::vector<GridCell> cells;
-  const auto longer = static_cast<std::uint64_t>(std::max(columns, rows));
-  walk(numbers.x0, numbers.z0, static_cast<std::int64_t>(std::bit_ceil(longer)), numbers, cells);
   for (GridCell& cell : cells) {
     cell.box =
         area.cut_to({cell.x * side, cell.z * side, (cell.x + 1) * side, (cell.z + 1) * side});

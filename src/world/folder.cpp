@@ -107,7 +107,7 @@ WorldFolder::WorldFolder(const fs::path& path, const std::optional<Shard>& shard
       cache_folder_(prepare(path)),
       stage_(cache_folder_ / "stage"),
       lock_(cache_folder_ / "lock") {
-  read_earlier();
+  earlier_ = read_earlier(path_);
   refuse_other_share(shard);
   if (!ignore_cache) {
     cache_.load(cache_folder_ / kCacheKeysFile);
@@ -124,16 +124,17 @@ WorldFolder::~WorldFolder() {
 }
 
 // The cache has a copy of the last finished manifest, for when the real one is unfinished or lost.
-void WorldFolder::read_earlier() {
+EarlierWorld read_earlier(const fs::path& folder) {
   std::optional<Names> unfinished;
-  for (const fs::path& path : {path_ / kManifest, cache_folder_ / kManifest}) {
+  World world;
+  for (const fs::path& path : {folder / kManifest, folder / kCacheFolder / kManifest}) {
     try {
       const JsonValue manifest = open_manifest(path, ErrorKind::usage);
       if (std::optional<Names> names = unfinished_files(manifest)) {
         unfinished = std::move(names);
         continue;
       }
-      earlier_ = world_of(manifest, path_);
+      world = world_of(manifest, folder);
       break;
     } catch (const Error& error) {
       if (error.kind() != ErrorKind::input) {
@@ -141,13 +142,27 @@ void WorldFolder::read_earlier() {
       }
     }
   }
-  owned_ = unfinished ? *unfinished : names_of(earlier_);
+  Names owned = unfinished ? *unfinished : names_of(world);
+  return {std::move(world), std::move(owned)};
+}
+
+void WorldFolder::refuse_lost_edits(const World& world, bool reads_log) const {
+  const std::string& log = earlier().edit_log;
+  if (!log.empty() && !reads_log && world.first_edit != earlier().first_edit) {
+    throw Error(
+        ErrorKind::usage, path_text(path_),
+        fmt::format("it was built with the edits in {}, which are no longer read", excerpt(log)),
+        fmt::format(
+            "put that file back beside the recipe, or carry it over with `strew settle RECIPE "
+            "--carry-log {}`; to go on without those edits, add --drop-edits",
+            log));
+  }
 }
 
 // Jobs of one farm that were given one folder would remove each other's cells.
 void WorldFolder::refuse_other_share(const std::optional<Shard>& shard) const {
-  const std::optional<Shard>& held = earlier_.shard;
-  if (shard && !earlier_.assets.empty() && is_taken(path_ / kManifest) &&
+  const std::optional<Shard>& held = earlier().shard;
+  if (shard && !earlier().assets.empty() && is_taken(path_ / kManifest) &&
       (!held || (held->count == shard->count && held->index != shard->index))) {
     throw Error(
         ErrorKind::usage, path_text(path_),
@@ -186,7 +201,7 @@ bool WorldFolder::holds(const WorldFile& file) {
 fs::path WorldFolder::stage(const WorldFile& file) {
   const fs::path path = resolve_path(path_, file.name);
   std::error_code ignored;
-  if (is_taken(path) && (!owned_.contains(file.name) || fs::is_directory(path, ignored))) {
+  if (is_taken(path) && (!earlier_.files.contains(file.name) || fs::is_directory(path, ignored))) {
     refuse_foreign(path);
   }
   const std::lock_guard lock(mutex_);
@@ -230,7 +245,7 @@ void WorldFolder::swap_files(const Names& wanted, BuildReport& report) {
   if (std::any_of(wanted.begin(), wanted.end(), is_shared)) {
     changing(shared, [&] { fs::create_directory(shared); });
   }
-  Names either = owned_;
+  Names either = earlier_.files;
   either.insert(wanted.begin(), wanted.end());
   if (staged_.empty() && either.size() == wanted.size()) {
     return;
@@ -247,13 +262,13 @@ void WorldFolder::swap_files(const Names& wanted, BuildReport& report) {
     ++report.files_written;
   }
   std::error_code ignored;
-  for (const std::string& name : owned_) {
+  for (const std::string& name : earlier_.files) {
     const fs::path path = resolve_path(path_, name);
     if (!wanted.contains(name) && !fs::is_directory(path, ignored)) {
       report.files_removed += changing(path, [&] { return fs::remove(path); }) ? 1 : 0;
     }
   }
-  if (std::any_of(owned_.begin(), owned_.end(), is_shared) &&
+  if (std::any_of(earlier_.files.begin(), earlier_.files.end(), is_shared) &&
       fs::is_directory(fs::symlink_status(shared, ignored))) {
     fs::remove(shared, ignored);  // Only if it is empty.
   }
@@ -292,7 +307,7 @@ void WorldFolder::commit(BuildReport& report) {
   if (!copied) {
     write_file(stage_ / kStagedCopy, bytes_of(text));
   }
-  if (!staged_.empty() || owned_ != names_of(world) || !has_text(path_ / kManifest, text)) {
+  if (!staged_.empty() || earlier_.files != names_of(world) || !has_text(path_ / kManifest, text)) {
     write_file(stage_ / kStagedManifest, bytes_of(text));
   }
   swap_files(names_of(world), report);

@@ -38,6 +38,13 @@ class WriteBehind {
   Clock::duration waited_{};
 };
 
+struct EarlierWorld {
+  World world;  ///< The last that was finished in a folder; it has no assets if there was none.
+  Names files;  ///< What earlier builds wrote, finished or not.
+};
+
+EarlierWorld read_earlier(const std::filesystem::path& folder);
+
 class WorldFolder {
  public:
   /// Waits for any other holder. Throws if the folder holds something that a world, or that `shard`
@@ -50,8 +57,10 @@ class WorldFolder {
 
   [[nodiscard]] const std::filesystem::path& cache_folder() const { return cache_folder_; }
   [[nodiscard]] BuildCache& cache() { return cache_; }
-  /// The last world that was finished here; it has no cells if there was none.
-  [[nodiscard]] const World& earlier() const { return earlier_; }
+  [[nodiscard]] const World& earlier() const { return earlier_.world; }
+  /// Throws if that world has edits which `world` has lost. `reads_log` says that a log of the same
+  /// name was read, whatever it now holds.
+  void refuse_lost_edits(const World& world, bool reads_log) const;
 
   /// An empty folder on the stage, for one worker's drafts. Threads can share this call and the
   /// next three.
@@ -67,7 +76,6 @@ class WorldFolder {
   void commit(BuildReport& report);
 
  private:
-  void read_earlier();
   void refuse_other_share(const std::optional<Shard>& shard) const;
   [[nodiscard]] std::filesystem::path stage(const WorldFile& file);
   void publish_manifest(const char* staged) const;
@@ -77,8 +85,7 @@ class WorldFolder {
   std::filesystem::path path_, cache_folder_, stage_;
   FileLock lock_;
   BuildCache cache_;
-  World earlier_;
-  Names owned_;  // What earlier builds wrote.
+  EarlierWorld earlier_;
   std::mutex mutex_;
   std::vector<WorldFile> staged_;
   WriteBehind behind_;

@@ -80,6 +80,16 @@ std::uint64_t read_hash(const JsonValue& json) {
   return hash;
 }
 
+std::uint64_t read_seed(const JsonValue& json) {
+  const std::string text = json.text();
+  std::uint64_t seed = 0;
+  const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), seed);
+  if (failure != std::errc() || end != text.data() + text.size()) {
+    json.refuse("a whole number in quotes");
+  }
+  return seed;
+}
+
 std::int64_t read_within(const JsonValue& json, std::int64_t least, std::int64_t most) {
   const std::int64_t number = json.integer();
   if (number < least || number > most) {
@@ -184,6 +194,14 @@ std::vector<WorldFile> files_of(const World& world) {
 // A line for each file and cell, so that version control shows which changed.
 std::string manifest_text(const World& world) {
   Json json{{"strew_world", kVersion}, {"cell_size", world.cell_size}, {"format", world.format}};
+  // Seeds are text, since many readers of JSON round a number of 64 bits.
+  if (world.seed && world.recipe_seed) {
+    json["seed"] = std::to_string(*world.seed);
+    json["recipe_seed"] = std::to_string(*world.recipe_seed);
+  }
+  if (!world.edit_log.empty()) {
+    json["edits"] = {{"log", world.edit_log}, {"first", hex(world.first_edit)}};
+  }
   if (const auto& shard = world.shard) {
     json["shard"] = {
         {"index", shard->index}, {"count", shard->count}, {"inputs", hex(world.inputs)}};
@@ -238,6 +256,14 @@ World world_of(const JsonValue& manifest, const fs::path& folder) {
               .assets = read_files(manifest.at("assets"), kAssets, kSharedFolder)};
   if (!is_extension(world.format)) {
     manifest.at("format").refuse("an extension such as \"glb\"");
+  }
+  if (const auto seed = manifest.find("seed")) {
+    world.seed = read_seed(*seed);
+    world.recipe_seed = read_seed(manifest.at("recipe_seed"));
+  }
+  if (const auto edits = manifest.find("edits")) {
+    world.edit_log = edits->at("log").text();
+    world.first_edit = read_hash(edits->at("first"));
   }
   if (const auto shard = manifest.find("shard")) {
     const std::int64_t count = read_within(shard->at("count"), 1, kMostShards);

@@ -151,7 +151,7 @@ std::vector<GridCell> world::share_of(const CompiledScene& scene,
                                       const std::vector<std::size_t>& layers,
                                       const std::vector<GridCell>& cells,
                                       const BuildOptions& options) {
-  const std::vector<double> weights = weigh(scene, layers, cells, options.cell_size);
+  const std::vector<double> weights = weigh(scene, layers, cells, *options.cell_size);
   const auto count = static_cast<std::size_t>(options.shard->count);
   const std::size_t block = kCellsEachInABlock * count;
   std::set<std::size_t> chosen;
@@ -184,10 +184,13 @@ std::vector<GridCell> world::share_of(const CompiledScene& scene,
 }
 
 BuildReport merge_shards(const std::vector<fs::path>& shards, const fs::path& folder,
-                         const Control& control) {
+                         const Control& control, bool drop_edits) {
   const Shards parts = read_shards(shards, folder);
   const World& first = parts.begin()->second;
-  BuildReport report{.world = {folder, first.cell_size, first.format, first.info, first.assets}};
+  BuildReport report{.world = first};
+  report.world.cells.clear();
+  report.world.shard.reset();
+  report.world.inputs = 0;
   std::vector<std::pair<const World*, const WorldFile*>> copies;
   for (const WorldFile& file : first.assets) {
     copies.emplace_back(&first, &file);
@@ -207,6 +210,9 @@ BuildReport merge_shards(const std::vector<fs::path>& shards, const fs::path& fo
   report.cells_covered = report.world.cells.size();
 
   WorldFolder held(folder, std::nullopt, false);
+  if (!drop_edits) {
+    held.refuse_lost_edits(first, first.edit_log == held.earlier().edit_log);
+  }
   parallel_for(copies.size(), control, [&](std::size_t index, std::size_t /*worker*/) {
     const auto [part, file] = copies[index];
     if (held.holds(*file)) {

@@ -44,6 +44,10 @@ struct World {
   std::vector<WorldCell> cells;   ///< Those that have instances, by z and then x.
   std::optional<Shard> shard;     ///< Set if the folder holds only a share.
   std::uint64_t inputs = 0;       ///< In a shard, a hash of all that the world is made from.
+  /// The seed that it was built with, and the recipe's own then. Release 1.0 recorded neither.
+  std::optional<std::uint64_t> seed, recipe_seed;
+  std::string edit_log;          ///< As its recipe named it; empty if it was built with no edits.
+  std::uint64_t first_edit = 0;  ///< A hash, by which that log is known under another name.
 };
 
 /// Whether `path` is a folder that a build has written to, or the manifest in one.
@@ -74,14 +78,17 @@ struct LoadedFiles {
 };
 
 struct BuildOptions {
-  int cell_size = 256;         ///< Metres.
-  std::string format = "glb";  ///< The extension of a layout format, without its dot.
+  /// Metres. Without one, that of the world in the folder, or 256.
+  std::optional<int> cell_size;
+  /// The extension of a layout format, without its dot. Without one, the world's, or "glb".
+  std::optional<std::string> format;
   std::optional<Shard> shard;
   /// Promises that every raster is as load_recipe made it from its file, so that one whose files
   /// have not changed since the last build need not be read.
   std::optional<LoadedFiles> files;
   bool ignore_cache = false;  ///< Reads every input and computes every cell.
   Control control;
+  bool drop_edits = false;  ///< Goes on though the world was built with a log that is not read now.
 };
 
 struct BuildReport {
@@ -95,14 +102,19 @@ struct BuildReport {
 /// Throws a usage error for options that no build could honour. It touches no file.
 void check_build_options(const BuildOptions& options);
 
+/// The seed that a build of `recipe` into `folder` has: the recipe's, unless the world there was
+/// built with another in its place and the recipe's has not changed since.
+std::uint64_t seed_for_world(const Recipe& recipe, const std::filesystem::path& folder);
+
 /// Brings `folder` to what a clean build would give, and leaves out layers marked `runtime`. It
 /// waits for any other build into that folder. If it throws while computing, the earlier world is
-/// untouched.
+/// untouched. A scene with another seed than seed_for_world is made again with that one.
 BuildReport build_world(const Scene& scene, const std::filesystem::path& folder,
                         const BuildOptions& options = {});
 
 /// Joins every shard of a world into the folder that one build would give.
 BuildReport merge_shards(const std::vector<std::filesystem::path>& shards,
-                         const std::filesystem::path& folder, const Control& control = {});
+                         const std::filesystem::path& folder, const Control& control = {},
+                         bool drop_edits = false);
 
 }  // namespace strew
