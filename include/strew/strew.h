@@ -233,8 +233,8 @@ STREW_API strew_error* strew_scatter_to_file(const strew_scene* scene, const cha
 
 typedef struct strew_build_options {
   size_t size;
-  const char* format; /**< The cells' extension, without its dot. Default: "glb". */
-  int32_t cell_size;  /**< Metres. Default: 256. */
+  const char* format; /**< The cells' extension, without its dot. Default: the world's, or "glb". */
+  int32_t cell_size;  /**< Metres. Default: the world's, or 256. */
   int32_t ignore_cache;
 } strew_build_options;
 

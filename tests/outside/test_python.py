@@ -224,6 +224,13 @@ def test_a_world_holds_the_same_instances(recipe):
     assert scene.build_world(world, cell_size=64, format="strew").files_written == 0
 
 
+def test_a_world_keeps_its_cell_size_format_and_seed(recipe):
+    world = recipe.parent / "world"
+    strew.Scene(recipe, seed=5).build_world(world, cell_size=64, format="strew")
+    assert strew.Scene(recipe).build_world(world).files_written == 0
+    assert sorted(strew.read_layout(world)) == sorted(strew.scatter(recipe, seed=5))
+
+
 def test_changes_track_the_world_and_the_saved_log_gives_it_again(recipe):
     editor = strew.Editor(recipe)
     world = {(one.layer, one.id): one for one in editor.scene.scatter()}

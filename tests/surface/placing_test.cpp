@@ -41,6 +41,9 @@ Recipe village() {
   recipe.surfaces["roof"] = block({5, 3, 5}, {15, 3.2F, 15});
   recipe.surfaces["road"] = block({20, -0.01F, 0}, {24, 0.01F, 40});
   recipe.surfaces["bridge"] = block({30, 10, 0}, {36, 11, 50});
+  for (auto& [name, surface] : recipe.surfaces) {
+    surface.blocks = false;
+  }
   recipe.layers[0].density = 2;
   return recipe;
 }
@@ -104,6 +107,7 @@ TEST(Above, AWallBlocksAFootprintThatItOnlyGrazes) {
   recipe.surfaces = {
       {"wall",
        surface_of({{{.positions = {{9, -9, 0}, {9, -9, 30}, {9, 90, 0}}, .indices = {0, 1, 2}}}})}};
+  recipe.surfaces["wall"].blocks = false;
   const Items open = scatter_items(recipe);
   recipe.layers[0].surfaces.blocked_by = {{"wall", 1}};
   const Items lost = differences(open, scatter_items(recipe));

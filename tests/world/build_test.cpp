@@ -254,17 +254,6 @@ TEST(Build, RefusesALaterVersionAndSaysWhatIsUnfinished) {
   EXPECT_EQ(build_world(Scene(woodland()), folder.path(), kOptions).files_removed, 1);
 }
 
-TEST(Build, SaysWhenItReplacesCellsOfAnotherKind) {
-  const Scene scene(woodland());
-  const TempFolder folder;
-  const BuildOptions native{.cell_size = 128, .format = "strew"};
-  build_world(scene, folder.path(), native);
-  EXPECT_TRUE(build_world(scene, folder.path(), native).warnings.empty());
-  const Warnings warnings = build_world(scene, folder.path()).warnings;
-  ASSERT_EQ(warnings.size(), 1);
-  EXPECT_EQ(warnings[0].problem, "its 128 m .strew cells are replaced by 256 m .glb ones");
-}
-
 TEST(Build, CancelledLeavesTheEarlierWorld) {
   Recipe recipe = woodland();
   const TempFolder folder;

@@ -128,6 +128,19 @@ def _run_shards(client: Any, commands: Sequence[Sequence[str]], retries: int,
     return built
 
 
+def _kept_options(output: Path, given: Sequence[str]) -> list[str]:
+    """What the world in `output` was built with, where `given` does not say otherwise."""
+    for manifest in (output / "manifest.json", output / ".cache/strew/manifest.json"):
+        with contextlib.suppress(OSError, ValueError, KeyError, TypeError):
+            world = json.loads(manifest.read_bytes())
+            kept = {"--cell": world["cell_size"], "--format": world["format"]}
+            if world.get("seed") != world.get("recipe_seed"):
+                kept["--seed"] = world["seed"]
+            named = {word.partition("=")[0] for word in given}
+            return [f"{flag}={value}" for flag, value in kept.items() if flag not in named]
+    return []
+
+
 def build(recipe: str | Path, output: str | Path, *, shards: int = USUAL_SHARDS,
           scheduler: Any = None, workers: int | None = None, retries: int = 3, threads: int = 1,
           options: Sequence[str] = (), work: str | Path | None = None, strew: str | None = None,
@@ -146,12 +159,14 @@ def build(recipe: str | Path, output: str | Path, *, shards: int = USUAL_SHARDS,
     program = _program(strew)
     home = Path(work or Path(output, ".cache", "shards")).absolute()
     folders = [str(home / str(shard)) for shard in range(shards)]
+    options = [*_kept_options(Path(output), options), *options]
     commands = [[program, "build", str(Path(recipe).absolute()), "-o", folder, "--json",
                  "--shard", f"{shard}/{shards}", "--threads", str(threads), *options]
                 for shard, folder in enumerate(folders)]
     with _connect(scheduler, workers) as client:
         built = _run_shards(client, commands, retries, progress)
-    merge = subprocess.run([program, "merge", *folders, "-o", Path(output).absolute(), "--json"],
+    merge = subprocess.run([program, "merge", *folders, "-o", Path(output).absolute(), "--json",
+                            *{"--drop-edits"}.intersection(options)],
                            capture_output=True, encoding="utf-8", errors="replace")
     if merge.returncode != 0:
         raise _failure(merge)

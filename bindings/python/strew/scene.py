@@ -110,12 +110,17 @@ class Scene(Owner):
             **self._limits)
         return count.value
 
-    def build_world(self, folder: PathLike, *, cell_size: int = 256, format: str = "glb",
-                    ignore_cache: bool = False, progress: Progress | None = None) -> BuildReport:
-        """Writes a folder of cells, or brings one up to date."""
-        options = _native.BuildOptions(format=given.text(format, "format"),
-                                       cell_size=given.whole(cell_size, "cell_size", 1),
-                                       ignore_cache=bool(ignore_cache))
+    def build_world(self, folder: PathLike, *, cell_size: int | None = None,
+                    format: str | None = None, ignore_cache: bool = False,
+                    progress: Progress | None = None) -> BuildReport:
+        """Writes a folder of cells, or brings one up to date.
+
+        A world keeps its cell size, format and seed unless others are given.
+        """
+        options = _native.BuildOptions(
+            format=None if format is None else given.text(format, "format"),
+            cell_size=0 if cell_size is None else given.whole(cell_size, "cell_size", 1),
+            ignore_cache=bool(ignore_cache))
         report = _native.BuildReport()
         run("build_world", self._handle, given.path(folder, "folder"), options, CONTROL, report,
             progress=progress, **self._limits)

@@ -193,6 +193,7 @@ Recipe read_keys(const JsonValue& json, const std::string& file) {
   Recipe recipe;
   recipe.origin.file = file;
   RecipeParser(recipe.origin).read(json, recipe, {}, "");
+  recipe.origin.seed = recipe.seed;
   return recipe;
 }
 
