@@ -250,8 +250,12 @@ strew_error* strew_build_world(const strew_scene* scene, const char* folder,
     const strew_build_options given = sized(options, "options");
     sized(report, "report");  // Checked before the work.
     BuildOptions wanted{.ignore_cache = given.ignore_cache != 0, .control = caller.control()};
-    wanted.cell_size = given.cell_size != 0 ? given.cell_size : wanted.cell_size;
-    wanted.format = given.format != nullptr ? given.format : wanted.format;
+    if (given.cell_size != 0) {
+      wanted.cell_size = given.cell_size;
+    }
+    if (given.format != nullptr) {
+      wanted.format = given.format;
+    }
     check_build_options(wanted);
     const BuildReport built =
         build_world(handle(scene, "scene").scene, path_from(folder, "folder"), wanted);

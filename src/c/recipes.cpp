@@ -118,7 +118,11 @@ strew_error* strew_recipe_parse(const char* text, const char* folder, strew_reci
 void strew_recipe_free(strew_recipe* recipe) { free_handle(recipe); }
 
 strew_error* strew_recipe_set_seed(strew_recipe* recipe, uint64_t seed) {
-  return guarded([&] { handle(recipe, "recipe").settings.seed = seed; });
+  return guarded([&] {
+    Recipe& settings = handle(recipe, "recipe").settings;
+    settings.seed = seed;
+    settings.origin.seed_is_chosen = true;
+  });
 }
 
 strew_error* strew_recipe_allow_outside_files(strew_recipe* recipe, int32_t allow) {

@@ -278,7 +278,7 @@ class CheckCommand final : public RecipeHandler {
   void run() override {
     options_.region = region();
     options_.control = control_;
-    const Scene scene = load_scene();
+    const Scene scene = load_scene(layout_);
     const CheckReport checked =
         layout_.empty() ? check(scene, options_) : check_file(scene, layout_, options_);
     warn(checked.warnings);

@@ -194,7 +194,7 @@ Recipe RecipeHandler::load_recipe_or_heightmap() const {
     Starter starter = starter_for(recipe_, {});
     recipe = parse_recipe(starter.text);
     recipe.terrain = std::move(starter.terrain);
-    recipe.origin = {"the default recipe for " + path_text(recipe_)};
+    recipe.origin = {.file = "the default recipe for " + path_text(recipe_), .seed = recipe.seed};
   } else {
     refuse_heightmap_flags(path_text(recipe_));
     std::error_code ignored;
@@ -207,6 +207,7 @@ Recipe RecipeHandler::load_recipe_or_heightmap() const {
     warn(warnings);
   }
   recipe.seed = seed_.value_or(recipe.seed);
+  recipe.origin.seed_is_chosen = seed_.has_value();
   return recipe;
 }
 
@@ -216,9 +217,11 @@ Scene RecipeHandler::plan(Recipe recipe) const {
   return scene;
 }
 
-Scene RecipeHandler::load_scene() const {
+Scene RecipeHandler::load_scene(const Path& world) const {
   if (!host_->scene) {
-    return plan(load_recipe_or_heightmap());
+    Recipe recipe = load_recipe_or_heightmap();
+    recipe.seed = world.empty() ? recipe.seed : seed_for_world(recipe, world);
+    return plan(std::move(recipe));
   }
   refuse_heightmap_flags("a scene");
   if (!recipe_.empty() || seed_) {

@@ -42,8 +42,8 @@ class RecipeHandler : public HeightmapHandler {
   [[nodiscard]] Recipe load_recipe_or_heightmap() const;
   /// Plans a recipe, and passes on its warnings.
   [[nodiscard]] Scene plan(Recipe recipe) const;
-  /// The host's scene, or else the recipe loaded and planned.
-  [[nodiscard]] Scene load_scene() const;
+  /// The host's scene, or else the recipe loaded and planned, with any seed that `world` keeps.
+  [[nodiscard]] Scene load_scene(const Path& world = {}) const;
   /// RECIPE and the files that it names, whether or not they exist. It loads none of them.
   [[nodiscard]] std::vector<Path> inputs() const;
   /// In Strew's space.

@@ -14,6 +14,9 @@
 namespace strew::command {
 namespace {
 
+constexpr const char* kDropEdits =
+    "Go on though the world was built with edits that are no longer read";
+
 struct WorldTotals {
   explicit WorldTotals(const World& world) : layers(world.info.layers.size()) {
     for (const WorldFile& file : world.assets) {
@@ -58,19 +61,23 @@ std::string build_text(const BuildReport& built, const Axes& axes) {
 class BuildCommand final : public RecipeHandler {
   void declare_own(OptionList& visit) override {
     visit("output", output_, {"The world's folder"}, {"DIR", Use::required});
-    visit("cell", options_.cell_size, {"The side of a cell, in whole metres", "", {.least = 1}},
-          {"METRES"});
-    visit("format", options_.format, {"The cells' format: glb, gltf, strew, csv, usda or tscn"});
+    visit("cell", options_.cell_size,
+          {"The side of a cell, in whole metres", "the world's, or 256", {.least = 1}}, {"METRES"});
+    visit("format", options_.format,
+          {"The cells' format: glb, gltf, strew, csv, usda or tscn", "the world's, or glb"});
     visit("shard", shard_, {"Only share I, from 0, of N; strew merge joins them"},
           {.placeholder = "I/N", .separators = "/"});
     visit("ignore_cache", options_.ignore_cache, {"Read every input and compute every cell again"});
+    visit("drop_edits", options_.drop_edits, {kDropEdits});
   }
 
   void run() override {
     if (shard_) {
       options_.shard = Shard{(*shard_)[0], (*shard_)[1]};
     }
-    options_.format = lower_case(options_.format).substr(options_.format.starts_with('.') ? 1 : 0);
+    if (auto& format = options_.format) {
+      format = lower_case(*format).substr(format->starts_with('.') ? 1 : 0);
+    }
     if (axes_.space != Space::gltf && options_.format == "csv") {
       refuse("--space", "a world's cells are always in Strew's own space",
              "leave it out, or write one table with `strew scatter`");
@@ -81,7 +88,7 @@ class BuildCommand final : public RecipeHandler {
     }
     options_.control = control_;
     check_build_options(options_);
-    const BuildReport built = build_world(load_scene(), output_, options_);
+    const BuildReport built = build_world(load_scene(output_), output_, options_);
     warn(built.warnings);
     report(build_json(built, axes_), build_text(built, axes_));
   }
@@ -96,18 +103,20 @@ class MergeCommand final : public Handler {
     visit("shards", shards_, {"Every shard's folder, in any order"},
           {"DIR", Use::optional_argument});
     visit("output", output_, {"The world's folder"}, {"DIR", Use::required});
+    visit("drop_edits", drop_edits_, {kDropEdits});
     declare_space(visit);
   }
 
   void run() override {
     poll();
-    const BuildReport built = merge_shards(shards_, output_, control_);
+    const BuildReport built = merge_shards(shards_, output_, control_, drop_edits_);
     warn(built.warnings);
     report(build_json(built, axes_), build_text(built, axes_));
   }
 
   std::vector<Path> shards_;
   Path output_;
+  bool drop_edits_ = false;
 };
 
 const char* change_name(Change change) {
@@ -254,6 +263,9 @@ Json world_json(const World& world, const Axes& axes) {
             {"folder", path_text(world.folder)},
             {"format", world.format},
             {"cell_size", world.cell_size}};
+  if (world.seed) {
+    json["seed"] = std::to_string(*world.seed);
+  }
   if (world.shard) {
     json.update({{"shard", world.shard->index}, {"shards", world.shard->count}});
   }
@@ -282,8 +294,10 @@ std::string world_text(const World& world, const Axes& axes) {
   const std::string what =
       world.shard ? fmt::format("shard {}/{} of a world", world.shard->index, world.shard->count)
                   : "a world";
+  const std::string seed =
+      world.seed != world.recipe_seed ? fmt::format(" with seed {}", *world.seed) : "";
   return fmt::format("{}: {} over {}, in {} m .{} cells, {:.1f} MB\n{}",
-                     printable(path_text(world.folder.empty() ? "." : world.folder)), what,
+                     printable(path_text(world.folder.empty() ? "." : world.folder)), what + seed,
                      axes.text(world.info.region), world.cell_size, world.format,
                      static_cast<double>(totals.bytes) / 1e6, table(rows, {11, 7}));
 }

@@ -326,7 +326,8 @@ void check_build_options(const BuildOptions& options) {
 }
 
 std::uint64_t seed_for_world(const Recipe& recipe, const fs::path& folder) {
-  return kept_seed(recipe, read_earlier(folder).world);
+  return kept_seed(
+      recipe, read_earlier(folder.filename() == kManifest ? folder.parent_path() : folder).world);
 }
 
 BuildReport build_world(const Scene& given, const fs::path& folder, const BuildOptions& asked) {
