@@ -28,5 +28,7 @@ void edits_and_undo(const World* world);
 void nulls_are_errors(const World* world);
 void sizes_are_checked(const World* world);
 void bad_values_are_errors(const World* world);
+void commands_run(const World* world);
+void run_time_calls(const World* world);
 
 #endif

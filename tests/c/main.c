@@ -27,6 +27,8 @@ static const struct {
               {"RastersFromMemory", rasters_from_memory},
               {"ProgressAndCancel", progress_and_cancel},
               {"EditsAndUndo", edits_and_undo},
+              {"CommandsRun", commands_run},
+              {"RunTimeCalls", run_time_calls},
               {"NullsAreErrors", nulls_are_errors},
               {"SizesAreChecked", sizes_are_checked},
               {"BadValuesAreErrors", bad_values_are_errors}};

@@ -5,6 +5,7 @@ import copy
 import csv
 import ctypes
 import gc
+import inspect
 import json
 import os
 import pathlib
@@ -308,6 +309,114 @@ def test_bakes_equal_the_programs(tmp_path):
         strew.scatter(meadow(assets=[plant]), heights=FLAT).write(plant)
 
 
+def test_every_command_and_option_of_the_program_is_a_function_and_a_keyword():
+    page = run(STREW, "manual", "--markdown")
+    assert page == (ROOT / "docs/commands.md").read_text(), "run strew manual --markdown"
+    names = set(re.findall(r"^## strew (.*)", page, re.M)) - {"completions", "manual"}
+    assert {name.replace(" ", "_") for name in names} == set(dir(strew.commands))
+    for name in names:
+        flags = re.findall(r"^  (?:-\w,)?--([\w-]+)", run(STREW, *name.split(), "--help"), re.M)
+        function = getattr(strew.commands, name.replace(" ", "_"))
+        keywords = {key.rstrip("_").replace("_", "-")
+                    for key in inspect.signature(function).parameters}
+        assert set(flags) - keywords == {"help", "json"}, name
+    assert inspect.signature(strew.commands.bake_rig).parameters["max_bones"].default == 64
+
+
+def test_commands_report_what_the_program_does_for_a_file_or_a_scene(recipe):
+    at, picture = "{},{}".format(*CENTRE), recipe.with_name("map.png")
+    for name, options, flags in (
+            ("explain", {"at": CENTRE, "nearest": 2}, ["--at", at, "--nearest=2"]),
+            ("select", {"at": CENTRE, "radius": 30, "layer": "trees"},
+             ["--at", at, "--radius=30", "--layer=trees"]),
+            ("select", {"nearest": [CENTRE, (5000010, -4999990)]},
+             ["--nearest", at, "--nearest=5000010,-4999990"]),
+            ("check", {"instance_budget": 3, "skip": {"floating"}, "space": "unreal"},
+             ["--instance-budget=3", "--skip=floating", "--space=unreal"]),
+            ("preview", {"output": picture, "width": 256}, ["-o", picture, "--width=256"])):
+        done = subprocess.run([STREW, name, recipe, *flags, "--json"], capture_output=True)
+        expected = json.loads(done.stdout)
+        assert done.returncode == (name == "check") and len(done.stdout) > 100
+        for source in (recipe, strew.Scene(recipe)):
+            assert getattr(strew.commands, name)(source, **options) == expected
+
+
+def test_a_selection_in_an_editors_scene_can_be_edited():
+    editor = strew.Editor(FAR)
+    [added] = editor.add("trees", CENTRE).added
+    found = strew.commands.select(editor.scene, layer="trees", at=CENTRE, radius=20)["instances"]
+    near = {one.id for one in editor.scene.scatter(layers="trees")
+            if np.hypot(one.position[0] - CENTRE[0], one.position[2] - CENTRE[1]) < 20}
+    assert {int(one["id"]) for one in found} == near and added.id in near and len(near) > 5
+    assert near <= set(editor.remove("trees", [one["id"] for one in found]).removed.ids)
+
+
+@pytest.mark.parametrize("error, words, name, options", [
+    (strew.UsageError, "^nearest: 5000 is out of", "explain", {"at": CENTRE, "nearest": 5000}),
+    (strew.UsageError, "^at: .*2 numbers", "explain", {"at": (1, 2, 3)}),
+    (strew.UsageError, "^at: it is missing", "explain", {"at": None}),
+    (strew.UsageError, "^budget_cell: it needs instance_budget or", "check", {"budget_cell": 5}),
+    (strew.UsageError, "^seed: the scene has its own", "check", {"seed": 5}),
+    (strew.UsageError, "^space: .*unreal", "check", {"space": "maya"}),
+    (strew.UsageError, "standard input", "select", {"add": "-"}),
+    (strew.UsageError, "^watch: only the command", "preview", {"output": "a.png", "watch": True}),
+    (strew.UsageError, "no_serve", "view", {}),
+    (strew.UsageError, "overwrite the input", "scatter", {"output": "a.csv", "report": FAR}),
+    (strew.Cancelled, "", "check", {"progress": lambda share: False}),
+    (TypeError, "tolerence", "check", {"tolerence": 1}),
+    (TypeError, "tolerance must be", "check", {"tolerance": "1"}),
+])
+def test_a_wrong_option_is_an_error_under_its_python_name(error, words, name, options):
+    with pytest.raises(error, match=words):
+        getattr(strew.commands, name)(strew.Scene(FAR), **options)
+
+
+def test_a_field_has_the_values_of_the_ground():
+    scene = strew.Scene(meadow(), heights=np.array([[0.0, 50], [0, 50]]))
+    places = np.array([[10.0, 20], [80, 5], [500, 0]])
+    for given in (places, places.tolist(), places.astype(int), np.asfortranarray(places)):
+        assert np.allclose(scene.field("2 * height", given), [10, 80, np.nan], equal_nan=True)
+    assert np.allclose(scene.field("slope", [(50, 50)]), np.degrees(np.arctan(0.5)))
+    assert len(scene.field("slope", [])) == 0
+    with pytest.raises(strew.UsageError, match="slope"):
+        scene.field("slop", places)
+
+
+def test_the_run_time_placer_gives_what_scatter_does():
+    scene, region = strew.Scene(FAR), (5000010, -4999990, 5000120, -4999880)
+    runtime, expected = strew.Runtime(scene), sorted(scene.scatter(region=region, layers="trees"))
+    scene.close()
+    assert sorted(runtime.place("trees", region)) == expected and len(expected) > 100
+    pieces = list(runtime.place_slowly("trees", region, instances=20))
+    assert max(map(len, pieces)) <= 20
+    assert sorted(one for piece in pieces for one in piece) == expected
+    with pytest.raises(strew.UsageError, match="trees"):
+        runtime.place("tres", region)
+
+
+def test_trails_moved_frame_by_frame_equal_the_programs_bake(tmp_path):
+    (tmp_path / "t.json").write_text(json.dumps({
+        "window": {"size": 12, "resolution": 32, "centre": [1, 0]},
+        "actors": [{"name": "fox", "diameter": 3, "path": [[0, -4, 3], [2, 4, -3]]}]}))
+    report = strew.commands.bake_trails(tmp_path / "t.json", tmp_path / "t.png", time=1.5)
+    run("gdal_translate", "-q", "-of", "ENVI", tmp_path / "t.png", tmp_path / "t.raw",
+        "-co", "INTERLEAVE=BIP")
+    baked = np.fromfile(tmp_path / "t.raw", np.uint8).reshape(32, 32, 4) / 255
+    assert np.ptp(baked[..., 0]) > 0.5
+    trails = strew.Trails()
+    trails.set_view(size=12, resolution=32, centre=(1, 0))
+    trails.add("fox", diameter=3)
+    trails.move("fox", 0, (-4, 3))
+    trails.move("fox", 2, (4, -3))
+    for frame in (trails.update(1.5), strew.Trails(tmp_path / "t.json").update(1.5)):
+        assert np.allclose(frame.texels, baked, atol=0.51 / 255)
+        assert list(frame.window) == report["frames"][0]["window"]
+    trails.remove("fox")
+    assert np.ptp(np.asarray(trails.update(60).texels)[..., :2]) == 0
+    with pytest.raises(strew.UsageError, match="fox"):
+        trails.move("fox", 61, (0, 0))
+
+
 def test_progress_runs_on_the_calling_thread_and_can_stop_a_run(tmp_path):
     scene, told = strew.Scene(meadow(2000), heights=FLAT), []
     scene.scatter(progress=lambda share: told.append((share, threading.get_ident())))
@@ -431,13 +540,14 @@ def test_the_library_exports_the_headers_functions_and_nothing_else():
                           (ROOT / "include/strew/strew.h").read_text())
     exported = run("nm", "-D", "--defined-only", "-j", LIBRARY).split()
     assert sorted(exported) == sorted(declared) and "strew_scatter" in exported
-    assert {name[6:] for name in exported if not name.endswith(("_free", "_version"))} == set(
-        _native.PARAMETERS)
+    unused = re.compile("_free$|_version$|^strew_bake_")  # Python bakes through strew_run.
+    assert {name[6:] for name in exported if not unused.search(name)} == set(_native.PARAMETERS)
 
 
 def test_ctypes_lays_structs_out_as_the_compiler_does(tmp_path):
     checks = ["#include <strew/strew.h>"]
-    for struct in [*_native.Sized.__subclasses__(), _native.Message, _native.Changes]:
+    for struct in [*_native.Sized.__subclasses__(), _native.Message, _native.Changes,
+                   _native.Report]:
         name = "strew" + re.sub("([A-Z])", r"_\1", struct.__name__).lower()
         checks.append(f"_Static_assert(sizeof({name}) == {ctypes.sizeof(struct)}, \"\");")
         checks += [f"_Static_assert(offsetof({name}, {member}) == {getattr(struct, member).offset}"

@@ -1,6 +1,7 @@
 """Python values as C arguments. ctypes would wrap a large integer, and cut text at a NUL."""
 from __future__ import annotations
 
+import contextlib
 import ctypes
 import json
 import operator
@@ -70,6 +71,15 @@ def numbers(values: Iterable[float], name: str, *counts: int) -> Any:
     return (ctypes.c_double * len(listed))(*listed)
 
 
+def pairs(values: Any, name: str) -> Any:
+    """N by 2 numbers, one after another. A buffer of float64 is copied whole."""
+    with contextlib.suppress(TypeError):
+        view = memoryview(values)
+        if view.format == "d" and view.shape is not None and view.shape[1:] == (2,):
+            return (ctypes.c_double * (view.nbytes // 8)).from_buffer_copy(view.tobytes())
+    return numbers([part for pair in values for part in numbers(pair, f"each of {name}", 2)], name)
+
+
 def optional_number(value: float | None, name: str) -> Any:
     return None if value is None else (ctypes.c_double * 1)(number(value, name))
 
@@ -103,12 +113,14 @@ def writing(ids: bool, nodes: bool, terrain: bool, space: Space) -> _native.Writ
 def to_json(value: object, name: str) -> str:
     """Paths, and NumPy's numbers and arrays, are welcome in it."""
     def plain(item: Any) -> Any:
-        if isinstance(item, os.PathLike):
-            return os.fspath(item)
+        if isinstance(item, (os.PathLike, bytes)):
+            return os.fsdecode(item)
         if isinstance(item, Mapping):
             return dict(item)
         if hasattr(item, "tolist"):
             return item.tolist()
+        if isinstance(item, Iterable):
+            return list(item)
         raise _wrong_type(item, f"each value in {name}", "one that JSON can hold")
 
     try:

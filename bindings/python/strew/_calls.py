@@ -84,7 +84,7 @@ class Owner:
 
 def _message_text(text: bytes) -> str:
     """A dict has no lines or columns to point to."""
-    return re.sub(r"^recipe:\d+:\d+", "recipe", decoded(text))
+    return re.sub(r"^(recipe|options):\d+:\d+", r"\1", decoded(text))
 
 
 def call(name: str, *arguments: Any) -> None:

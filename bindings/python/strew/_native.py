@@ -98,27 +98,17 @@ class HandEdit(Sized):
     _fields_ = _sized(("move rotate scale", Doubles), ("snap duplicate", c_int32))
 
 
-class PlantOptions(Sized):
-    _fields_ = _sized(("wood", Texts), ("wood_count", c_size_t), ("leaves", Texts),
-                      ("leaves_count", c_size_t), ("finest", c_char_p),
-                      ("unit_scale", c_double), ("allow_outside_files", c_int32))
+class Report(ctypes.Structure):
+    _fields_ = _members(("json", c_char_p), ("finding", c_int32))
 
 
-class WindOptions(Sized):
-    _fields_ = _sized(("preset into", c_char_p), ("uv", POINTER(c_int32)), ("pivots", Texts),
-                      ("pivot_count", c_size_t), ("pivot_space", c_char_p),
-                      ("occlusion force", c_int32))
+class TrailView(Sized):
+    _fields_ = _sized(("side", c_double), ("resolution", c_int32), ("centre", c_double * 2),
+                      ("follow", c_char_p))
 
 
-class RigOptions(Sized):
-    _fields_ = _sized(("max_bones max_chain", c_int32), ("frequency", c_double),
-                      ("damping_ratio", Doubles))
-
-
-class BrushOptions(Sized):
-    _fields_ = _sized(("shape", c_char_p), ("brush_size bits", c_int32),
-                      ("radius hardness rotation", c_double), ("strength", Doubles),
-                      ("space", c_int32))
+class Actor(Sized):
+    _fields_ = _sized(("shape", c_char_p), ("diameter lifetime rate", c_double))
 
 
 _HANDLE, _TEXT, _NEW, _IDS = c_void_p, c_char_p, POINTER(c_void_p), POINTER(c_uint64)
@@ -158,9 +148,18 @@ PARAMETERS: dict[str, list[Any]] = {
     "editor_unlock": [_HANDLE, ScatterOptions, Control, _NEW],
     "editor_undo": [_HANDLE, Control, _NEW],
     "editor_redo": [_HANDLE, Control, _NEW],
-    "bake_wind": [_TEXT, _TEXT, PlantOptions, WindOptions, Control],
-    "bake_rig": [_TEXT, _TEXT, PlantOptions, RigOptions, Control],
-    "bake_brush": [_TEXT, BrushOptions],
+    "run": [_TEXT, _TEXT, _HANDLE, Control, _NEW],
+    "scene_field": [_HANDLE, _TEXT, Doubles, c_size_t, POINTER(ctypes.c_float)],
+    "runtime_create": [_HANDLE, _NEW],
+    "runtime_place": [_HANDLE, _TEXT, Doubles, _NEW],
+    "job_create": [_HANDLE, _TEXT, Doubles, _NEW],
+    "job_resume": [_HANDLE, c_size_t, c_double, _NEW, POINTER(c_int32)],
+    "trails_create": [_TEXT, _NEW],
+    "trails_set_view": [_HANDLE, TrailView],
+    "trails_add": [_HANDLE, _TEXT, Actor],
+    "trails_move": [_HANDLE, _TEXT, c_double, c_double, c_double, c_int32],
+    "trails_remove": [_HANDLE, _TEXT],
+    "trails_update": [_HANDLE, c_double, c_int32, Array, Doubles],
 }
 
 
@@ -183,7 +182,8 @@ def library() -> ctypes.CDLL:
         function.restype = POINTER(Message)
         function.argtypes = [POINTER(kind) if issubclass(kind, Sized) else kind
                              for kind in parameters]
-    for name in ("error", "recipe", "scene", "layout", "editor", "changes"):
+    for name in ("error", "recipe", "scene", "layout", "editor", "changes", "report", "runtime",
+                 "job", "trails"):
         function = getattr(loaded, f"strew_{name}_free")
         function.restype, function.argtypes = None, [c_void_p]
     loaded.strew_version.restype = c_char_p

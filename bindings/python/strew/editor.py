@@ -14,7 +14,7 @@ from .errors import UsageError
 from .layout import Layout
 from .scene import Recipe, Scene, open_recipe
 
-Ids = Union[int, Iterable[int]]
+Ids = Union[int, str, Iterable[Union[int, str]]]  # Reports give ids as text.
 _PAINT, _ERASE, _REAPPLY = range(3)
 
 
@@ -68,8 +68,9 @@ def _stroke(tool: int, layers: Names, brush: Brush, assets: Names, surfaces: Nam
 
 
 def _ids(ids: Ids) -> tuple[Any, int]:
-    listed = [given.whole(id_, "an id", most=2**64 - 1)
-              for id_ in (ids if isinstance(ids, Iterable) else [ids])]
+    several = ids if isinstance(ids, Iterable) and not isinstance(ids, str) else [ids]
+    listed = [given.whole(int(id_) if isinstance(id_, str) and id_.isdecimal() else id_, "an id",
+                          most=2**64 - 1) for id_ in several]
     return (ctypes.c_uint64 * len(listed))(*listed), len(listed)
 
 

@@ -1,9 +1,10 @@
 """From a recipe to instances."""
 from __future__ import annotations
 
+import array
 import ctypes
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any, Union
 
@@ -90,6 +91,14 @@ class Scene(Owner):
         height = ctypes.c_double()
         call("scene_height_at", self._handle, given.number(x, "x"), given.number(z, "z"), height)
         return None if math.isnan(height.value) else height.value
+
+    def field(self, expression: str, places: Iterable[Sequence[float]]) -> memoryview:
+        """A field, or any expression, at each (x, z), as float32; NaN where there is no ground."""
+        flat = given.pairs(places, "places")
+        values = array.array("f", bytes(2 * len(flat)))
+        call("scene_field", self._handle, given.text(expression, "expression"), flat, len(values),
+             (ctypes.c_float * len(values)).from_buffer(values))
+        return memoryview(values)
 
     def scatter(self, *, region: Sequence[float] | None = None, layers: Names = (),
                 progress: Progress | None = None) -> Layout:
