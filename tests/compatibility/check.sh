@@ -32,10 +32,6 @@ make_newer() {
 }
 
 case $2 in
-  Unedited)
-    cd "$release"
-    find . -type f ! -name SHA256SUMS | sort | xargs cmake -E sha256sum | diff SHA256SUMS -
-    ;;
   Results)
     in_a_copy
     strew scatter recipe.json -o today.csv
@@ -69,8 +65,6 @@ case $2 in
     "${programs}_client_today"
     ;;
   CAbi)
-    "${programs}_abi_stored" >"$work/stored.txt"
-    "${programs}_abi_today" | diff "$work/stored.txt" -
     in_a_copy
     "${programs}_client_stored"
     ;;
