@@ -26,6 +26,8 @@ function(strew_find_format_libraries from_vcpkg missing)
     find_package(PROJ CONFIG QUIET)
     list(APPEND targets PNG::PNG pugixml::pugixml PROJ::proj)
   else()
+    find_package(TinyGLTF QUIET)
+    list(APPEND targets TinyGLTF::TinyGLTF)
     # Debian's CMake packages for several of these fail unless their tools are installed too.
     find_package(PkgConfig QUIET)
     if(PKG_CONFIG_FOUND)

@@ -37,3 +37,13 @@ if(VCPKG_TOOLCHAIN)
 endif()
 
 include(${CMAKE_CURRENT_LIST_DIR}/Viewer.cmake)
+
+# Debian's tinygltf is a compiled library, and vcpkg's only the header.
+if(VCPKG_TOOLCHAIN)
+  find_path(STREW_TINYGLTF_HEADER tiny_gltf.h REQUIRED)
+  file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/units/tinygltf.cpp
+       CONTENT "#define TINYGLTF_IMPLEMENTATION\n#include <tiny_gltf.h>\n")
+  target_sources(strew_io PRIVATE ${PROJECT_BINARY_DIR}/units/tinygltf.cpp)
+  target_include_directories(strew_io SYSTEM PRIVATE ${STREW_TINYGLTF_HEADER})
+  target_compile_definitions(strew_io PRIVATE TINYGLTF_NO_STB_IMAGE TINYGLTF_NO_STB_IMAGE_WRITE)
+endif()

@@ -33,7 +33,7 @@ set(CPACK_DEBIAN_PACKAGE_DEPENDS libgeotiff5)  # It is loaded on first use, and 
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
 # What a C++ program links beside our static libraries.
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libutf8proc-dev, libpng-dev, libdraco-dev, libfmt-dev, \
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libutf8proc-dev, libpng-dev, libdraco-dev, libtinygltf-dev, libfmt-dev, \
 libhwy-dev, libmeshoptimizer-dev, libopenexr-dev, libstb-dev, libtbb-dev, libtiff-dev, \
 libpugixml-dev, libpolyclipping-dev, libxxhash-dev, pkg-config")
 

@@ -8,7 +8,6 @@
 
 #include "base/parallel.hpp"
 #include "base/warning_sink.hpp"
-#include "io/gltf/assets_file.hpp"
 #include "io/gltf/layouts.hpp"
 #include "scene/run.hpp"
 #include "strew/drawing.hpp"
@@ -261,7 +260,7 @@ Writers::Writers(const LayoutInfo& info, std::string format, WorldFolder& folder
 
 fs::path Writers::write_palette(const LayoutInfo& info, gltf::SharedFiles* shared) {
   fs::path draft = folder_.draft_folder(0) / kAssets;
-  write_sharing_assets(draft, info, shared);
+  gltf::write_assets(draft, info, shared);
   return draft;
 }
 
@@ -302,7 +301,7 @@ std::unique_ptr<Sink> Writers::open_cell(const fs::path& path) {
     return std::make_unique<BothSinks>(scenes->open(path, {}, &scene_files_),
                                        open_layout(fs::path(path).replace_extension(".strew")));
   }
-  return is_gltf() ? open_sharing_gltf_layout(path, {.ids = true}, &shared_)
+  return is_gltf() ? gltf::open_layout(path, {.ids = true}, &shared_)
                    : open_layout(path, {.ids = true});
 }
 

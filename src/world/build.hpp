@@ -1,8 +1,8 @@
 // What the parts of a build share: its cells, its writers and its context.
 #pragma once
 
-#include "io/engine/side_files.hpp"
-#include "io/gltf/shared_files.hpp"
+#include "io/file/side_files.hpp"
+#include "io/gltf/meshes.hpp"
 #include "place/placed.hpp"
 #include "scene/compiled_scene.hpp"
 #include "strew/io/worlds.hpp"
@@ -46,7 +46,7 @@ class Writers {
   std::string format_;
   WorldFolder& folder_;
   gltf::SharedFiles shared_{kSharedFolder};
-  engine::SideFiles scene_files_{kSharedFolder};
+  SideFiles scene_files_{kSharedFolder};
 };
 
 /// A layer that others refer to is placed once for a cell, a little past its edges, and first.

@@ -8,9 +8,8 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
-#include "io/godot/godot.hpp"
+#include "io/engine/scenes.hpp"
 #include "io/layout/info_json.hpp"
-#include "io/usd/usd.hpp"
 #include "recipe/newer_version.hpp"
 
 namespace strew::world {

@@ -8,7 +8,7 @@
 #include <string>
 #include <string_view>
 
-#include "io/engine/side_files.hpp"
+#include "io/file/side_files.hpp"
 #include "io/text/json.hpp"
 #include "strew/io/layouts.hpp"
 #include "strew/io/worlds.hpp"
@@ -54,8 +54,7 @@ World world_of(const JsonValue& manifest, const std::filesystem::path& folder);
 /// For worlds whose cells are an engine's own scenes.
 struct SceneFormat {
   std::string_view extension;  ///< Without its dot.
-  std::unique_ptr<Sink> (*open)(const std::filesystem::path&, const WriteOptions&,
-                                engine::SideFiles*);
+  std::unique_ptr<Sink> (*open)(const std::filesystem::path&, const WriteOptions&, SideFiles*);
   std::string (*cells_text)(const World&);
   std::string (*root_text)(const std::string& cells);
 

@@ -66,6 +66,37 @@ TEST(GltfInput, UrisAreFoundHoweverTheyAreSpelt) {
   }
 }
 
+// Each of these is refused, or read as something else, by tinygltf alone.
+TEST(GltfInput, WhatOtherReadersForgiveIsRead) {
+  const TempFolder folder;
+  const std::string expected = digest(folder, load(leaf_file().write_pair(folder, "leaf")));
+  folder.write("a+b.png", kPicture);
+  folder.write("100%.png", kPicture);
+  for (const auto& [pointer, value] : std::vector<std::pair<const char*, const char*>>{
+           {"/bufferViews/1/byteOffset", "36.0"},
+           {"/accessors/0/count", "3.0"},
+           {"/accessors/0/sparse", "null"},
+           {"/bufferViews/4/byteStride", "2"},
+           {"/buffers/0/byteLength", "8"},
+           {"/buffers/1", R"({"byteLength": 4, "uri": "unused.bin"})"},
+           {"/cameras", R"([{"type": "perspective"}])"},
+           {"/images/0/uri", R"("also.png")"},
+           {"/images/0", R"({"uri": "a+b.png"})"},
+           {"/images/0", R"({"uri": "100%.png"})"},
+           {"/images/0", R"({"uri": "data:image/webp;base64,iVBORw0KGgogbm90IHJlYWxseSwg\n)"
+                         R"(YnV0IG5vdGhpbmcgZGVjb2RlcyBpdA=="})"}}) {
+    RawGltf file = leaf_file();
+    file.json[Json::json_pointer(pointer)] = Json::parse(value);
+    EXPECT_TRUE(digest(folder, load(file.write_pair(folder, "leaf"))) == expected)
+        << pointer << " = " << value;
+  }
+  RawGltf file = leaf_file();
+  file.json["images"][0] = {{"uri", "a+b%20c.png"}};
+  const std::vector<fs::path> files = model_files(file.write_pair(folder, "leaf"));
+  EXPECT_EQ(files, (std::vector{folder / "leaf.gltf", folder / "leaf.bin", folder / "a+b c.png",
+                                folder / "a+b%20c.png"}));
+}
+
 TEST(GltfInput, FilesOutsideTheModelsFolderNeedLeave) {
   const TempFolder folder;
   fs::create_directories(folder / "model");
@@ -112,6 +143,9 @@ TEST(GltfInput, EachFaultIsNamedWithItsPlace) {
            {"/nodes/0/scale", "[1e300, 1, 1]",
             "primitives[0]: a vertex's position is not a number"},
            {"/nodes/0/matrix", "[1]", "nodes[0].matrix: it must hold 16"},
+           {"/nodes/0/translation", R"("up")", "nodes[0].translation: it must be an array"},
+           {"/images/0", R"({"uri": "data:image/png;base64,no*t"})",
+            "images[0].uri: its data is not base64"},
            {"/accessors/0/count", "4", "accessors[0]: its 4 elements run past"},
            {"/accessors/0/count", "null", "accessors[0].count: it is missing"},
            {"/accessors/1/count", "2", "it has 3 elements where others have 2"},

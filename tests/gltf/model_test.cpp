@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "gltf/fixtures.hpp"
-#include "io/gltf/accessor.hpp"
+#include "io/gltf/document.hpp"
 #include "strew/io/layouts.hpp"
 #include "strew/io/models.hpp"
 #include "support/errors.hpp"
@@ -53,6 +53,25 @@ TEST_F(GltfModel, NormalsStayAtRightAnglesUnderAnUnevenScale) {
   EXPECT_NEAR(leaf.positions[1].x, 3 / std::sqrt(2), 1e-6);
   EXPECT_NEAR(leaf.normals[0].x, 1 / std::sqrt(10), 1e-6);
   EXPECT_NEAR(leaf.normals[0].z, 3 / std::sqrt(10), 1e-6);
+}
+
+// A model's positions decide its footprint, and so a layout. The hash is that of release 1.0.
+TEST_F(GltfModel, GoldenRotatedNodesKeepEveryBit) {
+  file.json["nodes"] = Json::parse(R"([
+    {"rotation": [0.1, 0.7, -0.3, 0.64], "scale": [1.3, 0.9, -2.1], "children": [1]},
+    {"matrix": [0.36, 0.48, -0.8, 0, -0.8, 0.6, 0, 0, 0.48, 0.64, 0.6, 0, 0.3, 1.7, -0.1, 1],
+     "children": [2], "mesh": 0},
+    {"rotation": [-0.7071068, 0, 0.2, 0.7071068], "translation": [0.11, 0.23, 0.37], "mesh": 0}])");
+  const RawGltf out = written(*load());
+  std::uint64_t hash = 0xCBF29CE484222325;  // FNV-1a.
+  for (const Json& part : out.json["meshes"][0]["primitives"]) {
+    for (const char* name : {"POSITION", "NORMAL", "TANGENT"}) {
+      for (const std::uint8_t byte : out.values<std::uint8_t>(part["attributes"][name])) {
+        hash = (hash ^ byte) * 0x100000001B3;
+      }
+    }
+  }
+  EXPECT_EQ(hash, 0x924B694753490B1AU);
 }
 
 TEST_F(GltfModel, StripsAndFansKeepTheirWindingAndUnusedVerticesGo) {
@@ -134,7 +153,7 @@ TEST_F(GltfModel, MeshoptIsDecoded) {
   EXPECT_TRUE(load()->primitives.at(0).positions == (Vectors{{0, 0, 0}, {3, 0, 0}, {0, 2.5, 0}}));
   gltf::read_document(folder / "in.glb").save(folder / "plain.glb");
   EXPECT_EQ(RawGltf::read(folder / "plain.glb").json.dump().find("meshopt"), std::string::npos);
-  vertices["count"] = 1e12;
+  vertices["count"] = 1e9;
   EXPECT_TRUE(fails_with(ErrorKind::input, {"count", "cannot hold"}, [&] { load(); }));
 }
 
@@ -209,14 +228,13 @@ TEST_F(GltfModel, SavingADocumentLosesNothing) {
   EXPECT_EQ(RawGltf::read(folder / "same.glb").bin, file.bin);
 
   const std::vector<std::uint8_t> colours{0, 51, 255, 255, 0, 0};
-  const std::size_t added =
-      add_accessor(document, colours, {gltf::Component::u8, 3, true}, gltf::Target::vertices);
+  const int added =
+      document.add_accessor(colours, {gltf::Component::u8, 3, true}, gltf::Target::vertices);
   document.save(folder / "in.glb");
   const RawGltf grown = RawGltf::read(folder / "in.glb");
   EXPECT_EQ(grown.bin, file.bin + std::string("\0\x33\xFF\0\xFF\0\0\0", 8));
   document = gltf::read_document(folder / "in.glb");
-  EXPECT_EQ(read_floats(document.root()["accessors"].at(added)),
-            (std::vector<float>{0, 0.2F, 1, 1, 0, 0}));
+  EXPECT_EQ(read_floats(document, added), (std::vector<float>{0, 0.2F, 1, 1, 0, 0}));
 }
 
 }  // namespace

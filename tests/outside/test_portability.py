@@ -13,7 +13,7 @@ PLATFORM = ROOT / "src/io/file/platform.cpp"
 LIBRARIES = ("CLI/|Eigen/|Iex|Imf|civetweb|draco/|fast_float/|fmt/|half|hwy/|png|utf8proc|"
              "polyclipping/|"
              "geo_|geovalues|proj[._]|pugixml|"
-             "meshoptimizer|nlohmann/|oneapi/|stb_|tbb/|tiffio|xxhash|stddef|stdint|[xep]mmintrin")
+             "meshoptimizer|nlohmann/|oneapi/|stb_|tbb/|tiffio|tiny_gltf|xxhash|stddef|stdint|[xep]mmintrin")
 RULES = {
     "a system header": rf"#\s*include <(?!{LIBRARIES})[^>]*[./]",
     "a POSIX function that a standard header declares":

@@ -20,7 +20,6 @@ namespace strew::synthetic {
 namespace {
 
 using namespace bake;
-using Json = nlohmann::json;
 using Words = std::vector<std::string>;
 
 const std::vector<float>& values(const Primitive& primitive, const std::string& name) {
@@ -48,11 +47,11 @@ class PlantFiles : public testing::Test {
     return load("out.glb");
   }
 
-  Json json_in(const std::string& name) { return gltf::read_document(folder_ / name).json(); }
+  Json json_in(const std::string& name) { return gltf::read_document(folder_ / name).json; }
 
   void edit(const std::string& name, const std::function<void(Json&)>& change) {
     gltf::Document document = gltf::read_document(folder_ / name);
-    change(document.json());
+    change(document.json);
     document.save(folder_ / name);
   }
 

@@ -1,14 +1,17 @@
-// Models and ground as an engine's scene holds them: meshes of one plain material each.
+// What the USD and Godot writers share: models and ground as meshes of one plain material each,
+// and numbers and names as text.
 #pragma once
 
 #include <array>
 #include <functional>
 #include <optional>
+#include <set>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "io/file/files.hpp"
+#include "io/gltf/materials.hpp"
 #include "strew/io/layouts.hpp"
 
 namespace strew::engine {
@@ -16,28 +19,13 @@ namespace strew::engine {
 inline constexpr std::string_view kTint = "tint";
 inline constexpr std::string_view kPhase = "phase";
 
-enum class Wrap { repeat, clamp, mirror };
-
-struct Texture {
-  FileBytes image;
-  std::array<Wrap, 2> wrap{};  ///< Along u and v.
-};
-
-/// glTF's core material.
-struct Look {
-  Material material;
-  float metallic = 0;
-  float normal_scale = 1;
-  std::array<float, 3> emission{};  ///< Linear.
-  std::optional<Texture> color_map, normal_map, emission_map;
-  std::optional<Texture> occlusion_map;    ///< In red.
-  std::optional<Texture> surface_map;      ///< Roughness in green, and metallic in blue.
-  std::vector<std::string_view> left_out;  ///< The maps that have another mapping than the first.
-};
+using gltf::find_attribute;
+using gltf::PbrMaterial;
+using gltf::Texture;
 
 struct Part {
   Primitive primitive;  ///< It has triangles and normals.
-  Look look;
+  PbrMaterial pbr;
   std::vector<float> uv;  ///< What the maps are read by, with v downward. Empty, or two a vertex.
 };
 
@@ -48,9 +36,6 @@ struct Level {
   const Model* model = nullptr;
   double distance = 0;
 };
-
-/// Null if the primitive has none of that name.
-const VertexAttribute* find_attribute(const Primitive& primitive, std::string_view name);
 
 /// COLOR_0 at a vertex, or white.
 std::array<float, 4> color_at(const VertexAttribute* colors, std::size_t vertex);
@@ -83,5 +68,34 @@ struct GroundMesh {
 /// Gives the terrain over `region`, a piece at a time, and then the surfaces.
 void for_each_ground(const WriteOptions& options, const Region& region,
                      const std::function<void(const GroundMesh&)>& visit);
+
+/// Adds the shortest text that gives the same float, or the nearest finite one.
+void put(std::string& out, float number);
+
+/// Adds numbers with ", " between them.
+void put(std::string& out, std::span<const float> numbers);
+
+/// The same, as text of its own.
+std::string listed(std::span<const float> numbers);
+std::string listed(const Vec3& vector);
+
+/// In double quotes, as valid UTF-8. `control` is the start of an escape, which two hexadecimal
+/// digits end. Neither host's strings can hold a zero, so that becomes U+FFFD.
+std::string quoted(std::string_view text, std::string_view control);
+
+/// Makes users' names into identifiers that differ from each other.
+class Identifiers {
+ public:
+  enum class Letters { ascii, unicode };
+
+  explicit Identifiers(Letters letters, std::set<std::string> reserved = {})
+      : letters_(letters), taken_(std::move(reserved)) {}
+
+  std::string add(std::string_view name);
+
+ private:
+  Letters letters_;
+  std::set<std::string> taken_;
+};
 
 }  // namespace strew::engine

@@ -6,12 +6,11 @@
 
 #include <algorithm>
 
+#include "io/engine/scenes.hpp"
 #include "io/file/files.hpp"
 #include "io/gltf/layouts.hpp"
-#include "io/godot/godot.hpp"
 #include "io/layout/csv.hpp"
 #include "io/layout/native.hpp"
-#include "io/usd/usd.hpp"
 
 namespace strew {
 namespace {
@@ -25,6 +24,10 @@ struct LayoutFormat {
   bool takes_nodes = false;
   bool takes_terrain = false;
 };
+
+std::unique_ptr<Sink> open_gltf(const Path& path, const WriteOptions& options) {
+  return gltf::open_layout(path, options, nullptr);
+}
 
 std::unique_ptr<Sink> open_csv(const Path& path, const WriteOptions& options) {
   return open_csv_layout(path, options.space);
@@ -51,8 +54,8 @@ std::unique_ptr<Sink> open_godot(const Path& path, const WriteOptions& options) 
 }
 
 constexpr std::array kFormats{
-    LayoutFormat{".glb", open_gltf_layout, read_gltf_layout, true, true},
-    LayoutFormat{".gltf", open_gltf_layout, read_gltf_layout, true, true},
+    LayoutFormat{".glb", open_gltf, gltf::read_layout, true, true},
+    LayoutFormat{".gltf", open_gltf, gltf::read_layout, true, true},
     LayoutFormat{".csv", open_csv, read_csv},
     LayoutFormat{".strew", open_native, read_native},
     LayoutFormat{".usda", open_usd, nullptr, false, true},
@@ -105,7 +108,7 @@ bool is_layout_path(const Path& path) { return find_format(path) != nullptr; }
 
 bool holds_layout(const Path& path) {
   const LayoutFormat* format = find_format(path);
-  return format != nullptr && (format->read != read_gltf_layout || gltf_holds_layout(path));
+  return format != nullptr && (format->read != gltf::read_layout || gltf::holds_layout(path));
 }
 
 void check_layout_output(const Path& path, const WriteOptions& options) {
@@ -114,6 +117,11 @@ void check_layout_output(const Path& path, const WriteOptions& options) {
 
 std::unique_ptr<Sink> open_layout(const Path& path, const WriteOptions& options) {
   return output_format(path, options).open(path, options);
+}
+
+void write_assets(const Path& path, const LayoutInfo& info) {
+  check_layout_output(path, {.nodes = true});
+  gltf::write_assets(path, info, nullptr);
 }
 
 Layout read_layout(const Path& path, Warnings& warnings) {

@@ -1,37 +1,66 @@
-#include "io/gltf/compression.hpp"
-
+// Compressed meshes. tinygltf has no meshopt decoder, and its packages are built without Draco.
 #include <draco/compression/decode.h>
+#include <fmt/core.h>
 #include <meshoptimizer.h>
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 #include <new>
 #include <stdexcept>
 
-#include "io/gltf/check.hpp"
+#include "io/gltf/document.hpp"
 
 namespace strew::gltf {
 namespace {
 
+constexpr const char* kNewerMeshopt = "KHR_meshopt_compression";
 // No meshopt codec shrinks data by more than about 64 to 1.
 constexpr std::uint64_t kBestMeshoptRatio = 256;
 
-void apply_filter(const Value& extension, void* data, std::size_t count, std::size_t stride) {
-  const std::string filter = extension["filter"].text("NONE");
-  if (filter == "OCTAHEDRAL" && (stride == 4 || stride == 8)) {
-    meshopt_decodeFilterOct(data, count, stride);
-  } else if (filter == "QUATERNION" && stride == 8) {
-    meshopt_decodeFilterQuat(data, count, stride);
-  } else if (filter == "EXPONENTIAL") {
-    meshopt_decodeFilterExp(data, count, stride);
-  } else if (filter != "NONE") {
-    extension["filter"].fail("it is unknown, or does not suit the stride");
+FileBytes decode_meshopt(const Document& document, std::size_t view,
+                         const tinygltf::Value& extension) {
+  const auto fail = [&](const std::string& problem) {
+    document.fail(fmt::format("bufferViews[{}].extensions.{}", view, kMeshopt), problem);
+  };
+  const Bytes compressed = document.views[view].bytes;
+  const auto count = static_cast<std::size_t>(index_or(lookup(extension, "count")));
+  const auto stride = static_cast<std::size_t>(index_or(lookup(extension, "byteStride")));
+  const std::string& mode = lookup(extension, "mode").Get<std::string>();
+  const bool vertices = mode == "ATTRIBUTES" && stride > 0 && stride <= 256 && stride % 4 == 0;
+  const bool indices = (stride == 2 || stride == 4) &&
+                       (mode == "INDICES" || (mode == "TRIANGLES" && count % 3 == 0));
+  if (!vertices && !indices) {
+    fail("its mode, stride and count do not agree");
   }
+  if (count == 0 || count * stride > compressed.size() * kBestMeshoptRatio) {
+    fail("the compressed data cannot hold its count of elements");
+  }
+  std::vector<std::uint8_t> bytes(count * stride);
+  auto* decode = &meshopt_decodeVertexBuffer;
+  if (mode == "INDICES") {
+    decode = meshopt_decodeIndexSequence;
+  } else if (mode == "TRIANGLES") {
+    decode = meshopt_decodeIndexBuffer;
+  }
+  if (decode(bytes.data(), count, stride, compressed.data(), compressed.size()) != 0) {
+    fail("its compressed data is damaged");
+  }
+  const std::string filter = vertices ? lookup(extension, "filter").Get<std::string>() : "";
+  if (filter == "OCTAHEDRAL" && (stride == 4 || stride == 8)) {
+    meshopt_decodeFilterOct(bytes.data(), count, stride);
+  } else if (filter == "QUATERNION" && stride == 8) {
+    meshopt_decodeFilterQuat(bytes.data(), count, stride);
+  } else if (filter == "EXPONENTIAL") {
+    meshopt_decodeFilterExp(bytes.data(), count, stride);
+  } else if (!filter.empty() && filter != "NONE") {
+    fail("its filter is unknown, or does not suit the stride");
+  }
+  return own_bytes(std::move(bytes));
 }
 
-std::unique_ptr<draco::Mesh> decode_mesh(const Value& extension) {
-  const Bytes bytes =
-      extension.document().views()[extension["bufferView"].index_into("bufferViews")].bytes;
+// Null if the data is damaged.
+std::unique_ptr<draco::Mesh> decode_draco(Bytes bytes) {
   draco::DecoderBuffer buffer;
   buffer.Init(text_of(bytes).data(), bytes.size());
   try {
@@ -42,7 +71,7 @@ std::unique_ptr<draco::Mesh> decode_mesh(const Value& extension) {
   } catch (const std::bad_alloc&) {  // Draco believes the counts in damaged data.
   } catch (const std::length_error&) {
   }
-  extension.fail("its compressed data is damaged");
+  return nullptr;
 }
 
 // Empty if a value is missing or does not fit the type.
@@ -63,80 +92,92 @@ std::vector<std::uint8_t> values_as(const draco::Mesh& mesh, const draco::PointA
   return bytes;
 }
 
-std::vector<std::uint8_t> values_of(const draco::Mesh& mesh, const draco::PointAttribute& attribute,
-                                    const Format& format) {
-  switch (format.component) {
-    case Component::i8:
-      return values_as<std::int8_t>(mesh, attribute, format.components);
-    case Component::u8:
-      return values_as<std::uint8_t>(mesh, attribute, format.components);
-    case Component::i16:
-      return values_as<std::int16_t>(mesh, attribute, format.components);
-    case Component::u16:
-      return values_as<std::uint16_t>(mesh, attribute, format.components);
-    case Component::u32:
-      return values_as<std::uint32_t>(mesh, attribute, format.components);
-    default:
-      return values_as<float>(mesh, attribute, format.components);
+void expand_draco(Document& document, tinygltf::Primitive& primitive) {
+  // By glTF's componentType.
+  constexpr std::array kReaders{values_as<std::int8_t>,  values_as<std::uint8_t>,
+                                values_as<std::int16_t>, values_as<std::uint16_t>,
+                                values_as<std::int32_t>, values_as<std::uint32_t>,
+                                values_as<float>};
+  const auto fail = [&](const std::string& problem) {
+    document.fail(fmt::format("{}.extensions.{}", document.place_of(primitive), kDraco), problem);
+  };
+  const tinygltf::Value& extension = lookup(primitive.extensions, kDraco);
+  const auto mesh = decode_draco(document.views[index_or(lookup(extension, "bufferView"))].bytes);
+  if (!mesh) {
+    fail("its compressed data is damaged");
   }
-}
-
-}  // namespace
-
-FileBytes decode_meshopt(const Value& extension, Bytes compressed) {
-  const std::uint64_t count = extension["count"].whole();
-  const std::uint64_t stride = extension["byteStride"].whole();
-  const std::string mode = extension["mode"].text();
-  const bool vertices = mode == "ATTRIBUTES" && stride > 0 && stride <= 256 && stride % 4 == 0;
-  const bool indices = (stride == 2 || stride == 4) &&
-                       (mode == "INDICES" || (mode == "TRIANGLES" && count % 3 == 0));
-  if (!vertices && !indices) {
-    extension.fail("its mode, stride and count do not agree");
-  }
-  if (count == 0 || count * stride > compressed.size() * kBestMeshoptRatio) {
-    extension["count"].fail("the compressed data cannot hold that many");
-  }
-  std::vector<std::uint8_t> bytes(count * stride);
-  auto* decode = &meshopt_decodeVertexBuffer;
-  if (mode == "INDICES") {
-    decode = meshopt_decodeIndexSequence;
-  } else if (mode == "TRIANGLES") {
-    decode = meshopt_decodeIndexBuffer;
-  }
-  if (decode(bytes.data(), count, stride, compressed.data(), compressed.size()) != 0) {
-    extension.fail("its compressed data is damaged");
-  }
-  if (vertices) {
-    apply_filter(extension, bytes.data(), count, stride);
-  }
-  return own_bytes(std::move(bytes));
-}
-
-std::vector<DecodedAccessor> decode_draco(const Value& primitive) {
-  const Value extension = primitive["extensions"][kDraco];
-  const std::unique_ptr<draco::Mesh> mesh = decode_mesh(extension);
   std::vector<std::uint32_t> indices;
   for (std::uint32_t i = 0; i < mesh->num_faces(); ++i) {
     for (const draco::PointIndex& corner : mesh->face(draco::FaceIndex(i))) {
       indices.push_back(corner.value());
     }
   }
-  const Bytes index_bytes = bytes_of(std::span(indices));
-  std::vector<DecodedAccessor> accessors;
-  accessors.push_back({"", {Component::u32}, {index_bytes.begin(), index_bytes.end()}});
-  for (const std::string& name : extension["attributes"].keys()) {
-    const Value id = extension["attributes"][name];
-    const Format format = format_of(primitive["attributes"][name].follow("accessors"));
-    const auto* attribute = mesh->GetAttributeByUniqueId(static_cast<std::uint32_t>(id.whole()));
-    if (attribute == nullptr || name.empty()) {
-      id.fail("the compressed data has no such attribute");
+  primitive.mode = TINYGLTF_MODE_TRIANGLES;
+  primitive.indices = document.add_accessor(bytes_of(std::span(indices)), {Component::u32},
+                                            Target::indices, primitive.indices);
+  for (const auto& [name, id] : indices_in(lookup(extension, "attributes"))) {
+    const auto* attribute = mesh->GetAttributeByUniqueId(static_cast<std::uint32_t>(id));
+    if (attribute == nullptr || !primitive.attributes.contains(name)) {
+      fail("it has no attribute " + json_string(name));
     }
-    accessors.push_back({name, format, values_of(*mesh, *attribute, format)});
-    if (accessors.back().bytes.empty()) {
-      id.fail("its compressed values do not fit its accessor");
+    const Format format = format_of(document, primitive.attributes[name]);
+    const auto bytes = kReaders[static_cast<int>(format.component) - TINYGLTF_COMPONENT_TYPE_BYTE](
+        *mesh, *attribute, format.components);
+    if (bytes.empty()) {
+      fail(fmt::format("the compressed values of {} do not fit its accessor", json_string(name)));
+    }
+    document.add_accessor(bytes, format, Target::vertices, primitive.attributes[name]);
+  }
+}
+
+// Takes `name` out of the object or list at `key`, and that too if it is then empty.
+void remove_name(Json& owner, const char* key, const char* name) {
+  const auto found = owner.find(key);
+  if (found == owner.end() || !found->is_structured() || found->empty()) {
+    return;
+  }
+  if (found->is_object()) {
+    found->erase(name);
+  } else {
+    found->erase(std::remove(found->begin(), found->end(), Json(name)), found->end());
+  }
+  if (found->empty()) {
+    owner.erase(key);
+  }
+}
+
+}  // namespace
+
+void decompress(Document& document) {
+  Json& json = document.json;
+  for (std::size_t i = 0; i < document.views.size(); ++i) {
+    if (const auto& packed = lookup(document.model.bufferViews[i].extensions, kMeshopt);
+        packed.IsObject()) {
+      document.views[i] = decode_meshopt(document, i, packed);
     }
   }
-  return accessors;
+  for (std::size_t m = 0; m < document.model.meshes.size(); ++m) {
+    std::vector<tinygltf::Primitive>& primitives = document.model.meshes[m].primitives;
+    for (std::size_t p = 0; p < primitives.size(); ++p) {
+      if (primitives[p].extensions.contains(kDraco)) {
+        expand_draco(document, primitives[p]);
+        Json& stored = json["meshes"][m]["primitives"][p];
+        stored["indices"] = primitives[p].indices;
+        stored.erase("mode");
+        remove_name(stored, "extensions", kDraco);
+      }
+    }
+  }
+  // Where the newer meshopt extension is optional, the views were read from its plain fallback.
+  for (const char* extension : {kMeshopt, kNewerMeshopt, kDraco}) {
+    for (const char* array : {"bufferViews", "buffers"}) {
+      for (std::size_t i = 0; i < lookup(json, array).size(); ++i) {
+        remove_name(json[array][i], "extensions", extension);
+      }
+    }
+    remove_name(json, "extensionsUsed", extension);
+    remove_name(json, "extensionsRequired", extension);
+  }
 }
 
 }  // namespace strew::gltf

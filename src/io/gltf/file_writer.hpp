@@ -1,16 +1,113 @@
 // Streams a new glTF file: bytes go straight to disk and JSON is kept as text, never as a tree.
+// tinygltf's writer needs the whole file in memory, twice, and does not report a failed write.
 #pragma once
 
 #include <array>
+#include <cstdint>
 #include <filesystem>
 #include <map>
+#include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
-#include "io/gltf/accessor.hpp"
-#include "io/gltf/container.hpp"
+#include "io/file/side_files.hpp"
+#include "io/file/spool.hpp"
+#include "io/text/json.hpp"
 
 namespace strew::gltf {
+
+inline constexpr const char* kInstancing = "EXT_mesh_gpu_instancing";
+inline constexpr std::uint32_t kGlbMagic = 0x46546C67;
+inline constexpr std::uint32_t kJsonChunk = 0x4E4F534A;
+inline constexpr std::uint32_t kBinaryChunk = 0x004E4942;
+
+/// Views and chunks start on multiples of 4 bytes.
+constexpr std::uint64_t padded(std::uint64_t size) { return (size + 3) / 4 * 4; }
+
+/// What a buffer view holds; the values are glTF's `target`.
+enum class Target { other = 0, vertices = 34962, indices = 34963 };
+
+/// The values are glTF's `componentType`.
+enum class Component { i8 = 5120, u8 = 5121, i16 = 5122, u16 = 5123, u32 = 5125, f32 = 5126 };
+
+/// What an accessor holds.
+struct Format {
+  Component component = Component::f32;
+  int components = 1;  ///< 1 to 4, or 4, 9 or 16 for a matrix.
+  bool normalized = false;
+
+  /// Of an element, in bytes.
+  [[nodiscard]] std::size_t size() const {
+    const std::size_t each = component <= Component::u8 ? 1 : component <= Component::u16 ? 2 : 4;
+    return each * components;
+  }
+};
+
+/// "SCALAR", "VEC2", "VEC3", "VEC4", "MAT3" or "MAT4"; empty for any other number.
+std::string_view type_name(int components);
+
+/// The members of an accessor's JSON that give its format and count, without braces.
+std::string accessor_members(const Format& format, std::size_t count);
+
+/// Its members `min` and `max`, after a comma, for elements of three floats.
+std::string extent_members(Bytes elements);
+
+/// A buffer view's JSON. A `stride` of 0 is left unsaid.
+std::string view_json(std::size_t buffer, std::uint64_t offset, std::uint64_t size, Target target,
+                      std::size_t stride);
+
+/// The text of JSON that is passed on from another file, in which 1.0 stays a float.
+std::string verbatim(const Json& json);
+
+/// The shell of a .glb, or of a .gltf with a .bin. It takes the one buffer piece by piece, and
+/// then the JSON.
+class Container {
+ public:
+  /// Together, the top-level members other than "buffers", without the braces around them.
+  using Members = std::vector<const Spool*>;
+
+  /// Throws unless `path` ends in .glb or .gltf.
+  explicit Container(const std::filesystem::path& path);
+
+  /// A GLB's JSON comes before its buffer, so call this before the first append. A wrong guess
+  /// costs one copy of the buffer.
+  void reserve_json(std::uint64_t bytes);
+  /// Further members of the buffer's own object.
+  void keep_buffer_members(std::string members) { buffer_members_ = std::move(members); }
+  /// Lists a buffer that is in another file, once, and returns its index. `buffer` is JSON.
+  std::size_t refer_to(const std::string& buffer);
+  /// Throws if a GLB cannot take this many more bytes.
+  void check_room(std::uint64_t bytes) const;
+  /// Returns where in the buffer the bytes start.
+  std::uint64_t append(Bytes bytes);
+  /// The length of a GLB's JSON chunk.
+  [[nodiscard]] std::uint64_t json_size(const Members& members, std::uint64_t buffer_size) const;
+  /// Only now do the files take their names.
+  void finish(const Members& members);
+
+ private:
+  [[nodiscard]] std::string json_end(std::uint64_t buffer_size, const std::string& uri) const;
+  std::uint64_t write_json(OutputFile& file, std::uint64_t offset, const Members& members,
+                           const std::string& uri) const;
+  void hold(Bytes bytes);
+  void write_held();
+  void finish_held_glb(const Members& members);
+  void finish_glb(const Members& members);
+  void finish_pair(const Members& members);
+
+  std::filesystem::path path_;
+  bool binary_;
+  std::filesystem::path data_path_;  // The name that `data_` will take.
+  std::unique_ptr<OutputFile> data_;
+  std::uint64_t json_room_ = 0;
+  std::uint64_t start_ = 0;  // Of the buffer, in `data_`.
+  std::uint64_t size_ = 0;
+  // The buffer's end, not yet written. A small GLB's is all here until its JSON's length is known.
+  std::string held_;
+  std::string buffer_members_;
+  std::vector<std::string> other_buffers_;
+};
 
 class SharedFiles;
 
@@ -34,7 +131,7 @@ class FileWriter {
   /// Adds a node and puts it in the scene.
   std::size_t add_root(std::string_view node);
 
-  /// A `stride` of 0 is left unsaid. Vertices need one, in case accessors come to share their view.
+  /// Vertices need a `stride`, in case accessors come to share their view.
   std::size_t add_view(Bytes bytes, Target target = Target::other, std::size_t stride = 0);
   /// The same, unless add_view_once has had those very bytes before.
   std::size_t add_view_once(Bytes bytes, Target target = Target::other, std::size_t stride = 0);

@@ -5,8 +5,8 @@
 #include <cmath>
 #include <limits>
 
-#include "base/hash.hpp"
-#include "io/gltf/transform.hpp"
+#include "math/curves.hpp"
+#include "math/vector.hpp"
 
 namespace strew::gltf {
 namespace {
@@ -54,7 +54,7 @@ class Lattice {
       const Point& b = points_[std::isnan(points_[at + apart].y) ? at : at + apart];
       return b.*axis > a.*axis ? (b.y - a.y) / (b.*axis - a.*axis) : 0;
     };
-    return unit({-rise(1, &Point::x), 1, -rise(columns.size(), &Point::z)}, {0, 1, 0});
+    return normalized(Point{-rise(1, &Point::x), 1, -rise(columns.size(), &Point::z)});
   }
 
   std::vector<int> columns, rows;
@@ -90,23 +90,7 @@ std::vector<std::uint32_t> triangles_of(const Lattice& lattice, Triangulation tr
 }
 
 double ramp(double value, double from, double to) {
-  const double t = std::clamp((value - from) / (to - from), 0.0, 1.0);
-  return t * t * (3 - 2 * t);
-}
-
-// Smooth, from -1 to 1, with features about `size` metres across.
-double noise(const Point& p, double size) {
-  const double x = std::floor(p.x / size);
-  const double z = std::floor(p.z / size);
-  const auto corner = [&](int dx, int dz) {
-    const std::uint64_t hash =
-        hash_combine(static_cast<std::int64_t>(x) + dx, static_cast<std::int64_t>(z) + dz);
-    return 2.0 * unit_float(static_cast<std::uint32_t>(hash)) - 1;
-  };
-  const double u = ramp(p.x / size - x, 0, 1);
-  const double v = ramp(p.z / size - z, 0, 1);
-  return (corner(0, 0) * (1 - u) + corner(1, 0) * u) * (1 - v) +
-         (corner(0, 1) * (1 - u) + corner(1, 1) * u) * v;
+  return smoothstep((value - from) / (to - from));
 }
 
 // Meadow that dries with height, and gives way to earth and then rock as it steepens. Linear RGB.
@@ -116,8 +100,8 @@ std::array<float, 3> colour_of(const Point& p, const Point& normal, double altit
   constexpr Colour kUpland{0.2, 0.215, 0.075};
   constexpr Colour kEarth{0.185, 0.145, 0.085};
   constexpr Colour kRock{0.235, 0.225, 0.21};
-  const double broad = noise(p, 37 * grain);
-  const double fine = noise(p, 5 * grain);
+  const double broad = value_noise({p.x, p.z}, 37 * grain);
+  const double fine = value_noise({p.x, p.z}, 5 * grain);
   const double steepness = 1 - normal.y + 0.02 * broad + 0.015 * fine;
   const double dryness = ramp(altitude + 0.18 * broad, 0.1, 1.1);
   const double bareness = ramp(steepness, 0.12, 0.22);   // 28 to 39 degrees.

@@ -2,30 +2,47 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <memory>
+#include <optional>
+#include <string>
+#include <tuple>
+#include <vector>
 
+#include "io/gltf/meshes.hpp"
 #include "strew/io/layouts.hpp"
 
-namespace strew {
+namespace strew::gltf {
 
-/// For a path that ends in .glb or .gltf.
-std::unique_ptr<Sink> open_gltf_layout(const std::filesystem::path& path,
-                                       const WriteOptions& options);
+/// Of what a layout's file says of itself in `extras.strew`.
+inline constexpr std::uint64_t kLayoutVersion = 1;
 
-namespace gltf {
-class SharedFiles;
-}
+/// The instance attribute that holds each id as four u16, lowest first.
+inline constexpr const char* kIdAttribute = "_ID";
 
-/// The same, but the file refers to `shared`, unless that is null, for geometry and images.
-std::unique_ptr<Sink> open_sharing_gltf_layout(const std::filesystem::path& path,
-                                               const WriteOptions& options,
-                                               gltf::SharedFiles* shared);
+/// Where the parts of a LayoutInfo are in the file.
+struct LayoutNames {
+  /// By layer and asset. Absent where the mesh only stands in for a missing model.
+  std::vector<std::vector<std::optional<std::size_t>>> meshes;
+  std::vector<std::string> attributes;  ///< Such as "_WIND_PHASE".
+  /// By layer, asset and place in its `lods`, for those that have a model.
+  std::map<std::tuple<std::size_t, std::size_t, std::size_t>, std::size_t> lod_meshes;
+  /// No node uses those, so another program may drop them. The file then has fewer than this.
+  std::size_t mesh_count = 0;
+};
+
+/// For a path that ends in .glb or .gltf. With `shared`, geometry and images go there.
+std::unique_ptr<Sink> open_layout(const std::filesystem::path& path, const WriteOptions& options,
+                                  SharedFiles* shared);
+
+/// One instance of each asset, at the origin: the models, for formats that hold none.
+void write_assets(const std::filesystem::path& path, const LayoutInfo& info, SharedFiles* shared);
 
 /// Reads ours exactly, but for keys, and any other glTF as the instances of its meshes. In a layer
 /// that the file gives no ids, instances are numbered and the fingerprint is 0.
-Layout read_gltf_layout(const std::filesystem::path& path, Warnings& warnings);
+Layout read_layout(const std::filesystem::path& path, Warnings& warnings);
 
 /// Whether a glTF file has instancing or a layout's extras. It reads the JSON alone.
-bool gltf_holds_layout(const std::filesystem::path& path);
+bool holds_layout(const std::filesystem::path& path);
 
-}  // namespace strew
+}  // namespace strew::gltf

@@ -4,8 +4,8 @@
 #include <algorithm>
 
 #include "base/suggest.hpp"
-#include "io/gltf/model_builder.hpp"
-#include "io/gltf/uri.hpp"
+#include "io/gltf/scene.hpp"
+#include "math/bounds.hpp"
 #include "strew/io/models.hpp"
 
 namespace strew {
@@ -13,10 +13,6 @@ namespace gltf {
 namespace {
 
 constexpr std::size_t kMostListed = 40;
-
-std::string name_of(const Document& document, const PlacedNode& placed) {
-  return document.root()["nodes"].at(placed.node)["name"].text();
-}
 
 std::string listed(const std::vector<std::string>& names) {
   std::string list;
@@ -27,11 +23,10 @@ std::string listed(const std::vector<std::string>& names) {
 }
 
 // The places in a walk of the nodes with this name.
-std::vector<std::size_t> find_named(const Document& document, const std::vector<PlacedNode>& walk,
-                                    const std::string& name) {
+std::vector<std::size_t> find_named(const Walk& walk, const std::string& name) {
   std::vector<std::size_t> places;
   for (std::size_t i = 0; i < walk.size(); ++i) {
-    if (name_of(document, walk[i]) == name) {
+    if (walk[i].node->name == name) {
       places.push_back(i);
       i = walk[i].end - 1;
     }
@@ -39,13 +34,12 @@ std::vector<std::size_t> find_named(const Document& document, const std::vector<
   return places;
 }
 
-[[noreturn]] void refuse_name(const Document& document, const std::vector<PlacedNode>& walk,
-                              const std::string& name) {
+[[noreturn]] void refuse_name(const Document& document, const Walk& walk, const std::string& name) {
   std::vector<std::string> names;
   std::set<std::string> seen{""};
   for (const PlacedNode& placed : walk) {
-    if (seen.insert(name_of(document, placed)).second) {
-      names.push_back(name_of(document, placed));
+    if (seen.insert(placed.node->name).second) {
+      names.push_back(placed.node->name);
     }
   }
   std::string fix = names.empty() ? "leave \"node\" out, since none of its nodes has a name"
@@ -53,22 +47,21 @@ std::vector<std::size_t> find_named(const Document& document, const std::vector<
   if (fix.ends_with('?')) {
     fix += " It has " + listed(names);
   }
-  throw Error(ErrorKind::usage, document.name(), "it has no node named " + json_string(name), fix);
+  throw Error(ErrorKind::usage, document.name, "it has no node named " + json_string(name), fix);
 }
 
 // The named node, from the default scene if it is there, and all under it.
-std::vector<PlacedNode> named_nodes(const Document& document, const std::string& name,
-                                    Warnings& warnings) {
-  std::vector<PlacedNode> walk = scene_nodes(document);
-  if (find_named(document, walk, name).empty()) {
+Walk named_nodes(const Document& document, const std::string& name, Warnings& warnings) {
+  Walk walk = scene_nodes(document);
+  if (find_named(walk, name).empty()) {
     walk = all_nodes(document);
   }
-  const std::vector<std::size_t> places = find_named(document, walk, name);
+  const std::vector<std::size_t> places = find_named(walk, name);
   if (places.empty()) {
     refuse_name(document, walk, name);
   }
   if (places.size() > 1) {
-    warnings.push_back({document.name(),
+    warnings.push_back({document.name,
                         fmt::format("{} nodes are named {}, and the first is used", places.size(),
                                     json_string(name)),
                         "give each its own name"});
@@ -82,7 +75,7 @@ struct Part {
 };
 
 // The branches at the first fork of the hierarchy. `starts` is from ModelBuilder::add_nodes.
-std::vector<Part> top_parts(const Model& model, const std::vector<PlacedNode>& walk,
+std::vector<Part> top_parts(const Model& model, const Walk& walk,
                             const std::vector<std::size_t>& starts) {
   std::vector<std::size_t> branches;
   for (std::size_t from = 0, to = walk.size();; from = branches[0] + 1, to = walk[from - 1].end) {
@@ -92,17 +85,17 @@ std::vector<Part> top_parts(const Model& model, const std::vector<PlacedNode>& w
         branches.push_back(i);
       }
     }
-    if (branches.size() != 1 || walk[branches[0]].mesh) {
+    if (branches.size() != 1 || walk[branches[0]].node->mesh >= 0) {
       break;
     }
   }
   std::vector<Part> parts;
   for (const std::size_t branch : branches) {
     const Vec3 first = model.primitives[starts[branch]].positions.front();
-    Part part{name_of(*model.source->document, walk[branch]), {first, first}};
+    Part part{walk[branch].node->name, {first, first}};
     for (std::size_t i = starts[branch]; i < starts[walk[branch].end]; ++i) {
       for (const Vec3& p : model.primitives[i].positions) {
-        part.box = merged(part.box, {p, p});
+        part.box = hull(part.box, p);
       }
     }
     parts.push_back(std::move(part));
@@ -151,7 +144,7 @@ void warn_of_several(const Model& model, const std::vector<Part>& parts, Warning
                                                                  : nullptr;
   if (what != nullptr) {
     warnings.push_back(
-        {model.source->document->name(),
+        {model.source->document->name,
          fmt::format("it seems to hold several {}, and each instance will show them all", what),
          names.empty() ? "export each to its own file"
                        : "choose one with \"node\": " + listed(names)});
@@ -161,42 +154,23 @@ void warn_of_several(const Model& model, const std::vector<Part>& parts, Warning
 }  // namespace
 }  // namespace gltf
 
-std::vector<std::filesystem::path> model_files(const std::filesystem::path& path) {
-  std::vector<std::filesystem::path> files{path};
-  try {
-    const gltf::Document document = gltf::read_json_alone(path);
-    for (const char* array : {"buffers", "images"}) {
-      for (const gltf::Value& item : document.root()[array].items()) {
-        if (const gltf::Value uri = item["uri"]) {
-          for (const std::string& name : gltf::names_in_uri(uri.text())) {
-            files.push_back(resolve_path(path.parent_path(), name));
-          }
-        }
-      }
-    }
-  } catch (const Error&) {
-    return {path};  // load_model reports the fault.
-  }
-  return files;
-}
-
 SharedModel load_model(const std::filesystem::path& path, const ModelOptions& options,
                        Warnings& warnings) {
   const auto document = std::make_shared<const gltf::Document>(
       gltf::read_document(path, options.allow_outside_files));
   const bool whole = options.node.empty();
-  const std::vector<gltf::PlacedNode> nodes =
-      whole ? gltf::scene_nodes(*document)
-            : gltf::named_nodes(*document, options.node.front(), warnings);
-  gltf::Transform shift;
+  const gltf::Walk nodes = whole ? gltf::scene_nodes(*document)
+                                 : gltf::named_nodes(*document, options.node.front(), warnings);
+  Transform shift = Transform::Identity();
   if (!whole && !options.in_place) {
-    shift.origin = {-nodes.front().world.origin.x, 0, -nodes.front().world.origin.z};
+    shift.translation() << -nodes.front().world(0, 3), 0, -nodes.front().world(2, 3);
   }
   gltf::ModelBuilder builder(document, warnings);
   const std::vector<std::size_t> starts = builder.add_nodes(nodes, shift);
   auto model = std::make_shared<const Model>(builder.take());
   if (model->primitives.empty()) {
-    document->root().fail(
+    document->fail(
+        "",
         whole ? "its scene has no triangles"
               : fmt::format("its node {} has no triangles", json_string(options.node.front())),
         "use a model with faces, not only points, lines or empty nodes");

@@ -1,20 +1,67 @@
-// Materials on their way into a new file. Equal images, samplers, textures and materials are
-// written once, whatever files they come from.
+// A model's materials: read for hosts that do not take glTF's, and copied whole for those that do.
 #pragma once
 
-#include <cstddef>
+#include <array>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
 
 #include "io/gltf/file_writer.hpp"
 #include "strew/model.hpp"
 
 namespace strew::gltf {
 
+enum class Wrap { repeat, clamp, mirror };
+
+struct Texture {
+  FileBytes image;
+  std::array<Wrap, 2> wrap{};  ///< Along u and v.
+};
+
+/// Where a texture is read: a UV set, scaled, turned and then moved (KHR_texture_transform).
+struct UvMapping {
+  int set = 0;
+  std::array<double, 2> offset{0, 0}, scale{1, 1};
+  double radians = 0;
+  friend bool operator==(const UvMapping&, const UvMapping&) = default;
+};
+
+/// glTF's core material, with one mapping for all its maps, as Godot's has.
+struct PbrMaterial {
+  Material material;
+  float metallic = 0;
+  float normal_scale = 1;
+  std::array<float, 3> emission{};  ///< Linear.
+  std::optional<Texture> color_map, normal_map, emission_map;
+  std::optional<Texture> occlusion_map;    ///< In red.
+  std::optional<Texture> surface_map;      ///< Roughness in green, and metallic in blue.
+  UvMapping mapping;                       ///< That of the first map.
+  std::vector<std::string_view> left_out;  ///< The maps that have another.
+  bool color_map_is_missing = false;       ///< The file names one that cannot be found.
+};
+
+/// One of a model's materials, or the default for -1.
+PbrMaterial pbr_material(const Model& model, int index);
+
+/// Null if the primitive has none of that name.
+const VertexAttribute* find_attribute(const Primitive& primitive, std::string_view name);
+
+/// Two for each vertex, with v downward; empty if the primitive lacks the set.
+std::vector<float> mapped_uv(const Primitive& primitive, const UvMapping& mapping);
+
+/// A PNG or JPEG file to drape over the ground; nothing for an empty path. Throws for any other.
+std::optional<Texture> read_ground_picture(const std::filesystem::path& path);
+
 /// Writes a model's material and returns its index. One from a file is copied whole, with its
-/// textures and extensions, and with any change that the caller made to the Material.
+/// textures and extensions, and with any change that the caller made to the Material. Equal images,
+/// samplers, textures and materials are written once, whatever files they come from.
 std::size_t write_material(FileWriter& file, const Model& model, std::size_t index);
 
-/// A matt material that shows a PNG or JPEG file, without repeating it.
-std::size_t write_picture_material(FileWriter& file, const std::string& name, Bytes picture);
+inline constexpr const char* kWindExtras = "strew_wind";
+
+/// Whether the file that the model came from has been through bake_wind_file.
+bool has_baked_wind(const Model& model);
 
 /// The "copyright" and "extras" of the file that a model came from, as a JSON object; or empty.
 std::string credit_of(const Model& model);

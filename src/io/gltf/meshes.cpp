@@ -4,10 +4,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <nlohmann/json.hpp>
 
 #include "io/gltf/materials.hpp"
-#include "io/gltf/shared_files.hpp"
-#include "io/gltf/transform.hpp"
+#include "math/bounds.hpp"
 #include "strew/error.hpp"
 #include "strew/io/models.hpp"
 
@@ -59,25 +59,40 @@ PrimitiveArray index_array(const Primitive& primitive) {
           0, accessor_members({narrow ? Component::u16 : Component::u32}, indices.size())};
 }
 
-// `json` is within the primitive's "attributes", which the indices end.
-void add_array(FileWriter& file, const PrimitiveArray& array, std::size_t view, JsonWriter& json) {
-  const std::size_t accessor =
-      file.add_once("accessors", fmt::format(R"({{"bufferView":{},{}}})", view, array.members));
-  if (array.attribute.empty()) {
-    json.end_object().member("indices", accessor);
-  } else {
-    json.member(array.attribute, accessor);
+// The attributes and then the indices; none for a primitive that has no triangles.
+std::vector<PrimitiveArray> arrays_of(const Primitive& primitive) {
+  if (primitive.indices.empty()) {
+    return {};
   }
+  std::vector arrays{vertex_array("POSITION", bytes_of(std::span(primitive.positions)), 3)};
+  if (!primitive.normals.empty()) {
+    arrays.push_back(vertex_array("NORMAL", bytes_of(std::span(primitive.normals)), 3));
+  }
+  for (const VertexAttribute& attribute : primitive.attributes) {
+    arrays.push_back(
+        vertex_array(attribute.name, bytes_of(std::span(attribute.values)), attribute.components));
+  }
+  arrays.push_back(index_array(primitive));
+  return arrays;
 }
 
-template <class AddArrays>
-std::string primitive_json(std::optional<std::size_t> material, const AddArrays& add_arrays) {
-  JsonWriter json;
-  add_arrays(json.begin_object().key("attributes").begin_object());
-  if (material) {
-    json.member("material", *material);
+// The arrays are in the file's own buffer, or in the one that `shared_buffer` describes.
+std::string primitive_json(FileWriter& file, const std::vector<PrimitiveArray>& arrays,
+                           std::optional<std::size_t> material, const std::string& shared_buffer) {
+  Json json;
+  for (const auto& [attribute, data, stride, members, offset] : arrays) {
+    const Target target = attribute.empty() ? Target::indices : Target::vertices;
+    const std::size_t view =
+        shared_buffer.empty()
+            ? file.add_view_once(data.bytes, target, stride)
+            : file.add_view_of(shared_buffer, offset, data.bytes.size(), target, stride);
+    (attribute.empty() ? json["indices"] : json["attributes"][attribute]) =
+        file.add_once("accessors", fmt::format(R"({{"bufferView":{},{}}})", view, members));
   }
-  return json.end_object().text();
+  if (material) {
+    json["material"] = *material;
+  }
+  return json_text(json);
 }
 
 // `write_one(index, material)` writes a primitive and returns its JSON.
@@ -131,30 +146,9 @@ bool has_triangles(const Model& model) {
                      [](const Primitive& primitive) { return !primitive.indices.empty(); });
 }
 
-std::vector<PrimitiveArray> arrays_of(const Primitive& primitive) {
-  if (primitive.indices.empty()) {
-    return {};
-  }
-  std::vector arrays{vertex_array("POSITION", bytes_of(std::span(primitive.positions)), 3)};
-  if (!primitive.normals.empty()) {
-    arrays.push_back(vertex_array("NORMAL", bytes_of(std::span(primitive.normals)), 3));
-  }
-  for (const VertexAttribute& attribute : primitive.attributes) {
-    arrays.push_back(
-        vertex_array(attribute.name, bytes_of(std::span(attribute.values)), attribute.components));
-  }
-  arrays.push_back(index_array(primitive));
-  return arrays;
-}
-
 std::string write_primitive(FileWriter& file, const Primitive& primitive,
                             std::optional<std::size_t> material) {
-  return primitive_json(material, [&](JsonWriter& json) {
-    for (const PrimitiveArray& array : arrays_of(primitive)) {
-      add_array(file, array, file.add_view_once(array.data.bytes, array.target(), array.stride),
-                json);
-    }
-  });
+  return primitive_json(file, arrays_of(primitive), material, "");
 }
 
 std::size_t write_mesh(FileWriter& file, const Model& model, const std::string& name) {
@@ -168,16 +162,9 @@ std::size_t write_mesh(FileWriter& file, const SharedModel& model, const std::st
   if (file.shared() == nullptr) {
     return write_mesh(file, *model, name);
   }
-  const auto& geometry = file.shared()->geometry(model, [&] { check_model(*model, name); });
+  const auto& geometry = file.shared()->geometry(model, name);
   return write_primitives(file, *model, name, [&](std::size_t index, auto material) {
-    return primitive_json(material, [&](JsonWriter& json) {
-      for (const auto& [array, offset] : geometry.primitives[index]) {
-        add_array(file, array,
-                  file.add_view_of(geometry.buffer, offset, array.data.bytes.size(), array.target(),
-                                   array.stride),
-                  json);
-      }
-    });
+    return primitive_json(file, geometry.primitives[index], material, geometry.buffer);
   });
 }
 
@@ -187,6 +174,43 @@ double json_guess(const Model& model) {
     arrays += 4.0 + static_cast<double>(primitive.attributes.size());
   }
   return 1000 + 200 * arrays + 2000 * static_cast<double>(model.materials.size());
+}
+
+const SharedFiles::Geometry& SharedFiles::geometry(const SharedModel& model,
+                                                   const std::string& name) {
+  const std::lock_guard lock(mutex_);
+  if (const auto known = models_.find(model); known != models_.end()) {
+    return known->second;
+  }
+  check_model(*model, name);
+  Geometry geometry;
+  std::string buffer;
+  std::map<std::string_view, std::size_t> offsets;
+  for (const Primitive& primitive : model->primitives) {
+    for (PrimitiveArray& array : geometry.primitives.emplace_back(arrays_of(primitive))) {
+      const auto [entry, is_new] = offsets.emplace(text_of(array.data.bytes), buffer.size());
+      if (is_new) {
+        buffer.append(entry->first).resize(padded(buffer.size()));
+      }
+      array.offset = entry->second;
+    }
+  }
+  const FileBytes file = own_bytes(std::move(buffer));
+  geometry.buffer = fmt::format(R"({{"byteLength":{},"uri":"{}/{}"}})", file.bytes.size(), folder(),
+                                add(file, "bin"));
+  return models_[model] = std::move(geometry);
+}
+
+const std::string& SharedFiles::image(const FileBytes& image) {
+  const std::lock_guard lock(mutex_);
+  auto& [uri, kept] = images_[{image.bytes.data(), image.bytes.size()}];
+  if (uri.empty()) {
+    const std::string type = media_type(image.bytes);
+    kept = image;  // So that nothing else takes its address.
+    uri = folder() + "/" +
+          add(image, type.empty() ? "bin" : type.substr(type.find_last_of("/.") + 1));
+  }
+  return uri;
 }
 
 }  // namespace gltf

@@ -1,13 +1,13 @@
-#include "io/gltf/model_builder.hpp"
-
+// From the meshes of a glTF document to a Model.
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <utility>
 
-#include "io/gltf/accessor.hpp"
-#include "io/gltf/check.hpp"
+#include "io/gltf/materials.hpp"
+#include "io/gltf/scene.hpp"
 
 namespace strew::gltf {
 namespace {
@@ -17,51 +17,46 @@ constexpr double kMostVertices = 1e8;
 constexpr double kMostIndices = 3e8;
 constexpr double kMostPrimitives = 1e6;
 
+// Throws an error about the primitive in hand.
+using Fail = std::function<void(const char* problem)>;
+
 void check_size(const Document& document, std::span<const PlacedNode> nodes) {
   double vertices = 0;
   double indices = 0;
   double primitives = 0;
-  const auto count_of = [](const Value& index) {
-    return index ? index.follow("accessors")["count"].number(0) : 0;
+  const auto count_of = [&](int accessor) {
+    return accessor < 0 ? 0 : static_cast<double>(document.model.accessors[accessor].count);
   };
   for (const PlacedNode& placed : nodes) {
-    if (!placed.mesh) {
+    if (placed.node->mesh < 0) {
       continue;
     }
-    const Value node = document.root()["nodes"].at(placed.node);
-    const auto copies = static_cast<double>(instance_count(node));
-    for (const Value& primitive : node["mesh"].follow("meshes")["primitives"].items()) {
-      vertices += copies * count_of(primitive["attributes"]["POSITION"]);
-      indices += copies * count_of(primitive["indices"]);
+    const auto copies = static_cast<double>(instance_count(document, *placed.node));
+    for (const tinygltf::Primitive& one : document.model.meshes[placed.node->mesh].primitives) {
+      vertices +=
+          copies *
+          count_of(one.attributes.contains("POSITION") ? one.attributes.at("POSITION") : -1);
+      indices += copies * count_of(one.indices);
       primitives += copies;
     }
     if (vertices > kMostVertices || indices > kMostIndices || primitives > kMostPrimitives) {
-      document.root().fail(
+      document.fail(
+          "",
           "it draws more than the limit of 100 million vertices or triangles, or a million parts",
           "simplify the model, or name one \"node\" of it");
     }
   }
 }
 
-// An attribute with the morph targets at their default weights.
-std::vector<float> read_morphed(const Value& primitive, const std::string& name, int components,
-                                const Value& weights) {
-  const Value accessor = primitive["attributes"][name].follow("accessors");
-  std::vector<float> values = read_floats(accessor, components);
-  const std::size_t width = format_of(accessor).components;
-  for (std::size_t t = 0; t < std::min(weights.size(), primitive["targets"].size()); ++t) {
-    const Value target = primitive["targets"].at(t)[name];
-    const auto weight = static_cast<float>(weights.at(t).number(0));
-    if (!target || weight == 0) {
-      continue;
-    }
-    const std::size_t moved = name == "TANGENT" ? 3 : width;
-    const auto offsets = read_floats(target.follow("accessors"), static_cast<int>(moved));
-    for (std::size_t i = 0; i < offsets.size(); ++i) {
-      values[i / moved * width + i % moved] += weight * offsets[i];
+// Calls `add(accessor, weight)` for each morph target that moves an attribute by default.
+void for_each_morph(const tinygltf::Primitive& primitive, const std::string& name,
+                    const std::vector<double>& weights, const auto& add) {
+  for (std::size_t t = 0; t < std::min(weights.size(), primitive.targets.size()); ++t) {
+    if (const auto weight = static_cast<float>(weights[t]);
+        weight != 0 && primitive.targets[t].contains(name)) {
+      add(primitive.targets[t].at(name), weight);
     }
   }
-  return values;
 }
 
 // The vertices that a primitive's triangles use: primitives often share one larger array.
@@ -106,10 +101,8 @@ class UsedVertices {
   std::vector<std::uint32_t> some_;  // Empty for all.
 };
 
-VertexAttribute* find_attribute(Primitive& primitive, std::string_view name) {
-  const auto found = std::find_if(primitive.attributes.begin(), primitive.attributes.end(),
-                                  [&](const VertexAttribute& one) { return one.name == name; });
-  return found == primitive.attributes.end() ? nullptr : &*found;
+VertexAttribute* attribute_named(Primitive& primitive, std::string_view name) {
+  return const_cast<VertexAttribute*>(find_attribute(primitive, name));
 }
 
 bool is_for_skinning(const VertexAttribute& attribute) {
@@ -118,12 +111,12 @@ bool is_for_skinning(const VertexAttribute& attribute) {
 
 // The blend of joints that moves each vertex.
 std::vector<Transform> skin_transforms(Primitive& primitive, const std::vector<Transform>& joints,
-                                       const Value& source) {
-  std::vector<Transform> sums(primitive.positions.size(), Transform{{{{}, {}, {}}}, {}});
+                                       const Fail& fail) {
+  std::vector<Transform> sums(primitive.positions.size(), Transform(Transform::MatrixType::Zero()));
   std::vector<double> totals(sums.size());
   for (int set = 0;; ++set) {
-    const VertexAttribute* indices = find_attribute(primitive, fmt::format("JOINTS_{}", set));
-    const VertexAttribute* weights = find_attribute(primitive, fmt::format("WEIGHTS_{}", set));
+    const VertexAttribute* indices = attribute_named(primitive, fmt::format("JOINTS_{}", set));
+    const VertexAttribute* weights = attribute_named(primitive, fmt::format("WEIGHTS_{}", set));
     if (indices == nullptr || weights == nullptr) {
       break;
     }
@@ -133,43 +126,46 @@ std::vector<Transform> skin_transforms(Primitive& primitive, const std::vector<T
         continue;
       }
       if (joint < 0 || joint >= static_cast<double>(joints.size())) {
-        source.fail("a vertex names a joint that its skin lacks");
+        fail("a vertex names a joint that its skin lacks");
       }
-      accumulate(sums[i / 4], joints[static_cast<std::size_t>(joint)], weights->values[i]);
+      sums[i / 4].matrix() +=
+          joints[static_cast<std::size_t>(joint)].matrix() * double{weights->values[i]};
       totals[i / 4] += weights->values[i];
     }
   }
   for (std::size_t i = 0; i < sums.size(); ++i) {
-    Transform mean{{{{}, {}, {}}}, {}};
-    accumulate(mean, totals[i] > 0 ? sums[i] : joints.front(), totals[i] > 0 ? 1 / totals[i] : 1);
-    sums[i] = mean;
+    sums[i].matrix() =
+        totals[i] > 0 ? sums[i].matrix() * (1 / totals[i]) : joints.front().matrix() * 1.0;
   }
   return sums;
 }
 
 // `transforms` has one for each vertex, or one for all.
-void bake(Primitive& primitive, std::span<const Transform> transforms, const Value& source) {
+void apply_transforms(Primitive& primitive, std::span<const Transform> transforms,
+                      const Fail& fail) {
   std::erase_if(primitive.attributes, is_for_skinning);
-  VertexAttribute* tangents = find_attribute(primitive, "TANGENT");
-  const bool mirrored = transforms.front().determinant() < 0;
-  const bool unmoved = transforms.size() == 1 && transforms.front() == Transform();
+  VertexAttribute* tangents = attribute_named(primitive, "TANGENT");
+  const bool mirrored = is_mirrored(transforms.front());
+  const bool unmoved =
+      transforms.size() == 1 && transforms.front().matrix() == Transform::Identity().matrix();
   for (std::size_t i = 0; i < primitive.positions.size(); ++i) {
     const Transform& transform = transforms[transforms.size() == 1 ? 0 : i];
     const Vec3 own = primitive.positions[i];
     // Adding zero turns -0 into 0, as a transform does.
     const Vec3 p = unmoved ? Vec3{own.x + 0.0F, own.y + 0.0F, own.z + 0.0F}
-                           : to_vec3(transform.point(to_point(own)));
+                           : to_vec3(transform_point(transform, to_point(own)));
     if (!std::isfinite(p.x) || !std::isfinite(p.y) || !std::isfinite(p.z)) {
-      source.fail("a vertex's position is not a number");
+      fail("a vertex's position is not a number");
     }
     primitive.positions[i] = p;
     if (!primitive.normals.empty()) {
-      primitive.normals[i] =
-          to_vec3(unit(transform.normal(to_point(primitive.normals[i])), {0, 1, 0}));
+      primitive.normals[i] = to_vec3(
+          normalized(transform_normal(transform, to_point(primitive.normals[i])), {0, 1, 0}));
     }
     if (tangents != nullptr) {
       float* t = &tangents->values[i * 4];
-      const Vec3 turned = to_vec3(unit(transform.direction({t[0], t[1], t[2]}), {1, 0, 0}));
+      const Vec3 turned =
+          to_vec3(normalized(transform_vector(transform, {t[0], t[1], t[2]}), {1, 0, 0}));
       const float handedness = (t[3] < 0) != mirrored ? -1 : 1;
       std::copy_n(std::array{turned.x, turned.y, turned.z, handedness}.begin(), 4, t);
     }
@@ -179,43 +175,32 @@ void bake(Primitive& primitive, std::span<const Transform> transforms, const Val
   }
 }
 
-// The images that a texture can be drawn from.
-std::vector<Value> sources_of(const Value& texture) {
-  std::vector<Value> sources{texture["source"]};
-  for (const std::string& extension : texture["extensions"].keys()) {
-    sources.push_back(texture["extensions"][extension]["source"]);
+// Adds the images of every texture that a material, or any of its extensions, uses.
+void collect_images(const Document& document, const Json& material, std::set<int>& images) {
+  for (const auto& [key, member] : material.items()) {
+    if (is_texture_info(key, member)) {
+      const tinygltf::Texture& texture = document.model.textures[member["index"].get<int>()];
+      images.insert(texture.source);
+      for (const auto& extension : texture.extensions) {
+        images.insert(index_or(lookup(extension.second, "source")));
+      }
+    } else if (member.is_object() && key != "extras") {
+      collect_images(document, member, images);
+    }
   }
-  std::erase_if(sources, [](const Value& source) { return !source; });
-  return sources;
 }
 
 }  // namespace
 
-Material read_material(const Value& material) {
-  const Value pbr = material["pbrMetallicRoughness"];
-  const std::string mode = material["alphaMode"].text();
-  std::array<double, 4> colour{1, 1, 1, 1};
-  pbr["baseColorFactor"].get(colour);
-  const auto share = [](double value) { return static_cast<float>(std::clamp(value, 0.0, 1.0)); };
-  return {.name = material["name"].text(),
-          .base_color = {share(colour[0]), share(colour[1]), share(colour[2]), share(colour[3])},
-          .roughness = share(pbr["roughnessFactor"].number(1)),
-          .alpha_mode = mode == "MASK"    ? AlphaMode::mask
-                        : mode == "BLEND" ? AlphaMode::blend
-                                          : AlphaMode::opaque,
-          .alpha_cutoff = share(material["alphaCutoff"].number(0.5)),
-          .double_sided = material["doubleSided"].flag()};
-}
-
 ModelBuilder::ModelBuilder(std::shared_ptr<const Document> document, Warnings& warnings)
-    : source_{std::move(document), {}}, warnings_(warnings) {}
+    : source_{std::move(document), {}}, document_(*source_.document), warnings_(warnings) {}
 
 std::vector<std::size_t> ModelBuilder::add_nodes(std::span<const PlacedNode> nodes,
                                                  const Transform& shift) {
-  check_size(*source_.document, nodes);
+  check_size(document_, nodes);
   std::vector<std::size_t> starts{model_.primitives.size()};
   for (const PlacedNode& placed : nodes) {
-    if (placed.mesh) {
+    if (placed.node->mesh >= 0) {
       add_node(placed, shift);
     }
     starts.push_back(model_.primitives.size());
@@ -223,11 +208,12 @@ std::vector<std::size_t> ModelBuilder::add_nodes(std::span<const PlacedNode> nod
   return starts;
 }
 
-void ModelBuilder::add_mesh(const Value& mesh) {
-  const Transform unmoved;
-  for (const Value& source : mesh["primitives"].items()) {
-    if (std::optional<Primitive> primitive = read_primitive(source, mesh["weights"])) {
-      bake(*primitive, {&unmoved, 1}, source);
+void ModelBuilder::add_mesh(const tinygltf::Mesh& mesh) {
+  for (const tinygltf::Primitive& source : mesh.primitives) {
+    if (std::optional<Primitive> primitive = read_primitive(source, mesh.weights)) {
+      apply_transforms(*primitive, std::array{Transform::Identity()}, [&](const char* problem) {
+        document_.fail(document_.place_of(source), problem);
+      });
       model_.primitives.push_back(std::move(*primitive));
     }
   }
@@ -240,64 +226,76 @@ Model ModelBuilder::take() {
 }
 
 void ModelBuilder::add_node(const PlacedNode& placed, const Transform& shift) {
-  const Value node = source_.document->root()["nodes"].at(placed.node);
-  const Value mesh = node["mesh"].follow("meshes");
-  if (mesh["primitives"].size() == 0 || instance_count(node) == 0) {
+  const tinygltf::Node& node = *placed.node;
+  const tinygltf::Mesh& mesh = document_.model.meshes[node.mesh];
+  if (mesh.primitives.empty() || instance_count(document_, node) == 0) {
     return;
   }
-  const InstanceColumns instances = read_instances(node);
-  if (instances.count > 1) {
+  const std::vector<Trs> instances = read_instances(document_, node);
+  if (instances.size() > 1) {
     warn("it is already instanced, so all its instances become one model",
          "export a single plant if you did not mean to scatter the group");
   }
-  const std::vector<Transform> joints = node["skin"]
-                                            ? joint_transforms(node["skin"].follow("skins"), shift)
-                                            : std::vector<Transform>();
-  for (const Value& source : mesh["primitives"].items()) {
+  const auto joints = node.skin < 0 ? std::vector<Transform>() : joint_transforms(node.skin, shift);
+  const Transform world = compose(shift, placed.world);
+  for (const tinygltf::Primitive& source : mesh.primitives) {
+    const Fail fail = [&](const char* problem) {
+      document_.fail(document_.place_of(source), problem);
+    };
     std::optional<Primitive> primitive =
-        read_primitive(source, node["weights"] ? node["weights"] : mesh["weights"]);
-    for (std::size_t i = 0; primitive && i < instances.count; ++i) {
-      Primitive copy = i + 1 < instances.count ? Primitive(*primitive) : std::move(*primitive);
-      copy.node = node["name"].text();
+        read_primitive(source, node.weights.empty() ? mesh.weights : node.weights);
+    for (std::size_t i = 0; primitive && i < instances.size(); ++i) {
+      Primitive copy = i + 1 < instances.size() ? Primitive(*primitive) : std::move(*primitive);
+      copy.node = node.name;
       // A skin's joints place its vertices, whatever the node's own transform.
       const bool skinned = !joints.empty() && find_attribute(copy, "JOINTS_0") != nullptr;
-      bake(copy,
-           skinned ? skin_transforms(copy, joints, source)
-                   : std::vector{shift * placed.world * transform_of(instances.pose(i))},
-           source);
+      apply_transforms(copy,
+                       skinned ? skin_transforms(copy, joints, fail)
+                               : std::vector{compose(world, to_transform(instances[i]))},
+                       fail);
       model_.primitives.push_back(std::move(copy));
     }
   }
 }
 
-std::optional<Primitive> ModelBuilder::read_primitive(const Value& primitive,
-                                                      const Value& weights) {
+std::optional<Primitive> ModelBuilder::read_primitive(const tinygltf::Primitive& primitive,
+                                                      const std::vector<double>& weights) {
   Primitive read;
-  read.indices = read_triangles(primitive);
+  read.indices = read_triangles(document_, primitive);
   if (read.indices.empty()) {
-    if (primitive["mode"].whole(4) < 4) {
+    if (primitive.mode < TINYGLTF_MODE_TRIANGLES) {
       warn("its points and lines are left out", "turn them into triangles if they should show");
     }
     return std::nullopt;
   }
-  const Value attributes = primitive["attributes"];
   const UsedVertices used(read.indices,
-                          attributes["POSITION"].follow("accessors")["count"].whole());
-  read.material = material_index(primitive["material"]);
-  for (const std::string& name : attributes.keys()) {
+                          document_.model.accessors[primitive.attributes.at("POSITION")].count);
+  read.material = material_index(primitive.material);
+  for (const auto& [name, accessor] : primitive.attributes) {
     if (name == "POSITION" || name == "NORMAL") {
-      (name == "NORMAL" ? read.normals : read.positions) =
-          used.among(primitive["targets"] ? vectors_of(read_morphed(primitive, name, 3, weights))
-                                          : read_vectors(attributes[name].follow("accessors")),
-                     1);
+      std::vector<Vec3> vectors = read_vectors(document_, accessor);
+      for_each_morph(primitive, name, weights, [&](int target, float weight) {
+        const std::vector<Vec3> offsets = read_vectors(document_, target);
+        for (std::size_t i = 0; i < offsets.size(); ++i) {
+          vectors[i] = vectors[i] + offsets[i] * weight;
+        }
+      });
+      (name == "NORMAL" ? read.normals : read.positions) = used.among(std::move(vectors), 1);
       continue;
     }
     VertexAttribute attribute{name};
-    attribute.components = name == "TANGENT" || is_for_skinning(attribute)
-                               ? 4
-                               : format_of(attributes[name].follow("accessors")).components;
-    attribute.values = used.among(read_morphed(primitive, name, attribute.components, weights),
-                                  attribute.components);
+    const int width = attribute.components = name == "TANGENT" || is_for_skinning(attribute)
+                                                 ? 4
+                                                 : format_of(document_, accessor).components;
+    const int moved = name == "TANGENT" ? 3 : width;
+    std::vector<float> values = read_floats(document_, accessor, width);
+    for_each_morph(primitive, name, weights, [&](int target, float weight) {
+      const std::vector<float> offsets = read_floats(document_, target, moved);
+      for (std::size_t i = 0; i < offsets.size(); ++i) {
+        values[i / moved * width + i % moved] += weight * offsets[i];
+      }
+    });
+    attribute.values = used.among(std::move(values), width);
     // Exporters leave NaN in the UVs and tangents of collapsed triangles.
     for (float& value : attribute.values) {
       value = std::isfinite(value) ? value : 0;
@@ -307,57 +305,58 @@ std::optional<Primitive> ModelBuilder::read_primitive(const Value& primitive,
   return read;
 }
 
-std::vector<Transform> ModelBuilder::joint_transforms(const Value& skin, const Transform& shift) {
+std::vector<Transform> ModelBuilder::joint_transforms(int skin, const Transform& shift) {
   warn("instances cannot be skinned, so it is used in its resting pose", "");
   if (node_transforms_.empty()) {
-    node_transforms_.resize(source_.document->root()["nodes"].size());
-    for (const auto& walk : {all_nodes(*source_.document), scene_nodes(*source_.document)}) {
+    node_transforms_.resize(document_.model.nodes.size(), Transform::Identity());
+    for (const Walk& walk : {all_nodes(document_), scene_nodes(document_)}) {
       for (const PlacedNode& placed : walk) {
-        node_transforms_[placed.node] = placed.world;
+        node_transforms_[placed.index] = placed.world;
       }
     }
   }
-  const Value stored = skin["inverseBindMatrices"];
-  const auto matrices = stored ? read_floats(stored.follow("accessors"), 16) : std::vector<float>();
-  if (stored && matrices.size() < skin["joints"].size() * 16) {
-    stored.fail("it has fewer matrices than the skin has joints");
+  const std::vector<int>& nodes = document_.model.skins[skin].joints;
+  const int stored = document_.model.skins[skin].inverseBindMatrices;
+  const auto matrices = stored < 0 ? std::vector<float>() : read_floats(document_, stored, 16);
+  if (stored >= 0 && matrices.size() < nodes.size() * 16) {
+    document_.fail(fmt::format("skins[{}].inverseBindMatrices", skin),
+                   "it has fewer matrices than the skin has joints");
   }
   std::vector<Transform> joints;
-  for (const Value& joint : skin["joints"].items()) {
-    joints.push_back(shift * node_transforms_[joint.index_into("nodes")] *
-                     (stored ? transform_of_matrix(&matrices[joints.size() * 16]) : Transform()));
+  for (std::size_t i = 0; i < nodes.size(); ++i) {
+    joints.push_back(compose(shift, node_transforms_[nodes[i]]));
+    if (stored >= 0) {
+      std::array<double, 16> inverse_bind{};
+      std::copy_n(&matrices[i * 16], 16, inverse_bind.begin());
+      joints.back() = compose(joints.back(), to_transform(inverse_bind));
+    }
   }
   return joints;
 }
 
-int ModelBuilder::material_index(const Value& index) {
-  if (!index) {
-    return -1;
+int ModelBuilder::material_index(int index) {
+  std::vector<int>& known = source_.materials;
+  const auto place = static_cast<int>(std::find(known.begin(), known.end(), index) - known.begin());
+  if (index < 0 || place < std::ssize(known)) {
+    return index < 0 ? -1 : place;
   }
-  std::vector<std::size_t>& known = source_.materials;
-  const auto place = std::find(known.begin(), known.end(), index.whole()) - known.begin();
-  if (static_cast<std::size_t>(place) < known.size()) {
-    return static_cast<int>(place);
-  }
-  const Value material = index.follow("materials");
-  known.push_back(index.whole());
-  model_.materials.push_back(read_material(material));
-  for (const Value& use : texture_uses(material)) {
-    for (const Value& source : sources_of(use["index"].follow("textures"))) {
-      if (!source_.document->image(source.whole())) {
-        const std::string uri = source.follow("images")["uri"].text().substr(0, 200);
-        warn(fmt::format("its texture {} is missing or is not an image, and is left out",
-                         json_string(uri)),
-             "put it there as a PNG or JPEG file");
-      }
+  known.push_back(index);
+  model_.materials.push_back(read_material(document_.model.materials[index]));
+  std::set<int> images;
+  collect_images(document_, document_.json["materials"][index], images);
+  for (const int image : images) {
+    if (image >= 0 && !document_.image(image)) {
+      warn(fmt::format("its texture {} is missing or is not an image, and is left out",
+                       json_string(document_.model.images[image].uri)),
+           "put it there as a PNG or JPEG file");
     }
   }
-  return static_cast<int>(place);
+  return place;
 }
 
 void ModelBuilder::warn(const std::string& problem, const std::string& fix) {
   if (warned_.insert(problem).second) {
-    warnings_.push_back({source_.document->name(), problem, fix});
+    warnings_.push_back({document_.name, problem, fix});
   }
 }
 

@@ -5,16 +5,16 @@
 #include <cmath>
 #include <map>
 #include <tuple>
+#include <utility>
 
-#include "io/gltf/accessor.hpp"
-#include "io/gltf/layout_extras.hpp"
 #include "io/gltf/layouts.hpp"
-#include "io/gltf/model_builder.hpp"
-#include "io/gltf/node_instances.hpp"
+#include "io/gltf/scene.hpp"
+#include "io/layout/info_json.hpp"
 #include "io/text/text.hpp"
+#include "math/bounds.hpp"
+#include "recipe/newer_version.hpp"
 
-namespace strew {
-namespace gltf {
+namespace strew::gltf {
 namespace {
 
 constexpr double kFarthest = 0x1p40;  // Metres; beyond it a double no longer holds every step.
@@ -28,7 +28,7 @@ using AssetKey = std::pair<std::uint32_t, std::uint32_t>;  // A layer and one of
 
 double rounded(double value, double step) { return std::nearbyint(value / step) * step; }
 
-bool is_possible(const Pose& pose) {
+bool is_possible(const Trs& pose) {
   const auto within = [](const auto& values) {
     return std::all_of(values.begin(), values.end(),
                        [](double v) { return std::abs(v) < kFarthest; });
@@ -51,26 +51,72 @@ Bounds measure(const Instances& instances, const Bounds& model) {
     const Quat& q = instances.rotations[i];
     const Vec3& s = instances.scales[i];
     const Transform transform =
-        transform_of({{p.x, p.y, p.z}, {q.x, q.y, q.z, q.w}, {s.x, s.y, s.z}});
+        to_transform(Trs{{p.x, p.y, p.z}, {q.x, q.y, q.z, q.w}, {s.x, s.y, s.z}});
     for (unsigned index = 0; index < 8; ++index) {
-      const Vec3 at = to_vec3(transform.point(to_point(corner(model, index))));
-      box = merged(box.value_or(Bounds{at, at}), {at, at});
+      const Vec3 at = to_vec3(transform_point(transform, to_point(corner(model, index))));
+      box = hull(box.value_or(Bounds{at, at}), at);
     }
   }
   return box.value_or(Bounds{});
 }
 
+bool has_layout_extras(const Document& document) {
+  return !lookup(document.json, "extras", "strew", "layout").is_null();
+}
+
+// The reverse of the writer's file_extras, without the models.
+void read_file_extras(const Document& document, LayoutInfo& info, LayoutNames& names) {
+  const JsonValue ours = parse_json(verbatim(lookup(document.json, "extras", "strew")),
+                                    {.file = document.name + ", extras.strew"});
+  if (const auto version = ours.at("version").whole(); version > kLayoutVersion) {
+    document.fail("extras.strew.version", newer_version_problem("layout", version, kLayoutVersion),
+                  kNewerVersionFix);
+  }
+  info = read_layout_info(ours.at("layout"));
+  const auto items = [](const JsonValue& list, std::size_t count) {
+    if (list.items().size() != count) {
+      list.refuse(fmt::format("a list of {}", count));
+    }
+    return list.items();
+  };
+  for (const JsonValue& name : items(ours.at("attributes"), info.attributes.size())) {
+    names.attributes.push_back(name.text());
+  }
+  for (const JsonValue& layer : items(ours.at("meshes"), info.layers.size())) {
+    const std::size_t assets = info.layers[names.meshes.size()].assets.size();
+    auto& meshes = names.meshes.emplace_back();
+    for (const JsonValue& mesh : items(layer, assets)) {
+      meshes.push_back(mesh.is(JsonType::null) ? std::nullopt : std::optional(mesh.whole()));
+    }
+  }
+  if (const auto lods = ours.find("lod_meshes")) {
+    names.mesh_count = ours.at("mesh_count").whole();
+    for (const JsonValue& entry : lods->items()) {
+      const std::vector<JsonValue> lod = items(entry, 4);
+      if (lod[3].whole() >= names.mesh_count) {
+        lod[3].refuse("the index of a mesh");
+      }
+      names.lod_meshes[{lod[0].whole(), lod[1].whole(), lod[2].whole()}] = lod[3].whole();
+    }
+  }
+}
+
+// The instances that one node draws.
+struct Drawn {
+  std::vector<Trs> poses;                      // In the world.
+  std::vector<std::uint64_t> ids;              // Empty if the node has none.
+  std::vector<std::vector<float>> attributes;  // Each is empty if the node lacks it.
+};
+
 class LayoutReader {
  public:
   LayoutReader(const std::filesystem::path& path, Warnings& warnings)
-      : document_(std::make_shared<const Document>(read_document(path))),
-        nodes_(document_->root()["nodes"]),
-        warnings_(warnings) {}
+      : document_(std::make_shared<const Document>(read_document(path))), warnings_(warnings) {}
 
   Layout read() {
-    const bool ours = has_layout_extras(document_->root());
+    const bool ours = has_layout_extras(*document_);
     if (ours) {
-      read_file_extras(document_->root(), layout_.info, names_);
+      read_file_extras(*document_, layout_.info, names_);
     }
     for (std::uint32_t layer = 0; layer < layout_.info.layers.size(); ++layer) {
       const LayerInfo& info = layout_.info.layers[layer];
@@ -78,13 +124,12 @@ class LayoutReader {
         named_.emplace(std::pair(info.name, info.assets[asset].name), AssetKey(layer, asset));
       }
     }
-    const std::vector<PlacedNode> walk = scene_nodes(*document_);
+    const Walk walk = scene_nodes(*document_);
     survey(walk);
     const PlacedNode* cluster = nullptr;  // The nearest node of ours at or above the one in hand.
     for (std::size_t i = 0; i < walk.size(); ++i) {
-      const Value extras = nodes_.at(walk[i].node)["extras"];
       cluster = named_asset(walk[i]) ? &walk[i] : cluster && i < cluster->end ? cluster : nullptr;
-      if (walk[i].mesh && !extras.find("terrain")) {
+      if (walk[i].node->mesh >= 0 && extra(walk[i], "terrain").is_null()) {
         add_node(walk[i], cluster);
       }
     }
@@ -102,50 +147,128 @@ class LayoutReader {
     bool has_bounds = false;
   };
 
+  // As written, since tinygltf would wrap a large whole number.
+  [[nodiscard]] const Json& extra(const PlacedNode& placed, const char* key) const {
+    return lookup(document_->json["nodes"][placed.index], "extras", key);
+  }
+
+  // `count` numbers from a node's extras, or none if `list` is absent.
+  [[nodiscard]] std::vector<float> numbers(const PlacedNode& placed, const Json& list,
+                                           std::size_t count) const {
+    const auto is_number = [](const Json& item) { return item.is_number(); };
+    if (!list.is_null() && !(list.is_array() && list.size() == count &&
+                             std::all_of(list.begin(), list.end(), is_number))) {
+      fail(placed, fmt::format("a list in its extras must hold {} numbers", count));
+    }
+    return list.is_null() ? std::vector<float>() : list.get<std::vector<float>>();
+  }
+
+  [[noreturn]] void fail(const PlacedNode& placed, const std::string& problem) const {
+    document_->fail(document_->place_of(*placed.node), problem);
+  }
+
+  [[nodiscard]] bool holds_ids(const std::string& name, int accessor) const {
+    const Format format = format_of(*document_, accessor);
+    return name == kIdAttribute && format.component == Component::u16 && format.components == 4;
+  }
+
+  // Under a mere translation, a pose keeps its bits.
+  Trs in_world(const Transform& parent, Trs pose) {
+    if (is_translation(parent)) {
+      const auto& [x, y, z] = pose.translation;
+      const Point at = transform_point(parent, {x, y, z});
+      pose.translation = {at.x, at.y, at.z};
+      return pose;
+    }
+    const Transform world = compose(parent, to_transform(pose));
+    sheared_ = sheared_ || is_sheared(world);
+    return decompose(world);
+  }
+
+  Drawn read_instanced(const PlacedNode& placed) {
+    Drawn drawn{read_instances(*document_, *placed.node)};
+    for (Trs& pose : drawn.poses) {
+      pose = in_world(placed.world, pose);
+    }
+    const auto attributes = instance_attributes(*placed.node);
+    if (const auto ids = attributes.find(kIdAttribute);
+        ids != attributes.end() && holds_ids(ids->first, ids->second)) {
+      const auto parts = read_integers(*document_, ids->second, 4);
+      drawn.ids.resize(drawn.poses.size());
+      for (std::size_t i = 0; i < parts.size(); ++i) {
+        drawn.ids[i / 4] |= std::uint64_t{parts[i]} << (16 * (i % 4));
+      }
+    }
+    for (const std::string& name : names_.attributes) {
+      const int width = layout_.info.attributes[drawn.attributes.size()].components;
+      drawn.attributes.push_back(attributes.contains(name)
+                                     ? read_floats(*document_, attributes.at(name), width)
+                                     : std::vector<float>());
+    }
+    return drawn;
+  }
+
+  Drawn read_plain(const PlacedNode& placed) {
+    Trs pose = stated_trs(*placed.node);
+    pose.translation = {placed.world(0, 3), placed.world(1, 3), placed.world(2, 3)};
+    const bool as_stated = to_transform(pose).matrix() == placed.world.matrix();
+    Drawn drawn{{as_stated ? pose : in_world(placed.world, Trs())}};
+    const Json& text = extra(placed, "id");
+    if (const auto id = text.is_string() ? parse_whole(text.get<std::string>()) : std::nullopt) {
+      drawn.ids = {*id};
+    }
+    for (const std::string& name : names_.attributes) {
+      const int width = layout_.info.attributes[drawn.attributes.size()].components;
+      drawn.attributes.push_back(numbers(placed, extra(placed, name.c_str()), width));
+    }
+    return drawn;
+  }
+
   // Checks the size, and finds the attributes that no extras told of.
-  void survey(const std::vector<PlacedNode>& walk) {
+  void survey(const Walk& walk) {
     std::uint64_t room = kMostUnbackedInstances + walk.size();
-    for (const FileBytes& view : document_->views()) {
+    for (const FileBytes& view : document_->views) {
       room += view.bytes.size();
     }
     for (const PlacedNode& placed : walk) {
-      const Value node = nodes_.at(placed.node);
-      if (instance_count(node) > room) {
-        node.fail("the file claims far more instances than it has data for");
+      const std::size_t count = instance_count(*document_, *placed.node);
+      if (count > room) {
+        fail(placed, "the file claims far more instances than it has data for");
       }
-      room -= instance_count(node);
-      const Value attributes = instance_attributes(node);
-      for (const std::string& name : attributes.keys()) {
-        const int width = format_of(attributes[name].follow("accessors")).components;
-        if (name.starts_with('_') && width <= 4 && !holds_ids(attributes[name], name) &&
+      room -= count;
+      for (const auto& [name, accessor] : instance_attributes(*placed.node)) {
+        const int width = format_of(*document_, accessor).components;
+        if (name.starts_with('_') && width <= 4 && !holds_ids(name, accessor) &&
             std::count(names_.attributes.begin(), names_.attributes.end(), name) == 0) {
           names_.attributes.push_back(name);
           layout_.info.attributes.push_back({lower_case(name.substr(1)), width});
         }
       }
       if (names_.attributes.size() > kMostAttributes) {
-        node.fail(
-            fmt::format("instances have more than the limit of {} attributes", kMostAttributes));
+        fail(placed,
+             fmt::format("instances have more than the limit of {} attributes", kMostAttributes));
       }
     }
   }
 
   [[nodiscard]] std::optional<AssetKey> named_asset(const PlacedNode& placed) const {
-    const Value extras = nodes_.at(placed.node)["extras"];
-    if (!extras.find("layer").is_text() || !extras.find("asset").is_text()) {
+    const Json& layer = extra(placed, "layer");
+    const Json& asset = extra(placed, "asset");
+    if (!layer.is_string() || !asset.is_string()) {
       return std::nullopt;
     }
-    const auto found = named_.find({extras["layer"].text(), extras["asset"].text()});
+    const auto found = named_.find({layer.get<std::string>(), asset.get<std::string>()});
     return found == named_.end() ? std::nullopt : std::optional(found->second);
   }
 
   // For a node that is not ours: its mesh, in a layer of instanced or of plain nodes.
-  AssetKey mesh_asset(const Value& node, std::size_t mesh) {
+  AssetKey mesh_asset(const PlacedNode& placed) {
     std::vector<LayerInfo>& layers = layout_.info.layers;
-    const Value stated = node["extras"].find("layer");
-    const std::string name = stated.is_text()            ? stated.text()
-                             : instance_attributes(node) ? "instances"
-                                                         : "nodes";
+    const Json& stated = extra(placed, "layer");
+    const std::string name = stated.is_string()                          ? stated.get<std::string>()
+                             : instance_attributes(*placed.node).empty() ? "nodes"
+                                                                         : "instances";
+    const std::size_t mesh = placed.node->mesh;
     const auto [entry, is_new] = foreign_.try_emplace({name, mesh});
     if (is_new) {
       const auto layer = std::find_if(layers.begin(), layers.end(),
@@ -155,7 +278,7 @@ class LayoutReader {
         layers.push_back({name});
         names_.meshes.emplace_back();
       }
-      std::string asset = node["mesh"].follow("meshes")["name"].text();
+      std::string asset = document_->model.meshes[mesh].name;
       if (asset.empty() || !foreign_names_.emplace(name, asset).second) {
         asset = fmt::format("{} {}", asset.empty() ? "mesh" : asset, mesh);
       }
@@ -167,16 +290,14 @@ class LayoutReader {
   }
 
   void add_node(const PlacedNode& placed, const PlacedNode* cluster) {
-    const Value node = nodes_.at(placed.node);
-    const bool instanced = static_cast<bool>(instance_attributes(node));
-    const AssetKey asset = cluster ? *named_asset(*cluster) : mesh_asset(node, *placed.mesh);
+    const bool instanced = !instance_attributes(*placed.node).empty();
+    const AssetKey asset = cluster ? *named_asset(*cluster) : mesh_asset(placed);
     // Another program may have renumbered the meshes since the extras were written.
     if (auto& mesh = names_.meshes[asset.first][asset.second]) {
-      renumbered_ = renumbered_ || mesh != placed.mesh;
-      mesh = placed.mesh;
+      renumbered_ = renumbered_ || std::cmp_not_equal(*mesh, placed.node->mesh);
+      mesh = placed.node->mesh;
     }
-    const Drawn drawn = read_drawn(node, placed.world, layout_.info.attributes, names_.attributes);
-    sheared_ = sheared_ || drawn.sheared;
+    const Drawn drawn = instanced ? read_instanced(placed) : read_plain(placed);
     if (cluster == nullptr || drawn.ids.size() < drawn.poses.size()) {
       layout_.info.layers[asset.first].fingerprint = 0;
       numbered_.insert(asset.first);
@@ -190,7 +311,7 @@ class LayoutReader {
     const PlacedNode* owner = cluster ? cluster : instanced ? &placed : nullptr;
     for (std::size_t i = 0; i < drawn.poses.size(); ++i) {
       if (!is_possible(drawn.poses[i])) {
-        node.fail("it makes an instance impossibly large or far away");
+        fail(placed, "it makes an instance impossibly large or far away");
       }
       const auto& [x, y, z] = drawn.poses[i].translation;
       add_instance(group_for(asset, owner, cluster != nullptr, {x, y, z}), drawn, i);
@@ -199,7 +320,7 @@ class LayoutReader {
 
   // Instances stay with the node that owns them, unless they are too far from it.
   Instances& group_for(const AssetKey& asset, const PlacedNode* owner, bool ours, const Point& at) {
-    const Point base = owner ? owner->world.origin : Point();
+    const Point base = owner ? transform_point(owner->world, {}) : Point();
     const auto beside = [](double from, double to) {
       return rounded(from, 1) + rounded(to - rounded(from, 1), kCellSize);
     };
@@ -212,16 +333,19 @@ class LayoutReader {
           {.layer = asset.first, .asset = asset.second, .origin = origin});
       group.instances.attributes.resize(layout_.info.attributes.size());
       if (ours && origin == base && is_translation(owner->world)) {
-        const Value bounds = nodes_.at(owner->node)["extras"]["bounds"];
-        group.has_bounds = static_cast<bool>(bounds);
-        group.instances.clusters[0].bounds = read_bounds(bounds);
+        const auto min = numbers(*owner, lookup(extra(*owner, "bounds"), "min"), 3);
+        const auto max = numbers(*owner, lookup(extra(*owner, "bounds"), "max"), 3);
+        group.has_bounds = !min.empty() && !max.empty();
+        if (group.has_bounds) {
+          group.instances.clusters[0].bounds = {{min[0], min[1], min[2]}, {max[0], max[1], max[2]}};
+        }
       }
     }
     return groups_[entry->second].instances;
   }
 
   void add_instance(Instances& to, const Drawn& drawn, std::size_t index) {
-    const Pose& pose = drawn.poses[index];
+    const Trs& pose = drawn.poses[index];
     Cluster& cluster = to.clusters[0];
     ++cluster.count;
     ++count_;
@@ -243,7 +367,7 @@ class LayoutReader {
   }
 
   void load_models() {
-    const Value meshes = document_->root()["meshes"];
+    const std::vector<tinygltf::Mesh>& meshes = document_->model.meshes;
     std::map<std::size_t, SharedModel> models;
     ModelBuilder builder(document_, warnings_);
     const auto model_of = [&](std::size_t mesh) {
@@ -255,7 +379,7 @@ class LayoutReader {
     };
     const bool lods_kept = !renumbered_ && names_.mesh_count == meshes.size();
     if (!lods_kept && !names_.lod_meshes.empty()) {
-      warnings_.push_back({document_->name(),
+      warnings_.push_back({document_->name,
                            "its meshes have been rearranged, so its LOD meshes cannot be found",
                            "keep unused meshes, in their order, when processing it"});
     }
@@ -300,7 +424,7 @@ class LayoutReader {
       append(all, piece);
     }
     if (sheared_) {
-      warnings_.push_back({document_->name(),
+      warnings_.push_back({document_->name,
                            "some instances are sheared, which a layout cannot hold",
                            "apply the uneven scale of their parent nodes before exporting"});
     }
@@ -319,7 +443,6 @@ class LayoutReader {
   }
 
   std::shared_ptr<const Document> document_;
-  Value nodes_;
   Warnings& warnings_;
   Layout layout_;
   LayoutNames names_;
@@ -335,19 +458,18 @@ class LayoutReader {
 };
 
 }  // namespace
-}  // namespace gltf
 
-bool gltf_holds_layout(const std::filesystem::path& path) {
-  const gltf::Document document = gltf::read_json_alone(path);
-  const std::vector<gltf::Value> nodes = document.root()["nodes"].items();
-  return has_layout_extras(document.root()) ||
-         std::any_of(nodes.begin(), nodes.end(), [](const gltf::Value& node) {
-           return static_cast<bool>(instance_attributes(node));
+bool holds_layout(const std::filesystem::path& path) {
+  const Document document = peek_document(path);
+  const Json& nodes = lookup(document.json, "nodes");
+  return has_layout_extras(document) ||
+         std::any_of(nodes.begin(), nodes.end(), [](const Json& node) {
+           return !lookup(node, "extensions", kInstancing, "attributes").is_null();
          });
 }
 
-Layout read_gltf_layout(const std::filesystem::path& path, Warnings& warnings) {
-  return gltf::LayoutReader(path, warnings).read();
+Layout read_layout(const std::filesystem::path& path, Warnings& warnings) {
+  return LayoutReader(path, warnings).read();
 }
 
-}  // namespace strew
+}  // namespace strew::gltf

@@ -6,9 +6,6 @@
 #include <cmath>
 #include <numeric>
 
-#include "io/gltf/accessor.hpp"
-#include "io/gltf/check.hpp"
-
 namespace strew::gltf {
 namespace {
 
@@ -16,169 +13,138 @@ constexpr std::size_t kDeepestNode = 1000;
 // glTF gives a node one parent. We bear with more, but each can double the size of the walk.
 constexpr std::size_t kMostRepeats = 100000;
 
-class Walk {
+class Walker {
  public:
-  explicit Walk(const Document& document)
-      : nodes_(document.root()["nodes"]), open_(nodes_.size()) {}
+  explicit Walker(const Document& document)
+      : document_(document), nodes_(document.model.nodes), open_(nodes_.size()) {}
 
   /// A root that lies under another is drawn once, in its place there.
-  std::vector<PlacedNode> from(const std::vector<std::size_t>& roots) {
+  Walk from(const std::vector<int>& roots) {
     std::vector<bool> taken = descendants(roots);
-    for (const std::size_t root : roots) {
+    for (const int root : roots) {
       if (!taken[root]) {
         taken[root] = true;
-        visit(root, Transform(), 0);
+        visit(root, Transform::Identity(), 0);
       }
     }
     // Only a cycle keeps a root from being reached.
     std::vector<bool> reached(nodes_.size());
-    for (const PlacedNode& placed : placed_) {
-      reached[placed.node] = true;
+    for (const PlacedNode& placed : walk_) {
+      reached[placed.index] = true;
     }
-    for (const std::size_t root : roots) {
+    for (const int root : roots) {
       if (!reached[root]) {
-        fail_cycle(root);
+        fail_cycle(nodes_[root]);
       }
     }
-    return std::move(placed_);
+    return std::move(walk_);
   }
 
  private:
-  [[noreturn]] void fail_cycle(std::size_t index) const {
-    nodes_.at(index).fail("it is part of a hierarchy that contains itself");
+  [[noreturn]] void fail_cycle(const tinygltf::Node& node) const {
+    document_.fail(document_.place_of(node), "it is part of a hierarchy that contains itself");
   }
 
-  [[nodiscard]] std::vector<bool> descendants(std::vector<std::size_t> pending) const {
+  [[nodiscard]] std::vector<bool> descendants(std::vector<int> pending) const {
     std::vector<bool> below(nodes_.size());
-    while (!pending.empty()) {
-      const Value children = nodes_.at(pending.back())["children"];
-      pending.pop_back();
-      for (const Value& child : children.items()) {
-        if (const std::size_t index = child.index_into("nodes"); !below[index]) {
-          below[index] = true;
-          pending.push_back(index);
+    for (std::size_t i = 0; i < pending.size(); ++i) {
+      for (const int child : nodes_[pending[i]].children) {
+        if (!below[child]) {
+          below[child] = true;
+          pending.push_back(child);
         }
       }
     }
     return below;
   }
 
-  void visit(std::size_t index, const Transform& parent, std::size_t depth) {
-    const Value node = nodes_.at(index);
+  void visit(int index, const Transform& parent, std::size_t depth) {
+    const tinygltf::Node& node = nodes_[index];
     if (open_[index]) {
-      fail_cycle(index);
+      fail_cycle(node);
     }
     if (depth > kDeepestNode) {
-      node.fail(fmt::format("it is nested deeper than the limit of {}", kDeepestNode),
-                "flatten the hierarchy");
+      document_.fail(document_.place_of(node),
+                     fmt::format("it is nested deeper than the limit of {}", kDeepestNode),
+                     "flatten the hierarchy");
     }
-    if (placed_.size() > nodes_.size() + kMostRepeats) {
-      node.fail("too many nodes have several parents");
+    if (walk_.size() > nodes_.size() + kMostRepeats) {
+      document_.fail(document_.place_of(node), "too many nodes have several parents");
     }
-    const std::size_t place = placed_.size();
-    const Transform world = parent * local_transform(node);
-    placed_.push_back({index, std::nullopt, world});
-    if (node["mesh"]) {
-      placed_.back().mesh = node["mesh"].index_into("meshes");
-    }
+    const std::size_t place = walk_.size();
+    const Transform world = compose(parent, local_transform(node));
+    walk_.push_back({index, &node, world});
     open_[index] = true;
-    for (const Value& child : node["children"].items()) {
-      visit(child.whole(), world, depth + 1);
+    for (const int child : node.children) {
+      visit(child, world, depth + 1);
     }
     open_[index] = false;
-    placed_[place].end = placed_.size();
+    walk_[place].end = walk_.size();
   }
 
-  Value nodes_;
+  const Document& document_;
+  const std::vector<tinygltf::Node>& nodes_;
   std::vector<bool> open_;  // The ancestors of the node in hand.
-  std::vector<PlacedNode> placed_;
+  Walk walk_;
 };
-
-template <std::size_t N>
-std::vector<float> read_column(const Value& index, std::size_t count,
-                               const std::array<double, N>& fallback) {
-  if (!index) {
-    std::vector<float> values(count * N);
-    for (std::size_t i = 0; i < values.size(); ++i) {
-      values[i] = static_cast<float>(fallback[i % N]);
-    }
-    return values;
-  }
-  std::vector<float> values = read_floats(index.follow("accessors"), N);
-  if (!std::all_of(values.begin(), values.end(), [](float v) { return std::isfinite(v); })) {
-    index.fail("it holds a value that is not a number");
-  }
-  return values;
-}
 
 }  // namespace
 
-std::vector<PlacedNode> scene_nodes(const Document& document) {
-  const Value root = document.root();
-  if (root["scenes"].size() == 0) {
-    return all_nodes(document);
-  }
-  std::vector<std::size_t> roots;
-  for (const Value& node : root["scenes"].at(root["scene"].whole(0))["nodes"].items()) {
-    roots.push_back(node.index_into("nodes"));
-  }
-  return Walk(document).from(roots);
+Walk scene_nodes(const Document& document) {
+  const tinygltf::Model& model = document.model;
+  return model.scenes.empty()
+             ? all_nodes(document)
+             : Walker(document).from(model.scenes[std::max(model.defaultScene, 0)].nodes);
 }
 
-std::vector<PlacedNode> mesh_nodes(const Document& document) {
-  std::vector<PlacedNode> nodes = scene_nodes(document);
-  std::erase_if(nodes, [](const PlacedNode& node) { return !node.mesh; });
-  return nodes;
+Walk all_nodes(const Document& document) {
+  std::vector<int> roots(document.model.nodes.size());
+  std::iota(roots.begin(), roots.end(), 0);
+  return Walker(document).from(roots);
 }
 
-std::vector<PlacedNode> all_nodes(const Document& document) {
-  std::vector<std::size_t> roots(document.root()["nodes"].size());
-  std::iota(roots.begin(), roots.end(), std::size_t{0});
-  return Walk(document).from(roots);
+// The schema has checked the lengths here and below.
+Trs stated_trs(const tinygltf::Node& node) {
+  Trs trs;
+  std::copy(node.translation.begin(), node.translation.end(), trs.translation.begin());
+  std::copy(node.rotation.begin(), node.rotation.end(), trs.rotation.begin());
+  std::copy(node.scale.begin(), node.scale.end(), trs.scale.begin());
+  return trs;
 }
 
-Pose stated_pose(const Value& node) {
-  Pose pose;
-  node["translation"].get(pose.translation);
-  node["rotation"].get(pose.rotation);
-  node["scale"].get(pose.scale);
-  return pose;
-}
-
-Transform local_transform(const Value& node) {
-  if (!node["matrix"]) {
-    return transform_of(stated_pose(node));
-  }
+Transform local_transform(const tinygltf::Node& node) {
   std::array<double, 16> matrix{};
-  node["matrix"].get(matrix);
-  return transform_of_matrix(matrix.data());
+  std::copy(node.matrix.begin(), node.matrix.end(), matrix.begin());
+  return node.matrix.empty() ? to_transform(stated_trs(node)) : to_transform(matrix);
 }
 
-Pose InstanceColumns::pose(std::size_t index) const {
-  Pose pose;
-  std::copy_n(&translations[index * 3], 3, pose.translation.begin());
-  std::copy_n(&rotations[index * 4], 4, pose.rotation.begin());
-  std::copy_n(&scales[index * 3], 3, pose.scale.begin());
-  return pose;
+std::map<std::string, int> instance_attributes(const tinygltf::Node& node) {
+  return indices_in(lookup(node.extensions, kInstancing, "attributes"));
 }
 
-Value instance_attributes(const Value& node) {
-  return node["extensions"][kInstancing]["attributes"];
+std::size_t instance_count(const Document& document, const tinygltf::Node& node) {
+  const auto attributes = instance_attributes(node);
+  return attributes.empty() ? 1 : document.model.accessors[attributes.begin()->second].count;
 }
 
-std::uint64_t instance_count(const Value& node) {
-  const Value attributes = instance_attributes(node);
-  const std::vector<std::string> names = attributes.keys();
-  return names.empty() ? 1 : attributes[names.front()].follow("accessors")["count"].whole();
-}
-
-InstanceColumns read_instances(const Value& node) {
-  const Value attributes = instance_attributes(node);
-  const std::size_t count = instance_count(node);
-  const Pose rest;
-  return {count, read_column(attributes["TRANSLATION"], count, rest.translation),
-          read_column(attributes["ROTATION"], count, rest.rotation),
-          read_column(attributes["SCALE"], count, rest.scale)};
+std::vector<Trs> read_instances(const Document& document, const tinygltf::Node& node) {
+  const auto attributes = instance_attributes(node);
+  std::vector<Trs> instances(instance_count(document, node));
+  const auto read_column = [&]<std::size_t N>(const char* name, std::array<double, N> Trs::*part) {
+    const auto values = attributes.contains(name) ? read_floats(document, attributes.at(name), N)
+                                                  : std::vector<float>();
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      if (!std::isfinite(values[i])) {
+        document.fail(document.place_of(node) + ", " + name,
+                      "it holds a value that is not a number");
+      }
+      (instances[i / N].*part)[i % N] = values[i];
+    }
+  };
+  read_column("TRANSLATION", &Trs::translation);
+  read_column("ROTATION", &Trs::rotation);
+  read_column("SCALE", &Trs::scale);
+  return instances;
 }
 
 }  // namespace strew::gltf

@@ -1,52 +1,92 @@
-// The node hierarchy of a glTF document.
+// The node hierarchy of a glTF document, and the models that its nodes draw.
 #pragma once
 
+#include <map>
+#include <memory>
 #include <optional>
+#include <set>
+#include <span>
+#include <string>
 #include <vector>
 
 #include "io/gltf/document.hpp"
-#include "io/gltf/transform.hpp"
+#include "math/transform.hpp"
+#include "strew/error.hpp"
+#include "strew/model.hpp"
 
-namespace strew::gltf {
+namespace strew {
 
-/// A node where it stands. Walks list parents first, each followed by all that is under it.
+class ModelSource {
+ public:
+  std::shared_ptr<const gltf::Document> document;
+  /// For each of Model::materials, its index in the document. Any later ones were made in memory.
+  std::vector<int> materials;
+};
+
+namespace gltf {
+
+/// A node where it stands. A walk lists parents first, each followed by all that is under it.
 struct PlacedNode {
-  std::size_t node = 0;  ///< An index into "nodes".
-  std::optional<std::size_t> mesh;
-  Transform world;
+  int index = 0;
+  const tinygltf::Node* node = nullptr;
+  Transform world = Transform::Identity();
   std::size_t end = 0;  ///< The place in the walk after its last descendant.
 };
 
-/// Every node of the default scene, or of the file if it has no scene. Throws on a cycle.
-std::vector<PlacedNode> scene_nodes(const Document& document);
+using Walk = std::vector<PlacedNode>;
 
-/// Those of scene_nodes that have a mesh; `end` means nothing here.
-std::vector<PlacedNode> mesh_nodes(const Document& document);
+/// Every node of the default scene, or of the file if it has no scene. Throws on a cycle.
+Walk scene_nodes(const Document& document);
 
 /// Every node, whatever scene it is in.
-std::vector<PlacedNode> all_nodes(const Document& document);
+Walk all_nodes(const Document& document);
+
+/// A node's "translation", "rotation" and "scale".
+Trs stated_trs(const tinygltf::Node& node);
 
 /// A node's transform within its parent.
-Transform local_transform(const Value& node);
+Transform local_transform(const tinygltf::Node& node);
 
-/// Its "translation", "rotation" and "scale".
-Pose stated_pose(const Value& node);
-
-/// The columns of a node's EXT_mesh_gpu_instancing. Absent ones are filled in.
-struct InstanceColumns {
-  std::size_t count = 0;
-  std::vector<float> translations, rotations, scales;
-
-  [[nodiscard]] Pose pose(std::size_t index) const;
-};
-
-/// The accessors by name; absent for a plain node.
-Value instance_attributes(const Value& node);
+/// The accessors of a node's EXT_mesh_gpu_instancing by name; none for a plain node.
+std::map<std::string, int> instance_attributes(const tinygltf::Node& node);
 
 /// How many times a node draws its mesh.
-std::uint64_t instance_count(const Value& node);
+std::size_t instance_count(const Document& document, const tinygltf::Node& node);
 
-/// One instance, at rest, for a plain node.
-InstanceColumns read_instances(const Value& node);
+/// Within the node. A plain node has one instance, at rest.
+std::vector<Trs> read_instances(const Document& document, const tinygltf::Node& node);
 
-}  // namespace strew::gltf
+/// The part of a glTF material that Material holds.
+Material read_material(const tinygltf::Material& material);
+
+/// Gathers triangles, and warns once of each thing that it leaves out.
+class ModelBuilder {
+ public:
+  ModelBuilder(std::shared_ptr<const Document> document, Warnings& warnings);
+
+  /// Adds what the nodes draw at rest, moved by `shift`, and returns where each node's primitives
+  /// start, and then their end.
+  std::vector<std::size_t> add_nodes(std::span<const PlacedNode> nodes, const Transform& shift);
+  /// Adds a mesh in its own space.
+  void add_mesh(const tinygltf::Mesh& mesh);
+  /// Starts another model.
+  Model take();
+
+ private:
+  void add_node(const PlacedNode& placed, const Transform& shift);
+  std::optional<Primitive> read_primitive(const tinygltf::Primitive& primitive,
+                                          const std::vector<double>& weights);
+  std::vector<Transform> joint_transforms(int skin, const Transform& shift);
+  int material_index(int index);
+  void warn(const std::string& problem, const std::string& fix);
+
+  ModelSource source_;
+  const Document& document_;
+  Warnings& warnings_;
+  std::set<std::string> warned_;
+  std::vector<Transform> node_transforms_;  // By node; filled when a skin needs them.
+  Model model_;
+};
+
+}  // namespace gltf
+}  // namespace strew

@@ -1,21 +1,21 @@
 // A layout's clusters as glTF nodes. Each batch's columns go to the file as they are, one view a
-// column, and a cluster's accessors are ranges of those views.
+// column, and a cluster's accessors are ranges of those views. What is written for each cluster or
+// instance is formatted directly: a tree for each would take longer than placing it.
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <limits>
+#include <nlohmann/json.hpp>
 
-#include "io/gltf/check.hpp"
 #include "io/gltf/ground_mesh.hpp"
-#include "io/gltf/layout_extras.hpp"
 #include "io/gltf/layouts.hpp"
 #include "io/gltf/materials.hpp"
-#include "io/gltf/meshes.hpp"
-#include "io/gltf/transform.hpp"
-#include "io/gltf/uri.hpp"
+#include "io/layout/info_json.hpp"
+#include "io/text/text.hpp"
+#include "math/vector.hpp"
 #include "strew/drawing.hpp"
 
-namespace strew {
-namespace gltf {
+namespace strew::gltf {
 namespace {
 
 // Generous lengths of JSON, in bytes.
@@ -29,6 +29,56 @@ constexpr std::uint64_t kLeastQuadBytes = 32;
 
 std::string translation_json(const Point& origin) {
   return fmt::format(R"("translation":[{},{},{}])", origin.x, origin.y, origin.z);
+}
+
+std::string bounds_json(const Bounds& bounds) {
+  const auto corner_json = [](const Vec3& corner) {
+    // JSON has no infinity.
+    constexpr float kLargest = std::numeric_limits<float>::max();
+    return fmt::format("[{},{},{}]", std::clamp(corner.x, -kLargest, kLargest),
+                       std::clamp(corner.y, -kLargest, kLargest),
+                       std::clamp(corner.z, -kLargest, kLargest));
+  };
+  return fmt::format(R"({{"min":{},"max":{}}})", corner_json(bounds.min), corner_json(bounds.max));
+}
+
+// An underscore and the name in capitals, numbered where that would not be unique.
+std::vector<std::string> attribute_names(const std::vector<AttributeInfo>& attributes) {
+  std::vector<std::string> names;
+  for (const AttributeInfo& attribute : attributes) {
+    std::string plain = "_";
+    for (const char letter : lower_case(attribute.name)) {
+      plain += letter >= 'a' && letter <= 'z'   ? static_cast<char>(letter - 'a' + 'A')
+               : letter >= '0' && letter <= '9' ? letter
+                                                : '_';
+    }
+    // The one name under which viewers colour instances.
+    std::string name = attribute.name == "tint" && attribute.components == 3 ? "_COLOR_0" : plain;
+    for (int number = 2; name == kIdAttribute || std::count(names.begin(), names.end(), name) > 0;
+         ++number) {
+      name = fmt::format("{}_{}", plain, number);
+    }
+    names.push_back(name);
+  }
+  return names;
+}
+
+Json file_extras(const LayoutInfo& info, const LayoutNames& names) {
+  Json ours{{"version", kLayoutVersion},
+            {"layout", layout_info_json(info)},
+            {"attributes", names.attributes},
+            {"meshes", Json::array()}};
+  for (const auto& layer : names.meshes) {
+    Json& meshes = ours["meshes"].emplace_back(Json::array());
+    for (const std::optional<std::size_t> mesh : layer) {
+      meshes.push_back(mesh ? Json(*mesh) : Json());
+    }
+  }
+  for (const auto& [lod, mesh] : names.lod_meshes) {
+    ours["mesh_count"] = names.mesh_count;
+    ours["lod_meshes"].push_back({std::get<0>(lod), std::get<1>(lod), std::get<2>(lod), mesh});
+  }
+  return {{"strew", ours}};
 }
 
 // One column of a batch.
@@ -87,14 +137,14 @@ class LayoutWriter final : public Sink {
     }
   }
 
-  void finish() override { file_.finish(file_extras(info_, names_)); }
+  void finish() override { file_.finish(json_text(file_extras(info_, names_))); }
 
  private:
   // What the nodes of an asset's clusters share.
   struct AssetText {
     std::size_t mesh = 0;
     std::string name;    // As JSON.
-    std::string extras;  // Members, without braces.
+    std::string extras;  // An object, without its closing brace.
   };
 
   [[nodiscard]] double json_guess_for(const Estimate& estimate) const {
@@ -126,24 +176,26 @@ class LayoutWriter final : public Sink {
       const bool real = asset.model && has_triangles(*asset.model);
       AssetText text{real ? write_mesh(file_, asset.model, asset.name)
                           : write_mesh(file_, box_model(asset.bounds), asset.name),
-                     json_string(layer.name + "/" + asset.name),
-                     fmt::format(R"("layer":{},"asset":{})", json_string(layer.name),
-                                 json_string(asset.name))};
+                     json_string(layer.name + "/" + asset.name)};
+      Json extras{{"layer", layer.name}, {"asset", asset.name}};
       if (asset.cull) {
-        text.extras += fmt::format(R"(,"cull":[{},{}])", json_number(asset.cull->min),
-                                   json_number(asset.cull->max));
+        extras["cull"] = {asset.cull->min, asset.cull->max};
       }
-      text.extras += write_lods(asset) + (layer.gameplay ? R"(,"gameplay":true)" : "");
+      write_lods(asset, extras);
+      if (layer.gameplay) {
+        extras["gameplay"] = true;
+      }
+      text.extras = json_text(extras);
+      text.extras.pop_back();
       names_.mesh_count = std::max(names_.mesh_count, text.mesh + 1);
       names_.meshes.back().push_back(real ? std::optional(text.mesh) : std::nullopt);
       assets_.back().push_back(std::move(text));
     }
   }
 
-  // Writes the coarser meshes of the asset in hand, and returns them as a member of `extras`. They
+  // Writes the coarser meshes of the asset in hand, and lists them in `extras`. They
   // get no nodes, so that a reader that knows nothing of them draws each instance once.
-  std::string write_lods(const AssetInfo& asset) {
-    std::string lods;
+  void write_lods(const AssetInfo& asset, Json& extras) {
     for (std::size_t i = 0; i < asset.lods.size(); ++i) {
       const LodInfo& lod = asset.lods[i];
       if (lod.model && has_triangles(*lod.model)) {
@@ -151,11 +203,9 @@ class LayoutWriter final : public Sink {
             write_mesh(file_, lod.model, fmt::format("{}_LOD{}", asset.name, i + 1));
         names_.lod_meshes[{assets_.size() - 1, assets_.back().size(), i}] = mesh;
         names_.mesh_count = std::max(names_.mesh_count, mesh + 1);
-        lods += fmt::format(R"({}{{"mesh":{},"distance":{}}})", lods.empty() ? "" : ",", mesh,
-                            json_number(lod.distance));
+        extras["lods"].push_back({{"mesh", mesh}, {"distance", lod.distance}});
       }
     }
-    return lods.empty() ? "" : R"(,"lods":[)" + lods + "]";
   }
 
   void check_room_for_ground(const std::vector<Window>& chunks) const {
@@ -168,17 +218,23 @@ class LayoutWriter final : public Sink {
     }
   }
 
+  // Matt, and with any picture, which does not repeat.
   std::size_t write_ground_material() {
-    if (options_.terrain_image.empty()) {
+    const std::optional<Texture> picture = read_ground_picture(options_.terrain_image);
+    if (!picture) {
       return write_material(file_, {.materials = {{.name = "terrain"}}}, 0);
     }
-    const FileBytes picture = read_file(options_.terrain_image);
-    if (const std::string type = media_type(picture.bytes);
-        type != "image/png" && type != "image/jpeg") {
-      throw Error(ErrorKind::input, path_text(options_.terrain_image),
-                  "glTF cannot hold this kind of picture", "save it as a PNG or a JPEG");
-    }
-    return write_picture_material(file_, "terrain", picture.bytes);
+    const auto add = [&](const char* array, const Json& item) {
+      return file_.add_once(array, json_text(item));
+    };
+    const Bytes bytes = picture->image.bytes;
+    const std::size_t image =
+        add("images", {{"mimeType", media_type(bytes)}, {"bufferView", file_.add_view(bytes)}});
+    const std::size_t sampler = add(
+        "samplers", {{"magFilter", 9729}, {"minFilter", 9987}, {"wrapS", 33071}, {"wrapT", 33071}});
+    const std::size_t texture = add("textures", {{"source", image}, {"sampler", sampler}});
+    const Json pbr{{"metallicFactor", 0}, {"baseColorTexture", {{"index", texture}}}};
+    return add("materials", {{"name", "terrain"}, {"pbrMetallicRoughness", pbr}});
   }
 
   void write_ground(const GroundMesher& ground, const std::vector<Window>& chunks) {
@@ -204,18 +260,12 @@ class LayoutWriter final : public Sink {
         throw Error(ErrorKind::usage, "surface " + json_string(name), "it has no triangles",
                     "load its model first");
       }
-      JsonWriter json;
-      json.begin_object().member("name", name);
-      json.member("mesh", write_mesh(file_, *surface.model, name));
+      Json node{{"name", name}, {"mesh", write_mesh(file_, *surface.model, name)}};
       if (const auto matrix = matrix_of(surface); matrix != matrix_of({})) {
-        json.key("matrix").begin_array();
-        for (const double number : matrix) {
-          json.value(number);
-        }
-        json.end_array();
+        node["matrix"] = matrix;
       }
-      json.key("extras").begin_object().member("terrain", true).member("surface", name);
-      file_.add_root(json.end_object().end_object().text());
+      node["extras"] = {{"terrain", true}, {"surface", name}};
+      file_.add_root(json_text(node));
     }
   }
 
@@ -245,7 +295,7 @@ class LayoutWriter final : public Sink {
     const LightmapAtlas atlas = lightmap_atlas(info_, cluster);
     const std::string lightmap =
         atlas.width > 0 ? fmt::format(R"(,"lightmap":[{},{}])", atlas.width, atlas.height) : "";
-    file_.add_root(fmt::format(R"({{"name":{},{},{},"extras":{{{}{},"bounds":{}}}}})", asset.name,
+    file_.add_root(fmt::format(R"({{"name":{},{},{},"extras":{}{},"bounds":{}}}}})", asset.name,
                                translation_json(cluster.origin), content, asset.extras, lightmap,
                                bounds_json(cluster.bounds)));
   }
@@ -256,7 +306,7 @@ class LayoutWriter final : public Sink {
       if (!column.view) {
         column.view = file_.add_view(column.bytes);
       }
-      const std::size_t size = size_of(column.format.component) * column.format.components;
+      const std::size_t size = column.format.size();
       const std::size_t accessor =
           file_.add("accessors", fmt::format(R"({{"bufferView":{},"byteOffset":{},{}}})",
                                              *column.view, cluster.first * size,
@@ -278,20 +328,18 @@ class LayoutWriter final : public Sink {
   // The id and the attributes, under the names that instancing would give them.
   [[nodiscard]] std::string instance_extras(const Instances& batch, const Cluster& cluster,
                                             std::size_t index) const {
-    JsonWriter json;
-    json.begin_object();
+    Json extras;
     if (options_.ids) {
-      json.member("id", std::to_string(batch.ids[index]));
+      extras["id"] = std::to_string(batch.ids[index]);
     }
     for (const std::uint32_t attribute : info_.layers[cluster.layer].attributes) {
       const std::size_t width = info_.attributes.at(attribute).components;
-      json.key(names_.attributes[attribute]).begin_array();
       for (std::size_t i = index * width; i < (index + 1) * width; ++i) {
-        json.value(batch.attributes.at(attribute)[i]);
+        extras[names_.attributes[attribute]].push_back(
+            json_float(batch.attributes.at(attribute)[i]));
       }
-      json.end_array();
     }
-    return json.end_object().text() == "{}" ? "" : R"(,"extras":)" + json.text();
+    return extras.is_null() ? "" : R"(,"extras":)" + json_text(extras);
   }
 
   void write_plain(const Instances& batch, const Cluster& cluster) {
@@ -318,18 +366,35 @@ class LayoutWriter final : public Sink {
   std::vector<std::vector<AssetText>> assets_;  // By layer and asset.
 };
 
+Instances one_of_each(const LayoutInfo& info) {
+  Instances all;
+  for (std::uint32_t layer = 0; layer < info.layers.size(); ++layer) {
+    const std::vector<AssetInfo>& assets = info.layers[layer].assets;
+    for (std::uint32_t asset = 0; asset < assets.size(); ++asset) {
+      all.clusters.push_back({layer, asset, all.clusters.size(), 1, {}, assets[asset].bounds});
+    }
+  }
+  const std::size_t count = all.clusters.size();
+  all.positions.resize(count);
+  all.rotations.resize(count);
+  all.scales.resize(count, {1, 1, 1});
+  all.ids.resize(count);
+  all.keys.resize(count);
+  for (const AttributeInfo& attribute : info.attributes) {
+    all.attributes.emplace_back(count * attribute.components, attribute.fallback);
+  }
+  return all;
+}
+
 }  // namespace
-}  // namespace gltf
 
-std::unique_ptr<Sink> open_gltf_layout(const std::filesystem::path& path,
-                                       const WriteOptions& options) {
-  return open_sharing_gltf_layout(path, options, nullptr);
+std::unique_ptr<Sink> open_layout(const std::filesystem::path& path, const WriteOptions& options,
+                                  SharedFiles* shared) {
+  return std::make_unique<LayoutWriter>(path, options, shared);
 }
 
-std::unique_ptr<Sink> open_sharing_gltf_layout(const std::filesystem::path& path,
-                                               const WriteOptions& options,
-                                               gltf::SharedFiles* shared) {
-  return std::make_unique<gltf::LayoutWriter>(path, options, shared);
+void write_assets(const std::filesystem::path& path, const LayoutInfo& info, SharedFiles* shared) {
+  replay({info, one_of_each(info)}, *open_layout(path, {.nodes = true}, shared));
 }
 
-}  // namespace strew
+}  // namespace strew::gltf

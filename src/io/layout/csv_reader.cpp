@@ -181,7 +181,8 @@ class CsvReader {
   template <class Info>
   std::uint32_t index_of(std::size_t index, std::map<std::string, std::uint32_t>& indices,
                          std::vector<Info>& list) const {
-    const std::string name = name_from_csv(table_.field(columns_[index]));
+    std::string name = name_from_csv(table_.field(columns_[index]));
+    name = index == kLayer ? composed(name) : name;
     if (name.empty()) {
       refuse(columns_[index], "");
     }

@@ -159,10 +159,6 @@ Json layout_info_json(const LayoutInfo& info) {
   return json;
 }
 
-void write_layout_info(JsonWriter& json, const LayoutInfo& info) {
-  json.raw(json_text(layout_info_json(info)));
-}
-
 LayoutInfo read_layout_info(const JsonValue& json) {
   LayoutInfo info;
   for (const JsonValue& attribute : json.at("attributes").items()) {

@@ -2,14 +2,12 @@
 #pragma once
 
 #include "io/text/json.hpp"
-#include "io/text/json_writer.hpp"
 #include "strew/layout.hpp"
 
 namespace strew {
 
 /// One object with all of `info` but the models.
 Json layout_info_json(const LayoutInfo& info);
-void write_layout_info(JsonWriter& json, const LayoutInfo& info);
 
 /// Ignores keys that it does not know, so that later versions can add some.
 LayoutInfo read_layout_info(const JsonValue& json);

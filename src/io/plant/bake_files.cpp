@@ -3,10 +3,9 @@
 #include <fmt/core.h>
 
 #include <map>
-#include <nlohmann/json.hpp>
 
+#include "io/gltf/materials.hpp"
 #include "io/plant/plant_file.hpp"
-#include "math/topology.hpp"
 #include "strew/io/file_set.hpp"
 #include "strew/io/rasters.hpp"
 
@@ -14,8 +13,12 @@ namespace strew {
 namespace gltf {
 namespace {
 
-void write_vector(JsonWriter& json, std::string_view key, Vec3 v) {
-  json.key(key).begin_array().value(v.x).value(v.y).value(v.z).end_array();
+Json vector_json(Vec3 v) { return {json_float(v.x), json_float(v.y), json_float(v.z)}; }
+
+// The identity, for a transform that flattens.
+Transform inverse(const Transform& transform) {
+  return std::isnormal(transform.linear().determinant()) ? transform.inverse()
+                                                         : Transform::Identity();
 }
 
 // Moves the pivots and anchors of the four UV sets from `first` on into the mesh's own space.
@@ -31,13 +34,13 @@ void localise(Primitive& primitive, const Transform& world, int first) {
     std::vector<float>& xy = set(offset);
     std::vector<float>& z = set(offset + 1);
     for (std::size_t i = 0; i < xy.size(); i += 2) {
-      const Vec3 local = to_vec3(back.point({xy[i], xy[i + 1], z[i]}));
+      const Vec3 local = to_vec3(transform_point(back, {xy[i], xy[i + 1], z[i]}));
       xy[i] = local.x;
       xy[i + 1] = local.y;
       z[i] = local.z;
     }
   }
-  const float scale = length(to_vec3(world.axes[1]));
+  const float scale = length(to_vec3(transform_vector(world, {0, 1, 0})));
   std::vector<float>& levers = set(3);
   for (std::size_t i = 1; i < levers.size() && scale > 0; i += 2) {
     levers[i] = levers[i] > 0 ? levers[i] / scale : levers[i];
@@ -51,47 +54,38 @@ void store_attributes(PlantFile& file, std::size_t index,
     if (attribute.values.empty()) {
       continue;
     }
-    Json& stored = file.attributes(index);
     const bool filler = std::none_of(slots.begin(), slots.end(), [&](const bake::WindSlot& slot) {
       return slot.attribute == attribute.name;
     });
+    int accessor = file.attributes(index).value("TEXCOORD_0", -1);
     if (filler && attribute.components == 4) {
       const std::vector<std::uint8_t> white(attribute.values.size(), 255);
-      stored[attribute.name] =
-          add_accessor(file.document, white, {Component::u8, 4, true}, Target::vertices);
-    } else if (filler && stored.contains("TEXCOORD_0")) {
-      stored[attribute.name] = Json(stored["TEXCOORD_0"]);
-    } else {
-      stored[attribute.name] =
-          add_accessor(file.document, bytes_of(std::span(attribute.values)),
-                       {Component::f32, attribute.components}, Target::vertices);
+      accessor = file.document.add_accessor(white, {Component::u8, 4, true}, Target::vertices);
+    } else if (!filler || accessor < 0) {
+      accessor =
+          file.document.add_accessor(bytes_of(std::span(attribute.values)),
+                                     {Component::f32, attribute.components}, Target::vertices);
     }
+    file.attributes(index)[attribute.name] = accessor;
   }
 }
 
-JsonWriter wind_description(const PlantFile& file, const WindFileOptions& options,
-                            const std::vector<std::filesystem::path>& files) {
-  JsonWriter json;
-  json.begin_object().member("version", 1).key("attributes").begin_object();
+Json wind_description(const PlantFile& file, const WindFileOptions& options,
+                      const std::vector<std::filesystem::path>& files) {
+  Json json{{"version", 1},
+            {"attributes", Json::object()},
+            {"pivot_space", options.pivots_in_model_space ? "model" : "mesh"},
+            {"parts", file.plant.parts.size()},
+            {"reach", json_float(static_cast<float>(file.model.sway))},
+            {"box",
+             {{"min", vector_json(file.plant.box.min)}, {"max", vector_json(file.plant.box.max)}}}};
   for (const bake::WindSlot& slot : bake::wind_slots(options.layout)) {
-    json.key(slot.attribute).begin_array();
-    for (const std::string& value : slot.holds) {
-      json.value(value);
-    }
-    json.end_array();
+    json["attributes"][slot.attribute] = slot.holds;
   }
-  json.end_object().member("pivot_space", options.pivots_in_model_space ? "model" : "mesh");
-  json.member("parts", file.plant.parts.size())
-      .member("reach", static_cast<float>(file.model.sway));
-  json.key("box").begin_object();
-  write_vector(json, "min", file.plant.box.min);
-  write_vector(json, "max", file.plant.box.max);
-  json.end_object();
   if (options.layout.pivot_painter) {
-    json.key("pivot_painter").begin_object().member("pivots", path_text(files[1].filename()));
-    json.member("axes", path_text(files[2].filename())).end_object();
+    json["pivot_painter"] = {{"pivots", path_text(files[1].filename())},
+                             {"axes", path_text(files[2].filename())}};
   }
-  json.end_object();
   return json;
 }
 
@@ -101,47 +95,40 @@ std::filesystem::path beside(std::filesystem::path output, const char* ending) {
 
 // At the bone's head, with Y along it.
 Transform frame_of(const bake::Bone& bone) {
-  using namespace topology;
-  const Vec3 along = normalized(bone.tail - bone.head);
-  const double size = std::sqrt(2 * (1.0 + along.y));
-  Pose pose{{bone.head.x, bone.head.y, bone.head.z}, {1, 0, 0, 0}};
-  if (size > 1e-2) {
-    const double norm = std::sqrt(
-        (double{along.z} * along.z + double{along.x} * along.x) / (size * size) + size * size / 4);
-    pose.rotation = {along.z / size / norm, 0, -along.x / size / norm, size / 2 / norm};
-  }
-  return transform_of(pose);
+  const Point along = to_point(normalized(bone.tail - bone.head));
+  // The shortest turn from Y, which to_transform normalises; half a turn for a bone that hangs.
+  const bool hangs = along.y < -1 + 5e-5;
+  return to_transform(Trs{{bone.head.x, bone.head.y, bone.head.z},
+                          {hangs ? 1 : along.z, 0, hangs ? 0 : -along.x, hangs ? 0 : 1 + along.y}});
 }
 
 Json joint_node(const bake::Rig& rig, const bake::Plant& plant, std::size_t index, int link) {
   const bake::Bone& bone = rig.bones[index];
-  const Pose pose =
-      pose_of(bone.parent < 0 ? frame_of(bone)
-                              : inverse(frame_of(rig.bones[bone.parent])) * frame_of(bone));
-  JsonWriter json;
-  json.begin_object();
-  if (bone.parent < 0) {
-    json.member("name", "plant_root").key("extras").begin_object().key("strew_bone");
-    json.begin_object().member("fixed", true);
-  } else {
-    json.member("name",
-                fmt::format("{}{}_{}", name_of(plant.parts[bone.part].kind), bone.part, link));
-    json.key("extras").begin_object().key("strew_bone").begin_object().member("part", bone.part);
-    json.key("capsule").begin_object().member("length", topology::distance(bone.head, bone.tail));
-    json.member("radius", bone.radius).end_object().member("mass", bone.mass);
-    json.member("swing_limit", bone.swing_limit).member("twist_limit", bone.twist_limit);
-    json.member("stiffness", bone.stiffness).member("damping", bone.damping);
+  const bool is_root = bone.parent < 0;
+  const Trs trs =
+      decompose(is_root ? frame_of(bone)
+                        : compose(inverse(frame_of(rig.bones[bone.parent])), frame_of(bone)));
+  Json node{{"name", "plant_root"}, {"translation", trs.translation}, {"rotation", trs.rotation}};
+  node["extras"]["strew_bone"] = {{"fixed", true}};
+  if (!is_root) {
+    node["name"] = fmt::format("{}{}_{}", name_of(plant.parts[bone.part].kind), bone.part, link);
+    node["extras"]["strew_bone"] = {{"part", bone.part},
+                                    {"capsule",
+                                     {{"length", json_float(length(bone.head - bone.tail))},
+                                      {"radius", json_float(bone.radius)}}},
+                                    {"mass", json_float(bone.mass)},
+                                    {"swing_limit", json_float(bone.swing_limit)},
+                                    {"twist_limit", json_float(bone.twist_limit)},
+                                    {"stiffness", json_float(bone.stiffness)},
+                                    {"damping", json_float(bone.damping)}};
   }
-  Json node = json_of(json.end_object().end_object().end_object().text());
-  node["translation"] = pose.translation;
-  node["rotation"] = pose.rotation;
   return node;
 }
 
 // Returns the nodes, by bone.
-std::vector<std::size_t> add_joints(PlantFile& file, const bake::Rig& rig) {
-  Json& json = file.document.json();
-  std::vector<std::size_t> joints;
+std::vector<int> add_joints(PlantFile& file, const bake::Rig& rig) {
+  Json& json = file.document.json;
+  std::vector<int> joints;
   int link = 0;
   for (std::size_t i = 0; i < rig.bones.size(); ++i) {
     link = i > 0 && rig.bones[i].part == rig.bones[i - 1].part ? link + 1 : 0;
@@ -151,7 +138,7 @@ std::vector<std::size_t> add_joints(PlantFile& file, const bake::Rig& rig) {
     }
   }
   // Any scene may share the plant's nodes, and must then hold their joints.
-  for (std::size_t i = 0; i < file.document.root()["scenes"].size(); ++i) {
+  for (std::size_t i = 0; i < file.document.model.scenes.size(); ++i) {
     json["scenes"][i]["nodes"].push_back(joints[0]);
   }
   return joints;
@@ -159,25 +146,23 @@ std::vector<std::size_t> add_joints(PlantFile& file, const bake::Rig& rig) {
 
 // Readers ignore a skinned node's transform, so it goes into the bind matrices, and the vertices
 // stay as they are. Nodes with different transforms need different skins over the same joints.
-void add_skins(PlantFile& file, const bake::Rig& rig, const std::vector<std::size_t>& joints) {
-  std::map<std::vector<float>, std::size_t> skins;
+void add_skins(PlantFile& file, const bake::Rig& rig, const std::vector<int>& joints) {
+  std::map<std::vector<float>, int> skins;
   for (const Origin& origin : file.origins) {
     std::vector<float> matrices;
     for (const bake::Bone& bone : rig.bones) {
-      const Transform bind = inverse(frame_of(bone)) * origin.world;
-      for (const Point& column : {bind.axes[0], bind.axes[1], bind.axes[2], bind.origin}) {
-        const Vec3 v = to_vec3(column);
-        matrices.insert(matrices.end(), {v.x, v.y, v.z, matrices.size() % 16 == 12 ? 1.0F : 0.0F});
-      }
+      Eigen::Matrix4f bind = Eigen::Matrix4f::Identity();
+      bind.topRows<3>() = compose(inverse(frame_of(bone)), origin.world).matrix().cast<float>();
+      matrices.insert(matrices.end(), bind.data(), bind.data() + bind.size());
     }
     if (!skins.contains(matrices)) {
-      const std::size_t accessor = add_accessor(file.document, bytes_of(std::span(matrices)),
-                                                {Component::f32, 16}, Target::other);
+      const int accessor = file.document.add_accessor(bytes_of(std::span(matrices)),
+                                                      {Component::f32, 16}, Target::other);
       skins[matrices] = file.document.add(
           "skins",
           {{"inverseBindMatrices", accessor}, {"skeleton", joints[0]}, {"joints", joints}});
     }
-    file.document.json()["nodes"][origin.node]["skin"] = skins[matrices];
+    file.document.json["nodes"][origin.node]["skin"] = skins[matrices];
   }
 }
 
@@ -189,15 +174,14 @@ void add_weights(PlantFile& file, std::size_t primitive,
     bones.insert(bones.end(), vertex.bones.begin(), vertex.bones.end());
     weights.insert(weights.end(), vertex.weights.begin(), vertex.weights.end());
   }
-  Json& attributes = file.attributes(primitive);
-  if (attributes.contains("JOINTS_0")) {
-    throw Error(ErrorKind::input, file.document.name(), "it already has skin weights",
+  if (file.attributes(primitive).contains("JOINTS_0")) {
+    throw Error(ErrorKind::input, file.document.name, "it already has skin weights",
                 "bake the plant as it was before it was skinned");
   }
-  attributes["JOINTS_0"] = add_accessor(file.document, bytes_of(std::span(bones)),
-                                        {Component::u16, 4}, Target::vertices);
-  attributes["WEIGHTS_0"] = add_accessor(file.document, bytes_of(std::span(weights)),
-                                         {Component::f32, 4}, Target::vertices);
+  file.attributes(primitive)["JOINTS_0"] =
+      file.document.add_accessor(bytes_of(std::span(bones)), {Component::u16, 4}, Target::vertices);
+  file.attributes(primitive)["WEIGHTS_0"] = file.document.add_accessor(
+      bytes_of(std::span(weights)), {Component::f32, 4}, Target::vertices);
 }
 
 // A viewer multiplies COLOR_0's alpha into the material's.
@@ -210,7 +194,7 @@ void warn_of_cut_leaves(const PlantFile& file, const bake::WindLayout& layout, b
       std::any_of(materials.begin(), materials.end(), [](const Material& material) {
         return material.alpha_mode != AlphaMode::opaque;
       })) {
-    warnings.push_back({file.document.name(),
+    warnings.push_back({file.document.name,
                         "COLOR_0's alpha will cut away masked leaves in an ordinary viewer",
                         "use a material that ignores vertex alpha"});
   }
@@ -220,7 +204,7 @@ void warn_of_scale(const PlantFile& file, double unit_scale, Warnings& warnings)
   constexpr double kTallestTree = 130;
   if (const double height = (file.plant.box.max.y - file.plant.box.min.y) * unit_scale;
       height > kTallestTree) {
-    warnings.push_back({file.document.name(), fmt::format("the plant is {:.0f} m tall", height),
+    warnings.push_back({file.document.name, fmt::format("the plant is {:.0f} m tall", height),
                         "if it is not in metres, give --unit-scale"});
   }
 }
@@ -276,7 +260,7 @@ BakedPlant bake_rig_file(const std::filesystem::path& input, const std::filesyst
   warn_of_scale(file, rig_options.unit_scale, warnings);
   if (rig.left_out > 0) {
     warnings.push_back(
-        {file.document.name(),
+        {file.document.name,
          fmt::format("the budget leaves {} stems or fronds without a bone, so they move only with "
                      "what holds them",
                      rig.left_out),
@@ -285,11 +269,12 @@ BakedPlant bake_rig_file(const std::filesystem::path& input, const std::filesyst
   for (std::size_t i = 0; i < file.origins.size(); ++i) {
     add_weights(file, i, rig.vertices[i]);
   }
-  const std::vector<std::size_t> joints = add_joints(file, rig);
+  const std::vector<int> joints = add_joints(file, rig);
   add_skins(file, rig, joints);
-  JsonWriter json;
-  json.begin_object().member("version", 1).member("root", joints[0]).member("bones", joints.size());
-  file.describe(kRigExtras, json.member("unit_scale", rig_options.unit_scale).end_object());
+  file.describe(kRigExtras, {{"version", 1},
+                             {"root", joints[0]},
+                             {"bones", joints.size()},
+                             {"unit_scale", rig_options.unit_scale}});
   file.document.save(output);
   return result_of(file, std::move(rig), {output});
 }

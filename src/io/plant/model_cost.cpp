@@ -2,12 +2,11 @@
 
 #include <map>
 
-#include "io/gltf/model_builder.hpp"
-#include "io/plant/plant_file.hpp"
+#include "io/gltf/materials.hpp"
+#include "io/gltf/scene.hpp"
 #include "io/raster/images.hpp"
-#include "math/portable_math.hpp"
-#include "math/topology.hpp"
 #include "strew/io/models.hpp"
+#include "strew/io/plants.hpp"
 
 namespace strew {
 namespace gltf {
@@ -15,89 +14,41 @@ namespace {
 
 constexpr double kSamples = 400000;  // Over each material.
 constexpr float kInvisible = 0.02F;  // Blended alpha below this counts as none.
-constexpr std::uint64_t kClamp = 33071;
-constexpr std::uint64_t kMirror = 33648;
 
-int wrapped(double coordinate, int size, std::uint64_t mode) {
+int wrapped(double coordinate, int size, Wrap mode) {
   double at = coordinate - std::floor(coordinate);
-  if (mode == kClamp) {
+  if (mode == Wrap::clamp) {
     at = coordinate;
-  } else if (mode == kMirror) {
+  } else if (mode == Wrap::mirror) {
     at = 1 - std::abs(coordinate - 2 * std::floor(coordinate / 2) - 1);
   }
   return at > 0 ? static_cast<int>(std::min(at * size, size - 1.0)) : 0;
 }
 
-// The alpha of a material's base colour texture.
-class AlphaTexture {
- public:
-  /// Throws if there is a texture that cannot be read.
-  explicit AlphaTexture(const Value& material) {
-    const Value use = material["pbrMetallicRoughness"]["baseColorTexture"];
-    if (!use) {
-      return;
-    }
-    const Value texture = use["index"].follow("textures");
-    const auto bytes =
-        texture["source"] ? material.document().image(texture["source"].whole()) : std::nullopt;
-    if (!bytes) {
-      throw Error(ErrorKind::input, "", "it is missing, or is not a PNG or a JPEG", "");
-    }
-    image_ = decode_image(bytes->bytes, material.document().name());
-    if (texture["sampler"]) {
-      const Value sampler = texture["sampler"].follow("samplers");
-      wrap_ = {sampler["wrapS"].whole(0), sampler["wrapT"].whole(0)};
-    }
-    const Value transform = use["extensions"]["KHR_texture_transform"];
-    uv_set_ = "TEXCOORD_" + std::to_string(transform["texCoord"].whole(use["texCoord"].whole(0)));
-    transform["offset"].get(offset_);
-    transform["scale"].get(scale_);
-    const double degrees = transform["rotation"].number(0) / portable::kRadiansPerDegree;
-    cos_ = portable::cos_degrees(degrees);
-    sin_ = portable::sin_degrees(degrees);
+// 1 for an image without alpha, or for none.
+float alpha_at(const Image& image, const Texture& texture, double u, double v) {
+  if (image.channels != 2 && image.channels != 4) {
+    return 1;
   }
-
-  [[nodiscard]] const std::string& uv_set() const { return uv_set_; }
-
-  [[nodiscard]] float at(double u, double v) const {
-    if (image_.channels != 2 && image_.channels != 4) {
-      return 1;
-    }
-    u *= scale_[0];
-    v *= scale_[1];
-    const std::size_t column = wrapped(offset_[0] + cos_ * u + sin_ * v, image_.columns, wrap_[0]);
-    const std::size_t row = wrapped(offset_[1] - sin_ * u + cos_ * v, image_.rows, wrap_[1]);
-    return image_.values[(row * image_.columns + column + 1) * image_.channels - 1];
-  }
-
- private:
-  Image image_;
-  std::string uv_set_;
-  std::array<std::uint64_t, 2> wrap_{};
-  std::array<double, 2> offset_{0, 0}, scale_{1, 1};
-  double cos_ = 1, sin_ = 0;
-};
+  const std::size_t column = wrapped(u, image.columns, texture.wrap[0]);
+  const std::size_t row = wrapped(v, image.rows, texture.wrap[1]);
+  return image.values[(row * image.columns + column + 1) * image.channels - 1];
+}
 
 double area_of(const Primitive& primitive, std::size_t first) {
-  using namespace topology;
   const auto at = [&](std::size_t k) { return primitive.positions[primitive.indices[first + k]]; };
   return length(cross(at(1) - at(0), at(2) - at(0))) / 2.0;
 }
 
-const float* values_of(const Primitive& primitive, const std::string& name, int components) {
-  for (const VertexAttribute& attribute : primitive.attributes) {
-    if (attribute.name == name && attribute.components == components) {
-      return attribute.values.data();
-    }
-  }
-  return nullptr;
-}
-
 // Samples each triangle evenly, at `density` points to a unit of area.
-double transparent_area(const Primitive& primitive, const Material& material,
-                        const AlphaTexture& texture, double density) {
-  const float* uvs = values_of(primitive, texture.uv_set(), 2);
-  const float* colours = values_of(primitive, "COLOR_0", 4);
+double transparent_area(const Primitive& primitive, const PbrMaterial& pbr, const Image& image,
+                        double density) {
+  const Material& material = pbr.material;
+  const Texture texture = pbr.color_map.value_or(Texture());
+  std::vector<float> uv = mapped_uv(primitive, pbr.mapping);
+  uv.resize(2 * primitive.positions.size());
+  const VertexAttribute* colors = find_attribute(primitive, "COLOR_0");
+  const bool has_alpha = colors != nullptr && colors->components == 4;
   const float cutoff = material.alpha_mode == AlphaMode::mask ? material.alpha_cutoff : kInvisible;
   double total = 0;
   for (std::size_t first = 0; first < primitive.indices.size(); first += 3) {
@@ -114,9 +65,8 @@ double transparent_area(const Primitive& primitive, const Material& material,
         return (1 - out) * values[corner[0] * stride] + out * across * values[corner[1] * stride] +
                out * (1 - across) * values[corner[2] * stride];
       };
-      const double alpha =
-          material.base_color[3] * (colours != nullptr ? mix(colours + 3, 4) : 1) *
-          (uvs != nullptr ? texture.at(mix(uvs, 2), mix(uvs + 1, 2)) : texture.at(0, 0));
+      const double alpha = material.base_color[3] * (has_alpha ? mix(&colors->values[3], 4) : 1) *
+                           alpha_at(image, texture, mix(uv.data(), 2), mix(&uv[1], 2));
       clear += alpha < cutoff ? 1 : 0;
     }
     total += area * clear / count;
@@ -126,13 +76,18 @@ double transparent_area(const Primitive& primitive, const Material& material,
 
 void measure_transparency(const Model& model, int index, MaterialCost& cost, Warnings& warnings) {
   const Document& document = *model.source->document;
-  const std::string place = document.name() + ": material " + json_string(cost.name);
+  const std::string place = document.name + ": material " + json_string(cost.name);
   try {
-    const AlphaTexture texture(document.root()["materials"].at(model.source->materials[index]));
+    const PbrMaterial pbr = pbr_material(model, index);
+    if (pbr.color_map_is_missing) {
+      throw Error(ErrorKind::input, "", "it is missing, or is not a PNG or a JPEG", "");
+    }
+    const Image image =
+        pbr.color_map ? decode_image(pbr.color_map->image.bytes, document.name) : Image();
     double clear = 0;
     for (const Primitive& primitive : model.primitives) {
       if (primitive.material == index) {
-        clear += transparent_area(primitive, model.materials[index], texture, kSamples / cost.area);
+        clear += transparent_area(primitive, pbr, image, kSamples / cost.area);
       }
     }
     cost.transparent_share = clear / cost.area;
@@ -183,15 +138,19 @@ ModelCost inspect_model(const std::filesystem::path& path, bool allow_outside_fi
     cost.vertices += primitive.positions.size();
     cost.triangles += primitive.indices.size() / 3;
   }
-  for (const PlacedNode& placed : mesh_nodes(document)) {
-    const Value node = document.root()["nodes"].at(placed.node);
-    NodeCost& own = cost.nodes.emplace_back(NodeCost{node["name"].text()});
-    for (const Value& primitive : node["mesh"].follow("meshes")["primitives"].items()) {
-      own.triangles += read_triangles(primitive).size() / 3 * instance_count(node);
+  for (const PlacedNode& placed : scene_nodes(document)) {
+    const tinygltf::Node& node = *placed.node;
+    if (node.mesh < 0) {
+      continue;
+    }
+    NodeCost& own = cost.nodes.emplace_back(NodeCost{node.name});
+    for (const tinygltf::Primitive& primitive : document.model.meshes[node.mesh].primitives) {
+      own.triangles +=
+          read_triangles(document, primitive).size() / 3 * instance_count(document, node);
       ++own.draw_calls;
     }
     cost.draw_calls += own.draw_calls;
-    cost.skinned = cost.skinned || node["skin"];
+    cost.skinned = cost.skinned || node.skin >= 0;
   }
   double cut_out = 0;
   double clear = 0;

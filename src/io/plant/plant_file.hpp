@@ -1,18 +1,17 @@
 // A plant's glTF file, open for adding to.
 #pragma once
 
-#include "io/gltf/accessor.hpp"
 #include "io/gltf/scene.hpp"
 #include "strew/io/plants.hpp"
 
 namespace strew::gltf {
 
-inline constexpr const char* kWindExtras = "strew_wind";
 inline constexpr const char* kRigExtras = "strew_rig";
 
 /// Where a primitive of the Model is in the document.
 struct Origin {
-  std::size_t node = 0, primitive = 0;
+  int node = 0;
+  std::size_t primitive = 0;
   Transform world;
 };
 
@@ -23,24 +22,18 @@ struct PlantFile {
   std::vector<Origin> origins;
   bake::Plant plant;
 
-  /// The `attributes` of one of the model's primitives.
+  /// The `attributes` of one of the model's primitives, until the document grows.
   Json& attributes(std::size_t primitive);
   /// Sets a key of the file's `extras`.
-  void describe(const char* key, const JsonWriter& description);
+  void describe(const char* key, Json description);
 };
 
 /// Reads the file and finds its parts.
 PlantFile open_plant(const std::filesystem::path& path, const PlantFileOptions& options,
                      Warnings& warnings);
 
-/// Whether the file that the model came from has been through bake_wind_file.
-bool has_baked_wind(const Model& model);
-
 /// Throws unless the name is a glTF file's.
 void check_plant_output(const std::filesystem::path& output);
-
-/// The identity, for a transform that has no inverse.
-Transform inverse(const Transform& transform);
 
 /// Runs `work`, and names the file in any error that names no place.
 template <class Work>
@@ -49,7 +42,7 @@ auto naming(const Document& document, const Work& work) {
     return work();
   } catch (const Error& error) {
     Message message = error.message();
-    message.place = message.place.empty() ? document.name() : message.place;
+    message.place = message.place.empty() ? document.name : message.place;
     throw Error(error.kind(), message);
   }
 }

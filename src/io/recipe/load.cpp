@@ -10,7 +10,7 @@
 #include "base/fit_lod.hpp"
 #include "io/edits/format.hpp"
 #include "io/file/files.hpp"
-#include "io/plant/plant_file.hpp"
+#include "io/gltf/materials.hpp"
 #include "io/raster/open.hpp"
 #include "io/recipe/names.hpp"
 #include "io/shapes/shapes.hpp"

@@ -1,12 +1,31 @@
-#include "io/engine/side_files.hpp"
+#include "io/file/side_files.hpp"
 
 #include <fmt/core.h>
 #include <xxhash.h>
 
-#include "io/gltf/document.hpp"
-#include "io/gltf/uri.hpp"
+#include <array>
 
-namespace strew::engine {
+namespace strew {
+
+std::string media_type(Bytes bytes) {
+  struct Signature {
+    std::size_t offset;
+    std::string_view mark, type;
+  };
+  constexpr std::array<Signature, 6> kSignatures{{{0, "\x89PNG", "image/png"},
+                                                  {0, "\xFF\xD8\xFF", "image/jpeg"},
+                                                  {8, "WEBP", "image/webp"},
+                                                  {0, "\xABKTX 20", "image/ktx2"},
+                                                  {4, "ftypavi", "image/avif"},
+                                                  {0, "DDS ", "image/vnd-ms.dds"}}};
+  for (const Signature& signature : kSignatures) {
+    if (bytes.size() > signature.offset &&
+        text_of(bytes).substr(signature.offset).starts_with(signature.mark)) {
+      return std::string(signature.type);
+    }
+  }
+  return {};
+}
 
 std::string SideFiles::add(const FileBytes& file, std::string_view extension) {
   std::string name =
@@ -16,12 +35,8 @@ std::string SideFiles::add(const FileBytes& file, std::string_view extension) {
   return name;
 }
 
-std::string SideFiles::add_text(std::string text, std::string_view extension) {
-  return add(gltf::own_bytes(std::move(text)), extension);
-}
-
 std::string SideFiles::add_image(const FileBytes& image) {
-  const std::string type = gltf::media_type(image.bytes);
+  const std::string type = media_type(image.bytes);
   const std::string extension = type.empty() ? "bin" : type.substr(type.find_last_of("/.") + 1);
   return add(image, extension == "jpeg" ? "jpg" : extension);
 }
@@ -44,4 +59,4 @@ void SideFiles::write_beside(const std::filesystem::path& scene) const {
   }
 }
 
-}  // namespace strew::engine
+}  // namespace strew

@@ -7,9 +7,9 @@
 #include <map>
 
 #include "base/warning_sink.hpp"
-#include "io/engine/text.hpp"
-#include "io/godot/godot.hpp"
-#include "io/godot/resources.hpp"
+#include "io/engine/godot_resources.hpp"
+#include "io/engine/scenes.hpp"
+#include "io/file/spool.hpp"
 #include "math/vector.hpp"
 
 namespace strew::godot {
@@ -26,6 +26,7 @@ constexpr std::string_view kGenerated =
 // The top three rows of a matrix, one after another.
 using Rows = std::array<float, 12>;
 
+// In floats, unlike instance_matrix, whose last digits would rewrite every stored scene.
 Rows rows_of(const Vec3& p, const Quat& q, const Vec3& s) {
   const float x = q.x, y = q.y, z = q.z, w = q.w;
   return {(1 - 2 * (y * y + z * z)) * s.x, 2 * (x * y - z * w) * s.y,
@@ -85,7 +86,7 @@ struct Channels {
 
 class SceneWriter final : public WarningSink {
  public:
-  SceneWriter(const std::filesystem::path& path, WriteOptions options, engine::SideFiles* shared)
+  SceneWriter(const std::filesystem::path& path, WriteOptions options, SideFiles* shared)
       : path_(path),
         file_(path),
         options_(std::move(options)),
@@ -93,17 +94,18 @@ class SceneWriter final : public WarningSink {
         early_(path),
         nodes_(path),
         resources_(textures_, textures_.folder() + "/", [this](std::string_view text) {
-          begun_ ? file_.write(bytes_of(text)) : early_.add(text);
+          begun_ ? file_.write(bytes_of(text)) : early_.append(text);
         }) {}
 
   void begin(const LayoutInfo& info, const Estimate& /*estimate*/) override {
     info_ = info;
-    nodes_.add(fmt::format("\n[node name=\"Strew\" type=\"Node3D\"]\n{}", kGenerated));
+    nodes_.append(fmt::format("\n[node name=\"Strew\" type=\"Node3D\"]\n{}", kGenerated));
     for (const LayerInfo& layer : info.layers) {
       LayerText text{children_.add(layer.name), Channels(info, layer)};
-      nodes_.add(fmt::format("{}metadata/layer = {}\nmetadata/fingerprint = \"{}\"\n{}",
-                             node(text.name, "Node3D", "."), literal(layer.name), layer.fingerprint,
-                             layer.gameplay ? "metadata/gameplay = true\n" : ""));
+      nodes_.append(fmt::format("{}metadata/layer = {}\nmetadata/fingerprint = \"{}\"\n{}",
+                                node(text.name, "Node3D", "."), literal(layer.name),
+                                layer.fingerprint,
+                                layer.gameplay ? "metadata/gameplay = true\n" : ""));
       Identifiers names(Identifiers::Letters::unicode);
       for (const AssetInfo& asset : layer.assets) {
         text.assets.push_back(describe(asset));
@@ -113,7 +115,7 @@ class SceneWriter final : public WarningSink {
     }
     write_ground();
     file_.write(bytes_of(std::string_view(std::string(kSceneHeader) + resources_.externals())));
-    early_.drain(file_);
+    early_.copy_to(file_, file_.size());
     begun_ = true;
   }
 
@@ -124,15 +126,15 @@ class SceneWriter final : public WarningSink {
       const AssetInfo& asset = info_.layers[cluster.layer].assets[cluster.asset];
       const std::string name = fmt::format("{}_{}", text.name, text.clusters++);
       const std::string path = layer.name + "/" + name;
-      nodes_.add(
+      nodes_.append(
           fmt::format("{}transform = Transform3D(1, 0, 0, 0, 1, 0, 0, 0, 1, {}, {}, {})\n"
                       "metadata/layer = {}\nmetadata/asset = {}\n",
                       node(name, text.scene.empty() ? "MultiMeshInstance3D" : "Node3D", layer.name),
                       cluster.origin.x, cluster.origin.y, cluster.origin.z,
                       literal(info_.layers[cluster.layer].name), literal(asset.name)));
-      nodes_.add(column_lines(batch, cluster));
+      nodes_.append(column_lines(batch, cluster));
       if (asset.cull) {
-        nodes_.add(
+        nodes_.append(
             fmt::format("metadata/cull = Vector2({}, {})\n", asset.cull->min, asset.cull->max));
       }
       if (!text.scene.empty()) {
@@ -147,7 +149,7 @@ class SceneWriter final : public WarningSink {
   }
 
   void finish() override {
-    nodes_.drain(file_);
+    nodes_.copy_to(file_, file_.size());
     textures_.write_beside(path_);
     file_.commit();
   }
@@ -186,10 +188,10 @@ class SceneWriter final : public WarningSink {
       std::string internals;
       Resources own(*shared_, "", [&](std::string_view text) { internals += text; });
       const std::string lines = properties(own);
-      return std::vector{
-          shared_->add_text(fmt::format("[gd_resource type=\"{}\" format=3]\n{}{}\n[resource]\n{}",
-                                        type, own.externals(), internals, lines),
-                            "tres")};
+      return std::vector{shared_->add(
+          own_bytes(fmt::format("[gd_resource type=\"{}\" format=3]\n{}{}\n[resource]\n{}", type,
+                                own.externals(), internals, lines)),
+          "tres")};
     };
     return resources_.add_external(type,
                                    shared_->folder() + "/" + shared_->once(key, make).front());
@@ -236,8 +238,8 @@ class SceneWriter final : public WarningSink {
       }
       const std::string mesh = resources_.add_internal(
           "ArrayMesh", resources_.mesh_properties(ground.parts, ground.name));
-      nodes_.add(node(children_.add("ground_" + ground.name), "MeshInstance3D", ".") +
-                 transform_line(rows) + "mesh = " + mesh + "\n");
+      nodes_.append(node(children_.add("ground_" + ground.name), "MeshInstance3D", ".") +
+                    transform_line(rows) + "mesh = " + mesh + "\n");
     });
   }
 
@@ -291,11 +293,10 @@ class SceneWriter final : public WarningSink {
   // Godot measures to the middle of a node's box, so every distance grows by the box's radius: then
   // no instance changes or goes sooner than the recipe says.
   void write_levels(const Instances& batch, const Cluster& cluster, const std::string& path) {
-    using vectors::operator-;
     const LayerText& layer = layers_[cluster.layer];
     const AssetText& text = layer.assets[cluster.asset];
     const AssetInfo& asset = info_.layers[cluster.layer].assets[cluster.asset];
-    const double radius = vectors::length(cluster.bounds.max - cluster.bounds.min) / 2;
+    const double radius = length(cluster.bounds.max - cluster.bounds.min) / 2;
     const auto range_line = [](std::string_view property, double metres) {
       return fmt::format("visibility_range_{} = {}\n", property, static_cast<float>(metres));
     };
@@ -309,7 +310,8 @@ class SceneWriter final : public WarningSink {
     for (const std::uint32_t index : layer.channels.custom) {
       custom.append(custom.empty() ? "" : ", ").append(literal(info_.attributes[index].name));
     }
-    nodes_.add(custom.empty() ? "" : "metadata/custom_data = PackedStringArray(" + custom + ")\n");
+    nodes_.append(custom.empty() ? ""
+                                 : "metadata/custom_data = PackedStringArray(" + custom + ")\n");
     for (std::size_t level = 0; level < text.meshes.size(); ++level) {
       std::string out;
       if (level > 0) {
@@ -330,20 +332,20 @@ class SceneWriter final : public WarningSink {
       out += asset.shadows ? "" : "cast_shadow = 0\n";
       // One box for all levels, so that they change at one moment. It allows for wind too.
       out += "custom_aabb = " + aabb(cluster.bounds) + "\n";
-      nodes_.add(out + "multimesh = " +
-                 resources_.add_internal("MultiMesh",
-                                         format + "mesh = " + text.meshes[level] + "\n" + buffer) +
-                 "\n");
+      nodes_.append(out + "multimesh = " +
+                    resources_.add_internal(
+                        "MultiMesh", format + "mesh = " + text.meshes[level] + "\n" + buffer) +
+                    "\n");
     }
   }
 
   // Godot's physics takes only uniform scales, and a trunk's width matters most.
   void write_body(const Instances& batch, const Cluster& cluster, const std::string& shape,
                   const std::string& path) {
-    nodes_.add(node("Body", "StaticBody3D", path));
+    nodes_.append(node("Body", "StaticBody3D", path));
     for (std::size_t i = cluster.first; i < cluster.first + cluster.count; ++i) {
       const float scale = (batch.scales[i].x + batch.scales[i].z) / 2;
-      nodes_.add(
+      nodes_.append(
           node(std::to_string(batch.ids[i]), "CollisionShape3D", path + "/Body") +
           transform_line(rows_of(batch.positions[i], batch.rotations[i], {scale, scale, scale})) +
           "shape = " + shape + "\n");
@@ -353,18 +355,19 @@ class SceneWriter final : public WarningSink {
   void write_scenes(const Instances& batch, const Cluster& cluster, const std::string& scene,
                     const std::string& path) {
     for (std::size_t i = cluster.first; i < cluster.first + cluster.count; ++i) {
-      nodes_.add(instance_node(std::to_string(batch.ids[i]), scene, path) +
-                 transform_line(rows_of(batch.positions[i], batch.rotations[i], batch.scales[i])));
+      nodes_.append(
+          instance_node(std::to_string(batch.ids[i]), scene, path) +
+          transform_line(rows_of(batch.positions[i], batch.rotations[i], batch.scales[i])));
     }
   }
 
   std::filesystem::path path_;
   OutputFile file_;
   WriteOptions options_;
-  engine::SideFiles* shared_;
-  engine::SideFiles textures_;
-  engine::Spool early_;  // The resources that `begin` makes, until it knows the external ones.
-  engine::Spool nodes_;
+  SideFiles* shared_;
+  SideFiles textures_;
+  Spool early_;  // The resources that `begin` makes, until it knows the external ones.
+  Spool nodes_;
   bool begun_ = false;
   Resources resources_;
   std::map<std::string, std::string> added_;
@@ -376,7 +379,7 @@ class SceneWriter final : public WarningSink {
 }  // namespace
 
 std::unique_ptr<Sink> open_scene(const std::filesystem::path& path, const WriteOptions& options,
-                                 engine::SideFiles* shared) {
+                                 SideFiles* shared) {
   return std::make_unique<SceneWriter>(path, options, shared);
 }
 

@@ -7,7 +7,6 @@
 #include <string_view>
 
 #include "io/engine/parts.hpp"
-#include "io/engine/side_files.hpp"
 
 namespace strew::godot {
 
@@ -25,8 +24,7 @@ class Resources {
  public:
   /// Sections that lie inside the file go to `write`, each before any that refers to it. `folder`
   /// leads from the file to `textures`, and is empty or ends in a slash.
-  Resources(engine::SideFiles& textures, std::string folder,
-            std::function<void(std::string_view)> write);
+  Resources(SideFiles& textures, std::string folder, std::function<void(std::string_view)> write);
 
   std::string add_external(std::string_view type, const std::string& path);
   std::string add_internal(std::string_view type, std::string_view properties);
@@ -38,9 +36,9 @@ class Resources {
   [[nodiscard]] const std::string& externals() const { return externals_; }
 
  private:
-  std::string add_material(const engine::Look& look);
+  std::string add_material(const engine::PbrMaterial& pbr);
 
-  engine::SideFiles& textures_;
+  SideFiles& textures_;
   std::string folder_;
   std::function<void(std::string_view)> write_;
   std::string externals_;

@@ -1,0 +1,353 @@
+#include "io/engine/godot_resources.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "math/curves.hpp"
+#include "math/vector.hpp"
+
+namespace strew::godot {
+namespace {
+
+using engine::listed;
+
+// RenderingServer's limit for one mesh.
+constexpr std::size_t kMostSurfaces = 256;
+
+// Mesh.ArrayFormat.
+constexpr std::uint64_t kVertexNormalTangent = 7;
+constexpr std::uint64_t kColor = 8;
+constexpr std::uint64_t kUv = 16;
+constexpr std::uint64_t kUv2 = 32;
+constexpr std::uint64_t kCustom0 = 64;
+constexpr std::uint64_t kIndex = 4096;
+constexpr std::uint64_t kCustom0IsFourFloats = std::uint64_t{7} << 13U;
+constexpr unsigned kCustomFormatBits = 3;
+constexpr unsigned kCustomChannels = 4;
+constexpr std::uint64_t kVersion2 = std::uint64_t{1} << 35U;
+
+constexpr std::size_t kMostShortIndexed = 65536;  // Vertices.
+
+template <class T>
+void add(std::vector<std::uint8_t>& out, const T& value) {
+  for (const std::uint8_t byte : bytes_of(std::span(&value, 1))) {
+    out.push_back(byte);
+  }
+}
+
+// From 0 to `top`. Anything that is not a number is 0.
+std::uint16_t quantised(float share, float top) {
+  return static_cast<std::uint16_t>(std::lround(share > 0 ? std::min(share, 1.0F) * top : 0));
+}
+
+// A direction as a point of the unit square, through an octahedron whose -Z half is unfolded.
+std::array<float, 2> octahedral(Vec3 direction) {
+  const Vec3 d = normalized(direction);
+  const Vec3 p = d * (1 / (std::abs(d.x) + std::abs(d.y) + std::abs(d.z)));
+  const float u = p.z >= 0 ? p.x : std::copysign(1 - std::abs(p.y), p.x);
+  const float v = p.z >= 0 ? p.y : std::copysign(1 - std::abs(p.x), p.y);
+  return {(u + 1) / 2, (v + 1) / 2};
+}
+
+struct Tangent {
+  Vec3 direction;
+  bool mirrored = false;
+};
+
+// The model's own, or else toward rising u, as glTF would have a reader make them.
+std::vector<Tangent> tangents_of(const engine::Part& part) {
+  const Primitive& mesh = part.primitive;
+  std::vector<Tangent> tangents(mesh.positions.size());
+  if (const auto* own = engine::find_attribute(mesh, "TANGENT"); own && own->components == 4) {
+    for (std::size_t i = 0; i < tangents.size(); ++i) {
+      const float* t = &own->values[i * 4];
+      tangents[i] = {{t[0], t[1], t[2]}, t[3] < 0};
+    }
+    return tangents;
+  }
+  std::vector<Vec3> rights(tangents.size());
+  std::vector<Vec3> ups(tangents.size());
+  for (std::size_t i = 0; !part.uv.empty() && i < mesh.indices.size(); i += 3) {
+    const std::array<std::size_t, 3> at{mesh.indices[i], mesh.indices[i + 1], mesh.indices[i + 2]};
+    const auto step = [&](std::size_t corner, std::size_t axis) {
+      return part.uv[at[corner] * 2 + axis] - part.uv[at[0] * 2 + axis];
+    };
+    const Vec3 a = mesh.positions[at[1]] - mesh.positions[at[0]];
+    const Vec3 b = mesh.positions[at[2]] - mesh.positions[at[0]];
+    const float sign = step(1, 0) * step(2, 1) < step(2, 0) * step(1, 1) ? -1 : 1;
+    for (const std::size_t vertex : at) {
+      rights[vertex] = rights[vertex] + (a * step(2, 1) - b * step(1, 1)) * sign;
+      ups[vertex] = ups[vertex] + (a * step(2, 0) - b * step(1, 0)) * sign;
+    }
+  }
+  for (std::size_t i = 0; i < tangents.size(); ++i) {
+    const Vec3 normal = normalized(mesh.normals[i]);
+    Vec3 along = rights[i] - normal * dot(normal, rights[i]);
+    if (!(length(along) > 0)) {
+      along = cross(normal, std::abs(normal.y) < 0.9F ? kUp : Vec3{0, 0, 1});
+    }
+    tangents[i] = {along, dot(cross(normal, along), ups[i]) < 0};
+  }
+  return tangents;
+}
+
+void add_directions(std::vector<std::uint8_t>& out, const Vec3& normal, const Tangent& tangent) {
+  constexpr float kTop = 65535;
+  const auto [u, v] = octahedral(normal);
+  add(out, std::array{quantised(u, kTop), quantised(v, kTop)});
+  // The second number's upper half is for a plain tangent, and its lower half for a mirrored one.
+  const auto [s, t] = octahedral(tangent.direction);
+  const float reach = std::max(t, 2 / kTop) / 2;
+  std::array packed{quantised(s, kTop),
+                    quantised(0.5F + (tangent.mirrored ? -reach : reach), kTop)};
+  // Godot takes this pair as the mark of a compressed mesh. The far corner is the same direction.
+  if (packed[0] == 0 && packed[1] == 0xFFFF) {
+    packed[0] = 0xFFFF;
+  }
+  add(out, packed);
+}
+
+// Null if the primitive has no such set.
+const float* uv_set(const Primitive& primitive, unsigned number) {
+  const auto* set = engine::find_attribute(primitive, fmt::format("TEXCOORD_{}", number));
+  return set != nullptr && set->components == 2 ? set->values.data() : nullptr;
+}
+
+// A mesh's arrays as an ArrayMesh stores them, uncompressed, from Godot 4.2 on.
+struct SurfaceData {
+  std::uint64_t format = 0;  ///< Mesh.ArrayFormat.
+  /// Every position, and then each vertex's normal and tangent.
+  std::vector<std::uint8_t> vertices;
+  /// Each vertex's colour, UV, UV2 and custom channels, of those that the format has.
+  std::vector<std::uint8_t> attributes;
+  std::vector<std::uint8_t> indices;
+};
+
+// The triangles clockwise, which is how Godot tells their fronts.
+std::vector<std::uint32_t> clockwise_indices(const Primitive& primitive) {
+  std::vector<std::uint32_t> indices = primitive.indices;
+  for (std::size_t i = 0; i < indices.size(); i += 3) {
+    std::swap(indices[i + 1], indices[i + 2]);
+  }
+  return indices;
+}
+
+SurfaceData surface_of(const engine::Part& part) {
+  const Primitive& mesh = part.primitive;
+  const VertexAttribute* colors = engine::find_attribute(mesh, "COLOR_0");
+  SurfaceData data{kVertexNormalTangent | kIndex | kVersion2 | (colors != nullptr ? kColor : 0)};
+  std::vector<const float*> pairs;  // Two floats a vertex; null for zeros.
+  if (!part.uv.empty()) {
+    data.format |= kUv;
+    pairs.push_back(part.uv.data());
+  }
+  if (const float* second = uv_set(mesh, 1)) {
+    data.format |= kUv2;
+    pairs.push_back(second);
+  }
+  // As in Godot's own glTF importer, the further sets go two to a custom channel.
+  for (unsigned channel = 0; channel < kCustomChannels; ++channel) {
+    if (const float* first = uv_set(mesh, 2 + 2 * channel)) {
+      data.format |= kCustom0 << channel | kCustom0IsFourFloats << (kCustomFormatBits * channel);
+      pairs.insert(pairs.end(), {first, uv_set(mesh, 3 + 2 * channel)});
+    }
+  }
+  const Bytes positions = bytes_of(std::span(mesh.positions));
+  data.vertices.assign(positions.begin(), positions.end());
+  const std::vector<Tangent> tangents = tangents_of(part);
+  for (std::size_t i = 0; i < mesh.positions.size(); ++i) {
+    add_directions(data.vertices, mesh.normals[i], tangents[i]);
+    if (colors != nullptr) {
+      for (const float channel : engine::color_at(colors, i)) {
+        data.attributes.push_back(static_cast<std::uint8_t>(quantised(channel, 255)));
+      }
+    }
+    for (const float* pair : pairs) {
+      add(data.attributes,
+          pair != nullptr ? std::array{pair[i * 2], pair[i * 2 + 1]} : std::array<float, 2>{});
+    }
+  }
+  for (const std::uint32_t index : clockwise_indices(mesh)) {
+    if (mesh.positions.size() <= kMostShortIndexed) {
+      add(data.indices, static_cast<std::uint16_t>(index));
+    } else {
+      add(data.indices, index);
+    }
+  }
+  return data;
+}
+
+// A material's colours are sRGB.
+std::string color(std::span<const float> linear, float alpha) {
+  std::array<float, 4> srgb{0, 0, 0, alpha};
+  for (std::size_t i = 0; i < 3; ++i) {
+    srgb[i] = static_cast<float>(linear_to_srgb(linear[i]));
+  }
+  return "Color(" + listed(srgb) + ")";
+}
+
+std::string byte_array(const std::vector<std::uint8_t>& bytes) {
+  std::string out = "PackedByteArray(";
+  for (std::size_t i = 0; i < bytes.size(); ++i) {
+    out.append(i == 0 ? "" : ", ").append(std::to_string(bytes[i]));
+  }
+  return out += ')';
+}
+
+// Joins the parts that differ only in their vertices, since each surface is a draw call.
+void join(engine::Part& to, const engine::Part& from) {
+  const auto extend = [](auto& list, const auto& more) {
+    list.insert(list.end(), more.begin(), more.end());
+  };
+  Primitive& mesh = to.primitive;
+  for (const std::uint32_t index : from.primitive.indices) {
+    mesh.indices.push_back(index + static_cast<std::uint32_t>(mesh.positions.size()));
+  }
+  extend(mesh.positions, from.primitive.positions);
+  extend(mesh.normals, from.primitive.normals);
+  extend(to.uv, from.uv);
+  for (std::size_t i = 0; i < mesh.attributes.size(); ++i) {
+    extend(mesh.attributes[i].values, from.primitive.attributes[i].values);
+  }
+}
+
+std::string kind_of(const engine::Part& part) {
+  std::string kind = std::to_string(part.primitive.material);
+  for (const VertexAttribute& attribute : part.primitive.attributes) {
+    kind += fmt::format(" {} {}", literal(attribute.name), attribute.components);
+  }
+  return kind;
+}
+
+engine::Parts joined(const engine::Parts& parts) {
+  engine::Parts fewer;
+  std::map<std::string, std::size_t> kinds;
+  for (const engine::Part& part : parts) {
+    if (const auto [kind, is_new] = kinds.emplace(kind_of(part), fewer.size()); is_new) {
+      fewer.push_back(part);
+    } else {
+      join(fewer[kind->second], part);
+    }
+  }
+  return fewer;
+}
+
+}  // namespace
+
+std::string literal(std::string_view text) { return engine::quoted(text, "\\u00"); }
+
+std::string aabb(const Bounds& bounds) {
+  return fmt::format("AABB({}, {})", listed(bounds.min), listed(bounds.max - bounds.min));
+}
+
+std::string shape_properties(const engine::Parts& parts) {
+  std::string corners;
+  for (const engine::Part& part : parts) {
+    if (engine::is_solid(part, parts)) {
+      for (const std::uint32_t index : clockwise_indices(part.primitive)) {
+        corners.append(corners.empty() ? "" : ", ").append(listed(part.primitive.positions[index]));
+      }
+    }
+  }
+  return "data = PackedVector3Array(" + corners + ")\nbackface_collision = true\n";
+}
+
+Resources::Resources(SideFiles& textures, std::string folder,
+                     std::function<void(std::string_view)> write)
+    : textures_(textures), folder_(std::move(folder)), write_(std::move(write)) {}
+
+std::string Resources::add_external(std::string_view type, const std::string& path) {
+  std::string& reference = paths_[path];
+  if (reference.empty()) {
+    externals_ += fmt::format("\n[ext_resource type=\"{}\" path={} id=\"{}\"]\n", type,
+                              literal(path), paths_.size());
+    reference = fmt::format("ExtResource(\"{}\")", paths_.size());
+  }
+  return reference;
+}
+
+std::string Resources::add_internal(std::string_view type, std::string_view properties) {
+  const std::string id = fmt::format("{}_{}", type, ++internals_);
+  write_(fmt::format("\n[sub_resource type=\"{}\" id=\"{}\"]\n", type, id));
+  write_(properties);
+  return fmt::format("SubResource(\"{}\")", id);
+}
+
+std::string Resources::add_material(const engine::PbrMaterial& pbr) {
+  const auto texture = [&](const engine::Texture& map) {
+    return add_external("Texture2D", folder_ + textures_.add_image(map.image));
+  };
+  const Material& material = pbr.material;
+  // Instance colours arrive as vertex colours, which are white where there is neither.
+  std::string lines = fmt::format(
+      "resource_name = {}\nvertex_color_use_as_albedo = true\nalbedo_color = {}\n"
+      "metallic = {}\nroughness = {}\n",
+      literal(material.name), color(material.base_color, material.base_color[3]), pbr.metallic,
+      material.roughness);
+  if (material.alpha_mode == AlphaMode::mask) {
+    lines += fmt::format("transparency = 2\nalpha_scissor_threshold = {}\n", material.alpha_cutoff);
+  } else if (material.alpha_mode == AlphaMode::blend) {
+    lines += "transparency = 4\n";  // With a depth pre-pass, since instances are not sorted.
+  }
+  lines += material.double_sided ? "cull_mode = 2\n" : "";
+  if (pbr.color_map) {
+    lines += "albedo_texture = " + texture(*pbr.color_map) + "\n";
+    const bool clamps = pbr.color_map->wrap == std::array{gltf::Wrap::clamp, gltf::Wrap::clamp};
+    lines += clamps ? "texture_repeat = false\n" : "";
+  }
+  if (pbr.surface_map) {
+    lines += fmt::format(
+        "metallic_texture = {0}\nmetallic_texture_channel = 2\n"
+        "roughness_texture = {0}\nroughness_texture_channel = 1\n",
+        texture(*pbr.surface_map));
+  }
+  if (pbr.normal_map) {
+    lines += fmt::format("normal_enabled = true\nnormal_scale = {}\nnormal_texture = {}\n",
+                         listed({&pbr.normal_scale, 1}), texture(*pbr.normal_map));
+  }
+  if (pbr.occlusion_map) {
+    lines += "ao_enabled = true\nao_texture = " + texture(*pbr.occlusion_map) + "\n";
+  }
+  if (pbr.emission != std::array<float, 3>{}) {
+    lines += "emission_enabled = true\nemission = " + color(pbr.emission, 1) + "\n";
+    if (pbr.emission_map) {
+      lines += "emission_operator = 1\nemission_texture = " + texture(*pbr.emission_map) + "\n";
+    }
+  }
+  std::string& reference = materials_[lines];
+  if (reference.empty()) {
+    reference = add_internal("StandardMaterial3D", lines);
+  }
+  return reference;
+}
+
+std::string Resources::mesh_properties(const engine::Parts& parts, const std::string& name) {
+  const engine::Parts fewer = joined(parts);
+  if (fewer.size() > kMostSurfaces) {
+    throw Error(ErrorKind::usage, "model " + literal(name),
+                fmt::format("it needs {} surfaces, and a Godot mesh has at most {}", fewer.size(),
+                            kMostSurfaces),
+                "give it fewer materials");
+  }
+  std::string surfaces;
+  for (const engine::Part& part : fewer) {
+    const Primitive& mesh = part.primitive;
+    const SurfaceData data = surface_of(part);
+    surfaces += fmt::format(
+        "{}{{\n\"aabb\": {},\n\"format\": {},\n\"primitive\": 3,\n\"name\": {},\n"
+        "\"material\": {},\n\"vertex_count\": {},\n\"vertex_data\": {},\n",
+        surfaces.empty() ? "" : ", ", aabb(bounds_of(Model{{{.positions = mesh.positions}}})),
+        data.format, literal(part.pbr.material.name), add_material(part.pbr), mesh.positions.size(),
+        byte_array(data.vertices));
+    if (!data.attributes.empty()) {
+      surfaces += "\"attribute_data\": " + byte_array(data.attributes) + ",\n";
+    }
+    surfaces += fmt::format("\"index_count\": {},\n\"index_data\": {}\n}}", mesh.indices.size(),
+                            byte_array(data.indices));
+  }
+  return "_surfaces = [" + surfaces + "]\n";
+}
+
+}  // namespace strew::godot
