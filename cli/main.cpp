@@ -14,6 +14,7 @@
 #include <functional>
 #include <iostream>
 #include <map>
+#include <set>
 #include <thread>
 #include <utility>
 
@@ -175,8 +176,10 @@ void declare(CLI::App& app, const Option& option) {
   }
 }
 
-// Adds every command, under its group if it has one, and returns where each went.
-std::map<std::string, CLI::App*> declare(CLI::App& app, const std::vector<Command>& commands) {
+// Adds every command, under its group if it has one, and returns where each went. Only those that
+// `words` could name get their options, which keeps start-up short.
+std::map<std::string, CLI::App*> declare(CLI::App& app, const std::vector<Command>& commands,
+                                         const std::set<std::string>& words) {
   std::map<std::string, CLI::App*> parsers;
   for (const Command& one : commands) {
     CLI::App* parent = &app;
@@ -190,8 +193,10 @@ std::map<std::string, CLI::App*> declare(CLI::App& app, const std::vector<Comman
       parent->description(parent->get_description() + one.name.substr(space));
     }
     parsers[one.name] = parent->add_subcommand(one.name.substr(space + 1), one.summary);
-    for (const Option& option : one.options) {
-      declare(*parsers[one.name], option);
+    if (words.contains(one.name.substr(space + 1))) {
+      for (const Option& option : one.options) {
+        declare(*parsers[one.name], option);
+      }
     }
   }
   return parsers;
@@ -281,7 +286,8 @@ int run(int count, char** words) {
   app.require_subcommand(0, 1);
   const CLI::Option* show_version =
       app.add_flag("--version")->description("Show the version and SIMD target");
-  const std::map<std::string, CLI::App*> parsers = declare(app, program.commands);
+  const std::map<std::string, CLI::App*> parsers =
+      declare(app, program.commands, {words, words + count});
   try {
     app.parse(count, words);
   } catch (const CLI::Success& help) {

@@ -194,6 +194,7 @@ void OptionList::finish(Entry& entry) {
   }
   // A recipe's keys are described in sentences of Markdown.
   option.help = without("`", entry.key.doc.substr(0, entry.key.doc.find_last_not_of('.') + 1));
+  option.help.insert(0, usage.of_heightmap != nullptr ? "Heightmap: " : "");
   if (!entry.fallback.empty() && option.type != Type::flag) {
     option.help += " (default: " + without("`\"", entry.fallback) + ")";
   }
@@ -230,8 +231,8 @@ void OptionList::accept(Entry& entry, const Option::Value& value) {
     }
   }
   entry.given = value != Option::Value(false);
-  if (entry.given && entry.usage.given != nullptr) {
-    *entry.usage.given = option.flag;
+  if (entry.given && entry.usage.of_heightmap != nullptr) {
+    *entry.usage.of_heightmap = option.flag;
   }
 }
 

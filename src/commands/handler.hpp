@@ -55,7 +55,9 @@ struct Usage {
   Names choices;                           ///< For an enum, in its order.
   std::vector<std::string_view> needs;     ///< It has no effect without one of these options.
   std::vector<std::string_view> excludes;  ///< It goes with none of these.
-  std::string* given = nullptr;            ///< Is set to its flag, if it is given.
+  /// For an option of a bare heightmap, which its help then says. Is set to its flag, if it is
+  /// given.
+  std::string* of_heightmap = nullptr;
 };
 
 /// The visitor that binds options to their members.

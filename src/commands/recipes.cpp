@@ -28,7 +28,8 @@ struct TerrainFlags {
         "sample_type", "byte_order",     "flip_rows"};
     if constexpr (is_plain<T>()) {
       if (kFlags.contains(name)) {
-        visit(name, member, key, {.given = given});
+        // A recipe's defaults do not all hold, since what is missing is guessed.
+        visit(name, member, {key.doc, "", key.limits, key.spelling}, {.of_heightmap = given});
       }
     }
   }
@@ -122,8 +123,8 @@ void HeightmapHandler::declare_heightmap(OptionList& visit) {
   declare_space(visit);
   TerrainFlags flags{visit, &heightmap_flag_};
   describe(flags, terrain_);
-  visit("terrain_key", terrain_keys_, {"Any other key of a recipe's terrain, for a bare heightmap"},
-        {.placeholder = "KEY=VALUE", .given = &heightmap_flag_});
+  visit("terrain_key", terrain_keys_, {"Any other key of a recipe's terrain"},
+        {.placeholder = "KEY=VALUE", .of_heightmap = &heightmap_flag_});
 }
 
 Terrain HeightmapHandler::terrain_at(const Path& path) const {

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "io/file/files.hpp"
+#include "strew/commands.hpp"
 #include "strew/io/layouts.hpp"
 #include "support/cli.hpp"
 #include "support/paths.hpp"
@@ -177,6 +178,49 @@ TEST_F(Cli, BadUsageIsStatus2) {
   EXPECT_TRUE(fails({"scatter", "bad.json", "-o", "a.csv"}, 2,
                     "error: bad.json:2:17: layers[0].densty: unknown key \"densty\"; did you mean "
                     "\"density\"?\n"));
+}
+
+TEST_F(Cli, NumbersAreReadAsPeopleWriteThem) {
+  const auto rows = [&](const std::string& flag, const std::string& value) {
+    return scattered("a.csv", {"r.json", flag, value});
+  };
+  EXPECT_TRUE(rows("--seed", "010") == rows("--seed", "10"));
+  EXPECT_TRUE(rows("--region", "-50, -9 ,+10,2e1") == rows("--region", "-50,-9,10,20"));
+  const std::vector<std::pair<std::string, std::string>> refused{
+      {"--seed", "-1"},          {"--seed", "18446744073709551616"},
+      {"--seed", "1.5"},         {"--seed", ""},
+      {"--threads", "1025"},     {"--max-instances", "nan"},
+      {"--max-instances", ""},   {"--max-instances", "1,5"},
+      {"--region", "0,0,inf,1"}, {"--region", "0,,1,1"},
+      {"--space", "maya"},       {"--report", ""}};
+  for (const auto& [flag, value] : refused) {
+    EXPECT_TRUE(fails({"scatter", "r.json", "-o", "b.csv", flag, value}, 2, flag)) << value;
+  }
+  EXPECT_TRUE(fails({"scatter", "r.json", "-o", "b.csv", "-o", "c.csv"}, 2, "--output"));
+  EXPECT_TRUE(fails({"build", "r.json", "-o", "w", "--shard", "0.5/2"}, 2, "whole number"));
+}
+
+TEST_F(Cli, APathsPointsMayComeInOneWordOrMany) {
+  const auto selected = [&](Words path) {
+    path.insert(path.begin(), {"select", "r.json", "--radius", "6", "--path"});
+    return output(path);
+  };
+  const std::string wanted = selected({"-50,-40", "-30,20"});
+  EXPECT_GT(wanted.size(), selected({"-50,-40"}).size());
+  for (const char* word : {"-50,-40;-30,20", "-50,-40 -30,20", "-50,-40,-30,20"}) {
+    EXPECT_EQ(selected({word}), wanted) << word;
+  }
+  EXPECT_TRUE(fails({"select", "r.json", "--radius", "6", "--path", "0,0", "1,2,3"}, 2, "--path"));
+}
+
+TEST(Commands, EachOptionHasItsOwnNameAndHelp) {
+  for (const command::Command& one : command::all()) {
+    std::set<std::string> names;
+    for (const command::Option& option : one.options) {
+      EXPECT_TRUE(names.insert(option.name).second && !option.help.empty())
+          << one.name << " " << option.flag;
+    }
+  }
 }
 
 TEST_F(Cli, AMistypedWordIsNamedWithTheNearest) {
