@@ -4,12 +4,12 @@
 #include <array>
 #include <cmath>
 #include <filesystem>
+#include <fstream>
 #include <random>
 
 #include "base/hash.hpp"
 #include "strew/editor.hpp"
 #include "strew/io/edits.hpp"
-#include "strew/io/text_file.hpp"
 #include "timing.hpp"
 
 namespace {
@@ -94,7 +94,7 @@ int main() {
   const Recipe plain = world(kWorldSize);
   const std::filesystem::path folder = std::filesystem::temp_directory_path();
   const std::string name = fmt::format("strew-strokes-{}.jsonl", std::random_device()());
-  TextFile(folder / name).commit(long_log());
+  std::ofstream(folder / name, std::ios::binary) << long_log();
   Recipe painted = plain;
   painted.edits = name;
   const double reading = median_seconds(3, [&] {

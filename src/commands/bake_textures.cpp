@@ -9,9 +9,9 @@
 
 #include "commands/recipes.hpp"
 #include "io/file/files.hpp"
+#include "io/raster/file_set.hpp"
 #include "math/vector.hpp"
 #include "strew/bake/light.hpp"
-#include "strew/io/file_set.hpp"
 #include "strew/io/overwriting.hpp"
 #include "strew/io/rasters.hpp"
 #include "strew/io/trails.hpp"

@@ -9,8 +9,8 @@
 #include <utility>
 
 #include "io/file/files.hpp"
+#include "io/raster/file_set.hpp"
 #include "recipe/terrain_keys.hpp"
-#include "strew/io/file_set.hpp"
 #include "strew/io/layouts.hpp"
 #include "strew/io/overwriting.hpp"
 #include "strew/io/rasters.hpp"

@@ -8,7 +8,7 @@
 
 #include "commands/recipes.hpp"
 #include "io/file/files.hpp"
-#include "strew/io/file_set.hpp"
+#include "io/raster/file_set.hpp"
 #include "strew/io/layouts.hpp"
 #include "strew/io/overwriting.hpp"
 

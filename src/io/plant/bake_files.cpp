@@ -6,7 +6,7 @@
 
 #include "io/gltf/materials.hpp"
 #include "io/plant/plant_file.hpp"
-#include "strew/io/file_set.hpp"
+#include "io/raster/file_set.hpp"
 #include "strew/io/rasters.hpp"
 
 namespace strew {

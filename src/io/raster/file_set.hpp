@@ -2,9 +2,12 @@
 #pragma once
 
 #include <filesystem>
-#include <memory>
+#include <list>
 #include <string_view>
+#include <utility>
+#include <vector>
 
+#include "io/file/files.hpp"
 #include "strew/io/rasters.hpp"
 
 namespace strew {
@@ -13,7 +16,8 @@ namespace strew {
 /// mix of the two. Without commit(), nothing is replaced. Throws ErrorKind::output.
 class FileSet {
  public:
-  FileSet();
+  FileSet() = default;
+  FileSet(FileSet&&) = delete;
   ~FileSet();
 
   void add_text(const std::filesystem::path& path, std::string_view text);
@@ -24,8 +28,11 @@ class FileSet {
   void commit();
 
  private:
-  struct State;
-  std::unique_ptr<State> state_;
+  void add(const std::filesystem::path& path, Bytes bytes);
+
+  std::list<OutputFile> open_;
+  /// Each with the name that it will take.
+  std::vector<std::pair<std::filesystem::path, std::filesystem::path>> hidden_;
 };
 
 }  // namespace strew
