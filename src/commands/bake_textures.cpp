@@ -174,6 +174,10 @@ class BakeTrailsCommand final : public Handler {
       const std::string number = is_sequence ? fmt::format("_{:04}", windows.frames.size()) : "";
       windows.frames.push_back({output_.with_suffix(number), time});
       refuse_overwriting(windows.frames.back().image, trails.files);
+      if (is_sequence) {  // The window file of an earlier sequence lists its first frame.
+        refuse_foreign_file(windows.frames.back().image, window_path(output_.path),
+                            {json_string(path_text(windows.frames.front().image.filename()))});
+      }
     }
     refuse_overwriting(window_path(output_.path), trails.files);
     Image sheet = blank_flipbook(windows);

@@ -133,7 +133,7 @@ WorldCell read_cell_entry(const JsonValue& json, const World& world, const Layer
                  .clusters = json.at("clusters").whole()};
   cell.layers.resize(world.info.layers.size());
   for (const JsonValue& count : json.at("layers").members()) {
-    const auto layer = layers.find(count.key());
+    const auto layer = layers.find(composed(count.key()));
     if (layer == layers.end()) {
       count.fail("the world has no such layer", kBuildAgain);
     }

@@ -105,7 +105,8 @@ AssetInfo read_asset(const JsonValue& json) {
 }
 
 LayerInfo read_layer(const JsonValue& json, std::size_t attribute_count) {
-  LayerInfo layer{.name = json.at("name").text(), .fingerprint = json.at("fingerprint").whole()};
+  LayerInfo layer{.name = composed(json.at("name").text()),
+                  .fingerprint = json.at("fingerprint").whole()};
   layer.runtime = flag(json, "runtime", false);
   layer.gameplay = flag(json, "gameplay", false);
   for (const JsonValue& asset : json.at("assets").items()) {
