@@ -227,7 +227,7 @@ double Mesh::area_over(const Node& node, const Region& local) const {
   for (std::uint32_t i = 0; i < node.count && sum < most; ++i) {
     const std::uint32_t triangle = node.leaf() ? tree_.triangle_in(node, i) : kNoTriangle;
     sum += node.leaf() ? std::min(shared(triangles_.bounds_of(triangle)),
-                                  area_of(corners(triangle, origin_)))
+                                  std::abs(normal_of(corners(triangle, origin_)).y) / 2)
                        : area_over(tree_.nodes[node.first + i], local);
   }
   return std::min(sum, most);

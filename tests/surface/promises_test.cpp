@@ -156,6 +156,7 @@ TEST_P(SurfacePromises, AnEmptyLayerSaysWhy) {
       recipe.surfaces["land"].position;
   roofed.layers[0].surfaces.on = {"land"};
   roofed.layers[1].surfaces.blocked_by = {{"sky", 1000}};
+  roofed.surfaces["bridge"].blocks = false;
   EXPECT_NE(warning_of(roofed).find("blocked by sky"), std::string::npos) << warning_of(roofed);
   recipe.layers[GetParam() % 3].surfaces.trace = Range{-9000, -8000};
   EXPECT_NE(warning_of(recipe).find("trace range"), std::string::npos) << warning_of(recipe);
