@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <random>
 #include <set>
+#include <span>
 
+#include "strew/io/models.hpp"
 #include "support/errors.hpp"
 #include "support/paths.hpp"
 #include "wind/samples.hpp"
@@ -175,6 +177,65 @@ TEST(Parts, RealPlants) {
     EXPECT_GT(count(real(name).plant, PartKind::branch), 10) << name;
     EXPECT_EQ(count(real(name).plant, PartKind::leaf), leaves) << name;
   }
+}
+
+Model real_plant(const std::string& name) {
+  Warnings ignored;
+  return *load_model(test::data_path("plants/" + name + ".glb"), {}, ignored);
+}
+
+TEST(Parts, FrondsAtACrownAreEachAChildOfTheTrunk) {
+  STREW_NEEDS_DATA();
+  for (const auto& [name, fronds] : {std::pair{"palm-bent-kenney", 6},
+                                     {"quaternius-PalmTree_1", 15},
+                                     {"quaternius-Corn_1", 19}}) {
+    const Plant plant = find_parts(real_plant(name));
+    ASSERT_EQ(plant.parts.size(), fronds + 1) << name;
+    EXPECT_EQ(count(plant, PartKind::frond), fronds) << name;
+    std::set<long> swings;
+    for (const PlantPart& frond : std::span(plant.parts).subspan(1)) {
+      EXPECT_EQ(frond.parent, 0) << name;
+      swings.insert(std::lround(frond.phase * 255) % 16);
+    }
+    EXPECT_GE(swings.size(), std::min(fronds, 15)) << name;
+  }
+}
+
+TEST(Parts, ThickFrondsAreFoliageAndRoundBranchesAreNot) {
+  for (const float thickness : {0.2F, 1.0F}) {
+    Model model{.primitives = {{}}};
+    add_tube(model.primitives[0], {}, {0, 4, 0}, 0.15F, 0.1F);
+    for (int i = 0; i < 5; ++i) {
+      add_grid(model.primitives[0], 4, 8, [&](float u, float v) {
+        const Vec3 out = compass(i / 5.0F);
+        const Vec3 arc = compass(0.4F * v);  // It curls through 144 degrees.
+        const Vec3 round = compass(u < 1 ? u : 0) * (0.6F * v * (1 - v));
+        const Vec3 radial = out * -arc.x + Vec3{0, arc.z, 0};
+        return Vec3{0, 3.9F, 0} + out * 1.05F + radial * (1 + thickness * round.x) +
+               compass(i / 5.0F + 0.25F) * round.z;
+      });
+    }
+    EXPECT_EQ(count(find_parts(model), PartKind::frond), thickness < 1 ? 5 : 0) << thickness;
+  }
+}
+
+TEST(Parts, ThinTwigsDoNotFlutter) {
+  STREW_NEEDS_DATA();
+  const Model bush = real_plant("eztree-Bush_1-converted");
+  ASSERT_EQ(bush.materials.at(bush.primitives[0].material).name, "branches");
+  const Plant plant = find_parts(bush);
+  EXPECT_EQ(std::ranges::count_if(plant.vertices[0], [](auto& v) { return v.flutter > 0; }), 0);
+}
+
+TEST(Parts, TheBakerReportsProgressAndCanBeCancelled) {
+  double last = 0;
+  find_parts(
+      tree().model,
+      {.control = {.threads = 2, .progress = [&](double done) { return (last = done) >= 0; }}});
+  EXPECT_EQ(last, 1);
+  EXPECT_TRUE(test::fails_with(ErrorKind::cancelled, {}, [] {
+    find_parts(tree().model, {.control = {.progress = [](double /*done*/) { return false; }}});
+  }));
 }
 
 TEST(Parts, ShapesAloneGiveTheSameKinds) {

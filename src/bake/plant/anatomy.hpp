@@ -39,6 +39,7 @@ struct Island {
   float start = 0;  ///< The distance from the ground to the pivot.
 
   [[nodiscard]] float width() const { return area / length; }
+  [[nodiscard]] bool is_slender() const { return width() < 0.05F * length; }
 };
 
 struct Anatomy {
@@ -70,6 +71,13 @@ inline constexpr float kThickFrond = 0.56F;
 
 /// Whether these faces are a leaf's, by their shape alone: they have a long rim, or are flat.
 bool is_sheet(const WeldedMesh& surface, Indices faces, float least_flatness = kSlab);
+
+/// The flatness of slices across these faces, cut at levels of `along`, which is by point. A frond
+/// that curves faces many ways, but each slice of it faces one.
+float section_flatness(const WeldedMesh& surface, Indices faces, const std::vector<float>& along);
+
+inline constexpr float kRoundSection = 0.66F;
+inline constexpr float kFlatSection = 0.74F;
 
 /// The ring or edge at the end of an island that has the point `end`.
 Socket socket_at(const Anatomy& anatomy, Index island, Index end);

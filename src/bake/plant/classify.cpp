@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <map>
 #include <numeric>
 #include <unordered_map>
 
@@ -12,6 +13,37 @@
 
 namespace strew::bake::plant {
 namespace {
+
+// The orientation tensor of some faces' normals (Woodcock 1977).
+struct Orientation {
+  Eigen::Matrix3d tensor = Eigen::Matrix3d::Zero();
+  double weight = 0;
+
+  void add(const WeldedMesh& surface, Index face, double face_weight) {
+    const Vec3 normal = normalized(area_normal(corners_of(surface.points, surface.faces[face])));
+    const Eigen::Vector3d axis = to_eigen(to_point(normal));
+    tensor += face_weight * axis * axis.transpose();
+    weight += face_weight;
+  }
+
+  // The largest eigenvalue. Eigen's computeDirect would call the C library's cosine.
+  [[nodiscard]] double flatness() const {
+    const Eigen::SelfAdjointEigenSolver<Eigen::Matrix3d> solver(tensor, Eigen::EigenvaluesOnly);
+    return weight > 0 ? solver.eigenvalues()[2] / weight : 0;
+  }
+};
+
+// The least and greatest of `along` over the faces' corners.
+std::array<float, 2> span_of(const WeldedMesh& surface, Indices faces,
+                             const std::vector<float>& along) {
+  std::array<float, 2> span{kFar, -kFar};
+  for (const Index face : faces) {
+    for (const Index point : surface.faces[face]) {
+      span = {std::min(span[0], along[point]), std::max(span[1], along[point])};
+    }
+  }
+  return span;
+}
 
 // Throws unless the chosen primitives make a surface that can be measured.
 WeldedMesh checked_mesh(const Model& model, const std::vector<bool>& chosen) {
@@ -146,27 +178,82 @@ bool has_flat_arms(const WeldedMesh& surface, const Island& island, Indices face
          });
 }
 
-void decide_wood(Anatomy& anatomy, Index index) {
+// Whether the faces make a thin tube, whose pinched or split seams may pass for a sheet's rim.
+// An open strip has a rim of twice its length, however it is folded.
+bool is_twig(const WeldedMesh& surface, Indices faces, const std::vector<float>& along) {
+  const auto [first, last] = span_of(surface, faces, along);
+  const float span = last - first;
+  float area = 0;
+  float rim = 0;
+  for (const Index face : faces) {
+    area += surface.face_area[face];
+    rim += surface.face_rim[face];
+  }
+  return area < 0.15F * span * span && rim < 1.6F * span &&
+         section_flatness(surface, faces, along) < kRoundSection;
+}
+
+// What the shape of an island says of those of its faces that no name tells of.
+struct Verdict {
+  bool wood = false;
+  bool doubtful = false;
+  int material = -1;
+  float area = 0;
+};
+
+// `along` is the distance from one of the island's ends.
+Verdict judge_island(const Model& model, const Anatomy& anatomy, Index index,
+                     const std::vector<float>& along) {
   const WeldedMesh& surface = anatomy.surface;
-  Island& island = anatomy.islands[index];
+  const Island& island = anatomy.islands[index];
   std::vector<Index> unknown;
   for (const Index face : surface.island_faces[index]) {
-    const Face& corners = surface.faces[face];
-    if (std::all_of(corners.begin(), corners.end(),
-                    [&](Index point) { return anatomy.hints[point] == Tissue::unknown; })) {
+    if (std::ranges::all_of(surface.faces[face],
+                            [&](Index point) { return anatomy.hints[point] == Tissue::unknown; })) {
       unknown.push_back(face);
     }
   }
   const bool canopy = island.blob && island.radius > 0.1F * surface.height() &&
                       surface.points[island.lowest].y > anatomy.ground + 0.05F * surface.height();
-  const bool wood_by_shape =
-      !canopy && !is_sheet(surface, unknown) &&
-      !(island.star && !island.blob && has_flat_arms(surface, island, unknown));
-  for (const Index point : anatomy.points_of(index)) {
-    const Tissue hint = anatomy.hints[point];
-    anatomy.wood[point] =
-        hint == Tissue::wood || (hint == Tissue::unknown && wood_by_shape) ? 1 : 0;
-    island.wood = island.wood || anatomy.wood[point] != 0;
+  Verdict verdict{.wood = !canopy};
+  if (canopy || unknown.empty()) {
+    return verdict;
+  }
+  verdict.material = model.primitives[surface.primitive_of[unknown[0]]].material;
+  verdict.area = island.area;
+  const float flatness = island.star ? 0 : section_flatness(surface, unknown, along);
+  if (is_sheet(surface, unknown)) {
+    verdict.wood = is_twig(surface, unknown, along);
+    verdict.doubtful =
+        !verdict.wood && unknown.size() > 16 && flatness < 0.85F && island.is_slender();
+  } else if (island.star) {
+    verdict.wood = island.blob || !has_flat_arms(surface, island, unknown);
+  } else {
+    // A slab of rock is flat too, but is as broad as it is long and lies on the ground.
+    const bool stone = island.blob && surface.points[island.lowest].y <= anatomy.ground;
+    verdict.wood = stone || flatness < kFlatSection;
+    verdict.doubtful = verdict.wood && !stone && flatness > 0.6F;
+  }
+  return verdict;
+}
+
+// A doubtful island is what two thirds of its material's area is.
+void decide_wood(Anatomy& anatomy, const std::vector<Verdict>& verdicts) {
+  std::map<int, std::array<double, 2>> areas;
+  for (const Verdict& verdict : verdicts) {
+    areas[verdict.material][verdict.wood ? 1 : 0] += verdict.area;
+  }
+  for (Index index = 0; index < verdicts.size(); ++index) {
+    const Verdict& verdict = verdicts[index];
+    const auto [leaves, wood] = areas[verdict.material];
+    const bool outvoted =
+        verdict.doubtful && (verdict.wood ? leaves > 2 * wood : wood > 2 * leaves);
+    for (const Index point : anatomy.points_of(index)) {
+      const Tissue hint = anatomy.hints[point];
+      anatomy.wood[point] =
+          hint == Tissue::wood || (hint == Tissue::unknown && verdict.wood != outvoted) ? 1 : 0;
+      anatomy.islands[index].wood |= anatomy.wood[point] != 0;
+    }
   }
 }
 
@@ -181,19 +268,36 @@ bool is_named(const Model& model, const Primitive& primitive, std::string_view t
 bool is_sheet(const WeldedMesh& surface, Indices faces, float least_flatness) {
   double area = 0;
   double rim = 0;
-  Eigen::Matrix3d tensor = Eigen::Matrix3d::Zero();
+  Orientation orientation;
   for (const Index face : faces) {
-    const Eigen::Vector3d normal = to_eigen(
-        to_point(normalized(area_normal(corners_of(surface.points, surface.faces[face])))));
-    tensor += surface.face_area[face] * normal * normal.transpose();
+    orientation.add(surface, face, surface.face_area[face]);
     area += surface.face_area[face];
     rim += surface.face_rim[face];
   }
-  // A disc, which has the shortest rim, gives 4 pi. Flatness is the largest eigenvalue of the
-  // normals' orientation tensor (Woodcock 1977); computeDirect would call the C library's cosine.
-  return rim * rim > 12 * area ||
-         Eigen::SelfAdjointEigenSolver<Eigen::Matrix3d>(tensor, Eigen::EigenvaluesOnly)
-                 .eigenvalues()[2] > least_flatness * area;
+  // A disc, which has the shortest rim, gives 4 pi.
+  return rim * rim > 12 * area || orientation.flatness() > least_flatness;
+}
+
+float section_flatness(const WeldedMesh& surface, Indices faces, const std::vector<float>& along) {
+  constexpr int kSections = 6;
+  const auto [first, last] = span_of(surface, faces, along);
+  std::array<Orientation, kSections> sections;
+  for (const Index face : faces) {
+    const auto [low, high] = span_of(surface, {&face, 1}, along);
+    for (int i = 0; i < kSections; ++i) {
+      if (const float cut = first + (last - first) * (i + 2) / (kSections + 3);
+          low <= cut && cut < high) {
+        sections[i].add(surface, face, surface.face_area[face] / (high - low));
+      }
+    }
+  }
+  double sum = 0;
+  double weight = 0;
+  for (const Orientation& section : sections) {
+    sum += section.flatness() * section.weight;
+    weight += section.weight;
+  }
+  return weight > 0 ? static_cast<float>(sum / weight) : 0;
 }
 
 Socket make_socket(const WeldedMesh& surface, std::vector<Index> points) {
@@ -248,10 +352,12 @@ Anatomy classify_islands(const Model& model, const std::vector<bool>& chosen,
   anatomy.islands.resize(surface.island_points.size());
   std::vector<float> from_first(surface.points.size());
   std::vector<float> from_second(surface.points.size());
+  std::vector<Verdict> verdicts(anatomy.islands.size());
   parallel_for(anatomy.islands.size(), [&](Index index) {
     anatomy.islands[index] = measure(surface, index, from_first, from_second);
-    decide_wood(anatomy, index);
+    verdicts[index] = judge_island(model, anatomy, index, from_first);
   });
+  decide_wood(anatomy, verdicts);
   return anatomy;
 }
 

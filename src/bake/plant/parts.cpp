@@ -224,9 +224,7 @@ class Splitter {
 
   // Without a hint, one island may still be a stem with sheets welded to it.
   void judge_shapes() {
-    if (std::none_of(points_.begin(), points_.end(), [&](Index p) { return surface_.on_rim[p]; })) {
-      return;
-    }
+    const bool open = std::ranges::any_of(points_, [&](Index p) { return surface_.on_rim[p]; });
     std::vector<std::vector<Index>> faces(arms_.size());
     for (const Index face : surface_.island_faces[index_]) {
       const Index top = argmin(surface_.faces[face], [&](Index point) { return -height(point); });
@@ -235,9 +233,15 @@ class Splitter {
       }
     }
     for (std::size_t arm = 0; arm < arms_.size(); ++arm) {
-      if (!faces[arm].empty()) {
+      if (faces[arm].empty()) {
+        continue;
+      }
+      const float flatness = section_flatness(surface_, faces[arm], anatomy_.distances);
+      const bool twig = island_.wood && island_.is_slender() && flatness < kRoundSection;
+      if (open && !twig) {
         arms_[arm].wood = !is_sheet(surface_, faces[arm]);
       }
+      arms_[arm].wood = arms_[arm].wood && (faces[arm].size() < 12 || flatness < kFlatSection);
     }
   }
 
@@ -442,9 +446,22 @@ class Assembler {
            dot(normalized(pivot - from), normalized(extent.tip - pivot)) > 0.85F;
   }
 
+  // Fronds that meet at a crown touch each other before they touch the trunk. A leaflet is much
+  // shorter than its frond, or starts well along it.
+  [[nodiscard]] bool shares_crown(Index parent, const Arm& arm, const PartExtent& extent) const {
+    const PlantPart& other = parts_[parent];
+    const float reach = distance(other.pivot, extents_[parent].tip);
+    return !is_wood(other.kind) && other.parent >= 0 &&
+           distance(arm.pivot, other.pivot) < 0.35F * reach &&
+           distance(arm.pivot, extent.tip) > 0.5F * reach;
+  }
+
   // Returns the part that the arm is, or has joined.
   Index add_arm(const Arm& arm, Index parent, PartExtent extent, bool may_continue) {
     PlantPart part{.kind = arm.wood ? PartKind::trunk : PartKind::leaf, .pivot = arm.pivot};
+    while (parent != kNone && !arm.wood && shares_crown(parent, arm, extent)) {
+      parent = parts_[parent].parent;
+    }
     if (parent != kNone) {
       part.parent = static_cast<int>(parent);
       part.level = parts_[parent].level + 1;
