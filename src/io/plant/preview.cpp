@@ -9,12 +9,16 @@ using namespace plant;
 namespace {
 
 constexpr int kTitleHeight = 28;
+constexpr int kKeyHeight = 32;
 constexpr preview::Colour kPlantPaper{0.82F, 0.83F, 0.85F};
 constexpr preview::Colour kPlantInk{0.05F, 0.05F, 0.05F};
 
 enum class Panel { parts, levels, sway, flutter, phase, occlusion };
 constexpr std::array<std::string_view, 6> kTitles{"PARTS",   "LEVELS", "SWAY",
                                                   "FLUTTER", "PHASE",  "OCCLUSION"};
+
+constexpr std::array<std::pair<std::string_view, std::string_view>, 6> kEnds{
+    {{}, {}, {"0 ground", "tip 1"}, {"0 still", "most 1"}, {"0", "1"}, {"0 dark", "open 1"}}};
 
 Vec3 hue(float turn) {
   const auto channel = [&](float offset) {
@@ -30,21 +34,20 @@ Vec3 ramp(Vec3 colour, float value) {
          (Vec3{1, 1, 1} - colour) * (0.8F * clamped_ratio(value - 0.6F, 0.4F));
 }
 
-Vec3 colour_of(Panel panel, const Plant& plant, const PlantVertex& vertex) {
-  const Index part = vertex.part;
+Vec3 colour_of(Panel panel, const PlantPart& part, const PlantVertex& vertex) {
   constexpr std::array<Vec3, kPlantLevels> kLevels{
       {{0.55F, 0.35F, 0.2F}, {0.95F, 0.65F, 0.15F}, {0.25F, 0.7F, 0.3F}, {0.3F, 0.5F, 0.95F}}};
   switch (panel) {
     case Panel::parts:
-      return hue(static_cast<float>(part % 1024) * 0.618034F);
+      return hue(static_cast<float>(vertex.part % 1024) * 0.618034F);
     case Panel::levels:
-      return kLevels.at(plant.parts[part].level);
+      return kLevels.at(part.level);
     case Panel::sway:
       return ramp({1, 0.1F, 0}, vertex.sway);
     case Panel::flutter:
       return ramp({0, 0.85F, 0.1F}, vertex.flutter);
     case Panel::phase:
-      return ramp({0.1F, 0.3F, 1}, plant.parts[part].phase);
+      return ramp({0.1F, 0.3F, 1}, part.phase);
     case Panel::occlusion:
       break;
   }
@@ -52,6 +55,31 @@ Vec3 colour_of(Panel panel, const Plant& plant, const PlantVertex& vertex) {
 }
 
 preview::Colour as_colour(Vec3 rgb) { return {rgb.x, rgb.y, rgb.z}; }
+
+// Under a panel: the levels' colours, or a channel's ramp from 0 to 1.
+void draw_key(preview::Canvas& canvas, Panel panel, int left, int top, int size) {
+  const int width = size - 24;
+  if (panel == Panel::parts) {
+    canvas.fill({left, top + 2, 5, 5}, kPlantInk);
+    canvas.fill({left + 1, top + 3, 3, 3}, {1, 1, 1});
+    canvas.write(left + 9, top + 1, "a pivot", 1, kPlantInk);
+    canvas.write(left, top + 14, "a colour for each part", 1, kPlantInk);
+    return;
+  }
+  for (int column = 0; column < width; ++column) {
+    const float value = static_cast<float>(column) / static_cast<float>(width - 1);
+    const PlantPart part{.level = column * kPlantLevels / width, .phase = value};
+    canvas.fill({left + column, top, 1, 10},
+                as_colour(colour_of(panel, part, {0, value, value, value})));
+  }
+  for (int level = 0; panel == Panel::levels && level < kPlantLevels; ++level) {
+    canvas.write(left + level * width / kPlantLevels, top + 14,
+                 level == 0 && size > 200 ? "0 rooted" : std::to_string(level), 1, kPlantInk);
+  }
+  const auto [low, high] = kEnds.at(static_cast<std::size_t>(panel));
+  canvas.write(left, top + 14, low, 1, kPlantInk);
+  canvas.write(left + width - preview::text_width(high), top + 14, high, 1, kPlantInk);
+}
 
 // One row of panels: the plant from one side, with its depths.
 class PlantView {
@@ -138,9 +166,9 @@ class PlantView {
   void paint(int column, int row, float shade, const PlantVertex& value) {
     for (int i = 0; i < panels_; ++i) {
       const auto panel = static_cast<Panel>(i);
-      canvas_.blend(
-          i * size_ + column, top_ + row,
-          as_colour(colour_of(panel, plant_, value) * (panel <= Panel::levels ? shade : 1)));
+      canvas_.blend(i * size_ + column, top_ + row,
+                    as_colour(colour_of(panel, plant_.parts[value.part], value) *
+                              (panel <= Panel::levels ? shade : 1)));
     }
   }
 
@@ -162,9 +190,10 @@ Image preview_plant(const Model& model, const Plant& plant, int panel_size) {
     return std::any_of(list.begin(), list.end(), [](auto& v) { return v.occlusion < 1; });
   });
   const int panels = occluded ? 6 : 5;
-  preview::Canvas canvas(panels * size, kTitleHeight + 2 * size, kPlantPaper);
+  preview::Canvas canvas(panels * size, kTitleHeight + 2 * size + kKeyHeight, kPlantPaper);
   for (int i = 0; i < panels; ++i) {
     canvas.write(i * size + 12, 8, kTitles.at(i), 2, kPlantInk);
+    draw_key(canvas, static_cast<Panel>(i), i * size + 12, kTitleHeight + 2 * size + 4, size);
   }
   for (const bool from_above : {false, true}) {
     PlantView view(canvas, model, plant, size, panels, from_above);
