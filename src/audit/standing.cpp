@@ -7,17 +7,50 @@
 #include "edit/brush.hpp"
 #include "edit/probe.hpp"
 #include "math/bounds.hpp"
+#include "math/portable_math.hpp"
+#include "math/vector.hpp"
 #include "place/outline.hpp"
 #include "scene/edit_index.hpp"
+#include "scene/seating.hpp"
 
 namespace strew {
 namespace {
 
 constexpr float kWidestBase = 1000;  // Metres; the ground is not asked about more.
 
-class Stander {
+// For those of a member's `points` that have ground under them.
+std::vector<double> heights_over_ground(const Member& member, std::vector<Point> points,
+                                        const LayerPlan& plan, Workspace& space) {
+  const Box box =
+      box_at(member.x, member.z).grown(units_up(kWidestBase)).cut_to(plan.ground->extent());
+  std::erase_if(points, [&](const Point& point) {
+    return !overlap(box_at({point.x, point.z}), box);
+  });
+  Box around;
+  for (const Point& point : points) {
+    around = hull(around, box_at({point.x, point.z}));
+  }
+  std::vector<double> heights;
+  if (points.empty()) {
+    return heights;
+  }
+  const Work work = space.work(plan, around);
+  start_rows(work.rows, points.size());
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    set_row(work, i, units_nearest(points[i].x), units_nearest(points[i].z), 0);
+  }
+  sample_ground(work);
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    if (work.rows.factor[i] > 0) {
+      heights.push_back(points[i].y - metres(work.rows.y[i]));
+    }
+  }
+  return heights;
+}
+
+class HeightTest {
  public:
-  Stander(const Survey& survey, const Batch& batch, Flaws& flaws)
+  HeightTest(const Survey& survey, const Batch& batch, Flaws& flaws)
       : survey_(survey), layer_(batch.group->layer), flaws_(flaws) {
     if (layer_) {
       edits_ = edits_of(survey.scene, *layer_);
@@ -70,36 +103,15 @@ class Stander {
   [[nodiscard]] std::optional<double> clearance_of(const Member& member, const Region& base,
                                                    const LayerPlan& plan, Workspace& space) const {
     constexpr int kSide = 5;
-    const Box box =
-        box_at(member.x, member.z).grown(units_up(kWidestBase)).cut_to(plan.ground->extent());
     std::vector<Point> points;
-    Box around;
     for (int i = 0; i < kSide * kSide; ++i) {
       const int row = i / kSide;
-      const Point point = survey_.place(
-          member, {static_cast<float>(base.x0 + (base.x1 - base.x0) * (i % kSide) / (kSide - 1)), 0,
-                   static_cast<float>(base.z0 + (base.z1 - base.z0) * row / (kSide - 1))});
-      if (const Box at = box_at({point.x, point.z}); overlap(at, box)) {
-        points.push_back(point);
-        around = hull(around, at);
-      }
+      points.push_back(
+          survey_.place(member, to_vec3({base.x0 + (base.x1 - base.x0) * (i % kSide) / (kSide - 1),
+                                         0, base.z0 + (base.z1 - base.z0) * row / (kSide - 1)})));
     }
-    if (points.empty()) {
-      return std::nullopt;
-    }
-    const Work work = space.work(plan, around);
-    start_rows(work.rows, points.size());
-    for (std::size_t i = 0; i < points.size(); ++i) {
-      set_row(work, i, units_nearest(points[i].x), units_nearest(points[i].z), 0);
-    }
-    sample_ground(work);
-    std::optional<double> most;
-    for (std::size_t i = 0; i < points.size(); ++i) {
-      if (work.rows.factor[i] > 0) {
-        most = std::max(most.value_or(-HUGE_VAL), points[i].y - metres(work.rows.y[i]));
-      }
-    }
-    return most;
+    const std::vector<double> heights = heights_over_ground(member, std::move(points), plan, space);
+    return heights.empty() ? std::nullopt : std::optional(std::ranges::max(heights));
   }
 
   // A replaced asset keeps the style of the one that it replaced.
@@ -169,6 +181,95 @@ class Stander {
   std::vector<const PlannedStroke*> strokes_;
 };
 
+// Judges burial by points on the model's own triangles, whatever its footprint says.
+class BurialTest {
+ public:
+  BurialTest(const Survey& survey, const Batch& batch, Workspace& space)
+      : survey_(survey),
+        layer_(*batch.group->layer),
+        plan_(*survey.scene.layers[layer_]),
+        space_(space),
+        edits_(edits_of(survey.scene, layer_)) {
+    edits_->posing.find(batch.box, strokes_);
+  }
+
+  // `gradient` is the ground's at its foot.
+  void judge(const Member& member, double gradient, Flaws& flaws) const {
+    constexpr double kMostLoss = 0.2;
+    const AuditedAsset& kind = survey_.kind_of(member);
+    if (kind.few_samples.empty() || is_posed_by_hand(member)) {
+      return;
+    }
+    // On a cliff nothing can stay clear, so the limit rises to all of the model at 75 degrees.
+    const double steeper = std::max(portable::atan2_degrees(gradient, 1) - kSteepestSeat, 0.0);
+    const double limit = kMostLoss + (1 - kMostLoss) * steeper / (75 - kSteepestSeat);
+    if (measure(member, kind.few_samples).share - buried_share(kind.few_samples, 0, 0) <=
+        limit / 2) {
+      return;
+    }
+    const Burial burial = measure(member, kind.samples);
+    if (burial.share - share_on_flat(member, kind) > limit) {
+      flaws.push_back(
+          {Fault::buried, static_cast<float>(burial.depth), &member, nullptr,
+           "deep in places: over a fifth more of its surface is underground than on flat ground"});
+    }
+  }
+
+ private:
+  struct Burial {
+    double share = 0, depth = 0;
+  };
+
+  [[nodiscard]] bool is_posed_by_hand(const Member& member) const {
+    const Layer& layer = survey_.scene.recipe.layers[layer_];
+    return layer.fields.lean || layer.direction ||
+           std::ranges::any_of(strokes_, [&](const PlannedStroke* planned) {
+             const Reapplied& set = *planned->stroke->settings;
+             return (set.y_offset || set.tilt || set.align) &&
+                    !touched_part(planned->stroke->brush, box_at(member.x, member.z)).empty();
+           });
+  }
+
+  // With the deepest `y_offset` and the worst `tilt` that the recipe asks for.
+  [[nodiscard]] double share_on_flat(const Member& member, const AuditedAsset& kind) const {
+    const double height = std::abs(survey_.layout.instances.scales[member.index].y);
+    double most = 0;
+    for (std::size_t i = 0; i < plan_.styles.size(); ++i) {
+      if (i == kind.asset || (i < edits_->assets.size() && edits_->assets[i] == kind.asset)) {
+        const PoseStyle& style = plan_.styles[i];
+        const double tilt = std::min(style.tilt, 89.0);
+        const double gradient = portable::sin_degrees(tilt) / portable::cos_degrees(tilt) *
+                                survey_.scale_of(member) / height;
+        most = std::max(most, buried_share(kind.samples, gradient, kind.footprint,
+                                           std::max(-style.y_offset.min, 0.0) / height));
+      }
+    }
+    return most;
+  }
+
+  [[nodiscard]] Burial measure(const Member& member, const std::vector<Vec3>& samples) const {
+    std::vector<Point> points;
+    points.reserve(samples.size());
+    for (const Vec3& sample : samples) {
+      points.push_back(survey_.place(member, sample));
+    }
+    Burial burial;
+    for (const double height : heights_over_ground(member, std::move(points), plan_, space_)) {
+      burial.share +=
+          -height > survey_.options.tolerance ? 1.0 / static_cast<double>(samples.size()) : 0;
+      burial.depth = std::max(burial.depth, -height);
+    }
+    return burial;
+  }
+
+  const Survey& survey_;
+  std::size_t layer_;
+  const LayerPlan& plan_;
+  Workspace& space_;
+  SharedLayerEdits edits_;
+  std::vector<const PlannedStroke*> strokes_;
+};
+
 void check_on(const LayerPlan& plan, const Survey& survey, const Batch& batch, Workspace& space,
               Flaws& flaws) {
   const auto groundless = [&](const Member* member, const char* phrase) {
@@ -195,17 +296,26 @@ void check_on(const LayerPlan& plan, const Survey& survey, const Batch& batch, W
                        work.rows.factor[i] > 0 ? std::min(radius, kWidestBase) : 0);
   }
   plan.ground->measure_gaps(work.points(), bases, gaps, work.scratch);
-  Stander stander(survey, batch, flaws);
+  HeightTest height_test(survey, batch, flaws);
+  std::optional<BurialTest> burial;
+  if (batch.group->layer) {
+    burial.emplace(survey, batch, space.deeper());
+  }
   for (std::size_t i = 0; i < members.size(); ++i) {
     const std::optional<Region>& base = survey.kind_of(*members[i]).base;
     if (base && batch.group->layer) {
-      stander.judge_resting(*members[i], *base, *batch.group->layer, space.deeper());
+      height_test.judge_resting(*members[i], *base, *batch.group->layer, space.deeper());
     } else if (work.rows.factor[i] == 0) {
       groundless(members[i], "there is no ground under it");
     } else if (std::isnan(gaps[i])) {
       groundless(members[i], "its base overhangs a hole");
     } else {
-      stander.judge(*members[i], metres(work.rows.y[i]), gaps[i]);
+      const std::size_t found = flaws.size();
+      height_test.judge(*members[i], metres(work.rows.y[i]), gaps[i]);
+      if (burial && flaws.size() == found) {
+        burial->judge(*members[i],
+                      length(MapPoint{work.rows.gradient_x[i], work.rows.gradient_z[i]}), flaws);
+      }
     }
   }
 }

@@ -11,6 +11,8 @@
 #include "edit/probe.hpp"
 #include "recipe/layer_names.hpp"
 #include "scene/edit_index.hpp"
+#include "scene/fitting.hpp"
+#include "scene/seating.hpp"
 
 namespace strew {
 namespace {
@@ -59,6 +61,10 @@ AuditedAsset match_asset(const CompiledScene& scene, std::optional<std::size_t> 
     const AssetInfo& own = scene.info.layers[*layer].assets[*kind.asset];
     model = model ? model : own.model;
     kind.bounds = own.bounds;
+    if (!is_builtin(scene.recipe.layers[*layer].assets[*kind.asset])) {
+      kind.few_samples = surface_samples(*model, 96);
+      kind.samples = surface_samples(*model, 1024);
+    }
     kind.base = scene.layers[*layer]->assets[*kind.asset].base;
     kind.footprint = static_cast<float>(own.footprint);
     kind.room = strict ? kind.footprint : room_for(scene, *layer, *kind.asset);

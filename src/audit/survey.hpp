@@ -24,6 +24,9 @@ struct AuditedAsset {
   std::optional<Bounds> bounds;  ///< Of the model, if the layout or the recipe has it.
   std::optional<Region> base;    ///< The rectangle on which it lies, if its layer rests.
   std::uint64_t triangles = 0;
+  /// On its surface, to judge burial by: a few for every instance, and more for a suspect. None for
+  /// a built-in model, whose seating is fixed, or for what the recipe lacks.
+  std::vector<Vec3> few_samples, samples;
 };
 
 struct Member {

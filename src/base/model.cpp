@@ -2,23 +2,44 @@
 
 #include <algorithm>
 #include <optional>
+#include <tuple>
 #include <utility>
 
-#include "base/fit_lod.hpp"
+#include "base/fit.hpp"
 #include "math/bounds.hpp"
+#include "math/vector.hpp"
 
 namespace strew {
 namespace {
 
-Model fitted(Model model, double unit_scale, double lowest) {
-  for (Primitive& primitive : model.primitives) {
-    for (Vec3& p : primitive.positions) {
-      p = {static_cast<float>(p.x * unit_scale), static_cast<float>((p.y - lowest) * unit_scale),
-           static_cast<float>(p.z * unit_scale)};
+float* values_named(Primitive& primitive, const std::string& name, int components) {
+  for (VertexAttribute& attribute : primitive.attributes) {
+    if (attribute.name == name && attribute.components == components &&
+        attribute.values.size() == components * primitive.positions.size()) {
+      return attribute.values.data();
     }
   }
-  model.sway *= unit_scale;
-  return model;
+  return nullptr;
+}
+
+Vec3 fitted(Vec3 position, const ModelFit& fit) {
+  return to_vec3((to_point(upright(position, fit.up)) - fit.origin) * fit.unit_scale);
+}
+
+// A pivot and then an anchor each fill one UV set and a half. The last value is the lever.
+void fit_pivots(Primitive& primitive, int first_set, const ModelFit& fit) {
+  for (const int set : {first_set, first_set + 2}) {
+    float* xy = values_named(primitive, "TEXCOORD_" + std::to_string(set), 2);
+    float* zw = values_named(primitive, "TEXCOORD_" + std::to_string(set + 1), 2);
+    for (std::size_t i = 0; xy != nullptr && zw != nullptr && i < 2 * primitive.positions.size();
+         i += 2) {
+      const Vec3 moved = fitted({xy[i], xy[i + 1], zw[i]}, fit);
+      std::tie(xy[i], xy[i + 1], zw[i]) = std::tuple(moved.x, moved.y, moved.z);
+      if (set != first_set && zw[i + 1] > 0) {
+        zw[i + 1] = static_cast<float>(zw[i + 1] * fit.unit_scale);
+      }
+    }
+  }
 }
 
 }  // namespace
@@ -33,13 +54,38 @@ Bounds bounds_of(const Model& model) {
   return box.value_or(Bounds{});
 }
 
-Model fit_model(Model model, double unit_scale, bool rebase) {
-  const double lowest = rebase ? bounds_of(model).min.y : 0;
-  return fitted(std::move(model), unit_scale, lowest);
+Model fit_model(Model model, const ModelFit& fit) {
+  for (Primitive& primitive : model.primitives) {
+    for (Vec3& position : primitive.positions) {
+      position = fitted(position, fit);
+    }
+    for (Vec3& normal : primitive.normals) {
+      normal = upright(normal, fit.up);
+    }
+    float* tangent = values_named(primitive, "TANGENT", 4);
+    for (std::size_t i = 0; tangent != nullptr && i < primitive.positions.size();
+         ++i, tangent += 4) {
+      const Vec3 turned = upright({tangent[0], tangent[1], tangent[2]}, fit.up);
+      std::tie(tangent[1], tangent[2]) = std::pair(turned.y, turned.z);
+    }
+    if (model.wind_pivots) {
+      fit_pivots(primitive, *model.wind_pivots, fit);
+    }
+  }
+  if (model.collision) {
+    model.collision = std::make_shared<const Model>(fit_model(*model.collision, fit));
+  }
+  model.sway *= fit.unit_scale;
+  model.fit = fit;
+  return model;
 }
 
-Model fit_lod(Model lod, const Model& finest, double unit_scale, bool rebase) {
-  return fitted(std::move(lod), unit_scale, rebase ? bounds_of(finest).min.y : 0);
+// An asset's keys may still move the result, so it is not marked as fitted.
+Model fit_model(Model model, double unit_scale, bool rebase) {
+  const double lowest = rebase ? bounds_of(model).min.y : 0;
+  model = fit_model(std::move(model), {.unit_scale = unit_scale, .origin = {0, lowest, 0}});
+  model.fit.reset();
+  return model;
 }
 
 }  // namespace strew

@@ -229,21 +229,10 @@ class BakeWindCommand final : public PlantHandler {
   void declare_own(OptionList& visit) override { describe(visit, wind_); }
 
   BakedPlant bake_file(const PlantJob& job, PlantFileOptions options, Warnings& warnings) override {
-    const auto has = [&](const char* form) {
-      return std::find(wind_.pivots.begin(), wind_.pivots.end(), form) != wind_.pivots.end();
-    };
-    bake::WindLayout layout = bake::wind_preset(wind_.preset.empty() ? "strew" : wind_.preset);
-    layout.into = wind_.into == "uv"       ? bake::WindColors::uv_only
-                  : wind_.into == "color0" ? bake::WindColors::color0
-                                           : bake::WindColors::color1;
-    layout.uv = wind_.uv.value_or(layout.uv);
-    layout.force = wind_.force;
-    layout.pivot_uvs = wind_.pivots.empty() || has("uv");
-    layout.pivot_colors = has("color");
-    layout.pivot_painter = has("painter");
     options.plant = {wind_.wood, wind_.leaves, wind_.occlusion, control_};
     return bake_wind_file(job.input, job.output, options,
-                          {layout, wind_.pivot_space == "model", unit_scale_}, warnings);
+                          {bake::wind_layout(wind_), wind_.pivot_space == "model", unit_scale_},
+                          warnings);
   }
 
   WindSettings wind_;

@@ -148,8 +148,12 @@ Json model_json(const ModelCost& cost) {
                {"transparent_share", share_json(cost.transparent_share)},
                {"wind", cost.has_wind},
                {"skinned", cost.skinned},
+               {"decisions", Json::array()},
                {"nodes", Json::array()},
                {"materials", Json::array()}});
+  for (const auto& [topic, choice, reason] : cost.decisions) {
+    json["decisions"].push_back({{"topic", topic}, {"choice", choice}, {"reason", reason}});
+  }
   for (const NodeCost& node : cost.nodes) {
     json["nodes"].push_back(
         {{"name", node.name}, {"triangles", node.triangles}, {"draw_calls", node.draw_calls}});
@@ -184,6 +188,10 @@ std::string model_text(const ModelCost& cost) {
   if (cost.transparent_share) {
     text += fmt::format("transparent  {:.1f}% of the masked and blended area is pure overdraw\n",
                         100 * *cost.transparent_share);
+  }
+  text += "\nwith no keys in a recipe\n";
+  for (const auto& [topic, choice, reason] : cost.decisions) {
+    text += fmt::format("{:<12} {}: {}\n", topic, printable(choice), printable(reason));
   }
   text += "\ntriangles  draw calls  node\n";
   for (const NodeCost& node :

@@ -5,39 +5,19 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/fit_lod.hpp"
 #include "recipe/validate.hpp"
+#include "scene/edit_index.hpp"
+#include "scene/fitting.hpp"
 #include "scene/planner.hpp"
+#include "scene/seating.hpp"
 
 namespace strew {
 namespace {
 
-double radius_of(double x, double z) { return std::sqrt(x * x + z * z); }
-
-// How far the model reaches from its axis, below the level of `ceiling`.
-double radius_below(const Model& model, double ceiling) {
-  double radius = 0;
-  for (const Primitive& primitive : model.primitives) {
-    for (std::size_t corner = 0; corner < primitive.indices.size(); ++corner) {
-      const Vec3& a = primitive.positions[primitive.indices[corner]];
-      const Vec3& b = primitive.positions[primitive.indices[corner / 3 * 3 + (corner + 1) % 3]];
-      if (a.y <= ceiling) {
-        radius = std::max(radius, radius_of(a.x, a.z));
-      }
-      if ((a.y <= ceiling) != (b.y <= ceiling)) {
-        const double share = (ceiling - a.y) / (double{b.y} - a.y);
-        radius = std::max(radius, radius_of(a.x + (double{b.x} - a.x) * share,
-                                            a.z + (double{b.z} - a.z) * share));
-      }
-    }
-  }
-  return radius;
-}
-
-// The base is what lies under the ground, and the lowest twentieth of what stands above it.
-double measure_footprint(const Model& model, const Bounds& bounds) {
-  const double ground = std::max(bounds.min.y, 0.0F);
-  return radius_below(model, ground + std::max(bounds.max.y - ground, 0.0) / 20);
+double measure_footprint(const Asset& asset, const AssetInfo& info) {
+  const double ground = std::max(info.bounds.min.y, 0.0F);
+  return is_builtin(asset) ? radius_below(*info.model, foot_level(info.bounds, ground))
+                           : find_base(*info.model, ground).radius;
 }
 
 // The rectangle of a model that rests. It is never a line.
@@ -61,56 +41,24 @@ double footprint_in(const Region& base) {
                   std::min(base.x1 - base.x0, base.z1 - base.z0) / 64);
 }
 
-void check_triangles(const Model& model, const std::string& place) {
-  for (const Primitive& primitive : model.primitives) {
-    const auto stray = [&](std::uint32_t index) { return index >= primitive.positions.size(); };
-    const auto wild = [](const Vec3& p) {
-      return !(std::abs(p.x) + std::abs(p.y) + std::abs(p.z) < 1e9F);
-    };
-    if (primitive.indices.size() % 3 != 0 ||
-        std::any_of(primitive.indices.begin(), primitive.indices.end(), stray) ||
-        std::any_of(primitive.positions.begin(), primitive.positions.end(), wild)) {
-      throw Error(ErrorKind::usage, place, "the model's triangles are not well formed",
-                  "give finite positions, and three indices of them for each triangle");
-    }
+// The `align` that the recipe gives or implies; none if the model's shape decides.
+std::optional<double> given_align(const Asset& asset, const Layer& layer) {
+  if (const std::optional<double> align = setting(asset, layer, &Style::align)) {
+    return align;
   }
+  const bool aligns =
+      setting(asset, layer, &Style::align_max) || layer.surfaces.cover == Cover::whole;
+  return aligns ? std::optional(1.0) : std::nullopt;
 }
 
-// `asset` is an Asset or a Lod.
-SharedModel unfitted_model(const auto& asset, const std::string& place) {
-  SharedModel model =
-      asset.model ? asset.model : builtin_model(asset.mesh.substr(kBuiltinPrefix.size()));
-  check_triangles(*model, place);
-  return model;
-}
-
-std::vector<LodInfo> lods_of(const Asset& asset, const std::string& place) {
-  std::vector<LodInfo> lods;
-  for (const Lod& lod : asset.lods) {
-    SharedModel model = unfitted_model(lod, fmt::format("{}.lods[{}]", place, lods.size()));
-    if (asset.unit_scale.value_or(1) != 1 || asset.rebase.value_or(false)) {
-      model = std::make_shared<const Model>(fit_lod(*model, *unfitted_model(asset, place),
-                                                    asset.unit_scale.value_or(1),
-                                                    asset.rebase.value_or(false)));
-    }
-    lods.push_back({lod.mesh.empty() && !lod.node.empty() ? asset.mesh : lod.mesh, std::move(model),
-                    lod.distance});
+double measure_align(const Asset& asset, const Layer& layer, const AssetInfo& info,
+                     const PoseStyle& style) {
+  if (is_builtin(asset) || is_seated_by_hand(asset, layer) || layer.arrangement.rest) {
+    return 0;
   }
-  return lods;
-}
-
-SharedModel model_of(const Asset& asset, const std::string& place) {
-  SharedModel model = unfitted_model(asset, place);
-  if (asset.unit_scale.value_or(1) != 1 || asset.rebase.value_or(false)) {
-    model = std::make_shared<const Model>(
-        fit_model(*model, asset.unit_scale.value_or(1), asset.rebase.value_or(false)));
-  }
-  return model;
-}
-
-template <class T>
-std::optional<T> setting(const Asset& asset, const Layer& layer, std::optional<T> Style::*key) {
-  return asset.style.*key ? asset.style.*key : layer.style.*key;
+  const double squash =
+      style.uniform_scale ? 1 : std::max(style.scale_x.max, style.scale_z.max) / style.scale_y.min;
+  return choose_align(*info.model, info.footprint, squash).align;
 }
 
 PoseStyle style_of(const Asset& asset, const Layer& layer, double footprint) {
@@ -124,7 +72,7 @@ PoseStyle style_of(const Asset& asset, const Layer& layer, double footprint) {
           .uniform_scale = scale.uniform,
           .yaw = setting(asset, layer, &Style::yaw).value_or(Range{0, is_turned ? 0.0 : 360.0}),
           .tilt = setting(asset, layer, &Style::tilt).value_or(0),
-          .align = setting(asset, layer, &Style::align).value_or(cap || whole ? 1 : 0),
+          .align = given_align(asset, layer).value_or(0),
           .align_max = cap.value_or(whole ? 180 : 90),
           .y_offset = setting(asset, layer, &Style::y_offset).value_or(Range{}),
           .footprint = footprint,
@@ -132,31 +80,19 @@ PoseStyle style_of(const Asset& asset, const Layer& layer, double footprint) {
           .max_sink = setting(asset, layer, &Style::max_sink)};
 }
 
-void warn_of_model(const Asset& asset, const AssetInfo& info, const PoseStyle& style,
-                   const std::string& place, Warnings& warnings) {
-  constexpr double kLargestPlant = 150;
-  constexpr double kSmallestPlant = 0.002;
-  const auto [low, high] = info.bounds;
-  const double height = high.y - low.y;
-  const double size = std::max<double>({height, high.x - low.x, high.z - low.z});
-  const double placed_size = size * style.scale_y.max;
-  const auto odd = [](double metres) { return metres > kLargestPlant || metres < kSmallestPlant; };
-  if (!asset.unit_scale && size > 0 && odd(size) && odd(placed_size)) {
-    warnings.push_back(
-        {place,
-         fmt::format("\"{}\" measures {:.4g} m, so it may not be in metres", info.name, size),
-         "give it a \"unit_scale\", such as 0.01 for centimetres"});
+// Layers that use one model alike share it, so that files hold it once.
+SharedModel shared_model(const CompiledScene& scene, const Asset& asset, SharedModel fitted) {
+  for (std::size_t layer = 0; layer < scene.info.layers.size(); ++layer) {
+    const std::vector<AssetInfo>& infos = scene.info.layers[layer].assets;
+    for (std::size_t i = 0; i < infos.size(); ++i) {
+      const Asset& other = scene.recipe.layers[layer].assets[i];
+      if (other.model == asset.model && (asset.model || other.mesh == asset.mesh) &&
+          infos[i].model->fit == fitted->fit) {
+        return infos[i].model;
+      }
+    }
   }
-  const bool buried = -low.y > 0.35 * height && height > 0.1 * size;
-  const bool floating = low.y > 0.1 * size;
-  if ((buried || floating) && style.y_offset == Range{}) {
-    warnings.push_back(
-        {place,
-         fmt::format("the lowest point of \"{}\" is {:.3g} m {} its origin, so it {}", info.name,
-                     std::abs(low.y), buried ? "below" : "above",
-                     buried ? "stands deep in the ground" : "floats"),
-         R"(give it "rebase": true, or a "y_offset")"});
-  }
+  return fitted;
 }
 
 }  // namespace
@@ -166,31 +102,23 @@ void describe_assets(CompiledScene& scene, std::size_t layer) {
   std::vector<AssetInfo>& infos = scene.info.layers[layer].assets;
   for (const Asset& asset : settings.assets) {
     const std::string place = scene.place_of_layer(layer, fmt::format("assets[{}]", infos.size()));
+    const Asset fitted = fitted_asset(asset, settings, place, scene.warnings);
     AssetInfo info{.name = asset_name(asset),
                    .mesh = asset.mesh,
+                   .model = shared_model(scene, asset, fitted.model),
                    .cull = setting(asset, settings, &Style::cull),
                    .engine = asset.engine,
-                   .collision = setting(asset, settings, &Style::collision).value_or(false),
+                   .collision = setting(asset, settings, &Style::collision)
+                                    .value_or(fitted.model->collision != nullptr),
                    .shadows = setting(asset, settings, &Style::shadows).value_or(true)};
-    // Layers that use one model alike share it, so that files hold it once.
-    for (std::size_t earlier = 0; earlier <= layer && !info.model; ++earlier) {
-      for (std::size_t i = 0; i < scene.info.layers[earlier].assets.size(); ++i) {
-        const Asset& other = scene.recipe.layers[earlier].assets[i];
-        if (other.model == asset.model && (asset.model || other.mesh == asset.mesh) &&
-            other.unit_scale == asset.unit_scale && other.rebase == asset.rebase) {
-          info.model = scene.info.layers[earlier].assets[i].model;
-        }
-      }
-    }
-    info.model = info.model ? info.model : model_of(asset, place);
     info.bounds = bounds_of(*info.model);
-    info.lods = lods_of(asset, place);
+    for (const Lod& lod : fitted.lods) {
+      info.lods.push_back(
+          {lod.mesh.empty() && !lod.node.empty() ? asset.mesh : lod.mesh, lod.model, lod.distance});
+    }
     const std::optional<double> given = setting(asset, settings, &Style::footprint);
     const std::optional<Region> base = base_of(settings, info.bounds);
-    info.footprint = given  ? *given
-                     : base ? footprint_in(*base)
-                            : measure_footprint(*info.model, info.bounds);
-    warn_of_model(asset, info, style_of(asset, settings, info.footprint), place, scene.warnings);
+    info.footprint = given ? *given : base ? footprint_in(*base) : measure_footprint(asset, info);
     infos.push_back(std::move(info));
   }
   describe_drawing(scene, layer);
@@ -210,6 +138,20 @@ void plan_assets(const CompiledScene& scene, std::size_t layer, LayerPlan& plan)
     plan.styles.push_back(style_of(settings.assets[i], settings, info.footprint));
     plan.largest_footprint =
         std::max(plan.largest_footprint, plan.styles.back().largest_footprint());
+  }
+  // Instances whose asset an edit replaced keep their style, but lean as their new model needs.
+  const SharedLayerEdits edits = edits_of(scene, layer);
+  for (std::size_t i = 0; i < settings.assets.size(); ++i) {
+    const std::size_t drawn = i < edits->assets.size() ? edits->assets[i].value_or(i) : i;
+    if (!given_align(settings.assets[i], settings)) {
+      const Asset& asset = settings.assets[drawn];
+      const std::optional<double> given =
+          is_builtin(asset) ? std::nullopt : given_align(asset, settings);
+      plan.styles[i].align =
+          given ? *given
+                : measure_align(asset, settings, scene.info.layers[layer].assets[drawn],
+                                plan.styles[i]);
+    }
   }
 }
 

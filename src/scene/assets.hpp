@@ -5,7 +5,8 @@
 
 namespace strew {
 
-/// Fills the assets of the layer's entry in `scene.info`, and warns of models that look wrong.
+/// Fills the assets of the layer's entry in `scene.info`. Throws for a model whose units or
+/// axes are in doubt.
 void describe_assets(CompiledScene& scene, std::size_t layer);
 
 /// Fills the plan's assets, styles and largest footprint, but for the cluster limits.

@@ -210,7 +210,7 @@ TEST(Assets, AreMeasuredFittedAndWarnedOf) {
   EXPECT_EQ(text_of(Scene(recipe).warnings()), "");
 
   asset = spike("giant", 50, 2470);
-  EXPECT_TRUE(warns(Scene(recipe).warnings(), "unit_scale"));
+  EXPECT_THROW(Scene{recipe}, Error);
   asset.unit_scale = 0.01;
   EXPECT_EQ(text_of(Scene(recipe).warnings()), "");
   EXPECT_NEAR(Scene(recipe).info().layers[0].assets[0].footprint, 0.5, 1e-6);
@@ -221,6 +221,8 @@ TEST(Assets, AreMeasuredFittedAndWarnedOf) {
 
   asset = spike("hanging", 1, -2);
   EXPECT_TRUE(warns(Scene(recipe).warnings(), "2 m below its origin"));
+  asset.rebase = false;
+  EXPECT_EQ(text_of(Scene(recipe).warnings()), "");
   asset.rebase = true;
   const Scene scene(recipe);
   EXPECT_EQ(text_of(scene.warnings()), "");

@@ -107,7 +107,7 @@ TEST_F(Loading, WindIsBakedOnceIntoTheFittedModel) {
   const Asset& asset = recipe.layers[0].assets[0];
   EXPECT_GT(asset.model->sway, 0);
   EXPECT_EQ(bounds_of(*asset.model).max.y, 2 * bounds_of(*builtin_model("bush")).max.y);
-  EXPECT_EQ(asset.unit_scale, 1);
+  EXPECT_EQ(Scene(recipe).info().layers[0].assets[0].model, asset.model);
   EXPECT_EQ(asset.model, recipe.layers[1].assets[0].model);
 }
 

@@ -268,7 +268,8 @@ TEST_F(PlantFiles, BadModelsAndOptionsGetClearMessages) {
     expect_message({"bake", kind, ".", "-o", "no.glb"}, 2, {"folder"});
   }
   expect_message({"bake", "wind", "tree.glb", "-o", "no.glb", "--preset", "crisis"}, 2, {"crysis"});
-  expect_message({"bake", "wind", "tree.glb", "-o", "no.glb", "--pivots", "uv,"}, 2, {"--pivots"});
+  expect_message({"bake", "wind", "tree.glb", "-o", "no.glb", "--pivots", "uv,paint"}, 2,
+                 {"--pivots"});
   expect_message({"bake", "rig", "tree.glb", "-o", "no.glb", "--max-bones", "1"}, 2,
                  {"--max-bones"});
   expect_message({"bake", "wind", "tree.glb", "-o", "yes.glb", "--wood", "brak"}, 0, {"brak"});
@@ -317,15 +318,51 @@ TEST_F(PlantFiles, ARecipeWarnsOfABakedAssetThatDoesNotAskForWind) {
   expect_message({"scatter", "wood.json", "-o", "wood.glb"}, 0, {"assets[0]", R"("wind": true)"});
 }
 
-TEST_F(PlantFiles, ARecipeReplacesAnEarlierBakeWithoutAWarning) {
-  bake("tree.glb");
+TEST_F(PlantFiles, ARecipeKeepsAnEarlierBakeUnlessItHasOptions) {
   write_image(folder_ / "flat.png", {2, 2, 1, {0, 0, 0, 0}}, {SampleType::u16});
-  folder_.write("wood.json", R"({
-    "terrain": {"heightmap": "flat.png", "size": [20, 20], "height_range": [0, 1]},
-    "layers": [{"name": "trees", "count": 2, "assets": [{"mesh": "out.glb", "wind": true}]}]})");
-  const test::CliResult result = run({"scatter", "wood.json", "-o", "wood.glb"});
-  EXPECT_EQ(result.status, 0);
-  EXPECT_EQ(result.err.find("assets[0].wind"), std::string::npos) << result.err;
+  const auto scattered = [&](const std::string& keys) {
+    folder_.write("wood.json", R"({
+      "terrain": {"heightmap": "flat.png", "size": [20, 20], "height_range": [0, 1]},
+      "layers": [{"name": "trees", "count": 2, "assets": [{"unit_scale": 0.5, )" +
+                                   keys + "}]}]}");
+    const test::CliResult result = run({"scatter", "wood.json", "-o", "wood.glb"});
+    EXPECT_EQ(result.status, 0);
+    EXPECT_EQ(result.err.find("warning"), std::string::npos) << result.err;
+    Warnings ignored;
+    return read_layout(folder_ / "wood.glb", ignored).info.layers[0].assets[0].model->primitives[1];
+  };
+  const Primitive fresh = scattered(
+      R"("mesh": "tree.glb", "wind": {"preset": "crysis", "into": "color0", "occlusion": true})");
+  bake("tree.glb",
+       {"--preset", "crysis", "--into", "color0", "--occlusion", "--pivots", "uv,painter"});
+  const Primitive kept = scattered(R"("mesh": "out.glb", "wind": true)");
+  EXPECT_FALSE(values(kept, "TEXCOORD_8").empty());
+  for (const char* name :
+       {"COLOR_0", "TEXCOORD_2", "TEXCOORD_4", "TEXCOORD_5", "TEXCOORD_6", "TEXCOORD_7"}) {
+    ASSERT_FALSE(values(fresh, name).empty()) << name;
+    ASSERT_EQ(values(kept, name).size(), values(fresh, name).size()) << name;
+    for (std::size_t i = 0; i < values(kept, name).size(); ++i) {
+      ASSERT_NEAR(values(kept, name)[i], values(fresh, name)[i], 1e-4) << name;
+    }
+  }
+  const Primitive again = scattered(R"("mesh": "out.glb", "wind": {"preset": "strew"})");
+  EXPECT_TRUE(values(again, "TEXCOORD_8").empty());
+  EXPECT_TRUE(std::ranges::all_of(values(again, "COLOR_0"), [](float x) { return x == 1; }));
+}
+
+TEST_F(PlantFiles, InspectSaysWhatItDecidedAndWhy) {
+  Model model = tree().model;
+  for (Primitive& primitive : model.primitives) {
+    for (Vec3& position : primitive.positions) {
+      position.x += 12;
+    }
+  }
+  write_model(folder_ / "away.glb", model);
+  const std::string text = run({"inspect", "away.glb"}).out;
+  for (const char* phrase :
+       {"moved under its base: it stands 12 m", "footprint    0.2 m", "align        0:"}) {
+    EXPECT_NE(text.find(phrase), std::string::npos) << text;
+  }
 }
 
 TEST_F(PlantFiles, ARecipeWarnsOfWindOnWhatHasNoLeaves) {

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -87,6 +88,7 @@ struct WindLayout {
 
 /// "strew", "crysis", "unity-tree" or "unity-grass". Throws for any other name.
 WindLayout wind_preset(std::string_view name);
+WindLayout wind_layout(const WindSettings& settings);
 std::string_view name_of(WindChannel channel);
 
 /// An attribute that a layout fills, and what each component holds, such as "pivot.x".
@@ -100,8 +102,8 @@ std::vector<WindSlot> wind_slots(const WindLayout& layout);
 /// Model::sway. Throws ErrorKind::usage, and changes nothing, rather than overwrite an attribute.
 void add_wind(Model& model, const Plant& plant, const WindLayout& layout = {});
 
-/// find_parts and add_wind with their defaults. Warns of attributes that it overwrites.
-Model with_wind(Model model, Warnings& warnings);
+/// The first attribute that add_wind would overwrite.
+std::optional<Message> wind_clash(const Model& model, const WindLayout& layout);
 
 /// One texel for each part, in Unreal's axes and centimetres.
 struct PivotPainterTextures {

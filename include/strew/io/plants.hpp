@@ -75,6 +75,7 @@ struct ModelCost {
   std::vector<MaterialCost> materials;
   std::optional<double> transparent_share;  ///< Over all the masked and blended area.
   bool has_wind = false, skinned = false;
+  std::vector<Decision> decisions;  ///< What a recipe with no keys would make of it.
 };
 
 ModelCost inspect_model(const std::filesystem::path& path, bool allow_outside_files,

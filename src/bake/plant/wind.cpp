@@ -72,22 +72,6 @@ auto find_attribute(auto& primitive, const std::string& name) {
                       [&](const VertexAttribute& attribute) { return attribute.name == name; });
 }
 
-// The first attribute that a layout would overwrite.
-std::optional<Message> clash_in(const Model& model, const WindLayout& layout) {
-  for (const WindSlot& slot : wind_slots(layout)) {
-    for (const Primitive& primitive : model.primitives) {
-      if (find_attribute(primitive, slot.attribute) != primitive.attributes.end()) {
-        return Message{"",
-                       fmt::format(R"(node "{}" already has {})", primitive.node, slot.attribute),
-                       slot.attribute.starts_with("COLOR")
-                           ? "use --force to overwrite it, or --into to choose another place"
-                           : "use --force to overwrite it, or --uv to start at a later set"};
-      }
-    }
-  }
-  return std::nullopt;
-}
-
 // glTF allows no gap in a numbered set. White changes no colour; UVs repeat the first set.
 void fill_below(Primitive& primitive, const std::string& name) {
   const std::size_t digits = name.find('_') + 1;
@@ -189,6 +173,20 @@ WindLayout wind_preset(std::string_view name) {
               suggest_name(name, {"strew", "crysis", "unity-tree", "unity-grass"}));
 }
 
+WindLayout wind_layout(const WindSettings& settings) {
+  const auto has = [&](const char* form) { return std::ranges::count(settings.pivots, form) > 0; };
+  WindLayout layout = wind_preset(settings.preset.empty() ? "strew" : settings.preset);
+  layout.into = settings.into == "uv"       ? WindColors::uv_only
+                : settings.into == "color0" ? WindColors::color0
+                                            : WindColors::color1;
+  layout.uv = settings.uv.value_or(layout.uv);
+  layout.pivot_uvs = settings.pivots.empty() || has("uv");
+  layout.pivot_colors = has("color");
+  layout.pivot_painter = has("painter");
+  layout.force = settings.force;
+  return layout;
+}
+
 std::vector<WindSlot> wind_slots(const WindLayout& layout) {
   if (layout.uv < 0 || layout.uv > kMostUvSet) {
     throw Error(ErrorKind::usage, "", fmt::format("there is no UV set {}", layout.uv),
@@ -223,10 +221,25 @@ std::vector<WindSlot> wind_slots(const WindLayout& layout) {
   return slots;
 }
 
+std::optional<Message> wind_clash(const Model& model, const WindLayout& layout) {
+  for (const WindSlot& slot : wind_slots(layout)) {
+    for (const Primitive& primitive : model.primitives) {
+      if (find_attribute(primitive, slot.attribute) != primitive.attributes.end()) {
+        return Message{"",
+                       fmt::format(R"(node "{}" already has {})", primitive.node, slot.attribute),
+                       slot.attribute.starts_with("COLOR")
+                           ? "use --force to overwrite it, or --into to choose another place"
+                           : "use --force to overwrite it, or --uv to start at a later set"};
+      }
+    }
+  }
+  return std::nullopt;
+}
+
 void add_wind(Model& model, const Plant& plant, const WindLayout& layout) {
   check_baked_for(model, plant);
   const std::vector<WindSlot> slots = wind_slots(layout);
-  if (const std::optional<Message> clash = clash_in(model, layout); clash && !layout.force) {
+  if (const std::optional<Message> clash = wind_clash(model, layout); clash && !layout.force) {
     throw Error(ErrorKind::usage, *clash);
   }
   for (std::size_t p = 0; p < model.primitives.size(); ++p) {
@@ -238,22 +251,11 @@ void add_wind(Model& model, const Plant& plant, const WindLayout& layout) {
       primitive.attributes.push_back(std::move(attribute));
     }
   }
+  for (const WindSlot& slot : slots) {
+    model.wind_attributes.push_back(slot.attribute);
+  }
+  model.wind_pivots = layout.pivot_uvs ? std::optional(layout.uv + 2) : std::nullopt;
   model.sway = wind_reach(model, plant);
-}
-
-Model with_wind(Model model, Warnings& warnings) {
-  const Plant plant = find_parts(model);
-  if (const std::optional<Message> clash = clash_in(model, {})) {
-    warnings.push_back({"", clash->problem + ", which the wind data replaces", ""});
-  }
-  if (std::all_of(plant.parts.begin(), plant.parts.end(),
-                  [](const PlantPart& part) { return is_wood(part.kind); })) {
-    warnings.push_back({"", "no leaves were found, so it will bend like a bare trunk",
-                        "give no wind to what is not a plant, or put \"leaves\" in the name of "
-                        "the foliage's material"});
-  }
-  add_wind(model, plant, {.force = true});
-  return model;
 }
 
 PivotPainterTextures pivot_painter_textures(const Plant& plant, double unit_scale) {

@@ -5,6 +5,7 @@
 #include "io/gltf/materials.hpp"
 #include "io/gltf/scene.hpp"
 #include "io/raster/images.hpp"
+#include "scene/fitting.hpp"
 #include "strew/io/models.hpp"
 #include "strew/io/plants.hpp"
 
@@ -160,6 +161,7 @@ ModelCost inspect_model(const std::filesystem::path& path, bool allow_outside_fi
   }
   cost.transparent_share = cut_out > 0 ? std::optional(clear / cut_out) : std::nullopt;
   cost.has_wind = has_baked_wind(*model);
+  cost.decisions = default_decisions(*model, path_text(path));
   return cost;
 }
 

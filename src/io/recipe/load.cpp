@@ -7,17 +7,15 @@
 #include <set>
 #include <tuple>
 
-#include "base/fit_lod.hpp"
 #include "io/edits/format.hpp"
 #include "io/file/files.hpp"
-#include "io/gltf/materials.hpp"
 #include "io/raster/open.hpp"
+#include "io/recipe/asset_wind.hpp"
 #include "io/recipe/names.hpp"
 #include "io/shapes/shapes.hpp"
 #include "recipe/layer_names.hpp"
 #include "recipe/validate.hpp"
 #include "scene/edit_index.hpp"
-#include "strew/bake/wind.hpp"
 #include "strew/io/edits.hpp"
 #include "strew/io/models.hpp"
 #include "strew/io/rasters.hpp"
@@ -30,27 +28,6 @@ using Path = std::filesystem::path;
 
 bool names_a_file(const std::string& mesh) {
   return !mesh.empty() && !mesh.starts_with(kBuiltinPrefix);
-}
-
-// `asset` is an Asset or a Lod.
-SharedModel model_of(const auto& asset) {
-  return asset.model ? asset.model : builtin_model(asset.mesh.substr(kBuiltinPrefix.size()));
-}
-
-// Fits the levels of detail, and gives them the wind of the asset's own model, still unfitted.
-void bake_wind_of_lods(Asset& asset) {
-  if (asset.lods.empty()) {
-    return;
-  }
-  const SharedModel own = model_of(asset);
-  const Model finest = fit_model(*own, asset.unit_scale.value_or(1), asset.rebase.value_or(false));
-  const bake::Plant plant = bake::find_parts(finest);
-  for (Lod& lod : asset.lods) {
-    Model model =
-        fit_lod(*model_of(lod), *own, asset.unit_scale.value_or(1), asset.rebase.value_or(false));
-    bake::add_wind(model, bake::match_parts(model, finest, plant), {.force = true});
-    lod.model = std::make_shared<const Model>(std::move(model));
-  }
 }
 
 class FileLoader {
@@ -123,41 +100,15 @@ class FileLoader {
     }
   }
 
-  // The pivots that it bakes must not move afterwards, so the model is fitted here and not by the
-  // Scene. A model that already sways is left as it is.
-  void bake_wind(const std::string& path, Asset& asset) {
-    if (!asset.wind && asset.model && gltf::has_baked_wind(*asset.model)) {
-      warnings_.push_back({place_of(recipe_, path + ".mesh"),
-                           "its baked pivots are not moved with its nodes or its scale, and "
-                           "cluster bounds do not allow for its sway",
-                           "add \"wind\": true to the asset"});
+  void bake_wind(const std::string& path, Asset& asset, const Layer& layer) {
+    if (asset.wind) {
+      wind_.bake(asset, layer, place_of(recipe_, path), warnings_);
+    } else if (asset.model && !asset.model->wind_attributes.empty()) {
+      warnings_.push_back(
+          {place_of(recipe_, path + ".mesh"),
+           "it has baked wind, but its instances get no phase, and will all sway in step",
+           "add \"wind\": true to the asset"});
     }
-    if (!asset.wind || (asset.model && asset.model->sway > 0)) {
-      return;
-    }
-    SharedModel& baked = baked_[{asset.model, asset.model ? "" : asset.mesh,
-                                 asset.unit_scale.value_or(1), asset.rebase.value_or(false)}];
-    if (!baked) {
-      Warnings own;
-      for_key(path + ".wind", [&] {
-        baked = std::make_shared<const Model>(bake::with_wind(
-            fit_model(*model_of(asset), asset.unit_scale.value_or(1), asset.rebase.value_or(false)),
-            own));
-      });
-      // What an earlier bake wrote is there to be replaced.
-      if (asset.model && gltf::has_baked_wind(*asset.model)) {
-        std::erase_if(own, [](const Message& one) {
-          return one.problem.ends_with("the wind data replaces");
-        });
-      }
-      for (const Message& warning : own) {
-        warnings_.push_back({place_of(recipe_, path + ".wind"), warning.problem, warning.fix});
-      }
-    }
-    for_key(path + ".lods", [&] { bake_wind_of_lods(asset); });
-    asset.model = baked;
-    asset.unit_scale = 1;
-    asset.rebase = false;
   }
 
  private:
@@ -196,7 +147,7 @@ class FileLoader {
   Warnings& warnings_;
   std::map<std::string, SharedRaster> weights_;  // By their file's settings.
   std::map<std::pair<Path, std::vector<std::string>>, SharedModel> models_;  // By file and node.
-  std::map<std::tuple<SharedModel, std::string, double, bool>, SharedModel> baked_;
+  AssetWindBaker wind_;
 };
 
 }  // namespace
@@ -221,7 +172,7 @@ void load_recipe_files(Recipe& recipe, const Path& folder, const LoadOptions& op
     for (std::size_t j = 0; j < assets.size(); ++j) {
       const std::string path = fmt::format("layers[{}].assets[{}]", i, j);
       loader.load_meshes(path, assets[j]);
-      loader.bake_wind(path, assets[j]);
+      loader.bake_wind(path, assets[j], recipe.layers[i]);
     }
   }
   validate(recipe);
