@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "strew/audit.hpp"
 #include "surface/meshes.hpp"
 
 namespace strew::test {
@@ -64,6 +65,37 @@ TEST_P(ArrangedOnSurfaces, AnyPieceEqualsTheWhole) {
       return p.x >= piece.x0 && p.x < piece.x1 && p.z >= piece.z0 && p.z < piece.z1;
     });
     EXPECT_EQ(differences(items_of(scatter(scene, {.region = piece})), expected), Items{});
+  }
+}
+
+// The slab widens the layer's ground past the terrain's north and west edges.
+TEST(RestAtAnEdge, OverhangsOnlyGroundAtItsOwnLevel) {
+  for (const float top : {-3.0F, -0.1F, 0.0F}) {
+    SCOPED_TRACE(top);
+    Recipe recipe = one_layer(flat_terrain(24));
+    recipe.surfaces["slab"] = block({-6, top - 1, -6}, {12, top, 2});
+    Layer& logs = recipe.layers[0];
+    logs.density = 3;
+    logs.arrangement.rest = Rest{.size = MapPoint{3, 0.4}};
+    logs.surfaces.on = {"terrain", "slab"};
+    int across_the_edge = 0;
+    for (const Item& log : scatter_items(recipe)) {
+      int on_terrain = 0;
+      for (const Point& local :
+           {Point{-1.5, 0, -0.2}, {1.5, 0, -0.2}, {-1.5, 0, 0.2}, {1.5, 0, 0.2}}) {
+        const Point corner = place_point(log, local);
+        const auto inside = [&](const Region& area) {
+          return corner.x > area.x0 - 1e-3 && corner.x < area.x1 + 1e-3 &&
+                 corner.z > area.z0 - 1e-3 && corner.z < area.z1 + 1e-3;
+        };
+        ASSERT_TRUE(inside({0, 0, 24, 24}) || inside({-6, -6, 12, 2})) << log;
+        ASSERT_LE(corner.y, (inside({0, 0, 24, 24}) ? 0 : top) + 0.005) << log;
+        on_terrain += inside({0, 0, 24, 24}) ? 1 : 0;
+      }
+      across_the_edge += log.position.y > -1 && on_terrain % 4 != 0 ? 1 : 0;
+    }
+    EXPECT_EQ(across_the_edge > 0, top > -1);
+    EXPECT_EQ(check(Scene(recipe)).total(), 0U);
   }
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include <array>
 #include "math/vector.hpp"
 #include "place/outline.hpp"
 #include "place/place.hpp"
@@ -93,6 +94,7 @@ struct Slab {
   MapPoint middle, half;
   int columns, rows;
   std::size_t first_probe;
+  double highest_corner = -HUGE_VAL;  // Above the ground; infinite if one has none under it.
 
   [[nodiscard]] std::size_t cells() const { return static_cast<std::size_t>(columns) * rows; }
   [[nodiscard]] double cell_radius() const {
@@ -102,6 +104,9 @@ struct Slab {
   [[nodiscard]] MapPoint cell(std::size_t index) const {
     return {half.x * centre_of(static_cast<int>(index) % columns, columns),
             half.z * centre_of(static_cast<int>(index) / columns, rows)};
+  }
+  [[nodiscard]] std::array<MapPoint, 4> corners() const {
+    return {{{-half.x, -half.z}, {half.x, -half.z}, {-half.x, half.z}, {half.x, half.z}}};
   }
   [[nodiscard]] Point place(const std::pair<Point, Point>& axes, const MapPoint& local) const {
     return axes.first * (middle.x + local.x) + axes.second * (middle.z + local.z);
@@ -151,6 +156,7 @@ class RestRule final : public Step {
       for (std::size_t i = 0; i < scratch.slabs.size(); ++i) {
         turn(work, first + i, fit(scratch.slabs[i], work.rows, first + i, probes.work().rows));
       }
+      probe_corners(work, first, scratch.slabs, probes);
       probe(work, first, scratch.slabs, probes);
       const float* gaps = measure(work, first, scratch, probes.work());
       for (std::size_t i = 0; i < scratch.slabs.size(); ++i) {
@@ -190,6 +196,38 @@ class RestRule final : public Step {
       }
     }
     probes.sample_ground();
+  }
+
+  // The discs of the cells measure nothing past the terrain's edge, where there may be no ground or
+  // a lower surface.
+  static void probe_corners(const Work& work, std::size_t first, std::vector<Slab>& slabs,
+                            Probes& probes) {
+    const auto for_each_corner = [&](const auto& visit) {
+      for (std::size_t i = 0; i < slabs.size(); ++i) {
+        const auto axes = axes_of(rotation_of(work.rows, first + i));
+        for (const MapPoint& corner : slabs[i].corners()) {
+          visit(slabs[i], first + i, slabs[i].place(axes, corner));
+        }
+      }
+    };
+    probes.clear();
+    for_each_corner([&](Slab& /*slab*/, std::size_t row, const Point& corner) {
+      probes.add(row, {corner.x, corner.z}, 0);
+    });
+    probes.sample_ground();
+    const Work& under = probes.work();
+    const Box extent = work.layer.ground->extent();
+    std::size_t probe = 0;
+    for_each_corner([&](Slab& slab, std::size_t row, const Point& corner) {
+      const Candidates& ground = under.rows;
+      const bool grounded =
+          ground.factor[probe] > 0 &&
+          extent.contains(under.box.x0 + ground.x[probe], under.box.z0 + ground.z[probe]);
+      slab.highest_corner =
+          std::max(slab.highest_corner,
+                   grounded ? corner.y + metres(work.rows.y[row] - ground.y[probe]) : HUGE_VAL);
+      ++probe;
+    });
   }
 
   // The least-squares gradient under a level slab. Its cells are symmetric, so the axes separate.
@@ -238,14 +276,9 @@ class RestRule final : public Step {
       height = {std::min(height.min, above), std::max(height.max, above + gaps[probe])};
       mean += above / static_cast<double>(slab.cells());
     }
-    const Box extent = work.layer.ground->extent();
-    for (const double x : {-slab.half.x, slab.half.x}) {
-      for (const double z : {-slab.half.z, slab.half.z}) {
-        const Point corner = slab.place(axes, {x, z});
-        grounded = grounded && extent.contains(work.box.x0 + rows.x[row] + units_nearest(corner.x),
-                                               work.box.z0 + rows.z[row] + units_nearest(corner.z));
-      }
-    }
+    // A corner that the discs did cover can pass their measure by the rounding of its place.
+    constexpr double kRounding = 0.002;
+    height.max = slab.highest_corner > height.max + kRounding ? slab.highest_corner : height.max;
     if (!grounded || height.max - height.min > max_uneven_ + 4 * kPositionStep) {
       rows.factor[row] = 0;
       return;
