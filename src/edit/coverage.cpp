@@ -204,7 +204,9 @@ class CoverageRule final : public Step {
               .name = "coverage",
               .reason = "the coverage is too low",
               .key = "coverage",
-              .inputs = {.ground = true, .masks = {edits->masks.begin(), edits->masks.end()}}}),
+              .inputs = {.ground = true,
+                         .masks = {edits->masks.begin(), edits->masks.end()},
+                         .reach = edits->reach}}),
         base_(static_cast<float>(base)),
         edits_(std::move(edits)),
         sizing_(std::move(sizing)) {}

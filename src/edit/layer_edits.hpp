@@ -97,6 +97,7 @@ struct LayerEdits {
   StrokeIndex thinning;                ///< The strokes that change coverage.
   StrokeIndex posing;                  ///< Those that change poses.
   std::set<std::string> masks;         ///< That strokes read.
+  double reach = 0;                    ///< How far their filters read the ground, in metres.
   double largest_scale = 0;            ///< That strokes give across, if any does.
   /// What each asset that the weights choose has become. Empty while none has changed.
   std::vector<std::optional<std::uint32_t>> assets;

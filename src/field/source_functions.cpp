@@ -67,15 +67,29 @@ struct GroundColumns {
   Buffer<float> gradient_x, gradient_z, factor;
 };
 
+struct UnsteppedGradients {
+  Buffer<float> x, z;
+};
+
 // The height, or the gradient along an axis.
 class GroundValue final : public Source {
  public:
   GroundValue(std::shared_ptr<const Ground> ground, std::optional<Axis> axis)
-      : Source(kAnyValue, {.ground = true}), ground_(std::move(ground)), axis_(axis) {}
+      : Source(kAnyValue, {.ground = true, .reach = axis ? ground->unstep_reach() : 0}),
+        ground_(std::move(ground)),
+        axis_(axis) {}
 
   void evaluate(const Site& site, float* out) const override {
     const std::size_t count = site.points.count;
-    const GroundSamples ground = sample(site);
+    GroundSamples ground = sample(site);
+    if (inputs().reach > 0) {
+      // On copies, since the rows keep their triangles' own.
+      auto& own = site.space.scratch().get<UnsteppedGradients>();
+      std::copy_n(ground.gradient_x, count, own.x.reserve(count));
+      std::copy_n(ground.gradient_z, count, own.z.reserve(count));
+      ground = {ground.y, own.x.data(), own.z.data(), nullptr};
+      ground_->unstep(site.points, ground.y, own.x.data(), own.z.data(), site.space.scratch());
+    }
     if (axis_) {
       std::copy_n(*axis_ == Axis::x ? ground.gradient_x : ground.gradient_z, count, out);
       return;

@@ -47,8 +47,18 @@ class Ground {
   /// is above the ground, or NaN if it overhangs a hole.
   virtual void measure_gaps(const Points& points, const Base* bases, float* gaps,
                             Scratch& scratch) const = 0;
+
+  /// Turns the gradients that `sample` gave at `points`, with the heights `y`, into those of the
+  /// land before its heights were rounded to steps. Rules judge these; nothing stands on them.
+  virtual void unstep(const Points& /*points*/, const std::int32_t* /*y*/, float* /*gradient_x*/,
+                      float* /*gradient_z*/, Scratch& /*scratch*/) const {}
+  /// How far from a point `unstep` reads, in metres. 0 if it changes nothing.
+  [[nodiscard]] virtual double unstep_reach() const { return 0; }
 };
 
 std::shared_ptr<const Ground> make_heightfield(const Terrain& terrain);
+
+/// The terrain's heightfield, which can `unstep` if the terrain's steps make false slopes.
+std::shared_ptr<const Ground> make_stepped_heightfield(const Terrain& terrain);
 
 }  // namespace strew

@@ -467,7 +467,7 @@ void describe(auto& visit, Is<Layer> auto& layer) {
         {"How much of its cell an instance may stray over, while it keeps `spacing`.", "`1`",
          between(0, 1)});
   visit("slope", layer.slope,
-        {"The slope of the triangle underneath: `[40, 90]` is cliffs only.", "", between(0, 90)});
+        {"The slope of the ground underneath: `[40, 90]` is cliffs only.", "", between(0, 90)});
   visit("height", layer.height, {"The ground's world Y.", "", within(kFarthestHeight)});
   visit("mask", layer.mask, {"The name of a mask, which multiplies the density."});
   visit("include", layer.include, {"Shapes. The layer stays inside them."});

@@ -342,7 +342,8 @@ class Indexer {
     Steps filters;
     const Reapplied& settings = stroke.settings ? *stroke.settings : Reapplied{};
     if (settings.slope) {
-      filters.push_back(make_slope_rule(*settings.slope));
+      filters.push_back(make_slope_rule(*settings.slope, *scene_.ground));
+      edits.reach = filters.back()->traits().inputs.reach;
     }
     if (settings.height) {
       filters.push_back(make_height_rule(*settings.height));

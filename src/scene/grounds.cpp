@@ -127,7 +127,7 @@ void compile_ground(CompiledScene& scene, const Control& control) {
     volumes.push_back(parts.back().mesh->volume());
   }
   if (recipe.terrain.heights) {
-    scene.ground = make_heightfield(recipe.terrain);
+    scene.ground = make_stepped_heightfield(recipe.terrain);
     scene.extent = frame_of(recipe.terrain).extent;
   }
   scene.top = parts.empty() ? scene.ground

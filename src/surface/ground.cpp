@@ -155,6 +155,24 @@ const Mesh& SurfaceGround::mesh(std::uint32_t number) const {
           })->mesh;
 }
 
+// Only the points that are at the terrain's height stand on its steps.
+void SurfaceGround::unstep(const Points& points, const std::int32_t* y, float* gradient_x,
+                           float* gradient_z, Scratch& scratch) const {
+  struct TerrainBelow : SampleColumns {};
+  if (unstep_reach() == 0) {
+    return;
+  }
+  const GroundSamples below = scratch.get<TerrainBelow>().samples(points.count);
+  sample_terrain(*terrain_, points, below, scratch);
+  terrain_->unstep(points, below.y, below.gradient_x, below.gradient_z, scratch);
+  for (std::size_t i = 0; i < points.count; ++i) {
+    if (below.factor[i] > 0 && below.y[i] == y[i]) {
+      gradient_x[i] = below.gradient_x[i];
+      gradient_z[i] = below.gradient_z[i];
+    }
+  }
+}
+
 bool SurfaceGround::touches(const Box& box) const {
   return (terrain_ && overlap(terrain_->extent(), box)) ||
          std::any_of(parts_.begin(), parts_.end(), [&](const Part& part) {

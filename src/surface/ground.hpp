@@ -55,6 +55,12 @@ class SurfaceGround final : public Ground {
   void measure_gaps(const Points& points, const Base* bases, float* gaps,
                     Scratch& scratch) const override;
 
+  void unstep(const Points& points, const std::int32_t* y, float* gradient_x, float* gradient_z,
+              Scratch& scratch) const override;
+  [[nodiscard]] double unstep_reach() const override {
+    return terrain_ ? terrain_->unstep_reach() : 0;
+  }
+
   void sample(const Points& points, const GroundSamples& out, const Footing& footing,
               Scratch& scratch) const;
 

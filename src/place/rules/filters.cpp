@@ -24,15 +24,16 @@ HWY_BEFORE_NAMESPACE();
 namespace strew::HWY_NAMESPACE {
 
 // `squared` holds the squares of the tangents of the band's ends.
-void filter_slope(const Band& band, const Range& squared, Candidates& rows) {
+void filter_slope(const Band& band, const Range& squared, const float* gradient_x,
+                  const float* gradient_z, Candidates& rows) {
   const F32 least = f32(static_cast<float>(squared.min));
   const F32 most = f32(static_cast<float>(squared.max));
   const auto falloff = static_cast<float>(band.falloff);
   const F32 low = f32(band.range.min > 0 ? static_cast<float>(band.range.min) : -2 * falloff);
   const F32 high = f32(band.range.max < 90 ? static_cast<float>(band.range.max) : 91 + 2 * falloff);
   for (std::size_t i = 0; i < rows.count(); i += kLanes) {
-    const F32 x = load(&rows.gradient_x[i]);
-    const F32 z = load(&rows.gradient_z[i]);
+    const F32 x = load(gradient_x + i);
+    const F32 z = load(gradient_z + i);
     const F32 steepness = x * x + z * z;
     F32 factor = load(&rows.factor[i]);
     if (falloff > 0) {
@@ -80,7 +81,8 @@ HWY_EXPORT(filter_mask);
 
 namespace {
 
-Step::Traits band_traits(const std::string& key, const Band& band, const char* unit) {
+Step::Traits band_traits(const std::string& key, const Band& band, const char* unit,
+                         double reach = 0) {
   return {.stage = Stage::filter,
           .kind = Kind::filter,
           .name = key,
@@ -88,28 +90,47 @@ Step::Traits band_traits(const std::string& key, const Band& band, const char* u
                                 band.range.max, unit,
                                 band.falloff > 0 ? ", or in that range's soft edge" : ""),
           .key = key,
-
-          .inputs = {.ground = true}};
+          .inputs = {.ground = true, .reach = reach}};
 }
+
+struct Unstepped {
+  Buffer<float> x, z;
+};
 
 class SlopeRule final : public Step {
  public:
-  explicit SlopeRule(const Band& band)
-      : Step(band_traits("slope", band, "degrees")),
+  SlopeRule(const Band& band, const Ground& ground)
+      : Step(band_traits("slope", band, "degrees", ground.unstep_reach())),
         band_(band),
         squared_{squared_tangent(band.range.min), squared_tangent(band.range.max)} {}
 
   [[nodiscard]] std::optional<double> measure(Work& work) const override {
-    const double x = work.rows.gradient_x[0];
-    const double z = work.rows.gradient_z[0];
+    const auto [gradient_x, gradient_z] = gradients(work);
+    const double x = gradient_x[0];
+    const double z = gradient_z[0];
     return portable::atan2_degrees(std::sqrt(x * x + z * z), 1);
   }
 
   void apply(Work& work) const override {
-    STREW_DISPATCH(filter_slope)(band_, squared_, work.rows);
+    const auto [x, z] = gradients(work);
+    STREW_DISPATCH(filter_slope)(band_, squared_, x, z, work.rows);
   }
 
  private:
+  // The rows keep their triangles' own, for aligning.
+  [[nodiscard]] std::pair<const float*, const float*> gradients(const Work& work) const {
+    const Candidates& rows = work.rows;
+    if (traits().inputs.reach == 0) {
+      return {rows.gradient_x.data(), rows.gradient_z.data()};
+    }
+    auto& own = work.scratch.get<Unstepped>();
+    std::copy_n(rows.gradient_x.data(), rows.count(), own.x.reserve(rows.count()));
+    std::copy_n(rows.gradient_z.data(), rows.count(), own.z.reserve(rows.count()));
+    work.layer.ground->unstep(work.points(), rows.y.data(), own.x.data(), own.z.data(),
+                              work.scratch);
+    return {own.x.data(), own.z.data()};
+  }
+
   static double squared_tangent(double degrees) {
     if (degrees >= 90) {
       return std::numeric_limits<double>::infinity();
@@ -217,7 +238,9 @@ class MaskRule final : public Step {
 
 }  // namespace
 
-SharedStep make_slope_rule(const Band& band) { return std::make_shared<SlopeRule>(band); }
+SharedStep make_slope_rule(const Band& band, const Ground& ground) {
+  return std::make_shared<SlopeRule>(band, ground);
+}
 
 SharedStep make_height_rule(const Band& band, const Terrain* terrain) {
   return std::make_shared<HeightRule>(band, terrain);
@@ -228,7 +251,7 @@ SharedStep make_mask_rule(const std::string& name, const Mask& mask, const Regio
 }
 
 void plan_slope(LayerDraft& draft) {
-  draft.add(draft.layer.slope ? make_slope_rule(*draft.layer.slope) : nullptr);
+  draft.add(draft.layer.slope ? make_slope_rule(*draft.layer.slope, *draft.plan.ground) : nullptr);
 }
 
 void plan_height(LayerDraft& draft) {

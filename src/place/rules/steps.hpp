@@ -10,7 +10,7 @@ namespace strew {
 struct Band;
 
 /// In degrees. Ends at 0 and 90 are never softened, since no ground lies beyond them.
-SharedStep make_slope_rule(const Band& band);
+SharedStep make_slope_rule(const Band& band, const Ground& ground);
 /// Give the `terrain` if it is all that the layer grows on: boxes that lie wholly outside the band
 /// then make no candidates.
 SharedStep make_height_rule(const Band& band, const Terrain* terrain = nullptr);
