@@ -280,6 +280,9 @@ double farthest_overlap(const CompiledScene& scene) {
       gap = std::max(gap, avoided.second.gap);
     }
     outline = std::max(outline, outline_reach(*scene.layers[i]));
+    for (const SharedStep& step : scene.layers[i]->steps) {
+      outline = std::max(outline, step->traits().from_crowns ? step->traits().inputs.reach / 2 : 0);
+    }
   }
   return gap + 2 * outline;
 }

@@ -34,7 +34,7 @@ Subject subject_of(const LayerView& layer, const Box& box, const Candidates& row
            metres(box.z0 + rows.z[row])}};
 }
 
-// Keeps the instance whose footprint comes nearest to a candidate.
+// Keeps the instance whose footprint or crown comes nearest to a candidate.
 class Nearest {
  public:
   explicit Nearest(const Blocked& blocked) : blocked_(blocked) {}
@@ -57,19 +57,19 @@ class Nearest {
   std::optional<Subject> found_;
 };
 
-void offer_placed(const std::shared_ptr<const LayerPlan>& other, const Box& around,
+void offer_placed(const std::shared_ptr<const LayerPlan>& other, const Box& around, bool crowns,
                   Workspace& space, Nearest& nearest) {
   for_each_placed(other, around, space, [&](std::int64_t x, std::int64_t z, const Placed& placed) {
     nearest.offer({other->name,
                    other->assets[placed.asset].name,
                    placed.id,
                    {metres(x), metres(placed.y), metres(z)}},
-                  placed.footprint);
+                  crowns ? placed.crown(*other) : placed.footprint);
   });
 }
 
 // A layer that avoids itself yields to earlier candidates, whether or not they stand.
-void offer_rivals(const LayerView& layer, const Blocked& blocked, const Box& around,
+void offer_rivals(const LayerView& layer, const Blocked& blocked, const Box& around, bool crowns,
                   Workspace& space, Nearest& nearest) {
   Work work = space.work(layer.plan(), around);
   Candidates& rows = work.rows;
@@ -79,7 +79,8 @@ void offer_rivals(const LayerView& layer, const Blocked& blocked, const Box& aro
   pose_rows(work, nullptr);
   for (std::size_t i = 0; i < rows.count(); ++i) {
     if (std::pair(rows.rank[i], rows.id(i)) < std::pair(blocked.rank, blocked.id)) {
-      nearest.offer(subject_of(layer, around, rows, i), rows.footprint[i]);
+      nearest.offer(subject_of(layer, around, rows, i),
+                    crowns ? crown_of(work.layer, rows, i) : rows.footprint[i]);
     }
   }
 }
@@ -111,15 +112,15 @@ std::optional<Subject> find_blocker(const LayerView& layer, const Step& rule,
                          .cut_to(layer.plan().ground->extent());
   Nearest nearest(blocked);
   if (traits.kind == Kind::avoid_self) {
-    offer_rivals(layer, blocked, around, space.deeper(), nearest);
+    offer_rivals(layer, blocked, around, traits.from_crowns, space.deeper(), nearest);
   } else if (traits.kind == Kind::avoid) {
     for (const auto& other : traits.inputs.layers) {
-      offer_placed(other, around, space, nearest);
+      offer_placed(other, around, traits.from_crowns, space, nearest);
     }
   } else if (traits.kind == Kind::compete) {
     for (const std::string& rival : traits.inputs.rivals) {
       offer_placed(layer.scene.layers[layer.scene.layer_index(rival, "compete")],
-                   box_at(blocked.x, blocked.z), space, nearest);
+                   box_at(blocked.x, blocked.z), false, space, nearest);
     }
   } else if (traits.kind == Kind::make_room) {
     offer_pinned(layer, blocked, around, nearest);

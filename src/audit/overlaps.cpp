@@ -8,13 +8,14 @@
 #include <tuple>
 
 #include "audit/survey.hpp"
+#include "recipe/layer_keys.hpp"
 
 namespace strew {
 namespace {
 
 using Members = std::vector<const Member*>;
 
-enum class Measure { origins, footprints, twins };
+enum class Measure { origins, footprints, crowns, twins };
 
 struct Separation {
   Measure measure;
@@ -65,13 +66,21 @@ class Grid {
   std::vector<Entry> entries_;
 };
 
-// How far any of their outlines reaches, or a little more.
-double widest(const Survey& survey, const Members& members) {
+double crown_of(const Survey& survey, const Member& member) {
+  return survey.kind_of(member).crown * survey.scale_of(member);
+}
+
+// How far what is measured reaches from any of their origins, or a little more.
+double widest(const Survey& survey, const Members& members, Measure measure) {
   double most = 0;
   for (const Member* member : members) {
-    const Outline outline = survey.outline_of(*member);
-    most = std::max(most, std::abs(outline.centre.x) + std::abs(outline.centre.z) +
-                              outline.half_length + outline.half_width + outline.rounding);
+    if (measure == Measure::crowns) {
+      most = std::max(most, crown_of(survey, *member));
+    } else if (measure == Measure::footprints) {
+      const Outline outline = survey.outline_of(*member);
+      most = std::max(most, std::abs(outline.centre.x) + std::abs(outline.centre.z) +
+                                outline.half_length + outline.half_width + outline.rounding);
+    }
   }
   return most;
 }
@@ -87,10 +96,8 @@ class OverlapFinder {
       return;
     }
     const bool same = &yielding == &standing;
-    const Grid grid(standing,
-                    rule.least + (rule.measure == Measure::footprints
-                                      ? widest(survey_, yielding) + widest(survey_, standing)
-                                      : 0));
+    const Grid grid(standing, rule.least + widest(survey_, yielding, rule.measure) +
+                                  widest(survey_, standing, rule.measure));
     const auto job = [&](std::size_t index, Workspace& /*space*/, Flaws& found) {
       const std::size_t end = std::min((index + 1) * kInAJob, yielding.size());
       for (std::size_t i = index * kInAJob; i < end; ++i) {
@@ -131,7 +138,10 @@ class OverlapFinder {
         (survey_.kind_of(a).base || survey_.kind_of(b).base)) {
       return are_within(inset(b), inset(a), {x, z}, rule.least) ? std::optional(0.0) : std::nullopt;
     }
-    const double rooms = rule.measure == Measure::footprints ? double{a.room} + b.room : 0;
+    const double rooms = rule.measure == Measure::footprints ? double{a.room} + b.room
+                         : rule.measure == Measure::crowns
+                             ? crown_of(survey_, a) + crown_of(survey_, b)
+                             : 0;
     const double y =
         rule.drift ? std::abs(survey_.place(a, {}).y - survey_.place(b, {}).y) + *rule.drift : 0;
     const double excess = rule.least + rooms - std::sqrt(x * x + y * y + z * z);
@@ -228,10 +238,12 @@ void check_overlaps(const Survey& survey, Flaws& flaws) {
     if (spacing <= 2 * survey.options.tolerance + 0.001 && turns_at_random(*scene.layers[index])) {
       finder.find_twins(layers[index]);
     }
-    for (const auto& [name, gap] : layer.avoid) {
+    for (const auto& [name, avoidance] : layer.avoid) {
       const std::size_t other = scene.layer_index(name, "avoid");
+      const bool crowns = avoids_crowns(layer, scene.recipe.layers[other]);
       finder.keep_apart(layers[index], layers[other],
-                        {Measure::footprints, gap, "nearer than its layer's \"avoid\" allows",
+                        {crowns ? Measure::crowns : Measure::footprints, avoidance.gap,
+                         "nearer than its layer's \"avoid\" allows",
                          drift_between(*scene.layers[index], *scene.layers[other])});
     }
   }

@@ -42,12 +42,14 @@ void measure_foot(const Model& model, const Bounds& bounds, AuditedAsset& kind) 
   }
 }
 
-float room_for(const CompiledScene& scene, std::size_t layer, std::uint32_t asset) {
-  const std::vector<AssetInfo>& assets = scene.info.layers[layer].assets;
+// The least `radius_of` an asset and those that it has replaced.
+template <class RadiusOf>
+float room_for(const CompiledScene& scene, std::size_t layer, std::uint32_t asset,
+               const RadiusOf& radius_of) {
   const SharedLayerEdits edits = edits_of(scene, layer);
-  double least = assets[asset].footprint;
+  double least = radius_of(asset);
   for (std::size_t old = 0; old < edits->assets.size(); ++old) {
-    least = edits->assets[old] == asset ? std::min(least, assets[old].footprint) : least;
+    least = edits->assets[old] == asset ? std::min(least, radius_of(old)) : least;
   }
   return static_cast<float>(least);
 }
@@ -67,7 +69,13 @@ AuditedAsset match_asset(const CompiledScene& scene, std::optional<std::size_t> 
     }
     kind.base = scene.layers[*layer]->assets[*kind.asset].base;
     kind.footprint = static_cast<float>(own.footprint);
-    kind.room = strict ? kind.footprint : room_for(scene, *layer, *kind.asset);
+    const auto footprint = [&](std::size_t i) {
+      return scene.info.layers[*layer].assets[i].footprint;
+    };
+    const auto crown = [&](std::size_t i) { return scene.layers[*layer]->assets[i].crown; };
+    kind.room = strict ? kind.footprint : room_for(scene, *layer, *kind.asset, footprint);
+    kind.crown = strict ? static_cast<float>(crown(*kind.asset))
+                        : room_for(scene, *layer, *kind.asset, crown);
   } else {
     kind.footprint = static_cast<float>(asset.footprint);
     if (model || asset.bounds != Bounds{}) {
@@ -76,7 +84,7 @@ AuditedAsset match_asset(const CompiledScene& scene, std::optional<std::size_t> 
     if (model && asset.footprint == 0) {
       measure_foot(*model, bounds_of(*model), kind);
     }
-    kind.room = kind.footprint;
+    kind.room = kind.crown = kind.footprint;
   }
   if (model) {
     for (const Primitive& primitive : model->primitives) {

@@ -21,6 +21,7 @@ struct AuditedAsset {
   float footprint = 0;
   /// The footprint that rules made room for: less, if an edit put this in a smaller one's place.
   float room = 0;
+  float crown = 0;               ///< The same for its crown.
   std::optional<Bounds> bounds;  ///< Of the model, if the layout or the recipe has it.
   std::optional<Region> base;    ///< The rectangle on which it lies, if its layer rests.
   std::uint64_t triangles = 0;

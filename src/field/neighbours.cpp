@@ -87,23 +87,10 @@ class Nearest final : public Source {
   SharedLayer layer_;
 };
 
-double widest_crown(const LayerPlan& layer) {
-  double crown = 0;
-  double footprint = 0;
-  for (std::size_t i = 0; i < layer.assets.size(); ++i) {
-    const PoseStyle& style = layer.styles[i];
-    crown =
-        std::max(crown, layer.assets[i].radius * std::max(style.scale_x.max, style.scale_z.max));
-    footprint = std::max(footprint, style.largest_footprint());
-  }
-  // Whatever has enlarged the footprints, such as an edit, has enlarged the crowns.
-  return crown * (footprint > 0 ? layer.largest_footprint / footprint : layer.largest_size);
-}
-
 class Cover final : public Source {
  public:
   Cover(const SharedLayer& layer, double spread, double soft)
-      : Source({0, 1}, {.layers = {layer}, .reach = widest_crown(*layer) * spread * kRounding}),
+      : Source({0, 1}, {.layers = {layer}, .reach = crown_reach(*layer) * spread}),
         layer_(layer),
         spread_(spread),
         soft_(std::max(soft, 1e-9)) {}
@@ -116,7 +103,7 @@ class Cover final : public Source {
     for_each_pair(
         layer_, site.points, site.space, reach,
         [&](const Placed& placed) {
-          return std::min(layer_->assets[placed.asset].radius * placed.scale * spread_, reach);
+          return std::min(layer_->assets[placed.asset].crown * placed.scale * spread_, reach);
         },
         [&](std::size_t point, double squared, const Placed& /*placed*/, double radius) {
           if (squared < radius * radius && sums[point] < kFull) {
@@ -130,7 +117,6 @@ class Cover final : public Source {
 
  private:
   static constexpr std::uint32_t kFull = 1U << 16U;
-  static constexpr double kRounding = 1 + 1e-6;
 
   SharedLayer layer_;
   double spread_, soft_;

@@ -50,6 +50,7 @@ struct AssetPlan {
   std::optional<Region> base;  ///< On the model's X and Z, if its layer rests.
   std::size_t max_instances = 0;
   double max_radius = 0;
+  double crown = 0;  ///< Its radius at scale 1: as given, or else `radius`.
 };
 
 /// A per-instance attribute, held in consecutive extra columns.

@@ -93,6 +93,19 @@ double outline_reach(const LayerPlan& layer) {
   return layer.largest_footprint * ratio;
 }
 
+double crown_reach(const LayerPlan& layer) {
+  double crown = 0;
+  double footprint = 0;
+  for (std::size_t i = 0; i < layer.assets.size(); ++i) {
+    const PoseStyle& style = layer.styles[i];
+    crown = std::max(crown, layer.assets[i].crown * std::max(style.scale_x.max, style.scale_z.max));
+    footprint = std::max(footprint, style.largest_footprint());
+  }
+  // Whatever has enlarged the footprints, such as an edit, has enlarged the crowns.
+  return crown * (footprint > 0 ? layer.largest_footprint / footprint : layer.largest_size) *
+         (1 + 1e-6);
+}
+
 bool are_within(const Outline& a, const Outline& b, const MapPoint& apart, double gap) {
   const Separation one = separation(a, b, apart);
   const Separation other = separation(b, a, {-apart.x, -apart.z});

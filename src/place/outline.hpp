@@ -41,6 +41,15 @@ Outline outline_of(const Region& base, const Quat& rotation, const Vec3& scale);
 /// No outline of the layer reaches further from its origin, in metres.
 double outline_reach(const LayerPlan& layer);
 
+/// The radius of a row's crown, in metres.
+inline float crown_of(const LayerPlan& layer, const Candidates& rows, std::size_t row) {
+  return static_cast<float>(layer.assets[rows.asset[row]].crown) *
+         std::max(rows.scale_x[row], rows.scale_z[row]);
+}
+
+/// No crown of the layer has a greater radius, in metres.
+double crown_reach(const LayerPlan& layer);
+
 /// Whether two outlines are nearer than `gap`, when b's origin is `apart` from a's.
 bool are_within(const Outline& a, const Outline& b, const MapPoint& apart, double gap);
 

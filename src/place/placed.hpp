@@ -21,6 +21,11 @@ struct Placed {
   float footprint;  ///< Metres.
   float scale;      ///< The larger of the two horizontal factors.
   std::uint64_t id;
+
+  /// Its radius, in metres. `layer` is its own.
+  [[nodiscard]] float crown(const LayerPlan& layer) const {
+    return static_cast<float>(layer.assets[asset].crown) * scale;
+  }
 };
 
 struct PlacedBlock {

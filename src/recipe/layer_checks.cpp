@@ -6,7 +6,7 @@
 #include <set>
 
 #include "base/suggest.hpp"
-#include "recipe/describe.hpp"
+#include "recipe/layer_keys.hpp"
 #include "recipe/validate.hpp"
 
 namespace strew {
@@ -121,7 +121,7 @@ class LayerChecker {
     if (compete.group.empty()) {
       refuse("compete.group", "it has no name", "give the layers that compete the same name");
     }
-    if (layer_.grid_size && layer_.avoid.contains(layer_.name)) {
+    if (is_fitted_grid(layer_)) {
       refuse("avoid", "a grid that avoids itself moves its instances off the group's pattern",
              R"(give the group a "spacing" instead)");
     }

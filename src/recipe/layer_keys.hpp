@@ -1,6 +1,7 @@
 // The keys of layers and their assets.
 #pragma once
 
+#include <algorithm>
 #include "recipe/describe.hpp"
 #include "recipe/wind_keys.hpp"
 #include "strew/layer.hpp"
@@ -423,6 +424,23 @@ void describe(auto& visit, Is<Avoidance> auto& avoidance) {
          "`crown` if both layers give a `crown`, else `base`"});
 }
 
+/// Whether `layer` avoids `other`, which may be itself, and measures that from their crowns.
+inline bool avoids_crowns(const Layer& layer, const Layer& other) {
+  const auto gives_crown = [](const Layer& one) {
+    return one.style.crown || std::any_of(one.assets.begin(), one.assets.end(),
+                                          [](const Asset& asset) { return asset.style.crown; });
+  };
+  const auto found = layer.avoid.find(other.name);
+  const AvoidFrom usual =
+      gives_crown(layer) && gives_crown(other) ? AvoidFrom::crown : AvoidFrom::base;
+  return found != layer.avoid.end() && found->second.from.value_or(usual) == AvoidFrom::crown;
+}
+
+/// Whether it is a grid that keeps its footprints apart by moving them within their cells.
+inline bool is_fitted_grid(const Layer& layer) {
+  return layer.grid_size && layer.avoid.contains(layer.name) && !avoids_crowns(layer, layer);
+}
+
 constexpr std::array<std::string_view, 2> names_of(Placement /*tag*/) {
   return {"poisson", "grid"};
 }
@@ -461,7 +479,9 @@ void describe(auto& visit, Is<Layer> auto& layer) {
          "only painted.",
          "`1`", between(0, 1000)});
   visit("spacing", layer.spacing,
-        {"The least horizontal distance between two instances.", "`0`", zero_or(0.01, 1000)});
+        {"The least horizontal distance between two instances. For one that follows their size, "
+         "[`avoid` crowns](placement.md#crowns).",
+         "`0`", zero_or(0.01, 1000)});
   visit("grid_size", layer.grid_size, {"The width of a grid's cells.", "", between(0.01, 10000)});
   visit("jitter", layer.jitter,
         {"How much of its cell an instance may stray over, while it keeps `spacing`.", "`1`",

@@ -61,7 +61,7 @@ std::uint64_t plan_hash(const LayerPlan& plan) {
   Digest digest(plan.name, plan.seed, plan.density);
   for (const AssetPlan& asset : plan.assets) {
     digest.add(asset.name, asset.weight, asset.radius, asset.bottom, asset.top, asset.sway,
-               asset.max_instances, asset.max_radius);
+               asset.max_instances, asset.max_radius, asset.crown);
     digest.add(asset.drawn.radius, asset.drawn.bottom, asset.drawn.top);
   }
   for (const PoseStyle& style : plan.styles) {

@@ -1,5 +1,5 @@
-// `avoid`: keeps instances a gap apart. Round footprints are tested as discs, which is quick, and
-// the bases of a layer that rests as turned rectangles.
+// `avoid`: keeps instances a gap apart. Crowns and round footprints are tested as discs, which is
+// quick, and the bases of a layer that rests as turned rectangles.
 
 #include <fmt/core.h>
 
@@ -11,7 +11,8 @@
 #include "place/placed.hpp"
 #include "place/row_index.hpp"
 #include "place/rules/draft.hpp"
-#include "strew/layer.hpp"
+#include "recipe/layer_keys.hpp"
+#include "recipe/layer_names.hpp"
 
 namespace strew {
 namespace {
@@ -21,6 +22,36 @@ constexpr std::size_t kRowsBetweenChecks = 256;
 Stage stage_of_avoidance(const LayerPlan& layer) {
   return rests(layer) ? Stage::outline : Stage::clearance;
 }
+
+// No crown, or no footprint, of the layer reaches further from its origin.
+double reach_from_origin(const LayerPlan& layer, bool crowns) {
+  return crowns ? crown_reach(layer) : outline_reach(layer);
+}
+
+struct OwnFootprints : Buffer<float> {};
+
+// While it lives, and if `wanted`, the rows' footprints are their crowns.
+class CrownsAsFootprints {
+ public:
+  CrownsAsFootprints(const Work& work, bool wanted)
+      : rows_(work.rows),
+        own_(wanted ? work.scratch.get<OwnFootprints>().reserve(rows_.count()) : nullptr) {
+    for (std::size_t i = 0; wanted && i < rows_.count(); ++i) {
+      own_[i] = std::exchange(rows_.footprint[i], crown_of(work.layer, rows_, i));
+    }
+  }
+  CrownsAsFootprints(const CrownsAsFootprints&) = delete;
+  CrownsAsFootprints& operator=(const CrownsAsFootprints&) = delete;
+  ~CrownsAsFootprints() {
+    if (own_ != nullptr) {
+      std::copy_n(own_, rows_.count(), rows_.footprint.data());
+    }
+  }
+
+ private:
+  Candidates& rows_;
+  float* own_;
+};
 
 // Rejects the rows that come within `gap` of an outline at (x, z), and for which `yields` holds.
 template <class Yields>
@@ -40,14 +71,18 @@ void clear_outline(Work& work, const RowIndex& index, std::int64_t x, std::int64
 // Rejects what would stand within `gap` metres of an instance of another layer.
 class AvoidRule final : public Step {
  public:
-  AvoidRule(const LayerPlan& layer, const std::shared_ptr<const LayerPlan>& other, double gap)
+  AvoidRule(const LayerPlan& layer, const std::shared_ptr<const LayerPlan>& other, double gap,
+            bool crowns)
       : Step({.stage = stage_of_avoidance(layer),
               .kind = Kind::avoid,
               .name = "avoid " + other->name,
-              .reason = fmt::format("too near a footprint of \"{}\"", other->name),
+              .reason = fmt::format("too near a {} of \"{}\"", crowns ? "crown" : "footprint",
+                                    other->name),
               .key = "avoid",
               .inputs = {.layers = {other},
-                         .reach = outline_reach(layer) + gap + outline_reach(*other)}}),
+                         .reach = reach_from_origin(layer, crowns) + gap +
+                                  reach_from_origin(*other, crowns)},
+              .from_crowns = crowns}),
         other_(other),
         gap_(gap) {}
 
@@ -55,7 +90,7 @@ class AvoidRule final : public Step {
     if (work.rows.count() == 0) {
       return;
     }
-    if (rests(work.layer) || rests(*other_)) {
+    if (!traits().from_crowns && (rests(work.layer) || rests(*other_))) {
       clear_outlines(work);
     } else {
       clear_discs(work);
@@ -64,11 +99,14 @@ class AvoidRule final : public Step {
 
  private:
   void clear_discs(Work& work) const {
+    const bool crowns = traits().from_crowns;
+    const CrownsAsFootprints as_crowns(work, crowns);
     Footprints footprints(work, work.layer.covers_whole || other_->covers_whole);
-    const double reach = footprints.largest() + gap_ + other_->largest_footprint;
+    const double reach = footprints.largest() + gap_ + reach_from_origin(*other_, crowns);
     for_each_placed(other_, work.box.grown(units_up(reach) + 1), work.space,
                     [&](std::int64_t x, std::int64_t z, const Placed& placed) {
-                      footprints.clear({x, placed.y, z, placed.footprint + gap_});
+                      const float radius = crowns ? placed.crown(*other_) : placed.footprint;
+                      footprints.clear({x, placed.y, z, radius + gap_});
                     });
     footprints.flush();
   }
@@ -140,13 +178,16 @@ void yield_to_earlier_outlines(Work& work, const Work& around, double gap, doubl
 class SelfAvoidRule final : public Step {
  public:
   // `shaping` are the steps that give a candidate its outline.
-  SelfAvoidRule(const LayerPlan& layer, Steps shaping, double gap)
+  SelfAvoidRule(const LayerPlan& layer, Steps shaping, double gap, bool crowns)
       : Step({.stage = stage_of_avoidance(layer),
               .kind = Kind::avoid_self,
               .name = "avoid " + layer.name,
-              .reason = "too near an earlier candidate of its own layer",
+              .reason = fmt::format("too near {}an earlier candidate of its own layer",
+                                    crowns ? "the crown of " : ""),
               .key = "avoid",
-              .inputs = inputs_of(*layer.source, shaping, 2 * outline_reach(layer) + gap)}),
+              .inputs =
+                  inputs_of(*layer.source, shaping, 2 * reach_from_origin(layer, crowns) + gap),
+              .from_crowns = crowns}),
         shaping_(std::move(shaping)),
         gap_(gap) {}
 
@@ -156,13 +197,17 @@ class SelfAvoidRule final : public Step {
       return;
     }
     const LayerPlan& layer = work.layer;
-    const double reach = rests(layer) ? 2 * outline_reach(layer) + gap_
-                                      : largest_footprint_of(rows) + gap_ + layer.largest_footprint;
+    const bool crowns = traits().from_crowns;
+    const bool rectangles = rests(layer) && !crowns;
+    const CrownsAsFootprints as_crowns(work, crowns);
+    const double furthest = reach_from_origin(layer, crowns);
+    const double reach = (rectangles ? furthest : largest_footprint_of(rows)) + gap_ + furthest;
     Work around = work.space.deeper().work(layer, work.box.grown(units_up(reach) + 1));
     layer.source->generate(around, *std::max_element(&rows.rank[0], &rows.rank[rows.count()]));
     reset_factors(around.rows);
     run_steps(around, shaping_);
-    if (rests(layer)) {
+    const CrownsAsFootprints rivals_as_crowns(around, crowns);
+    if (rectangles) {
       yield_to_earlier_outlines(work, around, gap_, reach);
     } else {
       yield_to_earlier(work, around, gap_, reach);
@@ -187,15 +232,19 @@ class SelfAvoidRule final : public Step {
 
 void plan_avoid(LayerDraft& draft) {
   const LayerPlan& plan = draft.plan;
-  for (const auto& [name, gap] : draft.layer.avoid) {
+  const std::vector<Layer>& layers = draft.scene.layers;
+  for (const auto& [name, avoidance] : draft.layer.avoid) {
+    const std::string place = draft.place("avoid." + name);
+    const bool crowns = avoids_crowns(draft.layer, layers[index_of_layer(layers, name, place)]);
     if (name != plan.name) {
-      const auto other = draft.scene.plan_of(name, draft.place("avoid." + name));
-      draft.add(std::make_shared<AvoidRule>(plan, other, gap));
+      draft.add(std::make_shared<AvoidRule>(plan, draft.scene.plan_of(name, place), avoidance.gap,
+                                            crowns));
     } else if (!draft.spaced_by_source) {
-      Steps shaping = rests(plan) ? plan.steps_in({Stage::ground, Stage::asset, Stage::scale,
-                                                   Stage::lean, Stage::rotation})
-                                  : plan.steps_in({Stage::asset, Stage::scale});
-      draft.add(std::make_shared<SelfAvoidRule>(plan, std::move(shaping), gap));
+      Steps shaping = rests(plan) && !crowns
+                          ? plan.steps_in({Stage::ground, Stage::asset, Stage::scale, Stage::lean,
+                                           Stage::rotation})
+                          : plan.steps_in({Stage::asset, Stage::scale});
+      draft.add(std::make_shared<SelfAvoidRule>(plan, std::move(shaping), avoidance.gap, crowns));
     }
   }
 }

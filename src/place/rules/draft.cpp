@@ -77,8 +77,4 @@ std::vector<std::size_t> rivals_of(const std::vector<Layer>& layers, std::size_t
   return rivals;
 }
 
-bool is_fitted_grid(const Layer& layer) {
-  return layer.grid_size && layer.avoid.contains(layer.name);
-}
-
 }  // namespace strew

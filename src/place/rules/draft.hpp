@@ -54,7 +54,5 @@ std::uint64_t seed_of(std::uint64_t scene_seed, const Layer& layer);
 std::uint64_t pattern_seed_of(std::uint64_t scene_seed, const Layer& layer);
 /// The other layers of the group in which a layer competes.
 std::vector<std::size_t> rivals_of(const std::vector<Layer>& layers, std::size_t layer);
-/// Whether the layer is a grid that keeps its footprints apart by moving them within their cells.
-bool is_fitted_grid(const Layer& layer);
 
 }  // namespace strew

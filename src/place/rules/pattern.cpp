@@ -9,7 +9,7 @@
 #include "place/outline.hpp"
 #include "place/place.hpp"
 #include "place/rules/draft.hpp"
-#include "strew/layer.hpp"
+#include "recipe/layer_keys.hpp"
 #include "surface/rows.hpp"
 
 namespace strew {
