@@ -15,7 +15,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 FLAGS = ("-std=c++20", "-Wall", "-Wextra", "-Wno-missing-field-initializers", "-Werror",
          "-Iinclude", "-Isrc", "-Icli", "-DSTREW_BUILDING_C",
-         "-DHWY_COMPILE_ONLY_STATIC")
+         "-DHWY_COMPILE_ONLY_STATIC", "-idirafter/usr/include/geotiff")
 BATCH = 24
 # What follows the name of a file that a diagnostic starts from.
 BLAME = r":[\d:]+( +(fatal )?error| +required| note: in inst|,?$)"
@@ -58,8 +58,7 @@ def compiler_for(system: str) -> list[str]:
     machine = output_of("g++", "-print-multiarch").strip()
     # OpenEXR is configured for Linux, and marks its classes as for GCC on Linux.
     return ["x86_64-w64-mingw32-g++-posix", *flags, "-DNOMINMAX", "-Wno-attributes",
-            "-idirafter/usr/include", f"-idirafter/usr/include/{machine}",
-            "-idirafter/usr/include/geotiff"]
+            "-idirafter/usr/include", f"-idirafter/usr/include/{machine}"]
 
 
 def compiles(system: str, sources: list[Path], jobs: int) -> bool:

@@ -1,5 +1,7 @@
 #include "world/inputs.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "io/raster/open.hpp"
@@ -128,7 +130,12 @@ const RasterBlocks& InputHashes::weights(const SharedRaster& raster, const MaskF
   // The terrain's preset can turn a mask over.
   RasterSource source{recipe_json(Mask{.file = file}) + recipe_json(scene_.recipe.terrain)};
   if (options_.files && !file.path.empty()) {
-    source.files = raster_files(resolve_path(options_.files->folder, file.path), file.storage);
+    source.files = raster_files(options_.files->folder, file.path, file.storage);
+    if (const Terrain& terrain = scene_.recipe.terrain; terrain.georeference) {  // It places a map.
+      const auto& [crs, east, north, a, b, c, d] = *terrain.georeference;
+      source.settings += fmt::format("{} {} {} {} {} {} {} {} {}", crs, east, north, a, b, c, d,
+                                     terrain.heights->columns(), terrain.heights->rows());
+    }
   }
   return rasters_.of(raster, source);
 }

@@ -29,13 +29,18 @@ void mend_checksums(std::vector<std::uint8_t>& png) {
 
 void read_as_sidecars(Bytes bytes) {
   Warnings warnings;
-  for (const char* name : {"a.prj", "definition.json", "a.json"}) {
+  raster::Findings findings{warnings};
+  for (const char* name : {"a.prj", "a.wld", "a.raw.aux.xml", "a.json", "definition.json"}) {
+    as_file("a.wld", bytes_of("1 0 0 -1 0 0"));
     as_file(name, bytes);
+    try {
+      const auto raw = as_file("a.raw", bytes_of("12345678"));
+      raster::read_gaea_sidecar(raster::open_file(raw, {}, findings), findings);
+    } catch (const Error&) {
+      // The next kind of sidecar may still take it.
+    }
+    std::filesystem::remove(name);
   }
-  as_file("a.asc", bytes_of("ncols 1 nrows 1 cellsize 1 0"));
-  raster::read_gaea_sidecar(raster::open_file("a.asc", {}, warnings), warnings);
-  as_file("a.raw", bytes_of("12345678"));
-  raster::open_file("a.raw", {}, warnings);
 }
 
 }  // namespace
@@ -53,8 +58,9 @@ void fuzz(Bytes input) {
   }
   const char* extension = input[0] == 't' ? ".tga" : "";
   Warnings warnings;
+  raster::Findings findings{warnings};
   const raster::StoredImage image = raster::direct_colour(
-      raster::decode({bytes}, "input", input[0] == 'r' ? ".raw" : extension, {}, warnings));
+      raster::decode({bytes}, "input", input[0] == 'r' ? ".raw" : extension, {}, findings));
   for (const raster::Channel& channel : {image.channels.front(), image.channels.back()}) {
     for (const int row : {0, image.traits().rows - 1}) {
       for (const float value : raster::read_row(*channel.values, row)) {

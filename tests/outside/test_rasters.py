@@ -46,6 +46,7 @@ def scatter(folder, terrain, layer=None, **more):
     """The x, y and z of instances that rest on the ground by their origins alone."""
     layer = {"name": "a", "assets": ["builtin:rock"], "count": 300, "sink": False,
              "footprint": 0, **(layer or {})}
+    layer = {key: value for key, value in layer.items() if value is not None}
     (folder / "recipe.json").write_text(json.dumps({"terrain": terrain, "layers": [layer], **more}))
     result = strew("scatter", folder / "recipe.json", "-o", folder / "out.csv")
     assert result.returncode == 0, result.stderr
@@ -126,13 +127,22 @@ def test_sample_agrees_with_gdal(path, tmp_path):
     dataset = open_sample(path, tmp_path)
     bands = [values_of(dataset.GetRasterBand(index + 1)) for index in range(dataset.RasterCount)]
     size = [dataset.RasterXSize, dataset.RasterYSize]
-    info = inspect(path, *(["--resolution", "{},{}".format(*size)] if path.name in RAW else []))
+    flags = ["--resolution", "{},{}".format(*size)] if path.name in RAW else []
+    if "untagged-voids" in path.name:
+        bands[0][bands[0] == -32768] = np.nan
+        flags = ["--no-data=-32768"]
+    info = inspect(path, *flags)
     assert [info["columns"], info["rows"]] == size
-    assert info["holes"] == np.isnan(bands[0]).sum()
+    clear = dataset.GetRasterBand(1).GetMaskBand().ReadAsArray() == 0
+    palette = dataset.GetRasterBand(1).GetColorTable()
+    if palette:
+        alphas = np.array([palette.GetColorEntry(index)[3] for index in range(palette.GetCount())])
+        clear = (alphas[bands[0].astype(int)] == 0) & (path.suffix == ".png")
+    clear &= not clear.all()  # Some splat maps leave their alpha unused.
+    assert info["holes"] == (np.isnan(bands[0]) | clear).sum()
     assert [[channel["min"], channel["max"]] for channel in info["channels"]] == [
         [np.nanmin(band), np.nanmax(band)] for band in bands]
 
-    palette = dataset.GetRasterBand(1).GetColorTable()
     heights = bands[0]
     if palette:
         reds = np.array([palette.GetColorEntry(index)[0] for index in range(palette.GetCount())])
@@ -141,6 +151,8 @@ def test_sample_agrees_with_gdal(path, tmp_path):
                "triangulation": "bilinear"}
     if path.name in RAW:
         terrain["resolution"] = size
+    if NEEDS.get(path.name) == '"height_range"' or path.name == "terrain3d-vegetation.exr":
+        terrain["height_range"] = [0, 1]
     if "heights" not in info or palette:
         bits = dataset.GetRasterBand(1).GetMetadataItem("NBITS", "IMAGE_STRUCTURE")
         top = 255 if palette else 2 ** int(bits or info["sample_type"][1:]) - 1
@@ -174,6 +186,12 @@ def test_sample_lies_where_gdal_puts_it(path):
         to_metres = osr.CoordinateTransformation(degrees, flat)
         east, north, _ = to_metres.TransformPoint(1e-4, latitude + 1e-4)
         spacing = [width * east * 1e4, -height * north * 1e4]
+    elif path.name == "landcover-palette.tif":  # Puerto Rico, where its projection is 3% off.
+        flat = "+proj=aeqd +lon_0=-66.2 +lat_0=18.2 +datum=WGS84"
+        to_metres = gdal.Transformer(dataset, None, [f"DST_SRS={flat}"])
+        ends = np.array(to_metres.TransformPoints(0, [(41.5, 23), (42.5, 23), (42, 22.5),
+                                                      (42, 23.5)])[0])
+        spacing = np.linalg.norm(ends[1::2] - ends[::2], axis=1)
     assert info["sample_spacing"] == pytest.approx(spacing, rel=1e-5)
 
 

@@ -173,7 +173,9 @@ TEST(Damage, MutationsGiveAnImageOrAnInputError) {
         }
         ASSERT_FALSE(file.name.ends_with(".png")) << "a checksum was not checked";
       } catch (const Error& error) {
-        ASSERT_EQ(error.kind(), ErrorKind::input) << error.what();
+        // A changed byte can also give one pixel of a grey picture a colour.
+        const bool coloured = error.message().problem.starts_with("it is a colour picture");
+        ASSERT_EQ(error.kind(), coloured ? ErrorKind::usage : ErrorKind::input) << error.what();
       }
     }
   }

@@ -205,7 +205,7 @@ Terrain Loader::load(Terrain terrain) {
 Grid Loader::weights(const MaskFile& file, const HeightmapFile& terrain) {
   warnings.clear();
   Mask mask{.file = file};
-  load_mask(mask, folder.path(), warnings, terrain);
+  load_mask(mask, {.file = terrain}, folder.path(), warnings);
   Grid grid = grid_of(*mask.weights);
   for (float& value : grid.values) {
     value /= mask.weights->traits().full_scale;

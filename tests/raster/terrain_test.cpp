@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include <cmath>
+#include <numbers>
 
 #include "io/raster/open.hpp"
 #include "raster/samples.hpp"
@@ -33,6 +34,14 @@ std::string holes_in(const Terrain& terrain) {
   return map;
 }
 
+// Whether loading stops and names `key`, and inspecting goes on and names it too.
+testing::AssertionResult stops_for(Loader& loader, const HeightmapFile& file, const char* key) {
+  loader.warnings.clear();
+  inspect_raster(file, loader.folder.path(), loader.warnings);
+  EXPECT_TRUE(loader.said(key)) << loader.said();
+  return fails_with(ErrorKind::usage, {key}, [&] { loader.load(file); });
+}
+
 TEST(Raw, AnOblongNamesTheResolutionThatItNeeds) {
   Loader loader;
   const Grid grid = hills(120, 70);
@@ -42,8 +51,8 @@ TEST(Raw, AnOblongNamesTheResolutionThatItNeeds) {
   EXPECT_EQ(loader.heights({"a.r16", "", {std::array{120, 70}}}).values, grid.values);
 
   loader.folder.write("a.r16", raw_bytes(hills(200, 50), u16));
-  loader.load({"a.r16"});
-  EXPECT_TRUE(loader.said("\"resolution\": [200, 50]")) << loader.said();
+  EXPECT_TRUE(stops_for(loader, {"a.r16"}, "\"resolution\": [200, 50]"));
+  EXPECT_EQ(loader.heights({"a.r16", "", {std::array{100, 100}}}).columns, 100);
 }
 
 TEST(Raw, ALengthThatFitsTwoTypesIsJudgedByItsSamples) {
@@ -65,8 +74,7 @@ TEST(Raw, SwappedBytesAreNoticed) {
   for (const SampleType type : {u16, f32}) {
     const std::string name = type == u16 ? "a.r16" : "a.r32";
     loader.folder.write(name, raw_bytes(grid, type, ByteOrder::big));
-    loader.load({name});
-    EXPECT_TRUE(loader.said("\"byte_order\": \"big\"")) << name;
+    EXPECT_TRUE(stops_for(loader, {name}, "\"byte_order\": \"big\"")) << name;
     EXPECT_EQ(loader.heights({name, "", {.byte_order = ByteOrder::big}}).values, grid.values);
     EXPECT_EQ(loader.said(), "");
   }
@@ -78,7 +86,7 @@ TEST(Sidecars, UnrealsGivesTheLayoutAndARecipeIsNotOne) {
   loader.folder.write("a.raw", raw_bytes(grid, u8));
   loader.folder.write("a.json", "\xEF\xBB\xBF{\"width\": 16, \"height\": 8, \"bbp\": 8,}");
   EXPECT_EQ(loader.heights({"a.raw"}).values, grid.values);
-  EXPECT_EQ(raster_files(loader.folder / "a.raw", {}),
+  EXPECT_EQ(raster_files(loader.folder.path(), "a.raw", {}),
             (std::vector{loader.folder / "a.raw", loader.folder / "a.json"}));
   loader.folder.write("a.json", R"({"shapes": {"road": {"width": 3}}})");
   EXPECT_EQ(loader.heights({"a.raw"}).columns, 8);
@@ -110,8 +118,8 @@ TEST(Tiles, JoinWithOrWithoutASharedEdge) {
             raw_bytes(whole.part({tile % 3 * step, tile / 3 * step, 16, 16}), u16));
       }
       EXPECT_EQ(loader.heights({"a_X00_y0.r16"}).values, whole.values);
-      EXPECT_EQ(raster_files(loader.folder / "a_X00_y0.r16", {}).size(), 6);
-      EXPECT_EQ(loader.said("_y0 at the bottom"), upward);
+      EXPECT_EQ(raster_files(loader.folder.path(), "a_X00_y0.r16", {}).size(), 6);
+      EXPECT_EQ(loader.said("at the bottom"), upward);
       EXPECT_EQ(loader.heights({"a_X01_y0.r16"}).columns, 16);
       EXPECT_EQ(loader.heights({"a_X00_y0.r16", "", {.tiles = Tiling::single}}).columns, 16);
       EXPECT_EQ(loader.heights({"a_X01_y0.r16", "", {.tiles = Tiling::abutting}}).columns, 48);
@@ -125,19 +133,46 @@ TEST(Tiles, JoinWithOrWithoutASharedEdge) {
   }
 }
 
-TEST(Tiles, ASetNumberedFromOneIsNotSilentlyCutToOneTile) {
+TEST(Tiles, JoinHoweverTheyAreNumberedAndOverlap) {
+  for (const int overlap : {0, 1, 2, 4, 11}) {
+    for (const int first : {0, 1}) {
+      Loader loader;
+      const int step = 24 - overlap;
+      const Grid whole = hills(3 * step + overlap, 2 * step + overlap);
+      const auto name = [&](int tile) {
+        return fmt::format("a_Y{}_X{}.r16", first + tile / 3, first + tile % 3);
+      };
+      for (int tile = 0; tile < 6; ++tile) {
+        loader.folder.write(name(tile),
+                            raw_bytes(whole.part({tile % 3 * step, tile / 3 * step, 24, 24}), u16));
+      }
+      EXPECT_EQ(loader.heights({name(0)}).values, whole.values) << overlap;
+      EXPECT_EQ(loader.heights({"a_*.r16"}).values, whole.values) << overlap;
+      EXPECT_EQ(loader.said(), "");
+      EXPECT_EQ(loader.heights({name(1)}).columns, 24);
+    }
+  }
+}
+
+TEST(Tiles, GroundThatRepeatsItselfDoesNotOverlap) {
   Loader loader;
-  const Grid whole = hills(32, 16);
-  loader.folder.write("a_x1_y1.r16", raw_bytes(whole.part({0, 0, 16, 16}), u16));
-  loader.load({"a_x1_y1.r16"});
-  EXPECT_FALSE(loader.said("tiles"));
-  loader.folder.write("a_x2_y1.r16", raw_bytes(whole.part({16, 0, 16, 16}), u16));
-  EXPECT_EQ(loader.heights({"a_x1_y1.r16"}).columns, 16);
-  EXPECT_TRUE(loader.said("one of 2 tiles"));
-  EXPECT_EQ(loader.heights({"a_x1_y1.r16", "", {.tiles = Tiling::abutting}}).values, whole.values);
-  EXPECT_FALSE(loader.said("tiles"));
-  loader.load({"a_x1_y1.r16", "", {.tiles = Tiling::single}});
-  EXPECT_FALSE(loader.said("tiles"));
+  const Grid tile = grid_from(64, 64, [](int x, int z) {
+    return std::round(9000 + 8000 * std::sin(x * std::numbers::pi / 16) + z);
+  });
+  loader.folder.write("a_x0_y0.r16", raw_bytes(tile, u16));
+  loader.folder.write("a_x1_y0.r16", raw_bytes(tile, u16));
+  EXPECT_EQ(loader.heights({"a_x0_y0.r16"}).columns, 128);
+}
+
+TEST(Tiles, ASeamThatDoesNotMeetStops) {
+  Loader loader;
+  const Grid whole = hills(64, 32);
+  loader.folder.write("a_x0_y0.r16", raw_bytes(whole.part({0, 0, 32, 32}), u16));
+  loader.folder.write(
+      "a_x1_y0.r16",
+      raw_bytes(grid_from(32, 32, [&](int x, int z) { return whole.at(32 + x, z) + 20000; }), u16));
+  EXPECT_TRUE(stops_for(loader, {"a_x0_y0.r16"}, "do not meet"));
+  EXPECT_EQ(loader.heights({"a_x0_y0.r16", "", {.tile_overlap = 3}}).columns, 61);
 }
 
 TEST(Scale, MapTilesAreRecognisedAndDecoded) {
@@ -175,8 +210,7 @@ TEST(Scale, DegreesAndFeetBecomeMetres) {
   EXPECT_EQ(loader.load({.path = "a.asc", .map_units = Unit::metres}).sample_spacing->x, 0.001);
   EXPECT_EQ(loader.said(), "");
 
-  loader.folder.write("a.prj",
-                      R"(PROJCS["a",GEOGCS["b",UNIT["Degree",0.0174532925]],UNIT["Foot",0.3048]])");
+  loader.folder.write("a.prj", R"(LOCAL_CS["site",LOCAL_DATUM["site",0],UNIT["Foot",0.3048]])");
   const Terrain feet = loader.load({"a.asc"});
   EXPECT_TRUE(loader.said("\"height_units\""));
   EXPECT_DOUBLE_EQ(feet.sample_spacing->x, 0.0003048);
@@ -239,10 +273,17 @@ TEST(Presets, FollowEachEnginesFormula) {
 TEST(Holes, ComeFromNanNoDataOrAMask) {
   Loader loader;
   loader.folder.write("a.r32", raw_bytes({3, 3, {NAN, 2, 2, 2, INFINITY, 2, 2, 2, -9999}}, f32));
-  EXPECT_EQ(holes_in(loader.load({"a.r32"})), "#../.#./...");
+  EXPECT_EQ(holes_in(loader.load({"a.r32"})), "#../.#./..#");
   EXPECT_TRUE(loader.said("\"no_data\": -9999"));
+  EXPECT_EQ(holes_in(loader.load({"a.r32", "", {.no_data = 1e6}})), "#../.#./...");
   EXPECT_EQ(holes_in(loader.load({"a.r32", "", {.no_data = -9999}})), "#../.#./..#");
   EXPECT_EQ(loader.said(), "");
+
+  loader.folder.write("trench.r32", raw_bytes({2, 2, {-9999, -9900, -9800, -32768}}, f32));
+  EXPECT_EQ(holes_in(loader.load({"trench.r32"})), "../.#");
+  const Grid grey{2, 2, {1, 2, 3, 4}};
+  loader.folder.write("cut.png", png_of({grey, grey, grey, {2, 2, {255, 0, 9, 255}}}));
+  EXPECT_EQ(holes_in(loader.load({"cut.png"})), ".#/..");
 
   loader.folder.write("a.r16", raw_bytes(hills(3, 3), u16));
   loader.folder.write("same.png", png_of({{3, 3, {0, 169, 170, 0, 0, 0, 255, 0, 0}}}));
@@ -266,16 +307,14 @@ TEST(Smoothing, RemovesTerracesAndKeepsCliffs) {
   loader.folder.write(
       "a.png", png_of({grid_from(64, 9, [&](int x, int z) { return std::round(truth(x, z)); })}));
   Terrain terrain{.height_range = Range{0, 600}, .file = {"a.png"}};
-  loader.load(terrain);
-  EXPECT_TRUE(loader.said("terraces 2.4 m high") && loader.said("\"smooth\"")) << loader.said();
+  EXPECT_EQ(loader.load(terrain).height_step, 600.0 / 255);
   terrain.file.smooth = 4;
   const Grid grid = grid_of(*loader.load(terrain).heights);
   EXPECT_EQ(loader.said(), "");
   for (int x = 4; x < 60; ++x) {
     EXPECT_NEAR(grid.at(x, 4), truth(x, 4), std::abs(x - 40) > 4 ? 1e-4 : 1) << x;
   }
-  loader.load(Terrain{.height_range = Range{0, 5}, .file = {"a.png"}});
-  EXPECT_EQ(loader.said(), "");
+  EXPECT_EQ(loader.load(terrain).height_step, 0);
 }
 
 TEST(Windows, EqualTheWholeThroughEveryAdaptor) {
@@ -307,18 +346,43 @@ TEST(Windows, EqualTheWholeThroughEveryAdaptor) {
   }
 }
 
-TEST(Warnings, NameTheSettingForAPictureAndForSharesOfARange) {
+TEST(Windows, EqualTheWholeOfAWarpedMask) {
+  Loader loader;
+  loader.folder.write("a.asc",
+                      ascii_grid(hills(9, 9), "xllcenter 500\nyllcenter 500\ncellsize 10"));
+  loader.folder.write("m.png", png_of({hills(30, 30, 255)}));
+  loader.folder.write("m.pgw", "2\r\n1\r\n1\r\n-2\r\n490,5\r\n560\r\n");
+  Mask mask{.file = {"m.png"}};
+  load_mask(mask, loader.load({"a.asc"}), loader.folder.path(), loader.warnings);
+  const Grid all = grid_of(*mask.weights);
+  int holes = 0;
+  for (int corner = 0; corner < 2000; ++corner) {
+    const Window window{corner * 37 % (all.columns - 2), corner * 11 % (all.rows - 1), 3, 2};
+    std::array<float, 6> values{};
+    mask.weights->read(window, values.data());
+    holes += std::isnan(values[0]) ? 1 : 0;
+    const Grid wanted = all.part(window);
+    for (int at = 0; at < 6; ++at) {
+      ASSERT_TRUE(values[at] == wanted.values[at] ||
+                  (std::isnan(values[at]) && std::isnan(wanted.values[at])));
+    }
+  }
+  EXPECT_TRUE(holes > 200 && holes < 1800) << holes;
+}
+
+TEST(Doubts, NameTheSettingForAPictureAndForSharesOfARange) {
   Loader loader;
   const Grid green = hills(16, 16, 255);
   loader.folder.write("a.png", png_of({hills(16, 16, 100), green, green}));
-  loader.load({"a.png"});
-  EXPECT_TRUE(loader.said("colour picture") && loader.said("\"channel\""));
+  EXPECT_TRUE(stops_for(loader, {"a.png"}, "\"channel\""));
   EXPECT_EQ(loader.heights({"a.png", "G"}).values, green.values);
   EXPECT_EQ(loader.said(), "");
 
   loader.folder.write("a.r32", raw_bytes({2, 2, {0, 0.5, 1, 0.25}}, f32));
-  loader.load({"a.r32"});
-  EXPECT_TRUE(loader.said("\"height_range\""));
+  EXPECT_TRUE(stops_for(loader, {"a.r32"}, "\"height_range\""));
+  EXPECT_EQ(
+      position_of(loader.load(Terrain{.height_range = Range{0, 1}, .file = {"a.r32"}}), 1, 0).y,
+      0.5);
 }
 
 TEST(Masks, TakeAChannelAsStored) {
@@ -346,8 +410,9 @@ TEST(Masks, TakeClassesOrARangeOfValues) {
       fails_with(ErrorKind::usage, {"\"classes\""}, [&] { loader.weights({"cover.png"}); }));
 
   loader.folder.write("bits.png", png_of({{2, 1, {0, 1}}}));
-  loader.weights({"bits.png"});
-  EXPECT_TRUE(loader.said("\"value_range\": [0, 1]"));
+  EXPECT_TRUE(fails_with(ErrorKind::usage, {"\"value_range\": [0, 1]"},
+                         [&] { loader.weights({"bits.png"}); }));
+  EXPECT_EQ(loader.weights({"bits.png", "", {}, Range{0, 1}}).at(1, 0), 1);
   loader.folder.write("wet.r32", raw_bytes({2, 2, {0, 20, 30, 90}}, f32));
   EXPECT_EQ(loader.weights({"wet.r32", "", {}, Range{10, 50}}).values,
             (std::vector<float>{0, 0.25, 0.5, 1}));

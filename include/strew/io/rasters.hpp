@@ -15,13 +15,17 @@ namespace strew {
 
 /// Reads `terrain.file`, whose paths are relative to `folder`, into `terrain.heights`. Fills in
 /// whatever is unset that the file, a sidecar or a preset knows: spacing, height range,
-/// triangulation, georeference, and the origin if it is zero.
+/// triangulation, georeference, and the origin if it is zero. Where the right reading would be a
+/// guess, it throws a usage error that names the key which settles it.
 void load_terrain(Terrain& terrain, const std::filesystem::path& folder, Warnings& warnings);
 
-/// Reads `mask.file` into `mask.weights`. Pass the file of the `terrain` that it lies on: where a
-/// preset turns the heightmap over, the mask turns with it.
-void load_mask(Mask& mask, const std::filesystem::path& folder, Warnings& warnings,
-               const HeightmapFile& terrain = {});
+/// Reads `mask.file` into `mask.weights`, for a loaded `terrain`. A map is resampled to where it
+/// lies on it, and a picture turns with its preset. Throws as load_terrain does.
+void load_mask(Mask& mask, const Terrain& terrain, const std::filesystem::path& folder,
+               Warnings& warnings);
+
+/// For a picture that belongs to no terrain, such as a brush's stamp. It only warns of doubts.
+void load_mask(Mask& mask, const std::filesystem::path& folder, Warnings& warnings);
 
 struct RasterChannel {
   std::string name;
@@ -45,6 +49,7 @@ struct RasterInfo {
   std::optional<Georeference> georeference;
   /// The encoding that its colours seem to have, if none was given.
   std::optional<HeightEncoding> likely_encoding;
+  std::vector<std::string> decisions;  ///< What was worked out: units, scale, overlap.
 };
 
 /// Reads every sample of a heightmap or a mask. Warns of whatever looks wrong in it.

@@ -1,6 +1,7 @@
 #include "io/raster/adaptors.hpp"
 
 #include <algorithm>
+#include <cassert>
 #include <cmath>
 #include <utility>
 
@@ -18,10 +19,81 @@ class FunctionRaster final : public Raster {
   std::function<void(const Window&, float*)> read_;
 };
 
-// The tile that holds `sample`, given where each starts and, last, where they end.
-std::size_t tile_at(const std::vector<int>& starts, int sample) {
-  return std::upper_bound(starts.begin(), starts.end(), sample) - starts.begin() - 1;
-}
+// The edges of all the tiles cut it into rectangles, each of which knows the tiles that cover it.
+class Mosaic {
+ public:
+  explicit Mosaic(const std::vector<Tile>& tiles) : tiles_(tiles) {
+    for (const Tile& tile : tiles) {
+      lefts_.insert(lefts_.end(), {tile.column, tile.column + tile.values->columns()});
+      tops_.insert(tops_.end(), {tile.row, tile.row + tile.values->rows()});
+    }
+    for (std::vector<int>* edges : {&lefts_, &tops_}) {
+      std::sort(edges->begin(), edges->end());
+      edges->erase(std::unique(edges->begin(), edges->end()), edges->end());
+    }
+    covers_.resize((lefts_.size() - 1) * (tops_.size() - 1));
+    for (std::size_t index = tiles.size(); index-- > 0;) {
+      const auto& [values, column, row] = tiles[index];
+      for (auto down = span_at(tops_, row); tops_[down] < row + values->rows(); ++down) {
+        for (auto along = span_at(lefts_, column); lefts_[along] < column + values->columns();
+             ++along) {
+          covers_[down * (lefts_.size() - 1) + along].push_back(index);
+        }
+      }
+    }
+  }
+
+  [[nodiscard]] Raster::Traits traits() const {
+    Raster::Traits traits = tiles_[0].values->traits();
+    traits.columns = lefts_.back();
+    traits.rows = tops_.back();
+    traits.may_have_holes = std::any_of(covers_.begin(), covers_.end(),
+                                        [](const auto& cover) { return cover.empty(); }) ||
+                            std::any_of(tiles_.begin(), tiles_.end(), [](const Tile& tile) {
+                              return tile.values->traits().may_have_holes;
+                            });
+    return traits;
+  }
+
+  void operator()(const Window& window, float* values) const {
+    const int end = window.column + window.columns;
+    for (int row = window.row; row < window.row + window.rows; ++row) {
+      const std::size_t first = span_at(tops_, row) * (lefts_.size() - 1);
+      for (int column = window.column; column < end;) {
+        const std::size_t along = span_at(lefts_, column);
+        const int count = std::min(end, lefts_[along + 1]) - column;
+        read_run(covers_[first + along], {column, row, count, 1}, values);
+        values += count;
+        column += count;
+      }
+    }
+  }
+
+ private:
+  static std::size_t span_at(const std::vector<int>& edges, int sample) {
+    return std::upper_bound(edges.begin(), edges.end(), sample) - edges.begin() - 1;
+  }
+
+  void read_run(const std::vector<std::size_t>& cover, const Window& run, float* values) const {
+    if (cover.empty()) {
+      std::fill_n(values, run.columns, kHole);
+    }
+    for (const std::size_t index : cover) {
+      const Tile& tile = tiles_[index];
+      const Window own{run.column - tile.column, run.row - tile.row, run.columns, 1};
+      if (index == cover[0]) {
+        tile.values->read(own, values);
+      } else if (std::any_of(values, values + run.columns, [](float v) { return std::isnan(v); })) {
+        std::transform(values, values + run.columns, read_window(*tile.values, own).begin(), values,
+                       [](float over, float under) { return std::isnan(over) ? under : over; });
+      }
+    }
+  }
+
+  std::vector<Tile> tiles_;
+  std::vector<int> lefts_{0}, tops_{0};
+  std::vector<std::vector<std::size_t>> covers_;  // The last tile first.
+};
 
 // The mean about `centre` with tent weights. Neighbours count only in opposite pairs.
 float tent_mean(const float* centre, std::ptrdiff_t step, int radius, int reach) {
@@ -84,6 +156,19 @@ SharedRaster without_value(const SharedRaster& source, double no_data) {
   });
 }
 
+SharedRaster masked(const SharedRaster& source, const SharedRaster& mask) {
+  assert(source->columns() == mask->columns() && source->rows() == mask->rows());
+  Raster::Traits traits = source->traits();
+  traits.may_have_holes = true;
+  return raster_from(traits, [=](const Window& window, float* values) {
+    source->read(window, values);
+    for (const float valid : read_window(*mask, window)) {
+      *values = valid > 0 ? *values : kHole;
+      ++values;
+    }
+  });
+}
+
 SharedRaster flipped(const SharedRaster& source, Flips flips) {
   if (!flips.columns && !flips.rows) {
     return source;
@@ -105,35 +190,10 @@ SharedRaster flipped(const SharedRaster& source, Flips flips) {
   });
 }
 
-SharedRaster mosaic(const std::vector<SharedRaster>& tiles, int across, int overlap) {
-  std::vector<int> lefts{0};
-  std::vector<int> tops{0};
-  for (int tile = 0; tile < across; ++tile) {
-    lefts.push_back(lefts.back() + tiles[tile]->columns() - overlap);
-  }
-  for (std::size_t tile = 0; tile < tiles.size(); tile += across) {
-    tops.push_back(tops.back() + tiles[tile]->rows() - overlap);
-  }
-  Raster::Traits traits = tiles[0]->traits();
-  traits.columns = lefts.back() += overlap;
-  traits.rows = tops.back() += overlap;
-  traits.may_have_holes = std::any_of(tiles.begin(), tiles.end(), [](const SharedRaster& tile) {
-    return tile->traits().may_have_holes;
-  });
-  return raster_from(traits, [=](const Window& window, float* values) {
-    const int end = window.column + window.columns;
-    for (int row = window.row; row < window.row + window.rows; ++row) {
-      const std::size_t down = tile_at(tops, row);
-      for (int column = window.column; column < end;) {
-        const std::size_t along = tile_at(lefts, column);
-        const int count = std::min(end, lefts[along + 1]) - column;
-        tiles[down * across + along]->read({column - lefts[along], row - tops[down], count, 1},
-                                           values);
-        values += count;
-        column += count;
-      }
-    }
-  });
+SharedRaster mosaic(const std::vector<Tile>& tiles) {
+  assert(!tiles.empty());
+  const Mosaic joined(tiles);
+  return raster_from(joined.traits(), joined);
 }
 
 SharedRaster smoothed(const SharedRaster& source, int radius, float limit) {

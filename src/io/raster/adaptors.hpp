@@ -36,15 +36,22 @@ std::vector<float> read_row(const Raster& raster, int row);
 /// `source` with holes wherever it holds `no_data`.
 SharedRaster without_value(const SharedRaster& source, double no_data);
 
+/// `source` with holes wherever `mask`, which is as large, is 0.
+SharedRaster masked(const SharedRaster& source, const SharedRaster& mask);
+
 struct Flips {
   bool columns = false, rows = false;
 };
 
 SharedRaster flipped(const SharedRaster& source, Flips flips);
 
-/// `tiles`, row after row and `across` to a row, as one raster. Neighbours repeat `overlap`
-/// samples. The tiles of a row are equally tall, and those of a column equally wide.
-SharedRaster mosaic(const std::vector<SharedRaster>& tiles, int across, int overlap);
+struct Tile {
+  SharedRaster values;
+  int column = 0, row = 0;  ///< Of its first sample. Neither is negative.
+};
+
+/// The tiles as one raster. Gaps are holes. Where they overlap, the last that has data counts.
+SharedRaster mosaic(const std::vector<Tile>& tiles);
 
 /// A weighted mean over `radius` samples each way, which moves no value by more than `limit`.
 /// Planes stay as they are, even beside edges and holes.

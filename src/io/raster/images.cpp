@@ -26,7 +26,8 @@ Image image_from(const raster::StoredImage& stored) {
     for (int channel = 0; channel < image.channels; ++channel) {
       std::size_t at = static_cast<std::size_t>(row) * image.columns * image.channels + channel;
       for (const float value : raster::read_row(*direct.channels[channel].values, row)) {
-        image.values[at] = value / traits.full_scale;
+        const float share = value / traits.full_scale;
+        image.values[at] = direct.min_is_white && channel == 0 ? 1 - share : share;
         at += image.channels;
       }
     }
@@ -38,12 +39,14 @@ Image image_from(const raster::StoredImage& stored) {
 
 Image decode_image(Bytes bytes, const std::string& place) {
   Warnings unused;  // Only raw files raise any.
-  return image_from(raster::decode({bytes}, place, "", {}, unused));
+  raster::Findings findings{unused};
+  return image_from(raster::decode({bytes}, place, "", {}, findings));
 }
 
 Image read_image(const std::filesystem::path& path) {
   Warnings unused;
-  return image_from(raster::open_file(path, {}, unused));
+  raster::Findings findings{unused};
+  return image_from(raster::open_file(path, {}, findings, raster::Sidecars::none));
 }
 
 std::vector<std::uint8_t> encode_image(const std::filesystem::path& path, const Image& image,

@@ -4,11 +4,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "io/raster/adaptors.hpp"
 #include "io/raster/map_scale.hpp"
 #include "io/raster/open.hpp"
-#include "math/portable_math.hpp"
 #include "recipe/terrain_keys.hpp"
 
 namespace strew {
@@ -44,10 +44,12 @@ Statistics statistics_of(const Raster& raster) {
   return found;
 }
 
+constexpr int kSampledRun = 1024;
+
 // Pieces of a few rows, the first and the last among them.
 std::vector<float> sparse_sample(const Raster& raster) {
   constexpr int kRuns = 16;
-  const int run = std::min(raster.columns(), 2048);
+  const int run = std::min(raster.columns(), kSampledRun);
   std::vector<float> values(static_cast<std::size_t>(kRuns) * run);
   for (int index = 0; index < kRuns; ++index) {
     raster.read({(raster.columns() - run) * (7 * index % kRuns) / (kRuns - 1),
@@ -63,38 +65,36 @@ Range sampled_range(const Raster& raster) {
   return found.range.value_or(Range{});
 }
 
-// The true range where that is cheap to find.
-Range range_of(const Raster& raster, const StoredImage& image) {
-  const bool large = std::int64_t{raster.columns()} * raster.rows() > 1100 * 1100;
-  return image.mapped && large ? sampled_range(raster)
-                               : statistics_of(raster).range.value_or(Range{});
+bool is_large(const StoredImage& image) {
+  return image.mapped && std::int64_t{image.traits().columns} * image.traits().rows > 1100 * 1100;
 }
 
-// The step between the levels of heights that had only 8 bits, or 0.
+// The true range where that is cheap to find.
+Range range_of(const Raster& raster, const StoredImage& image) {
+  return is_large(image) ? sampled_range(raster) : statistics_of(raster).range.value_or(Range{});
+}
+
+// The step between the levels to which stored heights were rounded, or 0: those of 8 bits, even if
+// they were widened to 16, and whole units of a survey.
 float level_step(const Raster& heights, const StoredImage& image) {
-  const float full_scale = heights.traits().full_scale;
-  if (is_float(image.type) || heights.traits().holds_metres || full_scale > 65535) {
-    return 0;
-  }
   std::vector<float> levels = sparse_sample(heights);
   std::erase_if(levels, [](float level) { return std::isnan(level); });
-  const auto all_multiples_of = [&](int step) {
+  const auto all_multiples_of = [&](float step) {
     return std::all_of(levels.begin(), levels.end(),
-                       [&](float level) { return static_cast<int>(level) % step == 0; });
+                       [&](float level) { return std::fmod(level, step) == 0; });
   };
   const auto [least, most] = std::minmax_element(levels.begin(), levels.end());
-  if (std::none_of(levels.begin(), levels.end(), [&, low = least, high = most](float level) {
+  if (std::none_of(levels.begin(), levels.end(), [low = least, high = most](float level) {
         return level != *low && level != *high;
       })) {
     return 0;  // A plain, or one cliff.
   }
-  if (full_scale <= 255) {
-    return 1;
+  for (const float widened : {257.0F, 256.0F}) {
+    if (image.type == SampleType::u16 && all_multiples_of(widened)) {
+      return widened;
+    }
   }
-  if (all_multiples_of(257)) {
-    return 257;
-  }
-  return all_multiples_of(256) ? 256 : 0;
+  return all_multiples_of(1) ? 1 : 0;
 }
 
 // The encoding that the colours of `image` seem to have.
@@ -106,7 +106,7 @@ std::optional<HeightEncoding> likely_encoding(const StoredImage& image) {
   // is the roughest or is not used.
   const std::vector<float> red = sparse_sample(*image.channels[0].values);
   const std::vector<float> green = sparse_sample(*image.channels[1].values);
-  const std::size_t run = std::min(image.traits().columns, 2048);
+  const std::size_t run = std::min(image.traits().columns, kSampledRun);
   int carries = 0;
   int other_changes = 0;
   for (std::size_t at = 1; at < red.size(); ++at) {
@@ -127,76 +127,99 @@ std::optional<HeightEncoding> likely_encoding(const StoredImage& image) {
   return std::nullopt;
 }
 
-// Warns of voids that nothing marks as holes, in `heights` taken from `image`.
-void check_voids(const Raster& heights, const StoredImage& image, Warnings& warnings) {
+// Makes holes of the values that mark voids by convention, where they lie far from every height.
+// `as_stored` means that no range scales the values, so that the largest cannot be the top of one.
+SharedRaster without_voids(const SharedRaster& values, const StoredImage& image, bool as_stored,
+                           Findings& findings) {
   if (!image.is_elevation && !is_float(image.type) && image.type != SampleType::i16) {
-    return;
+    return values;
   }
-  const Range range = range_of(heights, image);
-  for (const double value : {range.min, range.max}) {
-    constexpr std::array<double, 8> kMarkers = {-9999,   -32767, -32768, -99999,
-                                                -999999, 32767,  65535,  99999};
-    // A high marker could be the top of a range, unless the values are known to be heights.
-    const bool marker = (value < 0 || (image.is_elevation && image.scale == 1)) &&
-                        std::find(kMarkers.begin(), kMarkers.end(), value) != kMarkers.end();
-    if (marker || std::abs(value) > 1e9) {
-      const auto spelt = static_cast<float>(value);
-      warnings.push_back(
-          {image.place,
-           fmt::format("some samples are {}, which looks like a void and not a height", spelt),
-           fmt::format("add \"no_data\": {} to make holes of them", spelt)});
-      return;
-    }
+  std::vector<float> markers{-9999, -32767, -32768, -99999, -999999};
+  if (as_stored && image.is_elevation && image.scale == 1) {
+    markers.insert(markers.end(), {32767, 65535, 99999});
   }
+  const float absurd = as_stored || is_float(image.type) ? 1e9F : HUGE_VALF;
+  const auto is_void = [absurd](const std::vector<float>& voids, float value) {
+    return std::abs(value) >= 9999 && (std::abs(value) > absurd ||
+                                       std::find(voids.begin(), voids.end(), value) != voids.end());
+  };
+  Raster::Traits traits = values->traits();
+  traits.may_have_holes = true;
+  const auto without = [&](const std::vector<float>& voids) {
+    return map_values(values, traits,
+                      [=](float value) { return is_void(voids, value) ? kHole : value; });
+  };
+  const Range all = range_of(*values, image);
+  const auto void_end = [&]() -> std::optional<float> {
+    const auto end =
+        static_cast<float>(is_void(markers, static_cast<float>(all.min)) ? all.min : all.max);
+    return is_void(markers, end) ? std::optional(end) : std::nullopt;
+  };
+  const Range ground = void_end() ? range_of(*without(markers), image) : all;
+  std::erase_if(markers, [&](float marker) {
+    return marker > ground.min - 1000 && marker < ground.max + 1000;
+  });
+  const std::optional<float> seen = void_end();
+  if (seen) {
+    findings.warnings.push_back(
+        {image.place, fmt::format("some samples are {}, which were taken as voids", *seen),
+         fmt::format("add \"no_data\": {} to confirm it, or another value if they are heights",
+                     *seen)});
+  }
+  return seen || is_large(image) ? without(markers) : values;  // A large file was only sampled.
 }
 
-// Warns if `heights`, which are to be taken as metres, look like shares of a range.
-void check_normalised(const Raster& heights, const StoredImage& image, Warnings& warnings) {
+// Doubts `heights`, which are to be taken as metres, if they look like shares of a range.
+void check_normalised(const Raster& heights, const StoredImage& image, Findings& findings) {
   const auto within_one = [](Range range) { return range.min > -0.05 && range.max < 1.05; };
   if (!is_float(image.type) || image.is_elevation || !within_one(sampled_range(heights))) {
     return;
   }
   if (const Range range = range_of(heights, image); within_one(range) && range.min < range.max) {
-    warnings.push_back({image.place,
-                        "its heights run only from about 0 to 1, and were taken as metres",
-                        "add \"height_range\": [lowest, highest], the heights of 0 and of 1"});
+    findings.doubts.push_back(
+        {image.place, "its heights run only from about 0 to 1, so they are hardly metres",
+         R"(add "height_range": [0, 300], with the true heights of 0 and of 1)"});
   }
 }
 
-// Warns if heights have so few levels that gentle ground becomes stairs.
-void check_terraces(const Raster& heights, double metres_per_value, MapPoint spacing,
-                    const StoredImage& image, Warnings& warnings) {
-  constexpr double kNoticeableDegrees = 3;
-  const double step = std::abs(metres_per_value) * level_step(heights, image);
-  const double slope = portable::atan2_degrees(step, std::min(spacing.x, spacing.z));
-  if (slope >= kNoticeableDegrees) {
-    warnings.push_back(
-        {image.place,
-         fmt::format("8-bit heights make terraces {:.2g} m high, whose edges are false slopes of "
-                     "{:.0f} degrees",
-                     step, slope),
-         "export it with 16 bits, or add \"smooth\": 2"});
-  }
-}
-
-// Warns if `values` do not look like weights from 0 to full scale.
-void check_weights(const Raster& values, const StoredImage& image, Warnings& warnings) {
+// The stored values that weigh 0 and 1, where the recipe does not say.
+Range weight_range(const Raster& values, const StoredImage& image, Findings& findings) {
   const double full_scale = values.traits().full_scale;
-  const auto faint = [&](Range range) {
-    return !is_float(image.type) && range.max < full_scale / 20;
+  const bool alone =
+      image.channels.size() - (image.has_alpha ? 1 : 0) == 1 && image.palette.empty();
+  // A map that stops at 100 holds classes or percentages.
+  const double most_faint =
+      alone && image.grid && full_scale >= 127 ? std::max(100.5, full_scale / 20) : full_scale / 20;
+  const auto is_faint = [&](Range range) {
+    return !is_float(image.type) && range.max < most_faint;
   };
   Range range = sampled_range(values);
-  range = faint(range) || is_float(image.type) ? range_of(values, image) : range;
-  if ((faint(range) && range.max > 0) || range.max > 1.1 * full_scale ||
-      range.min < -0.1 * full_scale) {
-    warnings.push_back(
-        {image.place,
-         fmt::format("its values run from {:g} to {:g}, where weights run from 0 to {:g}",
-                     range.min, range.max, full_scale),
-         fmt::format(
-             R"(add "value_range": [{:g}, {:g}], or "classes" if the values name kinds of ground)",
-             std::min(range.min, 0.0), range.max)});
+  if (is_faint(range) || is_float(image.type)) {
+    range =
+        is_faint(range) ? statistics_of(values).range.value_or(Range{}) : range_of(values, image);
   }
+  const bool faint = is_faint(range) && range.max > 0;
+  if (faint && alone && image.grid && range.min >= 0 && range.max == 1) {
+    return {0, 1};  // As GIS programs write yes and no.
+  }
+  if (faint || range.max > 1.1 * full_scale || range.min < -0.1 * full_scale) {
+    // One channel of a splat map may well be faint.
+    (faint && !alone && differ(colours_of(direct_colour(image))) ? findings.warnings
+                                                                 : findings.doubts)
+        .push_back(
+            {image.place,
+             fmt::format("its values run from {:g} to {:g}, where weights run from 0 to {:g}",
+                         range.min, range.max, full_scale),
+             fmt::format(R"(add "value_range": [{:g}, {:g}], or [0, {:g}] if they are right, )"
+                         R"(or "classes" if they name kinds of ground)",
+                         std::min(range.min, 0.0), range.max, full_scale)});
+  }
+  return {0, full_scale};
+}
+
+SharedRaster negative_of(const SharedRaster& values) {
+  const float white = values->traits().full_scale;
+  return map_values(values, values->traits(), [white](float value) { return white - value; });
 }
 
 struct Heightmap {
@@ -208,9 +231,22 @@ struct Heightmap {
   [[nodiscard]] const SharedRaster& values() const { return image.channels[0].values; }
 };
 
-Heightmap open_heightmap(const HeightmapFile& file, const std::filesystem::path& folder,
-                         Warnings& warnings) {
-  Heightmap map{open_raster(resolve_path(folder, file.path), file.storage, warnings)};
+// A picture whose channel has to be chosen, or whose alpha is 0 all over, does not use it for
+// holes.
+bool alpha_marks_holes(const StoredImage& image, const HeightmapFile& file) {
+  if (!image.has_alpha || image.grid) {
+    return image.has_alpha;
+  }
+  const Range alpha = file.channel.empty()
+                          ? statistics_of(*named_channel(image, "a")).range.value_or(Range{})
+                          : Range{};
+  return alpha.min <= 0 && alpha.max > 0;
+}
+
+Heightmap open_heightmap(const Terrain& terrain, const std::filesystem::path& folder,
+                         Findings& findings) {
+  const HeightmapFile& file = terrain.file;
+  Heightmap map{open_raster(folder, file.path, file.storage, findings)};
   StoredImage& image = map.image = map.stored;
   if (image.colour_key.size() == 1) {
     image.no_data = image.colour_key[0];
@@ -233,21 +269,34 @@ Heightmap open_heightmap(const HeightmapFile& file, const std::filesystem::path&
     map.coloured = differ(colours, is_float(image.type) ? 0 : image.traits().full_scale / 64);
     map.likely_encoding = map.coloured ? likely_encoding(image) : std::nullopt;
   }
-  image.channels = {{"", with_no_data(values, image, file.storage)}};
-  check_voids(*map.values(), image, warnings);
-  return map;
-}
-
-Message colour_message(const Heightmap& map) {
-  if (!map.likely_encoding) {
-    return {map.image.place,
-            "it is a colour picture or a splat map, so as heights only its first channel is used",
-            R"(choose a "channel", or an "encoding" if it is a map tile)"};
+  values = with_no_data(values, image, file.storage);
+  if (!file.encoding && alpha_marks_holes(image, file)) {
+    values = masked(values, named_channel(image, "a"));
   }
-  return {
-      map.image.place, "its colours look like the encoded heights of a map tile",
-      fmt::format(R"(add "encoding": "{}", or "channel" if one colour holds the heights)",
-                  map.likely_encoding == HeightEncoding::terrarium ? "terrarium" : "terrain-rgb")};
+  const bool scaled = terrain.height_range || file.unreal || file.unity || file.terrain3d;
+  if (image.min_is_white && (scaled || !image.is_elevation) &&
+      (image.type == SampleType::u8 || image.type == SampleType::u16)) {
+    values = negative_of(values);
+  }
+  if (!file.storage.no_data) {
+    values = without_voids(values, image, !scaled, findings);
+  }
+  image.channels = {{"", values}};
+
+  if (map.likely_encoding) {
+    findings.doubts.push_back(
+        {image.place, "its colours look like the encoded heights of a map tile",
+         fmt::format(
+             R"(add "encoding": "{}", or "channel" if one colour holds the heights)",
+             map.likely_encoding == HeightEncoding::terrarium ? "terrarium" : "terrain-rgb")});
+  } else if (map.coloured) {
+    findings.doubts.push_back(
+        {image.place, "it is a colour picture or a splat map, and not one channel of heights",
+         R"(add "channel": "r", or the one that holds them, or an "encoding" if it is a map tile)"});
+  } else if (image.broken_seam) {
+    findings.doubts.push_back(*image.broken_seam);
+  }
+  return map;
 }
 
 // A stored value v is offset + scale * v metres high.
@@ -256,25 +305,25 @@ struct HeightScale {
 };
 
 std::optional<HeightScale> own_scale(const StoredImage& image, const HeightmapFile& file,
-                                     Warnings& warnings) {
+                                     Findings& findings) {
   if (!image.is_elevation && !is_float(image.type) && !file.height_units) {
     return std::nullopt;
   }
-  const double metres = metres_in(height_units_of(image, file, warnings));
+  const double metres = height_unit_of(image, file, findings);
   return HeightScale{image.scale * metres, image.offset * metres};
 }
 
 // Fills in what the preset, the file and its sidecar know, in that order. Returns the scale of the
 // heights if that is left to the file.
 std::optional<HeightScale> fill_settings(Terrain& terrain, const StoredImage& image,
-                                         Warnings& warnings) {
+                                         Findings& findings) {
   const auto lacks_spacing = [&] { return !terrain.size && !terrain.sample_spacing; };
   apply_preset(terrain, image);
   if (lacks_spacing()) {
-    terrain.sample_spacing = spacing_of(image, terrain.file, warnings);
+    terrain.sample_spacing = spacing_of(image, terrain.file, findings);
   }
   if (!image.is_elevation && (lacks_spacing() || !terrain.height_range)) {
-    if (const std::optional<GaeaDefinition> gaea = read_gaea_sidecar(image, warnings)) {
+    if (const std::optional<GaeaDefinition> gaea = read_gaea_sidecar(image, findings)) {
       terrain.sample_spacing = lacks_spacing() ? gaea->sample_spacing : terrain.sample_spacing;
       terrain.height_range = terrain.height_range.value_or(Range{0, gaea->height});
     }
@@ -286,8 +335,8 @@ std::optional<HeightScale> fill_settings(Terrain& terrain, const StoredImage& im
   if (terrain.height_range) {
     return std::nullopt;
   }
-  check_normalised(*image.channels[0].values, image, warnings);
-  return own_scale(image, terrain.file, warnings);
+  check_normalised(*image.channels[0].values, image, findings);
+  return own_scale(image, terrain.file, findings);
 }
 
 SharedRaster in_metres(const SharedRaster& values, HeightScale scale) {
@@ -302,24 +351,12 @@ SharedRaster in_metres(const SharedRaster& values, HeightScale scale) {
   });
 }
 
-// A raster that is NaN wherever the mask of holes says so.
-SharedRaster load_cuts(const HeightmapFile& terrain, const std::filesystem::path& folder,
-                       Warnings& warnings) {
-  Mask mask{.file = terrain.holes->file};
-  load_mask(mask, folder, warnings, terrain);
-  const double threshold = terrain.holes->threshold.value_or(terrain.unreal ? 2.0 / 3 : 0.5);
-  const double full_scale = mask.weights->traits().full_scale;
-  return map_values(mask.weights, mask.weights->traits(),
-                    [=, invert = terrain.holes->invert](float value) {
-                      const double weight = (invert ? full_scale - value : value) / full_scale;
-                      return weight >= threshold ? kHole : 0.0F;
-                    });
-}
-
 // The only channel that could be meant. An alpha that is opaque everywhere says nothing.
 SharedRaster sole_channel(const StoredImage& image, bool had_palette) {
   std::vector<SharedRaster> channels = colours_of(image);
-  if (channels.size() < image.channels.size()) {
+  // In a map, alpha says where there is data.
+  const bool marks_holes = image.grid && image.has_alpha;
+  if (channels.size() < image.channels.size() && !marks_holes) {
     const SharedRaster alpha = named_channel(image, "a");
     if (statistics_of(*alpha).range.value_or(Range{}).min < image.traits().full_scale) {
       channels.push_back(alpha);
@@ -334,13 +371,13 @@ SharedRaster sole_channel(const StoredImage& image, bool had_palette) {
                 "add \"channel\", one of " + names +
                     (had_palette ? ", or \"classes\" to choose by palette index" : ""));
   }
-  return channels[0];
+  return marks_holes ? masked(channels[0], named_channel(image, "a")) : channels[0];
 }
 
 SharedRaster values_of(const StoredImage& stored, const MaskFile& file) {
   const bool by_value = !file.classes.empty() || file.value_range;
-  if (file.channel.empty() && stored.channels.size() == 1 && (by_value || stored.palette.empty())) {
-    return with_no_data(stored.channels[0].values, stored, file.storage);
+  if (file.channel.empty() && (stored.palette.empty() ? stored.channels.size() == 1 : by_value)) {
+    return with_no_data(sole_channel(stored, false), stored, file.storage);
   }
   const StoredImage image = direct_colour(stored);
   return with_no_data(file.channel.empty() ? sole_channel(image, !stored.palette.empty())
@@ -348,10 +385,9 @@ SharedRaster values_of(const StoredImage& stored, const MaskFile& file) {
                       image, file.storage);
 }
 
-SharedRaster weights_of(const StoredImage& image, const MaskFile& file, Warnings& warnings) {
+SharedRaster weights_of(const StoredImage& image, const MaskFile& file, Findings& findings) {
   SharedRaster values = values_of(image, file);
   Raster::Traits traits = values->traits();
-  const Range range = file.value_range.value_or(Range{0, traits.full_scale});
   traits.full_scale = 1;
   if (!file.classes.empty()) {
     if (file.value_range) {
@@ -364,19 +400,61 @@ SharedRaster weights_of(const StoredImage& image, const MaskFile& file, Warnings
       return std::isnan(value) ? value : static_cast<float>(listed);
     });
   }
+  if (image.min_is_white && !file.value_range) {
+    values = negative_of(values);
+  }
+  const Range range = file.value_range ? *file.value_range : weight_range(*values, image, findings);
   if (range.min == range.max) {
     throw Error(ErrorKind::usage, image.place, "the ends of \"value_range\" are equal",
                 "give the values that weigh 0 and 1");
   }
-  if (!file.value_range) {
-    check_weights(*values, image, warnings);
-    if (image.type == SampleType::u8 || image.type == SampleType::u16) {
-      return values;
-    }
+  if (!file.value_range && range.max == values->traits().full_scale &&
+      (image.type == SampleType::u8 || image.type == SampleType::u16)) {
+    return values;
   }
   return map_values(values, traits, [range](float value) {
     return static_cast<float>(std::clamp((value - range.min) / (range.max - range.min), 0.0, 1.0));
   });
+}
+
+// The weights, as they are to be stretched over the terrain.
+SharedRaster open_mask(const MaskFile& file, const Terrain& terrain,
+                       const std::filesystem::path& folder, Findings& findings) {
+  const StoredImage image = open_raster(folder, file.path, file.storage, findings);
+  const SharedRaster weights = weights_of(image, file, findings);
+  if (terrain.heights && terrain.georeference && !file.stretch) {
+    if (image.grid) {
+      // A terrain's flip takes its georeference along, so only the mask's own turns it over.
+      const bool upside_down = file.storage.flip_rows && !terrain.file.storage.flip_rows;
+      return warped_onto(terrain, flipped(weights, {.rows = upside_down}), *image.grid,
+                         image.place);
+    }
+    if (image.has_control_points) {
+      findings.doubts.push_back(
+          {image.place, "it is placed by control points, and has no grid",
+           R"(give it one with 'gdalwarp OLD NEW.tif', or add "stretch": true)"});
+    }
+  }
+  return flipped(weights, flips_for(image, file.storage, terrain.file));
+}
+
+// A raster that is NaN wherever the mask of holes says so.
+SharedRaster load_cuts(const Terrain& terrain, const std::filesystem::path& folder,
+                       Findings& findings) {
+  const HoleMask& holes = *terrain.file.holes;
+  const SharedRaster weights = open_mask(holes.file, terrain, folder, findings);
+  const double threshold = holes.threshold.value_or(terrain.file.unreal ? 2.0 / 3 : 0.5);
+  const double full_scale = weights->traits().full_scale;
+  return map_values(weights, weights->traits(), [=, invert = holes.invert](float value) {
+    const double weight = (invert ? full_scale - value : value) / full_scale;
+    return weight >= threshold ? kHole : 0.0F;
+  });
+}
+
+void stop_on_doubt(const Findings& findings) {
+  if (!findings.doubts.empty()) {
+    throw Error(ErrorKind::usage, findings.doubts[0]);
+  }
 }
 
 }  // namespace
@@ -387,39 +465,42 @@ std::string_view name_of(SampleType type) {
 
 void load_terrain(Terrain& terrain, const std::filesystem::path& folder, Warnings& warnings) {
   const HeightmapFile& file = terrain.file;
-  Heightmap map = open_heightmap(file, folder, warnings);
-  if (map.likely_encoding) {
-    throw Error(ErrorKind::usage, colour_message(map));
-  }
-  if (map.coloured) {
-    warnings.push_back(colour_message(map));
-  }
-  const std::optional<HeightScale> scale = fill_settings(terrain, map.image, warnings);
+  Findings findings{warnings};
+  const Heightmap map = open_heightmap(terrain, folder, findings);
+  stop_on_doubt(findings);
+  const std::optional<HeightScale> scale = fill_settings(terrain, map.image, findings);
+  stop_on_doubt(findings);
 
   SharedRaster heights = flipped(map.values(), flips_for(map.image, file.storage, file));
-  const Raster::Traits traits = heights->traits();
   if (file.smooth > 0) {
     // Eight bits were rounded by at most half a level, so anything more would wear down cliffs.
     heights = smoothed(heights, file.smooth, map.image.type == SampleType::u8 ? 0.5F : HUGE_VALF);
-  } else if (terrain.height_range && traits.columns > 1 && traits.rows > 1) {
-    const TerrainFrame frame =
-        frame_of({heights, terrain.size, terrain.sample_spacing, terrain.height_range});
-    check_terraces(*heights, frame.height_scale, frame.spacing, map.image, warnings);
+  }
+  if (!terrain.height_step) {
+    const Range ends = terrain.height_range.value_or(Range{});
+    const double metres =
+        scale ? scale->scale : (ends.max - ends.min) / heights->traits().full_scale;
+    terrain.height_step = file.smooth > 0 ? 0 : std::abs(metres) * level_step(*heights, map.image);
   }
   if (scale) {
     heights = in_metres(heights, *scale);
   }
-  terrain.heights = file.holes ? with_holes(heights, load_cuts(file, folder, warnings)) : heights;
+  if (file.holes) {
+    Terrain whole = terrain;
+    whole.heights = heights;
+    heights = with_holes(heights, load_cuts(whole, folder, findings));
+    stop_on_doubt(findings);
+  }
+  terrain.heights = heights;
 }
 
 RasterInfo inspect_raster(const HeightmapFile& file, const std::filesystem::path& folder,
                           Warnings& warnings) {
-  Heightmap map = open_heightmap(file, folder, warnings);
-  if (map.coloured) {
-    warnings.push_back(colour_message(map));
-  }
+  Findings findings{warnings};
   Terrain terrain{.file = file};
-  const std::optional<HeightScale> scale = fill_settings(terrain, map.image, warnings);
+  const Heightmap map = open_heightmap(terrain, folder, findings);
+  const std::optional<HeightScale> scale = fill_settings(terrain, map.image, findings);
+  warnings.insert(warnings.end(), findings.doubts.begin(), findings.doubts.end());
 
   const StoredImage& stored = map.stored;
   const Statistics found = statistics_of(*map.values());
@@ -434,7 +515,8 @@ RasterInfo inspect_raster(const HeightmapFile& file, const std::filesystem::path
                   .height_range = terrain.height_range,
                   .sample_spacing = terrain.sample_spacing,
                   .georeference = terrain.georeference,
-                  .likely_encoding = map.likely_encoding};
+                  .likely_encoding = map.likely_encoding,
+                  .decisions = findings.decisions};
   if (scale) {
     info.height_range = {scale->offset, scale->offset + scale->scale * info.full_scale};
   }
@@ -446,11 +528,11 @@ RasterInfo inspect_raster(const HeightmapFile& file, const std::filesystem::path
     const auto [low, high] = std::minmax({metres(info.range->min), metres(info.range->max)});
     info.heights = {low, high};
   }
-  const bool surveyed = stored.channels.size() == 1 && !info.has_palette;
+  const bool measured = stored.channels.size() == 1 && !info.has_palette && !stored.min_is_white;
   for (const Channel& channel : stored.channels) {
     info.channels.push_back(
         {info.has_palette ? "index" : channel.name,
-         surveyed ? found.range
+         measured ? found.range
                   : statistics_of(*with_no_data(channel.values, stored, file.storage)).range});
   }
   if (info.has_palette && map.coloured) {  // It is a map of classes, and no terrain.
@@ -459,12 +541,18 @@ RasterInfo inspect_raster(const HeightmapFile& file, const std::filesystem::path
   return info;
 }
 
-void load_mask(Mask& mask, const std::filesystem::path& folder, Warnings& warnings,
-               const HeightmapFile& terrain) {
-  const MaskFile& file = mask.file;
-  const StoredImage image = open_raster(resolve_path(folder, file.path), file.storage, warnings);
-  mask.weights =
-      flipped(weights_of(image, file, warnings), flips_for(image, file.storage, terrain));
+void load_mask(Mask& mask, const Terrain& terrain, const std::filesystem::path& folder,
+               Warnings& warnings) {
+  Findings findings{warnings};
+  const SharedRaster weights = open_mask(mask.file, terrain, folder, findings);
+  stop_on_doubt(findings);
+  mask.weights = weights;
+}
+
+void load_mask(Mask& mask, const std::filesystem::path& folder, Warnings& warnings) {
+  Findings findings{warnings};
+  mask.weights = open_mask(mask.file, {}, folder, findings);
+  warnings.insert(warnings.end(), findings.doubts.begin(), findings.doubts.end());
 }
 
 }  // namespace strew

@@ -2,166 +2,220 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "math/portable_math.hpp"
+#include "math/vector.hpp"
 
 namespace strew::raster {
 namespace {
 
-// WGS 84.
-constexpr double kEquatorialRadius = 6378137;
-constexpr double kEccentricitySquared = 6.69437999014e-3;
+// The most that distances may differ over a terrain, and the cosine of the most skewed corner.
+constexpr double kMostDistortion = 0.05;
+constexpr std::string_view kReproject =
+    "reproject it to its UTM zone, as in 'gdalwarp -t_srs EPSG:32632 -r cubic OLD NEW.tif'";
 
-MapPoint metres_per_degree(double latitude) {
-  const double sine = portable::sin_degrees(latitude);
-  const double squash = 1 - kEccentricitySquared * sine * sine;
-  const double across = kEquatorialRadius / std::sqrt(squash) * portable::kRadiansPerDegree;
-  return {across * portable::cos_degrees(latitude), across * (1 - kEccentricitySquared) / squash};
+double metres_in(Unit unit) {
+  if (unit == Unit::us_survey_feet) {
+    return geo::kUsSurveyFoot;
+  }
+  return unit == Unit::feet ? 0.3048 : 1;
 }
 
-double middle_north(const StoredImage& image) {
-  const Georeference& at = image.grid->georeference;
-  return at.north + at.north_step * (image.traits().rows - 1) / 2;
+bool is_rotated(const Georeference& grid) {
+  return grid.east_per_row != 0 || grid.north_per_column != 0;
 }
 
-// No survey has cells this small in metres, at a place this near the origin of its system.
-bool looks_like_degrees(const MapGrid& grid) {
-  return grid.cell_width < 0.05 && grid.cell_height < 0.05 &&
-         std::abs(grid.georeference.east) <= 360 && std::abs(grid.georeference.north) <= 90;
+// `share` is of the way along the columns and the rows.
+MapPoint position_in(const StoredImage& image, MapPoint share) {
+  return geo::position_of(
+      *image.grid, {share.x * (image.traits().columns - 1), share.z * (image.traits().rows - 1)});
 }
 
-MapPoint spacing_from_degrees(const StoredImage& image, const HeightmapFile& file,
-                              Warnings& warnings) {
-  const MapGrid& grid = *image.grid;
-  const double latitude = file.latitude.value_or(middle_north(image));
+// The steps to the next column and the next row, in metres east and north.
+struct Cell {
+  // `scale` is for a unit of the grid's own.
+  Cell(const Georeference& grid, const geo::GroundScale& scale, double unit)
+      : column((scale.x * grid.east_step + scale.z * grid.north_per_column) * unit),
+        row((scale.x * grid.east_per_row + scale.z * grid.north_step) * unit) {}
+
+  [[nodiscard]] MapPoint spacing() const { return {length(column), length(row)}; }
+  [[nodiscard]] double skew() const {
+    return std::abs(dot(column, row)) / length(column) / length(row);
+  }
+  [[nodiscard]] double departure_from(const Cell& other) const {
+    return std::max(std::abs(length(column) / length(other.column) - 1),
+                    std::abs(length(row) / length(other.row) - 1));
+  }
+
+  MapPoint column, row;
+};
+
+Cell cell_from_degrees(const StoredImage& image, const HeightmapFile& file, Findings& findings) {
+  const double unit = image.crs.geographic ? image.crs.unit.value_or(1) : 1;
+  const double latitude = file.latitude.value_or(position_in(image, {0.5, 0.5}).z * unit);
   if (!(std::abs(latitude) < 90)) {
     throw Error(ErrorKind::usage, image.place,
                 fmt::format("its cells are in degrees, but {:g} is no latitude", latitude),
                 R"(add "latitude", or "map_units": "metres")");
   }
-  const double span = grid.cell_height * (image.traits().rows - 1);
+  const double span = std::abs(image.grid->north_step) * unit * (image.traits().rows - 1);
   const double poleward = std::min(std::abs(latitude) + span / 2, 90.0);
-  if (!file.latitude && metres_per_degree(poleward).x < 0.95 * metres_per_degree(latitude).x) {
-    warnings.push_back(
+  const MapPoint degree = geo::metres_per_degree(latitude);
+  if (!file.latitude && geo::metres_per_degree(poleward).x < (1 - kMostDistortion) * degree.x) {
+    findings.doubts.push_back(
         {image.place,
-         fmt::format("it spans {:.3g} degrees of latitude, and distances are true only at {:.3g}",
-                     span, latitude),
-         "crop it or reproject it, or add the \"latitude\" where they should be true"});
+         fmt::format("it spans {:.3g} degrees of latitude, and distances can be true only at one",
+                     span),
+         fmt::format(R"(crop it or reproject it, or add "latitude": {:.4g})", latitude)});
   }
-  const MapPoint degree = metres_per_degree(latitude);
-  return {grid.cell_width * degree.x, grid.cell_height * degree.z};
+  findings.decisions.push_back(fmt::format("degrees are metres as at latitude {:.5g}", latitude));
+  return {*image.grid, {{degree.x, 0}, {0, degree.z}}, unit * image.crs.globe_scale};
 }
 
-void check_projection(const StoredImage& image, Warnings& warnings) {
-  const MapGrid& grid = *image.grid;
-  if (grid.rotated) {
-    warnings.push_back({image.place, "its grid is turned on the map, so -Z is not north",
-                        "reproject it with north up if that matters"});
+// A survey's grid is within a little of true, and its metres are the ones that its users expect.
+// Mercator's never are.
+Cell cell_from_projection(const StoredImage& image, const HeightmapFile& file, Findings& findings) {
+  constexpr double kNearlyTrue = 0.02;
+  const geo::Crs& crs = image.crs;
+  const double unit = file.map_units ? metres_in(*file.map_units) : crs.unit.value_or(1);
+  if (!file.map_units && !crs.unit && !crs.definition.empty()) {
+    findings.doubts.push_back({image.place,
+                               fmt::format("PROJ does not know {} or its unit", crs.name),
+                               R"(add "map_units": "metres", or "feet")"});
   }
-  if (grid.georeference.crs == "EPSG:3857" &&
-      std::abs(middle_north(image)) < 4 * kEquatorialRadius) {
-    const double growth = portable::exp(middle_north(image) / kEquatorialRadius);
-    if (const double stretch = (growth + 1 / growth) / 2; stretch > 1.02) {
-      warnings.push_back(
-          {image.place,
-           fmt::format("Web Mercator makes its distances {:.3g} times too long", stretch),
-           fmt::format("add \"sample_spacing\": {:.6g} for true metres",
-                       grid.cell_width / stretch)});
-    }
+  const Cell nominal(*image.grid, {{1, 0}, {0, 1}}, unit);
+  const auto measured_at = [&](MapPoint share, std::optional<double> latitude) {
+    const auto scale = !crs.geographic && crs.unit == unit
+                           ? geo::ground_scale(crs, position_in(image, share), latitude)
+                           : std::nullopt;
+    return scale ? Cell(*image.grid, *scale, unit) : nominal;
+  };
+  const Cell middle = measured_at({0.5, 0.5}, file.latitude);
+  const bool corrected = crs.mercator || middle.departure_from(nominal) > kNearlyTrue;
+  if (corrected) {
+    findings.decisions.push_back(fmt::format("a metre of its map is {:.4g} m on the ground",
+                                             middle.spacing().x / nominal.spacing().x));
   }
+  double most = 0;
+  for (const MapPoint corner : {MapPoint{0, 0}, MapPoint{0, 1}, MapPoint{1, 0}, MapPoint{1, 1}}) {
+    most = std::max(most, measured_at(corner, {}).departure_from(middle));
+  }
+  if (!file.latitude && most > kMostDistortion) {
+    findings.doubts.push_back(
+        {image.place,
+         fmt::format("its projection's scale changes by {:.0f}% across it", 100 * most),
+         fmt::format(
+             R"(crop it, or add "sample_spacing": [{:.6g}, {:.6g}], which is true at its middle)",
+             middle.spacing().x, middle.spacing().z)});
+  }
+  return corrected || middle.skew() > kMostDistortion ? middle : nominal;
 }
 
 std::optional<MapPoint> tile_spacing(const StoredImage& image, const HeightmapFile& file) {
-  if (!file.zoom) {
-    return std::nullopt;
-  }
   if (!file.latitude) {
     throw Error(ErrorKind::usage, image.place, "the size of a map tile depends on where it is",
                 R"(add "latitude" beside "zoom")");
   }
   const double spacing =
-      std::ldexp(360 * portable::kRadiansPerDegree * kEquatorialRadius, -*file.zoom) *
+      std::ldexp(360 * portable::kRadiansPerDegree * geo::kEquatorialRadius, -*file.zoom) *
       portable::cos_degrees(*file.latitude) / image.tile_columns;
   return MapPoint{spacing, spacing};
 }
 
 }  // namespace
 
-double metres_in(Unit unit) {
-  if (unit == Unit::us_survey_feet) {
-    return 1200.0 / 3937;
-  }
-  return unit == Unit::feet ? 0.3048 : 1;
-}
-
 Flips flips_to_north(const StoredImage& image) {
-  if (!image.grid || image.grid->rotated) {
+  if (!image.grid) {
     return {};
   }
-  return {image.grid->georeference.east_step<0, image.grid->georeference.north_step> 0};
+  const Georeference& grid = *image.grid;
+  const bool columns = !is_rotated(grid) && grid.east_step < 0;
+  const bool mirrored =
+      grid.east_step * grid.north_step > grid.east_per_row * grid.north_per_column;
+  return {columns, mirrored != columns};
 }
 
 std::optional<Georeference> georeference_of(const StoredImage& image, Flips flips) {
   if (!image.grid) {
     return std::nullopt;
   }
-  Georeference at = image.grid->georeference;
+  Georeference at = *image.grid;
+  const MapPoint first = position_in(image, {flips.columns ? 1.0 : 0, flips.rows ? 1.0 : 0});
+  at.east = first.x;
+  at.north = first.z;
   if (flips.columns) {
-    at.east += at.east_step * (image.traits().columns - 1);
     at.east_step = -at.east_step;
+    at.north_per_column = -at.north_per_column;
   }
   if (flips.rows) {
-    at.north += at.north_step * (image.traits().rows - 1);
     at.north_step = -at.north_step;
+    at.east_per_row = -at.east_per_row;
   }
   return std::isfinite(at.east + at.north) ? std::optional(at) : std::nullopt;
 }
 
 std::optional<MapPoint> spacing_of(const StoredImage& image, const HeightmapFile& file,
-                                   Warnings& warnings) {
-  if (file.zoom || !image.grid) {
-    if (file.encoding && !file.zoom) {
-      warnings.push_back({image.place,
-                          "a map tile does not say how wide it is, so samples are 1 m apart",
-                          R"(add "zoom" and "latitude", or "size")"});
-    }
+                                   Findings& findings) {
+  if (file.zoom) {
     return tile_spacing(image, file);
   }
-  const MapGrid& grid = *image.grid;
-  check_projection(image, warnings);
-  std::optional<Unit> units = file.map_units ? file.map_units : grid.units;
-  if (!units && looks_like_degrees(grid)) {
-    units = Unit::degrees;
-    warnings.push_back(
+  if (!image.grid) {
+    if (file.encoding) {
+      findings.doubts.push_back({image.place, "a map tile does not say how wide it is",
+                                 R"(add "zoom" and "latitude", or "size")"});
+    } else if (image.has_control_points) {
+      findings.doubts.push_back({image.place, "it is placed by control points, and has no grid",
+                                 R"(give it one with 'gdalwarp OLD NEW.tif', or add "size")"});
+    }
+    return std::nullopt;
+  }
+  if (is_rotated(*image.grid)) {
+    findings.warnings.push_back(
+        {image.place, "its grid is turned on the map, so -Z is not north",
+         R"(add "sample_spacing" to confirm it, or turn it with gdalwarp)"});
+  }
+  bool degrees = file.map_units ? file.map_units == Unit::degrees : image.crs.geographic;
+  if (!file.map_units && !image.crs.unit && geo::in_degrees(*image.grid)) {
+    degrees = true;
+    findings.warnings.push_back(
         {image.place,
          fmt::format("it does not give the unit of its cell size, {:g}, which was taken as degrees",
-                     grid.cell_width),
+                     std::abs(image.grid->east_step)),
          R"(add "map_units": "degrees" to confirm it, or "metres")"});
   }
-  if (units == Unit::degrees) {
-    return spacing_from_degrees(image, file, warnings);
+  const Cell cell = (degrees ? cell_from_degrees : cell_from_projection)(image, file, findings);
+  if (cell.skew() > kMostDistortion) {
+    findings.doubts.push_back(
+        {image.place, "its rows and columns are not at right angles on the ground",
+         fmt::format(R"({}, or add "sample_spacing": [{:.6g}, {:.6g}] to leave it skewed)",
+                     kReproject, cell.spacing().x, cell.spacing().z)});
   }
-  const double metres = metres_in(units.value_or(Unit::metres));
-  return MapPoint{grid.cell_width * metres, grid.cell_height * metres};
+  return cell.spacing();
 }
 
-Unit height_units_of(const StoredImage& image, const HeightmapFile& file, Warnings& warnings) {
+double height_unit_of(const StoredImage& image, const HeightmapFile& file, Findings& findings) {
   if (file.height_units == Unit::degrees) {
     throw Error(ErrorKind::usage, "terrain.height_units", "heights cannot be in degrees",
                 R"(use "map_units" for the cell size)");
   }
-  if (file.height_units || image.height_units) {
-    return file.height_units ? *file.height_units : *image.height_units;
+  if (file.height_units || image.height_unit) {
+    const double unit = file.height_units ? metres_in(*file.height_units) : *image.height_unit;
+    if (unit != 1) {
+      findings.decisions.push_back(fmt::format("a unit of its heights is {:.7g} m", unit));
+    }
+    return unit;
   }
-  const Unit map_units =
-      image.grid ? file.map_units.value_or(image.grid->units.value_or(Unit::metres)) : Unit::metres;
-  if (metres_in(map_units) == 1) {
-    return Unit::metres;
+  const double own = image.crs.geographic ? 1 : image.crs.unit.value_or(1);
+  const double unit = file.map_units ? metres_in(*file.map_units) : own;
+  if (!image.grid || std::abs(unit - 0.3048) > 1e-3) {
+    return 1;
   }
-  warnings.push_back({image.place, "its cells are in feet, so its heights were taken as feet too",
-                      R"(add "height_units": "feet" to confirm it, or "metres")"});
-  return map_units;
+  findings.warnings.push_back({image.place,
+                               "its cells are in feet, so its heights were taken as feet too",
+                               R"(add "height_units": "feet" to confirm it, or "metres")"});
+  return unit;
 }
 
 }  // namespace strew::raster

@@ -6,10 +6,7 @@
 
 namespace strew::raster {
 
-/// For any unit but degrees.
-double metres_in(Unit unit);
-
-/// The flips that put north at the top and east on the right.
+/// The flips that put north at the top and east on the right, or that unmirror a rotated grid.
 Flips flips_to_north(const StoredImage& image);
 
 /// Where the image lies once it is flipped.
@@ -17,10 +14,15 @@ std::optional<Georeference> georeference_of(const StoredImage& image, Flips flip
 
 /// Metres between samples, where the image or the settings tell.
 std::optional<MapPoint> spacing_of(const StoredImage& image, const HeightmapFile& file,
-                                   Warnings& warnings);
+                                   Findings& findings);
 
-/// The unit of the stored heights, after the image's scale and offset.
-Unit height_units_of(const StoredImage& image, const HeightmapFile& file, Warnings& warnings);
+/// Metres in a unit of the stored heights, after the image's scale and offset.
+double height_unit_of(const StoredImage& image, const HeightmapFile& file, Findings& findings);
+
+/// `values`, which lie on `grid`, resampled so that they can be stretched over `terrain`, which has
+/// heights and a georeference. Beyond their edge are holes. Throws if they miss it.
+SharedRaster warped_onto(const Terrain& terrain, const SharedRaster& values,
+                         const Georeference& grid, const std::string& place);
 
 /// Fills in what `terrain` leaves unset from the preset of its file, if it has one.
 void apply_preset(Terrain& terrain, const StoredImage& image);

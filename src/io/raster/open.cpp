@@ -15,7 +15,7 @@ namespace fs = std::filesystem;
 namespace raster {
 namespace {
 
-using namespace std::string_view_literals;
+using namespace std::literals;
 
 struct Format {
   std::string_view extensions;  // Each is followed by a space.
@@ -79,10 +79,16 @@ bool is_small_file(const fs::path& path) {
   return fs::file_size(path, failure) <= kMostSidecarBytes && !failure;
 }
 
-std::optional<fs::path> sidecar_of(const fs::path& raster, const char* lower, const char* upper) {
-  for (const char* extension : {lower, upper}) {
-    if (const fs::path path = fs::path(raster).replace_extension(extension); is_small_file(path)) {
+// The file that is named as `stem` is, and then `ending` in either case.
+std::optional<fs::path> sidecar_of(const fs::path& stem, std::string ending) {
+  for (int tries = 0; tries < 2; ++tries) {
+    fs::path path = stem;
+    path += std::u8string(ending.begin(), ending.end());
+    if (std::error_code failure; fs::is_regular_file(path, failure)) {
       return path;
+    }
+    for (char& letter : ending) {
+      letter = letter >= 'a' && letter <= 'z' ? static_cast<char>(letter - 'a' + 'A') : letter;
     }
   }
   return std::nullopt;
@@ -113,12 +119,26 @@ double length_of(const JsonValue& value) {
 }
 
 std::optional<fs::path> unreal_sidecar(const fs::path& raster) {
-  const std::optional<fs::path> path = sidecar_of(raster, ".json", ".JSON");
-  return path && mentions(*path, "width") ? path : std::nullopt;
+  const std::optional<fs::path> path = sidecar_of(fs::path(raster).replace_extension(), ".json");
+  return path && is_small_file(*path) && mentions(*path, "width") ? path : std::nullopt;
 }
 
-std::optional<fs::path> projection_sidecar(const fs::path& raster) {
-  return sidecar_of(raster, ".prj", ".PRJ");
+struct MapSidecars {
+  std::optional<fs::path> aux_xml, mask, world_file, projection;
+};
+
+MapSidecars map_sidecars(const fs::path& raster) {
+  const fs::path stem = fs::path(raster).replace_extension();
+  MapSidecars found{.aux_xml = sidecar_of(raster, ".aux.xml"),
+                    .mask = sidecar_of(raster, ".msk"),
+                    .projection = sidecar_of(stem, ".prj")};
+  if (const std::string own = extension_of(raster); own.size() > 2) {
+    // That of a ".tif" is ".tfw", ".tifw" or ".wld".
+    for (const std::string& ending : {own.substr(0, 2) + own.back() + 'w', own + 'w', ".wld"s}) {
+      found.world_file = found.world_file ? found.world_file : sidecar_of(stem, ending);
+    }
+  }
+  return found;
 }
 
 std::vector<fs::path> gaea_sidecars(const fs::path& raster) {
@@ -150,39 +170,47 @@ void read_unreal_sidecar(const fs::path& raster, RasterStorage& storage) {
   }
 }
 
-// "NAME.prj" gives the units of the image's grid.
-void read_projection_sidecar(StoredImage& image) {
-  const std::optional<fs::path> path = projection_sidecar(image.path);
-  if (!path) {
-    return;
+// In GDAL's order: ".aux.xml", then the file itself, and then a world file and a ".prj".
+void read_map_sidecars(const RasterStorage& storage, StoredImage& image) {
+  const MapSidecars files = map_sidecars(image.path);
+  if (files.aux_xml) {
+    read_aux_xml(read_file(*files.aux_xml).bytes, path_text(*files.aux_xml), image);
   }
-  // Well-known text. The last unit of the horizontal system is that of its coordinates.
-  std::string text = lower_case(trimmed(read_text_file(*path)));
-  text = text.substr(0, text.find("vert_cs"));
-  text = text.substr(0, text.find("vertcs"));
-  const std::size_t unit = text.rfind("unit[");
-  const std::size_t comma = unit < text.size() ? text.find(',', unit) : unit;
-  if (comma >= text.size()) {
-    return;
-  }
-  const double size =
-      parse_number(text.substr(comma + 1, text.find_first_of(",]", comma + 1) - comma - 1))
-          .value_or(0);
-  constexpr std::array<std::pair<Unit, double>, 4> kSizes = {{{Unit::metres, 1},
-                                                              {Unit::feet, 0.3048},
-                                                              {Unit::us_survey_feet, 0.3048006096},
-                                                              {Unit::degrees, 0.0174532925}}};
-  for (const auto& [known, known_size] : kSizes) {
-    if (std::abs(size - known_size) < 1e-7) {
-      image.grid->units = known;
+  if (files.mask && !image.mask_band) {
+    image.mask_band = read_tiff(read_file(*files.mask), path_text(*files.mask)).channels[0].values;
+    if (image.mask_band->columns() != image.traits().columns ||
+        image.mask_band->rows() != image.traits().rows) {
+      throw Error(ErrorKind::input, path_text(*files.mask), "it is not the size of its raster",
+                  "remove it if it is left from an earlier file");
     }
   }
+  if (files.world_file && !image.grid) {
+    image.grid = read_world_file(read_text_file(*files.world_file), path_text(*files.world_file));
+  }
+  if (!image.grid) {
+    if (!storage.crs.empty()) {
+      throw Error(ErrorKind::usage, image.place, R"(it does not say where in its "crs" it lies)",
+                  R"(put its world file beside it, or remove "crs")");
+    }
+    return;
+  }
+  if (!storage.crs.empty()) {
+    image.crs = geo::parse_crs(storage.crs, image.place);
+  } else if (files.projection && image.crs.definition.empty()) {
+    const std::string text = read_text_file(*files.projection);
+    image.crs =
+        trimmed(text).empty() ? image.crs : geo::parse_crs(text, path_text(*files.projection));
+  }
+  image.grid->crs = image.crs.definition;
+  image.height_unit = image.height_unit ? image.height_unit : image.crs.height_unit;
+  // A DEM that is saved as a picture has usually been stretched to fill its range.
+  image.is_elevation |= image.format == "TIFF";
 }
 
 }  // namespace
 
 StoredImage decode(const FileBytes& file, const std::string& place, std::string_view extension,
-                   const RasterStorage& storage, Warnings& warnings) {
+                   const RasterStorage& storage, Findings& findings) {
   if (file.bytes.empty()) {
     throw_damaged(place, "it is empty");
   }
@@ -192,11 +220,11 @@ StoredImage decode(const FileBytes& file, const std::string& place, std::string_
   if (read == nullptr && raw) {
     RasterStorage typed = storage;
     typed.sample_type = storage.sample_type ? storage.sample_type : raw_type_of(extension);
-    return read_raw(file, place, typed, warnings);
+    return read_raw(file, place, typed, findings);
   }
   if (describes_raw(storage)) {
-    warnings.push_back({place, "it is not a raw file, so it describes its own samples",
-                        R"(remove "resolution", "sample_type" and "byte_order")"});
+    findings.warnings.push_back({place, "it is not a raw file, so it describes its own samples",
+                                 R"(remove "resolution", "sample_type" and "byte_order")"});
   }
   if (text_of(file.bytes).starts_with("version https://git-lfs")) {
     throw Error(ErrorKind::input, place, "it is a Git LFS pointer, and not the file itself",
@@ -217,18 +245,24 @@ StoredImage decode(const FileBytes& file, const std::string& place, std::string_
       "use PNG, TIFF, EXR or .r16; for any other file of bare samples, add \"sample_type\"");
 }
 
-StoredImage open_file(const fs::path& path, RasterStorage storage, Warnings& warnings) {
+StoredImage open_file(const fs::path& path, RasterStorage storage, Findings& findings,
+                      Sidecars sidecars) {
   const FileBytes file = read_file(path);
   const std::string extension = extension_of(path);
   if (is_raw(extension)) {
     read_unreal_sidecar(path, storage);
   }
-  StoredImage image = decode(file, path_text(path), extension, storage, warnings);
+  StoredImage image = decode(file, path_text(path), extension, storage, findings);
   image.path = path;
-  if (image.grid && !image.grid->units) {
-    read_projection_sidecar(image);
+  if (sidecars == Sidecars::all) {
+    read_map_sidecars(storage, image);
   }
   return image;
+}
+
+bool has_raster_extension(const fs::path& path) {
+  const std::string extension = extension_of(path);
+  return is_raw(extension) || format_by_extension(extension) != nullptr;
 }
 
 std::vector<fs::path> files_beside(const fs::path& path) {
@@ -243,7 +277,8 @@ std::vector<fs::path> files_beside(const fs::path& path) {
   return files;
 }
 
-std::optional<GaeaDefinition> read_gaea_sidecar(const StoredImage& image, Warnings& warnings) {
+std::optional<GaeaDefinition> read_gaea_sidecar(const StoredImage& image, Findings& findings) {
+  Warnings misfits;
   for (const fs::path& path : gaea_sidecars(image.path)) {
     const std::optional<JsonValue> json = read_json_with(path, "ScaleX");
     if (!json) {
@@ -252,11 +287,10 @@ std::optional<GaeaDefinition> read_gaea_sidecar(const StoredImage& image, Warnin
     const int resolution = side_of(json->at("Resolution"));
     // An export for Unreal is resized a little, to suit a landscape.
     if (std::abs(image.traits().columns - resolution) > resolution / 50 + 1) {
-      warnings.push_back(
-          {path_text(path),
-           fmt::format("it describes {} samples a side and {} has {}, so it was not used",
-                       resolution, image.place, image.traits().columns),
-           R"(give "size" and "height_range")"});
+      misfits.push_back({path_text(path),
+                         fmt::format("it describes {} samples a side and {} has {}", resolution,
+                                     image.place, image.traits().columns),
+                         R"(give "size" and "height_range")"});
       continue;
     }
     // Gaea's own importer divides by the samples, and not by the quads.
@@ -264,27 +298,31 @@ std::optional<GaeaDefinition> read_gaea_sidecar(const StoredImage& image, Warnin
         {length_of(json->at("ScaleX")) / resolution, length_of(json->at("ScaleY")) / resolution},
         length_of(json->at("Height"))};
   }
+  findings.doubts.insert(findings.doubts.end(), misfits.begin(), misfits.end());
   return std::nullopt;
 }
 
 }  // namespace raster
 
-std::vector<fs::path> raster_files(const fs::path& path, const RasterStorage& storage) {
-  std::vector<fs::path> files = raster::gaea_sidecars(path);
-  for (const fs::path& tile : raster::tiles_of(path, storage)) {
-    files.push_back(tile);
-    const bool raw = raster::is_raw(extension_of(tile));
-    if (const auto sidecar =
-            raw ? raster::unreal_sidecar(tile) : raster::projection_sidecar(tile)) {
-      files.push_back(*sidecar);
+std::vector<fs::path> raster_files(const fs::path& folder, const std::string& written,
+                                   const RasterStorage& storage) {
+  const std::vector<fs::path> tiles = raster::tiles_of(folder, written, storage);
+  std::vector<fs::path> files = raster::gaea_sidecars(tiles[0]);
+  for (const fs::path& tile : tiles) {
+    const raster::MapSidecars map = raster::map_sidecars(tile);
+    for (const std::optional<fs::path>& file :
+         {std::optional(tile), map.aux_xml, map.mask, map.world_file, map.projection,
+          raster::is_raw(extension_of(tile)) ? raster::unreal_sidecar(tile) : std::nullopt}) {
+      if (file) {
+        files.push_back(*file);
+      }
     }
   }
   return files;
 }
 
 bool is_raster_file(const fs::path& path) {
-  const std::string extension = extension_of(path);
-  if (raster::is_raw(extension) || raster::format_by_extension(extension) != nullptr) {
+  if (raster::has_raster_extension(path)) {
     return true;
   }
   try {

@@ -7,18 +7,25 @@ namespace strew::raster {
 
 /// Decodes bytes whose format is told by content, or else by `extension`.
 StoredImage decode(const FileBytes& file, const std::string& place, std::string_view extension,
-                   const RasterStorage& storage, Warnings& warnings);
+                   const RasterStorage& storage, Findings& findings);
 
-/// One file, with its sidecars.
-StoredImage open_file(const std::filesystem::path& path, RasterStorage storage, Warnings& warnings);
+/// Whether to read the files that place a raster on a map and mark its holes.
+enum class Sidecars { none, all };
 
-/// One file, or the set of tiles that it belongs to.
-StoredImage open_raster(const std::filesystem::path& path, const RasterStorage& storage,
-                        Warnings& warnings);
+StoredImage open_file(const std::filesystem::path& path, RasterStorage storage, Findings& findings,
+                      Sidecars sidecars = Sidecars::all);
 
-/// The files of that set, or else `path` alone.
-std::vector<std::filesystem::path> tiles_of(const std::filesystem::path& path,
+/// What a recipe names: one file, the set of tiles that it is the first of, or a list or a pattern.
+StoredImage open_raster(const std::filesystem::path& folder, const std::string& written,
+                        const RasterStorage& storage, Findings& findings);
+
+/// The files that open_raster would join.
+std::vector<std::filesystem::path> tiles_of(const std::filesystem::path& folder,
+                                            const std::string& written,
                                             const RasterStorage& storage);
+
+/// Whether its extension is that of a format which can be read.
+bool has_raster_extension(const std::filesystem::path& path);
 
 /// The files of the folder that holds `path`, in order. Empty if it cannot be listed.
 std::vector<std::filesystem::path> files_beside(const std::filesystem::path& path);
@@ -29,15 +36,16 @@ struct GaeaDefinition {
 };
 
 /// The "*definition*.json" that Gaea writes for Unreal, if one of the image's size is beside it.
-std::optional<GaeaDefinition> read_gaea_sidecar(const StoredImage& image, Warnings& warnings);
+std::optional<GaeaDefinition> read_gaea_sidecar(const StoredImage& image, Findings& findings);
 
 }  // namespace strew::raster
 
 namespace strew {
 
-/// The file at `path` and those that would be read with it: its other tiles, and its sidecars.
-/// It decodes no raster.
-std::vector<std::filesystem::path> raster_files(const std::filesystem::path& path,
+/// The files that a recipe names in `written`, and those that would be read with them: other tiles,
+/// and sidecars. It decodes no raster.
+std::vector<std::filesystem::path> raster_files(const std::filesystem::path& folder,
+                                                const std::string& written,
                                                 const RasterStorage& storage);
 
 }  // namespace strew

@@ -67,8 +67,6 @@ float load(const std::uint8_t* from) {
   return std::is_integral_v<Sample> || std::isfinite(value) ? value : kHole;
 }
 
-using RowLoader = void (*)(const std::uint8_t* from, std::size_t step, int count, float* values);
-
 template <class Sample, bool kSwap>
 void load_row(const std::uint8_t* from, std::size_t step, int count, float* values) {
   if (step == sizeof(Sample)) {
@@ -94,33 +92,22 @@ void prefetch([[maybe_unused]] const std::uint8_t* start, [[maybe_unused]] std::
 }
 
 SharedRaster channel_of(const SampleLayout& layout, int channel) {
-  Raster::Traits traits{.columns = layout.columns,
-                        .rows = layout.rows,
-                        .holds_metres = is_float(layout.type),
-                        .may_have_holes = is_float(layout.type)};
-  const RowLoader loader = with_type(layout.type, [&]<class Sample>(Sample) -> RowLoader {
-    if constexpr (std::is_integral_v<Sample>) {
-      traits.full_scale = static_cast<float>(std::numeric_limits<Sample>::max());
-    }
-    return layout.order == native_order() ? load_row<Sample, false> : load_row<Sample, true>;
-  });
-  if (layout.full_scale > 0) {
-    traits.full_scale = layout.full_scale;
-  }
+  const RowLoader loader = loader_of(layout);
   const std::size_t size = size_of(layout.type);
   const std::size_t step = layout.planar ? size : size * layout.channels;
   const std::size_t stride = layout.row_stride > 0 ? layout.row_stride : step * layout.columns;
   const std::uint8_t* first =
       layout.data.bytes.data() + channel * (layout.planar ? stride * layout.rows : size);
-  return raster_from(traits, [=, owner = layout.data.owner](const Window& window, float* values) {
-    for (int row = 0; row < window.rows; ++row, values += window.columns) {
-      const std::uint8_t* from = first + (window.row + row) * stride + window.column * step;
-      if (row + kRowsAhead < window.rows) {
-        prefetch(from + kRowsAhead * stride, window.columns * step);
-      }
-      loader(from, step, window.columns, values);
-    }
-  });
+  return raster_from(
+      traits_of(layout), [=, owner = layout.data.owner](const Window& window, float* values) {
+        for (int row = 0; row < window.rows; ++row, values += window.columns) {
+          const std::uint8_t* from = first + (window.row + row) * stride + window.column * step;
+          if (row + kRowsAhead < window.rows) {
+            prefetch(from + kRowsAhead * stride, window.columns * step);
+          }
+          loader(from, step, window.columns, values);
+        }
+      });
 }
 
 std::string channel_name(int channel, int channels) {
@@ -138,6 +125,9 @@ std::vector<Channel> through_palette(const StoredImage& image) {
   std::vector<Channel> channels;
   for (int part = 0; part < (opaque ? 3 : 4); ++part) {
     const auto look_up = [part, palette = image.palette](float index) {
+      if (std::isnan(index)) {
+        return kHole;
+      }
       const bool listed = index >= 0 && index < static_cast<float>(palette.size());
       return listed ? static_cast<float>(palette[static_cast<std::size_t>(index)][part]) : 0.0F;
     };
@@ -161,11 +151,31 @@ SharedRaster alpha_from_colour_key(const StoredImage& image) {
 
 }  // namespace
 
-StoredImage image_of(const SampleLayout& layout, std::string place, std::string format) {
+Raster::Traits traits_of(const SampleLayout& layout) {
+  const float type_scale = with_type(layout.type, []<class Sample>(Sample) {
+    return std::is_integral_v<Sample> ? static_cast<float>(std::numeric_limits<Sample>::max()) : 1;
+  });
+  return {.columns = layout.columns,
+          .rows = layout.rows,
+          .full_scale = layout.full_scale > 0 ? layout.full_scale : type_scale,
+          .holds_metres = is_float(layout.type),
+          .may_have_holes = is_float(layout.type)};
+}
+
+RowLoader loader_of(const SampleLayout& layout) {
+  return with_type(layout.type, [&]<class Sample>(Sample) -> RowLoader {
+    return layout.order == native_order() ? load_row<Sample, false> : load_row<Sample, true>;
+  });
+}
+
+StoredImage image_of(const SampleLayout& layout, std::string place, std::string format,
+                     const std::function<SharedRaster(int channel)>& make_channel) {
   StoredImage image{.place = std::move(place), .format = std::move(format), .type = layout.type};
   image.tile_columns = layout.columns;
+  image.has_alpha = layout.channels == 2 || layout.channels == 4;
   for (int channel = 0; channel < layout.channels; ++channel) {
-    image.channels.push_back({channel_name(channel, layout.channels), channel_of(layout, channel)});
+    image.channels.push_back({channel_name(channel, layout.channels),
+                              make_channel ? make_channel(channel) : channel_of(layout, channel)});
   }
   return image;
 }
@@ -222,11 +232,13 @@ void throw_truncated(const std::string& place) { throw_damaged(place, "it ends e
 StoredImage direct_colour(StoredImage image) {
   if (!image.palette.empty()) {
     image.channels = through_palette(image);
+    image.has_alpha = image.channels.size() == 4;
     image.type = SampleType::u8;
     image.palette.clear();
     image.no_data.reset();  // It was an index.
   } else if (!image.colour_key.empty()) {
     image.channels.push_back({"a", alpha_from_colour_key(image)});
+    image.has_alpha = true;
     image.colour_key.clear();
   }
   return image;
@@ -277,7 +289,8 @@ SharedRaster decode_heights(const StoredImage& image, HeightEncoding encoding) {
                 "\"encoding\" is for 8-bit RGB tiles, and this is not one", "remove \"encoding\"");
   }
   const bool has_alpha = image.channels.size() == 4;
-  const Raster::Traits traits{image.traits().columns, image.traits().rows, 1, true, has_alpha};
+  const Raster::Traits traits{image.traits().columns, image.traits().rows, 1, true,
+                              has_alpha || image.traits().may_have_holes};
   return raster_from(traits, [=, channels = image.channels](const Window& window, float* heights) {
     std::array<std::vector<float>, 4> parts;
     for (std::size_t part = 0; part < (has_alpha ? 4 : 3); ++part) {
@@ -299,7 +312,7 @@ SharedRaster with_no_data(SharedRaster values, const StoredImage& image,
       values = without_value(values, *marker);
     }
   }
-  return values;
+  return image.mask_band ? masked(values, image.mask_band) : values;
 }
 
 }  // namespace strew::raster

@@ -2,11 +2,13 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "io/file/files.hpp"
+#include "io/geo/crs.hpp"
 #include "strew/io/rasters.hpp"
 
 namespace strew::raster {
@@ -16,12 +18,11 @@ inline constexpr std::int64_t kMostChannels = 256;
 /// For a file that has to be decoded into memory. Raw files are only mapped.
 inline constexpr std::uint64_t kMostDecodedBytes = std::uint64_t{1} << 33;
 
-/// Where samples lie on a map, in the file's own units.
-struct MapGrid {
-  Georeference georeference;
-  double cell_width = 0, cell_height = 0;  ///< The steps' lengths, even in a rotated grid.
-  std::optional<Unit> units;               ///< Absent if the file does not say.
-  bool rotated = false;
+/// What reading a file showed, sorted by what is done about it.
+struct Findings {
+  Warnings& warnings;  ///< The result is right, and may surprise.
+  Warnings doubts;     ///< It would very likely be wrong, so a run stops. Each names its key.
+  std::vector<std::string> decisions;  ///< What `inspect` adds.
 };
 
 struct Channel {
@@ -36,16 +37,22 @@ struct StoredImage {
   std::string format;
   SampleType type = SampleType::u8;
   std::vector<Channel> channels;  ///< At least one, all with the same traits.
-  std::vector<Colour> palette;    ///< If not empty, the one channel holds indices into it.
+  std::vector<Colour> palette;    ///< If not empty, the first channel holds indices into it.
   std::vector<float> colour_key;  ///< The colour that a PNG declares transparent, by channel.
   std::optional<double> no_data;
+  SharedRaster mask_band;     ///< GDAL's, if there is one: 0 where there is no data.
+  bool has_alpha = false;     ///< The channel "a" is opacity, and not just one more band.
+  bool min_is_white = false;  ///< It looks like the negative of its values.
   bool mapped = false;        ///< Samples come from the disk as they are read.
   bool is_elevation = false;  ///< Even integers are heights: `offset + scale * value`.
   double scale = 1, offset = 0;
-  std::optional<Unit> height_units;
-  std::optional<MapGrid> grid;
-  int tile_columns = 0;        ///< The width of one file, where there are several.
-  std::filesystem::path path;  ///< Empty for bytes in memory.
+  std::optional<double> height_unit;  ///< Metres.
+  std::optional<Georeference> grid;
+  geo::Crs crs;
+  bool has_control_points = false;     ///< They place it, and not a grid.
+  std::optional<Message> broken_seam;  ///< Between two of its tiles.
+  int tile_columns = 0;                ///< The width of one file, where there are several.
+  std::filesystem::path path;          ///< Empty for bytes in memory.
 
   [[nodiscard]] const Raster::Traits& traits() const { return channels[0].values->traits(); }
 };
@@ -61,8 +68,16 @@ struct SampleLayout {
   float full_scale = 0;        ///< 0 for the type's own.
 };
 
-/// An image over `layout`, without a copy. Channels get the names that a picture's would have.
-StoredImage image_of(const SampleLayout& layout, std::string place, std::string format);
+/// An image over `layout`, without a copy, or else of the rasters that `make_channel` gives.
+/// Channels get the names that a picture's would have.
+StoredImage image_of(const SampleLayout& layout, std::string place, std::string format,
+                     const std::function<SharedRaster(int channel)>& make_channel = {});
+
+Raster::Traits traits_of(const SampleLayout& layout);
+
+/// Converts `count` samples that lie `step` bytes apart.
+using RowLoader = void (*)(const std::uint8_t* from, std::size_t step, int count, float* values);
+RowLoader loader_of(const SampleLayout& layout);
 
 int size_of(SampleType type);
 bool is_float(SampleType type);

@@ -57,7 +57,7 @@ class FileLoader {
     Mask mask{.file = file};
     SharedRaster& known = weights_[recipe_json(mask)];
     if (!known) {
-      for_key(path + ".image", [&] { load_mask(mask, folder_, warnings_, recipe_.terrain.file); });
+      for_key(path + ".image", [&] { load_mask(mask, recipe_.terrain, folder_, warnings_); });
       known = mask.weights;
     }
     weights = known;
@@ -227,7 +227,7 @@ std::vector<Path> recipe_files(const Recipe& recipe, const Path& folder) {
   };
   const auto add_raster = [&](const auto& file) {
     if (!file.path.empty()) {
-      const std::vector<Path> parts = raster_files(resolve_path(folder, file.path), file.storage);
+      const std::vector<Path> parts = raster_files(folder, file.path, file.storage);
       files.insert(parts.begin(), parts.end());
     }
   };

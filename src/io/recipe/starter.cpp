@@ -146,9 +146,8 @@ constexpr std::string_view kRecipe =
 
 double two_digits(double number) { return parse_number(fmt::format("{:.2g}", number)).value_or(0); }
 
-// The height range at which the stored values make believable hills.
-Range guess_height_range(Terrain terrain) {
-  terrain.height_range = Range{0, 1};
+// The height range at which the stored values make believable hills. `terrain` has 0 to 1.
+Range guess_height_range(const Terrain& terrain) {
   const double gradient = survey(terrain).mean_gradient();
   return {0, gradient > 0 ? std::clamp(two_digits(kHillGradient / gradient), 1.0, 10000.0) : 100};
 }
@@ -157,7 +156,7 @@ Range guess_height_range(Terrain terrain) {
 bool lacks_heights(const Terrain& terrain, const RasterInfo& info) {
   const bool shares = info.range && info.range->min >= -0.1 && info.range->max <= 1.1 &&
                       info.range->min < info.range->max && !info.sample_spacing;
-  return !terrain.height_range && (!terrain.heights->traits().holds_metres || shares);
+  return !terrain.height_range && (!info.height_range || shares);
 }
 
 // Fills in what `given` lacks and its file does not say, and returns it loaded.
@@ -166,27 +165,26 @@ Terrain complete(Terrain& given, Warnings& guesses, Warnings& warnings) {
     guesses.push_back({key, "guessed " + what, ""});
   };
   Warnings repeated;  // The last load gives those that still apply.
-  const RasterInfo info = inspect_raster(given.file, {}, repeated);
+  RasterInfo info = inspect_raster(given.file, {}, repeated);
   if (info.likely_encoding && !given.file.encoding) {
     given.file.encoding = info.likely_encoding;
     guessed("encoding", "that the colours are packed heights");
+    info = inspect_raster(given.file, {}, repeated);
   }
-  Terrain loaded = given;
-  Warnings latest;
-  load_terrain(loaded, {}, latest);
-  if (!loaded.size && !loaded.sample_spacing) {
-    loaded.size = given.size = MapPoint{info.columns - 1.0, info.rows - 1.0};
+  if (!given.size && !given.sample_spacing && !info.sample_spacing) {
+    given.size = MapPoint{info.columns - 1.0, info.rows - 1.0};
     guessed("size", fmt::format("{} by {} m, at 1 m a sample", given.size->x, given.size->z));
   }
-  if (lacks_heights(loaded, info)) {
+  Terrain loaded = given;
+  if (lacks_heights(given, info)) {
+    loaded.height_range = Range{0, 1};
+    load_terrain(loaded, {}, repeated);
     given.height_range = guess_height_range(loaded);
     guessed("height_range",
             fmt::format("0 to {} m, for believable slopes", given.height_range->max));
     loaded = given;
-    latest.clear();
-    load_terrain(loaded, {}, latest);
   }
-  warnings.insert(warnings.end(), latest.begin(), latest.end());
+  load_terrain(loaded, {}, warnings);
   return loaded;
 }
 

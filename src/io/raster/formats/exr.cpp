@@ -120,6 +120,7 @@ StoredImage read_pixels(Imf::InputFile& input, const std::string& place) {
   for (std::size_t index = 0; index < names.size(); ++index) {
     image.channels[index].name = names[index] == "Y" ? "grey" : lower_case(names[index]);
   }
+  image.has_alpha = names.size() > 1 && channels.findChannel("A") != nullptr;
   return image;
 }
 

@@ -1,136 +1,156 @@
-#include "io/raster/formats/geotiff.hpp"
+// What places a raster and scales its values: GeoTIFF's tags, and GDAL's XML in a tag or a sidecar.
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
+#include <pugixml.hpp>
+#include <tuple>
 
+#include "io/raster/formats/formats.hpp"
 #include "io/text/text.hpp"
 
 namespace strew::raster {
 namespace {
 
-enum Key {
-  kModel = 1024,
-  kRasterType = 1025,
-  kGeographicSystem = 2048,
-  kProjectedSystem = 3072,
-  kLinearUnit = 3076,
-  kVerticalSystem = 4096,
-  kVerticalUnit = 4099
-};
-
-constexpr int kProjected = 1;
-constexpr int kGeographic = 2;
-constexpr int kPixelIsPoint = 2;
-constexpr int kUserDefined = 32767;
-
-// 0 if the key is absent, or its value lies in another tag.
-int value_of(const GeoTags& tags, Key key) {
-  for (std::size_t at = 4; at + 4 <= tags.keys.size(); at += 4) {
-    if (tags.keys[at] == key && tags.keys[at + 1] == 0) {
-      return tags.keys[at + 3];
+// A band's unit is free text, so PROJ's table of units does not help.
+std::optional<double> unit_named(std::string_view text) {
+  const std::string name = lower_case(trimmed(text));
+  const auto has = [&](const char* part) { return name.find(part) != std::string::npos; };
+  if (has("foot") || has("feet") || has("ft")) {
+    return has("us") ? geo::kUsSurveyFoot : 0.3048;
+  }
+  constexpr std::array<std::tuple<std::string_view, std::string_view, double>, 5> kMetric = {
+      {{"mm", "millim", 0.001},
+       {"cm", "centim", 0.01},
+       {"dm", "decim", 0.1},
+       {"km", "kilom", 1000},
+       {"m", "m", 1}}};
+  for (const auto& [symbol, start, metres] : kMetric) {
+    if (name == symbol || name.starts_with(start)) {
+      return metres;
     }
   }
-  return 0;
+  return std::nullopt;
 }
 
-std::optional<Unit> unit_of(int code) {
-  switch (code) {
-    case 9001:
-      return Unit::metres;
-    case 9002:
-      return Unit::feet;
-    case 9003:
-      return Unit::us_survey_feet;
-    default:
-      return std::nullopt;
-  }
-}
+// Of the first band. Each is empty where it is not given.
+struct BandTexts {
+  std::string_view no_data, scale, offset, unit;
+};
 
-// The text of the first band's <Item ... role="ROLE">.
-std::string_view metadata_item(std::string_view xml, std::string_view role) {
-  const std::size_t item = xml.find(fmt::format("sample=\"0\" role=\"{}\"", role));
-  const std::size_t start = item < xml.size() ? xml.find('>', item) : item;
-  return start < xml.size() ? xml.substr(start + 1, xml.find('<', start) - start - 1) : "";
-}
-
-std::optional<Unit> height_units_of(const GeoTags& tags) {
-  const std::string name = lower_case(metadata_item(tags.metadata, "unittype"));
-  if (name.find("foot") != std::string::npos || name.find("feet") != std::string::npos ||
-      name.find("ft") != std::string::npos) {
-    return name.find("us") != std::string::npos ? Unit::us_survey_feet : Unit::feet;
+void apply_band(const BandTexts& band, StoredImage& image) {
+  if (!band.no_data.empty()) {
+    image.no_data = parse_number(band.no_data).value_or(std::nan(""));
   }
-  if (const std::optional<Unit> unit = unit_of(value_of(tags, kVerticalUnit))) {
-    return unit;
-  }
-  // Newer files name only the vertical system. These are NAVD88's and NGVD29's in feet.
-  switch (value_of(tags, kVerticalSystem)) {
-    case 0:
-      return name.starts_with('m') ? std::optional(Unit::metres) : std::nullopt;
-    case 5702:
-    case 6360:
-      return Unit::us_survey_feet;
-    case 8228:
-      return Unit::feet;
-    default:
-      return Unit::metres;
+  const std::optional<double> scale = parse_number(band.scale);
+  const std::optional<double> offset = parse_number(band.offset);
+  image.scale = scale && std::isnormal(*scale) ? *scale : image.scale;
+  image.offset = offset.value_or(image.offset);
+  image.is_elevation |= scale || offset;
+  if (const std::optional<double> unit = unit_named(band.unit)) {
+    image.height_unit = unit;
   }
 }
 
-std::optional<MapGrid> grid_of(const GeoTags& tags) {
-  // East and north of pixel coordinates: three numbers each, for column, row and 1.
-  std::array<double, 6> map{};
-  if (tags.pixel_scale.size() >= 2) {
-    std::vector<double> tie = tags.tie_points;
-    tie.resize(6);
-    const MapPoint scale{tags.pixel_scale[0], tags.pixel_scale[1]};
-    map = {scale.x, 0, tie[3] - tie[0] * scale.x, 0, -scale.z, tie[4] + tie[1] * scale.z};
-  } else if (tags.matrix.size() == 16) {
-    const std::vector<double>& m = tags.matrix;
-    map = {m[0], m[1], m[3], m[4], m[5], m[7]};
-  }
-  const double centre = value_of(tags, kRasterType) == kPixelIsPoint ? 0 : 0.5;
-  MapGrid grid{{.east = map[2] + centre * (map[0] + map[1]),
-                .north = map[5] + centre * (map[3] + map[4]),
-                .east_step = map[0],
-                .north_step = map[4]},
-               std::sqrt(map[0] * map[0] + map[3] * map[3]),
-               std::sqrt(map[1] * map[1] + map[4] * map[4])};
-  if (!std::isnormal(grid.cell_width) || !std::isnormal(grid.cell_height)) {
-    return std::nullopt;
-  }
-  grid.rotated = map[1] != 0 || map[3] != 0;
-
-  const int model = value_of(tags, kModel);
-  const int system = value_of(tags, model == kGeographic ? kGeographicSystem : kProjectedSystem);
-  if (system != 0 && system != kUserDefined) {
-    grid.georeference.crs = fmt::format("EPSG:{}", system);
-  }
-  grid.units = model == kGeographic ? Unit::degrees : unit_of(value_of(tags, kLinearUnit));
-  if (!grid.units && model == kProjected) {
-    grid.units = Unit::metres;
-  }
-  return grid;
+// From GDAL's six terms: east at the corner, and for a column and a row; then the same of north.
+// The first sample lies `centre` of a cell from that corner.
+std::optional<Georeference> grid_from(const std::array<double, 6>& terms, double centre) {
+  const Georeference grid{.east = terms[0] + centre * (terms[1] + terms[2]),
+                          .north = terms[3] + centre * (terms[4] + terms[5]),
+                          .east_step = terms[1],
+                          .north_step = terms[5],
+                          .east_per_row = terms[2],
+                          .north_per_column = terms[4]};
+  return spans_ground(grid) ? std::optional(grid) : std::nullopt;
 }
 
 }  // namespace
 
+bool spans_ground(const Georeference& grid) {
+  return std::isfinite(grid.east + grid.north) &&
+         std::isnormal(grid.east_step * grid.north_step -
+                       grid.east_per_row * grid.north_per_column);
+}
+
 void apply_geo_tags(const GeoTags& tags, StoredImage& image) {
-  image.grid = grid_of(tags);
-  if (!tags.no_data.empty()) {
-    image.no_data = parse_number(tags.no_data).value_or(std::nan(""));
+  const auto [crs, pixel_is_point] = geo::read_geo_keys(tags.keys);
+  image.crs = crs;
+  std::array<double, 6> terms{};
+  if (tags.pixel_scale.size() >= 2) {
+    std::vector<double> tie = tags.tie_points;
+    tie.resize(6);
+    // Writers that give a negative height mean north up all the same.
+    const MapPoint cell{tags.pixel_scale[0], std::abs(tags.pixel_scale[1])};
+    terms = {tie[3] - tie[0] * cell.x, cell.x, 0, tie[4] + tie[1] * cell.z, 0, -cell.z};
+    // With a vertical system, the third axis holds the scale and the offset.
+    if (crs.height_unit && tags.pixel_scale.size() > 2 && std::isnormal(tags.pixel_scale[2]) &&
+        std::isfinite(tie[2] + tie[5])) {
+      image.scale = tags.pixel_scale[2];
+      image.offset = tie[5] - tie[2] * image.scale;
+    }
+  } else if (const std::vector<double>& matrix = tags.matrix; matrix.size() == 16) {
+    terms = {matrix[3], matrix[0], matrix[1], matrix[7], matrix[4], matrix[5]};
   }
-  const std::optional<double> scale = parse_number(metadata_item(tags.metadata, "scale"));
-  const std::optional<double> offset = parse_number(metadata_item(tags.metadata, "offset"));
-  image.scale = scale && std::isnormal(*scale) ? *scale : 1;
-  image.offset = offset && std::isfinite(*offset) ? *offset : 0;
-  image.height_units = height_units_of(tags);
+  image.grid = grid_from(terms, pixel_is_point ? 0 : 0.5);
+  image.has_control_points = tags.tie_points.size() > 6;
+
+  pugi::xml_document metadata;
+  metadata.load_string(tags.metadata.c_str());
+  const auto item = [&](std::string_view role) -> std::string_view {
+    for (const pugi::xml_node node : metadata.document_element().children("Item")) {
+      if (node.attribute("sample").as_int(-1) == 0 && node.attribute("role").value() == role) {
+        return node.child_value();
+      }
+    }
+    return "";
+  };
+  apply_band({tags.no_data, item("scale"), item("offset"), item("unittype")}, image);
   // Picture programs write unsigned samples, so signed ones come from a survey.
-  const bool is_signed = image.type == SampleType::i16 || image.type == SampleType::i32;
-  image.is_elevation = image.grid || scale || offset || is_signed;
+  image.is_elevation |=
+      image.grid || image.type == SampleType::i16 || image.type == SampleType::i32;
   if (image.grid) {
     image.format = "GeoTIFF";
   }
+}
+
+void read_aux_xml(Bytes bytes, const std::string& place, StoredImage& image) {
+  pugi::xml_document document;
+  if (const pugi::xml_parse_result result = document.load_buffer(bytes.data(), bytes.size());
+      !result) {
+    throw Error(ErrorKind::input, place,
+                fmt::format("its XML is damaged: {}", result.description()),
+                "copy it again, or remove it");
+  }
+  const pugi::xml_node root = document.child("PAMDataset");
+  const pugi::xml_node arcgis =
+      root.find_child_by_attribute("Metadata", "domain", "xml:ESRI").child("GeodataXform");
+  for (const char* wkt :
+       {arcgis.child("SpatialReference").child_value("WKT"), root.child_value("SRS")}) {
+    // ArcGIS gives a GUID in braces for a system that it does not know.
+    if (*wkt != '\0' && *wkt != '{') {
+      image.crs = geo::parse_crs(wkt, place);
+    }
+  }
+  if (std::string text = root.child_value("GeoTransform"); !text.empty()) {
+    std::replace(text.begin(), text.end(), ',', '\n');
+    const std::vector<std::string_view> numbers = split_lines(text);
+    std::array<double, 6> terms{};
+    for (std::size_t at = 0; at < terms.size() && numbers.size() == terms.size(); ++at) {
+      terms[at] = parse_number(numbers[at]).value_or(std::nan(""));
+    }
+    if (terms != std::array<double, 6>{0, 1, 0, 0, 0, 1}) {  // This is GDAL's word for none.
+      image.grid = grid_from(terms, 0.5);
+      if (!image.grid) {
+        throw_damaged(place, "its GeoTransform is not one of a grid");
+      }
+    }
+  }
+  image.has_control_points |= root.child("GCPList") || arcgis.child("SourceGCPs");
+  const pugi::xml_node band = root.find_child_by_attribute("PAMRasterBand", "band", "1");
+  apply_band({band.child_value("NoDataValue"), band.child_value("Scale"),
+              band.child_value("Offset"), band.child_value("UnitType")},
+             image);
 }
 
 }  // namespace strew::raster

@@ -230,7 +230,9 @@ StoredImage read_psd(const FileBytes& file, const std::string& place) {
   const std::size_t row_size = std::size_t{columns} * (depth / 8);
   layout.data = compression == 0 ? FileBytes{cursor.take(all_rows * row_size), file.owner}
                                  : unpack(cursor, all_rows, row_size, place);
-  return image_of(layout, place, "PSD");
+  StoredImage image = image_of(layout, place, "PSD");
+  image.has_alpha = false;  // Its further channels are saved selections.
+  return image;
 }
 
 }  // namespace strew::raster

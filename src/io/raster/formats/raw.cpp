@@ -131,7 +131,7 @@ Reading stated_reading(const FileBytes& file, const std::string& place,
 }
 
 Reading square_reading(const FileBytes& file, const std::string& place,
-                       const RasterStorage& storage, Warnings& warnings) {
+                       const RasterStorage& storage, Findings& findings) {
   const std::vector<Reading> squares =
       readings_of(file, storage, [](auto columns, auto rows) { return columns == rows; });
   if (squares.empty()) {
@@ -139,35 +139,38 @@ Reading square_reading(const FileBytes& file, const std::string& place,
   }
   const Reading& best = squares[0];
   if (squares.size() > 1) {
-    warnings.push_back({place,
-                        fmt::format("its length fits {} and {}; it was read as the first",
-                                    shape_text(best.layout), shape_text(squares[1].layout)),
-                        fmt::format("add \"sample_type\": \"{}\" to confirm it, or the other type",
-                                    name_of(best.layout.type))});
+    const bool plain = best.roughness < squares[1].roughness / 3;
+    (plain ? findings.warnings : findings.doubts)
+        .push_back({place,
+                    fmt::format("its length fits {} and {}; the first looks more like ground",
+                                shape_text(best.layout), shape_text(squares[1].layout)),
+                    fmt::format("add \"sample_type\": \"{}\" to confirm it, or the other type",
+                                name_of(best.layout.type))});
   }
   const std::vector<Reading> oblongs = readings_of(file, storage, [](auto columns, auto rows) {
     return columns != rows && std::max(columns, rows) <= 4 * std::min(columns, rows);
   });
   if (!oblongs.empty() && oblongs[0].roughness < best.roughness / 3) {
-    warnings.push_back({place,
-                        fmt::format("it was read as {}, but its length also fits {}, which looks "
-                                    "more like ground",
-                                    shape_text(best.layout), shape_text(oblongs[0].layout)),
-                        "add " + resolution_text(oblongs[0].layout) + ", or the size that it has"});
+    findings.doubts.push_back(
+        {place,
+         fmt::format("its length fits {}, and also {}, which looks "
+                     "more like ground",
+                     shape_text(best.layout), shape_text(oblongs[0].layout)),
+         "add " + resolution_text(oblongs[0].layout) + ", or the size that it has"});
   }
   return best;
 }
 
 void check_bytes(const Reading& reading, const std::string& place, const RasterStorage& storage,
-                 Warnings& warnings) {
+                 Findings& findings) {
   constexpr double kRough = 0.02;
   SampleLayout other = reading.layout;
   other.order = ByteOrder::big;
   if (!storage.byte_order && reading.roughness > kRough &&
       roughness_of(other) < reading.roughness / 3) {
-    warnings.push_back({place,
-                        "its samples look like noise, and like ground with their bytes swapped",
-                        "add \"byte_order\": \"big\", or \"little\" if they are right"});
+    findings.doubts.push_back(
+        {place, "its samples look like noise, and like ground with their bytes swapped",
+         "add \"byte_order\": \"big\", or \"little\" if they are right"});
   }
 }
 
@@ -183,10 +186,10 @@ std::optional<double> degrees_of(std::string_view text, char positive, char nega
 }  // namespace
 
 StoredImage read_raw(const FileBytes& file, const std::string& place, const RasterStorage& storage,
-                     Warnings& warnings) {
+                     Findings& findings) {
   const Reading reading = storage.resolution ? stated_reading(file, place, storage)
-                                             : square_reading(file, place, storage, warnings);
-  check_bytes(reading, place, storage, warnings);
+                                             : square_reading(file, place, storage, findings);
+  check_bytes(reading, place, storage, findings);
   StoredImage image = image_of(reading.layout, place, "raw");
   image.mapped = true;
   return image;
@@ -214,9 +217,8 @@ StoredImage read_hgt(const FileBytes& file, const std::string& place) {
     const std::optional<double> south = degrees_of(name.substr(at, 3), 'n', 's');
     const std::optional<double> west = degrees_of(name.substr(at + 3, 4), 'e', 'w');
     if (south && west) {
-      const MapPoint cell{1.0 / (columns - 1), 1.0 / (rows - 1)};
-      image.grid = {
-          {"EPSG:4326", *west, *south + 1, cell.x, -cell.z}, cell.x, cell.z, Unit::degrees};
+      image.grid = {"EPSG:4326", *west, *south + 1, 1.0 / (columns - 1), -1.0 / (rows - 1)};
+      image.crs = {.definition = "EPSG:4326", .name = "EPSG:4326", .geographic = true, .unit = 1};
     }
   }
   return image;

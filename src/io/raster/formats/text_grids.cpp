@@ -1,4 +1,4 @@
-// Formats with a header of words: ESRI's ASCII grid, and Netpbm's PGM, PPM and PFM.
+// Formats made of words: ESRI's ASCII grid and world file, and Netpbm's PGM, PPM and PFM.
 
 #include <fmt/core.h>
 
@@ -108,15 +108,13 @@ double first_centre(const Header& header, const std::string& axis, double cell) 
   return (corner == header.end() ? 0 : corner->second) + cell / 2;
 }
 
-MapGrid grid_of(const Header& header, int rows, const std::string& place) {
+Georeference grid_of(const Header& header, int rows, const std::string& place) {
   const double width = positive(header, header.contains("dx") ? "dx" : "cellsize", place);
   const double height = positive(header, header.contains("dy") ? "dy" : "cellsize", place);
-  return {{.east = first_centre(header, "x", width),
-           .north = first_centre(header, "y", height) + (rows - 1) * height,
-           .east_step = width,
-           .north_step = -height},
-          width,
-          height};
+  return {.east = first_centre(header, "x", width),
+          .north = first_centre(header, "y", height) + (rows - 1) * height,
+          .east_step = width,
+          .north_step = -height};
 }
 
 double next_number(Words& words, const std::string& place) {
@@ -234,6 +232,19 @@ StoredImage read_ascii_grid(const FileBytes& file, const std::string& place) {
     image.no_data = no_data->second;
   }
   return image;
+}
+
+Georeference read_world_file(const std::string& text, const std::string& place) {
+  Words words(text);
+  Georeference grid;
+  for (double* term : {&grid.east_step, &grid.north_per_column, &grid.east_per_row,
+                       &grid.north_step, &grid.east, &grid.north}) {
+    *term = value_of(words.next(), words, place);
+  }
+  if (!spans_ground(grid)) {
+    throw_damaged(place, "its cells have no size");
+  }
+  return grid;
 }
 
 StoredImage read_netpbm(const FileBytes& file, const std::string& place) {

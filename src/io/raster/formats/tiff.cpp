@@ -1,16 +1,19 @@
-// TIFF and BigTIFF through libtiff. A file of several pictures gives its first.
+// TIFF and BigTIFF through libtiff. A file of several pictures gives its first, and its mask.
 
 #include <fmt/core.h>
 #include <tiffio.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <cstdio>
 #include <cstring>
+#include <memory>
+#include <mutex>
+#include <utility>
 
 #include "io/raster/adaptors.hpp"
 #include "io/raster/formats/formats.hpp"
-#include "io/raster/formats/geotiff.hpp"
 
 namespace strew::raster {
 namespace {
@@ -18,7 +21,8 @@ namespace {
 // A TIFF in memory. libtiff's complaints are kept here, and not printed.
 class Tiff {
  public:
-  Tiff(Bytes bytes, const std::string& place) : bytes_(bytes), place_(place) {
+  Tiff(const FileBytes& file, std::string place)
+      : bytes_(file.bytes), owner_(file.owner), place_(std::move(place)) {
     TIFFOpenOptions* options = TIFFOpenOptionsAlloc();
     TIFFOpenOptionsSetMaxSingleMemAlloc(options, tmsize_t{1} << 30);
     TIFFOpenOptionsSetErrorHandlerExtR(options, on_error, this);
@@ -35,6 +39,9 @@ class Tiff {
   Tiff& operator=(const Tiff&) = delete;
 
   [[nodiscard]] TIFF* get() const { return tiff_.get(); }
+
+  [[nodiscard]] const std::string& place() const { return place_; }
+  [[nodiscard]] std::size_t file_size() const { return bytes_.size(); }
 
   /// libtiff passes over a tag that lies past the end, which could lose the scale or the holes.
   void check(bool fine) const {
@@ -107,7 +114,8 @@ class Tiff {
   static int on_warning(TIFF*, void*, const char*, const char*, va_list) { return 1; }
 
   Bytes bytes_;
-  const std::string& place_;
+  std::shared_ptr<const void> owner_;
+  std::string place_;
   toff_t at_ = 0;
   bool ran_out_ = false;
   std::array<char, 200> complaint_{};
@@ -156,84 +164,131 @@ void unpack(const std::uint8_t* from, int bits, std::size_t count, std::uint8_t*
   }
 }
 
-// The strips or tiles that a sparse file leaves out, row after row.
-struct Gaps {
-  int width = 0, height = 0;
-  std::vector<bool> absent;
-};
+// A picture's strips or tiles. Those of a large one are decoded when they are first read, and kept.
+class Blocks {
+ public:
+  Blocks(std::shared_ptr<const Tiff> tiff, const SampleLayout& layout, int bits)
+      : tiff_(std::move(tiff)),
+        layout_(layout),
+        loader_(loader_of(layout)),
+        bits_(bits),
+        tiled_(TIFFIsTiled(tiff_->get()) != 0),
+        sample_size_(size_of(layout.type)),
+        pixel_size_(sample_size_ * (layout.planar ? 1 : layout.channels)) {
+    const auto rows = static_cast<std::uint32_t>(layout.rows);
+    const std::uint32_t width = tiled_ ? tiff_->field(TIFFTAG_TILEWIDTH, 0U) : layout.columns;
+    const std::uint32_t height = tiled_ ? tiff_->field(TIFFTAG_TILELENGTH, 0U)
+                                        : std::min(tiff_->field(TIFFTAG_ROWSPERSTRIP, rows), rows);
+    check_size(tiff_->place(), width, height);
+    width_ = static_cast<int>(width);
+    height_ = static_cast<int>(height);
+    across_ = (layout.columns + width - 1) / width;
+    in_a_plane_ = across_ * ((rows + height - 1) / height);
+    const std::uint64_t count = in_a_plane_ * (layout.planar ? layout.channels : 1);
+    if (count > tiff_->file_size()) {
+      throw_truncated(tiff_->place());
+    }
+    decoded_ = std::vector<std::atomic<const std::uint8_t*>>(count);
+    find_gaps();
+    // A small file shows any damage at once, and is then let go.
+    constexpr std::uint64_t kMostEagerBytes = 1 << 25;
+    if (count <= kMostEagerBytes / (std::uint64_t{width} * height * pixel_size_)) {
+      for (std::size_t index = 0; index < count; ++index) {
+        block(index);
+      }
+      tiff_.reset();
+    }
+  }
 
-Gaps read_blocks(const Tiff& tiff, int bits, SampleLayout& layout, const std::string& place) {
-  const bool tiled = TIFFIsTiled(tiff.get()) != 0;
-  const auto rows = static_cast<std::uint32_t>(layout.rows);
-  const std::uint32_t width = tiled ? tiff.field(TIFFTAG_TILEWIDTH, 0U) : layout.columns;
-  const std::uint32_t height = tiled ? tiff.field(TIFFTAG_TILELENGTH, 0U)
-                                     : std::min(tiff.field(TIFFTAG_ROWSPERSTRIP, rows), rows);
-  check_size(place, width, height);
-  const std::size_t together = layout.planar ? 1 : layout.channels;
-  const std::size_t pixel = together * size_of(layout.type);
-  const std::size_t line = (width * together * bits + 7) / 8;
-  const std::uint64_t plane = std::uint64_t{pixel} * layout.columns * rows;
-  const Buffer samples(place, plane * (layout.channels / together));
-  const Buffer block(place, std::uint64_t{line} * height);
-  layout.data = samples.held;
+  [[nodiscard]] bool is_lazy() const { return tiff_ != nullptr; }
+  [[nodiscard]] bool has_gaps() const {
+    return std::find(absent_.begin(), absent_.end(), true) != absent_.end();
+  }
 
-  Gaps gaps{static_cast<int>(width), static_cast<int>(height)};
-  std::uint32_t index = 0;
-  for (std::uint64_t start = 0; start < samples.held.bytes.size(); start += plane) {
-    for (int top = 0; top < layout.rows; top += gaps.height) {
-      for (int left = 0; left < layout.columns; left += gaps.width, ++index) {
-        const Window part{left, top, std::min(gaps.width, layout.columns - left),
-                          std::min(gaps.height, layout.rows - top)};
-        int failed = 0;
-        gaps.absent.push_back(TIFFGetStrileByteCountWithErr(tiff.get(), index, &failed) == 0 &&
-                              TIFFGetStrileOffset(tiff.get(), index) == 0);
-        if (gaps.absent.back()) {
-          tiff.check(failed == 0);
-          continue;
+  // Blocks that a sparse file leaves out read as `gap`.
+  void read(int channel, float gap, const Window& window, float* values) {
+    const std::size_t first = layout_.planar ? channel * in_a_plane_ : 0;
+    const std::size_t offset = layout_.planar ? 0 : channel * sample_size_;
+    const int end = window.column + window.columns;
+    for (int row = window.row; row < window.row + window.rows; ++row) {
+      for (int column = window.column; column < end;) {
+        const int count = std::min(end - column, width_ - column % width_);
+        if (const std::uint8_t* from = block(first + row / height_ * across_ + column / width_)) {
+          const std::size_t pixel =
+              static_cast<std::size_t>(row % height_) * width_ + column % width_;
+          loader_(from + pixel * pixel_size_ + offset, pixel_size_, count, values);
+        } else {
+          std::fill_n(values, count, gap);
         }
-        const auto size = static_cast<tmsize_t>(line * (tiled ? height : part.rows));
-        const auto decode = tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip;
-        tiff.check(decode(tiff.get(), index, block.data, size) == size);
-        for (std::size_t row = 0; row < static_cast<std::size_t>(part.rows); ++row) {
-          std::uint8_t* to = samples.data + start + ((top + row) * layout.columns + left) * pixel;
-          if (bits % 8 == 0) {
-            std::memcpy(to, block.data + row * line, part.columns * pixel);
-          } else {
-            unpack(block.data + row * line, bits, part.columns * together, to);
-          }
-        }
+        values += count;
+        column += count;
       }
     }
   }
-  return gaps;
-}
 
-// Gaps hold the no-data value if there is one, and otherwise stay zero.
-void open_gaps(const Gaps& gaps, bool planar, StoredImage& image) {
-  if (!image.no_data || std::count(gaps.absent.begin(), gaps.absent.end(), true) == 0) {
-    return;
+ private:
+  // Also decodes the block that lies last, which shows whether the file was cut short.
+  void find_gaps() {
+    std::pair<std::uint64_t, std::uint32_t> last;
+    for (std::uint32_t index = 0; index < decoded_.size(); ++index) {
+      int failed = 0;
+      const std::uint64_t size = TIFFGetStrileByteCountWithErr(tiff_->get(), index, &failed);
+      const std::uint64_t offset = TIFFGetStrileOffset(tiff_->get(), index);
+      tiff_->check(failed == 0);
+      absent_.push_back(size == 0 && offset == 0);
+      last = std::max(last, {offset, index});
+    }
+    block(last.second);
   }
-  Raster::Traits traits = image.traits();
-  traits.may_have_holes = true;
-  const std::size_t across = (traits.columns + gaps.width - 1) / gaps.width;
-  const std::size_t plane = planar ? gaps.absent.size() / image.channels.size() : 0;
-  std::size_t first = 0;
-  for (Channel& channel : image.channels) {
-    channel.values =
-        raster_from(traits, [=, stored = channel.values](const Window& window, float* values) {
-          stored->read(window, values);
-          for (int row = window.row; row < window.row + window.rows; ++row) {
-            for (int column = window.column; column < window.column + window.columns;
-                 ++column, ++values) {
-              if (gaps.absent[first + row / gaps.height * across + column / gaps.width]) {
-                *values = kHole;
-              }
-            }
-          }
-        });
-    first += plane;
+
+  const std::uint8_t* block(std::size_t index) {
+    if (decoded_[index].load(std::memory_order_acquire) == nullptr && !absent_[index]) {
+      const std::lock_guard lock(mutex_);
+      if (decoded_[index] == nullptr) {
+        decoded_[index] = kept_.emplace_back(decode(static_cast<std::uint32_t>(index))).data;
+      }
+    }
+    return decoded_[index].load(std::memory_order_acquire);
   }
-}
+
+  Buffer decode(std::uint32_t index) {
+    const int top = static_cast<int>(index % in_a_plane_ / across_) * height_;
+    const std::size_t rows = tiled_ ? height_ : std::min(height_, layout_.rows - top);
+    const std::size_t stride = width_ * pixel_size_;
+    const std::size_t line = (stride / sample_size_ * bits_ + 7) / 8;
+    if ((kept_size_ += stride * rows) > kMostDecodedBytes) {
+      throw Error(ErrorKind::input, tiff_->place(),
+                  fmt::format("decoding it is past the limit of {} MiB", kMostDecodedBytes >> 20),
+                  "crop it, or save it as a raw file");
+    }
+    Buffer stored(tiff_->place(), line * rows);
+    const auto size = static_cast<tmsize_t>(line * rows);
+    const auto read_block = tiled_ ? TIFFReadEncodedTile : TIFFReadEncodedStrip;
+    tiff_->check(read_block(tiff_->get(), index, stored.data, size) == size);
+    if (bits_ % 8 == 0) {
+      return stored;
+    }
+    Buffer wide(tiff_->place(), stride * rows);
+    for (std::size_t row = 0; row < rows; ++row) {
+      unpack(stored.data + row * line, bits_, stride / sample_size_, wide.data + row * stride);
+    }
+    return wide;
+  }
+
+  std::shared_ptr<const Tiff> tiff_;
+  SampleLayout layout_;
+  RowLoader loader_;
+  int bits_;
+  bool tiled_;
+  std::size_t sample_size_, pixel_size_;  // Bytes, once decoded.
+  int width_ = 0, height_ = 0;
+  std::size_t across_ = 0, in_a_plane_ = 0;
+  std::vector<bool> absent_;
+  std::vector<std::atomic<const std::uint8_t*>> decoded_;
+  std::mutex mutex_;  // For libtiff, and for what follows.
+  std::vector<Buffer> kept_;
+  std::uint64_t kept_size_ = 0;
+};
 
 std::vector<Colour> palette_of(const Tiff& tiff, int bits) {
   std::array<std::uint16_t*, 3> parts{};
@@ -264,40 +319,90 @@ void prepare_decoder(const Tiff& tiff, int photometric, const std::string& place
   }
 }
 
-}  // namespace
+// Only a band that is declared so is opacity.
+void find_alpha(const Tiff& tiff, StoredImage& image) {
+  std::uint16_t count = 0;
+  const std::uint16_t* kinds = nullptr;
+  TIFFGetField(tiff.get(), TIFFTAG_EXTRASAMPLES, &count, &kinds);
+  image.has_alpha =
+      count > 0 && image.channels.size() > 1 && kinds[count - 1] != EXTRASAMPLE_UNSPECIFIED;
+  if (image.has_alpha && image.channels.size() > 4) {
+    image.channels[3].name = "4";
+  }
+  if (image.has_alpha) {
+    image.channels.back().name = "a";
+  }
+}
 
-StoredImage read_tiff(const FileBytes& file, const std::string& place) {
-  const Tiff tiff(file.bytes, place);
-  const std::uint32_t columns = tiff.field(TIFFTAG_IMAGEWIDTH, 0U);
-  const std::uint32_t rows = tiff.field(TIFFTAG_IMAGELENGTH, 0U);
-  const int channels = tiff.field<std::uint16_t>(TIFFTAG_SAMPLESPERPIXEL, 1);
-  const int bits = tiff.field<std::uint16_t>(TIFFTAG_BITSPERSAMPLE, 1);
-  const int photometric = tiff.field<std::uint16_t>(TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK);
+// The picture that `tiff` is at.
+StoredImage read_directory(const std::shared_ptr<const Tiff>& tiff) {
+  const std::string& place = tiff->place();
+  const std::uint32_t columns = tiff->field(TIFFTAG_IMAGEWIDTH, 0U);
+  const std::uint32_t rows = tiff->field(TIFFTAG_IMAGELENGTH, 0U);
+  const int channels = tiff->field<std::uint16_t>(TIFFTAG_SAMPLESPERPIXEL, 1);
+  const int bits = tiff->field<std::uint16_t>(TIFFTAG_BITSPERSAMPLE, 1);
+  const int photometric = tiff->field<std::uint16_t>(TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK);
   check_size(place, columns, rows, channels);
-  prepare_decoder(tiff, photometric, place);
-  SampleLayout layout{
+  prepare_decoder(*tiff, photometric, place);
+  const SampleLayout layout{
       .columns = static_cast<int>(columns),
       .rows = static_cast<int>(rows),
       .channels = channels,
       .type =
-          type_of(tiff.field<std::uint16_t>(TIFFTAG_SAMPLEFORMAT, SAMPLEFORMAT_UINT), bits, place),
+          type_of(tiff->field<std::uint16_t>(TIFFTAG_SAMPLEFORMAT, SAMPLEFORMAT_UINT), bits, place),
       .order = native_order(),
-      .planar = tiff.field<std::uint16_t>(TIFFTAG_PLANARCONFIG, 0) == PLANARCONFIG_SEPARATE,
+      .planar = tiff->field<std::uint16_t>(TIFFTAG_PLANARCONFIG, 0) == PLANARCONFIG_SEPARATE,
       .full_scale = bits % 8 == 0 ? 0 : static_cast<float>((1 << bits) - 1)};
-  const Gaps gaps = read_blocks(tiff, bits, layout, place);
+  const auto blocks = std::make_shared<Blocks>(tiff, layout, bits);
 
-  StoredImage image = image_of(layout, place, "TIFF");
-  if (photometric == PHOTOMETRIC_PALETTE && channels == 1) {
-    image.palette = palette_of(tiff, bits);
+  // Gaps hold the no-data value if there is one, and otherwise zero.
+  const float gap = blocks->has_gaps() && !tiff->text(TIFFTAG_GDAL_NODATA).empty() ? kHole : 0;
+  Raster::Traits traits = traits_of(layout);
+  traits.may_have_holes |= std::isnan(gap);
+  StoredImage image = image_of(layout, place, "TIFF", [&](int channel) {
+    return raster_from(traits, [blocks, channel, gap](const Window& window, float* values) {
+      blocks->read(channel, gap, window, values);
+    });
+  });
+  image.mapped = blocks->is_lazy();
+  image.min_is_white = photometric == PHOTOMETRIC_MINISWHITE;
+  if (photometric == PHOTOMETRIC_PALETTE && channels <= 2) {
+    image.palette = palette_of(*tiff, bits);
   }
-  apply_geo_tags({.pixel_scale = tiff.list<double>(33550, TIFF_DOUBLE),
-                  .tie_points = tiff.list<double>(33922, TIFF_DOUBLE),
-                  .matrix = tiff.list<double>(34264, TIFF_DOUBLE),
-                  .keys = tiff.list<std::uint16_t>(34735, TIFF_SHORT),
-                  .no_data = tiff.text(42113),
-                  .metadata = tiff.text(42112)},
+  find_alpha(*tiff, image);
+  return image;
+}
+
+// GDAL's internal mask: a later picture of the full size, among the overviews.
+SharedRaster read_mask_band(const FileBytes& file, const StoredImage& image) {
+  const auto tiff = std::make_shared<const Tiff>(file, image.place);
+  while (TIFFReadDirectory(tiff->get()) != 0) {
+    if (tiff->field(TIFFTAG_SUBFILETYPE, 0U) == FILETYPE_MASK &&
+        std::cmp_equal(tiff->field(TIFFTAG_IMAGEWIDTH, 0U), image.traits().columns) &&
+        std::cmp_equal(tiff->field(TIFFTAG_IMAGELENGTH, 0U), image.traits().rows)) {
+      return read_directory(tiff).channels[0].values;
+    }
+  }
+  tiff->check(true);
+  return nullptr;
+}
+
+}  // namespace
+
+StoredImage read_tiff(const FileBytes& file, const std::string& place) {
+  const auto tiff = std::make_shared<const Tiff>(file, place);
+  StoredImage image = read_directory(tiff);
+  if (TIFFLastDirectory(tiff->get()) == 0) {
+    image.mask_band = read_mask_band(file, image);
+  }
+  apply_geo_tags({.pixel_scale = tiff->list<double>(33550, TIFF_DOUBLE),
+                  .tie_points = tiff->list<double>(33922, TIFF_DOUBLE),
+                  .matrix = tiff->list<double>(34264, TIFF_DOUBLE),
+                  .keys = {tiff->list<std::uint16_t>(34735, TIFF_SHORT),
+                           tiff->list<double>(34736, TIFF_DOUBLE), tiff->text(34737)},
+                  .no_data = tiff->text(TIFFTAG_GDAL_NODATA),
+                  .metadata = tiff->text(TIFFTAG_GDAL_METADATA)},
                  image);
-  open_gaps(gaps, layout.planar, image);
   return image;
 }
 
