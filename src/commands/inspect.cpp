@@ -253,7 +253,12 @@ Json raster_json(const RasterInfo& info, const Warnings& warnings) {
                             {"east_step", earth->east_step},
                             {"north", earth->north},
                             {"north_step", earth->north_step}};
+    if (earth->east_per_row != 0 || earth->north_per_column != 0) {
+      json["georeference"].update(
+          {{"east_per_row", earth->east_per_row}, {"north_per_column", earth->north_per_column}});
+    }
   }
+  json["decisions"] = info.decisions;
   json["warnings"] = warnings_json(warnings);
   return json;
 }
@@ -281,7 +286,10 @@ std::string raster_text(const RasterInfo& info) {
   }
   if (const auto& earth = info.georeference) {
     line("starts at", fmt::format("east {:.10g}, north {:.10g}{}", earth->east, earth->north,
-                                  earth->crs.empty() ? "" : " in " + earth->crs));
+                                  earth->crs.empty() ? "" : " in " + info.crs_name));
+  }
+  for (const std::string& decision : info.decisions) {
+    line("decided", decision);
   }
   return text;
 }
@@ -316,7 +324,9 @@ class InspectCommand final : public HeightmapHandler {
   void run() override {
     refuse_builtin(file_);
     std::error_code failure;
-    if (!std::filesystem::exists(std::filesystem::status(file_, failure))) {
+    // A raster's name may be a pattern of tiles, and its loader reports one that is missing.
+    if (!std::filesystem::exists(std::filesystem::status(file_, failure)) &&
+        !is_raster_file(file_)) {
       throw Error(ErrorKind::input, path_text(file_), "cannot read it: " + failure.message(),
                   "check the path and its spelling");
     }

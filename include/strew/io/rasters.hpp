@@ -49,6 +49,7 @@ struct RasterInfo {
   std::optional<Georeference> georeference;
   /// The encoding that its colours seem to have, if none was given.
   std::optional<HeightEncoding> likely_encoding;
+  std::string crs_name;                ///< Short, where the georeference has WKT.
   std::vector<std::string> decisions;  ///< What was worked out: units, scale, overlap.
 };
 

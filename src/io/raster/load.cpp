@@ -516,6 +516,7 @@ RasterInfo inspect_raster(const HeightmapFile& file, const std::filesystem::path
                   .sample_spacing = terrain.sample_spacing,
                   .georeference = terrain.georeference,
                   .likely_encoding = map.likely_encoding,
+                  .crs_name = stored.crs.name,
                   .decisions = findings.decisions};
   if (scale) {
     info.height_range = {scale->offset, scale->offset + scale->scale * info.full_scale};
