@@ -95,7 +95,10 @@ std::uint64_t EditDigests::of(std::size_t layer, const Box& box, double reach) {
   const Box around = box.grown(units_up(reach) + 1);
   const LayerInfo& info = scene_.info.layers[layer];
   const SharedLayerEdits edits = edits_of(scene_, layer);
-  Digest digest{of_strokes(*edits, around)};
+  Digest digest;
+  if (const std::uint64_t strokes = of_strokes(*edits, around)) {
+    digest.add(strokes);
+  }
   for (std::size_t i = 0; i < edits->assets.size(); ++i) {
     if (const std::optional<std::uint32_t> became = edits->assets[i]; became != i) {
       digest.add(info.assets[i].name, became ? info.assets[*became].name : std::string());

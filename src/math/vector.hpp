@@ -11,7 +11,6 @@
 #include "strew/geometry.hpp"
 
 namespace strew {
-inline namespace vectors {
 
 inline constexpr Vec3 kUp{0, 1, 0};
 
@@ -29,9 +28,6 @@ inline Vec3 normalized(Vec3 a, Vec3 fallback = kUp) {
   const float size = length(a);
   return size > 0 ? a * (1 / size) : fallback;
 }
-inline Vec3 unit(Vec3 a) { return normalized(a); }
-
-}  // namespace vectors
 
 constexpr Point operator+(Point a, Point b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
 constexpr Point operator-(Point a, Point b) { return {a.x - b.x, a.y - b.y, a.z - b.z}; }

@@ -243,7 +243,8 @@ def test_nothing_is_mirrored_or_turned_against_terrain3d(folder, form):
 @both_formats
 def test_surfaces_stand_where_the_recipe_puts_them(folder, form):
     write_recipe(folder, FOREST[1], surfaces={"big rock": {
-        "mesh": "wedge.gltf", "position": [550, 20, -1000], "rotation": [0, 90, 0], "scale": 2}})
+        "mesh": "wedge.gltf", "position": [550, 20, -1000], "rotation": [0, 90, 0], "scale": 2,
+        "blocks": False}})
     ground, rock = scatter(folder, form, "--terrain-image", "leaf.png")["loose"]
     assert np.allclose(rock["matrix"] @ [1, 0, 0, 1], [550, 20, -1002, 1])
     picture = (ground["material"]["diffuseColor"]["file"] if form == "usda"
