@@ -13,7 +13,7 @@ strew_library(io io world HOT io/raster io/raster/formats io/layout)
 target_link_libraries(strew_io
   PUBLIC strew::scatter strew::bake
   PRIVATE $<BUILD_INTERFACE:Eigen3::Eigen> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>
-          fmt::fmt TBB::tbb strew::format_libraries)
+          fmt::fmt TBB::tbb strew::format_libraries ${CMAKE_DL_LIBS})
 
 # PROJ and libgeotiff. Where they are shared, they are loaded when a map is first read, so that
 # start-up does not pay for them. A self-contained package links them, and carries share/proj/proj.db.

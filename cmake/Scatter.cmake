@@ -10,7 +10,7 @@ find_package(FastFloat QUIET)
 strew_library(scatter recipe builtin scene editor audit
               HOT base math ground pattern shape place place/rules surface field cluster edit runtime)
 target_link_libraries(strew_scatter PRIVATE
-  $<BUILD_INTERFACE:Eigen3::Eigen> fmt::fmt hwy::hwy TBB::tbb ${CMAKE_DL_LIBS})
+  $<BUILD_INTERFACE:Eigen3::Eigen> fmt::fmt hwy::hwy TBB::tbb)
 # In a file of its own, so that a new version recompiles no other.
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/version.cpp CONTENT
      "namespace strew { const char* version() { return \"${PROJECT_VERSION}\"; } }\n")

@@ -65,7 +65,8 @@ bool leads_out(const Mesh& mesh, const Point& from, const Point& direction) {
 
 }  // namespace
 
-// Union-find, after welding the vertices that are at one place.
+// Union-find, after welding the vertices that are at exactly one place. topology::weld_model's
+// tolerance follows the size of the whole model, so a far edit would change what it joins.
 void Mesh::find_shells() {
   shells_.resize(starts_.back().vertex);
   std::iota(shells_.begin(), shells_.end(), 0U);
