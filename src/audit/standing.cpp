@@ -241,7 +241,8 @@ class BurialTest {
         const double gradient = portable::sin_degrees(tilt) / portable::cos_degrees(tilt) *
                                 survey_.scale_of(member) / height;
         most = std::max(most, buried_share(kind.samples, gradient, kind.footprint,
-                                           std::max(-style.y_offset.min, 0.0) / height));
+                                           std::max(-style.y_offset.min, 0.0) / height +
+                                               kUndersideShare * kind.bounds->max.y));
       }
     }
     return most;

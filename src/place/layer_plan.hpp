@@ -22,6 +22,9 @@ struct PoseStyle {
   Range yaw{0, 360};
   double tilt = 0;
   double align = 0;
+  bool align_is_measured = false;  ///< The model's shape, and no key, made it above 0.
+  /// At scale 1, the sinking that would bury a model that lies. It lowers the default `max_sink`.
+  std::optional<double> burying_depth;
   double align_max = 90;
   Range y_offset;
   double footprint = 0;

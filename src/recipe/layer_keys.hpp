@@ -98,7 +98,9 @@ void describe(auto& visit, Is<Style> auto& style) {
         {"Lowers an instance until its base circle is nowhere above the ground.", "`true`"});
   visit("max_sink", style.max_sink,
         {"Rejects an instance that would sink further.",
-         "half its height or footprint, whichever is more", between(0, kFarthestHeight)});
+         "half its height or footprint, whichever is more; less for a [model that "
+         "lies](models.md#seating)",
+         between(0, kFarthestHeight)});
   visit("cluster", style.cluster, {"Limits on each cluster."});
   visit("cull", style.cull,
         {"The distances from the camera at which instances start to fade, and are gone.", "never",

@@ -51,14 +51,22 @@ std::optional<double> given_align(const Asset& asset, const Layer& layer) {
   return aligns ? std::optional(1.0) : std::nullopt;
 }
 
-double measure_align(const Asset& asset, const Layer& layer, const AssetInfo& info,
-                     const PoseStyle& style) {
-  if (is_builtin(asset) || is_seated_by_hand(asset, layer) || layer.arrangement.rest) {
-    return 0;
+// For a style that has no `align` of its own.
+void measure_align(const Asset& asset, const Layer& layer, const AssetInfo& info,
+                   PoseStyle& style) {
+  if (is_builtin(asset)) {
+    return;
   }
-  const double squash =
-      style.uniform_scale ? 1 : std::max(style.scale_x.max, style.scale_z.max) / style.scale_y.min;
-  return choose_align(*info.model, info.footprint, squash).align;
+  if (const std::optional<double> given = given_align(asset, layer)) {
+    style.align = *given;
+  } else if (!is_seated_by_hand(asset, layer) && !layer.arrangement.rest) {
+    const double width = std::max(style.scale_x.max, style.scale_z.max);
+    const SlopeSeat seat = choose_align(*info.model, info.footprint,
+                                        style.uniform_scale ? 1 : width / style.scale_y.min);
+    style.align = seat.align;
+    style.align_is_measured = seat.align > 0;
+    style.burying_depth = seat.align == 1 ? std::optional(seat.burying_depth) : std::nullopt;
+  }
 }
 
 PoseStyle style_of(const Asset& asset, const Layer& layer, double footprint) {
@@ -146,13 +154,8 @@ void plan_assets(const CompiledScene& scene, std::size_t layer, LayerPlan& plan)
   for (std::size_t i = 0; i < settings.assets.size(); ++i) {
     const std::size_t drawn = i < edits->assets.size() ? edits->assets[i].value_or(i) : i;
     if (!given_align(settings.assets[i], settings)) {
-      const Asset& asset = settings.assets[drawn];
-      const std::optional<double> given =
-          is_builtin(asset) ? std::nullopt : given_align(asset, settings);
-      plan.styles[i].align =
-          given ? *given
-                : measure_align(asset, settings, scene.info.layers[layer].assets[drawn],
-                                plan.styles[i]);
+      measure_align(settings.assets[drawn], settings, scene.info.layers[layer].assets[drawn],
+                    plan.styles[i]);
     }
   }
 }

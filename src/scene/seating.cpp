@@ -310,7 +310,7 @@ double buried_share(std::span<const Vec3> samples, double gradient, double footp
 
 SlopeSeat choose_align(const Model& model, double footprint, double squash) {
   constexpr double kMostLoss = 0.13;  // The promise is 0.15; the rest allows for sampling.
-  const std::vector<Vec3> samples = surface_samples(model, 2048);
+  std::vector<Vec3> samples = surface_samples(model, 2048);
   const double flat = buried_share(samples, 0, 0);
   const auto loss = [&](double align) {
     const double degrees = kSteepestSeat * (1 - align);
@@ -328,6 +328,10 @@ SlopeSeat choose_align(const Model& model, double footprint, double squash) {
   while (seat.align < 1 && loss(seat.align) > kMostLoss) {
     seat.align += 0.125;
   }
+  const double most = buried_share(samples, 0, 0, kUndersideShare * box.max.y) + 0.15;
+  std::ranges::sort(samples, {}, &Vec3::y);
+  const auto last = static_cast<std::size_t>(most * static_cast<double>(samples.size()));
+  seat.burying_depth = last < samples.size() ? samples[last].y : box.max.y;
   return seat;
 }
 

@@ -11,6 +11,9 @@ namespace strew {
 /// The steepest slope, in degrees, on which default seating keeps a model out of the ground.
 inline constexpr double kSteepestSeat = 35;
 
+/// The share of a model's height that is its underside, which nobody misses when it is buried.
+inline constexpr double kUndersideShare = 0.02;
+
 /// How far the model reaches from its upright axis, below the level of `ceiling`.
 double radius_below(const Model& model, double ceiling);
 
@@ -42,6 +45,7 @@ struct SlopeSeat {
   double align = 0;
   /// The further share of its surface that the steepest seat would bury if it stayed upright.
   double loss_upright = 0;
+  double burying_depth = 0;  ///< How far it can sink into flat ground before `check` objects.
 };
 
 /// The least `align` that keeps the model as visible on a slope as on flat ground, or 1 if it is

@@ -68,6 +68,7 @@ std::uint64_t plan_hash(const LayerPlan& plan) {
   }
   for (const PoseStyle& style : plan.styles) {
     digest.add(style.footprint, style.align, style.max_sink.value_or(-1));
+    digest.add(style.burying_depth.value_or(-1));
   }
   return digest.value();
 }

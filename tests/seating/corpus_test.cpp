@@ -87,6 +87,25 @@ TEST(Corpus, LowWideThingsLieAlongTheSlope) {
   }
 }
 
+TEST(Corpus, LogsAndStumpsStayOutOfRoughGround) {
+  STREW_NEEDS_DATA();
+  const auto bumps = [](double x, double z) {
+    return 0.3 * x + 0.25 * std::sin(x * 0.9) * std::sin(z * 0.7);
+  };
+  for (const char* name : {"quaternius-TreeStump", "quaternius-WoodLog"}) {
+    const Recipe recipe{.terrain = terrain_of(bumps, 61, 61),
+                        .layers = {{.name = "all", .assets = {corpus().at(name)}, .spacing = 4}}};
+    const Scene scene(recipe);
+    const Layout layout = scatter(scene);
+    const CheckReport report = check(scene, layout);
+    EXPECT_GT(report.instances, 60U) << name;
+    EXPECT_LE(report.total(), report.instances / 20) << name;
+    const Region half{0, 0, 31, 60};
+    const auto inside = [&](const Item& item) { return item.position.x < half.x1; };
+    EXPECT_EQ(scatter_items(recipe, {.region = half}), only(items_of(layout), inside)) << name;
+  }
+}
+
 TEST(Corpus, CheckFindsAFernThatIsSunkByItsFronds) {
   STREW_NEEDS_DATA();
   Asset fern = corpus().at("fern_02_b");

@@ -12,6 +12,8 @@
 namespace strew {
 namespace {
 
+constexpr double kUnseenDepth = 0.02;  // Metres, as `check` tolerates.
+
 struct SinkScratch {
   Buffer<Base> bases;
   Buffer<float> gaps;
@@ -55,7 +57,11 @@ class SinkRule final : public Step {
     for (std::size_t i = 0; i < rows.count(); ++i) {
       const PoseStyle& style = layer.styles[rows.style[i]];
       const double height = layer.assets[rows.asset[i]].top * rows.scale_y[i];
-      const double most = style.max_sink.value_or(std::max<double>(height, rows.footprint[i]) / 2);
+      double most = std::max<double>(height, rows.footprint[i]) / 2;
+      if (style.burying_depth) {
+        most = std::min(most, std::max(*style.burying_depth * rows.scale_y[i], kUnseenDepth));
+      }
+      most = style.max_sink.value_or(most);
       if (std::isnan(gaps[i]) || (style.sink && gaps[i] > most + kPositionStep / 2)) {
         rows.factor[i] = 0;
       } else if (style.sink) {
