@@ -3,7 +3,7 @@
 
 # Some compilers take no longer string.
 set(piece_bytes 16000)
-set(text "#include \"io/viewer/page.hpp\"\n")
+set(text "#include \"io/viewer/page.hpp\"\nusing namespace std::literals;\n")
 string(APPEND text "std::vector<strew::viewer::EmbeddedFile> strew::viewer::${FUNCTION}() {\nreturn {\n")
 foreach(name IN LISTS NAMES)
   string(APPEND text "{\"${name}\", {\n")
@@ -11,7 +11,7 @@ foreach(name IN LISTS NAMES)
   foreach(offset RANGE 0 ${size} ${piece_bytes})
     file(READ ${ROOT}/${name} piece OFFSET ${offset} LIMIT ${piece_bytes} HEX)
     string(REGEX REPLACE "(..)" "\\\\x\\1" piece "${piece}")
-    string(APPEND text "\"${piece}\",\n")
+    string(APPEND text "\"${piece}\"sv,\n")
   endforeach()
   string(APPEND text "}},\n")
 endforeach()

@@ -19,4 +19,6 @@ endfunction()
 strew_embed(page_files ${PROJECT_SOURCE_DIR}/bindings viewer/* shaders/*.glsl)
 strew_embed(three_files ${STREW_THREE_JS}
   LICENSE build/three.core.js build/three.module.js examples/jsm/loaders/GLTFLoader.js
-  examples/jsm/utils/BufferGeometryUtils.js examples/jsm/utils/SkeletonUtils.js)
+  examples/jsm/utils/BufferGeometryUtils.js examples/jsm/utils/SkeletonUtils.js
+  examples/jsm/loaders/KTX2Loader.js examples/jsm/utils/WorkerPool.js examples/jsm/math/ColorSpaces.js
+  examples/jsm/libs/ktx-parse.module.js examples/jsm/libs/zstddec.module.js examples/jsm/libs/basis/*)

@@ -5,6 +5,7 @@ import { Daylight, direction } from "./daylight.js";
 import { Flight } from "./flight.js";
 import { Ground } from "./ground.js";
 import { load } from "./manifest.js";
+import { Models } from "./models.js";
 import { element, Panel } from "./panel.js";
 import { Plants } from "./plants.js";
 import { CHANNELS, Shading } from "./shading.js";
@@ -36,14 +37,15 @@ class Viewer {
    * @param {Ground} ground
    * @param {Shading} shading
    * @param {Plants} plants
+   * @param {THREE.WebGLRenderer} renderer
    */
-  constructor(manifest, origin, ground, shading, plants) {
+  constructor(manifest, origin, ground, shading, plants, renderer) {
     this.origin = origin;
     this.ground = ground;
     this.shading = shading;
     this.plants = plants;
     this.canvas = element("canvas");
-    this.renderer = new THREE.WebGLRenderer({ canvas: this.canvas, antialias: true });
+    this.renderer = renderer;
     this.renderer.shadowMap.enabled = true;
     this.panel = new Panel(manifest);
     this.flight = new Flight(this.canvas, ground);
@@ -159,12 +161,14 @@ async function start() {
   const [x0, z0, x1, z1] = manifest.region;
   const origin = new THREE.Vector3((x0 + x1) / 2, manifest.ground.origin[1], (z0 + z1) / 2).round();
   const shading = await Shading.load();
+  const renderer = new THREE.WebGLRenderer({ canvas: element("canvas"), antialias: true });
+  const models = new Models(renderer);
   const [ground, plants, surfaces] = await Promise.all([
     Ground.load(manifest.ground, origin),
-    Plants.load(manifest, shading, origin),
-    loadSurfaces(manifest, origin),
+    Plants.load(manifest, shading, models, origin),
+    loadSurfaces(manifest, models, origin),
   ]);
-  const viewer = new Viewer(manifest, origin, ground, shading, plants);
+  const viewer = new Viewer(manifest, origin, ground, shading, plants, renderer);
   ground.visible = manifest.draws_ground;
   viewer.scene.add(surfaces);
   viewer.listen();

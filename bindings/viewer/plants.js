@@ -1,7 +1,6 @@
 // The instances: one instanced mesh for each cluster and primitive, culled by the cluster's bounds.
 
 import * as THREE from "three";
-import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 import { readClusters } from "./layout_file.js";
 import { load } from "./manifest.js";
 import { NEVER } from "./shading.js";
@@ -50,11 +49,11 @@ function matricesOf({ count, positions, rotations, scales, phases }) {
 /**
  * @param {import("./manifest.js").Asset} asset
  * @param {import("./shading.js").Shading} shading
+ * @param {import("./models.js").Models} models
  * @returns {Promise<Kind>}
  */
-async function loadKind(asset, shading) {
-  const bytes = await (await load(asset.model)).arrayBuffer();
-  const { scene } = await new GLTFLoader().parseAsync(bytes, "");
+async function loadKind(asset, shading, models) {
+  const scene = await models.load(asset.model);
   /** @type {Kind} */
   const kind = { asset, cull: new THREE.Vector2(NEVER, NEVER), parts: [] };
   scene.traverse((mesh) => {
@@ -90,11 +89,12 @@ export class Plants extends THREE.Group {
   /**
    * @param {import("./manifest.js").Manifest} manifest
    * @param {import("./shading.js").Shading} shading
+   * @param {import("./models.js").Models} models
    * @param {THREE.Vector3} pageOrigin
    */
-  static async load({ layers, files }, shading, pageOrigin) {
+  static async load({ layers, files }, shading, models, pageOrigin) {
     const kinds = layers.map(({ assets }) =>
-      Promise.all(assets.map((asset) => loadKind(asset, shading))),
+      Promise.all(assets.map((asset) => loadKind(asset, shading, models))),
     );
     return new Plants(files, await Promise.all(kinds), pageOrigin);
   }

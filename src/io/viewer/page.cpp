@@ -18,7 +18,7 @@ constexpr double kVerge = 16;                      // Metres of ground around th
 
 std::string joined(const EmbeddedFile& file) {
   std::string text;
-  for (const char* piece : file.pieces) {
+  for (const std::string_view piece : file.pieces) {
     text += piece;
   }
   return text;

@@ -12,7 +12,7 @@ namespace strew::viewer {
 /// A text file that cmake/Viewer.cmake builds into the library.
 struct EmbeddedFile {
   std::string_view name;
-  std::vector<const char*> pieces;
+  std::vector<std::string_view> pieces;
 };
 
 /// The viewer's page and the shader includes, named from bindings/.
