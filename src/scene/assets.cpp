@@ -122,7 +122,8 @@ void describe_assets(CompiledScene& scene, std::size_t layer) {
     info.bounds = bounds_of(*info.model);
     for (const Lod& lod : fitted.lods) {
       info.lods.push_back(
-          {lod.mesh.empty() && !lod.node.empty() ? asset.mesh : lod.mesh, lod.model, lod.distance});
+          {lod.mesh.empty() && (!lod.node.empty() || asset.lods.empty()) ? asset.mesh : lod.mesh,
+           lod.model, lod.distance});
     }
     const std::optional<double> given = setting(asset, settings, &Style::footprint);
     const std::optional<Region> base = base_of(settings, info.bounds);

@@ -10,6 +10,7 @@
 #include "base/model_names.hpp"
 #include "math/bounds.hpp"
 #include "math/topology.hpp"
+#include "recipe/layer_keys.hpp"
 #include "recipe/validate.hpp"
 #include "scene/seating.hpp"
 
@@ -420,6 +421,15 @@ Asset fitted_asset(const Asset& asset, const Layer& layer, const std::string& pl
       warnings.push_back({place, warning.problem, warning.fix});
     }
     fitted.model = with_fit(fitted.model, choice.fit);
+  }
+  for (std::size_t i = 0; asset.lods.empty() && i < std::min(fitted.model->lods.size(), kMostLods);
+       ++i) {
+    // The first takes over where the model fills a seventh of the height of a 60 degree view.
+    const double size = longest_side(bounds_of(*fitted.model)) *
+                        setting(asset, layer, &Style::scale).value_or(Scale{}).x.max;
+    fitted.lods.push_back(
+        {.model = fitted.model->lods[i],
+         .distance = std::ldexp(std::max(std::round(6 * size), 10.0), static_cast<int>(i))});
   }
   for (std::size_t i = 0; i < fitted.lods.size(); ++i) {
     Lod& lod = fitted.lods[i];

@@ -95,16 +95,7 @@ TEST_F(GltfModel, ANamedNodeKeepsItsHeightAndChildrenButNotItsOffset) {
   EXPECT_TRUE(warnings.empty());
   EXPECT_EQ(load({.node = "outside the scene"})->primitives.size(), 1U);
   EXPECT_EQ(load()->primitives.size(), 2U);
-  EXPECT_TRUE(warned(
-      R"(side by side, and each instance will show them all; choose one with "node": "a", "b")"));
-}
-
-TEST_F(GltfModel, LevelsOfDetailInOneFileAreNoticed) {
-  file.json["scenes"][0]["nodes"] = {0, 1};
-  file.json["nodes"] =
-      Json::parse(R"([{"name": "oak_LOD0", "mesh": 0}, {"name": "oak_LOD1", "mesh": 0}])");
-  load();
-  EXPECT_TRUE(warned("levels of detail"));
+  EXPECT_TRUE(warned(R"(side by side: "a", "b")"));
 }
 
 TEST_F(GltfModel, ARootThatIsAlsoAChildIsDrawnOnce) {
@@ -153,6 +144,13 @@ TEST_F(GltfModel, MeshoptIsDecoded) {
   EXPECT_TRUE(load()->primitives.at(0).positions == (Vectors{{0, 0, 0}, {3, 0, 0}, {0, 2.5, 0}}));
   gltf::read_document(folder / "in.glb").save(folder / "plain.glb");
   EXPECT_EQ(RawGltf::read(folder / "plain.glb").json.dump().find("meshopt"), std::string::npos);
+  std::string khronos = file.glb();
+  for (auto at = khronos.find("EXT_mesho"); at != std::string::npos;
+       at = khronos.find("EXT_mesho")) {
+    khronos.replace(at, 3, "KHR");
+  }
+  EXPECT_EQ(bounds_of(*load_model(folder.write("khr.glb", khronos), {}, warnings)).max,
+            (Vec3{3, 2.5, 0}));
   vertices["count"] = 1e9;
   EXPECT_TRUE(fails_with(ErrorKind::input, {"count", "cannot hold"}, [&] { load(); }));
 }

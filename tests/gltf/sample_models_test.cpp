@@ -1,5 +1,6 @@
 // Real exports. The expected figures were measured with other readers.
 #include <gtest/gtest.h>
+#include <meshoptimizer.h>
 
 #include "io/gltf/document.hpp"
 #include "strew/io/models.hpp"
@@ -18,7 +19,7 @@ struct Sample {
 
 // clang-format off
 const std::vector<Sample> kSamples{
-    {"meshes/fern-polyhaven.glb", 6232, {{-0.528, -0.031, -0.422}, {1.444, 0.397, 1.302}}, "side by side"},
+    {"meshes/fern-polyhaven.glb", 6232, {{-0.528, -0.031, -0.422}, {1.444, 0.397, 1.302}}, "4 plants"},
     {"meshes/grass-blades-kenney.glb", 224, {{-0.199, -0.05, -0.212}, {0.21, 0.204, 0.196}}},
     {"meshes/palm-kenney.glb", 336, {{-0.517, -0.05, -0.515}, {0.517, 1.373, 0.52}}},
     {"meshes/bush-kenney.glb", 104, {{-0.301, -0.05, -0.301}, {0.301, 0.31, 0.301}}},
@@ -93,12 +94,19 @@ TEST(SampleModels, AnInstancedFileBecomesOneModel) {
   EXPECT_NE(warnings[0].problem.find("already instanced"), std::string::npos);
 }
 
-TEST(SampleModels, TheNewerMeshoptIsRefusedByName) {
+TEST(SampleModels, TheNewerMeshoptIsReadIfTheLibraryCan) {
   STREW_NEEDS_DATA();
   Warnings warnings;
-  EXPECT_TRUE(fails_with(ErrorKind::input, {"KHR_meshopt_compression"}, [&] {
-    load_model(data_path("gltf-edge/meshopt/MeshoptCubeTest.gltf"), {}, warnings);
-  }));
+  const auto load = [&] {
+    return load_model(data_path("gltf-edge/meshopt/MeshoptCubeTest.gltf"), {}, warnings);
+  };
+  if (MESHOPTIMIZER_VERSION >= 250) {
+    EXPECT_GT(triangles_of(*load()), 0U);
+  } else {
+    EXPECT_TRUE(fails_with(ErrorKind::input,
+                           {"KHR_meshopt_compression", "needs meshoptimizer", "gltfpack -cc"},
+                           load));
+  }
 }
 
 TEST(SampleModels, EachFernStandsAloneOnItsOrigin) {

@@ -42,7 +42,8 @@ def import_layout(path: str | os.PathLike[str], name: str = "", camera: Any = No
     record = scene.get("strew", {}).get(reader.digest(name), {})
     earlier = record.get("cells", {})
     present = set(scene.objects)
-    models = reader.Models(source.models_path)
+    models = reader.Models(source.models_path, "this Blender",
+                           ["EXT_texture_webp"] if bpy.app.version >= (4, 0, 0) else [])
     ground = models.ground() if source.may_have_ground else b""
     if ground_only:
         if not ground:

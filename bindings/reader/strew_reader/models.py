@@ -8,6 +8,7 @@ from __future__ import annotations
 import json
 import math
 import struct
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -89,8 +90,11 @@ class _Excerpt:
 class Models:
     """The file is opened when a model is first asked for, since `engine` names may cover all."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, host: str = "", reads: Collection[str] = ()) -> None:
+        """With a `host`, a texture that needs an extension other than `reads` is refused."""
         self._path = path
+        self._host = host
+        self._reads = reads
 
     def levels(self, asset: Asset) -> list[Model]:
         """The finest first."""
@@ -126,10 +130,24 @@ class Models:
             raise self._lacks("the file of models is missing")
         return Glb(self._path, self._path.read_bytes())
 
+    def _check_textures(self, tables: dict[str, list[Any]]) -> None:
+        for texture in tables.get("textures", ()) if self._host else ():
+            sources = {name: one["source"] for name, one in texture.get("extensions", {}).items()
+                       if "source" in one}
+            if sources and "source" not in texture and not any(name in self._reads for name in sources):
+                image = tables["images"][min(sources.values())]
+                raise StrewError(
+                    self._path,
+                    f'the texture "{image.get("name", "")}" of "{tables["meshes"][0].get("name")}" '
+                    f'is {image.get("mimeType")}, which {self._host} cannot read',
+                    "export that model with PNG or JPEG textures, or name the project's own "
+                    'asset under "engine"')
+
     def _model(self, mesh: int, distance: float) -> Model:
         excerpt = _Excerpt(self._file)
         excerpt.copy("meshes", mesh)
         tables = excerpt.tables
+        self._check_textures(tables)
         tables["meshes"][0]["name"] = "model"
         glb = excerpt.glb([{"name": "model", "mesh": 0}])
         boxes = [tables["accessors"][primitive["attributes"]["POSITION"]]

@@ -30,7 +30,7 @@ def import_layout(path: str | os.PathLike[str], name: str = "",
     """
     source = reader.open_source(path)
     summary = reader.Summary()
-    models = reader.Models(source.models_path)
+    models = reader.Models(source.models_path, "Unreal")
     looks = {asset: own_look(asset, summary.warnings)
              or stand_in_look(asset, models.levels(asset), content, summary.warnings)
              for asset in source.assets}

@@ -18,6 +18,9 @@ namespace {
 using engine::Identifiers;
 using engine::listed;
 
+constexpr engine::TextureHost kHost{"Godot",
+                                    "image/png image/jpeg image/webp image/ktx2 image/vnd-ms.dds"};
+
 constexpr std::string_view kSceneHeader = "[gd_scene format=3]\n";
 constexpr std::string_view kGenerated =
     "editor_description = \"Strew replaces this scene. Keep your own nodes in one that instances "
@@ -207,7 +210,9 @@ class SceneWriter final : public WarningSink {
     const std::string key = engine::mesh_key(asset);
     if (asset.collision) {
       text.shape = add("ConcavePolygonShape3D", key + " shape", [&](Resources& /*resources*/) {
-        return shape_properties(engine::parts_of(asset));
+        const Model* shape = engine::collision_shape(asset);
+        return shape_properties(shape != nullptr ? engine::parts_of(*shape, asset.name, {})
+                                                 : engine::parts_of(asset, {}));
       });
     }
     if (!own.empty()) {
@@ -215,7 +220,7 @@ class SceneWriter final : public WarningSink {
       return text;
     }
     text.meshes.push_back(add("ArrayMesh", key + " mesh", [&](Resources& resources) {
-      return resources.mesh_properties(engine::parts_of(asset), asset.name);
+      return resources.mesh_properties(engine::parts_of(asset, kHost), asset.name);
     }));
     for (const engine::Level& level : engine::levels_of(asset)) {
       if (!asset.cull || level.distance < asset.cull->max) {
@@ -223,7 +228,8 @@ class SceneWriter final : public WarningSink {
         text.meshes.push_back(add("ArrayMesh", fmt::format("{} level {}", key, text.meshes.size()),
                                   [&](Resources& resources) {
                                     return resources.mesh_properties(
-                                        engine::parts_of(*level.model, asset.name), asset.name);
+                                        engine::parts_of(*level.model, asset.name, kHost),
+                                        asset.name);
                                   }));
       }
     }
@@ -231,7 +237,7 @@ class SceneWriter final : public WarningSink {
   }
 
   void write_ground() {
-    engine::for_each_ground(options_, info_.region, [&](const engine::GroundMesh& ground) {
+    engine::for_each_ground(options_, info_.region, kHost, [&](const engine::GroundMesh& ground) {
       Rows rows{};
       for (std::size_t i = 0; i < rows.size(); ++i) {
         rows[i] = static_cast<float>(ground.matrix[i % 4 * 4 + i / 4]);

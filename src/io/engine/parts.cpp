@@ -8,12 +8,14 @@
 #include <charconv>
 #include <cmath>
 #include <limits>
+#include <map>
 #include <numeric>
 #include <set>
 #include <utility>
 
 #include "io/gltf/ground_mesh.hpp"
 #include "io/gltf/meshes.hpp"
+#include "io/raster/images.hpp"
 #include "io/text/text.hpp"
 #include "math/vector.hpp"
 
@@ -49,6 +51,31 @@ Primitive faceted(const Primitive& source) {
   return flat;
 }
 
+// Neither host reads glossiness, so its map becomes one of roughness. One that we cannot decode is
+// left to the material's single roughness.
+PbrMaterial with_roughness_map(PbrMaterial pbr, const std::string& name) {
+  const std::string type = pbr.gloss_map ? media_type(pbr.gloss_map->image.bytes) : "";
+  if (type != "image/png" && type != "image/jpeg") {
+    return pbr;
+  }
+  Image image =
+      decode_image(pbr.gloss_map->image.bytes, "model " + excerpt(name) + ", its glossiness map");
+  if (image.channels % 2 != 0) {  // No alpha.
+    pbr.material.roughness = 1 - pbr.glossiness;
+    return pbr;
+  }
+  const std::size_t texels = image.values.size() / image.channels;
+  for (std::size_t i = 0; i < texels; ++i) {
+    image.values[i] = 1 - pbr.glossiness * image.values[(i + 1) * image.channels - 1];
+  }
+  image.values.resize(texels);
+  image.channels = 1;  // Grey serves as green, and the metallic factor of 0 cancels its blue.
+  pbr.surface_map = {own_bytes(encode_image("roughness.png", image, {SampleType::u8})),
+                     pbr.gloss_map->wrap};
+  pbr.material.roughness = 1;
+  return pbr;
+}
+
 }  // namespace
 
 std::array<float, 4> color_at(const VertexAttribute* colors, std::size_t vertex) {
@@ -59,25 +86,34 @@ std::array<float, 4> color_at(const VertexAttribute* colors, std::size_t vertex)
   return color;
 }
 
-Parts parts_of(const Model& model, const std::string& name) {
+Parts parts_of(const Model& model, const std::string& name, const TextureHost& host) {
   gltf::check_model(model, name);
   Parts parts;
+  std::map<int, PbrMaterial> materials;
   for (const Primitive& primitive : model.primitives) {
     if (primitive.indices.empty()) {
       continue;
     }
+    if (!materials.contains(primitive.material)) {
+      materials[primitive.material] =
+          with_roughness_map(gltf::pbr_material(model, primitive.material, host), name);
+    }
     Part part{primitive.normals.empty() ? faceted(primitive) : primitive,
-              gltf::pbr_material(model, primitive.material)};
+              materials[primitive.material]};
     part.uv = gltf::mapped_uv(part.primitive, part.pbr.mapping);
     parts.push_back(std::move(part));
   }
   return parts;
 }
 
-Parts parts_of(const AssetInfo& asset) {
+Parts parts_of(const AssetInfo& asset, const TextureHost& host) {
   return asset.model && gltf::has_triangles(*asset.model)
-             ? parts_of(*asset.model, asset.name)
-             : parts_of(gltf::box_model(asset.bounds), asset.name);
+             ? parts_of(*asset.model, asset.name, host)
+             : parts_of(gltf::box_model(asset.bounds), asset.name, host);
+}
+
+const Model* collision_shape(const AssetInfo& asset) {
+  return asset.collision && asset.model ? asset.model->collision.get() : nullptr;
 }
 
 std::vector<Level> levels_of(const AssetInfo& asset) {
@@ -145,7 +181,7 @@ Warnings left_out_maps(const LayoutInfo& info, const WriteOptions& options,
   return warnings;
 }
 
-void for_each_ground(const WriteOptions& options, const Region& region,
+void for_each_ground(const WriteOptions& options, const Region& region, const TextureHost& host,
                      const std::function<void(const GroundMesh&)>& visit) {
   if (options.terrain) {
     const std::optional<Texture> picture = gltf::read_ground_picture(options.terrain_image);
@@ -165,7 +201,7 @@ void for_each_ground(const WriteOptions& options, const Region& region,
       throw Error(ErrorKind::usage, "surface " + excerpt(name), "it has no triangles",
                   "load its model first");
     }
-    visit({name, parts_of(*surface.model, name), matrix_of(surface)});
+    visit({name, parts_of(*surface.model, name, host), matrix_of(surface)});
   }
 }
 

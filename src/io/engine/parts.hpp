@@ -22,6 +22,7 @@ inline constexpr std::string_view kPhase = "phase";
 using gltf::find_attribute;
 using gltf::PbrMaterial;
 using gltf::Texture;
+using gltf::TextureHost;
 
 struct Part {
   Primitive primitive;  ///< It has triangles and normals.
@@ -40,11 +41,14 @@ struct Level {
 /// COLOR_0 at a vertex, or white.
 std::array<float, 4> color_at(const VertexAttribute* colors, std::size_t vertex);
 
-/// Throws for a malformed model, which messages call `name`.
-Parts parts_of(const Model& model, const std::string& name);
+/// Throws for a malformed model, which messages call `name`, or a texture that `host` cannot read.
+Parts parts_of(const Model& model, const std::string& name, const TextureHost& host);
 
 /// Of the finest level. An asset that has no model is drawn as its bounds.
-Parts parts_of(const AssetInfo& asset);
+Parts parts_of(const AssetInfo& asset, const TextureHost& host);
+
+/// The shape that the model's file gives; null if it gives none, or the asset is not solid.
+const Model* collision_shape(const AssetInfo& asset);
 
 /// Those of an asset's LODs that have triangles.
 std::vector<Level> levels_of(const AssetInfo& asset);
@@ -66,7 +70,7 @@ struct GroundMesh {
 };
 
 /// Gives the terrain over `region`, a piece at a time, and then the surfaces.
-void for_each_ground(const WriteOptions& options, const Region& region,
+void for_each_ground(const WriteOptions& options, const Region& region, const TextureHost& host,
                      const std::function<void(const GroundMesh&)>& visit);
 
 /// Adds the shortest text that gives the same float, or the nearest finite one.

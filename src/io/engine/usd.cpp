@@ -21,6 +21,9 @@ using engine::Part;
 using engine::PbrMaterial;
 using engine::Texture;
 
+// The formats that USD's own specification lists, of those that glTF has.
+constexpr engine::TextureHost kHost{"USD", "image/png image/jpeg image/avif"};
+
 // Syntax.
 
 // What ends a primvar's line when it has a value for each vertex or instance.
@@ -294,7 +297,7 @@ std::string mesh_body(const Part& part) {
 // The children by which the prim at the path `parent` draws `parts`.
 std::string mesh_prims(const std::string& parent, const engine::Parts& parts, bool collision,
                        const Textures& textures) {
-  Identifiers mesh_names(Identifiers::Letters::ascii, {"Materials"});
+  Identifiers mesh_names(Identifiers::Letters::ascii, {"Materials", "Collision"});
   Identifiers material_names(Identifiers::Letters::ascii);
   std::map<std::pair<int, int>, std::string> paths;  // By material and width of vertex colours.
   std::string meshes;
@@ -321,22 +324,37 @@ std::string mesh_prims(const std::string& parent, const engine::Parts& parts, bo
   return meshes + prim("def Scope \"Materials\"", "", materials);
 }
 
+// Guides, which renderers leave out.
+std::string collider_prims(const Model& shape, const std::string& name) {
+  Identifiers names(Identifiers::Letters::ascii);
+  std::string meshes;
+  for (const Part& part : engine::parts_of(shape, name, {})) {
+    meshes += prim(fmt::format("def Mesh \"{}\"", names.add(part.primitive.node)),
+                   "prepend apiSchemas = [\"PhysicsCollisionAPI\"]\n",
+                   "uniform token purpose = \"guide\"\n" + mesh_body(part));
+  }
+  return prim("def Scope \"Collision\"", "", meshes);
+}
+
 // An Xform at `path` that draws an asset, with a variant for each of its levels.
 std::string asset_prim(const std::string& path, const AssetInfo& asset, const Textures& textures) {
   const std::string head = fmt::format("def Xform \"{}\"", path.substr(path.rfind('/') + 1));
-  const std::string finest = mesh_prims(path, engine::parts_of(asset), asset.collision, textures);
+  const Model* shape = engine::collision_shape(asset);
+  const bool solid = asset.collision && shape == nullptr;
+  const std::string collider = shape != nullptr ? collider_prims(*shape, asset.name) : "";
+  const std::string finest = mesh_prims(path, engine::parts_of(asset, kHost), solid, textures);
   const std::vector<engine::Level> levels = engine::levels_of(asset);
   if (levels.empty()) {
-    return prim(head, "", finest);
+    return prim(head, "", finest + collider);
   }
   std::string variants = prim("\"LOD0\"", "", finest);
   for (std::size_t i = 0; i < levels.size(); ++i) {
-    variants += prim(fmt::format("\"LOD{}\"", i + 1), "",
-                     mesh_prims(path, engine::parts_of(*levels[i].model, asset.name),
-                                asset.collision, textures));
+    variants += prim(
+        fmt::format("\"LOD{}\"", i + 1), "",
+        mesh_prims(path, engine::parts_of(*levels[i].model, asset.name, kHost), solid, textures));
   }
   return prim(head, "variants = {\n  string LOD = \"LOD0\"\n}\nprepend variantSets = \"LOD\"\n",
-              "variantSet \"LOD\" = {\n" + indented(variants) + "}\n");
+              collider + "variantSet \"LOD\" = {\n" + indented(variants) + "}\n");
 }
 
 // Scenes.
@@ -488,7 +506,7 @@ class SceneWriter final : public WarningSink {
   }
 
   void write_ground() {
-    engine::for_each_ground(options_, info_.region, [&](const engine::GroundMesh& ground) {
+    engine::for_each_ground(options_, info_.region, kHost, [&](const engine::GroundMesh& ground) {
       // USD's matrices act on rows, so each of its rows is one of our columns.
       std::string rows;
       for (std::size_t i = 0; i < ground.matrix.size(); i += 4) {

@@ -14,14 +14,25 @@
 namespace strew::gltf {
 namespace {
 
-constexpr const char* kNewerMeshopt = "KHR_meshopt_compression";
-// No meshopt codec shrinks data by more than about 64 to 1.
-constexpr std::uint64_t kBestMeshoptRatio = 256;
+// No meshopt codec shrinks data by more than about 1,000 to 1.
+constexpr std::uint64_t kBestMeshoptRatio = 4096;
+// The first byte of vertices in the second version of their codec.
+constexpr std::uint8_t kSecondVertexCodec = 0xA1;
 
 FileBytes decode_meshopt(const Document& document, std::size_t view,
                          const tinygltf::Value& extension) {
   const auto fail = [&](const std::string& problem) {
-    document.fail(fmt::format("bufferViews[{}].extensions.{}", view, kMeshopt), problem);
+    document.fail(
+        fmt::format("bufferViews[{}].extensions.{}", view, meshopt_extension(document.json)),
+        problem);
+  };
+  const auto refuse_newer = [&](const char* feature, const char* version) {
+    document.fail("",
+                  fmt::format("its {} needs meshoptimizer {} or later for {}, and this Strew was "
+                              "built with an older one",
+                              kKhronosMeshopt, version, feature),
+                  "pack it again with gltfpack -cc, which writes EXT_meshopt_compression, or build "
+                  "Strew with a newer meshoptimizer");
   };
   const Bytes compressed = document.views[view].bytes;
   const auto count = static_cast<std::size_t>(index_or(lookup(extension, "count")));
@@ -44,6 +55,9 @@ FileBytes decode_meshopt(const Document& document, std::size_t view,
     decode = meshopt_decodeIndexBuffer;
   }
   if (decode(bytes.data(), count, stride, compressed.data(), compressed.size()) != 0) {
+    if (MESHOPTIMIZER_VERSION < 230 && vertices && compressed[0] == kSecondVertexCodec) {
+      refuse_newer("its vertices", "0.23");
+    }
     fail("its compressed data is damaged");
   }
   const std::string filter = vertices ? lookup(extension, "filter").Get<std::string>() : "";
@@ -53,6 +67,12 @@ FileBytes decode_meshopt(const Document& document, std::size_t view,
     meshopt_decodeFilterQuat(bytes.data(), count, stride);
   } else if (filter == "EXPONENTIAL") {
     meshopt_decodeFilterExp(bytes.data(), count, stride);
+  } else if (filter == "COLOR" && (stride == 4 || stride == 8)) {
+#if MESHOPTIMIZER_VERSION >= 250
+    meshopt_decodeFilterColor(bytes.data(), count, stride);
+#else
+    refuse_newer("its colours", "0.25");
+#endif
   } else if (!filter.empty() && filter != "NONE") {
     fail("its filter is unknown, or does not suit the stride");
   }
@@ -148,10 +168,17 @@ void remove_name(Json& owner, const char* key, const char* name) {
 
 }  // namespace
 
+const char* meshopt_extension(const Json& json) {
+  const Json& required = lookup(json, "extensionsRequired");
+  return std::count(required.begin(), required.end(), kKhronosMeshopt) > 0 ? kKhronosMeshopt
+                                                                           : kMeshopt;
+}
+
 void decompress(Document& document) {
   Json& json = document.json;
   for (std::size_t i = 0; i < document.views.size(); ++i) {
-    if (const auto& packed = lookup(document.model.bufferViews[i].extensions, kMeshopt);
+    if (const auto& packed =
+            lookup(document.model.bufferViews[i].extensions, meshopt_extension(json));
         packed.IsObject()) {
       document.views[i] = decode_meshopt(document, i, packed);
     }
@@ -168,8 +195,7 @@ void decompress(Document& document) {
       }
     }
   }
-  // Where the newer meshopt extension is optional, the views were read from its plain fallback.
-  for (const char* extension : {kMeshopt, kNewerMeshopt, kDraco}) {
+  for (const char* extension : {kMeshopt, kKhronosMeshopt, kDraco}) {
     for (const char* array : {"bufferViews", "buffers"}) {
       for (std::size_t i = 0; i < lookup(json, array).size(); ++i) {
         remove_name(json[array][i], "extensions", extension);

@@ -267,13 +267,14 @@ struct Reach {
 // Strew needs. A buffer is as long as its views need, since tinygltf wants a file of exactly that
 // length, and meshopt's fallback buffer has no bytes at all.
 Json mended(Json json, std::vector<Reach>& reaches) {
+  const char* meshopt = meshopt_extension(json);
   for (const char* unread : {"animations", "cameras", "extensions", "extras"}) {
     json.erase(unread);
   }
   for (std::size_t i = 0; i < lookup(json, "bufferViews").size(); ++i) {
     Json& view = json["bufferViews"][i];
     view.erase("byteStride");  // It takes only multiples of 4.
-    if (const Json packed = lookup(view, "extensions", kMeshopt); packed.is_object()) {
+    if (const Json packed = lookup(view, "extensions", meshopt); packed.is_object()) {
       for (const char* key : {"buffer", "byteOffset", "byteLength"}) {
         view[key] = packed.value(key, std::uint64_t{0});
       }
@@ -346,6 +347,10 @@ Data buffer_data(const Document& document, std::size_t index, const Reach& reach
 void embed_images(Document& document) {
   for (std::size_t i = 0; i < document.model.images.size(); ++i) {
     tinygltf::Image& image = document.model.images[i];
+    // What messages call it.
+    const std::string uri = document.json["images"][i].value("uri", "");
+    const std::string name = image.name.empty() ? fmt::format("images[{}]", i) : image.name;
+    image.uri = uri.empty() || uri.starts_with("data:") ? name : uri.substr(0, 200);
     const FileBytes file =
         image.bufferView < 0 ? own_bytes(std::move(image.image)) : document.views[image.bufferView];
     if (const std::string type = media_type(file.bytes); !type.empty()) {
@@ -354,7 +359,6 @@ void embed_images(Document& document) {
       json.erase("uri");
       json.update({{"mimeType", type}, {"bufferView", image.bufferView}});
     }
-    image.uri = document.json["images"][i].value("uri", "").substr(0, 200);  // For messages.
   }
 }
 

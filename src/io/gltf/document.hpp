@@ -21,6 +21,7 @@ namespace strew::gltf {
 
 inline constexpr const char* kDraco = "KHR_draco_mesh_compression";
 inline constexpr const char* kMeshopt = "EXT_meshopt_compression";
+inline constexpr const char* kKhronosMeshopt = "KHR_meshopt_compression";
 
 /// Every index in it names something, and every accessor lies inside its view.
 struct Document {
@@ -63,6 +64,10 @@ Document peek_document(const std::filesystem::path& path);
 /// Throws unless `json` is glTF 2 that needs no unknown extension, and each value that Strew
 /// reads is of its type. Drops nulls, and turns whole numbers such as 3.0 into integers.
 void check_schema(Document& document);
+
+/// The extension by which a file's views are to be decoded. Where Khronos's is optional the plain
+/// fallback serves, since an older meshoptimizer lacks its codec.
+const char* meshopt_extension(const Json& json);
 
 /// Replaces the views and accessors that meshopt or Draco has compressed by their plain data.
 void decompress(Document& document);

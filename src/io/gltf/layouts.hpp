@@ -27,6 +27,8 @@ struct LayoutNames {
   std::vector<std::string> attributes;  ///< Such as "_WIND_PHASE".
   /// By layer, asset and place in its `lods`, for those that have a model.
   std::map<std::tuple<std::size_t, std::size_t, std::size_t>, std::size_t> lod_meshes;
+  /// By layer and asset, for those that are solid and have a shape of their own.
+  std::map<std::pair<std::size_t, std::size_t>, std::size_t> collision_meshes;
   /// No node uses those, so another program may drop them. The file then has fewer than this.
   std::size_t mesh_count = 0;
 };

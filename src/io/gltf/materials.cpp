@@ -3,6 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
+#include <functional>
+#include <utility>
 
 #include "io/gltf/meshes.hpp"
 #include "io/gltf/scene.hpp"
@@ -11,7 +14,10 @@
 namespace strew::gltf {
 namespace {
 
-float share(double value) { return static_cast<float>(std::clamp(value, 0.0, 1.0)); }
+constexpr const char* kSpecularGlossiness = "KHR_materials_pbrSpecularGlossiness";
+
+// From 0 to 1, and 0 for what is not a number.
+float share(double value) { return value > 0 ? static_cast<float>(std::min(value, 1.0)) : 0; }
 
 // Leaves `numbers` alone unless `list` is an array of as many.
 void read_numbers(const tinygltf::Value& list, std::span<double> numbers) {
@@ -37,20 +43,92 @@ Wrap wrap_of(int mode) {
 }
 
 // Prefers the PNG or JPEG to an extension's image.
-std::optional<Texture> read_texture(const Document& document, const tinygltf::Texture& texture) {
-  std::optional<FileBytes> image = document.image(texture.source);
+std::optional<Texture> read_texture(const Document& document, const tinygltf::Texture& texture,
+                                    const TextureHost& host) {
+  std::vector sources{texture.source};
   for (const auto& extension : texture.extensions) {
-    image = image ? image : document.image(index_or(lookup(extension.second, "source")));
+    sources.push_back(index_or(lookup(extension.second, "source")));
   }
-  if (!image) {
+  std::erase_if(sources, [&](int source) { return !document.image(source); });
+  if (sources.empty()) {
     return std::nullopt;
   }
+  const auto type_of = [&](int source) { return media_type(document.image(source)->bytes); };
+  const auto source = std::ranges::find_if(sources, [&](int one) {
+    return host.types.empty() ||
+           (!type_of(one).empty() && host.types.find(type_of(one)) != std::string_view::npos);
+  });
+  if (source == sources.end()) {
+    const std::string type = type_of(sources[0]);
+    document.fail(
+        "",
+        fmt::format("its texture {} is {}, which {} cannot read",
+                    json_string(document.model.images[sources[0]].uri),
+                    type.empty() ? "of an unknown type" : type, host.name),
+        R"(export the model with PNG or JPEG textures, or name the project's own asset under "engine")");
+  }
+  const std::optional<FileBytes> image = document.image(*source);
   const auto sampler =
       texture.sampler < 0 ? tinygltf::Sampler() : document.model.samplers[texture.sampler];
   return Texture{*image, {wrap_of(sampler.wrapS), wrap_of(sampler.wrapT)}};
 }
 
-void read_maps(const Document& document, const tinygltf::Material& material, PbrMaterial& pbr) {
+// KHR_materials_pbrSpecularGlossiness, unless the material has a textured core to fall back on.
+const tinygltf::Value* specular_glossiness(const tinygltf::Material& material) {
+  const tinygltf::Value& extension = lookup(material.extensions, kSpecularGlossiness);
+  return extension.IsObject() && material.pbrMetallicRoughness.baseColorTexture.index < 0
+             ? &extension
+             : nullptr;
+}
+
+tinygltf::TextureInfo texture_info(const tinygltf::Value& value) {
+  tinygltf::TextureInfo info;
+  info.index = index_or(lookup(value, "index"));
+  info.texCoord = index_or(lookup(value, "texCoord"), 0);
+  info.extensions = lookup(value, "extensions").Get<tinygltf::Value::Object>();
+  return info;
+}
+
+// The material's core, or the nearest to its specular-glossiness. Plain colours follow the
+// conversion in the extension's own examples. What has textures is taken for no metal: its factors
+// are then mostly left at 1, which alone would make a mirror.
+tinygltf::PbrMetallicRoughness core_of(const tinygltf::Material& material) {
+  const tinygltf::Value* given = specular_glossiness(material);
+  if (given == nullptr) {
+    return material.pbrMetallicRoughness;
+  }
+  tinygltf::PbrMetallicRoughness core;
+  std::vector<double>& color = core.baseColorFactor;
+  std::array<double, 3> specular{1, 1, 1};
+  read_numbers(lookup(*given, "diffuseFactor"), color);
+  read_numbers(lookup(*given, "specularFactor"), specular);
+  core.baseColorTexture = texture_info(lookup(*given, "diffuseTexture"));
+  const bool mapped = lookup(*given, "specularGlossinessTexture").IsObject();
+  // Where its map cannot be used, the middle of the map's range stands for it.
+  core.roughnessFactor = 1 - number_or(lookup(*given, "glossinessFactor"), 1) * (mapped ? 0.5 : 1);
+  core.metallicFactor = 0;
+  constexpr double kDielectric = 0.04;
+  const auto brightness = [](const auto& c) {
+    return std::sqrt(0.299 * c[0] * c[0] + 0.587 * c[1] * c[1] + 0.114 * c[2] * c[2]);
+  };
+  if (mapped || core.baseColorTexture.index >= 0 || brightness(specular) <= kDielectric) {
+    return core;
+  }
+  const double diffused = (1 - std::ranges::max(specular)) / (1 - kDielectric);
+  const double b = brightness(color) * diffused + brightness(specular) - 2 * kDielectric;
+  const double c = kDielectric - brightness(specular);
+  const double metal = core.metallicFactor =
+      share((std::sqrt(b * b - 4 * kDielectric * c) - b) / (2 * kDielectric));
+  for (std::size_t i = 0; i < 3; ++i) {
+    color[i] =
+        std::lerp(color[i] * diffused / std::max(1 - metal, 1e-6),
+                  (specular[i] - kDielectric * (1 - metal)) / std::max(metal, 1e-6), metal * metal);
+  }
+  return core;
+}
+
+void read_maps(const Document& document, const tinygltf::Material& material,
+               const TextureHost& host, PbrMaterial& pbr) {
   bool mapped = false;
   const auto read_map = [&](std::string_view name, const auto& info) -> std::optional<Texture> {
     if (info.index < 0) {
@@ -61,13 +139,18 @@ void read_maps(const Document& document, const tinygltf::Material& material, Pbr
       return std::nullopt;
     }
     pbr.mapping = mapping_of(info);
-    return read_texture(document, document.model.textures[info.index]);
+    return read_texture(document, document.model.textures[info.index], host);
   };
-  const tinygltf::PbrMetallicRoughness& core = material.pbrMetallicRoughness;
+  const tinygltf::PbrMetallicRoughness core = core_of(material);
   pbr.color_map = read_map("colour", core.baseColorTexture);
   pbr.color_map_is_missing = core.baseColorTexture.index >= 0 && !pbr.color_map;
   pbr.normal_map = read_map("normal", material.normalTexture);
   pbr.surface_map = read_map("metallic-roughness", core.metallicRoughnessTexture);
+  if (const tinygltf::Value* given = specular_glossiness(material)) {
+    pbr.gloss_map =
+        read_map("glossiness", texture_info(lookup(*given, "specularGlossinessTexture")));
+    pbr.glossiness = share(number_or(lookup(*given, "glossinessFactor"), 1));
+  }
   pbr.emission_map = read_map("emission", material.emissiveTexture);
   pbr.occlusion_map = read_map("occlusion", material.occlusionTexture);
   pbr.normal_scale = static_cast<float>(material.normalTexture.scale);
@@ -114,12 +197,13 @@ class MaterialCopier {
     for (const auto& [name, extension] : extensions.items()) {
       // These point into top-level tables of the source, which stay behind.
       if (!extensions.is_object() || !extension.is_object() || name.starts_with("KHR_xmp") ||
-          name.starts_with("KHR_techniques")) {
+          name.starts_with("KHR_techniques") || name == "MSFT_lod") {
         continue;
       }
       if (Json copied = copy_one(extension); !copied.is_null()) {
         to["extensions"][name] = std::move(copied);
-        file_.declare_extension(name, std::count(required.begin(), required.end(), name) > 0);
+        file_.declare_extension(name, name != kSpecularGlossiness &&
+                                          std::count(required.begin(), required.end(), name) > 0);
       }
     }
   }
@@ -140,6 +224,11 @@ class MaterialCopier {
       return false;
     }
     Json image = without_indices(source_.json["images"][index]);
+    // So that an importer which cannot read it can say which it is.
+    if (const std::string type = media_type(bytes->bytes);
+        type != "image/png" && type != "image/jpeg") {
+      image.emplace("name", source_.model.images[index].uri);
+    }
     SharedFiles* shared = file_.shared();
     const Json place =
         shared != nullptr ? Json(shared->image(*bytes)) : Json(file_.add_view_once(bytes->bytes));
@@ -198,10 +287,11 @@ void apply_changes(Json& json, const Material& was, const Material& now) {
 }  // namespace
 
 Material read_material(const tinygltf::Material& material) {
-  const std::vector<double>& color = material.pbrMetallicRoughness.baseColorFactor;
+  const tinygltf::PbrMetallicRoughness core = core_of(material);
+  const std::vector<double>& color = core.baseColorFactor;
   return {.name = material.name,
           .base_color = {share(color[0]), share(color[1]), share(color[2]), share(color[3])},
-          .roughness = share(material.pbrMetallicRoughness.roughnessFactor),
+          .roughness = share(core.roughnessFactor),
           .alpha_mode = material.alphaMode == "MASK"    ? AlphaMode::mask
                         : material.alphaMode == "BLEND" ? AlphaMode::blend
                                                         : AlphaMode::opaque,
@@ -209,11 +299,11 @@ Material read_material(const tinygltf::Material& material) {
           .double_sided = material.doubleSided};
 }
 
-PbrMaterial pbr_material(const Model& model, int index) {
+PbrMaterial pbr_material(const Model& model, int index, const TextureHost& host) {
   PbrMaterial pbr{index < 0 ? Material() : model.materials.at(index)};
   if (index >= 0 && model.source && index < std::ssize(model.source->materials)) {
     const Document& document = *model.source->document;
-    read_maps(document, document.model.materials[model.source->materials[index]], pbr);
+    read_maps(document, document.model.materials[model.source->materials[index]], host, pbr);
   }
   return pbr;
 }
@@ -261,16 +351,24 @@ std::size_t write_material(FileWriter& file, const Model& model, std::size_t ind
     const Document& source = *model.source->document;
     json =
         MaterialCopier(file, source).copy(source.json["materials"][model.source->materials[index]]);
-    was = read_material(source.model.materials[model.source->materials[index]]);
+    const tinygltf::Material& material = source.model.materials[model.source->materials[index]];
+    was = read_material(material);
+    // three.js and others have dropped specular-glossiness, and would draw white metal.
+    if (specular_glossiness(material) != nullptr) {
+      Json core{{"baseColorFactor", was.base_color},
+                {"metallicFactor", core_of(material).metallicFactor},
+                {"roughnessFactor", was.roughness}};
+      if (const Json& map = lookup(json, "extensions", kSpecularGlossiness, "diffuseTexture");
+          map.is_object()) {
+        core["baseColorTexture"] = map;
+      }
+      json["pbrMetallicRoughness"] = std::move(core);
+    }
   } else {
     json["pbrMetallicRoughness"]["metallicFactor"] = 0;
   }
   apply_changes(json, was, model.materials[index]);
   return file.add_once("materials", verbatim(json));
-}
-
-bool has_baked_wind(const Model& model) {
-  return model.source && !lookup(model.source->document->json, "extras", kWindExtras).is_null();
 }
 
 std::string credit_of(const Model& model) {

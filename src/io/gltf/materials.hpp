@@ -19,6 +19,12 @@ struct Texture {
   std::array<Wrap, 2> wrap{};  ///< Along u and v.
 };
 
+/// A program that is to read the textures.
+struct TextureHost {
+  std::string_view name;
+  std::string_view types;  ///< Its media types, in one string; empty for any.
+};
+
 /// Where a texture is read: a UV set, scaled, turned and then moved (KHR_texture_transform).
 struct UvMapping {
   int set = 0;
@@ -34,15 +40,19 @@ struct PbrMaterial {
   float normal_scale = 1;
   std::array<float, 3> emission{};  ///< Linear.
   std::optional<Texture> color_map, normal_map, emission_map;
-  std::optional<Texture> occlusion_map;    ///< In red.
-  std::optional<Texture> surface_map;      ///< Roughness in green, and metallic in blue.
+  std::optional<Texture> occlusion_map;  ///< In red.
+  std::optional<Texture> surface_map;    ///< Roughness in green, and metallic in blue.
+  /// Of a specular-glossiness material: the glossiness is its alpha times `glossiness`.
+  std::optional<Texture> gloss_map;
+  float glossiness = 1;
   UvMapping mapping;                       ///< That of the first map.
   std::vector<std::string_view> left_out;  ///< The maps that have another.
   bool color_map_is_missing = false;       ///< The file names one that cannot be found.
 };
 
-/// One of a model's materials, or the default for -1.
-PbrMaterial pbr_material(const Model& model, int index);
+/// One of a model's materials, or the default for -1. Throws, naming the texture, if the host reads
+/// none of a map's images.
+PbrMaterial pbr_material(const Model& model, int index, const TextureHost& host = {});
 
 /// Null if the primitive has none of that name.
 const VertexAttribute* find_attribute(const Primitive& primitive, std::string_view name);
@@ -58,10 +68,8 @@ std::optional<Texture> read_ground_picture(const std::filesystem::path& path);
 /// samplers, textures and materials are written once, whatever files they come from.
 std::size_t write_material(FileWriter& file, const Model& model, std::size_t index);
 
+/// The key of a file's `extras` under which bake_wind_file says what it wrote.
 inline constexpr const char* kWindExtras = "strew_wind";
-
-/// Whether the file that the model came from has been through bake_wind_file.
-bool has_baked_wind(const Model& model);
 
 /// The "copyright" and "extras" of the file that a model came from, as a JSON object; or empty.
 std::string credit_of(const Model& model);

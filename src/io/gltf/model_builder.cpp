@@ -4,10 +4,12 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <tuple>
 #include <utility>
 
 #include "io/gltf/materials.hpp"
 #include "io/gltf/scene.hpp"
+#include "io/text/text.hpp"
 
 namespace strew::gltf {
 namespace {
@@ -19,34 +21,6 @@ constexpr double kMostPrimitives = 1e6;
 
 // Throws an error about the primitive in hand.
 using Fail = std::function<void(const char* problem)>;
-
-void check_size(const Document& document, std::span<const PlacedNode> nodes) {
-  double vertices = 0;
-  double indices = 0;
-  double primitives = 0;
-  const auto count_of = [&](int accessor) {
-    return accessor < 0 ? 0 : static_cast<double>(document.model.accessors[accessor].count);
-  };
-  for (const PlacedNode& placed : nodes) {
-    if (placed.node->mesh < 0) {
-      continue;
-    }
-    const auto copies = static_cast<double>(instance_count(document, *placed.node));
-    for (const tinygltf::Primitive& one : document.model.meshes[placed.node->mesh].primitives) {
-      vertices +=
-          copies *
-          count_of(one.attributes.contains("POSITION") ? one.attributes.at("POSITION") : -1);
-      indices += copies * count_of(one.indices);
-      primitives += copies;
-    }
-    if (vertices > kMostVertices || indices > kMostIndices || primitives > kMostPrimitives) {
-      document.fail(
-          "",
-          "it draws more than the limit of 100 million vertices or triangles, or a million parts",
-          "simplify the model, or name one \"node\" of it");
-    }
-  }
-}
 
 // Calls `add(accessor, weight)` for each morph target that moves an attribute by default.
 void for_each_morph(const tinygltf::Primitive& primitive, const std::string& name,
@@ -103,6 +77,26 @@ class UsedVertices {
 
 VertexAttribute* attribute_named(Primitive& primitive, std::string_view name) {
   return const_cast<VertexAttribute*>(find_attribute(primitive, name));
+}
+
+// A pivot and then an anchor each fill one UV set and a half. The last value is the lever.
+void move_pivots(Primitive& primitive, int first_set, const Transform& transform) {
+  const double scale = length(transform_vector(transform, {0, 1, 0}));
+  for (const int set : {first_set, first_set + 2}) {
+    VertexAttribute* xy = attribute_named(primitive, fmt::format("TEXCOORD_{}", set));
+    VertexAttribute* zw = attribute_named(primitive, fmt::format("TEXCOORD_{}", set + 1));
+    if (xy == nullptr || zw == nullptr || xy->components != 2 || zw->components != 2) {
+      return;
+    }
+    for (std::size_t i = 0; i < xy->values.size(); i += 2) {
+      const Vec3 at =
+          to_vec3(transform_point(transform, {xy->values[i], xy->values[i + 1], zw->values[i]}));
+      std::tie(xy->values[i], xy->values[i + 1], zw->values[i]) = std::tuple(at.x, at.y, at.z);
+      if (float& lever = zw->values[i + 1]; set != first_set && lever > 0) {
+        lever = static_cast<float>(lever * scale);
+      }
+    }
+  }
 }
 
 bool is_for_skinning(const VertexAttribute& attribute) {
@@ -193,19 +187,58 @@ void collect_images(const Document& document, const Json& material, std::set<int
 }  // namespace
 
 ModelBuilder::ModelBuilder(std::shared_ptr<const Document> document, Warnings& warnings)
-    : source_{std::move(document), {}}, document_(*source_.document), warnings_(warnings) {}
+    : source_{std::move(document), {}}, document_(*source_.document), warnings_(warnings) {
+  read_baked_wind();
+}
 
-std::vector<std::size_t> ModelBuilder::add_nodes(std::span<const PlacedNode> nodes,
-                                                 const Transform& shift) {
-  check_size(document_, nodes);
-  std::vector<std::size_t> starts{model_.primitives.size()};
-  for (const PlacedNode& placed : nodes) {
-    if (placed.node->mesh >= 0) {
-      add_node(placed, shift);
+void ModelBuilder::read_baked_wind() {
+  const Json& wind = lookup(document_.json, "extras", kWindExtras);
+  const Json& attributes = lookup(wind, "attributes");
+  for (auto slot = attributes.begin(); attributes.is_object() && slot != attributes.end(); ++slot) {
+    baked_.wind_attributes.push_back(slot.key());
+    constexpr std::string_view kFamily = "TEXCOORD_";
+    const auto set = slot.key().starts_with(kFamily)
+                         ? parse_whole(slot.key().substr(kFamily.size()))
+                         : std::nullopt;
+    if (set && *set < 1000 && slot->is_array() && !slot->empty() && slot->front() == "pivot.x") {
+      baked_.wind_pivots = static_cast<int>(*set);
     }
-    starts.push_back(model_.primitives.size());
   }
-  return starts;
+  const Json& reach = lookup(wind, "reach");
+  baked_.sway = reach.is_number() ? std::clamp(reach.get<double>(), 0.0, 1e9) : 0;
+  pivots_in_mesh_space_ = lookup(wind, "pivot_space") == "mesh";
+}
+
+void ModelBuilder::check_size(std::span<const PlacedNode> nodes) const {
+  double vertices = 0;
+  double indices = 0;
+  double primitives = 0;
+  const auto count_of = [&](int accessor) {
+    return accessor < 0 ? 0 : static_cast<double>(document_.model.accessors[accessor].count);
+  };
+  for (const PlacedNode& placed : nodes) {
+    const auto copies = static_cast<double>(instance_count(document_, *placed.node));
+    for (const tinygltf::Primitive& one : document_.model.meshes[placed.node->mesh].primitives) {
+      vertices +=
+          copies *
+          count_of(one.attributes.contains("POSITION") ? one.attributes.at("POSITION") : -1);
+      indices += copies * count_of(one.indices);
+      primitives += copies;
+    }
+    if (vertices > kMostVertices || indices > kMostIndices || primitives > kMostPrimitives) {
+      document_.fail(
+          "",
+          "it draws more than the limit of 100 million vertices or triangles, or a million parts",
+          "simplify the model, or name one \"node\" of it");
+    }
+  }
+}
+
+void ModelBuilder::add_nodes(std::span<const PlacedNode> nodes, const Transform& shift) {
+  check_size(nodes);
+  for (const PlacedNode& placed : nodes) {
+    add_node(placed, shift);
+  }
 }
 
 void ModelBuilder::add_mesh(const tinygltf::Mesh& mesh) {
@@ -220,6 +253,17 @@ void ModelBuilder::add_mesh(const tinygltf::Mesh& mesh) {
 }
 
 Model ModelBuilder::take() {
+  // Nodes outside the default scene are not baked.
+  const auto is_baked = [&](const Primitive& primitive) {
+    return std::ranges::all_of(baked_.wind_attributes, [&](const std::string& name) {
+      return find_attribute(primitive, name) != nullptr;
+    });
+  };
+  if (std::ranges::all_of(model_.primitives, is_baked)) {
+    model_.sway = baked_.sway;
+    model_.wind_attributes = baked_.wind_attributes;
+    model_.wind_pivots = baked_.wind_pivots;
+  }
   model_.source = std::make_shared<const ModelSource>(source_);
   source_.materials.clear();
   return std::exchange(model_, {});
@@ -253,6 +297,9 @@ void ModelBuilder::add_node(const PlacedNode& placed, const Transform& shift) {
                        skinned ? skin_transforms(copy, joints, fail)
                                : std::vector{compose(world, to_transform(instances[i]))},
                        fail);
+      if (baked_.wind_pivots) {
+        move_pivots(copy, *baked_.wind_pivots, pivots_in_mesh_space_ ? world : shift);
+      }
       model_.primitives.push_back(std::move(copy));
     }
   }

@@ -89,15 +89,25 @@ void read_file_extras(const Document& document, LayoutInfo& info, LayoutNames& n
       meshes.push_back(mesh.is(JsonType::null) ? std::nullopt : std::optional(mesh.whole()));
     }
   }
-  if (const auto lods = ours.find("lod_meshes")) {
-    names.mesh_count = ours.at("mesh_count").whole();
-    for (const JsonValue& entry : lods->items()) {
-      const std::vector<JsonValue> lod = items(entry, 4);
-      if (lod[3].whole() >= names.mesh_count) {
-        lod[3].refuse("the index of a mesh");
+  // Each entry says whose a mesh is, and ends with the mesh.
+  const auto entries = [&](const char* key, std::size_t length) {
+    std::vector<std::vector<std::size_t>> all;
+    const auto list = ours.find(key);
+    for (const JsonValue& entry : list ? list->items() : std::vector<JsonValue>()) {
+      names.mesh_count = ours.at("mesh_count").whole();
+      std::ranges::transform(items(entry, length), std::back_inserter(all.emplace_back()),
+                             &JsonValue::whole);
+      if (all.back().back() >= names.mesh_count) {
+        entry.refuse("a list that ends with the index of a mesh");
       }
-      names.lod_meshes[{lod[0].whole(), lod[1].whole(), lod[2].whole()}] = lod[3].whole();
     }
+    return all;
+  };
+  for (const auto& lod : entries("lod_meshes", 4)) {
+    names.lod_meshes[{lod[0], lod[1], lod[2]}] = lod[3];
+  }
+  for (const auto& shape : entries("collision_meshes", 3)) {
+    names.collision_meshes[{shape[0], shape[1]}] = shape[2];
   }
 }
 
@@ -378,9 +388,10 @@ class LayoutReader {
       return models[mesh];
     };
     const bool lods_kept = !renumbered_ && names_.mesh_count == meshes.size();
-    if (!lods_kept && !names_.lod_meshes.empty()) {
+    if (!lods_kept && names_.mesh_count > 0) {
       warnings_.push_back({document_->name,
-                           "its meshes have been rearranged, so its LOD meshes cannot be found",
+                           "its meshes have been rearranged, so its LOD meshes and collision "
+                           "shapes cannot be found",
                            "keep unused meshes, in their order, when processing it"});
     }
     for (std::size_t layer = 0; layer < names_.meshes.size(); ++layer) {
@@ -391,6 +402,11 @@ class LayoutReader {
         }
         AssetInfo& asset = layout_.info.layers[layer].assets[index];
         asset.model = model_of(*mesh);
+        if (lods_kept && names_.collision_meshes.contains({layer, index})) {
+          Model solid = *asset.model;
+          solid.collision = model_of(names_.collision_meshes[{layer, index}]);
+          asset.model = std::make_shared<const Model>(std::move(solid));
+        }
         asset.bounds = asset.bounds == Bounds() ? bounds_of(*asset.model) : asset.bounds;
         for (std::size_t lod = 0; lods_kept && lod < asset.lods.size(); ++lod) {
           const auto found = names_.lod_meshes.find({layer, index, lod});

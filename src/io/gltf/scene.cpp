@@ -19,12 +19,12 @@ class Walker {
       : document_(document), nodes_(document.model.nodes), open_(nodes_.size()) {}
 
   /// A root that lies under another is drawn once, in its place there.
-  Walk from(const std::vector<int>& roots) {
+  Walk from(const std::vector<int>& roots, const Transform& above = Transform::Identity()) {
     std::vector<bool> taken = descendants(roots);
     for (const int root : roots) {
       if (!taken[root]) {
         taken[root] = true;
-        visit(root, Transform::Identity(), 0);
+        visit(root, above, std::nullopt, 0);
       }
     }
     // Only a cycle keeps a root from being reached.
@@ -58,7 +58,8 @@ class Walker {
     return below;
   }
 
-  void visit(int index, const Transform& parent, std::size_t depth) {
+  void visit(int index, const Transform& above, std::optional<std::size_t> parent,
+             std::size_t depth) {
     const tinygltf::Node& node = nodes_[index];
     if (open_[index]) {
       fail_cycle(node);
@@ -72,11 +73,11 @@ class Walker {
       document_.fail(document_.place_of(node), "too many nodes have several parents");
     }
     const std::size_t place = walk_.size();
-    const Transform world = compose(parent, local_transform(node));
-    walk_.push_back({index, &node, world});
+    const Transform world = compose(above, local_transform(node));
+    walk_.push_back({index, &node, world, 0, parent});
     open_[index] = true;
     for (const int child : node.children) {
-      visit(child, world, depth + 1);
+      visit(child, world, place, depth + 1);
     }
     open_[index] = false;
     walk_[place].end = walk_.size();
@@ -101,6 +102,10 @@ Walk all_nodes(const Document& document) {
   std::vector<int> roots(document.model.nodes.size());
   std::iota(roots.begin(), roots.end(), 0);
   return Walker(document).from(roots);
+}
+
+Walk nodes_from(const Document& document, int root, const Transform& parent) {
+  return Walker(document).from({root}, parent);
 }
 
 // The schema has checked the lengths here and below.

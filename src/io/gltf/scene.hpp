@@ -30,7 +30,8 @@ struct PlacedNode {
   int index = 0;
   const tinygltf::Node* node = nullptr;
   Transform world = Transform::Identity();
-  std::size_t end = 0;  ///< The place in the walk after its last descendant.
+  std::size_t end = 0;                ///< The place in the walk after its last descendant.
+  std::optional<std::size_t> parent;  ///< Its place in the walk.
 };
 
 using Walk = std::vector<PlacedNode>;
@@ -40,6 +41,9 @@ Walk scene_nodes(const Document& document);
 
 /// Every node, whatever scene it is in.
 Walk all_nodes(const Document& document);
+
+/// One node and all under it, as if it were the child of a node at `parent`.
+Walk nodes_from(const Document& document, int root, const Transform& parent);
 
 /// A node's "translation", "rotation" and "scale".
 Trs stated_trs(const tinygltf::Node& node);
@@ -64,13 +68,15 @@ class ModelBuilder {
  public:
   ModelBuilder(std::shared_ptr<const Document> document, Warnings& warnings);
 
-  /// Adds what the nodes draw at rest, moved by `shift`, and returns where each node's primitives
-  /// start, and then their end.
-  std::vector<std::size_t> add_nodes(std::span<const PlacedNode> nodes, const Transform& shift);
+  /// Throws if the nodes draw more than one model may hold.
+  void check_size(std::span<const PlacedNode> nodes) const;
+  /// Adds what the nodes draw at rest, moved by `shift`. Each has a mesh.
+  void add_nodes(std::span<const PlacedNode> nodes, const Transform& shift);
   /// Adds a mesh in its own space.
   void add_mesh(const tinygltf::Mesh& mesh);
   /// Starts another model.
   Model take();
+  void warn(const std::string& problem, const std::string& fix);
 
  private:
   void add_node(const PlacedNode& placed, const Transform& shift);
@@ -78,7 +84,7 @@ class ModelBuilder {
                                           const std::vector<double>& weights);
   std::vector<Transform> joint_transforms(int skin, const Transform& shift);
   int material_index(int index);
-  void warn(const std::string& problem, const std::string& fix);
+  void read_baked_wind();
 
   ModelSource source_;
   const Document& document_;
@@ -86,6 +92,8 @@ class ModelBuilder {
   std::set<std::string> warned_;
   std::vector<Transform> node_transforms_;  // By node; filled when a skin needs them.
   Model model_;
+  Model baked_;  // Has no triangles, but what the file says of its baked wind.
+  bool pivots_in_mesh_space_ = false;
 };
 
 }  // namespace gltf

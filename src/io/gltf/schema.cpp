@@ -12,9 +12,11 @@ namespace strew::gltf {
 namespace {
 
 // These we decode, or they change nothing but the look of a material and are copied with it.
-constexpr std::array<std::string_view, 10> kReadable{kInstancing,
+constexpr std::array<std::string_view, 12> kReadable{kInstancing,
                                                      kDraco,
                                                      kMeshopt,
+                                                     kKhronosMeshopt,
+                                                     "KHR_node_visibility",
                                                      "KHR_mesh_quantization",
                                                      "KHR_lights_punctual",
                                                      "KHR_texture_transform",
@@ -45,9 +47,15 @@ constexpr std::array kRules{
     index_rule("bufferViews/#/buffer!", "buffers"),
     Rule{"bufferViews/#/byteOffset|byteLength!", Kind::size},
     Rule{"bufferViews/#/byteStride", Kind::integer},
-    index_rule("bufferViews/#/extensions/EXT_meshopt_compression/buffer!", "buffers"),
-    Rule{"bufferViews/#/extensions/EXT_meshopt_compression/byteOffset|byteLength!", Kind::size},
-    Rule{"bufferViews/#/extensions/EXT_meshopt_compression/byteStride!|count!", Kind::integer},
+    index_rule("bufferViews/#/extensions/EXT_meshopt_compression|KHR_meshopt_compression/"
+               "buffer!",
+               "buffers"),
+    Rule{"bufferViews/#/extensions/EXT_meshopt_compression|KHR_meshopt_compression/"
+         "byteOffset|byteLength!",
+         Kind::size},
+    Rule{"bufferViews/#/extensions/EXT_meshopt_compression|KHR_meshopt_compression/"
+         "byteStride!|count!",
+         Kind::integer},
     index_rule("accessors|images/#/bufferView", "bufferViews"),
     Rule{"accessors/#/byteOffset|count!|componentType!", Kind::size},
     Rule{"accessors/#/type!", Kind::text},

@@ -78,6 +78,10 @@ Json file_extras(const LayoutInfo& info, const LayoutNames& names) {
     ours["mesh_count"] = names.mesh_count;
     ours["lod_meshes"].push_back({std::get<0>(lod), std::get<1>(lod), std::get<2>(lod), mesh});
   }
+  for (const auto& [asset, mesh] : names.collision_meshes) {
+    ours["mesh_count"] = names.mesh_count;
+    ours["collision_meshes"].push_back({asset.first, asset.second, mesh});
+  }
   return {{"strew", ours}};
 }
 
@@ -156,6 +160,7 @@ class LayoutWriter final : public Sink {
     for (const LayerInfo& layer : info_.layers) {
       for (const AssetInfo& asset : layer.assets) {
         models += asset.model ? json_guess(*asset.model) : json_guess(box_model({}));
+        models += asset.model && asset.model->collision ? json_guess(*asset.model->collision) : 0;
         for (const LodInfo& lod : asset.lods) {
           models += (lod.model ? json_guess(*lod.model) : 0) + kLodJson * estimate.clusters;
         }
@@ -182,6 +187,13 @@ class LayoutWriter final : public Sink {
         extras["cull"] = {asset.cull->min, asset.cull->max};
       }
       write_lods(asset, extras);
+      if (real && asset.collision && asset.model->collision) {
+        const std::size_t shape =
+            write_mesh(file_, asset.model->collision, asset.name + "_collision");
+        names_.collision_meshes[{assets_.size() - 1, assets_.back().size()}] = shape;
+        names_.mesh_count = std::max(names_.mesh_count, shape + 1);
+        extras["collision"] = shape;
+      }
       if (layer.gameplay) {
         extras["gameplay"] = true;
       }

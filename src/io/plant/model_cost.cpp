@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "io/gltf/load_model.hpp"
 #include "io/gltf/materials.hpp"
 #include "io/gltf/scene.hpp"
 #include "io/raster/images.hpp"
@@ -131,8 +132,11 @@ std::vector<MaterialCost> material_costs(const Model& model, Warnings& warnings)
 ModelCost inspect_model(const std::filesystem::path& path, bool allow_outside_files,
                         Warnings& warnings) {
   using namespace gltf;
+  const ModelOptions options{.allow_outside_files = allow_outside_files};
+  const LoadedPlants loaded = load_plants(path, options, {}, warnings);
+  Warnings repeated;
   const SharedModel model =
-      load_model(path, {.allow_outside_files = allow_outside_files}, warnings);
+      loaded.plants.size() == 1 ? loaded.plants[0].model : load_model(path, options, repeated);
   const Document& document = *model->source->document;
   ModelCost cost{.bounds = bounds_of(*model), .materials = material_costs(*model, warnings)};
   for (const Primitive& primitive : model->primitives) {
@@ -160,8 +164,16 @@ ModelCost inspect_model(const std::filesystem::path& path, bool allow_outside_fi
     clear += material.transparent_share.value_or(0) * material.area;
   }
   cost.transparent_share = cut_out > 0 ? std::optional(clear / cut_out) : std::nullopt;
-  cost.has_wind = has_baked_wind(*model);
-  cost.decisions = default_decisions(*model, path_text(path));
+  cost.has_wind = !model->wind_attributes.empty();
+  for (const Message& doubt : loaded.doubts) {
+    cost.decisions.push_back({"undecided", "a recipe stops", doubt.problem + "; " + doubt.fix});
+  }
+  for (const LoadedPlant& plant : loaded.plants) {
+    for (Decision& decision : default_decisions(*plant.model, path_text(path))) {
+      decision.choice.insert(0, plant.name.empty() ? "" : plant.name + ", ");
+      cost.decisions.push_back(std::move(decision));
+    }
+  }
   return cost;
 }
 

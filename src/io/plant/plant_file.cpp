@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "bake/plant/anatomy.hpp"
+#include "strew/scatter.hpp"
 
 namespace strew::gltf {
 namespace {
@@ -164,6 +165,8 @@ void PlantFile::describe(const char* key, Json description) {
   if (!extras.is_null() && !extras.is_object()) {
     extras = Json{{"original", extras}};
   }
+  // By this a later bake knows the .bin beside a .gltf for one that it may replace.
+  description["generator"] = std::string("Strew ") + version();
   extras[key] = std::move(description);
 }
 

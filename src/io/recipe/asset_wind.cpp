@@ -1,6 +1,7 @@
 #include "io/recipe/asset_wind.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "scene/fitting.hpp"
 #include "strew/bake/wind.hpp"
@@ -100,7 +101,7 @@ void AssetWindBaker::bake(Asset& asset, const Layer& layer, const std::string& p
     fitted.model = known->baked;
     for (std::size_t i = 0; i < fitted.lods.size(); ++i) {
       SharedModel& lod = fitted.lods[i].model;
-      if (kept && keeps(asset.lods[i].model)) {
+      if (kept && keeps(asset.lods.empty() ? asset.model->lods[i] : asset.lods[i].model)) {
         continue;
       }
       if (kept && fitted.model->wind_pivots != bake::WindLayout{}.uv + 2) {
@@ -116,6 +117,13 @@ void AssetWindBaker::bake(Asset& asset, const Layer& layer, const std::string& p
   }
   for (const Message& warning : own) {
     warnings.push_back({place + ".wind", warning.problem, warning.fix});
+  }
+  // Levels that came with the model stay with it, since no key of the asset names them.
+  if (asset.lods.empty() && !fitted.lods.empty()) {
+    Model whole = *fitted.model;
+    whole.lods.resize(fitted.lods.size());
+    std::ranges::transform(std::exchange(fitted.lods, {}), whole.lods.begin(), &Lod::model);
+    fitted.model = std::make_shared<const Model>(std::move(whole));
   }
   asset = std::move(fitted);
 }

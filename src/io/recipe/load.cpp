@@ -10,6 +10,7 @@
 #include "io/edits/format.hpp"
 #include "io/file/files.hpp"
 #include "io/raster/open.hpp"
+#include "io/recipe/asset_models.hpp"
 #include "io/recipe/asset_wind.hpp"
 #include "io/recipe/names.hpp"
 #include "io/shapes/shapes.hpp"
@@ -91,15 +92,6 @@ class FileLoader {
     }
   }
 
-  void load_meshes(const std::string& path, Asset& asset) {
-    load_mesh(path, asset.mesh, asset.node, asset.model);
-    for (std::size_t i = 0; i < asset.lods.size(); ++i) {
-      Lod& lod = asset.lods[i];
-      load_mesh(fmt::format("{}.lods[{}]", path, i), lod.mesh.empty() ? asset.mesh : lod.mesh,
-                lod.node, lod.model);
-    }
-  }
-
   void bake_wind(const std::string& path, Asset& asset, const Layer& layer) {
     if (asset.wind) {
       wind_.bake(asset, layer, place_of(recipe_, path), warnings_);
@@ -112,23 +104,6 @@ class FileLoader {
   }
 
  private:
-  // Fills `model`, unless it was handed in or is built in. `path` is that of the key around "mesh".
-  void load_mesh(const std::string& path, const std::string& mesh, const NodeNames& node,
-                 SharedModel& model) {
-    if (model || !names_a_file(mesh)) {
-      return;
-    }
-    const Path file = resolve_path(folder_, mesh);
-    SharedModel& known = models_[{file.lexically_normal(), node}];
-    if (!known) {
-      for_key(path + ".mesh", [&] {
-        known = load_model(
-            file, {.node = node, .allow_outside_files = options_.allow_outside_files}, warnings_);
-      });
-    }
-    model = known;
-  }
-
   // Runs `load`, and puts the key that named the file before any error about it.
   template <class Load>
   void for_key(const std::string& key_path, const Load& load) const {
@@ -146,7 +121,6 @@ class FileLoader {
   const LoadOptions& options_;
   Warnings& warnings_;
   std::map<std::string, SharedRaster> weights_;  // By their file's settings.
-  std::map<std::pair<Path, std::vector<std::string>>, SharedModel> models_;  // By file and node.
   AssetWindBaker wind_;
 };
 
@@ -159,6 +133,7 @@ void load_recipe_files(Recipe& recipe, const Path& folder, const LoadOptions& op
   loader.load_heights();
   loader.load_surfaces();
   loader.load_shapes();
+  load_asset_models(recipe, folder, options, warnings);
   for (auto& [name, mask] : recipe.masks) {
     loader.load_weights("masks." + name, mask.file, mask.weights);
   }
@@ -171,7 +146,6 @@ void load_recipe_files(Recipe& recipe, const Path& folder, const LoadOptions& op
     std::vector<Asset>& assets = recipe.layers[i].assets;
     for (std::size_t j = 0; j < assets.size(); ++j) {
       const std::string path = fmt::format("layers[{}].assets[{}]", i, j);
-      loader.load_meshes(path, assets[j]);
       loader.bake_wind(path, assets[j], recipe.layers[i]);
     }
   }

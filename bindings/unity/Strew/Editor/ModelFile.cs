@@ -19,6 +19,7 @@ namespace Strew
         readonly Json document;
         readonly Dictionary<Tuple<string, string>, List<int>> meshes =
             new Dictionary<Tuple<string, string>, List<int>>();
+        readonly Dictionary<Tuple<string, string>, int> shapes = new Dictionary<Tuple<string, string>, int>();
 
         public static bool IsOne(string path) =>
             Path.GetFileName(path) == "assets.glb" || path.EndsWith(".assets.glb", StringComparison.Ordinal);
@@ -54,7 +55,10 @@ namespace Strew
                 {
                     Json finest = ours["meshes"][layer][asset];
                     if (finest.Raw == "null") continue;
-                    meshes[Tuple.Create(layers[layer]["name"].Text, assets[asset]["name"].Text)] =
+                    var key = Tuple.Create(layers[layer]["name"].Text, assets[asset]["name"].Text);
+                    foreach (Json shape in ours.ItemsOf("collision_meshes"))
+                        if (shape[0].Whole == layer && shape[1].Whole == asset) shapes[key] = shape[2].Whole;
+                    meshes[key] =
                         ours.ItemsOf("lod_meshes")
                             .Where(lod => lod[0].Whole == layer && lod[1].Whole == asset)
                             .Select(lod => lod[3].Whole).Prepend(finest.Whole).ToList();
@@ -65,6 +69,21 @@ namespace Strew
         /// <summary>The finest first; null if it lacks the asset.</summary>
         public List<int> MeshesOf(Layout.Asset asset) =>
             meshes.TryGetValue(Tuple.Create(asset.Layer, asset.Name), out List<int> found) ? found : null;
+
+        /// <summary>The mesh of the collision shape from the model's own file; -1 for none.</summary>
+        public int ShapeOf(Layout.Asset asset) =>
+            shapes.TryGetValue(Tuple.Create(asset.Layer, asset.Name), out int found) ? found : -1;
+
+        /// <summary>The name and type of an image that has no PNG or JPEG beside it, or null.</summary>
+        public string TextureOnlyIn(string extension)
+        {
+            Json source = document.ItemsOf("textures").Where(texture => texture.Find("source") == null)
+                .Select(texture => texture.Find("extensions")?.Find(extension)?.Find("source"))
+                .FirstOrDefault(one => one != null);
+            if (source == null) return null;
+            Json image = document["images"][source.Whole];
+            return $"\"{image.Find("name")?.Text}\" is {image.Find("mimeType")?.Text}";
+        }
 
         public byte[] Copy()
         {

@@ -19,6 +19,9 @@ namespace Strew
         readonly Dictionary<Material, Material> copies = new Dictionary<Material, Material>();
         ModelFile models;
 
+        /// <summary>The collision shapes that stand-ins bring.</summary>
+        public readonly Dictionary<StrewCell.Prototype, Mesh> Shapes = new Dictionary<StrewCell.Prototype, Mesh>();
+
         public Prototypes(AssetImportContext context)
         {
             this.context = context;
@@ -90,14 +93,27 @@ namespace Strew
             models = models ?? ModelFile.Read(path);
             List<int> meshes = models?.MeshesOf(asset) ?? throw new StrewException(
                 path, $"it has no model for \"{asset.Name}\" of \"{asset.Layer}\"", fix);
+            // glTFast refuses the whole file for one of these.
+            string unread = models.TextureOnlyIn("EXT_texture_webp") ?? models.TextureOnlyIn("EXT_texture_avif")
+                ?? models.TextureOnlyIn("MSFT_texture_dds");
+            if (unread != null)
+            {
+                throw new StrewException(path, $"the texture {unread}, which glTFast cannot read",
+                                         "export that model with PNG, JPEG or KTX2 textures");
+            }
             // Unity imports this layout again when the copy arrives or changes.
             if (!File.Exists(copy)) return;
             GameObject all = AssetDatabase.LoadAssetAtPath<GameObject>(copy);
             if (all == null)
             {
-                context.LogImportWarning($"{copy} is not imported, so no stand-in shows; install glTFast");
+                string ktx = models.TextureOnlyIn("KHR_texture_basisu");
+                context.LogImportWarning($"{copy} is not imported, so no stand-in shows; install glTFast" +
+                                         (ktx == null ? "" : $", and KTX for Unity, since the texture {ktx}"));
                 return;
             }
+            string shape = ModelFile.NodeName(models.ShapeOf(asset));
+            foreach (Transform node in all.GetComponentsInChildren<Transform>().Where(one => one.name == shape))
+                Shapes[prototype] = node.GetComponent<MeshFilter>().sharedMesh;
             int levels = System.Math.Min(meshes.Count, asset.Lods.Length + 1);
             for (int level = 0; level < levels; ++level)
             {

@@ -16,12 +16,13 @@ namespace Strew
             try
             {
                 Layout layout = Layout.Read(context.assetPath);
-                var prototypes = layout.Assets.ConvertAll(new Prototypes(context).Of);
+                var finder = new Prototypes(context);
+                var prototypes = layout.Assets.ConvertAll(finder.Of);
                 var root = new GameObject("cell");
                 var cell = root.AddComponent<StrewCell>();
                 cell.prototypes = prototypes;
                 cell.batches = layout.Batches;
-                if (layout.Assets.Any(asset => asset.Collision)) AddColliders(cell, layout);
+                if (layout.Assets.Any(asset => asset.Collision)) AddColliders(cell, layout, finder);
                 context.AddObjectToAsset("cell", root);
                 context.SetMainObject(root);
             }
@@ -31,7 +32,7 @@ namespace Strew
             }
         }
 
-        static void AddColliders(StrewCell cell, Layout layout)
+        static void AddColliders(StrewCell cell, Layout layout, Prototypes finder)
         {
             Transform all = Child(cell.transform, CollidersName);
             foreach (StrewCell.Batch batch in cell.batches)
@@ -44,7 +45,10 @@ namespace Strew
                     solid.localPosition = batch.origin + batch.positions[i];
                     solid.localRotation = batch.rotations[i];
                     solid.localScale = batch.scales[i];
-                    AddShapes(solid, cell.prototypes[batch.prototype]);
+                    if (finder.Shapes.TryGetValue(cell.prototypes[batch.prototype], out Mesh shape))
+                        solid.gameObject.AddComponent<MeshCollider>().sharedMesh = shape;
+                    else
+                        AddShapes(solid, cell.prototypes[batch.prototype]);
                 }
             }
         }
