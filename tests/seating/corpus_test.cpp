@@ -90,7 +90,7 @@ TEST(Corpus, LowWideThingsLieAlongTheSlope) {
 TEST(Corpus, LogsAndStumpsStayOutOfRoughGround) {
   STREW_NEEDS_DATA();
   const auto bumps = [](double x, double z) {
-    return 0.3 * x + 0.25 * std::sin(x * 0.9) * std::sin(z * 0.7);
+    return 0.3 * x + 0.4 * std::sin(x * 0.9) * std::sin(z * 0.7);
   };
   for (const char* name : {"quaternius-TreeStump", "quaternius-WoodLog"}) {
     const Recipe recipe{.terrain = terrain_of(bumps, 61, 61),
@@ -98,7 +98,11 @@ TEST(Corpus, LogsAndStumpsStayOutOfRoughGround) {
     const Scene scene(recipe);
     const Layout layout = scatter(scene);
     const CheckReport report = check(scene, layout);
-    EXPECT_GT(report.instances, 60U) << name;
+    Recipe by_key = recipe;
+    by_key.layers[0].style.align = 1;
+    const CheckReport plain = check(Scene(by_key));
+    EXPECT_GT(plain.total(), 2 * report.total()) << name;
+    EXPECT_GT(report.instances, plain.instances / 5) << name;  // Crests take none.
     EXPECT_LE(report.total(), report.instances / 20) << name;
     const Region half{0, 0, 31, 60};
     const auto inside = [&](const Item& item) { return item.position.x < half.x1; };
