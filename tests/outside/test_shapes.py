@@ -98,10 +98,10 @@ def convert(error):
     run("sh", "-c", re.search("`(.*?)`", error)[1])
 
 
-@pytest.mark.parametrize("extension", ["shp", "gpkg", "fgb", "kml", "gml", "tab", "geojsonl"])
+@pytest.mark.parametrize("extension", ["shp", "gpkg", "fgb", "kml", "gml", "mif", "geojsonl"])
 def test_the_command_for_a_file_of_shapes_works(extension):
     write_grid("dem.tif", HEIGHTS, 32632, (500000, 10, 0, 5000000, 0, -10))
-    code = "EPSG:4326" if extension in ("kml", "tab") else "EPSG:25832"
+    code = "EPSG:4326" if extension in ("kml", "mif") else "EPSG:25832"
     write_wells(code, f"it's $1.{extension}")
     convert(scatter(on_wells(geojson=f"it's $1.{extension}")))
     assert_on_wells(scatter(on_wells(geojson="it's $1.geojson")))

@@ -92,6 +92,8 @@ TEST(Json, SyntaxErrorsPointAtTheFault) {
   EXPECT_TRUE(refused("{\"a\": [1,\n2", {"a.json:2:2", "opened on line 1"}));
   EXPECT_TRUE(refused("{\"a\": \"b}\n", {"a.json:1:7", "closing quote"}));
   EXPECT_TRUE(refused("{“a”: 1}", {"a.json:1:2", "straight double quotes"}));
+  EXPECT_TRUE(refused("```json\n{}\n```", {"a.json:1:1", "code fence"}));
+  EXPECT_TRUE(refused("[-Infinity]", {"a.json:1:2", "finite"}));
   EXPECT_TRUE(refused("[12m]", {"a.json:1:2", "no unit"}));
   EXPECT_TRUE(refused("[\n<<<<<<< HEAD\n]", {"a.json:2:1", "merge conflict"}));
   EXPECT_TRUE(refused("[] /* open", {"a.json:1:4", "never ends"}));

@@ -72,6 +72,7 @@ constexpr auto kForeignFormats = std::to_array<ForeignFormat>({
     {".webp ", "a WebP image", kToTiff},
     {".gif ", "a GIF image", kToTiff},
     {".dds ", "a DDS texture", kToPng},
+    {".hdr ", "a Radiance picture", kToPng},
     {".avif .heic ", "an AVIF or HEIC image", kToPng},
     {".las .laz ", "a lidar point cloud", kPointsToTiff},
     {".gpkg ", "a GeoPackage", kToEither},
@@ -152,6 +153,13 @@ std::string geojson_command(const fs::path& path) {
 
 void refuse_foreign_format(const fs::path& path) {
   const std::string extension = extension_of(path) + ' ';
+  std::error_code ignored;
+  for (const char* data : {".bil", ".bip", ".bsq", ".flt", ".img"}) {  // A grid's header is a .hdr.
+    if (const fs::path grid = fs::path(path).replace_extension(data);
+        extension == ".hdr " && fs::exists(grid, ignored)) {
+      refuse_foreign_format(grid);
+    }
+  }
   const auto format =
       std::find_if(kForeignFormats.begin(), kForeignFormats.end(), [&](const ForeignFormat& one) {
         return extension.size() > 1 && one.extensions.find(extension) != std::string_view::npos;

@@ -7,6 +7,7 @@
 #include "field/tokens.hpp"
 #include "io/edits/format.hpp"
 #include "io/text/json.hpp"
+#include "scene/planner.hpp"
 
 namespace strew {
 namespace {
@@ -22,17 +23,17 @@ bool is_ascii(std::string_view text) {
 }
 
 // An edit has a "layer", or "layers" that are names or, in a lock, objects with a "layer".
-void add_spellings(const JsonValue& value, std::map<std::string, std::string>& first) {
-  if (value.is(JsonType::text)) {
-    first.emplace(composed(value.text()), value.text());
+void add_spellings(const JsonValue& value, std::map<std::string, std::string>& typed) {
+  if (value.is(JsonType::text) && composed(value.text()) != value.text()) {
+    typed.emplace(composed(value.text()), value.text());
   } else if (value.is(JsonType::list)) {
     for (const JsonValue& item : value.items()) {
-      add_spellings(item, first);
+      add_spellings(item, typed);
     }
   } else if (value.is(JsonType::object)) {
     for (const char* key : {"layer", "layers"}) {
       if (const std::optional<JsonValue> named = value.find(key)) {
-        add_spellings(*named, first);
+        add_spellings(*named, typed);
       }
     }
   }
@@ -82,21 +83,31 @@ void keep_logged_seeds(Recipe& recipe, const std::filesystem::path& log) {
                   [](const Layer& layer) { return layer.seed || is_ascii(layer.name); })) {
     return;
   }
-  std::map<std::string, std::string> first;
+  std::map<std::string, std::string> typed;
+  std::string text;
   try {
-    const std::string text = read_text_file(log, kMostLogBytes);
+    text = read_text_file(log, kMostLogBytes);
     for (const std::string_view line : split_lines(text)) {
       if (holds_edit(line)) {
-        add_spellings(parse_json(line, {.most_bytes = kMostLogBytes}), first);
+        add_spellings(parse_json(line, {.most_bytes = kMostLogBytes}), typed);
       }
     }
   } catch (const Error&) {
     return;  // There is no log, or loading it will say what is wrong.
   }
+  // A companion's fingerprint holds its parent's seed, so every layer's counts.
+  const auto matches = [&] {
+    return std::count_if(recipe.layers.begin(), recipe.layers.end(), [&](const Layer& layer) {
+      return text.find(std::to_string(fingerprint_of(recipe, layer))) != std::string::npos;
+    });
+  };
   for (Layer& layer : recipe.layers) {
-    const auto logged = first.find(layer.name);
-    if (!layer.seed && logged != first.end() && logged->second != layer.name) {
-      layer.seed = logged->second;
+    if (!layer.seed && !is_ascii(layer.name)) {
+      const auto before = matches();
+      layer.seed = typed.try_emplace(layer.name, decomposed(layer.name)).first->second;
+      if (matches() <= before) {
+        layer.seed.reset();
+      }
     }
   }
 }

@@ -16,8 +16,9 @@ void compose_layer_names(auto& /*other*/) {}
 /// An expression with the layers that it names composed. Any other text comes back as it is.
 std::string with_composed_layers(const std::string& expression);
 
-/// Release 1.0 seeded a layer by its name as it was typed. Where the first edit of a layer spells
-/// it another way, that spelling becomes its seed, so that the edits still find their instances.
+/// Release 1.0 seeded a layer by its name as it was typed. Where the log's fingerprints show that
+/// it was made under another spelling, that becomes the seed, so the edits still find their
+/// instances.
 void keep_logged_seeds(Recipe& recipe, const std::filesystem::path& log);
 
 }  // namespace strew

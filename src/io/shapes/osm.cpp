@@ -85,7 +85,7 @@ bool take_any(std::string_view& text, std::initializer_list<std::string_view> wo
 
 Properties properties_of(const JsonValue& feature) {
   Properties properties;
-  if (const auto own = feature.find("properties"); own && !own->is(JsonType::null)) {
+  if (const auto own = feature.find("properties"); own && own->is(JsonType::object)) {
     add_members(*own, properties);
     for (const char* key : {"tags", "other_tags", "all_tags"}) {
       const std::optional<JsonValue> tags = own->find(key);

@@ -241,6 +241,12 @@ class Builder {
     if (token == 0 && word.starts_with('<')) {
       document_.fail(at, "it is XML or HTML, and not JSON", "check that it is the right file");
     }
+    if (word.starts_with("```")) {
+      document_.fail(at, "this is a Markdown code fence", "remove it, and the one at the end");
+    }
+    if (word == "NaN" || word.ends_with("Infinity")) {
+      document_.fail(at, "JSON has no " + excerpt(word), "give a finite number, or null");
+    }
     if (word.find_first_of("+-.0123456789") == 0) {
       document_.fail(at, "cannot read the number " + excerpt(word),
                      "write it like 0.5, -12 or 1e6, with no unit");

@@ -28,6 +28,15 @@ std::size_t end_of_utf8(std::string_view text) {
   return at;
 }
 
+std::string normalised(std::string_view text, utf8proc_option_t form) {
+  utf8proc_uint8_t* made = nullptr;
+  const utf8proc_ssize_t size =
+      utf8proc_map(bytes_of(text).data(), std::ssize(text), &made,
+                   static_cast<utf8proc_option_t>(UTF8PROC_STABLE | form));
+  const std::unique_ptr<void, void (*)(void*)> owner(made, std::free);
+  return std::string(size < 0 ? text : text_of({made, static_cast<std::size_t>(size)}));
+}
+
 void unify_line_ends(std::string& text) {
   std::size_t kept = std::min(text.find('\r'), text.size());
   for (std::size_t at = kept; at < text.size(); ++at) {
@@ -98,14 +107,9 @@ std::string valid_utf8(std::string_view text) {
   return valid.append(text);
 }
 
-std::string composed(std::string_view text) {
-  utf8proc_uint8_t* made = nullptr;
-  const utf8proc_ssize_t size =
-      utf8proc_map(bytes_of(text).data(), std::ssize(text), &made,
-                   static_cast<utf8proc_option_t>(UTF8PROC_STABLE | UTF8PROC_COMPOSE));
-  const std::unique_ptr<void, void (*)(void*)> owner(made, std::free);
-  return std::string(size < 0 ? text : text_of({made, static_cast<std::size_t>(size)}));
-}
+std::string composed(std::string_view text) { return normalised(text, UTF8PROC_COMPOSE); }
+
+std::string decomposed(std::string_view text) { return normalised(text, UTF8PROC_DECOMPOSE); }
 
 std::string_view trimmed(std::string_view text) {
   constexpr std::string_view kBlank = " \t\n\r\f\v";

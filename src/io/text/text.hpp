@@ -37,6 +37,8 @@ std::string valid_utf8(std::string_view text);
 /// In Unicode's form NFC, in which names that look the same are the same bytes. Text that is not
 /// UTF-8 comes back as it is.
 std::string composed(std::string_view text);
+/// The same in the form NFD.
+std::string decomposed(std::string_view text);
 
 /// Without the white space at either end.
 std::string_view trimmed(std::string_view text);
