@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 #include <tuple>
-
 #include <utility>
+
 #include "base/hash.hpp"
 #include "edit/probe.hpp"
 #include "editor/finder.hpp"

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <deque>
 #include <limits>
 
-#include <deque>
 #include "base/parallel.hpp"
 #include "edit/probe.hpp"
 #include "recipe/layer_names.hpp"

@@ -6,10 +6,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cassert>
 #include <cmath>
 #include <utility>
 
-#include <cassert>
 #include "base/suggest.hpp"
 #include "field/functions.hpp"
 #include "field/tokens.hpp"

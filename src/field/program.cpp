@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
+
 #include "math/bounds.hpp"
 
 namespace strew::field {

@@ -4,10 +4,10 @@
 #include <array>
 #include <cmath>
 #include <limits>
-#include <vector>
-
 #include <mutex>
 #include <queue>
+#include <vector>
+
 #include "math/portable_math.hpp"
 
 namespace strew::field {

@@ -1,8 +1,8 @@
 #include "pattern/candidates.hpp"
 
 #include <algorithm>
-
 #include <cassert>
+
 #include "base/simd.hpp"
 
 #undef HWY_TARGET_INCLUDE

@@ -3,10 +3,10 @@
 #include "pattern/poisson.hpp"
 
 #include <algorithm>
+#include <cassert>
 #include <cmath>
 #include <numbers>
 
-#include <cassert>
 #include "base/simd.hpp"
 
 #undef HWY_TARGET_INCLUDE

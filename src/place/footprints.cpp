@@ -4,9 +4,9 @@
 #include "place/footprints.hpp"
 
 #include <algorithm>
+#include <cassert>
 #include <span>
 
-#include <cassert>
 #include "base/parallel.hpp"
 #include "base/simd.hpp"
 

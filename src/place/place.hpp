@@ -1,13 +1,13 @@
 // The unit of work, which is one layer in one box, and how an area is cut into such boxes.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <vector>
 
-#include <array>
-#include <optional>
 #include "base/parallel.hpp"
 #include "place/layer_plan.hpp"
 

@@ -5,13 +5,13 @@
 // The runner, world builds, edits, `explain` and `check` know a step only by what it declares.
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include <cstdint>
 #include "pattern/candidates.hpp"
 #include "strew/terrain.hpp"
 

@@ -6,9 +6,9 @@
 
 #include <algorithm>
 #include <cmath>
-
 #include <tuple>
 #include <utility>
+
 #include "base/suggest.hpp"
 #include "recipe/describe.hpp"
 #include "recipe/newer_version.hpp"

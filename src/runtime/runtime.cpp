@@ -3,12 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
-#include <tuple>
-
 #include <chrono>
+#include <cmath>
 #include <list>
 #include <mutex>
+#include <tuple>
+
 #include "cluster/clusters.hpp"
 #include "recipe/describe.hpp"
 #include "scene/compiled_scene.hpp"

@@ -1,4 +1,3 @@
-
 // Settles the one density to which a layer's ranks are compared.
 
 #include <fmt/core.h>
@@ -19,29 +18,23 @@ namespace {
 using Arrival = std::pair<float, std::uint64_t>;
 
 // Drops the few that appear at exactly the layer's density but would pass the count.
-class CountRule final : public Step {
- public:
-  explicit CountRule(Arrival last)
-      : Step({.stage = Stage::count,
-              .kind = Kind::reject,
-              .name = "count",
-              .reason = "the count is reached",
-              .key = "count",
-              .inputs = {.digests = {last.second}}}),
-        last_(std::move(last)) {}
-
-  void apply(Work& work) const override {
+SharedStep make_count_rule(const Arrival& last) {
+  const auto reject = [last](Work& work) {
     Candidates& rows = work.rows;
     for (std::size_t i = 0; i < rows.count(); ++i) {
-      if (Arrival(rows.rank[i] / rows.factor[i], rows.id(i)) > last_) {
+      if (Arrival(rows.rank[i] / rows.factor[i], rows.id(i)) > last) {
         rows.factor[i] = 0;
       }
     }
-  }
-
- private:
-  Arrival last_;
-};
+  };
+  return make_step({.stage = Stage::count,
+                    .kind = Kind::reject,
+                    .name = "count",
+                    .reason = "the count is reached",
+                    .key = "count",
+                    .inputs = {.digests = {last.second}}},
+                   reject);
+}
 
 // Finds the count-th arrival with a histogram and one more pass, so memory stays small.
 class CountSearch {
@@ -157,7 +150,7 @@ void plan_density(LayerDraft& draft) {
     }
     plan.density = count->density;
     if (count->last_id) {
-      draft.add(std::make_shared<CountRule>(Arrival(count->density, *count->last_id)));
+      draft.add(make_count_rule(Arrival(count->density, *count->last_id)));
     }
     return;
   }

@@ -1,5 +1,3 @@
-
-
 // Gives a scene its ground and surfaces, and each layer what it grows on.
 
 #include <algorithm>

@@ -14,48 +14,20 @@
 namespace strew::world {
 namespace {
 
-namespace fs = std::filesystem;
-
 // Raise it with any change to the bytes that the same inputs give within one release.
 constexpr int kRevision = 2;
 
-// The files that the recipe names and nothing here accounts for.
-std::vector<fs::path> other_files(Recipe recipe, const fs::path& folder) {
-  recipe.terrain.file = {};
-  recipe.surfaces.clear();
-  recipe.masks.clear();
-  recipe.shapes.clear();
-  recipe.edits.clear();
-  recipe.edit_log.reset();
-  recipe.origin = {};
-  for (Layer& layer : recipe.layers) {
-    layer.direction.reset();
-    layer.assets.clear();
-  }
-  return recipe_files(recipe, folder);
-}
-
-// Loaded values are hashed in the place of where they came from, which differs between machines.
-std::uint64_t global_hash(const CompiledScene& scene, const BuildOptions& options) {
-  Recipe rest = scene.recipe;
-  rest.terrain.file.path.clear();
-  rest.terrain.file.holes.reset();
-  rest.fields.clear();
-  rest.surfaces.clear();
-  rest.masks.clear();
-  rest.shapes.clear();
-  rest.layers.clear();
-  rest.edits.clear();
+// What every layer depends on. All else in a recipe counts through the inputs that steps declare.
+// Loaded values are hashed in the place of their paths, which differ between machines.
+std::uint64_t global_hash(const CompiledScene& scene) {
+  const Recipe& recipe = scene.recipe;
+  Terrain terrain = recipe.terrain;
+  terrain.file.path.clear();
+  terrain.file.holes.reset();
   const Region& extent = scene.extent;
-  Digest digest(version(), kRevision, recipe_json(rest), extent.x0, extent.z0, extent.x1,
-                extent.z1);
-  if (options.files) {
-    for (const fs::path& file : other_files(scene.recipe, options.files->folder)) {
-      std::error_code ignored;
-      digest.add(fs::is_regular_file(file, ignored) ? quick_hash(read_file(file).bytes) : 0);
-    }
-  }
-  return digest.value();
+  return Digest(version(), kRevision, recipe.version, recipe.seed, recipe_json(terrain), extent.x0,
+                extent.z0, extent.x1, extent.z1)
+      .value();
 }
 
 // What was measured from the models, or resolved over the whole terrain.
@@ -110,7 +82,7 @@ InputHashes::InputHashes(const CompiledScene& scene, const std::vector<std::size
     : scene_(scene),
       options_(options),
       rasters_(rasters),
-      global_(global_hash(scene, options)),
+      global_(global_hash(scene)),
       unedited_(plans_without_edits(scene, options.control)) {
   for (const std::size_t layer : layers) {
     needs_of(*scene.layers[layer]);

@@ -1,5 +1,5 @@
-// Hashes of all that a layer's instances in a box depend on. Whatever this code cannot place on the
-// map counts for every box, so a key that it does not know can cost time but never a stale cell.
+// Hashes of all that a layer's instances in a box depend on: its own keys, and the inputs that its
+// source and steps declare.
 #pragma once
 
 #include <map>

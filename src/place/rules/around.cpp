@@ -2,10 +2,11 @@
 //
 // Each parent has an endless list of companions, and the nth has a rank between n and n + 1.
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <numbers>
 
-#include <fmt/core.h>
 #include "math/portable_math.hpp"
 #include "place/placed.hpp"
 #include "place/row_index.hpp"

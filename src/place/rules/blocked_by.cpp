@@ -158,34 +158,26 @@ class BlockerRule final : public Step {
 struct TerrainOverhead : SampleColumns {};
 
 // Rejects an origin that is buried under the terrain by less than `headroom` metres.
-class BuriedRule final : public Step {
- public:
-  BuriedRule(std::shared_ptr<const Ground> terrain, double headroom)
-      : Step({.stage = Stage::clearance,
-              .kind = Kind::blocker,
-              .name = "blocked by terrain",
-              .reason = "it is under the terrain",
-              .key = "blocked_by",
-              .inputs = {.ground = true}}),
-        terrain_(std::move(terrain)),
-        headroom_(headroom) {}
-
-  void apply(Work& work) const override {
+SharedStep make_buried_rule(const std::shared_ptr<const Ground>& terrain, double headroom) {
+  const auto reject = [terrain, headroom](Work& work) {
     Candidates& rows = work.rows;
     const GroundSamples above = work.scratch.get<TerrainOverhead>().samples(rows.count());
-    sample_terrain(*terrain_, work.points(), above, work.scratch);
+    sample_terrain(*terrain, work.points(), above, work.scratch);
     for (std::size_t i = 0; i < rows.count(); ++i) {
       const double depth = metres(std::int64_t{above.y[i]} - rows.y[i]);
-      if (above.factor[i] > 0 && depth > 0 && depth <= headroom_) {
+      if (above.factor[i] > 0 && depth > 0 && depth <= headroom) {
         rows.factor[i] = 0;
       }
     }
-  }
-
- private:
-  std::shared_ptr<const Ground> terrain_;
-  double headroom_;
-};
+  };
+  return make_step({.stage = Stage::clearance,
+                    .kind = Kind::blocker,
+                    .name = "blocked by terrain",
+                    .reason = "it is under the terrain",
+                    .key = "blocked_by",
+                    .inputs = {.ground = true}},
+                   reject);
+}
 
 class ClingingRule final : public Step {
  public:
@@ -262,7 +254,7 @@ void plan_blocked_by(LayerDraft& draft) {
   }
   for (const auto& [name, headroom] : blockers) {
     if (name == kTerrainSurface) {
-      draft.add(std::make_shared<surface::BuriedRule>(draft.scene.ground, headroom));
+      draft.add(surface::make_buried_rule(draft.scene.ground, headroom));
     } else {
       const surface::Part part{meshes.at(name), surface::number_of(meshes, name)};
       draft.add(std::make_shared<surface::BlockerRule>(draft.plan, part, headroom));

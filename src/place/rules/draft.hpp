@@ -3,8 +3,10 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "field/compile.hpp"
@@ -13,6 +15,18 @@
 namespace strew {
 
 class Planner;
+
+/// A step that needs none of Step's other functions. Threads share `apply(work)`, and what it
+/// holds.
+template <class Apply>
+SharedStep make_step(Step::Traits traits, Apply apply) {
+  struct Plain final : Step {
+    Plain(Traits declared, Apply&& body) : Step(std::move(declared)), run(std::move(body)) {}
+    void apply(Work& work) const override { run(work); }
+    Apply run;
+  };
+  return std::make_shared<Plain>(std::move(traits), std::move(apply));
+}
 
 struct LayerDraft {
   /// Adds a value to the program of one of the layer's keys.

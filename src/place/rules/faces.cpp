@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
-#include <set>
 #include "base/suggest.hpp"
 #include "math/portable_math.hpp"
 #include "place/rules/draft.hpp"
@@ -17,95 +17,62 @@ namespace strew {
 namespace surface {
 namespace {
 
-class FacingRule final : public Step {
- public:
-  explicit FacingRule(const Range& degrees)
-      : Step({.stage = Stage::filter,
-              .kind = Kind::filter,
-              .name = "facing",
-              .reason = fmt::format("the face looks outside {:g} to {:g} degrees from straight up",
-                                    degrees.min, degrees.max),
-              .key = "facing",
+Step::Traits face_filter(const std::string& key, std::string reason) {
+  return {.stage = Stage::filter,
+          .kind = Kind::filter,
+          .name = key,
+          .reason = std::move(reason),
+          .key = key,
+          .inputs = {.ground = true}};
+}
 
-              .inputs = {.ground = true}}),
-        rise_{portable::cos_degrees(degrees.max) - kSlack,
-              portable::cos_degrees(degrees.min) + kSlack} {}
-
-  void apply(Work& work) const override {
+SharedStep make_facing_rule(const Range& degrees) {
+  // So that an upright wall is at both ends of ranges that meet at 90 degrees.
+  constexpr double kSlack = 2 / kSteepest;
+  const Range allowed{portable::cos_degrees(degrees.max) - kSlack,
+                      portable::cos_degrees(degrees.min) + kSlack};
+  const std::string reason = fmt::format(
+      "the face looks outside {:g} to {:g} degrees from straight up", degrees.min, degrees.max);
+  return make_step(face_filter("facing", reason), [allowed](Work& work) {
     Candidates& rows = work.rows;
     for (std::size_t i = 0; i < rows.count(); ++i) {
       const double rise = normal_at(rows, i).y;
-      rows.factor[i] = rise >= rise_.min && rise <= rise_.max ? rows.factor[i] : 0;
+      rows.factor[i] = rise >= allowed.min && rise <= allowed.max ? rows.factor[i] : 0;
     }
-  }
+  });
+}
 
- private:
-  // So that an upright wall is at both ends of ranges that meet at 90 degrees.
-  static constexpr double kSlack = 2 / kSteepest;
-
-  Range rise_;
-};
-
-// Multiplies the factor of each row that stands on a mesh.
-class FaceMask : public Step {
- public:
-  FaceMask(SharedGround ground, const std::string& key, std::string reason)
-      : Step({.stage = Stage::filter,
-              .kind = Kind::filter,
-              .name = key,
-              .reason = std::move(reason),
-              .key = key,
-
-              .inputs = {.ground = true}}),
-        ground_(std::move(ground)) {}
-
-  void apply(Work& work) const final {
+// Multiplies the factor of each row that stands on a mesh by `weight(mesh, triangle, position)`.
+template <class Weight>
+SharedStep make_face_mask(const LayerPlan& layer, Step::Traits traits, const Weight& weight) {
+  return make_step(std::move(traits), [ground = ground_of(layer), weight](Work& work) {
     Candidates& rows = work.rows;
     for (std::size_t i = 0; i < rows.count(); ++i) {
       if (rows.surface[i] != kOnTerrain) {
         rows.factor[i] *= static_cast<float>(
-            weight(ground_->mesh(rows.surface[i]), rows.triangle[i], position_of(work, i)));
+            weight(ground->mesh(rows.surface[i]), rows.triangle[i], position_of(work, i)));
       }
     }
-  }
+  });
+}
 
- private:
-  [[nodiscard]] virtual double weight(const Mesh& mesh, std::uint32_t triangle,
-                                      const Point& at) const = 0;
-
-  SharedGround ground_;
-};
-
-class MaterialRule final : public FaceMask {
- public:
-  MaterialRule(SharedGround ground, std::map<std::string, double> weights)
-      : FaceMask(std::move(ground), "materials", "the surface's material weighs too little"),
-        weights_(weights.begin(), weights.end()) {}
-
- private:
-  [[nodiscard]] double weight(const Mesh& mesh, std::uint32_t triangle,
-                              const Point& /*at*/) const override {
+SharedStep make_material_rule(const LayerPlan& layer, const std::map<std::string, double>& given) {
+  const std::map<std::string, double, std::less<>> weights(given.begin(), given.end());
+  const auto weight = [weights](const Mesh& mesh, std::uint32_t triangle, const Point& /*at*/) {
     const Model& model = mesh.model();
     const auto found =
-        weights_.find(material_name(model, model.primitives[mesh.source_of(triangle).primitive]));
-    return found == weights_.end() ? 0 : found->second;
-  }
+        weights.find(material_name(model, model.primitives[mesh.source_of(triangle).primitive]));
+    return found == weights.end() ? 0 : found->second;
+  };
+  return make_face_mask(layer, face_filter("materials", "the surface's material weighs too little"),
+                        weight);
+}
 
-  std::map<std::string, double, std::less<>> weights_;
-};
-
-class VertexColorRule final : public FaceMask {
- public:
-  VertexColorRule(SharedGround ground, const VertexColorMask& mask)
-      : FaceMask(std::move(ground), "vertex_color", "the vertex colour weighs too little"),
-        mask_(mask) {}
-
- private:
-  [[nodiscard]] double weight(const Mesh& mesh, std::uint32_t triangle,
-                              const Point& at) const override {
+SharedStep make_vertex_color_rule(const LayerPlan& layer, const VertexColorMask& mask) {
+  const auto weight = [mask](const Mesh& mesh, std::uint32_t triangle, const Point& at) {
     const Mesh::Source source = mesh.source_of(triangle);
     const VertexAttribute* colors = colors_of(mesh.model().primitives[source.primitive]);
-    const auto channel = static_cast<int>(mask_.channel);
+    const auto channel = static_cast<int>(mask.channel);
     double value = 1;  // As in glTF, what has no colour is white and opaque.
     if (colors != nullptr && channel < colors->components) {
       const auto of = [&](std::size_t corner) -> double {
@@ -118,11 +85,11 @@ class VertexColorRule final : public FaceMask {
                                        dot(normal, normal);
       value = blend > 0 ? std::min(blend, 1.0) : 0;
     }
-    return mask_.invert ? 1 - value : value;
-  }
-
-  VertexColorMask mask_;
-};
+    return mask.invert ? 1 - value : value;
+  };
+  return make_face_mask(layer, face_filter("vertex_color", "the vertex colour weighs too little"),
+                        weight);
+}
 
 // What the surfaces of a layer offer as masks.
 struct FaceMasks {
@@ -152,9 +119,8 @@ FaceMasks face_masks(const LayerDraft& draft, const std::string& key) {
 }  // namespace surface
 
 void plan_face_rules(LayerDraft& draft) {
-  const surface::SharedGround ground = surface::ground_of(draft.plan);
   const LayerSurfaces& use = draft.layer.surfaces;
-  draft.add(use.facing ? std::make_shared<surface::FacingRule>(*use.facing) : nullptr);
+  draft.add(use.facing ? surface::make_facing_rule(*use.facing) : nullptr);
   if (!use.materials.empty()) {
     const std::vector<std::string> known = surface::face_masks(draft, "materials").materials;
     for (const auto& [name, weight] : use.materials) {
@@ -164,7 +130,7 @@ void plan_face_rules(LayerDraft& draft) {
                     suggest_name(name, known));
       }
     }
-    draft.add(std::make_shared<surface::MaterialRule>(ground, use.materials));
+    draft.add(surface::make_material_rule(draft.plan, use.materials));
   }
   if (use.vertex_color) {
     const int channels = surface::face_masks(draft, "vertex_color").color_channels;
@@ -174,7 +140,7 @@ void plan_face_rules(LayerDraft& draft) {
                                 : "the vertex colours of the layer's surfaces have no alpha",
                   "export them with the model, as COLOR_0");
     }
-    draft.add(std::make_shared<surface::VertexColorRule>(ground, *use.vertex_color));
+    draft.add(surface::make_vertex_color_rule(draft.plan, *use.vertex_color));
   }
 }
 

@@ -1,4 +1,3 @@
-
 // The keys of a layer that take expressions: `rules`, `size`, `suits`, `tint`, `lean` and
 // `attributes`.
 
@@ -8,6 +7,7 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+
 #include "math/curves.hpp"
 #include "place/rules/draft.hpp"
 #include "place/rules/steps.hpp"
@@ -58,7 +58,6 @@ class FieldRule final : public Step {
               .name = "rule " + expression,
               .reason = fmt::format("\"{}\" is too low", expression),
               .key = std::move(key),
-
               .inputs = program.inputs()}),
         program_(std::move(program)) {}
 
@@ -85,99 +84,69 @@ struct Target {
   double cell_size = 0;
 };
 
+// `cell` is in units.
+Site at_cell_centres(const Work& work, double cell) {
+  const Points points = work.points();
+  const Box box = work.box.grown(static_cast<std::int64_t>(cell / 2) + 2);
+  const auto centre = [&](std::int64_t unit) {
+    return static_cast<std::int64_t>(
+        std::floor((std::floor(static_cast<double>(unit) / cell) + 0.5) * cell));
+  };
+  auto& centres = work.scratch.get<Centres>();
+  std::int32_t* x = centres.x.reserve(points.count);
+  std::int32_t* z = centres.z.reserve(points.count);
+  for (std::size_t i = 0; i < points.count; ++i) {
+    x[i] = static_cast<std::int32_t>(centre(points.box.x0 + points.x[i]) - box.x0);
+    z[i] = static_cast<std::int32_t>(centre(points.box.z0 + points.z[i]) - box.z0);
+  }
+  return {{box, x, z, points.count}, work.space};
+}
+
 // It samples the ground itself if no step before it has.
-class ColumnStep final : public Step {
- public:
-  ColumnStep(const Target& target, Program program)
-      : Step({.stage = target.stage,
-              .kind = Kind::assign,
-              .name = target.name,
-              .key = target.key,
-              .inputs = inputs_of({&program}, target.cell_size)}),
-        program_(std::move(program)),
-        column_(target.column),
-        cell_(target.cell_size * kUnitsPerMetre) {}
-
-  void apply(Work& work) const override {
+SharedStep make_column_step(const Target& target, const Program& program) {
+  const auto write = [program, column = target.column,
+                      cell = target.cell_size * kUnitsPerMetre](Work& work) {
     Candidates& rows = work.rows;
-    program_.evaluate(cell_ > 0 ? at_cell_centres(work) : site_of(work),
-                      rows.write(column_ ? rows.extra(*column_) : rows.size));
-  }
-
- private:
-  [[nodiscard]] Site at_cell_centres(const Work& work) const {
-    const Points points = work.points();
-    const Box box = work.box.grown(static_cast<std::int64_t>(cell_ / 2) + 2);
-    const auto centre = [&](std::int64_t unit) {
-      return static_cast<std::int64_t>(
-          std::floor((std::floor(static_cast<double>(unit) / cell_) + 0.5) * cell_));
-    };
-    auto& centres = work.scratch.get<Centres>();
-    std::int32_t* x = centres.x.reserve(points.count);
-    std::int32_t* z = centres.z.reserve(points.count);
-    for (std::size_t i = 0; i < points.count; ++i) {
-      x[i] = static_cast<std::int32_t>(centre(points.box.x0 + points.x[i]) - box.x0);
-      z[i] = static_cast<std::int32_t>(centre(points.box.z0 + points.z[i]) - box.z0);
-    }
-    return {{box, x, z, points.count}, work.space};
-  }
-
-  Program program_;
-  std::optional<std::size_t> column_;
-  double cell_;  // Units.
-};
+    program.evaluate(cell > 0 ? at_cell_centres(work, cell) : site_of(work),
+                     rows.write(column ? rows.extra(*column) : rows.size));
+  };
+  return make_step({.stage = target.stage,
+                    .kind = Kind::assign,
+                    .name = target.name,
+                    .key = target.key,
+                    .inputs = inputs_of({&program}, target.cell_size)},
+                   write);
+}
 
 // Blends `colors`, spread evenly from 0 to 1, into three extra columns.
-class TintStep final : public Step {
- public:
-  TintStep(std::size_t first_column, std::vector<LinearColor> colors, Program by)
-      : Step({.stage = Stage::attribute,
-              .kind = Kind::assign,
-              .name = "tint",
-              .key = "tint",
-              .inputs = by.inputs()}),
-        first_column_(first_column),
-        colors_(std::move(colors)),
-        by_(std::move(by)) {}
-
-  void apply(Work& work) const override {
+SharedStep make_tint_step(std::size_t first_column, const std::vector<LinearColor>& colors,
+                          const Program& by) {
+  const auto blend = [first_column, colors, by](Work& work) {
     const std::size_t count = work.rows.count();
-    const float* values = evaluated<Values>(by_, work);
-    const std::size_t last = colors_.size() - 1;
+    const float* values = evaluated<Values>(by, work);
+    const std::size_t last = colors.size() - 1;
     for (std::size_t channel = 0; channel < 3; ++channel) {
-      float* out = work.rows.write(work.rows.extra(first_column_ + channel));
+      float* out = work.rows.write(work.rows.extra(first_column + channel));
       for (std::size_t i = 0; i < count; ++i) {
         const float place = values[i] * static_cast<float>(last);
         const auto index = static_cast<std::uint32_t>(place);
-        const float from = colors_[index][channel];
-        const float to = colors_[std::min<std::size_t>(index + 1, last)][channel];
+        const float from = colors[index][channel];
+        const float to = colors[std::min<std::size_t>(index + 1, last)][channel];
         out[i] = from + (to - from) * (place - static_cast<float>(index));
       }
     }
-  }
+  };
+  return make_step(
+      {.stage = Stage::attribute, .kind = Kind::assign, .name = "tint", .inputs = by.inputs()},
+      blend);
+}
 
- private:
-  std::size_t first_column_;
-  std::vector<LinearColor> colors_;
-  Program by_;
-};
-
-class LeanStep final : public Step {
- public:
-  LeanStep(Program degrees, Program bearing)
-      : Step({.stage = Stage::lean,
-              .kind = Kind::assign,
-              .name = "lean",
-              .key = "lean",
-              .inputs = inputs_of({&degrees, &bearing})}),
-        degrees_(std::move(degrees)),
-        bearing_(std::move(bearing)) {}
-
-  void apply(Work& work) const override {
+SharedStep make_lean_step(const Program& by, const Program& toward) {
+  const auto add_lean = [by, toward](Work& work) {
     Candidates& rows = work.rows;
     const std::size_t count = rows.count();
-    const float* degrees = evaluated<Values>(degrees_, work);
-    const float* bearings = evaluated<Bearings>(bearing_, work);
+    const float* degrees = evaluated<Values>(by, work);
+    const float* bearings = evaluated<Bearings>(toward, work);
     float* shares = work.scratch.get<Shares>().reserve(count);
     // A bearing's vector is (sin, -cos).
     for (const auto& [column, turn] : {std::pair{&rows.lean_x, 0.0F}, {&rows.lean_z, -90.0F}}) {
@@ -187,11 +156,13 @@ class LeanStep final : public Step {
       field::apply(Op::multiply, {{{shares}, {degrees}}}, count, shares);
       field::apply(Op::add, {{{shares}, before}}, count, rows.write(*column));
     }
-  }
-
- private:
-  Program degrees_, bearing_;
-};
+  };
+  return make_step({.stage = Stage::lean,
+                    .kind = Kind::assign,
+                    .name = "lean",
+                    .inputs = inputs_of({&by, &toward})},
+                   add_lean);
+}
 
 float linear_from_srgb(unsigned byte) { return static_cast<float>(srgb_to_linear(byte / 255.0)); }
 
@@ -227,8 +198,8 @@ void plan_tint(LayerDraft& draft, const Tint& tint) {
                           : draft.tint_by
                               ? draft.tint_by(compiler)
                               : compiler.call("random", {compiler.graph().number(kTintSeed)});
-  draft.add(std::make_shared<TintStep>(draft.add_attribute({"tint", 3, 1}), std::move(colors),
-                                       compiler.finish(by, kShare)));
+  draft.add(
+      make_tint_step(draft.add_attribute({"tint", 3, 1}), colors, compiler.finish(by, kShare)));
 }
 
 void check_attribute_name(const LayerDraft& draft, const std::string& name) {
@@ -278,8 +249,8 @@ void plan_field_sizes(LayerDraft& draft) {
       const std::string key = join_keys("assets", i) + ".suits";
       AssetPlan& asset = plan.assets[i];
       asset.weight_column = plan.extra_columns++;
-      draft.add(std::make_shared<ColumnStep>(
-          Target{Stage::asset, "suits " + asset.name, key, asset.weight_column, cell_size},
+      draft.add(make_column_step(
+          {Stage::asset, "suits " + asset.name, key, asset.weight_column, cell_size},
           draft.compile(suits, key, {0, 1e9})));
     }
   }
@@ -295,7 +266,7 @@ void plan_field_sizes(LayerDraft& draft) {
   if (!product) {
     return;
   }
-  Program size = compiler.finish(*product, {kScaleLimits.least, 2 * kLargestSize});
+  const Program size = compiler.finish(*product, {kScaleLimits.least, 2 * kLargestSize});
   if (size.bounds().max > kLargestSize) {
     throw Error(ErrorKind::usage, draft.place("size"),
                 fmt::format("nothing keeps it at {} or less", kLargestSize),
@@ -303,16 +274,15 @@ void plan_field_sizes(LayerDraft& draft) {
   }
   plan.largest_size *= size.bounds().max;
   plan.largest_footprint *= size.bounds().max;
-  draft.add(std::make_shared<ColumnStep>(Target{Stage::asset, "size", "size", {}, cell_size},
-                                         std::move(size)));
+  draft.add(make_column_step({Stage::asset, "size", "size", {}, cell_size}, size));
 }
 
 void plan_field_looks(LayerDraft& draft) {
   const LayerFields& fields = draft.layer.fields;
   if (const std::optional<Lean>& lean = fields.lean) {
-    Program degrees = draft.compile(lean->by, "lean.by", {-90, 90});
+    const Program degrees = draft.compile(lean->by, "lean.by", {-90, 90});
     const Expression toward = lean->toward.empty() ? "aspect()" : lean->toward;
-    draft.add(std::make_shared<LeanStep>(std::move(degrees), draft.compile(toward, "lean.toward")));
+    draft.add(make_lean_step(degrees, draft.compile(toward, "lean.toward")));
   }
   if (fields.tint) {
     plan_tint(draft, *fields.tint);
@@ -320,9 +290,9 @@ void plan_field_looks(LayerDraft& draft) {
   for (const auto& [name, expression] : fields.attributes) {
     check_attribute_name(draft, name);
     const std::string key = join_keys("attributes", name);
-    draft.add(std::make_shared<ColumnStep>(
-        Target{Stage::attribute, "attribute " + name, key, draft.add_attribute({name})},
-        draft.compile(expression, key)));
+    draft.add(
+        make_column_step({Stage::attribute, "attribute " + name, key, draft.add_attribute({name})},
+                         draft.compile(expression, key)));
   }
 }
 

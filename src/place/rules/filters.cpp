@@ -1,4 +1,3 @@
-
 // `slope`, `height` and `mask`.
 
 #include <fmt/core.h>
@@ -203,7 +202,6 @@ class MaskRule final : public Step {
               .name = "mask " + name,
               .reason = fmt::format("the mask \"{}\" is too weak", name),
               .key = "mask",
-
               .inputs = {.masks = {name}}}),
         weights_(mask.weights, extent),
         invert_(mask.invert),

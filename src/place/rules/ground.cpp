@@ -9,20 +9,6 @@
 namespace strew {
 namespace {
 
-class GroundRule final : public Step {
- public:
-  GroundRule()
-      : Step({.stage = Stage::ground,
-              .kind = Kind::reject,
-              .name = "ground",
-              .reason = "there is no ground",
-              .inputs = {.ground = true}}) {}
-
-  void apply(Work& work) const override {
-    stand_rows(*work.layer.ground, work.box, work.rows, work.scratch);
-  }
-};
-
 // Where there are meshes. It also fills `surface` and `triangle`.
 class LandingRule final : public Step {
  public:
@@ -67,7 +53,13 @@ void plan_ground(LayerDraft& draft) {
   if (surface::SharedGround ground = surface::ground_of(draft.plan)) {
     draft.add(std::make_shared<LandingRule>(std::move(ground), draft.layer.surfaces.cover));
   } else {
-    draft.add(std::make_shared<GroundRule>());
+    draft.add(make_step(
+        {.stage = Stage::ground,
+         .kind = Kind::reject,
+         .name = "ground",
+         .reason = "there is no ground",
+         .inputs = {.ground = true}},
+        [](Work& work) { stand_rows(*work.layer.ground, work.box, work.rows, work.scratch); }));
   }
 }
 

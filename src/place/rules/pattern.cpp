@@ -1,11 +1,12 @@
-
 // The sources whose candidates are a ranked pattern: on the map, or over every face of a mesh.
 
-#include "pattern/pattern.hpp"
 #include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 #include <utility>
+
+#include "pattern/pattern.hpp"
 #include "place/outline.hpp"
 #include "place/place.hpp"
 #include "place/rules/draft.hpp"

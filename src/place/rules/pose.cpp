@@ -1,9 +1,8 @@
-
 // The random scale and rotation that an instance's style gives it.
 
 #include <algorithm>
-
 #include <cassert>
+
 #include "base/simd.hpp"
 #include "place/rules/draft.hpp"
 #include "place/rules/steps.hpp"
@@ -44,10 +43,6 @@ struct RotationSettings {
   RangeSetting yaw;
   Setting tilt, align, align_max;
 };
-
-void plan_scale(LayerDraft& draft) { draft.add(make_scale_step(draft.plan)); }
-
-void plan_rotation(LayerDraft& draft) { draft.add(make_rotation_step(draft.plan)); }
 
 }  // namespace strew
 #endif
@@ -177,46 +172,35 @@ namespace strew {
 HWY_EXPORT(draw_scales);
 HWY_EXPORT(draw_rotations);
 
-namespace {
-
-class ScaleStep final : public Step {
- public:
-  explicit ScaleStep(const LayerPlan& layer)
-      : Step({.stage = Stage::scale, .kind = Kind::assign, .name = "scale"}),
-        settings_{{layer, &PoseStyle::scale_x},
-                  {layer, &PoseStyle::scale_y},
-                  {layer, &PoseStyle::scale_z},
-                  {layer, [](const PoseStyle& style) { return style.uniform_scale ? 0 : 1; }},
-                  {layer, [](const PoseStyle& style) { return style.footprint; }}} {}
-
-  void apply(Work& work) const override { STREW_DISPATCH(draw_scales)(settings_, work.rows); }
-
- private:
-  ScaleSettings settings_;
-};
-
-class RotationStep final : public Step {
- public:
-  explicit RotationStep(const LayerPlan& layer)
-      : Step({.stage = Stage::rotation, .kind = Kind::assign, .name = "rotation"}),
-        settings_{{layer, &PoseStyle::yaw},
-                  {layer, [](const PoseStyle& style) { return style.tilt; }},
-                  {layer, [](const PoseStyle& style) { return style.align; }},
-                  {layer, [](const PoseStyle& style) { return style.align_max; }}} {}
-
-  void apply(Work& work) const override { STREW_DISPATCH(draw_rotations)(settings_, work.rows); }
-
- private:
-  RotationSettings settings_;
-};
-
-}  // namespace
-
-SharedStep make_scale_step(const LayerPlan& layer) { return std::make_shared<ScaleStep>(layer); }
+SharedStep make_scale_step(const LayerPlan& layer) {
+  const ScaleSettings settings{
+      {layer, &PoseStyle::scale_x},
+      {layer, &PoseStyle::scale_y},
+      {layer, &PoseStyle::scale_z},
+      {layer, [](const PoseStyle& style) { return style.uniform_scale ? 0 : 1; }},
+      {layer, [](const PoseStyle& style) { return style.footprint; }}};
+  return make_step({.stage = Stage::scale, .kind = Kind::assign, .name = "scale"},
+                   [settings](Work& work) {
+                     STREW_DISPATCH(draw_scales)
+                     (settings, work.rows);
+                   });
+}
 
 SharedStep make_rotation_step(const LayerPlan& layer) {
-  return std::make_shared<RotationStep>(layer);
+  const RotationSettings settings{{layer, &PoseStyle::yaw},
+                                  {layer, [](const PoseStyle& style) { return style.tilt; }},
+                                  {layer, [](const PoseStyle& style) { return style.align; }},
+                                  {layer, [](const PoseStyle& style) { return style.align_max; }}};
+  return make_step({.stage = Stage::rotation, .kind = Kind::assign, .name = "rotation"},
+                   [settings](Work& work) {
+                     STREW_DISPATCH(draw_rotations)
+                     (settings, work.rows);
+                   });
 }
+
+void plan_scale(LayerDraft& draft) { draft.add(make_scale_step(draft.plan)); }
+
+void plan_rotation(LayerDraft& draft) { draft.add(make_rotation_step(draft.plan)); }
 
 }  // namespace strew
 #endif

@@ -3,9 +3,9 @@
 // A base is cut into cells. Their centres probe the ground, and the discs round them cover it.
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
-#include <array>
 #include "math/vector.hpp"
 #include "place/outline.hpp"
 #include "place/place.hpp"

@@ -1,4 +1,3 @@
-
 // `include` and `exclude`: hold a layer's footprints inside or outside shapes.
 
 #include <algorithm>
