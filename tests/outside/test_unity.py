@@ -197,3 +197,21 @@ def test_bad_worlds_are_refused(editor, assets):
         damage(shutil.copytree(world, assets / f"bad{number}"))
         editor("place", f"Assets/bad{number}", says=message)
     assert not editor("scene")
+
+
+def test_a_texture_that_gltfast_cannot_read_is_named(editor, assets):
+    lopsided.scatter_export(assets, lopsided.with_only_avif)
+    editor("refresh", says='"cloth" is image/avif.*PNG')
+
+
+def test_a_models_own_collision_shape_is_used(editor, assets):
+    def add_shape(document):
+        document["nodes"].append({"name": "UCX_flag", "mesh": 0, "scale": [2, 1, 2]})
+        document["scenes"][0]["nodes"].append(1)
+
+    path, rows = lopsided.scatter_export(assets, add_shape)
+    place(editor, path)
+    colliders = editor("colliders")
+    assert_same(colliders, rows)
+    assert {one["mesh"] for one in colliders} == {"1"}
+    assert {one["mesh"] for one in editor("draw", 0, 200, 0)} == {"0"}

@@ -275,3 +275,10 @@ def test_a_stamp_turns_as_unreals_yaw_does(tmp_path):
     after = lopsided.table(recipe)
     gone = lopsided.numbers([row for row in before if row not in after], "x y z")
     assert len(gone) > 5 and lopsided.points_in("unreal", gone)[:, 1].min() > 25600
+
+
+def test_a_texture_that_unreal_cannot_read_is_named(importer, tmp_path):
+    path, _ = lopsided.scatter_export(tmp_path, lopsided.with_only_avif)
+    with pytest.raises(importer.StrewError, match='"cloth" of "export" is image/avif.*PNG'):
+        importer.import_layout(path)
+    assert not unreal.level

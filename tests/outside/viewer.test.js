@@ -315,3 +315,68 @@ test("a port in use is an error", () =>
     const words = ["view", "lawn.json", "--layer", "grass", "--port", new URL(url).port];
     assert.throws(() => execFileSync(strew, words, { cwd: folder, stdio: "pipe" }), /another port/);
   }));
+
+// Red squares of 4 by 4 texels, from Basis Universal, libwebp and libavif.
+const RED = {
+  KHR_texture_basisu:
+      "q0tUWCAyMLsNChoKAAAAAAEAAAAEAAAABAAAAAAAAAAAAAAAAQAAAAEAAAACAAAAaAAAACwAAACUAAAAJAAAAAAA" +
+      "AAAAAAAAAAAAAAAAAAC4AAAAAAAAABYAAAAAAAAAEAAAAAAAAAAsAAAAAAAAAAIAKACmAQIAAwMAABAAAAAAAAAA" +
+      "AAB/AAAAAAAAAAAA/////x8AAABLVFh3cml0ZXIAQmFzaXMgVW5pdmVyc2FsIDIuNTAAACi1L/0gEG0AADj3HwDg" +
+      "H3oAAQAFMAI=",
+  EXT_texture_webp: "UklGRhwAAABXRUJQVlA4TA8AAAAvA8AAAAcQ/Y/+ByKi/wEA",
+  EXT_texture_avif:
+      "AAAAIGZ0eXBhdmlmAAAAAGF2aWZtaWYxbWlhZk1BMUEAAADybWV0YQAAAAAAAAAoaGRscgAAAAAAAAAAcGljdAAA" +
+      "AAAAAAAAAAAAAGxpYmF2aWYAAAAADnBpdG0AAAAAAAEAAAAeaWxvYwAAAABEAAABAAEAAAABAAABGgAAACAAAAAo" +
+      "aWluZgAAAAAAAQAAABppbmZlAgAAAAABAABhdjAxQ29sb3IAAAAAamlwcnAAAABLaXBjbwAAABRpc3BlAAAAAAAA" +
+      "AAQAAAAEAAAAEHBpeGkAAAAAAwgICAAAAAxhdjFDgSAAAAAAABNjb2xybmNseAABAA0ABoAAAAAXaXBtYQAAAAAA" +
+      "AAABAAEEAQKDBAAAAChtZGF0EgAKCDgEfYQENBpAMhIWQAYYYYQAAHlM3D1TH2MQXqg=",
+};
+
+/** A white slab, 3 m across, that only its texture can make red. */
+function slab(extension, image, material) {
+  const corners = [-1.5, 0.1, -1.5, -1.5, 0.1, 1.5, 1.5, 0.1, 0, ...Array(6).fill(0.5)];
+  const uri = (base64) => `data:application/octet-stream;base64,${base64}`;
+  return JSON.stringify({
+    asset: { version: "2.0" },
+    extensionsUsed: [extension, ...Object.keys(material.extensions ?? {})],
+    extensionsRequired: [extension],
+    nodes: [{ mesh: 0 }],
+    meshes: [{ primitives: [{ attributes: { POSITION: 0, TEXCOORD_0: 1 }, material: 0 }] }],
+    materials: [material],
+    textures: [{ extensions: { [extension]: { source: 0 } } }],
+    images: [{ uri: uri(image) }],
+    accessors: [
+      { bufferView: 0, componentType: 5126, count: 3, type: "VEC3" },
+      { bufferView: 0, byteOffset: 36, componentType: 5126, count: 3, type: "VEC2" },
+    ],
+    bufferViews: [{ buffer: 0, byteLength: 60 }],
+    buffers: [{ byteLength: 60, uri: uri(Buffer.from(Float32Array.from(corners).buffer).toString("base64")) }],
+  });
+}
+
+test("KTX2, WebP and AVIF textures show, as does a specular-glossiness material", () => {
+  const core = { pbrMetallicRoughness: { baseColorTexture: { index: 0 }, metallicFactor: 0 } };
+  const glossy = { diffuseTexture: { index: 0 }, glossinessFactor: 0 };
+  const slabs = [
+    ...Object.entries(RED).map(([extension, image]) => slab(extension, image, core)),
+    slab("EXT_texture_webp", RED.EXT_texture_webp, {
+      extensions: { KHR_materials_pbrSpecularGlossiness: glossy },
+    }),
+  ];
+  const recipe = { terrain: { ...STRIP, heightmap: "flat.r16", height_range: [0, 1] }, shapes: {}, layers: [] };
+  slabs.forEach((text, i) => {
+    writeFileSync(path.join(folder, `slab${i}.gltf`), text);
+    recipe.shapes[`plot${i}`] = { circle: [X + 20 + 20 * i, Z + 30], radius: 4 };
+    recipe.layers.push({ name: `rock ${i}`, assets: [`slab${i}.gltf`], grid_size: 2, include: [`plot${i}`] });
+  });
+  writeFileSync(path.join(folder, "slabs.json"), JSON.stringify(recipe));
+  return withServer(["slabs.json"], (url) =>
+    open(url, async (page) => {
+      for (const i of slabs.keys()) {
+        const pixels = await look(page, { ...from(20 + 20 * i, 6, 30), walker: 0 });
+        const isRed = (red, at) => at % 4 === 0 && red > 2 * pixels[at + 1] + 10;
+        assert.ok(pixels.filter(isRed).length > 0.2 * SIDE * SIDE, `slab ${i} is not red`);
+      }
+    }),
+  );
+});

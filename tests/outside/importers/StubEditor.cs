@@ -134,7 +134,7 @@ static class Editor
             case "tree layers": world.treeLayers = words.Skip(1).ToList(); break;
             case "colliders":
                 return Array(world.cells.SelectMany(cell => cell.instance.Source.GetComponentsInChildren<Collider>())
-                    .Select(one => $"{{\"kind\":\"{one.GetType().Name}\",\"matrix\":{Rows(one.transform.localToWorldMatrix)}}}"));
+                    .Select(one => $"{{\"kind\":\"{one.GetType().Name}\",\"mesh\":\"{(one as MeshCollider)?.sharedMesh?.name}\",\"matrix\":{Rows(one.transform.localToWorldMatrix)}}}"));
             case "terrain":  // With one tree that the artist painted.
                 var terrain = new GameObject("terrain").AddComponent<Terrain>();
                 terrain.transform.localPosition = Vector(words, 1);

@@ -87,6 +87,20 @@ def scatter(folder, **keys):
     return folder / "forest.strew", table(recipe)
 
 
+def scatter_export(folder, change):
+    """As scatter, with a flag whose file's JSON has been through `change`."""
+    write_flag(folder / "export.gltf")
+    document = json.loads((folder / "export.gltf").read_text())
+    change(document)
+    (folder / "export.gltf").write_text(json.dumps(document))
+    return scatter(folder, layers=[{"name": "flags", "count": 5, "assets": ["export.gltf"]}])
+
+
+def with_only_avif(document):
+    document["textures"] = [{"extensions": {"EXT_texture_avif": {"source": 0}}}]
+    document["images"] = [{"name": "cloth", "uri": "data:,....ftypavif"}]
+
+
 def build(folder, **keys):
     recipe = write_recipe(folder, **keys)
     strew("build", recipe, "-o", folder / "world", "--format", "strew", "--cell", "128")
