@@ -134,7 +134,7 @@ class Models:
         for texture in tables.get("textures", ()) if self._host else ():
             sources = {name: one["source"] for name, one in texture.get("extensions", {}).items()
                        if "source" in one}
-            if sources and "source" not in texture and not any(name in self._reads for name in sources):
+            if sources and "source" not in texture and not sources.keys() & set(self._reads):
                 image = tables["images"][min(sources.values())]
                 raise StrewError(
                     self._path,
