@@ -176,7 +176,8 @@ def test_a_map_of_yes_and_no_is_a_mask_and_one_of_classes_must_say_which(tmp_pat
     ("EPSG:2227+5703", (-121, 37.5), 10, 1), ("EPSG:32610+8052", (-123, 45), 1, US_FOOT),
     (LAMBERT, (-105.2, 39.5), 10, US_FOOT), ("EPSG:3857", (9, 58), 2, 1),
     ("ESRI:102100", (9, -58), 2, 1), ("EPSG:3395", (9, 8), 2, 1), ("EPSG:4087", (9, 50), 2, 1),
-    ("EPSG:3413", (-45, 85), 2, 1), ("EPSG:4807", (2, 47), 1e-4, 1)])
+    ("EPSG:3413", (-45, 85), 2, 1), ("EPSG:4807", (2, 47), 1e-4, 1),
+    ("EPSG:4979", ALPS, 1e-4, 1)])
 def test_cells_and_heights_become_true_metres(system, middle, cell, height_unit, tmp_path):
     path = dem(tmp_path, system, middle, cell)
     flat = f"+proj=aeqd +lon_0={middle[0]} +lat_0={middle[1]} +datum=WGS84"
@@ -186,6 +187,18 @@ def test_cells_and_heights_become_true_metres(system, middle, cell, height_unit,
     instances = scatter(tmp_path, {"heightmap": path.name, "triangulation": "bilinear"})
     np.testing.assert_allclose(
         instances[:, 1], bilinear(HILLS, *samples_of(instances, path).T) * height_unit, atol=1e-2)
+
+
+@pytest.mark.parametrize("projection", [
+    "laea +lat_0=45 +lon_0=8 +x_0=1000", "stere +lat_0=90 +lat_ts=70 +lon_0=-45",
+    "sterea +lat_0=46 +lon_0=9 +k=0.9999", "lcc +lat_1=46 +lat_0=46 +lon_0=8 +k_0=0.999",
+    "omerc +lat_0=46 +lonc=9 +alpha=30 +gamma=20 +k=0.9999", "somerc +lat_0=46.9 +lon_0=7.4",
+    "cass +lat_0=46 +lon_0=9", "eqc +lat_ts=40", "aeqd +lat_0=46 +lon_0=8", "moll +lon_0=5",
+    "eqdc +lat_0=40 +lon_0=8 +lat_1=43 +lat_2=49", "cea +lat_ts=30", "poly +lat_0=40 +lon_0=8",
+    "tmerc +lon_0=9 +x_0=200000 +units=ft"])
+def test_a_projection_with_no_code_is_read_from_its_parameters(projection, tmp_path):
+    mask = cover(tmp_path, f"+proj={projection} +datum=WGS84", ALPS, 15)
+    assert_forest_lies_on(tmp_path, dem(tmp_path), mask)
 
 
 def test_a_scale_and_an_offset_beside_a_vertical_system(tmp_path):

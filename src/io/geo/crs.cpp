@@ -117,6 +117,12 @@ class Proj {
     return size ? std::optional(exact_unit(*size)) : std::nullopt;
   }
 
+  // The key for a vertical system can also hold the code of a datum, an ellipsoid or a 3D system.
+  [[nodiscard]] std::optional<double> height_unit_of(int code) const {
+    const Object crs = by_code(code);
+    return is(crs, PJ_TYPE_VERTICAL_CRS) ? length_unit_of(crs) : std::nullopt;
+  }
+
   // `text` is what `system` was read from, if that can stand for it.
   [[nodiscard]] Crs describe(Object system, const std::string& text) const {
     Crs crs;
@@ -402,8 +408,7 @@ GeoTiffSystem read_geo_keys(GeoKeys keys) {
     proj.at(crs.definition, "");  // Without the database, feet would pass for metres.
   }
   for (const std::optional<double>& unit :
-       {proj.length_unit_of(proj.by_code(reader.code(VerticalCSTypeGeoKey))),
-        reader.unit(VerticalUnitsGeoKey)}) {
+       {proj.height_unit_of(reader.code(VerticalCSTypeGeoKey)), reader.unit(VerticalUnitsGeoKey)}) {
     crs.height_unit = unit ? unit : crs.height_unit;
   }
   return {crs, reader.code(GTRasterTypeGeoKey) == RasterPixelIsPoint};

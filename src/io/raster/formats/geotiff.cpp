@@ -83,9 +83,9 @@ void apply_geo_tags(const GeoTags& tags, StoredImage& image) {
     // Writers that give a negative height mean north up all the same.
     const MapPoint cell{tags.pixel_scale[0], std::abs(tags.pixel_scale[1])};
     terms = {tie[3] - tie[0] * cell.x, cell.x, 0, tie[4] + tie[1] * cell.z, 0, -cell.z};
-    // With a vertical system, the third axis holds the scale and the offset.
-    if (crs.height_unit && tags.pixel_scale.size() > 2 && std::isnormal(tags.pixel_scale[2]) &&
-        std::isfinite(tie[2] + tie[5])) {
+    // In GeoTIFF 1.1, with a vertical system, the third axis holds the scale and the offset.
+    if (crs.height_unit && tags.keys.directory[2] > 0 && tags.pixel_scale.size() > 2 &&
+        std::isnormal(tags.pixel_scale[2]) && std::isfinite(tie[2] + tie[5])) {
       image.scale = tags.pixel_scale[2];
       image.offset = tie[5] - tie[2] * image.scale;
     }
