@@ -195,7 +195,7 @@ def test_cells_and_heights_become_true_metres(system, middle, cell, height_unit,
     "omerc +lat_0=46 +lonc=9 +alpha=30 +gamma=20 +k=0.9999", "somerc +lat_0=46.9 +lon_0=7.4",
     "cass +lat_0=46 +lon_0=9", "eqc +lat_ts=40", "aeqd +lat_0=46 +lon_0=8", "moll +lon_0=5",
     "eqdc +lat_0=40 +lon_0=8 +lat_1=43 +lat_2=49", "cea +lat_ts=30", "poly +lat_0=40 +lon_0=8",
-    "tmerc +lon_0=9 +x_0=200000 +units=ft"])
+    "omerc +lat_0=46 +lonc=9 +alpha=30 +gamma=20 +no_uoff", "tmerc +lon_0=9 +x_0=200000 +units=ft"])
 def test_a_projection_with_no_code_is_read_from_its_parameters(projection, tmp_path):
     mask = cover(tmp_path, f"+proj={projection} +datum=WGS84", ALPS, 15)
     assert_forest_lies_on(tmp_path, dem(tmp_path), mask)

@@ -330,12 +330,20 @@ class KeyReader {
     if (!keys_ || STREW_GEO(GTIFGetDefn)(keys_.get(), &parts) == 0) {
       return nullptr;
     }
+    const int method = parts.CTProjection;
+    if (method == CT_HotineObliqueMercatorAzimuthCenter) {
+      parts.CTProjection = CT_ObliqueMercator;
+    }
     const std::shared_ptr<char> printed(STREW_GEO(GTIFGetProj4Defn)(&parts),
                                         STREW_GEO(GTIFFreeMemory));
     std::string text = printed ? printed.get() : "";
     std::replace(text.begin(), text.end(), ',', '.');  // It prints in the host's locale.
-    if (parts.CTProjection == CT_Mercator && parts.ProjParmId[2] == ProjStdParallel1GeoKey) {
-      text = fmt::format("+lat_ts={} {}", parts.ProjParm[2], text);  // It forgets this too.
+    // It also leaves out these parameters. Of two with one name, PROJ takes the first.
+    if (method == CT_Mercator && parts.ProjParmId[2] == ProjStdParallel1GeoKey) {
+      text = fmt::format("+lat_ts={} {}", parts.ProjParm[2], text);
+    } else if (parts.CTProjection == CT_ObliqueMercator) {
+      text += fmt::format(" +gamma={}{}", parts.ProjParm[3],
+                          method == CT_ObliqueMercator ? " +no_uoff" : "");
     }
     Object base = proj_.by_code(parts.GCS);
     if (const Object datum = base ? nullptr : proj_.by_code(parts.Datum, PJ_CATEGORY_DATUM)) {
