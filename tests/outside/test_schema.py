@@ -55,3 +55,18 @@ def test_the_schema_and_the_parser_agree(validator, tmp_path, keys):
 def test_a_starting_recipe_fits_the_schema(validator, tmp_path):
     assert strew(tmp_path, "init", "flat.r16").returncode == 0
     validator.validate(json.loads(re.sub("//.*", "", (tmp_path / "recipe.json").read_text())))
+
+
+def test_the_schema_of_commands_judges_options_as_the_library_does():
+    printed = subprocess.run([STREW, "schema", "--commands"], capture_output=True, check=True)
+    schema = json.loads(printed.stdout)
+    jsonschema.Draft7Validator.check_schema(schema)
+    for command in schema["definitions"].values():
+        for option in command["properties"].values():
+            if "default" in option:
+                jsonschema.validate(option["default"], option)
+    explain = jsonschema.Draft7Validator(schema["definitions"]["explain"])
+    good = {"recipe": "r.json", "at": [1, 2], "layer": ["a", "b"], "size": 5, "space": "unity"}
+    assert explain.is_valid(good) and explain.is_valid(good | {"layer": "a", "size": [5, 6]})
+    for bad in ({"at": [1]}, {"nearest": 1001}, {"nearest": 0.5}, {"space": "maya"}, {"near": 1}):
+        assert not explain.is_valid(good | bad), bad
