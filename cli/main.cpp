@@ -1,7 +1,8 @@
 // Parses the command line into one of the library's commands, runs it in this terminal, and turns
 // its errors into exit statuses.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
@@ -134,7 +135,14 @@ std::string make_decimal(std::string& word) {
   const std::string most = std::to_string(UINT64_MAX);
   const bool sound = !word.empty() && word.find_first_not_of("0123456789") == std::string::npos &&
                      std::pair(word.size(), word) <= std::pair(most.size(), most);
-  return sound ? "" : "cannot use \"" + digits + "\", which is no whole number from 0";
+  return sound ? "" : "cannot use \"" + digits + "\"; give a whole number, from 0";
+}
+
+// One of CLI11's checks, with a message that gives the fix.
+CLI::Validator worded(const CLI::Validator& check, const std::string& wanted) {
+  return CLI::Validator().operation([check, wanted](const std::string& word) {
+    return check(word).empty() ? "" : "cannot use \"" + word + "\"; give " + wanted;
+  });
 }
 
 template <class Value, class Set>
@@ -156,7 +164,8 @@ void declare(CLI::App& app, const Option& option) {
                   ->transform(CLI::Validator(make_decimal, ""));
       break;
     case Option::Type::number:
-      added = add_typed<double>(app, option, option.set)->check(CLI::Number.description(""));
+      added = add_typed<double>(app, option, option.set)
+                  ->check(worded(CLI::Number, "a number, such as 2.5"));
       break;
     case Option::Type::numbers:
       added = add_typed<std::string>(app, option, std::bind_front(set_numbers, option));
@@ -172,7 +181,9 @@ void declare(CLI::App& app, const Option& option) {
   added->multi_option_policy(option.repeated ? CLI::MultiOptionPolicy::TakeAll
                                              : CLI::MultiOptionPolicy::Throw);
   if (!option.choices.empty()) {
-    added->check(CLI::IsMember(option.choices));
+    const std::string choices = fmt::format("{}", fmt::join(option.choices, ", "));
+    added->check(worded(CLI::IsMember(option.choices), "one of " + choices)
+                     .description("{" + choices + "}"));
   }
 }
 
@@ -224,7 +235,8 @@ Error usage_error(const CLI::App& app, const CLI::ParseError& failure) {
     return word.starts_with("--") && word != "--";
   });
   if (unknown == left.end()) {
-    return {ErrorKind::usage, "", failure.what(), help};
+    const bool has_fix = dynamic_cast<const CLI::ValidationError*>(&failure) != nullptr;
+    return {ErrorKind::usage, "", failure.what(), has_fix ? "" : help};
   }
   // Without their dashes, which would make any two short names look alike.
   known.clear();
