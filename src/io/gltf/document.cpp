@@ -58,7 +58,7 @@ Chunks chunks_of(Bytes file, const Document& document) {
     const Bytes data = file.subspan(offset + 8, word_at(offset));
     if (word_at(offset + 4) == kJsonChunk && chunks.json.empty()) {
       // Some exporters pad it with zeros where it should have spaces.
-      chunks.json = data.first(text_of(data).find_last_not_of('\0') + 1);
+      chunks.json = data.first(text_of(data).find_last_not_of(std::string_view(" \0", 2)) + 1);
     } else if (word_at(offset + 4) == kBinaryChunk && !chunks.binary) {
       chunks.binary = data;
     }
