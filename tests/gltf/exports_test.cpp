@@ -343,6 +343,21 @@ TEST_F(Exports, BakedPivotsFollowTheirNodes) {
   }
 }
 
+TEST_F(Exports, TheBakerSeesOnlyThePlant) {
+  tree("Tree");
+  const auto bake = [&] {
+    return bake_wind_file(folder.write("in.glb", file.glb()), folder / "baked.glb", {}, {},
+                          warnings)
+        .plant.parts.size();
+  };
+  const std::size_t parts = bake();
+  add("UCX_Tree_01", 0, 3, 1.5F);
+  add("Tree_Billboard", 0, 8, 2);
+  EXPECT_EQ(bake(), parts);
+  const SharedModel baked = load_model(folder / "baked.glb", {}, warnings);
+  EXPECT_TRUE(baked->sway > 0 && baked->lods.at(0)->sway > 0 && baked->collision);
+}
+
 TEST_F(Exports, SpecularGlossinessBecomesItsNearestMetallicRoughness) {
   file = leaf_file();
   give_material(

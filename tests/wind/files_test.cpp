@@ -174,8 +174,12 @@ TEST_F(PlantFiles, EachUseOfAMeshGetsItsOwnPivotsInItsOwnSpace) {
     json["extras"] = {{"mine", 1}};
   });
   const Model local = bake("two.glb");
+  const gltf::Document stored = gltf::read_document(folder_ / "out.glb");
+  const int pivots = stored.model.meshes[1].primitives[0].attributes.at("TEXCOORD_4");
+  EXPECT_NEAR(read_floats(stored, pivots)[0], 0.05, 0.01);
   const Model whole = bake("two.glb", {"--pivot-space", "model"});
-  EXPECT_NEAR(values(local.primitives[1], "TEXCOORD_4")[0], 0.05, 0.01);
+  // Loading flattens the nodes, and takes the pivots along.
+  EXPECT_NEAR(values(local.primitives[1], "TEXCOORD_4")[0], 4.9, 0.02);
   EXPECT_NEAR(values(whole.primitives[0], "TEXCOORD_4")[0], 0.05, 0.01);
   EXPECT_NEAR(values(whole.primitives[1], "TEXCOORD_4")[0], 4.9, 0.02);
   EXPECT_EQ(json_in("out.glb")["extras"]["mine"], 1);

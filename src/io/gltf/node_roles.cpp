@@ -195,24 +195,6 @@ bool has_stem(const MeshNodes& nodes, const std::string& stem) {
   return std::ranges::any_of(nodes, [&](const MeshNode& node) { return node.stem == stem; });
 }
 
-// A billboard is a level if it stands for the whole plant. Otherwise it is a part, such as leaves.
-void settle_billboards(MeshNodes& nodes) {
-  const MeshNodes others =
-      those(nodes, [](const MeshNode& node) { return node.level != kBillboard; });
-  const MeshNodes cards =
-      those(nodes, [](const MeshNode& node) { return node.level == kBillboard; });
-  if (others.empty() || cards.empty()) {
-    return;
-  }
-  const bool whole = height_of(box_of(cards)) >= 0.7F * height_of(box_of(others));
-  for (MeshNode& node : nodes) {
-    if (node.level == kBillboard &&
-        (!whole || std::ranges::any_of(words_of(node.stem), is_foliage_word))) {
-      node.level = kUnnumbered;
-    }
-  }
-}
-
 // Plants.
 
 // Some branches at the hierarchy's first fork.
@@ -445,6 +427,23 @@ MeshNodes mesh_nodes(const Document& document, const Walk& walk,
     }
   }
   return nodes;
+}
+
+void settle_billboards(MeshNodes& nodes) {
+  const MeshNodes others =
+      those(nodes, [](const MeshNode& node) { return node.level != kBillboard; });
+  const MeshNodes cards =
+      those(nodes, [](const MeshNode& node) { return node.level == kBillboard; });
+  if (others.empty() || cards.empty()) {
+    return;
+  }
+  const bool whole = height_of(box_of(cards)) >= 0.7F * height_of(box_of(others));
+  for (MeshNode& node : nodes) {
+    if (node.level == kBillboard &&
+        (!whole || std::ranges::any_of(words_of(node.stem), is_foliage_word))) {
+      node.level = kUnnumbered;
+    }
+  }
 }
 
 std::vector<MeshNodes> levels_of(MeshNodes nodes) {

@@ -37,6 +37,10 @@ Bounds box_of(const MeshNodes& nodes);
 MeshNodes mesh_nodes(const Document& document, const Walk& walk,
                      std::span<const std::size_t> roots);
 
+/// A billboard is a level if it stands for the whole plant, and otherwise a part, such as leaves.
+/// `nodes` are measured.
+void settle_billboards(MeshNodes& nodes);
+
 /// The nodes of each level of detail, finest first. `nodes` are measured, and some are drawn.
 std::vector<MeshNodes> levels_of(MeshNodes nodes);
 

@@ -3,61 +3,11 @@
 #include <fmt/core.h>
 
 #include "bake/plant/anatomy.hpp"
+#include "io/gltf/node_roles.hpp"
 #include "strew/scatter.hpp"
 
 namespace strew::gltf {
 namespace {
-
-struct DrawnNode {
-  int node = 0;
-  Transform world = Transform::Identity();
-  int lod = -1;
-};
-
-// Adds the mesh nodes from `index` down, with their levels of detail: by name, theirs or an
-// ancestor's, or by MSFT_lod, whose coarser nodes stand outside the scene in the finest's place.
-void collect(const Document& document, int index, const DrawnNode& above,
-             std::vector<DrawnNode>& drawn, std::vector<bool>& seen) {
-  if (seen[index]) {
-    return;
-  }
-  seen[index] = true;
-  const tinygltf::Node& node = document.model.nodes[index];
-  const DrawnNode own{index, compose(above.world, local_transform(node)),
-                      std::max(above.lod, bake::lod_in_name(node.name))};
-  if (node.mesh >= 0) {
-    drawn.push_back(own);
-  }
-  for (const int child : node.children) {
-    collect(document, child, own, drawn, seen);
-  }
-  const tinygltf::Value& coarser = lookup(node.extensions, "MSFT_lod", "ids");
-  for (int level = 0; above.lod <= 0 && level < static_cast<int>(coarser.ArrayLen()); ++level) {
-    collect(document, index_or(coarser.Get(level)), {0, above.world, level + 1}, drawn, seen);
-  }
-}
-
-std::vector<DrawnNode> drawn_nodes(const Document& document, Warnings& warnings) {
-  all_nodes(document);  // Refuses a hierarchy that is too deep to collect.
-  const Walk walk = scene_nodes(document);
-  std::vector<DrawnNode> drawn;
-  std::vector<bool> seen(document.model.nodes.size());
-  for (std::size_t root = 0; root < walk.size(); root = walk[root].end) {
-    collect(document, walk[root].index, {}, drawn, seen);
-  }
-  std::size_t others = 0;
-  for (std::size_t i = 0; i < seen.size(); ++i) {
-    others += !seen[i] && document.model.nodes[i].mesh >= 0 ? 1 : 0;
-  }
-  if (others > 0) {
-    warnings.push_back({document.name,
-                        fmt::format("{} of its mesh nodes are outside the default scene, and are "
-                                    "copied without being baked",
-                                    others),
-                        ""});
-  }
-  return drawn;
-}
 
 // Unlike a loaded model's, it keeps every vertex, in the file's order.
 Primitive read_primitive(const Document& document, const tinygltf::Primitive& source,
@@ -76,9 +26,43 @@ Primitive read_primitive(const Document& document, const tinygltf::Primitive& so
   return primitive;
 }
 
-void read_node(PlantFile& file, const DrawnNode& drawn) {
+// The nodes of the default scene that show, each once. Collision shapes and hidden nodes are no
+// part of the plant, and are copied as they are.
+MeshNodes drawn_nodes(const Document& document, Warnings& warnings) {
+  MeshNodes drawn = mesh_nodes(document, scene_nodes(document), {});
+  std::set<int> seen;
+  std::erase_if(drawn, [&](const MeshNode& node) {
+    return !seen.insert(node.placed.index).second || node.hidden;
+  });
+  if (std::ranges::any_of(drawn, &MeshNode::drawn)) {
+    std::erase_if(drawn, [](const MeshNode& node) { return !node.drawn; });
+  }
+  for (MeshNode& node : drawn) {
+    Model alone;
+    for (const tinygltf::Primitive& source :
+         document.model.meshes[node.placed.node->mesh].primitives) {
+      if (source.attributes.contains("POSITION")) {
+        alone.primitives.push_back(read_primitive(document, source, node.placed.world));
+      }
+    }
+    node.box = bounds_of(alone);
+  }
+  settle_billboards(drawn);
+  const auto has_mesh = [](const tinygltf::Node& node) { return node.mesh >= 0; };
+  const auto others = std::ranges::count_if(document.model.nodes, has_mesh) - std::ssize(seen);
+  if (others > 0) {
+    warnings.push_back({document.name,
+                        fmt::format("{} of its mesh nodes are outside the default scene, and are "
+                                    "copied without being baked",
+                                    others),
+                        ""});
+  }
+  return drawn;
+}
+
+void read_node(PlantFile& file, const MeshNode& drawn) {
   const Document& document = file.document;
-  const tinygltf::Node& node = document.model.nodes[drawn.node];
+  const tinygltf::Node& node = *drawn.placed.node;
   if (node.skin >= 0) {
     document.fail(document.place_of(node), "it is already skinned",
                   "bake the plant as it was before it was rigged");
@@ -90,14 +74,15 @@ void read_node(PlantFile& file, const DrawnNode& drawn) {
   }
   const tinygltf::Mesh& mesh = document.model.meshes[node.mesh];
   std::string name = node.name.empty() ? mesh.name : node.name;
-  if (drawn.lod > bake::lod_in_name(name)) {
-    name += fmt::format(" LOD{}", drawn.lod);
+  if (drawn.level > std::max(bake::lod_in_name(name), 0)) {
+    name += fmt::format(" LOD{}", drawn.level);
   }
   for (std::size_t i = 0; i < mesh.primitives.size(); ++i) {
     if (mesh.primitives[i].attributes.contains("POSITION")) {
-      file.model.primitives.push_back(read_primitive(document, mesh.primitives[i], drawn.world));
+      file.model.primitives.push_back(
+          read_primitive(document, mesh.primitives[i], drawn.placed.world));
       file.model.primitives.back().node = name;
-      file.origins.push_back({drawn.node, i, drawn.world});
+      file.origins.push_back({drawn.placed.index, i, drawn.placed.world});
     }
   }
 }
@@ -110,11 +95,11 @@ PlantFile read_plant(const std::filesystem::path& path, const PlantFileOptions& 
     file.model.materials.push_back(read_material(material));
   }
   std::set<int> taken;
-  for (const DrawnNode& drawn : drawn_nodes(document, warnings)) {
+  for (const MeshNode& drawn : drawn_nodes(document, warnings)) {
     read_node(file, drawn);
     // Each use of a mesh is a different part of the plant. The copies share their accessors.
-    if (const int mesh = document.model.nodes[drawn.node].mesh; !taken.insert(mesh).second) {
-      document.json["nodes"][drawn.node]["mesh"] =
+    if (const int mesh = drawn.placed.node->mesh; !taken.insert(mesh).second) {
+      document.json["nodes"][drawn.placed.index]["mesh"] =
           document.add("meshes", document.json["meshes"][mesh]);
     }
   }
