@@ -49,6 +49,22 @@ Model pine() {
   return model_of({&wood, &foliage});
 }
 
+// A dead tree of the pine's girth, with its top broken off.
+Model snag() {
+  Part wood("trunk", matte("dead wood", {0.36F, 0.33F, 0.29F}));
+  wood.limb(
+      {ring({}, 0.32F, 6, kDamp), ring(up(0.9F), 0.23F, 6, kDry), ring(up(7.6F), 0.1F, 6, kDry)},
+      {{0.08F, 8.5F, 0}, kDry});
+  const Dice dice("snag");
+  for (int i = 0; i < 9; ++i) {
+    const Vec3 root = up(2.8F + 0.55F * i);
+    const float reach = (1.7F - 0.11F * i) * dice.piece(i).between(0.6F, 1, "reach");
+    wood.limb({ring(root, 0.11F, 3, kDamp)},
+              {root + (heading(kGoldenAngle * i) + up(0.45F)) * reach, kDry});
+  }
+  return model_of({&wood});
+}
+
 struct Clump {
   Vec3 centre;
   float radius = 0;
@@ -360,7 +376,7 @@ struct Builtin {
   Model (*make)();
 };
 
-constexpr std::array<Builtin, 12> kBuiltins{{{"pine", pine},
+constexpr std::array<Builtin, 13> kBuiltins{{{"pine", pine},
                                              {"broadleaf", broadleaf},
                                              {"bush", bush},
                                              {"fern", fern},
@@ -371,7 +387,8 @@ constexpr std::array<Builtin, 12> kBuiltins{{{"pine", pine},
                                              {"banana", banana},
                                              {"flower", flower},
                                              {"log", fallen_log},
-                                             {"fence", fence}}};
+                                             {"fence", fence},
+                                             {"snag", snag}}};
 
 }  // namespace
 }  // namespace strew::sculpt

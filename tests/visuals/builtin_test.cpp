@@ -78,7 +78,8 @@ TEST(Builtin, HeightsAndBasesArePinned) {
       {"banana", {0, 2.9F, 0.09F}},
       {"flower", {0, 0.6401992F, 0.0308058F}},
       {"log", {-0.07F, 0.95F, 2.4122069F}},
-      {"fence", {0, 1.15F, 0.075F}}};
+      {"fence", {0, 1.15F, 0.075F}},
+      {"snag", {0, 8.5F, 0.32F}}};
   ASSERT_EQ(builtin_model_names().size(), bottom_top_base.size());
   for (const auto& [name, pinned] : bottom_top_base) {
     SCOPED_TRACE(name);

@@ -27,9 +27,9 @@ bool is_listed(const List& list, const Value& value) {
 
 // Whether a word of the name, as in "mossy_rocks" or "BigStone02", is of a thing that stands still.
 bool names_a_prop(std::string_view name) {
-  constexpr std::array<std::string_view, 12> kProps{"rock",  "stone",  "boulder", "pebble",
-                                                    "cliff", "decal",  "log",     "stump",
-                                                    "fence", "debris", "prop",    "building"};
+  constexpr std::array<std::string_view, 13> kProps{
+      "snag", "rock",  "stone", "boulder", "pebble", "cliff",   "decal",
+      "log",  "stump", "fence", "debris",  "prop",   "building"};
   std::string word;
   bool after_capital = false;
   for (const char letter : std::string(name) + " ") {
