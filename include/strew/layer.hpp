@@ -111,12 +111,33 @@ struct Rest {
   std::optional<MapPoint> size;  ///< At scale 1, about the origin; the model's own when absent.
 };
 
+/// A species' way of life, which gives its other keys their defaults. See docs/growing.md.
+enum class Habit { common, pioneer, shade_bearer, plantation, savanna };
+
+/// Layers of one group are species that seed, grow, shade each other and die on the same ground.
+struct Grow {
+  std::string group;
+  Habit habit = Habit::common;
+  Expression age;                  ///< The stand's, in years. One layer gives it for its group.
+  std::optional<double> lifespan;  ///< Years.
+  std::optional<double> growth;    ///< Metres of height a year, when young and in full light.
+  std::optional<double> seed_distance;
+  std::optional<double> shade_tolerance;  ///< From 0 to 1.
+  std::optional<double> diameter;         ///< Of a full-grown trunk.
+  std::string parents;                    ///< A layer whose instances are the first to seed it.
+  bool fallen = false;  ///< The layer is no species, and takes the group's fallen trees.
+};
+
+/// The part of a grown tree's life that an asset shows.
+enum class LifeStage { sapling, mature, old, dead };
+
 struct Arrangement {
   std::optional<Along> along;
   std::optional<Around> around;
   std::optional<Clumps> clumps;
   std::optional<Compete> compete;
   std::optional<Rest> rest;
+  std::optional<Grow> grow;
 };
 
 // What a layer grows on. See docs/surfaces.md.
@@ -232,6 +253,7 @@ struct Asset {
   std::optional<bool> variants;       ///< Each plant in the file becomes an asset of its own.
   std::optional<bool> vertex_colors;  ///< COLOR_0 is a tint, and not a game's wind data.
   std::optional<std::string> seed;    ///< The name when absent.
+  std::optional<LifeStage> stage;     ///< In a layer that grows; any living one when absent.
 };
 
 /// Horizontal directions stretched over the terrain like a mask, each stored as 0.5 * d + 0.5.

@@ -157,6 +157,19 @@ using SharedStep = std::shared_ptr<const Step>;
 
 using Steps = std::vector<SharedStep>;
 
+/// The light at a point of a grown stand's floor.
+struct Shade {
+  /// The tree that takes the most of it.
+  struct Caster {
+    std::string layer;
+    std::uint64_t id = 0;
+    std::int64_t x = 0, z = 0;
+  };
+
+  float light = 1;  ///< The share that arrives.
+  std::optional<Caster> caster;
+};
+
 /// Where a layer's candidates come from.
 class CandidateSource {
  public:
@@ -189,6 +202,11 @@ class CandidateSource {
   /// Nothing if ids do not tell, so that the whole layer must be searched.
   [[nodiscard]] virtual std::optional<Home> home_of(std::uint64_t /*id*/,
                                                     const Box& /*extent*/) const {
+    return std::nullopt;
+  }
+  /// For `explain`, if light decides where its candidates are. The position is in world units.
+  [[nodiscard]] virtual std::optional<Shade> shade_at(std::int64_t /*x*/, std::int64_t /*z*/,
+                                                      Workspace& /*space*/) const {
     return std::nullopt;
   }
 

@@ -44,6 +44,9 @@ class LayerChecker {
     if (arrangement.compete) {
       check_compete(*arrangement.compete);
     }
+    if (arrangement.grow) {
+      check_grow(*arrangement.grow);
+    }
     if (arrangement.rest) {
       refuse_with("rest", {{"lean", layer_.fields.lean.has_value()}});
       check_resting_style("", layer_.style);
@@ -125,25 +128,82 @@ class LayerChecker {
       refuse("avoid", "a grid that avoids itself moves its instances off the group's pattern",
              R"(give the group a "spacing" instead)");
     }
-    const Layer& first =
+    check_shared_pattern(
+        "compete", compete.group,
         *std::find_if(recipe_.layers.begin(), recipe_.layers.end(), [&](const Layer& other) {
           return other.arrangement.compete && other.arrangement.compete->group == compete.group;
-        });
+        }));
+  }
+
+  // `first` is a layer of the same group.
+  void check_shared_pattern(const std::string& owner, const std::string& group,
+                            const Layer& first) const {
     for (const auto& [key, differs] :
          {std::pair{"spacing", first.spacing.value_or(0) != layer_.spacing.value_or(0)},
           {"grid_size", first.grid_size != layer_.grid_size},
           {"jitter", first.jitter.value_or(1) != layer_.jitter.value_or(1)}}) {
       if (differs) {
         refuse(key,
-               fmt::format(R"("{}" is in the group "{}" too, with another "{}")", first.name,
-                           compete.group, key),
+               fmt::format(R"("{}" is in the group "{}" too, with another "{}")", first.name, group,
+                           key),
                "give them the same, as from one template");
       }
     }
     if (grown_on(recipe_, layer_) != grown_on(recipe_, first) ||
         layer_.surfaces.trace != first.surfaces.trace) {
-      refuse("compete", fmt::format("its rival \"{}\" grows on other ground", first.name),
+      refuse(owner, fmt::format("its rival \"{}\" grows on other ground", first.name),
              R"(give both the same "on" and "trace")");
+    }
+  }
+
+  void check_grow(const Grow& grow) const {
+    if (grow.group.empty()) {
+      refuse("grow.group", "it has no name", "give the layers that grow together the same name");
+    }
+    refuse_with("grow", {{"density", layer_.density.has_value()},
+                         {"count", layer_.count.has_value()},
+                         {"compete", layer_.arrangement.compete.has_value()},
+                         {"along", layer_.arrangement.along.has_value()},
+                         {"around", layer_.arrangement.around.has_value()}});
+    const std::vector<std::size_t> species = species_in(recipe_.layers, grow.group);
+    if (species.empty()) {
+      refuse("grow.group", fmt::format("no tree grows in \"{}\", so none can fall", grow.group),
+             suggest_name(grow.group, grown_groups(recipe_.layers)));
+    }
+    if (grow.fallen) {
+      refuse_with("grow.fallen", {{"spacing", layer_.spacing.has_value()},
+                                  {"grid_size", layer_.grid_size.has_value()},
+                                  {"grow.habit", grow.habit != Habit::common},
+                                  {"grow.age", !grow.age.empty()},
+                                  {"grow.lifespan", grow.lifespan.has_value()},
+                                  {"grow.growth", grow.growth.has_value()},
+                                  {"grow.seed_distance", grow.seed_distance.has_value()},
+                                  {"grow.shade_tolerance", grow.shade_tolerance.has_value()},
+                                  {"grow.diameter", grow.diameter.has_value()},
+                                  {"grow.parents", !grow.parents.empty()}});
+      return;
+    }
+    refuse_with("grow", {{"avoid." + layer_.name, layer_.avoid.contains(layer_.name)}});
+    check_shared_pattern("grow", grow.group, recipe_.layers[species.front()]);
+    if (layer_.spacing == 0.0 && !layer_.grid_size) {
+      refuse("spacing", "seedlings need some room", "remove it, or give one above 0");
+    }
+    if (!grow.parents.empty()) {
+      check_name("grow.parents", "layer", grow.parents, layer_names_);
+    }
+    for (const std::size_t index : species) {
+      const Layer& other = recipe_.layers[index];
+      const Expression age = other.arrangement.grow.value_or(Grow{}).age;
+      if (!grow.age.empty() && !age.empty() && age != grow.age) {
+        refuse("grow.age", fmt::format(R"("{}" gives "{}" another age)", other.name, grow.group),
+               "a stand has one age: give it in one layer only");
+      }
+    }
+    if (std::none_of(layer_.assets.begin(), layer_.assets.end(), [](const Asset& asset) {
+          return asset.weight > 0 && asset.stage != LifeStage::dead;
+        })) {
+      refuse("assets", "none shows a living tree, whose size the species would grow to",
+             R"(add one with a "weight" above 0, whose "stage" is not "dead")");
     }
   }
 
@@ -169,7 +229,7 @@ class LayerChecker {
       refuse("placement", "a grid needs the width of its cells", "add \"grid_size\" in metres");
     }
     if (!layer_.density && !layer_.count && spacing == 0 && !layer_.grid_size &&
-        !layer_.arrangement.along && !layer_.arrangement.around) {
+        !layer_.arrangement.along && !layer_.arrangement.around && !layer_.arrangement.grow) {
       refuse("", "nothing says how many instances to place",
              R"(add "density", "count", "grid_size" or a "spacing" above 0)");
     }
@@ -235,6 +295,10 @@ class LayerChecker {
         check_builtin(own, asset);
       }
       check_lods(own, asset);
+      if (asset.stage && !is_species(layer_)) {
+        refuse(own + ".stage", "only a species that grows has stages",
+               R"(remove it, or give the layer a "grow")");
+      }
       const std::string name = asset_name(asset);
       check_own_name(recipe_, join_keys(path_, own), name);
       if (!names.insert(name).second) {
@@ -258,6 +322,7 @@ class LayerChecker {
     for (const auto& [key, given] : {std::pair{"along", how.along.has_value()},
                                      {"around", how.around.has_value()},
                                      {"compete", how.compete.has_value()},
+                                     {"grow", how.grow.has_value()},
                                      {"rest", how.rest.has_value()}}) {
       if (given) {
         refuse(key, "it works on the map, and cannot cover walls",

@@ -313,11 +313,51 @@ void describe(auto& visit, Is<Rest> auto& rest) {
          Spelling::one_for_all});
 }
 
+constexpr std::array<std::string_view, 5> names_of(Habit /*tag*/) {
+  return {"common", "pioneer", "shade-bearer", "plantation", "savanna"};
+}
+
+constexpr std::array<std::string_view, 4> names_of(LifeStage /*tag*/) {
+  return {"sapling", "mature", "old", "dead"};
+}
+
+constexpr Topic topic_of(const Grow& /*tag*/) {
+  return {"grow", "One species of a [grown forest](growing.md)."};
+}
+
+void describe(auto& visit, Is<Grow> auto& grow) {
+  visit("group", grow.group,
+        {.doc = "Any name. Layers of one group share the ground and the light.",
+         .required = true,
+         .shorthand = true});
+  visit("habit", grow.habit, {"Its [way of life](growing.md#habits).", "`\"common\"`"});
+  visit("age", grow.age,
+        expression_key("The stand's age in years, which may be an expression. One layer gives it "
+                       "for its whole group.",
+                       "the longest lifespan; a quarter of it for a plantation"));
+  visit("lifespan", grow.lifespan,
+        {"The years that a tree lives if nothing shades it.", "the habit's", between(1, 10000)});
+  visit("growth", grow.growth,
+        {"The metres of height that a young tree gains in a year of full light.", "the habit's",
+         between(0.001, 100)});
+  visit("seed_distance", grow.seed_distance,
+        {"The farthest that seeds fall from their parent.", "the habit's", between(0.1, 1000)});
+  visit("shade_tolerance", grow.shade_tolerance,
+        {"0 needs full light, and 1 lives in deep shade.", "the habit's", between(0, 1)});
+  visit("diameter", grow.diameter,
+        {"The diameter of a full-grown trunk.", "a thirtieth of the height", between(0.001, 100)});
+  visit("parents", grow.parents,
+        {"A layer whose instances are its first parents. No seed then comes from elsewhere."});
+  visit("fallen", grow.fallen,
+        {"The layer is no species: it places the group's fallen trees.", "`false`"});
+}
+
 void describe(auto& visit, Is<Arrangement> auto& arrangement) {
   visit("along", arrangement.along, {"Places the layer along a shape, instead of a `density`."});
   visit("around", arrangement.around, {"Places it around another, instead of a `density`."});
   visit("clumps", arrangement.clumps, {"Gathers it into clumps."});
   visit("compete", arrangement.compete, {"Makes it one of several species that share a spacing."});
+  visit("grow", arrangement.grow, {"Grows it from seed, instead of a `density`."});
   visit("rest", arrangement.rest, {"Lays its instances on the ground along their whole length."});
 }
 
@@ -334,7 +374,8 @@ void describe(auto& visit, Is<Asset> auto& asset) {
       "mesh", asset.mesh,
       {.doc = "A glTF or GLB file, or a stand-in: `builtin:pine`, `builtin:broadleaf`, "
               "`builtin:bush`, `builtin:fern`, `builtin:grass`, `builtin:rock`, `builtin:decal`, "
-              "`builtin:palm`, `builtin:banana`, `builtin:flower`, `builtin:log`, `builtin:fence`.",
+              "`builtin:palm`, `builtin:banana`, `builtin:flower`, `builtin:log`, `builtin:fence`, "
+              "`builtin:snag`.",
        .spelling = Spelling::path,
        .required = true,
        .shorthand = true});
@@ -360,6 +401,9 @@ void describe(auto& visit, Is<Asset> auto& asset) {
   visit("suits", asset.suits,
         expression_key("An [expression](fields.md) that multiplies the weight from place to place.",
                        "`1`"));
+  visit("stage", asset.stage,
+        {"The [stage of life](growing.md#stages) that it shows, in a layer that grows.",
+         "any living one"});
   visit("unit_scale", asset.unit_scale,
         {"Metres in one of the model's units: 0.01 for centimetres.",
          "1, [unless that cannot be right](models.md#units-axes-and-origin)", kUnitScaleLimits});
@@ -443,16 +487,48 @@ inline bool is_fitted_grid(const Layer& layer) {
   return layer.grid_size && layer.avoid.contains(layer.name) && !avoids_crowns(layer, layer);
 }
 
+/// Whether it grows, and is not a layer of fallen trees.
+inline bool is_species(const Layer& layer) {
+  return layer.arrangement.grow && !layer.arrangement.grow->fallen;
+}
+
+/// The layers that are the species of a grown group, in the order of their names.
+inline std::vector<std::size_t> species_in(const std::vector<Layer>& layers,
+                                           std::string_view group) {
+  std::vector<std::size_t> found;
+  for (std::size_t i = 0; i < layers.size(); ++i) {
+    const std::optional<Grow>& grow = layers[i].arrangement.grow;
+    if (grow && !grow->fallen && grow->group == group) {
+      found.push_back(i);
+    }
+  }
+  std::sort(found.begin(), found.end(),
+            [&](std::size_t a, std::size_t b) { return layers[a].name < layers[b].name; });
+  return found;
+}
+
+/// The groups that have a species.
+inline std::vector<std::string> grown_groups(const std::vector<Layer>& layers) {
+  std::map<std::string, bool> groups;
+  for (const Layer& layer : layers) {
+    if (const std::optional<Grow>& grow = layer.arrangement.grow; grow && !grow->fallen) {
+      groups[grow->group] = true;
+    }
+  }
+  return names_in(groups);
+}
+
 constexpr std::array<std::string_view, 2> names_of(Placement /*tag*/) {
   return {"poisson", "grid"};
 }
 
 constexpr Topic topic_of(const Layer& /*tag*/) {
-  return {"layer",
-          "Instances that share a pattern and rules. A layer needs a `name` and one of `density`, "
-          "`count`, `spacing`, `grid_size`, `along` or `around`. Only the seeds, `spacing`, "
-          "`grid_size`, `along`, `around` and a `compete` group choose the "
-          "pattern: no other key rearranges it."};
+  return {
+      "layer",
+      "Instances that share a pattern and rules. A layer needs a `name` and one of `density`, "
+      "`count`, `spacing`, `grid_size`, `along`, `around` or `grow`. Only the seeds, `spacing`, "
+      "`grid_size`, `along`, `around` and a `compete` or `grow` group choose the "
+      "pattern: no other key rearranges it."};
 }
 
 void describe(auto& visit, Is<Layer> auto& layer) {

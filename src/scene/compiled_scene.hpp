@@ -18,6 +18,10 @@ struct ResolvedCount {
   friend bool operator==(const ResolvedCount&, const ResolvedCount&) = default;
 };
 
+namespace grow {
+class Stand;
+}
+
 struct CompiledScene {
   Recipe recipe;
   std::shared_ptr<const Ground> ground;  ///< The terrain, or without one the top of every surface.
@@ -27,6 +31,8 @@ struct CompiledScene {
   std::vector<std::shared_ptr<const Ground>> grounds;  ///< What each layer grows on.
   std::shared_ptr<const ShapeLibrary> shapes;
   SharedRaster flow;  ///< Of water over the terrain; computed when a field first reads it.
+  /// By group. Planning keeps any that it finds, so an edit does not grow a forest again.
+  std::map<std::string, std::shared_ptr<const grow::Stand>> stands;
   LayoutInfo info;
   std::vector<std::shared_ptr<const LayerPlan>> layers;  ///< In the recipe's order.
   std::vector<std::shared_ptr<const LayerEdits>> edits;  ///< Likewise; null for none.

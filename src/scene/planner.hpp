@@ -23,6 +23,9 @@ class Planner {
   /// A layer may be planned more than once, so a warning that is already there is not added.
   void warn(Message warning);
   std::optional<ResolvedCount>& resolved_count(std::size_t layer) { return scene_.counts[layer]; }
+  std::shared_ptr<const grow::Stand>& stand(const std::string& group) {
+    return scene_.stands[group];
+  }
 
  private:
   // Plans the layer that the key at `place` refers to, unless that makes a cycle.

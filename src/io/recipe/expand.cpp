@@ -249,6 +249,9 @@ class BiomeUse {
     if (std::optional<Around>& around = layer.arrangement.around) {
       around->layer = renamed(around->layer, layers_);
     }
+    if (std::optional<Grow>& grow = layer.arrangement.grow) {
+      grow->parents = renamed(grow->parents, layers_);
+    }
   }
 
   // Paths become relative to the recipe, and expressions take the new names.

@@ -48,6 +48,9 @@ void compose_layer_names(Layer& layer) {
   if (std::optional<Around>& around = layer.arrangement.around) {
     around->layer = composed(around->layer);
   }
+  if (std::optional<Grow>& grow = layer.arrangement.grow) {
+    grow->parents = composed(grow->parents);
+  }
 }
 
 void compose_layer_names(Biome& biome) { compose_keys(biome.avoid); }

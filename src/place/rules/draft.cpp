@@ -60,6 +60,9 @@ std::uint64_t seed_of(std::uint64_t scene_seed, const Layer& layer) {
 }
 
 std::uint64_t pattern_seed_of(std::uint64_t scene_seed, const Layer& layer) {
+  if (const std::optional<Grow>& grow = layer.arrangement.grow) {
+    return hash_text(hash_text(scene_seed, "grow"), grow->group);
+  }
   const std::optional<Compete>& compete = layer.arrangement.compete;
   return compete ? hash_text(hash_text(scene_seed, "compete"), compete->group)
                  : seed_of(scene_seed, layer);

@@ -64,7 +64,7 @@ void plan_filters(LayerDraft& draft);
 
 /// The seed of a layer's own random numbers.
 std::uint64_t seed_of(std::uint64_t scene_seed, const Layer& layer);
-/// The seed of its lattice, which is its group's if it competes.
+/// The seed of its lattice, which is its group's if it competes or grows.
 std::uint64_t pattern_seed_of(std::uint64_t scene_seed, const Layer& layer);
 /// The other layers of the group in which a layer competes.
 std::vector<std::size_t> rivals_of(const std::vector<Layer>& layers, std::size_t layer);
