@@ -59,18 +59,16 @@ std::optional<Number> parse_all(std::string_view text) {
 
 std::string decode_text(Bytes bytes, const std::string& file, ErrorKind kind) {
   const std::string_view raw = without_byte_order_mark(text_of(bytes));
-  if (raw.find('\0') != std::string_view::npos) {
-    throw Error(kind, file,
-                "it is not UTF-8 text: it has zero bytes, as UTF-16 and binary files do",
-                "save it as UTF-8");
-  }
   std::string text(raw.substr(0, raw.size() - (raw.ends_with(kEndOfFileMark) ? 1 : 0)));
   unify_line_ends(text);
-  if (const std::size_t end = end_of_utf8(text); end < text.size()) {
-    throw Error(kind, fmt::format("{}:{}", file, std::count(text.data(), &text[end], '\n') + 1),
-                fmt::format("it is not UTF-8 text: the byte 0x{:02X} is of another encoding",
-                            static_cast<unsigned char>(text[end])),
-                "save it as UTF-8");
+  const std::size_t zero = text.find('\0');
+  if (const std::size_t bad = zero != std::string::npos ? zero : end_of_utf8(text);
+      bad < text.size()) {
+    const std::string cause = bad == zero ? "it has zero bytes, as UTF-16 and binary files do"
+                                          : fmt::format("the byte 0x{:02X} is of another encoding",
+                                                        static_cast<unsigned char>(text[bad]));
+    throw Error(kind, fmt::format("{}:{}", file, std::count(text.data(), &text[bad], '\n') + 1),
+                "it is not UTF-8 text: " + cause, "save it as UTF-8");
   }
   return text;
 }
