@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -33,10 +34,13 @@ struct PaintBrush {
   std::shared_ptr<const Stamp> stamp;  ///< Needs a path of one point.
 };
 
-/// The layer that an edit was made on. If no layer has the name, the fingerprint finds it.
+/// The layer that an edit was made on. Editor fills in all but the name, by which the edit follows
+/// a layer that is renamed and keeps its seed.
 struct EditedLayer {
   std::string name;
-  std::uint64_t fingerprint = 0;  ///< Editor fills it in.
+  std::uint64_t fingerprint = 0;
+  /// Where other layers have the same fingerprint: its seed, or empty if that is shared too.
+  std::optional<std::string> seed;
 };
 
 /// What a stroke of Tool::reapply changes. Whatever is unset stays as it is.
@@ -60,6 +64,8 @@ struct Stroke {
   std::optional<double> coverage;  ///< The target: 1 to paint and 0 to erase, when absent.
   bool ignore_rules = false;       ///< What it paints passes slope, height, masks and shapes.
   std::shared_ptr<const Reapplied> settings;  ///< For Tool::reapply.
+  /// The terrain's height at each point of a sphere's path, which then follows it. Editor fills it.
+  std::vector<double> ground;
 };
 
 /// Which instance an edit means. An id from another pattern never stands for one in this.
@@ -67,6 +73,16 @@ struct InstanceName {
   std::uint64_t id = 0;
   std::uint64_t fingerprint = 0;
   std::optional<MapPoint> from;  ///< Where the pattern had it; absent if it was added by hand.
+  /// The radius about `from` that was left empty, and stays so in any other pattern; 0 if unknown.
+  double clearing = 0;
+  std::optional<double> height;  ///< Of that place, in a layer that covers walls too.
+};
+
+/// How an instance stood on the ground, so that it can be seated again where that has changed.
+struct Seat {
+  MapPoint slope;     ///< The rise along x and along z.
+  double ground = 0;  ///< The height under its origin.
+  double raise = 0;   ///< Above where its base would just be on the ground.
 };
 
 /// All that an instance needs to stand without its layer's rules.
@@ -78,7 +94,9 @@ struct InstanceRecord {
   Quat rotation;
   Vec3 scale{1, 1, 1};
   float key = 0;
-  std::vector<float> values;  ///< Of Records::attributes, one after another.
+  std::vector<float> values;             ///< Of Records::attributes, one after another.
+  std::vector<std::string> set_by_hand;  ///< The attributes that do not follow its layer.
+  std::optional<Seat> seat;              ///< Absent on a wall, and in a log of version 1.
 };
 
 /// As an edit, it puts each instance in the place of any that had its name.
@@ -88,6 +106,7 @@ struct Records {
   std::vector<Asset> assets;
   std::vector<AttributeInfo> attributes;
   std::vector<InstanceRecord> instances;
+  std::uint64_t attributes_digest = 0;  ///< Of the layer's keys that gave the values; 0 if unknown.
 };
 
 struct Deletion {
@@ -113,9 +132,43 @@ struct Unlock {
   std::vector<EditedLayer> layers;  ///< All when empty.
 };
 
+/// Gives what the edits before it call `from` the name `to`.
+struct Rename {
+  enum class Kind { layer, asset, surface, mask };
+  Kind kind = Kind::layer;
+  std::string from, to;
+  std::vector<EditedLayer> layers;  ///< Those that have the asset.
+  bool with_recipe = false;         ///< The recipe's text was changed too.
+};
+
+/// An edit, or as much of it as the members that are set say.
+struct EditPart {
+  std::uint64_t edit = 0;              ///< Its id.
+  std::optional<std::uint32_t> layer;  ///< An index into the layers that it names.
+  std::vector<std::uint64_t> instances;
+  std::optional<Region> region;      ///< Of a lock.
+  std::string asset, surface, mask;  ///< Of a stroke.
+};
+
+/// By their ids: an edit, and the one in conflict with it that gives way, or 0 for none.
+struct Choice {
+  std::uint64_t edit = 0, over = 0;
+  friend bool operator==(const Choice&, const Choice&) = default;
+};
+
+/// What was decided about edits that no longer applied, or were in conflict.
+struct Settlement {
+  std::vector<EditPart> drop;
+  std::vector<Choice> keep;
+};
+
 struct Edit {
-  std::variant<Stroke, Records, Deletion, AssetChange, Lock, Unlock> action;
+  std::variant<Stroke, Records, Deletion, AssetChange, Lock, Unlock, Rename, Settlement> action;
   std::uint32_t line = 0;  ///< In the log's file, for messages; 0 if it is from no file.
+  // Editor fills these in. They make a merged log independent of the order of its lines.
+  std::uint64_t id = 0;
+  /// The ids of the latest edits that it was made on. When absent, it follows all before it.
+  std::optional<std::vector<std::uint64_t>> after;
 };
 
 using SharedEdit = std::shared_ptr<const Edit>;
@@ -174,11 +227,22 @@ struct Changes {
 
 /// What to do to some instances. Each then stands from its record, so nothing set is a pin.
 struct HandEdit {
-  std::optional<Point> move;    ///< Slides over the ground by x and z, and lifts by y.
-  std::optional<Point> rotate;  ///< Degrees about the world's X, then Y, then Z.
-  std::optional<Point> scale;   ///< Multiplies the scale.
-  bool snap = false;            ///< Then stands it on the ground, aligned if its layer aligns.
-  bool duplicate = false;       ///< Does all this to a copy.
+  std::optional<Point> move;     ///< Slides over the ground by x and z, and lifts by y.
+  std::optional<Point> rotate;   ///< Degrees about the world's X, then Y, then Z.
+  std::optional<Point> scale;    ///< Multiplies the scale.
+  bool snap = false;             ///< Then stands it on the ground, aligned if its layer aligns.
+  bool duplicate = false;        ///< Does all this to a copy.
+  std::optional<double> height;  ///< Puts its origin at this height, whatever the rest says.
+  /// Values of the layer's attributes, which then no longer follow the layer. None frees one again.
+  std::map<std::string, std::vector<float>> attributes;
+};
+
+/// An edit that no longer applies as it was made, or that is in conflict with one from another
+/// branch. A Scene that has any refuses to scatter.
+struct UnsettledEdit {
+  std::size_t edit = 0;                ///< Its index in the log.
+  std::optional<std::size_t> against;  ///< That of the other, in a conflict.
+  Message message;
 };
 
 struct EditorOptions {
@@ -196,7 +260,8 @@ class Editor {
   Editor& operator=(Editor&& other) noexcept;
   ~Editor();
 
-  /// The world with every edit so far. Copy it to keep it past the next.
+  /// The world with every edit so far. Copy it to keep it past the next. It scatters even while
+  /// edits are unsettled, and only warns of them.
   [[nodiscard]] const Scene& scene() const;
   [[nodiscard]] const EditLog& log() const;
 
@@ -206,7 +271,7 @@ class Editor {
                const HandEdit& how);
   Changes remove(const std::string& layer, const std::vector<std::uint64_t>& ids);
   /// Poses it as the layer would, but for any rotation or scale in `how`, which it takes as given.
-  /// With no `asset`, the layer's weights choose.
+  /// With no `asset`, the layer's weights choose. One that is there already is not added twice.
   Changes add(const std::string& layer, MapPoint at, const std::string& asset = "",
               const HandEdit& how = {});
 
@@ -217,6 +282,17 @@ class Editor {
   /// No `layers` means all, though a lock then passes over those marked `runtime`.
   Changes lock(const Region& region, const std::vector<std::string>& layers = {});
   Changes unlock(const std::optional<Region>& region, const std::vector<std::string>& layers = {});
+
+  /// Oldest first. Each of the next three settles some with one more edit, which undo takes back.
+  [[nodiscard]] std::vector<UnsettledEdit> unsettled() const;
+  /// Drops what no longer applies of these edits, by their indexes in the log, or all of one that
+  /// still does. With none, it drops all that no longer applies, and leaves conflicts.
+  Changes drop(const std::vector<std::size_t>& edits = {});
+  /// Takes the side of these edits in their conflicts, and lets their instances stand on a layer or
+  /// an asset that the recipe has lost. With none, it does the second for all.
+  Changes keep(const std::vector<std::size_t>& edits);
+  /// Hands the edits of a layer, asset, surface or mask that is gone to the one named `to`.
+  Changes carry(const std::string& from, const std::string& to);
 
   /// Takes back the log's last edit, even one that it was loaded with. Throws if there is none.
   Changes undo();

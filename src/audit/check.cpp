@@ -64,6 +64,10 @@ Finding finding_of(const Survey& survey, const Flaw& flaw) {
   } else if (flaw.excess > 0) {
     finding.problem = fmt::format("{:.3f} m {}", flaw.excess, flaw.phrase);
   }
+  if (flaw.member->excused && flaw.fault == Fault::floating) {
+    finding.problem +=
+        "; it is edited or locked: `strew edit --snap` seats it, and --pin keeps its lift";
+  }
   if (flaw.other != nullptr) {
     finding.other = survey.subject_of(*flaw.other);
   }
@@ -96,7 +100,8 @@ void keep_worst(std::vector<Finding>& findings, std::size_t most_of_a_fault) {
   }
 }
 
-void check_instances(const Survey& survey, CheckReport& report) {
+// Returns how many float only as far as an artist meant them to.
+std::uint64_t check_instances(const Survey& survey, CheckReport& report) {
   const CheckOptions& options = survey.options;
   Flaws flaws;
   const auto job = [&](std::size_t index, Workspace& space, Flaws& found) {
@@ -112,7 +117,13 @@ void check_instances(const Survey& survey, CheckReport& report) {
     check_overlaps(survey, flaws);
   }
   std::erase_if(flaws, [&](const Flaw& flaw) { return !survey.judges(*flaw.member); });
+  std::erase_if(
+      flaws, [](const Flaw& flaw) { return flaw.member->excused && flaw.fault == Fault::buried; });
   rank_flaws(flaws);
+  const std::uint64_t lifted = std::erase_if(flaws, [&](const Flaw& flaw) {
+    return flaw.fault == Fault::floating && flaw.member->meant_lift > 0 &&
+           flaw.excess <= flaw.member->meant_lift + options.tolerance;
+  });
   CheckReport piece;
   for (const Flaw& flaw : flaws) {
     if (tally(piece, flaw.fault, options)) {
@@ -123,6 +134,7 @@ void check_instances(const Survey& survey, CheckReport& report) {
     report.counts[fault] += piece.counts[fault];
   }
   keep_worst(report.findings, options.list);
+  return lifted;
 }
 
 void check_edits(const Scene& scene, const CheckOptions& options, CheckReport& report) {
@@ -133,7 +145,7 @@ void check_edits(const Scene& scene, const CheckOptions& options, CheckReport& r
     Finding& finding = report.findings.emplace_back();
     finding.fault = Fault::orphaned;
     finding.problem = fmt::format("{}; {}", orphan.problem, orphan.fix);
-    finding.edit = scene.recipe().edit_log->place_of(orphan.order);
+    finding.edit = scene.recipe().edit_log->place_of(orphan.index);
     if (const std::optional<Orphan::Target>& target = orphan.target) {
       const double y = scene.ground_at(target->at).value_or(GroundPoint{}).height;
       finding.instance = Subject{target->layer, "", target->id, {target->at.x, y, target->at.z}};
@@ -239,7 +251,7 @@ class Checker {
         report_.by_hand += survey.judges(member) && member.excused ? 1 : 0;
       }
     }
-    check_instances(survey, report_);
+    lifted_ += check_instances(survey, report_);
     budgets_.add(survey, warnings);
     for (Message& warning : warnings) {
       if (warned_.insert(warning.text()).second) {
@@ -251,6 +263,13 @@ class Checker {
   CheckReport finish() {
     if (report_.instances == 0) {
       report_.warnings.push_back({"the layout", "it has no instances to check", ""});
+    }
+    if (lifted_ > 0) {
+      report_.warnings.push_back(
+          {"the layout",
+           fmt::format("{} of its instances are floating because an edit lifted or leant them",
+                       lifted_),
+           "--strict lists them, and `strew edit --snap` stands one on the ground"});
     }
     check_edits(scene_, options_, report_);
     for (Finding& finding : budgets_.findings(options_)) {
@@ -265,6 +284,7 @@ class Checker {
   const Scene& scene_;
   const CheckOptions& options_;
   CheckReport report_;
+  std::uint64_t lifted_ = 0;
   Budgets budgets_;
   std::set<std::string> warned_;
 };
@@ -380,12 +400,13 @@ CheckReport check(const Scene& scene, const CheckOptions& options) {
     }
     return sum;
   };
+  const Scene as_it_is = in_spite_of_edits(scene);  // They are among the findings.
   const auto read = [&](const Box& box, const Control& control) {
     const Box area = options.region ? box.cut_to(Box::of(*options.region)) : box;
     // Scattering says what is wrong with a region that has no area.
-    return scatter(scene, {.region = area.empty() ? options.region : area.region(),
-                           .layers = names,
-                           .control = control});
+    return scatter(as_it_is, {.region = area.empty() ? options.region : area.region(),
+                              .layers = names,
+                              .control = control});
   };
   refuse_too_many(estimate(options.region ? Box::of(*options.region) : extent), options.control,
                   compiled.recipe.origin.file);

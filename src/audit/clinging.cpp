@@ -50,7 +50,7 @@ void check_clinging(const Survey& survey, const Batch& batch, const Ground& grou
   const double tolerance = survey.options.tolerance + 4 * kPositionStep;
   for (const Member& member : batch.members) {
     const Point foot = survey.place(member, survey.kind_of(member).foot);
-    if (member.excused || surface::distance_within(faces, foot, tolerance)) {
+    if (surface::distance_within(faces, foot, tolerance)) {
       continue;
     }
     std::optional<double> distance;

@@ -276,7 +276,7 @@ void check_on(const LayerPlan& plan, const Survey& survey, const Batch& batch, W
   const auto groundless = [&](const Member* member, const char* phrase) {
     flaws.push_back({Fault::floating, 0, member, nullptr, phrase});
   };
-  const Judged judged(batch, *plan.ground);
+  const Judged judged(batch, *plan.ground, true);
   for (const Member* member : judged.off_terrain) {
     groundless(member, "it is off the terrain");
   }

@@ -67,7 +67,16 @@ AuditedAsset match_asset(const CompiledScene& scene, std::optional<std::size_t> 
       kind.few_samples = surface_samples(*model, 96);
       kind.samples = surface_samples(*model, 1024);
     }
-    kind.base = scene.layers[*layer]->assets[*kind.asset].base;
+    kind.room_base = kind.base = scene.layers[*layer]->assets[*kind.asset].base;
+    const SharedLayerEdits edits = edits_of(scene, *layer);
+    for (std::size_t old = 0; kind.base && !strict && old < edits->assets.size(); ++old) {
+      if (const Region was = *scene.layers[*layer]->assets[old].base;
+          edits->assets[old] == kind.asset) {
+        const auto [x0, z0, x1, z1] = *kind.room_base;
+        kind.room_base = {std::max(x0, was.x0), std::max(z0, was.z0), std::min(x1, was.x1),
+                          std::min(z1, was.z1)};
+      }
+    }
     kind.footprint = static_cast<float>(own.footprint);
     const auto footprint = [&](std::size_t i) {
       return scene.info.layers[*layer].assets[i].footprint;
@@ -125,13 +134,26 @@ void warn_of(const Group& group, const LayerInfo& info, Warnings& warnings) {
   }
 }
 
-// By place, since a file may hold no ids.
-bool is_pinned(const PinnedInstances& pinned, const Member& member, double y, double tolerance) {
-  bool found = false;
+// By place, since a file may hold no ids, and of several there, the nearest in height.
+const Pinned* find_pinned(const PinnedInstances& pinned, const Member& member, double y) {
+  const Pinned* found = nullptr;
   pinned.instances.for_each(box_at(member.x, member.z).grown(1), [&](const Pinned& one) {
-    found = found || std::abs(metres(one.y) - y) <= tolerance + kPositionStep;
+    found = found == nullptr || std::abs(metres(one.y) - y) < std::abs(metres(found->y) - y)
+                ? &one
+                : found;
   });
   return found;
+}
+
+// Endless where that cannot be told: for a long thing that was leant by hand, or one whose keys the
+// recipe has lost.
+float meant_lift_of(const Pinned& pinned, const LayerPlan& plan) {
+  const std::optional<Seat>& seat = pinned.record->seat;
+  const bool leant = seat && rests(plan) &&
+                     length(rotated(pinned.record->rotation, {0, 1, 0}) -
+                            normalized(Point{-seat->slope.x, 1, -seat->slope.z})) > 0.01;
+  const double lift = seat ? seat->raise - plan.styles[pinned.asset].y_offset.max : 0;
+  return leant || pinned.restored ? HUGE_VALF : static_cast<float>(std::max(lift, 0.0));
 }
 
 }  // namespace
@@ -179,8 +201,11 @@ void Survey::enrol(std::uint32_t cluster) {
     member.x = units_nearest(std::clamp(foot.x, -1e12, 1e12));
     member.z = units_nearest(std::clamp(foot.z, -1e12, 1e12));
     member.room = kind.room * scale_of(member);
-    member.excused =
-        edits != nullptr && is_pinned(*edits->pinned, member, foot.y, options.tolerance);
+    if (const Pinned* pinned =
+            edits != nullptr ? find_pinned(*edits->pinned, member, foot.y) : nullptr) {
+      member.excused = true;
+      member.meant_lift = meant_lift_of(*pinned, *scene.layers[*group.layer]);
+    }
     if (!region || region->contains(member.x, member.z)) {
       group.members.push_back(member);
     }
@@ -230,7 +255,7 @@ Subject Survey::subject_of(const Member& member) const {
 }
 
 Outline Survey::outline_of(const Member& member) const {
-  const std::optional<Region>& base = kind_of(member).base;
+  const std::optional<Region>& base = kind_of(member).room_base;
   if (!base) {
     return {.rounding = member.room};
   }
@@ -254,14 +279,14 @@ void Survey::run(std::size_t count, const std::function<void(std::size_t, Worksp
   }
 }
 
-Judged::Judged(const Batch& batch, const Ground& ground) {
+Judged::Judged(const Batch& batch, const Ground& ground, bool with_excused) {
   // Other programs put instances on the far edges, too.
   Box extent = ground.extent();
   ++extent.x1;
   ++extent.z1;
   box = batch.box.cut_to(extent);
   for (const Member& member : batch.members) {
-    if (!member.excused) {
+    if (with_excused || !member.excused) {
       (box.contains(member.x, member.z) ? on_terrain : off_terrain).push_back(&member);
     }
   }

@@ -21,9 +21,10 @@ struct AuditedAsset {
   float footprint = 0;
   /// The footprint that rules made room for: less, if an edit put this in a smaller one's place.
   float room = 0;
-  float crown = 0;               ///< The same for its crown.
-  std::optional<Bounds> bounds;  ///< Of the model, if the layout or the recipe has it.
-  std::optional<Region> base;    ///< The rectangle on which it lies, if its layer rests.
+  float crown = 0;                  ///< The same for its crown.
+  std::optional<Bounds> bounds;     ///< Of the model, if the layout or the recipe has it.
+  std::optional<Region> base;       ///< The rectangle on which it lies, if its layer rests.
+  std::optional<Region> room_base;  ///< As `room`, for that.
   std::uint64_t triangles = 0;
   /// On its surface, to judge burial by: a few for every instance, and more for a suspect. None for
   /// a built-in model, whose seating is fixed, or for what the recipe lacks.
@@ -35,7 +36,8 @@ struct Member {
   std::uint32_t index = 0;    ///< In the layout's columns.
   std::uint32_t cluster = 0;
   float room = 0;        ///< Its kind's, scaled.
-  bool excused = false;  ///< It stands as a hand edit or a lock says.
+  bool excused = false;  ///< It stands where a hand edit or a lock put it.
+  float meant_lift = 0;  ///< By how much an artist made it float.
 };
 
 /// One of the layout's layers.
@@ -111,12 +113,12 @@ class Survey {
   std::vector<Batch> batches_;
 };
 
-/// The members of a batch that are not excused, and those of them that are on the terrain.
+/// The members of a batch that are on the terrain, and those that are not.
 struct Judged {
   std::vector<const Member*> on_terrain, off_terrain;
   Box box;  ///< Holds those on the terrain.
 
-  Judged(const Batch& batch, const Ground& ground);
+  Judged(const Batch& batch, const Ground& ground, bool with_excused = false);
 };
 
 /// Gives the work a row for each member, with its pose, on the ground of the work's layer. The

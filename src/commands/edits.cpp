@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include <charconv>
 #include <fstream>
 #include <functional>
 #include <set>
@@ -12,6 +13,8 @@
 
 #include "commands/recipes.hpp"
 #include "io/file/files.hpp"
+#include "io/recipe/expand.hpp"
+#include "math/curves.hpp"
 #include "strew/editor.hpp"
 #include "strew/io/rasters.hpp"
 
@@ -163,13 +166,13 @@ class LogHandler : public Handler {
     }
   }
 
-  [[nodiscard]] Editor open_editor() const {
+  [[nodiscard]] Editor open_editor(bool lists_unsettled = false) const {
     Recipe recipe = settings_;
     Warnings warnings;
     load_recipe_files(recipe, recipe_.parent_path(), {allow_outside_files_}, warnings);
     warn(warnings);
     Editor editor(std::move(recipe), {control_, false});
-    warn(editor.scene().warnings());
+    warn(lists_unsettled ? Warnings{} : editor.scene().warnings());
     return editor;
   }
 
@@ -212,7 +215,6 @@ class LogHandler : public Handler {
   Path recipe_;
   std::optional<EditLogFile> log_;  // Absent in a dry run.
 
- private:
   Recipe settings_;
   bool dry_run_ = false;
 };
@@ -222,12 +224,16 @@ class UndoCommand final : public LogHandler {
     hold_log();
     Changes changes;
     std::string undone;
+    std::optional<Rename> rename;
     try {
-      Editor editor = open_editor();
+      Editor editor = open_editor(true);
       const EditLog before = editor.log();
       changes = editor.undo();
       undone = before.place_of(before.size() - 1);
       changes.added.clear();
+      if (const auto* last = std::get_if<Rename>(&before[before.size() - 1]->action)) {
+        rename = *last;
+      }
     } catch (const Error& error) {
       // A last line that cannot be loaded can still be taken back.
       undone = fmt::format("{}:{}", log_name(), log_ ? log_->last_line() : 0);
@@ -238,9 +244,187 @@ class UndoCommand final : public LogHandler {
     }
     if (log_) {
       log_->remove_last();
+      if (rename) {
+        undo_rename_in_recipe(recipe_, *rename);
+      }
     }
     report_changes(changes, "took back " + printable(undone) + "\n");
   }
+};
+
+class SettleCommand final : public LogHandler {
+  void declare_own(OptionList& visit) override {
+    const auto alone = [](std::string_view placeholder, Use use, std::string_view own) {
+      Usage usage{.placeholder = placeholder,
+                  .use = use,
+                  .excludes = {"keep", "drop", "carry", "carry_log", "drop_log"}};
+      std::erase(usage.excludes, own);
+      return usage;
+    };
+    visit("keep", keep_,
+          {"Take these lines' side in their conflicts, or with `all`, keep the instances whose "
+           "layer or asset is gone"},
+          alone("LINE", Use::list, "keep"));
+    visit("drop", drop_,
+          {"Drop the edits on these lines, or with `all`, whatever no longer applies"},
+          alone("LINE", Use::list, "drop"));
+    visit("carry", carry_,
+          {"OLD NEW: hand the edits of a layer, asset, surface or mask that is gone to another"},
+          alone("NAME", Use::list, "carry"));
+    visit("carry_log", carried_log_,
+          {"Move the edits of a log that was left behind into the recipe's"},
+          alone("FILE", Use::optional, "carry_log"));
+    visit("drop_log", dropped_log_, {"Set such a log aside"},
+          alone("FILE", Use::optional, "drop_log"));
+  }
+
+  void run() override {
+    if (!carried_log_.empty() || !dropped_log_.empty()) {
+      move_log();
+    } else if (!carry_.empty()) {
+      if (carry_.size() != 2) {
+        refuse("--carry", "it takes two names", "give the old name and then the new");
+      }
+      settle(
+          [&](Editor& editor) { return editor.carry(composed(carry_[0]), composed(carry_[1])); });
+    } else if (!keep_.empty()) {
+      settle(
+          [&](Editor& editor) { return editor.keep(indexes_of(keep_, editor.log(), "--keep")); });
+    } else if (!drop_.empty()) {
+      settle(
+          [&](Editor& editor) { return editor.drop(indexes_of(drop_, editor.log(), "--drop")); });
+    } else {
+      list();
+    }
+  }
+
+  // None for all.
+  [[nodiscard]] std::vector<std::size_t> indexes_of(const Names& lines, const EditLog& log,
+                                                    const std::string& flag) const {
+    std::vector<std::size_t> indexes;
+    for (const std::string& line : lines == Names{"all"} ? Names{} : lines) {
+      std::size_t index = 0;
+      while (index < log.size() && std::to_string(log[index]->line) != line) {
+        ++index;
+      }
+      if (index == log.size()) {
+        refuse(flag, fmt::format("{} has no edit on line {}", log_name(), line),
+               "give the numbers that `strew settle` lists, or all");
+      }
+      indexes.push_back(index);
+    }
+    return indexes;
+  }
+
+  void settle(const std::function<Changes(Editor&)>& decide) {
+    hold_log();
+    Editor editor = open_editor(true);
+    Changes changes = decide(editor);
+    if (log_) {
+      log_->append(*editor.log()[editor.log().size() - 1]);
+    }
+    changes.added.clear();
+    for (const UnsettledEdit& left : editor.unsettled()) {
+      changes.warnings.push_back(left.message);
+    }
+    report_changes(changes, "`strew undo` takes this back\n");
+  }
+
+  void list() {
+    dry_run_ = true;
+    hold_log();
+    const Editor editor = open_editor(true);
+    Json all = Json::array();
+    std::string text;
+    for (const auto& [edit, against, message] : editor.unsettled()) {
+      all.push_back({{"line", editor.log()[edit]->line},
+                     {"against", against ? Json(editor.log()[*against]->line) : Json()},
+                     {"problem", message.problem},
+                     {"fix", message.fix}});
+      text += printable(message.text()) + "\n";
+    }
+    report({{"log", log_name()}, {"unsettled", all}}, all.empty() ? "every edit applies\n" : text);
+  }
+
+  void move_log() {
+    Recipe recipe = read_recipe(recipe_);
+    const Path own = edit_log_path(recipe, recipe_.parent_path());
+    const Path& from = carried_log_.empty() ? dropped_log_ : carried_log_;
+    Path to = own;
+    if (dry_run_) {
+      static_cast<void>(read_file(from));
+    } else if (carried_log_.empty()) {
+      to = drop_log(from);
+    } else {
+      // The log that the recipe names need not be there yet.
+      recipe.origin.default_edits =
+          recipe.edits.empty() ? recipe.origin.default_edits : std::exchange(recipe.edits, "");
+      EditLogFile(recipe, recipe_.parent_path()).take_in(from);
+    }
+    const std::string said =
+        dry_run_ ? fmt::format("dry run: {} is as it was", path_text(from))
+        : carried_log_.empty()
+            ? fmt::format("{} is now {}, which --carry-log brings back", path_text(from),
+                          path_text(to))
+            : fmt::format("the edits of {} are now in {}", path_text(from), path_text(to));
+    report({{"from", path_text(from)},
+            {"log", dry_run_ ? Json() : Json(path_text(to))},
+            {"dry_run", dry_run_}},
+           printable(said) + "\n");
+  }
+
+  Names keep_, drop_, carry_;
+  Path carried_log_, dropped_log_;
+};
+
+class RenameCommand final : public Handler {
+  void declare(OptionList& visit) override {
+    visit("recipe", recipe_, {"The recipe, which is changed together with its log"},
+          {.use = Use::argument});
+    visit("layer", layers_, {"OLD NEW: rename a layer. With --asset, the layers to look in"},
+          {"LAYER", Use::list});
+    visit("asset", assets_,
+          {"OLD NEW: rename an asset, or if NEW is a model's file, draw it from that"},
+          {"NAME", Use::list});
+    visit("dry_run", dry_run_, {"Say what would change, and write nothing"});
+    declare_outside_files(visit);
+  }
+
+  void run() override {
+    const Names& names = assets_.empty() ? layers_ : assets_;
+    if (names.size() != 2) {
+      refuse(assets_.empty() ? "--layer" : "--asset", "it takes two names",
+             "give --layer OLD NEW or --asset OLD NEW");
+    }
+    poll();
+    Rename rename{Rename::Kind::layer, names[0], names[1]};
+    if (!assets_.empty()) {
+      rename = {Rename::Kind::asset, as_in_recipe(names[0]), as_in_recipe(names[1])};
+      for (const std::string& layer : layers_) {
+        rename.layers.push_back({layer});
+      }
+    }
+    const Names done = rename_in_recipe(recipe_, rename, {allow_outside_files_}, dry_run_);
+    std::string text;
+    for (const std::string& clause : done) {
+      text += printable(clause) + "\n";
+    }
+    report({{"done", done}, {"dry_run", dry_run_}},
+           text + (dry_run_ ? "dry run: nothing was written\n" : ""));
+  }
+
+  // A file may be named from the current folder, or as the recipe names it.
+  [[nodiscard]] std::string as_in_recipe(const std::string& word) const {
+    std::error_code ignored;
+    const Path file = to_path(word);
+    return file.has_extension() && std::filesystem::is_regular_file(file, ignored)
+               ? path_for_log(recipe_, file)
+               : word;
+  }
+
+  Path recipe_;
+  Names layers_, assets_;
+  bool dry_run_ = false;
 };
 
 template <bool kLocks>
@@ -333,7 +517,7 @@ class StrokeCommand final : public LogHandler {
 class EditCommand final : public LogHandler {
   void declare_own(OptionList& visit) override {
     const auto no_transform = [](std::vector<std::string_view> others) {
-      others.insert(others.end(), {"move", "rotate", "scale", "snap", "pin", "duplicate"});
+      others.insert(others.end(), {"move", "rotate", "scale", "snap", "pin", "duplicate", "set"});
       return others;
     };
     visit("layer", layer_, {"The layer to change"}, {"LAYER", Use::required});
@@ -345,6 +529,10 @@ class EditCommand final : public LogHandler {
           {.placeholder = "FACTOR", .counts = {1, 3}});
     visit("snap", how_.snap, {"Stand them on the ground, aligned again if the layer aligns"});
     visit("pin", pin_, {"Keep them whatever the rules later say"});
+    visit("set", attributes_,
+          {"Give an attribute a value of their own, as in tint=#80a040; `layer` makes it follow "
+           "the layer again"},
+          {"NAME=VALUE"});
     visit("duplicate", how_.duplicate, {"Do the rest to copies"});
     visit("delete", delete_, {"Take them away"}, {.excludes = no_transform({})});
     visit("add", add_, {"Place a new one at --at"},
@@ -353,7 +541,8 @@ class EditCommand final : public LogHandler {
     visit("at", at_, {"Where to add it: on the ground, or with X,Y,Z at that height"},
           {.placeholder = "X,Z", .counts = {2, 3}});
     visit("asset", asset_, {"The asset to add, or to replace"});
-    visit("replace_with", replacement_, {"Put this asset or mesh in --asset's place, throughout"},
+    visit("replace_with", replacement_,
+          {"Put this asset, mesh or JSON asset in --asset's place, throughout"},
           {.placeholder = "ASSET",
            .needs = {"asset"},
            .excludes = no_transform({"id", "at", "delete", "remove_asset"})});
@@ -365,6 +554,8 @@ class EditCommand final : public LogHandler {
     how_.move = how_.move ? std::optional(position_from(axes_.space, *how_.move)) : std::nullopt;
     how_.rotate = rotate_.empty() ? std::nullopt : std::optional(axes_.turn(rotate_));
     how_.scale = scale_.empty() ? std::nullopt : std::optional(axes_.scale(scale_));
+    std::for_each(attributes_.begin(), attributes_.end(),
+                  [this](const auto& one) { set_attribute(one); });
     if (add_) {
       add_one();
     } else if (replacement_) {
@@ -376,24 +567,38 @@ class EditCommand final : public LogHandler {
     }
   }
 
+  void set_attribute(const std::string& setting) {
+    const std::size_t equals = std::min(setting.find('='), setting.size());
+    const std::string value = setting.substr(std::min(equals + 1, setting.size()));
+    std::vector<float>& values = how_.attributes[setting.substr(0, equals)];
+    std::uint32_t color = 0;
+    if (value.size() == 7 && value[0] == '#' &&
+        std::from_chars(&value[1], &value[1] + 6, color, 16).ptr == &value[1] + 6) {
+      for (const unsigned shift : {16U, 8U, 0U}) {
+        values.push_back(static_cast<float>(srgb_to_linear((color >> shift & 255U) / 255.0)));
+      }
+      return;
+    }
+    for (std::size_t start = 0, end = 0; value != "layer" && start <= value.size();
+         start = end + 1) {
+      end = std::min(value.find(',', start), value.size());
+      const std::optional<double> number = parse_number(value.substr(start, end - start));
+      if (!number) {
+        refuse("--set " + setting, "it has no value that can be read",
+               "write NAME=NUMBER, NAME=R,G,B, NAME=#rrggbb or NAME=layer");
+      }
+      values.push_back(static_cast<float>(std::clamp(*number, -3e38, 3e38)));
+    }
+  }
+
   void add_one() {
     if (at_.size() == 3 && (how_.move || how_.snap)) {
       refuse(how_.move ? "--move" : "--snap", "it does not go with --at X,Y,Z",
              "leave one out, or make two edits");
     }
     const Point where = axes_.point(at_);
-    make_edit([&](Editor& editor) {
-      Changes changes = editor.add(layer_, {where.x, where.z}, asset_, how_);
-      if (at_.size() == 3) {
-        // The lift that reaches this height is known only once it has stood on the ground.
-        Records lifted = std::get<Records>(editor.log()[editor.log().size() - 1]->action);
-        InstanceRecord& record = lifted.instances[0];
-        record.lift = where.y - editor.scene().ground_at(record.at)->height;
-        editor.undo();
-        changes = editor.redo({std::move(lifted)});
-      }
-      return changes;
-    });
+    how_.height = at_.size() == 3 ? std::optional(where.y) : std::nullopt;
+    make_edit([&](Editor& editor) { return editor.add(layer_, {where.x, where.z}, asset_, how_); });
   }
 
   Changes replace(Editor& editor) const {
@@ -408,9 +613,9 @@ class EditCommand final : public LogHandler {
 
   void edit_by_id() {
     if (!(delete_ || pin_ || how_.duplicate || how_.snap || how_.move || how_.rotate ||
-          how_.scale)) {
+          how_.scale || !attributes_.empty())) {
       refuse("strew edit", "nothing says what to do",
-             "give --move, --rotate, --scale, --snap, --pin, --duplicate, --delete, --add, "
+             "give --move, --rotate, --scale, --snap, --pin, --set, --duplicate, --delete, --add, "
              "--replace-with or --remove-asset");
     }
     if (!at_.empty() || !asset_.empty()) {
@@ -442,7 +647,7 @@ class EditCommand final : public LogHandler {
 
   std::string layer_, asset_;
   std::optional<std::string> replacement_, removed_asset_;
-  Names ids_;
+  Names ids_, attributes_;
   HandEdit how_;
   Numbers rotate_, scale_, at_;
   bool pin_ = false, delete_ = false, add_ = false;
@@ -583,6 +788,11 @@ Asset replacement_asset(const Scene& scene, const std::string& layer, const std:
       }
     }
   }
+  if (text.starts_with('{')) {
+    Asset asset = read_setting<Asset>(parse_json(text, {"replace_with", ErrorKind::usage}));
+    load_asset(asset, scene.recipe(), folder, options, warnings);
+    return asset;
+  }
   const bool builtin = text.starts_with("builtin:");
   if (!builtin && !to_path(text).has_extension()) {
     return {.name = text};
@@ -602,7 +812,11 @@ void add_edit_commands(Registry& registry) {
   add<LockCommand<true>>(registry, "lock",
                          "Hold an area as it stands, whatever the recipe later says");
   add<LockCommand<false>>(registry, "unlock", "Give a locked area back to the recipe");
-  add<UndoCommand>(registry, "undo", "Take back the last stroke, hand edit or lock");
+  add<UndoCommand>(registry, "undo", "Take back the last edit of the log");
+  add<RenameCommand>(registry, "rename",
+                     "Rename a layer or an asset, or swap a model, and move nothing");
+  add<SettleCommand>(registry, "settle",
+                     "List or settle the edits that no longer apply or are in conflict");
   add<SelectCommand>(registry, "select", "List the ids of instances, by place, layer or asset");
 }
 

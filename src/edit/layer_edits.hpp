@@ -11,22 +11,24 @@
 #include <vector>
 #include "edit/replay.hpp"
 #include "math/rtree.hpp"
-#include "place/layer_plan.hpp"
-#include "place/step.hpp"
+#include "place/scene_inputs.hpp"
 #include "strew/editor.hpp"
 
 namespace strew {
 
+struct ResolvedLog;
+
 /// What only some strokes need, once their names are resolved against a layer.
 struct StrokeDetails {
-  std::vector<bool> assets;    ///< Whether it acts on each asset that the weights may choose.
-  Steps filters;               ///< The slope, height and mask of a reapplied stroke.
-  std::vector<bool> surfaces;  ///< Whether it acts on each, by its number; empty for all.
+  std::vector<bool> assets;      ///< Whether it acts on each asset that the weights may choose.
+  Steps filters;                 ///< The slope, height and mask of a reapplied stroke.
+  std::vector<bool> surfaces;    ///< Whether it acts on each, by its number; empty for all.
+  std::optional<Stroke> lifted;  ///< A copy of a sphere that has moved with the terrain.
 };
 
 struct PlannedStroke {
   const Stroke* stroke = nullptr;  ///< Kept alive by the log.
-  std::size_t order = 0;           ///< Its index in the log.
+  std::size_t order = 0;           ///< Of its replay.
   std::shared_ptr<const StrokeDetails> details;
 
   [[nodiscard]] bool narrowed() const { return details && !details->assets.empty(); }
@@ -69,10 +71,17 @@ class StrokeIndex {
 struct Pinned : Pin {
   std::uint64_t id = 0;  ///< As layouts show it.
   std::int64_t x = 0, z = 0;
-  std::int32_t y = 0;
+  std::int32_t y = 0;  ///< By its lift, before it is seated again.
   std::uint32_t asset = 0;
   float footprint = 0;
-  bool displaced = false;  ///< It is not where a pattern put it.
+  /// The footprint that rules gave it room for: that of a smaller asset, if it replaced one.
+  float room = 0;
+  bool displaced = false;      ///< It is not where a pattern put it.
+  bool restored = false;       ///< The recipe has lost its asset, and so the keys that seat it.
+  bool follows_layer = false;  ///< Its attributes are the layer's, and not its record's.
+
+  /// Whether a lock holds it as the pattern gave it.
+  [[nodiscard]] bool untouched() const { return locked && !displaced && !record->name.from; }
 };
 
 struct PinnedInstances {
@@ -80,8 +89,10 @@ struct PinnedInstances {
   BoxTree<Pinned> instances;
   std::map<std::uint64_t, Pinned> by_hand;  ///< Those not locked, by the id that they show.
   BoxTree<InstanceName> taken;              ///< Out of the present pattern, by `from`.
+  BoxTree<InstanceName> cleared;            ///< Out of other patterns: their places stay empty.
+  double widest_clearing = 0;
   std::vector<LockZone> zones;
-  /// Ids that records of other patterns keep. The present pattern's instances show stand-ins.
+  /// Ids that records of other patterns keep. The present pattern's instances show aliases.
   std::unordered_set<std::uint64_t> reserved_ids;
   double largest_footprint = 0;
   std::vector<float> largest_scales;  ///< Across, for each asset; empty if nothing stands.
@@ -93,12 +104,13 @@ struct PinnedInstances {
 };
 
 struct LayerEdits {
-  std::shared_ptr<const EditLog> log;  ///< Owns what the rest points to.
-  StrokeIndex thinning;                ///< The strokes that change coverage.
-  StrokeIndex posing;                  ///< Those that change poses.
-  std::set<std::string> masks;         ///< That strokes read.
-  double reach = 0;                    ///< How far their filters read the ground, in metres.
-  double largest_scale = 0;            ///< That strokes give across, if any does.
+  std::shared_ptr<const EditLog> log;  ///< With `resolved`, it owns what the rest points to.
+  std::shared_ptr<const ResolvedLog> resolved;
+  StrokeIndex thinning;         ///< The strokes that change coverage.
+  StrokeIndex posing;           ///< Those that change poses.
+  std::set<std::string> masks;  ///< That strokes read.
+  double largest_scale = 0;     ///< That strokes give across, if any does.
+  double reach = 0;  ///< How far their filters read the ground, in metres.
   /// What each asset that the weights choose has become. Empty while none has changed.
   std::vector<std::optional<std::uint32_t>> assets;
   std::shared_ptr<const PinnedInstances> pinned = std::make_shared<const PinnedInstances>();
@@ -118,7 +130,8 @@ struct Room {
   /// Between footprints. When absent, and with no spacing, they keep only off the footprints of
   /// instances that were moved or added.
   std::optional<double> gap;
-  double drift = 0;  ///< How far an instance can move without a change of fingerprint.
+  double drift = 0;     ///< How far an instance can move without a change of fingerprint.
+  double clearing = 0;  ///< The radius of a deleted instance's place, where the log gives none.
   /// Of the layers that share its pattern, and so its spacing, and have such instances.
   std::vector<SharedLayerEdits> rivals;
 };
@@ -127,10 +140,14 @@ struct Room {
 struct LockedNeighbour {
   SharedLayerEdits edits;
   double gap = 0;
+  /// Present if their distances count height: how far seating can have moved its instances since.
+  std::optional<double> height_slack;
 };
 
 /// Switches replaced assets, and takes the instances of removed ones. Poses stay the old asset's.
-SharedStep make_asset_change_rule(const SharedLayerEdits& edits);
+/// Rectangular bases are switched once the old ones have been given room, and are laid again.
+SharedStep make_asset_change_rule(const SceneInputs& scene, const LayerPlan& layer,
+                                  const SharedLayerEdits& edits);
 
 /// Takes the candidates in locked areas.
 SharedStep make_lock_rule(const SharedLayerEdits& edits);
@@ -140,7 +157,8 @@ SharedStep make_room_rule(const LayerPlan& layer, const SharedLayerEdits& edits,
                           std::vector<LockedNeighbour> neighbours);
 
 /// Adds the instances that stand from their records. It comes last.
-SharedStep make_pinned_step(const SharedLayerEdits& edits);
+SharedStep make_pinned_step(const SceneInputs& scene, const LayerPlan& layer,
+                            const SharedLayerEdits& edits);
 
 /// Takes every candidate, for a layer in which only records stand.
 SharedStep make_no_density_rule(const std::string& key);

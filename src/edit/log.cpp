@@ -61,12 +61,19 @@ void check_name(const InstanceName& name) {
     refuse("id", fmt::format("{} is too large", name.id), "take ids from `strew select`");
   }
   check_point("from", name.from.value_or(MapPoint{}));
+  check_number("clearing", name.clearing, between(0, kWidestClearing));
+  check_number("height", name.height.value_or(0), within(2 * kFarthestHeight));
 }
 
 void check_record(const InstanceRecord& record, std::size_t assets, std::size_t values) {
   check_name(record.name);
   check_point("at", record.at);
   check_number("lift", record.lift, within(kFarthestHeight));
+  if (const std::optional<Seat>& seat = record.seat) {
+    for (const double number : {seat->slope.x, seat->slope.z, seat->ground, seat->raise}) {
+      check_number("seat", number, within(2 * kFarthestHeight));
+    }
+  }
   check_number("key", record.key, between(0, 1 - 0x1p-16));
   const auto [x, y, z, w] = record.rotation;
   if (!(std::abs(x * x + y * y + z * z + w * w - 1) < 1e-3F)) {
@@ -89,6 +96,12 @@ void check(const Stroke& stroke) {
     refuse("layers", "the stroke names no layer", "name at least one");
   }
   check_brush(stroke.brush);
+  if (!stroke.ground.empty() && stroke.ground.size() != stroke.brush.path.size()) {
+    refuse("ground", "it does not match the path", "give a height for each point, or remove it");
+  }
+  for (const double height : stroke.ground) {
+    check_number("ground", height, within(kFarthestHeight));
+  }
   check_number("coverage", stroke.coverage.value_or(0), between(0, kMostCoverage));
   if (stroke.ignore_rules && stroke.tool != Tool::paint) {
     refuse("ignore_rules", "only painting can ignore rules", "remove it");
@@ -130,6 +143,20 @@ void check(const Lock& lock) {
   check_region(lock.region);
   for (const Records& records : lock.layers) {
     check(records);
+  }
+}
+
+void check(const Rename& rename) {
+  if (rename.from.empty() || rename.to.empty()) {
+    refuse("to", "a name is empty", "give both the old name and the new");
+  }
+}
+
+void check(const Settlement& settlement) {
+  for (const EditPart& part : settlement.drop) {
+    if (part.region) {
+      check_region(*part.region);
+    }
   }
 }
 

@@ -14,6 +14,9 @@ namespace strew {
 /// Of a brush's radius and of one step of its path, in metres, so that differences fit 32 bits.
 inline constexpr double kLongestBrush = 1e5;
 
+/// Of the radius that a deleted instance keeps clear, in metres.
+inline constexpr double kWidestClearing = 1000;
+
 void check_number(std::string_view key, double number, const Limits& limits);
 void check_point(std::string_view key, const MapPoint& point);
 void check_region(const Region& region);

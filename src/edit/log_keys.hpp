@@ -43,6 +43,7 @@ void log_keys(auto& visit, Is<Stroke> auto& stroke) {
   visit("falloff", stroke.brush.falloff);
   visit("pressure", stroke.brush.pressure, 1.0);
   visit("stamp", stroke.brush.stamp);
+  visit("ground", stroke.ground);
   if (stroke.tool == Tool::reapply) {
     visit.spread(stroke.settings);
   } else {
@@ -54,6 +55,7 @@ void log_keys(auto& visit, Is<Stroke> auto& stroke) {
 void log_keys(auto& visit, Is<EditedLayer> auto& layer) {
   visit.need("layer", layer.name);
   visit.need("fingerprint", layer.fingerprint);
+  visit("seed", layer.seed);
   visit.fingerprint = layer.fingerprint;
 }
 
@@ -61,6 +63,8 @@ void log_keys(auto& visit, Is<InstanceName> auto& name) {
   visit.need("id", name.id);
   visit("fingerprint", name.fingerprint, visit.fingerprint);
   visit("from", name.from);
+  visit("clearing", name.clearing);
+  visit("height", name.height);
 }
 
 void log_keys(auto& visit, Is<InstanceRecord> auto& record) {
@@ -72,12 +76,15 @@ void log_keys(auto& visit, Is<InstanceRecord> auto& record) {
   visit("scale", record.scale, Vec3{1, 1, 1});
   visit("key", record.key);
   visit("values", record.values);
+  visit("set_by_hand", record.set_by_hand);
+  visit("seat", record.seat);
 }
 
 void log_keys(auto& visit, Is<Records> auto& records) {
   log_keys(visit, records.layer);
   visit.need("assets", records.assets);
   visit("attributes", records.attributes);
+  visit("attributes_digest", records.attributes_digest);
   visit.need("instances", records.instances);
 }
 
@@ -103,6 +110,42 @@ void log_keys(auto& visit, Is<Unlock> auto& unlock) {
   visit.spread(unlock.layers);
 }
 
+constexpr std::array<std::string_view, 4> names_of(Rename::Kind /*tag*/) {
+  return {"layer", "asset", "surface", "mask"};
+}
+
+void log_keys(auto& visit, Is<Rename> auto& rename) {
+  visit.need("kind", rename.kind);
+  visit.need("from", rename.from);
+  visit.need("to", rename.to);
+  visit.spread(rename.layers);
+  visit("with_recipe", rename.with_recipe);
+}
+
+void log_keys(auto& visit, Is<EditPart> auto& part) {
+  visit.need("edit", part.edit);
+  visit("layer_index", part.layer);
+  visit("instances", part.instances);
+  visit("region", part.region);
+  visit("asset", part.asset);
+  visit("surface", part.surface);
+  visit("mask", part.mask);
+}
+
+void log_keys(auto& visit, Is<Choice> auto& choice) {
+  visit.need("edit", choice.edit);
+  visit("over", choice.over);
+}
+
+void log_keys(auto& visit, Is<Settlement> auto& settlement) {
+  visit("drop", settlement.drop);
+  visit("keep", settlement.keep);
+}
+
+auto components_of(Is<Seat> auto& seat) {
+  return components("[slope x, slope z, ground, raise]", seat.slope.x, seat.slope.z, seat.ground,
+                    seat.raise);
+}
 auto components_of(Is<Vec3> auto& v) { return components("[x, y, z]", v.x, v.y, v.z); }
 auto components_of(Is<Quat> auto& q) { return components("[x, y, z, w]", q.x, q.y, q.z, q.w); }
 

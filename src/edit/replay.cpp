@@ -26,20 +26,20 @@ class Replayer {
  public:
   Replayer(Replay& state, bool tracks_owners) : state_(state), tracks_owners_(tracks_owners) {}
 
-  void apply(const Stroke& /*stroke*/, const HandEntry& /*entry*/) {}
+  void apply(const auto& /*other*/, const HandEntry& /*entry*/) {}
 
   void apply(const Records& records, const HandEntry& entry) {
     for (const InstanceRecord& record : records.instances) {
-      take(record.name, entry);
+      take(record.name);
       claim(record.name, false);
       state_.by_hand[key_of(record.name)] = {&record, &records, &records.assets[record.asset],
-                                             entry.order};
+                                             entry.index, entry.slot};
     }
   }
 
-  void apply(const Deletion& deletion, const HandEntry& entry) {
+  void apply(const Deletion& deletion, const HandEntry& /*entry*/) {
     for (const InstanceName& name : deletion.instances) {
-      take(name, entry);
+      take(name);
       state_.by_hand.erase(key_of(name));
     }
   }
@@ -56,14 +56,14 @@ class Replayer {
 
   void apply(const Lock& lock, const HandEntry& entry) {
     const Box box = Box::of(lock.region);
-    cover({box, true});
+    cover({box, true, entry.index});
     if (entry.records == nullptr) {
       return;
     }
     for (const InstanceRecord& record : entry.records->instances) {
       claim(record.name, true);
-      state_.locked.push_back(
-          {&record, entry.records, &entry.records->assets[record.asset], entry.order, true});
+      state_.locked.push_back({&record, entry.records, &entry.records->assets[record.asset],
+                               entry.index, entry.slot, true});
     }
   }
 
@@ -73,9 +73,9 @@ class Replayer {
   }
 
  private:
-  void take(const InstanceName& name, const HandEntry& entry) {
+  void take(const InstanceName& name) {
     if (name.from) {
-      state_.taken[key_of(name)] = {&name, entry.order};
+      state_.taken[key_of(name)] = &name;
     }
   }
 
@@ -97,7 +97,9 @@ class Replayer {
 
   void cover(const LockZone& zone) {
     std::erase_if(state_.locked, [&](const Pin& pin) {
-      const bool covered = overlap(box_at(pin.record->at), zone.box);
+      // One lock has two sets of records for a layer to which another's were carried over.
+      const bool covered =
+          overlap(box_at(pin.record->at), zone.box) && !(zone.locked && pin.index == zone.index);
       if (covered && !zone.locked) {
         release(pin.record->name);
       }
@@ -116,10 +118,10 @@ class Replayer {
 
 }  // namespace
 
-bool is_locked(const std::vector<LockZone>& zones, std::int64_t x, std::int64_t z) {
+const LockZone* lock_over(const std::vector<LockZone>& zones, std::int64_t x, std::int64_t z) {
   const auto latest = std::find_if(zones.rbegin(), zones.rend(),
                                    [&](const LockZone& zone) { return zone.box.contains(x, z); });
-  return latest != zones.rend() && latest->locked;
+  return latest != zones.rend() && latest->locked ? &*latest : nullptr;
 }
 
 std::uint64_t added_id(std::uint64_t hash) { return make_id(IdKind::by_hand, hash & ~kAliasBit); }

@@ -15,8 +15,9 @@ namespace strew {
 /// An edit other than a stroke, as it bears on one layer.
 struct HandEntry {
   const Edit* edit = nullptr;        ///< Kept alive by the log.
-  std::size_t order = 0;             ///< Its index there.
+  std::size_t index = 0;             ///< Its index there.
   const Records* records = nullptr;  ///< Its records for this layer, if it has any.
+  std::uint32_t slot = 0;            ///< Which of the layers that it names this is.
 };
 
 /// An instance that stands from its record.
@@ -24,7 +25,8 @@ struct Pin {
   const InstanceRecord* record = nullptr;
   const Records* records = nullptr;
   const Asset* logged_asset = nullptr;  ///< After any replacement.
-  std::size_t order = 0;
+  std::size_t index = 0;                ///< Of its edit, in the log.
+  std::uint32_t slot = 0;               ///< As in HandEntry.
   bool locked = false;
 };
 
@@ -32,9 +34,14 @@ struct Pin {
 struct LockZone {
   Box box;
   bool locked = false;
+  std::size_t index = 0;  ///< Of its edit, in the log.
 };
 
-bool is_locked(const std::vector<LockZone>& zones, std::int64_t x, std::int64_t z);
+/// Null unless the point is locked.
+const LockZone* lock_over(const std::vector<LockZone>& zones, std::int64_t x, std::int64_t z);
+inline bool is_locked(const std::vector<LockZone>& zones, std::int64_t x, std::int64_t z) {
+  return lock_over(zones, x, z) != nullptr;
+}
 
 /// The id of an instance that no pattern made. It means the same under any fingerprint.
 std::uint64_t added_id(std::uint64_t hash);
@@ -48,17 +55,14 @@ using InstanceKey = std::pair<std::uint64_t, std::uint64_t>;
 InstanceKey key_of(const InstanceName& name);
 
 struct Replay {
-  struct Taken {
-    const InstanceName* name;
-    std::size_t order;
-  };
   struct Owner {
     std::uint64_t fingerprint;
     bool by_lock;
   };
 
   std::map<InstanceKey, Pin> by_hand;
-  std::map<InstanceKey, Taken> taken;  ///< Out of the pattern: deleted, or now in `by_hand`.
+  std::map<InstanceKey, const InstanceName*>
+      taken;  ///< Out of the pattern: deleted, or now in `by_hand`.
   std::vector<Pin> locked;
   std::vector<LockZone> zones;
   /// The pattern whose instance keeps each recorded id: the first to be recorded with it. Empty

@@ -19,6 +19,11 @@ bool is_hand_edit(const Edit& edit) {
          std::holds_alternative<Deletion>(edit.action);
 }
 
+bool is_settling(const Edit& edit) {
+  return std::holds_alternative<Settlement>(edit.action) ||
+         std::holds_alternative<Rename>(edit.action);
+}
+
 // Where the edit's instances stand in either scene, and where their pattern has them.
 std::vector<BoxTree<int>::Entry> places_of(const Edit& edit, const CompiledScene& before,
                                            const CompiledScene& after) {
@@ -39,7 +44,7 @@ std::vector<BoxTree<int>::Entry> places_of(const Edit& edit, const CompiledScene
                   std::get<Deletion>(edit.action).instances.end(), add);
   }
   for (const CompiledScene* scene : {&before, &after}) {
-    if (const auto layer = LayerResolver(scene->recipe).find(*layers_named(edit).front())) {
+    if (const auto layer = find_layer(scene->recipe, layers_named(edit).front()->name)) {
       const SharedLayerEdits edits = edits_of(*scene, *layer);
       for (const auto& [id, pinned] : edits->pinned->by_hand) {
         if (keys.contains(key_of(pinned.record->name))) {
@@ -55,7 +60,8 @@ Area area_of_edit(const Edit& edit, const CompiledScene& before, const CompiledS
   if (const auto* stroke = std::get_if<Stroke>(&edit.action)) {
     return [stroke](const Box& box) { return touched_part(stroke->brush, box); };
   }
-  if (is_hand_edit(edit)) {
+  // An edit that names a layer by an old name is looked for everywhere.
+  if (is_hand_edit(edit) && find_layer(after.recipe, layers_named(edit).front()->name)) {
     const auto places = std::make_shared<const BoxTree<int>>(places_of(edit, before, after));
     return [places](const Box& box) { return places->hull_in(box); };
   }
@@ -274,10 +280,10 @@ std::string why_stroke_did_nothing(const Stroke& stroke, const CompiledScene& sc
   const double target = stroke.coverage.value_or(stroke.tool == Tool::paint ? 1 : 0);
   const bool adds = stroke.settings ? stroke.settings->density_adjust.value_or(1) > 1
                                     : stroke.tool == Tool::paint;
-  const LayerResolver resolver(scene.recipe);
+
   std::string also;
   for (const EditedLayer& named : stroke.layers) {
-    const std::optional<std::size_t> layer = resolver.find(named);
+    const std::optional<std::size_t> layer = find_layer(scene.recipe, named.name);
     if (!layer) {
       continue;
     }
@@ -319,6 +325,9 @@ std::string why_nothing(const Edit& edit, const CompiledScene& scene, const Step
   if (std::holds_alternative<Unlock>(edit.action)) {
     return "the recipe still gives what the lock held";
   }
+  if (is_settling(edit)) {
+    return "no instance depends on it";
+  }
   return is_hand_edit(edit) ? "they stand as they stood" : "a lock holds the area as it stands";
 }
 
@@ -327,17 +336,16 @@ std::string why_nothing(const Edit& edit, const CompiledScene& scene, const Step
 Changes find_changes(const CompiledScene& before, const CompiledScene& after, const Edit& edit,
                      const EditorOptions& options, Finder& finder) {
   std::vector<std::pair<std::optional<LayerView>, std::optional<LayerView>>> pairs;
-  const LayerResolver old_layers(before.recipe);
-  const LayerResolver new_layers(after.recipe);
+
   for (std::size_t i = 0; i < after.layers.size(); ++i) {
-    const std::optional<std::size_t> old = old_layers.named(after.layers[i]->name);
+    const std::optional<std::size_t> old = find_layer(before.recipe, after.layers[i]->name);
     if (!old || before.layers[*old] != after.layers[i]) {
       pairs.emplace_back(old ? std::optional(LayerView{before, *old}) : std::nullopt,
                          LayerView{after, i});
     }
   }
   for (std::size_t i = 0; i < before.layers.size(); ++i) {
-    if (!new_layers.named(before.layers[i]->name)) {
+    if (!find_layer(after.recipe, before.layers[i]->name)) {
       pairs.emplace_back(LayerView{before, i}, std::nullopt);
     }
   }
@@ -347,7 +355,7 @@ Changes find_changes(const CompiledScene& before, const CompiledScene& after, co
   const Step* blamed = nullptr;
   for (const auto& [old_layer, new_layer] : pairs) {
     // Companions follow their parent's place and footprint.
-    const bool may_move = is_hand_edit(edit) ||
+    const bool may_move = is_hand_edit(edit) || is_settling(edit) ||
                           (new_layer && after.recipe.layers[new_layer->index].arrangement.around);
     LayerComparison comparison(old_layer, new_layer, finder,
                                options.list_instances || is_hand_edit(edit), may_move, changes);

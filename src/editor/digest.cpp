@@ -26,6 +26,12 @@ void add_pinned(Digest& digest, const PinnedInstances& pinned, const LayerInfo& 
                one->x, one->y, one->z, layer.assets[one->asset].name, one->footprint,
                one->displaced, one->locked, x, y, z, w, record.scale.x, record.scale.y,
                record.scale.z, record.key, record.values);
+    const MapPoint from = record.name.from.value_or(record.at);
+    digest.add(from.x, from.z, one->room, one->restored, one->follows_layer, record.set_by_hand,
+               record.seat.has_value());
+    if (const std::optional<Seat>& seat = record.seat) {
+      digest.add(seat->slope.x, seat->slope.z, seat->ground, seat->raise);
+    }
     for (const AttributeInfo& attribute : one->records->attributes) {
       digest.add(attribute.name, attribute.components);
     }
@@ -36,6 +42,9 @@ void add_pinned(Digest& digest, const PinnedInstances& pinned, const LayerInfo& 
 void add_names(Digest& digest, const PinnedInstances& pinned, const Box& box) {
   std::uint64_t taken = 0;
   pinned.taken.for_each(box, [&](const InstanceName& name) { taken += mix64(name.id + 1); });
+  pinned.cleared.for_each(box, [&](const InstanceName& name) {
+    taken += Digest(name.from->x, name.from->z, name.clearing, name.height).value();
+  });
   std::uint64_t kept = 0;
   for (const std::uint64_t id : pinned.reserved_ids) {
     kept += mix64(id + 1);

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <deque>
+#include <map>
+#include <set>
 #include <utility>
 
 #include "edit/log.hpp"
@@ -24,6 +26,13 @@ Recipe with_log(Recipe recipe) {
     recipe.edit_log = std::make_shared<const EditLog>();
   }
   return recipe;
+}
+
+void check_mask_name(const Recipe& recipe, const std::string& name) {
+  if (!recipe.masks.contains(name)) {
+    throw Error(ErrorKind::usage, "mask", fmt::format("there is no mask \"{}\"", name),
+                "name one of the recipe's \"masks\"");
+  }
 }
 
 bool reads_any(const StepInputs& inputs, const CompiledScene& scene) {
@@ -57,7 +66,7 @@ Scene extended(const CompiledScene& before, std::shared_ptr<const EditLog> log,
   scene->recipe.edit_log = std::move(log);
   Warnings warnings;
   const EditLog& edits = *scene->recipe.edit_log;
-  index_edits(*scene, edits.size() - 1, warnings);
+  index_last_edit(*scene, warnings);
   // Each edited layer is tried alone, so that it keeps its count unless it reads another of them.
   for (std::size_t i = 0; i < scene->layers.size(); ++i) {
     if (scene->edits[i] != before.edits[i]) {
@@ -82,16 +91,37 @@ Scene extended(const CompiledScene& before, std::shared_ptr<const EditLog> log,
   return Scene(std::shared_ptr<const CompiledScene>(std::move(scene)));
 }
 
-// Whether the scene has the assets and layers that the edit needs, and loses none by it.
+// Whether the scene has the assets and layers that the edit names, and loses none by it.
 bool fits_as_it_is(const Edit& edit, const CompiledScene& scene) {
-  if (const auto* records = std::get_if<Records>(&edit.action)) {
-    const std::optional<std::size_t> layer = LayerResolver(scene.recipe).find(records->layer);
-    return layer && std::all_of(records->assets.begin(), records->assets.end(), [&](auto& asset) {
-             return find_asset(scene.info.layers[*layer], asset_name(asset));
-           });
+  for (const EditedLayer* named : layers_named(edit)) {
+    const std::optional<std::size_t> layer = find_layer(scene.recipe, named->name);
+    if (!layer || scene.layers[*layer]->fingerprint != named->fingerprint) {
+      return false;
+    }
+    if (const auto* records = std::get_if<Records>(&edit.action)) {
+      return std::all_of(records->assets.begin(), records->assets.end(), [&](auto& asset) {
+        return find_asset(scene.info.layers[*layer], asset_name(asset));
+      });
+    }
   }
   return std::holds_alternative<Stroke>(edit.action) ||
          std::holds_alternative<Deletion>(edit.action);
+}
+
+// Instances of one edit and layer go into one part.
+void add_parts(Settlement& settlement, const std::vector<EditPart>& parts) {
+  for (const EditPart& part : parts) {
+    const auto key = [](const EditPart& one) {
+      return std::tuple(one.edit, one.layer, one.instances.empty(), one.region, one.asset,
+                        one.surface, one.mask);
+    };
+    const auto same = std::ranges::find(settlement.drop, key(part), key);
+    if (same == settlement.drop.end()) {
+      settlement.drop.push_back(part);
+    } else {
+      same->instances.insert(same->instances.end(), part.instances.begin(), part.instances.end());
+    }
+  }
 }
 
 // Scattered instances make room, but two that stand from records cannot.
@@ -100,7 +130,7 @@ void warn_of_crowding(const LayerView& layer, Changes& changes) {
   const SharedLayerEdits edits = edits_of(layer.scene, layer.index);
   std::size_t crowded = 0;
   for (const auto& [id, one] : edits->pinned->by_hand) {
-    if (spacing <= 0 || one.order + 1 != edits->log->size()) {
+    if (spacing <= 0 || one.index + 1 != edits->log->size()) {
       continue;
     }
     bool near = false;
@@ -129,13 +159,15 @@ struct Editor::State {
   Recipe recipe;  // As it was given: its log is out of date, and it has no restored parts.
   EditorOptions options;
   Scene scene;
+  std::vector<std::uint64_t> heads;  // What the next edit comes after.
   std::deque<Scene> earlier;
   Finder finder;
 
   State(Recipe given, EditorOptions chosen)
       : recipe(with_log(std::move(given))),
         options(std::move(chosen)),
-        scene(recipe, options.control) {}
+        scene(in_spite_of_edits(Scene(recipe, options.control))),
+        heads(scene.compiled().log->history.heads()) {}
 
   [[nodiscard]] const EditLog& log() const { return *scene.recipe().edit_log; }
   [[nodiscard]] LayerView view(const std::string& layer) const {
@@ -146,11 +178,12 @@ struct Editor::State {
   [[nodiscard]] Scene compiled_with(std::shared_ptr<const EditLog> edits) const {
     Recipe edited = recipe;
     edited.edit_log = std::move(edits);
-    return Scene(std::move(edited), options.control);
+    return in_spite_of_edits(Scene(std::move(edited), options.control));
   }
 
   Changes commit(Edit edit) {
     auto longer = std::make_shared<EditLog>(log());
+    stamp_edit(edit, heads);
     longer->push_back(std::move(edit));
     const Edit& added = *(*longer)[longer->size() - 1];
     Scene next = fits_as_it_is(added, scene.compiled())
@@ -158,6 +191,7 @@ struct Editor::State {
                      : compiled_with(longer);
     Changes changes = find_changes(scene.compiled(), next.compiled(), added, options, finder);
     earlier.push_back(std::exchange(scene, std::move(next)));
+    heads = {added.id};
     if (earlier.size() > kRememberedScenes) {
       earlier.pop_front();
     }
@@ -169,6 +203,50 @@ struct Editor::State {
     Changes changes = commit(Edit{std::move(records)});
     warn_of_crowding(view(layer), changes);
     return changes;
+  }
+
+  // Settling one thing can uncover another, such as an earlier move of the same instance. So
+  // `decide` is shown each orphan, again and again, until it takes none.
+  Changes settle(Settlement settlement,
+                 const std::function<bool(const Orphan&, Settlement&)>& decide) {
+    const auto has_any = [&] { return !settlement.drop.empty() || !settlement.keep.empty(); };
+    for (std::set<std::uint64_t> tried;;) {
+      Edit edit{settlement};
+      stamp_edit(edit, heads);
+      if (!tried.insert(edit.id).second) {
+        throw Error(ErrorKind::usage, recipe.origin.file, "that contradicts an earlier choice",
+                    "drop one of the two edits instead");
+      }
+      auto longer = std::make_shared<EditLog>(log());
+      longer->push_back(std::move(edit));
+      bool took = false;
+      for (const Orphan& orphan :
+           find_orphans((has_any() ? compiled_with(longer) : scene).compiled())) {
+        took = decide(orphan, settlement) || took;
+      }
+      for (EditPart& part : settlement.drop) {
+        std::sort(part.instances.begin(), part.instances.end());
+        part.instances.erase(std::unique(part.instances.begin(), part.instances.end()),
+                             part.instances.end());
+      }
+      if (!took) {
+        break;
+      }
+    }
+    if (!has_any()) {
+      throw Error(ErrorKind::usage, recipe.origin.file, "there is nothing of that kind to settle",
+                  fmt::format("{} lists what there is", command_for(recipe, "settle", {})));
+    }
+    return commit(Edit{std::move(settlement)});
+  }
+
+  [[nodiscard]] std::uint64_t id_at(std::size_t index) const {
+    if (index >= log().size()) {
+      throw Error(ErrorKind::usage, "edit",
+                  fmt::format("the log has {} edits, and none at index {}", log().size(), index),
+                  "take indexes from unsettled()");
+    }
+    return id_of(*log()[index]);
   }
 
   // All of them when there are no names; each once.
@@ -200,18 +278,26 @@ Changes Editor::apply(Stroke stroke) {
   std::vector<LayerView> layers;
   for (EditedLayer& layer : stroke.layers) {
     layers.push_back(state_->view(layer.name));
-    layer.fingerprint = layers.back().plan().fingerprint;
+    const Recorder recorder = state_->recorder(layer.name);
+    recorder.require_own_layer();
+    layer = recorder.edited_layer();
   }
+  stroke.ground.clear();
+  for (const Point& point : stroke.brush.path) {
+    const std::optional<GroundPoint> ground =
+        stroke.brush.sphere ? scene().ground_at({point.x, point.z}) : std::nullopt;
+    if (ground) {
+      stroke.ground.push_back(ground->height);
+    }
+  }
+  stroke.ground.resize(stroke.ground.size() == stroke.brush.path.size() ? stroke.ground.size() : 0);
   check_asset_names(layers, stroke.assets);
   const Recipe& recipe = state_->recipe;
   for (const std::string& name : stroke.surfaces) {
     check_surface_name(recipe, "surface", name);
   }
-  if (stroke.settings && !stroke.settings->mask.empty() &&
-      !recipe.masks.contains(stroke.settings->mask)) {
-    throw Error(ErrorKind::usage, "mask",
-                fmt::format("there is no mask \"{}\"", stroke.settings->mask),
-                "name one of the recipe's \"masks\"");
+  if (stroke.settings && !stroke.settings->mask.empty()) {
+    check_mask_name(recipe, stroke.settings->mask);
   }
   return state_->commit(Edit{std::move(stroke)});
 }
@@ -234,6 +320,7 @@ Changes Editor::replace_asset(const std::string& layer, const std::string& asset
                               Asset replacement) {
   const LayerView view = state_->view(layer);
   const Recorder recorder = state_->recorder(layer);
+  recorder.require_own_layer();
   const std::uint32_t old = view.asset_index(asset);
   const std::string name = asset_name(replacement);
   if (replacement.mesh.empty() && !replacement.model) {
@@ -260,6 +347,7 @@ Changes Editor::replace_asset(const std::string& layer, const std::string& asset
 
 Changes Editor::remove_asset(const std::string& layer, const std::string& asset) {
   static_cast<void>(state_->view(layer).asset_index(asset));
+  state_->recorder(layer).require_own_layer();
   return state_->commit(Edit{AssetChange{state_->recorder(layer).edited_layer(), asset}});
 }
 
@@ -300,7 +388,7 @@ Changes Editor::unlock(const std::optional<Region>& region,
     locked = locked ||
              (region ? edits->pinned->may_lock(Box::of(*region)) : !edits->pinned->zones.empty());
     if (!layers.empty()) {
-      unlock.layers.push_back({layer, view.plan().fingerprint});
+      unlock.layers.push_back(state_->recorder(layer).edited_layer());
     }
   }
   Changes changes = state_->commit(Edit{std::move(unlock)});
@@ -308,6 +396,95 @@ Changes Editor::unlock(const std::optional<Region>& region,
     changes.why_none = "nothing was locked there";
   }
   return changes;
+}
+
+std::vector<UnsettledEdit> Editor::unsettled() const {
+  std::vector<UnsettledEdit> all;
+  std::set<std::tuple<std::size_t, std::optional<std::size_t>, std::string>> listed;
+  for (Orphan& orphan : find_orphans(scene().compiled())) {
+    if (listed.emplace(orphan.index, orphan.against, orphan.against ? "" : orphan.problem).second) {
+      all.push_back(
+          {orphan.index,
+           orphan.against,
+           {log().place_of(orphan.index), std::move(orphan.problem), std::move(orphan.fix)}});
+    }
+  }
+  return all;
+}
+
+Changes Editor::drop(const std::vector<std::size_t>& edits) {
+  Settlement whole;
+  const std::vector<Orphan> orphans = find_orphans(scene().compiled());
+  for (const std::size_t index : edits) {
+    if (std::ranges::none_of(orphans,
+                             [&](auto& one) { return one.index == index && !one.against; })) {
+      whole.drop.push_back({state_->id_at(index)});
+    }
+  }
+  return state_->settle(std::move(whole), [&](const Orphan& orphan, Settlement& settlement) {
+    const bool chosen =
+        !orphan.against && (edits.empty() || std::ranges::count(edits, orphan.index) > 0);
+    add_parts(settlement, chosen ? orphan.drop : std::vector<EditPart>{});
+    return chosen;
+  });
+}
+
+Changes Editor::keep(const std::vector<std::size_t>& edits) {
+  return state_->settle({}, [&](const Orphan& orphan, Settlement& settlement) {
+    const auto choose = [&](std::size_t kept, std::optional<std::size_t> over) {
+      const Choice choice{state_->id_at(kept), over ? state_->id_at(*over) : 0};
+      if (std::ranges::count(settlement.keep, choice) == 0) {
+        settlement.keep.push_back(choice);
+      }
+      return true;
+    };
+    const bool first = std::ranges::count(edits, orphan.index) > 0;
+    if (!orphan.against) {
+      return orphan.can_stand && (first || edits.empty()) && choose(orphan.index, std::nullopt);
+    }
+    const bool second = std::ranges::count(edits, *orphan.against) > 0;
+    if (first && second && !orphan.can_stand) {
+      throw Error(ErrorKind::usage, log().place_of(orphan.index), orphan.problem,
+                  "keep only one of the two");
+    }
+    if (first != second) {
+      add_parts(settlement, first ? orphan.drop_other : orphan.drop);
+    }
+    const bool kept = first && choose(orphan.index, orphan.against);
+    return (second && choose(*orphan.against, orphan.index)) || kept;
+  });
+}
+
+Changes Editor::carry(const std::string& from, const std::string& to) {
+  std::optional<Rename> rename;
+  for (const Orphan& orphan : find_orphans(scene().compiled())) {
+    if (orphan.missing && orphan.missing->from == from &&
+        (!rename || rename->kind == orphan.missing->kind)) {
+      rename = rename ? rename : orphan.missing;
+      for (const EditedLayer& layer : orphan.missing->layers) {
+        std::erase_if(rename->layers, [&](auto& other) { return other.name == layer.name; });
+        rename->layers.push_back(state_->recorder(layer.name).edited_layer());
+      }
+    }
+  }
+  const Recipe& recipe = state_->recipe;
+  if (!rename) {
+    throw Error(ErrorKind::usage, "carry",
+                fmt::format("no edit misses anything called \"{}\"", from),
+                fmt::format("{} lists what is missing", command_for(recipe, "settle", {})));
+  }
+  if (rename->kind == Rename::Kind::layer) {
+    state_->recorder(to).require_own_layer();
+  } else if (rename->kind == Rename::Kind::surface) {
+    check_surface_name(recipe, "carry", to);
+  } else if (rename->kind == Rename::Kind::mask) {
+    check_mask_name(recipe, to);
+  }
+  for (const EditedLayer& layer : rename->layers) {
+    static_cast<void>(state_->view(layer.name).asset_index(to));
+  }
+  rename->to = to;
+  return state_->commit(Edit{std::move(*rename)});
 }
 
 Changes Editor::undo() {
@@ -323,6 +500,8 @@ Changes Editor::undo() {
   if (changes.layers.empty()) {
     changes.why_none = "that edit made no difference to the world as it is now";
   }
+  state.heads = state.earlier.empty() ? previous.compiled().log->history.heads()
+                                      : *log()[log().size() - 1]->after;
   state.scene = std::move(previous);
   if (!state.earlier.empty()) {
     state.earlier.pop_back();

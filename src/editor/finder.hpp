@@ -4,6 +4,7 @@
 #include <functional>
 #include <optional>
 #include "edit/layer_edits.hpp"
+#include "edit/seating.hpp"
 #include "place/placed.hpp"
 #include "scene/compiled_scene.hpp"
 #include "strew/editor.hpp"
@@ -66,6 +67,8 @@ class Recorder {
  public:
   Recorder(const LayerView& layer, Finder& finder, const Control& control);
 
+  /// Throws for a layer that only a lock keeps.
+  void require_own_layer() const;
   [[nodiscard]] EditedLayer edited_layer() const;
   /// One of the layer's assets, with what it would take to bring it back.
   [[nodiscard]] Asset describe_asset(std::uint32_t asset) const;
@@ -77,18 +80,30 @@ class Recorder {
   Records hold(const Region& region, std::size_t most);
 
  private:
-  /// Of an instance as it stands. Its asset is still an index into the layer's.
+  /// Of an instance as it stands, with no new seat. Its asset is still an index into the layer's.
   [[nodiscard]] InstanceRecord record_of(const Instance& instance, const Pinned* pinned) const;
   std::vector<InstanceRecord> records_of(std::vector<std::uint64_t> ids);
   /// Lists the assets that the records use, and points them at that list.
   [[nodiscard]] Records finished(std::vector<InstanceRecord> instances) const;
 
+  /// Notes how they stand on the ground now. They lie in `box`.
+  void measure_seats(std::span<InstanceRecord> records, const Box& box);
+  /// Notes how much room each leaves empty where the pattern has it.
+  void measure_clearings(std::span<InstanceRecord> records, const std::vector<std::uint64_t>& ids);
+
   void check_destination(const MapPoint& at) const;
   void transform(InstanceRecord& record, const HandEdit& how);
-  void settle(InstanceRecord& record, bool realign);
+  void set_attributes(InstanceRecord& record, const HandEdit& how) const;
+  Seated seat(const InstanceRecord& record, bool straighten);
+  /// Puts its origin this many units above world zero.
+  void set_height(InstanceRecord& record, std::int64_t y);
+  /// Stands it as the layer stands its own, whatever lift it had.
+  void settle(InstanceRecord& record, bool straighten);
   /// Leaves one row in the finder's workspace, posed as the layer would.
   Work pose(const InstanceRecord& record, const std::uint32_t* asset);
-  [[nodiscard]] InstanceName new_name(const InstanceRecord& record, std::uint64_t source) const;
+  [[nodiscard]] InstanceName new_name(std::uint64_t hash) const;
+  /// The added instances that stand at a place.
+  [[nodiscard]] std::vector<const Pinned*> added_at(const MapPoint& at) const;
 
   LayerView layer_;
   SharedLayerEdits edits_;

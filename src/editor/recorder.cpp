@@ -3,18 +3,20 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <bit>
+
 #include <cmath>
 #include <utility>
 
-#include "base/hash.hpp"
+#include "base/digest.hpp"
+#include "base/suggest.hpp"
 #include "edit/log.hpp"
 #include "edit/probe.hpp"
-#include "math/portable_math.hpp"
+
 #include "math/vector.hpp"
 #include "place/outline.hpp"
 #include "place/rules/steps.hpp"
 #include "recipe/layer_keys.hpp"
+#include "recipe/validate.hpp"
 #include "scene/edit_index.hpp"
 #include "scene/planner.hpp"
 
@@ -34,6 +36,28 @@ void check_hand_edit(const HandEdit& how) {
   check("move", how.move, within(kFarthestPosition));
   check("rotate", how.rotate, within(1e6));
   check("scale", how.scale, kScaleLimits);
+  check_number("height", how.height.value_or(0), within(kFarthestHeight));
+}
+
+Seated to_seat(const InstanceRecord& record) {
+  const Box at = box_at(record.at);
+  return {at.x0, at.z0, record.asset, record.scale, record.rotation};
+}
+
+// Its reach holds the largest of these, which may be larger than any that the layer has.
+Seating seating_for(const LayerView& layer, std::span<const Seated> instances) {
+  LayerPlan plan{
+      .ground = layer.plan().ground, .assets = layer.plan().assets, .styles = layer.plan().styles};
+  for (const Seated& one : instances) {
+    plan.largest_footprint =
+        std::max(plan.largest_footprint,
+                 plan.styles[one.asset].footprint * std::max(one.scale.x, one.scale.z));
+  }
+  return {layer.scene.inputs(), plan};
+}
+
+bool turned_alike(const Quat& a, const Quat& b) {
+  return std::abs(a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w) > 1 - 1e-6F;
 }
 
 }  // namespace
@@ -44,21 +68,41 @@ Recorder::Recorder(const LayerView& layer, Finder& finder, const Control& contro
       finder_(finder),
       control_(control) {}
 
+void Recorder::require_own_layer() const {
+  if (!layer_.scene.log->is_own(layer_.index)) {
+    throw Error(
+        ErrorKind::usage, "layer",
+        fmt::format("the recipe has lost \"{}\", which only a lock keeps", layer_.plan().name),
+        "put the layer back to edit it");
+  }
+}
+
 EditedLayer Recorder::edited_layer() const {
-  return {layer_.plan().name, layer_.plan().fingerprint};
+  return edited_layer_of(layer_.scene.recipe, layer_.index);
 }
 
 Asset Recorder::describe_asset(std::uint32_t asset) const {
   const AssetInfo& info = layer_.info().assets[asset];
-  const Asset& own = layer_.scene.recipe.layers[layer_.index].assets[asset];
-  return {.mesh = own.mesh,
-          .node = own.node,
-          .name = info.name,
-          .model = own.model,
-          .unit_scale = own.unit_scale,
-          .rebase = own.rebase,
-          .wind = own.wind,
-          .style = {.footprint = std::min(info.footprint, 1000.0), .cull = info.cull}};
+  const PoseStyle& style = layer_.plan().styles[asset];
+  Asset described = layer_.scene.recipe.layers[layer_.index].assets[asset];
+  described.name = info.name;
+  described.weight = layer_.scene.log->is_own(layer_.index, asset) ? 1 : 0;
+  described.suits.clear();
+  described.seed.reset();
+  described.lods.clear();
+  // What was decided from the model, since its layer's keys, which had a say, may be gone.
+  if (const auto& fit = info.model->fit; fit && !described.mesh.starts_with(kBuiltinPrefix)) {
+    described.unit_scale = fit->unit_scale;
+    described.up = fit->up;
+    described.recentre = fit->origin.x != 0 || fit->origin.z != 0;
+    described.rebase = fit->origin.y != 0;
+  }
+  described.style = {.align = rests(layer_.plan()) ? 1 : style.align,
+                     .footprint = std::min(info.footprint, 1000.0),
+                     .cull = info.cull};
+  described.style.align_max = style.align_max < 90 ? std::optional(style.align_max) : std::nullopt;
+  described.style.sink = style.sink ? std::nullopt : std::optional(false);
+  return described;
 }
 
 InstanceRecord Recorder::record_of(const Instance& instance, const Pinned* pinned) const {
@@ -67,21 +111,84 @@ InstanceRecord Recorder::record_of(const Instance& instance, const Pinned* pinne
       pinned != nullptr ? pinned->record->name
                         : InstanceName{pattern_id(layer_, instance.id).value_or(instance.id),
                                        layer_.plan().fingerprint};
-  return {.name = name,
-          .asset = layer_.asset_index(instance.asset),
-          .at = at,
-          .lift = instance.position.y -
-                  metres(ground_height(layer_.scene, layer_.index, at).value_or(0)),
-          .rotation = instance.rotation,
-          .scale = instance.scale,
-          .key = instance.key,
-          .values = instance.attributes};
+  return {
+      .name = name,
+      .asset = layer_.asset_index(instance.asset),
+      .at = at,
+      .lift =
+          instance.position.y - metres(ground_height(layer_.scene, layer_.index, at).value_or(0)),
+      .rotation = instance.rotation,
+      .scale = instance.scale,
+      .key = instance.key,
+      .values = instance.attributes,
+      .set_by_hand = pinned != nullptr ? pinned->record->set_by_hand : std::vector<std::string>{},
+      .seat = pinned != nullptr ? pinned->record->seat : std::nullopt};
+}
+
+void Recorder::measure_seats(std::span<InstanceRecord> records, const Box& box) {
+  constexpr double kSteepest = 100;  // Anything steeper is a wall.
+  std::vector<Seated> all(records.size());
+  std::transform(records.begin(), records.end(), all.begin(), to_seat);
+  seating_for(layer_, all).seat(box, all, finder_.space().deeper());
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    InstanceRecord& record = records[i];
+    const MapPoint slope = all[i].slope.value_or(MapPoint{});
+    const std::int64_t y = ground_height(layer_.scene, layer_.index, record.at).value_or(0) +
+                           units_nearest(record.lift);
+    // A layer that covers walls and ceilings can seat again only what stands on top.
+    const Range& offset = layer_.plan().styles[record.asset].y_offset;
+    const bool on_top =
+        !layer_.plan().covers_whole || record.seat ||
+        std::abs(metres(y - all[i].ground)) <= std::max(-offset.min, offset.max) + 0.01;
+    if (all[i].supported && on_top && length(slope) < kSteepest) {
+      record.seat = {slope, metres(all[i].ground), metres(y - all[i].y)};
+    }
+  }
+}
+
+// As far as the nearest instance that is not among them, so that together they clear the patch
+// which the user sees empty.
+void Recorder::measure_clearings(std::span<InstanceRecord> records,
+                                 const std::vector<std::uint64_t>& ids) {
+  const LayerPlan& plan = layer_.plan();
+  const double widest = 2 * usual_distance(layer_.scene.recipe.layers[layer_.index], plan);
+  std::vector<BoxTree<InstanceName*>::Entry> entries;
+  for (InstanceRecord& record : records) {
+    if (record.name.from && record.name.clearing == 0 &&
+        record.name.fingerprint == plan.fingerprint && record.name.from == record.at) {
+      record.name.clearing = widest;
+      record.name.height = plan.covers_whole ? std::optional(record.lift) : std::nullopt;
+      entries.push_back({{box_at(record.at).grown(units_up(widest))}, &record.name});
+    }
+  }
+  const BoxTree<InstanceName*> places(std::move(entries));
+  for_each_box([&](const Box& box) { return places.hull_in(box); }, {&plan}, control_,
+               [&](const Box& box) {
+                 place_box(plan, box, finder_.space());
+                 const Candidates& rows = finder_.space().rows();
+                 for (std::size_t row = 0; row < rows.count(); ++row) {
+                   if (std::binary_search(ids.begin(), ids.end(), rows.id(row))) {
+                     continue;
+                   }
+                   const MapPoint at = rows.points(box)[row];
+                   places.for_each(box_at(at), [&](InstanceName* name) {
+                     const double rise = name->height ? metres(rows.y[row]) - *name->height : 0;
+                     name->clearing =
+                         std::min(name->clearing,
+                                  length(Point{at.x - name->from->x, rise, at.z - name->from->z}));
+                   });
+                 }
+               });
+  for (const auto& entry : places.entries()) {
+    entry.item->clearing = std::max(std::floor(entry.item->clearing * 1000), 1.0) / 1000;
+  }
 }
 
 std::vector<InstanceRecord> Recorder::records_of(std::vector<std::uint64_t> ids) {
   if (ids.empty()) {
     throw Error(ErrorKind::usage, "id", "no instance is named", "take ids from `strew select`");
   }
+  require_own_layer();
   std::sort(ids.begin(), ids.end());
   ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
   std::vector<InstanceRecord> records;
@@ -93,11 +200,16 @@ std::vector<InstanceRecord> Recorder::records_of(std::vector<std::uint64_t> ids)
       records.back().name.from = records.back().at;
     }
   }
+  measure_clearings(records, ids);
   return records;
 }
 
 Records Recorder::finished(std::vector<InstanceRecord> instances) const {
   Records records{.layer = edited_layer(), .instances = std::move(instances)};
+  const Recipe& recipe = layer_.scene.recipe;
+  if (!layer_.plan().attributes.empty()) {
+    records.attributes_digest = attributes_digest_of(recipe, recipe.layers[layer_.index]);
+  }
   for (const AttributePlan& attribute : layer_.plan().attributes) {
     records.attributes.push_back(attribute.info);
   }
@@ -134,98 +246,151 @@ Work Recorder::pose(const InstanceRecord& record, const std::uint32_t* asset) {
   return work;
 }
 
-// Runs the layer's last pose steps on the record's own scale and rotation, however far it sinks.
-void Recorder::settle(InstanceRecord& record, bool realign) {
-  const Work posed = pose(record, &record.asset);
-  const Quat& q = record.rotation;
-  PoseStyle style = posed.layer.styles[record.asset];
-  const double yaw = 2 * portable::atan2_degrees(q.y, q.w);
-  style.yaw = {yaw, yaw};
-  style.tilt = 0;
-  style.max_sink = kFarthestHeight;
-  const float footprint =
-      static_cast<float>(style.footprint) * std::max(record.scale.x, record.scale.z);
-  const LayerPlan local{.ground = posed.layer.ground,
-                        .assets = {posed.layer.assets[record.asset]},
-                        .styles = {style},
-                        .largest_footprint = footprint};
-  const bool lies = realign && rests(local);
-  Work work{local, posed.box, posed.rows, posed.space, posed.scratch};
-  Candidates& rows = work.rows;
-  sample_ground(work);
-  if (rows.y[0] == kHighestUnit) {
+Seated Recorder::seat(const InstanceRecord& record, bool straighten) {
+  std::array<Seated, 1> one{to_seat(record)};
+  one[0].slope = record.seat ? std::optional(record.seat->slope) : std::nullopt;
+  one[0].straighten = straighten;
+  seating_for(layer_, one).seat(box_at(record.at), one, finder_.space().deeper());
+  return one[0];
+}
+
+void Recorder::set_height(InstanceRecord& record, std::int64_t y) {
+  record.lift = metres(y - ground_height(layer_.scene, layer_.index, record.at).value_or(0));
+  measure_seats({&record, 1}, box_at(record.at));
+}
+
+void Recorder::settle(InstanceRecord& record, bool straighten) {
+  record.seat.reset();
+  const Seated seated = seat(record, straighten);
+  if (seated.ground == kHighestUnit) {
     throw Error(ErrorKind::usage, fmt::format("{},{}", record.at.x, record.at.z),
                 "a ray from above meets no surface there",
                 "duplicate or move an instance that is on the wall, without snapping it");
   }
-  const std::int32_t ground = posed.layer.covers_whole ? 0 : rows.y[0];
-  rows.asset[0] = rows.style[0] = 0;
-  rows.footprint[0] = footprint;
-  rows.scale_x[0] = record.scale.x;
-  rows.scale_z[0] = record.scale.z;
-  if (realign && !lies && style.align > 0) {
-    Candidates::forget(rows.heading);
-    Candidates::forget(rows.lean_x);
-    make_rotation_step(local)->apply(work);
-  } else {
-    std::tie(rows.rotation_x[0], rows.rotation_y[0], rows.rotation_z[0], rows.rotation_w[0]) =
-        std::tie(q.x, q.y, q.z, q.w);
+  Work work = pose(record, &record.asset);
+  work.rows.y[0] = seated.y;
+  if (const SharedStep offset = make_offset_step(work.layer)) {
+    offset->apply(work);
   }
-  const SharedStep sink =
-      lies ? make_rest_rule(layer_.scene.inputs(), local, kFarthestHeight) : make_sink_rule(local);
-  for (const SharedStep& step : {sink, make_offset_step(local)}) {
-    if (step) {
-      step->apply(work);
-    }
-  }
-  record.rotation = {rows.rotation_x[0], rows.rotation_y[0], rows.rotation_z[0],
-                     rows.rotation_w[0]};
-  record.lift = metres(rows.y[0] - ground);
+  record.rotation = seated.rotation;
+  // Where its base overhangs, this stands in for the seat that cannot be measured.
+  record.seat = {{}, metres(seated.ground), metres(work.rows.y[0] - seated.y)};
+  record.seat->slope = length(*seated.slope) < 100 ? *seated.slope : MapPoint{};
+  set_height(record, work.rows.y[0]);
 }
 
+// Sliding, turning and scaling leave it standing as it stood. Only a lift or a lean changes that.
 void Recorder::transform(InstanceRecord& record, const HandEdit& how) {
-  if (const std::optional<Point>& move = how.move) {
-    record.at = {record.at.x + rounded(move->x), record.at.z + rounded(move->z)};
-    record.lift += rounded(move->y);
-    check_destination(record.at);
+  const Point move = how.move.value_or(Point{});
+  const Point angles = how.rotate.value_or(Point{});
+  const bool leans = angles.x != 0 || angles.z != 0;
+  if (!leans) {
+    record.rotation =
+        turned(record.rotation, record.seat ? seat(record, false).up : Point{0, 1, 0}, angles.y);
   }
-  if (const std::optional<Point>& angles = how.rotate) {
-    record.rotation = turned(record.rotation, {1, 0, 0}, angles->x);
-    record.rotation = turned(record.rotation, {0, 1, 0}, angles->y);
-    record.rotation = turned(record.rotation, {0, 0, 1}, angles->z);
+  if (how.move) {
+    record.at = {record.at.x + rounded(move.x), record.at.z + rounded(move.z)};
+    check_destination(record.at);
   }
   if (const std::optional<Point>& scale = how.scale) {
     record.scale = {static_cast<float>(record.scale.x * scale->x),
                     static_cast<float>(record.scale.y * scale->y),
                     static_cast<float>(record.scale.z * scale->z)};
+    for (const float factor : {record.scale.x, record.scale.y, record.scale.z}) {
+      check_number("scale", factor, between(1e-8, kScaleLimits.most));
+    }
   }
+  std::int64_t y =
+      ground_height(layer_.scene, layer_.index, record.at).value_or(0) + units_nearest(record.lift);
+  if (record.seat) {
+    if (const Seated seated = seat(record, false); seated.supported) {
+      record.rotation = seated.rotation;
+      y = seated.y + units_nearest(record.seat->raise);
+    }
+    record.seat->raise += rounded(move.y);
+  }
+  if (leans) {
+    record.rotation = turned(record.rotation, {1, 0, 0}, angles.x);
+    record.rotation = turned(record.rotation, {0, 1, 0}, angles.y);
+    record.rotation = turned(record.rotation, {0, 0, 1}, angles.z);
+  }
+  set_height(record, y + units_nearest(move.y));
   if (how.snap) {
     settle(record, true);
   }
+  if (how.height) {
+    set_height(record, units_nearest(*how.height));
+  }
+  set_attributes(record, how);
 }
 
-// No counter enters into it alone, so two branches of a log do not give out the same id.
-InstanceName Recorder::new_name(const InstanceRecord& record, std::uint64_t source) const {
-  std::uint64_t hash = hash_combine(layer_.plan().seed, source);
-  for (const double value : {record.at.x, record.at.z, record.lift, double{record.rotation.y},
-                             double{record.rotation.w}, double{record.scale.y}}) {
-    hash = hash_combine(hash, std::bit_cast<std::uint64_t>(value + 0.0));
+void Recorder::set_attributes(InstanceRecord& record, const HandEdit& how) const {
+  for (const auto& [name, values] : how.attributes) {
+    std::vector<std::string> names;
+    std::size_t first = 0;
+    std::size_t count = 0;
+    for (const AttributePlan& attribute : layer_.plan().attributes) {
+      names.push_back(attribute.info.name);
+      count = attribute.info.name == name ? attribute.info.components : count;
+      first += count == 0 ? attribute.info.components : 0;
+    }
+    if (count == 0) {
+      throw Error(
+          ErrorKind::usage, "set",
+          fmt::format(R"("{}" has no attribute "{}")", layer_.plan().name, name),
+          names.empty() ? R"(give the layer a "tint" or "attributes")" : suggest_name(name, names));
+    }
+    if (!values.empty() && values.size() != count) {
+      throw Error(ErrorKind::usage, "set",
+                  fmt::format("\"{}\" was given {} values", name, values.size()),
+                  fmt::format("give it {}", count));
+    }
+    std::erase(record.set_by_hand, name);
+    if (!values.empty()) {
+      std::copy(values.begin(), values.end(), &record.values[first]);
+      record.set_by_hand.push_back(name);
+    }
   }
-  hash = hash_combine(hash, layer_.scene.recipe.edit_log->size());
-  while (edits_->pinned->by_hand.contains(added_id(hash))) {
+}
+
+// No counter enters into it, so two branches give the same id only to the same instance.
+InstanceName Recorder::new_name(std::uint64_t hash) const {
+  hash = hash_combine(layer_.plan().seed, hash);
+  const auto is_used = [&](const auto& entry) { return entry.item.id == added_id(hash); };
+  while (edits_->pinned->by_hand.contains(added_id(hash)) ||
+         (!edits_->pinned->zones.empty() &&
+          std::ranges::any_of(edits_->pinned->instances.entries(), is_used))) {
     hash = mix64(hash + 1);
   }
   return {added_id(hash), layer_.plan().fingerprint};
 }
 
+std::vector<const Pinned*> Recorder::added_at(const MapPoint& at) const {
+  std::vector<const Pinned*> found;
+  edits_->pinned->find(box_at(at), found);
+  std::erase_if(found, [](const Pinned* one) { return !is_added_id(one->record->name.id); });
+  return found;
+}
+
 Records Recorder::edit(const std::vector<std::uint64_t>& ids, const HandEdit& how) {
   check_hand_edit(how);
   std::vector<InstanceRecord> records;
-  for (const InstanceRecord& original : records_of(ids)) {
+  for (InstanceRecord& original : records_of(ids)) {
+    measure_seats({&original, 1}, box_at(original.at));
     InstanceRecord record = original;
     transform(record, how);
     if (how.duplicate) {
-      record.name = new_name(record, original.name.id);
+      record.name = new_name(Digest(original.name.id, record.at.x, record.at.z, record.lift,
+                                    record.rotation.y, record.rotation.w, record.scale.y)
+                                 .value());
+      for (const Pinned* twin : added_at(record.at)) {
+        const InstanceRecord& old = *twin->record;
+        if (std::ranges::count(ids, twin->id) == 0 && twin->asset == record.asset &&
+            old.scale == record.scale && old.lift == record.lift &&
+            turned_alike(old.rotation, record.rotation)) {
+          record.name = old.name;
+        }
+      }
       // The original is pinned, or it might have to make room for a copy.
       records.push_back(original);
     }
@@ -243,13 +408,15 @@ Deletion Recorder::remove(const std::vector<std::uint64_t>& ids) {
 }
 
 Records Recorder::add(const MapPoint& at, const std::string& asset, const HandEdit& how) {
+  require_own_layer();
   check_point("at", at);
   check_hand_edit(how);
   const Point move = how.move.value_or(Point{});
   InstanceRecord record{.at = {rounded(at.x + move.x), rounded(at.z + move.z)}};
   check_destination(record.at);
   record.asset = asset.empty() ? 0 : layer_.asset_index(asset);
-  record.name = new_name(record, hash_text(0, asset));
+  record.name = new_name(
+      Digest(asset, record.at.x, record.at.z, move.y, how.rotate, how.scale, how.height).value());
   const Work work = pose(record, asset.empty() ? nullptr : &record.asset);
   const Instance drawn = layer_.instance(work.box, work.rows, 0);
   record.asset = work.rows.asset[0];
@@ -264,7 +431,23 @@ Records Recorder::add(const MapPoint& at, const std::string& asset, const HandEd
   transform(record, {.rotate = how.rotate, .scale = how.scale});
   const bool leans = how.rotate && (how.rotate->x != 0 || how.rotate->z != 0);
   settle(record, how.snap || (rests(layer_.plan()) && !leans));
-  record.lift += rounded(move.y);
+  transform(record, {.move = Point{0, move.y, 0}, .height = how.height});
+  // One that differs in nothing that was asked for is the same instance.
+  for (const Pinned* twin : added_at(record.at)) {
+    InstanceRecord old = records_of({twin->id}).front();
+    measure_seats({&old, 1}, box_at(old.at));
+    const Range& offset = layer_.plan().styles[old.asset].y_offset;
+    const double rise = old.seat && record.seat && !how.height
+                            ? old.seat->raise - record.seat->raise
+                            : old.lift - record.lift;
+    if ((asset.empty() || old.asset == record.asset) && (!how.scale || old.scale == record.scale) &&
+        (!how.rotate || turned_alike(old.rotation, record.rotation)) &&
+        std::abs(rise) <= (how.height ? 0 : offset.max - offset.min) + 0.01) {
+      record = old;
+      break;
+    }
+  }
+  set_attributes(record, how);
   return finished({record});
 }
 
@@ -282,6 +465,7 @@ Records Recorder::hold(const Region& region, std::size_t most) {
       records.push_back(record_of(layer_.instance(box, rows, row),
                                   row < scattered ? nullptr : pinned[row - scattered]));
     }
+    measure_seats(std::span(records).last(rows.count()), box);
     if (records.size() > most) {
       throw Error(ErrorKind::usage, "region", "it holds more instances than one lock can record",
                   "lock a smaller region, or fewer layers: a million instances at most");

@@ -54,6 +54,7 @@ struct AssetPlan {
   std::size_t max_instances = 0;
   double max_radius = 0;
   double crown = 0;  ///< Its radius at scale 1: as given, or else `radius`.
+  std::string seed;  ///< Decides which candidates it wins.
 };
 
 /// A per-instance attribute, held in consecutive extra columns.

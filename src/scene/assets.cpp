@@ -146,6 +146,7 @@ void plan_assets(const CompiledScene& scene, std::size_t layer, LayerPlan& plan)
                            .base = base_of(settings, info.bounds)});
     AssetPlan& asset = plan.assets.back();
     asset.crown = setting(settings.assets[i], settings, &Style::crown).value_or(asset.radius);
+    asset.seed = settings.assets[i].seed.value_or(info.name);
     plan.styles.push_back(style_of(settings.assets[i], settings, info.footprint));
     plan.largest_footprint =
         std::max(plan.largest_footprint, plan.styles.back().largest_footprint());

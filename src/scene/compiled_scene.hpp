@@ -10,6 +10,7 @@
 namespace strew {
 
 struct LayerEdits;
+struct ResolvedLog;
 
 /// What a layer's `count` comes to, before its own edits.
 struct ResolvedCount {
@@ -37,7 +38,12 @@ struct CompiledScene {
   std::vector<std::shared_ptr<const LayerPlan>> layers;  ///< In the recipe's order.
   std::vector<std::shared_ptr<const LayerEdits>> edits;  ///< Likewise; null for none.
   std::vector<std::optional<ResolvedCount>> counts;      ///< Likewise; planning keeps any it finds.
+  std::shared_ptr<const ResolvedLog> log;  ///< As it was at the last full compile; null for none.
   Warnings warnings;
+  std::optional<Message> unsettled;  ///< Why it may not be scattered or built, if its edits say so.
+
+  /// Throws that as an input error.
+  void require_settled() const;
 
   /// What rules and fields see of it. Its `plan_of` needs every layer to be planned.
   [[nodiscard]] SceneInputs inputs() const;

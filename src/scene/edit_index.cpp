@@ -1,10 +1,12 @@
-
 #include "scene/edit_index.hpp"
 
 #include <fmt/core.h>
+
 #include <algorithm>
-#include <set>
+#include <map>
 #include <utility>
+
+#include "base/digest.hpp"
 #include "place/rules/steps.hpp"
 #include "recipe/validate.hpp"
 #include "scene/planner.hpp"
@@ -13,98 +15,112 @@
 namespace strew {
 namespace {
 
-bool can_be_placed(const Asset& asset) {
-  const std::vector<std::string> names = builtin_model_names();
-  return asset.model || std::any_of(names.begin(), names.end(), [&](const std::string& name) {
-           return asset.mesh == std::string(kBuiltinPrefix) + name;
-         });
+// One message for each thing that is amiss, however many edits it concerns.
+Warnings messages_of(const std::vector<Orphan>& orphans, const EditLog& log) {
+  constexpr std::size_t kMostListed = 8;
+  std::vector<std::pair<const Orphan*, std::set<std::size_t>>> groups;
+  std::map<std::string, std::size_t> by_text;
+  for (const Orphan& orphan : orphans) {
+    // Two edits can be in conflict over any number of instances.
+    const std::string text = orphan.against ? fmt::format("{} {}", orphan.index, *orphan.against)
+                                            : orphan.problem + orphan.fix;
+    const auto [group, fresh] = by_text.try_emplace(text, groups.size());
+    if (fresh) {
+      groups.push_back({&orphan, {}});
+    }
+    groups[group->second].second.insert(orphan.index);
+  }
+  Warnings messages;
+  for (const auto& [first, indexes] : groups) {
+    std::string others;
+    auto index = std::next(indexes.begin());
+    for (std::size_t i = 0; index != indexes.end() && i < kMostListed; ++index, ++i) {
+      others += fmt::format("{}{}", i == 0 ? " (also " : ", ", number_of_edit(log, *index));
+    }
+    if (index != indexes.end()) {
+      others += fmt::format(" and {} more", indexes.size() - 1 - kMostListed);
+    }
+    messages.push_back({log.place_of(*indexes.begin()) + others + (others.empty() ? "" : ")"),
+                        first->problem, first->fix});
+  }
+  return messages;
 }
 
-void restore_assets(Layer& layer, const std::vector<HandEntry>& entries, const Replay& state) {
-  std::set<const Asset*> seen;
-  const auto restore = [&](const Asset* asset) {
-    const auto same = [&](const Asset& own) { return asset_name(own) == asset_name(*asset); };
-    if (asset != nullptr && seen.insert(asset).second &&
-        std::none_of(layer.assets.begin(), layer.assets.end(), same) && can_be_placed(*asset)) {
-      layer.assets.push_back(*asset);
-      layer.assets.back().weight = 0;
-    }
-  };
-  for (const HandEntry& entry : entries) {
-    if (const auto* change = std::get_if<AssetChange>(&entry.edit->action)) {
-      restore(change->replacement.get());
-    }
+// The commands that settle the edits of something that is gone. `guess` is its likely new name.
+std::string fix_for(const Recipe& recipe, const Rename& missing, const std::string& guess,
+                    bool can_stand) {
+  const std::string carry = command_for(recipe, "settle", {"--carry", missing.from, "OTHER"});
+  const std::string drop = command_for(recipe, "settle", {"--drop", "all"});
+  const std::string keep = can_stand ? fmt::format("keep them as they are with {}, ",
+                                                   command_for(recipe, "settle", {"--keep", "all"}))
+                                     : "";
+  const std::string rest =
+      fmt::format("carry its edits over with {}, {}or drop them with {}", carry, keep, drop);
+  if (missing.kind != Rename::Kind::layer && missing.kind != Rename::Kind::asset) {
+    return rest;
   }
-  for (const auto& [key, pin] : state.by_hand) {
-    restore(pin.logged_asset);
-  }
-  for (const Pin& pin : state.locked) {
-    restore(pin.logged_asset);
-  }
+  const char* option = missing.kind == Rename::Kind::layer ? "--layer" : "--asset";
+  return fmt::format(
+      "if it was renamed, run {}; otherwise {}",
+      command_for(recipe, "rename", {option, missing.from, guess.empty() ? "NEW" : guess}), rest);
 }
 
-void add_locked_layers(Recipe& recipe) {
-  const EditLog& log = *recipe.edit_log;
-  const LayerResolver resolver(recipe);
-  std::set<std::string> added;
-  for (std::size_t i = 0; i < log.size(); ++i) {
-    if (!std::holds_alternative<Lock>(log[i]->action)) {
-      continue;
-    }
-    for (const EditedLayer* layer : layers_named(*log[i])) {
-      if (!resolver.find(*layer) && added.insert(layer->name).second) {
-        recipe.layers.push_back({.name = layer->name, .density = 0});
-      }
-    }
-  }
+// Such as "oak_v2" for "oak"; empty if the layer has nothing like it.
+std::string next_version_of(const std::string& name, const LayerInfo& layer) {
+  const auto found = std::ranges::find_if(layer.assets, [&](const AssetInfo& asset) {
+    return asset.name != name && asset.name.starts_with(name);
+  });
+  return found == layer.assets.end() ? "" : found->name;
 }
 
-// One warning for each thing that is amiss, however many edits it concerns.
-class OrphanList {
- public:
-  void add(std::size_t order, std::string problem, std::string fix,
-           std::optional<Orphan::Target> target = std::nullopt) {
-    orphans_.push_back({order, problem, fix, std::move(target)});
-    edits_[{std::move(problem), std::move(fix)}].insert(order);
+// Gathers the orphans of one scene, but for those that a settlement lets stand.
+struct OrphanList {
+  const CompiledScene& scene;
+  const ResolvedLog& log;
+  std::vector<Orphan> all;
+
+  [[nodiscard]] std::uint64_t id(std::size_t index) const {
+    return id_of(*(*scene.recipe.edit_log)[index]);
   }
 
-  [[nodiscard]] const std::vector<Orphan>& all() const { return orphans_; }
-
-  void report(const EditLog& log, Warnings& warnings) const {
-    constexpr std::size_t kMostListed = 8;
-    for (const auto& [text, orders] : edits_) {
-      std::string others;
-      auto order = std::next(orders.begin());
-      for (std::size_t i = 0; order != orders.end() && i < kMostListed; ++order, ++i) {
-        const std::uint32_t line = log[*order]->line;
-        others += fmt::format("{}{}", i == 0 ? " (also " : ", ", line > 0 ? line : *order + 1);
-      }
-      if (order != orders.end()) {
-        others += fmt::format(" and {} more", orders.size() - 1 - kMostListed);
-      }
-      warnings.push_back({log.place_of(*orders.begin()) + others + (others.empty() ? "" : ")"),
-                          text.first, text.second});
+  void add(Orphan orphan) {
+    if (!orphan.can_stand || !log.history.keeps(id(orphan.index), 0)) {
+      all.push_back(std::move(orphan));
     }
   }
 
- private:
-  std::map<std::pair<std::string, std::string>, std::set<std::size_t>> edits_;
-  std::vector<Orphan> orphans_;
+  void add_missing(std::size_t index, std::string problem, Rename missing, const EditPart& part,
+                   bool can_stand, const std::string& guess = "") {
+    add({.index = index,
+         .problem = std::move(problem),
+         .fix = fix_for(scene.recipe, missing, guess, can_stand),
+         .drop = {part},
+         .can_stand = can_stand,
+         .missing = std::move(missing)});
+  }
 };
 
 // Resolves what one layer's hand edits and locks come to.
 class PinResolver {
  public:
-  PinResolver(const CompiledScene& scene, std::size_t layer, std::uint64_t fingerprint,
-              OrphanList& notices)
-      : scene_(scene),
+  PinResolver(const LayerEdits& edits, std::size_t layer, OrphanList& orphans)
+      : scene_(orphans.scene),
+        edits_(edits),
         layer_(layer),
-        info_(scene.info.layers[layer]),
-        fingerprint_(fingerprint),
-        orphans_(notices) {}
+        settings_(scene_.recipe.layers[layer]),
+        info_(scene_.info.layers[layer]),
+        fingerprint_(fingerprint_of(scene_.recipe, settings_)),
+        attributes_(attributes_digest_of(scene_.recipe, settings_)),
+        orphans_(orphans) {}
 
   std::shared_ptr<const PinnedInstances> make(std::vector<HandEntry> entries) {
     state_ = replay_hand_edits(entries, fingerprint_);
+    for (const HandEntry& entry : entries) {
+      const auto* change = std::get_if<AssetChange>(&entry.edit->action);
+      if (change != nullptr && change->replacement) {
+        brought_.insert(asset_name(*change->replacement));
+      }
+    }
     pinned_->entries = std::move(entries);
     pinned_->zones = state_.zones;
     for (const auto& [id, owner] : state_.owners) {
@@ -120,12 +136,13 @@ class PinResolver {
     }
     for (const auto& [key, pin] : loose) {
       const Box at = box_at(pin.record->at);
-      if (is_locked(state_.zones, at.x0, at.z0)) {
-        orphans_.add(pin.order,
-                     fmt::format("an instance of \"{}\" is placed in a locked area", info_.name),
-                     "it stays out until `strew unlock` frees the area", target_of(*pin.record));
-      } else {
+      const LockZone* zone = lock_over(state_.zones, at.x0, at.z0);
+      const History& history = orphans_.log.history;
+      if (zone == nullptr || history.keeps(orphans_.id(pin.index), orphans_.id(zone->index))) {
         stand(pin);
+      } else if (!history.concurrent(pin.index, zone->index)) {
+        report(pin, fmt::format("an instance of \"{}\" is placed in a locked area", info_.name),
+               "free the area with `strew unlock`");
       }
     }
     pinned_->instances = BoxTree<Pinned>(std::move(entries_));
@@ -134,79 +151,126 @@ class PinResolver {
   }
 
  private:
-  [[nodiscard]] Orphan::Target target_of(const InstanceRecord& record) const {
-    return {info_.name, record.name.id, record.at};
+  [[nodiscard]] EditPart part_of(const Pin& pin) const {
+    return {orphans_.id(pin.index), pin.slot, {pin.record->name.id}};
+  }
+
+  void report(const Pin& pin, std::string problem, const std::string& remedy) {
+    orphans_.add({pin.index,
+                  std::move(problem),
+                  fmt::format("{}, or drop it with {}", remedy,
+                              command_for(scene_.recipe, "settle", {"--drop", "all"})),
+                  {part_of(pin)},
+                  Orphan::Target{info_.name, pin.record->name.id, pin.record->at}});
+  }
+
+  // A lock outlasts its assets. Any other record of one that is gone may be of a model that was
+  // swapped for another, unless an edit brought that asset in.
+  void check_asset(const Pin& pin, std::optional<std::uint32_t> asset) {
+    const std::string name = asset_name(*pin.logged_asset);
+    const ResolvedLog& log = orphans_.log;
+    if (asset && (pin.locked || !log.is_own(layer_) || log.is_own(layer_, *asset) ||
+                  pin.logged_asset->weight == 0 || brought_.contains(name))) {
+      return;
+    }
+    const std::size_t before = orphans_.all.size();
+    orphans_.add_missing(
+        pin.index,
+        fmt::format(
+            R"("{}" no longer has the asset "{}"{})", info_.name, name,
+            asset ? "" : fmt::format(R"(, and "{}" cannot be loaded)", pin.logged_asset->mesh)),
+        {Rename::Kind::asset, name, "", {{info_.name}}}, part_of(pin), asset.has_value(),
+        next_version_of(name, info_));
+    if (orphans_.all.size() > before) {
+      orphans_.all.back().target = {info_.name, pin.record->name.id, pin.record->at};
+    }
+  }
+
+  // What is locked keeps its values through a new seed, as does what stands on a wall, where the
+  // layer's cannot be drawn again exactly. Both follow a change to the keys that give them.
+  [[nodiscard]] bool follows_layer(const Pin& pin) const {
+    const std::uint64_t recorded = pin.records->attributes_digest;
+    return (recorded != 0 && recorded != attributes_) ||
+           (settings_.surfaces.cover != Cover::whole &&
+            (!pin.locked || pin.records->layer.fingerprint == fingerprint_));
   }
 
   void stand(const Pin& pin) {
     const InstanceRecord& record = *pin.record;
-    const std::string name = asset_name(*pin.logged_asset);
-    const std::optional<std::uint32_t> asset = find_asset(info_, name);
-    const std::optional<std::int64_t> ground = ground_height(scene_, layer_, record.at);
-    if (!asset) {
-      orphans_.add(pin.order,
-                   fmt::format(R"("{}" no longer has the asset "{}", and "{}" cannot be loaded)",
-                               info_.name, name, pin.logged_asset->mesh),
-                   "its instances are left out until the layer has an asset of that name",
-                   target_of(record));
+    const std::optional<std::uint32_t> asset = find_asset(info_, asset_name(*pin.logged_asset));
+    std::optional<std::int64_t> ground = ground_height(scene_, layer_, record.at);
+    check_asset(pin, asset);
+    if (asset && !ground) {
+      report(pin, fmt::format("an instance of \"{}\" no longer has ground under it", info_.name),
+             "put the ground back");
+    }
+    if (!asset || !ground) {
       return;
     }
-    if (!ground) {
-      orphans_.add(pin.order,
-                   fmt::format("an instance of \"{}\" no longer has ground under it", info_.name),
-                   "it is left out until the terrain is there again", target_of(record));
-      return;
+    if (record.seat && settings_.surfaces.cover == Cover::whole) {
+      const std::optional<GroundPoint> top = ground_point(*scene_.grounds[layer_], record.at);
+      ground = top ? units_nearest(top->height - record.seat->ground) : 0;
     }
     const Box at = box_at(record.at);
     const auto owner = state_.owners.find(record.name.id);
     const bool keeps_id =
         owner == state_.owners.end() || owner->second.fingerprint == record.name.fingerprint;
+    const float scale = std::max(record.scale.x, record.scale.z);
     Pinned pinned{pin};
     pinned.id = keeps_id ? record.name.id : alias_id(record.name.id, record.name.fingerprint);
     pinned.x = at.x0;
     pinned.z = at.z0;
     pinned.y = static_cast<std::int32_t>(*ground + units_nearest(record.lift));
     pinned.asset = *asset;
-    pinned.footprint = static_cast<float>(info_.assets[*asset].footprint) *
-                       std::max(record.scale.x, record.scale.z);
-    pinned.displaced =
-        is_added_id(record.name.id) || record.name.from.value_or(record.at) != record.at;
+    pinned.room = pinned.footprint = static_cast<float>(info_.assets[*asset].footprint) * scale;
+    pinned.displaced = is_displaced(record);
+    pinned.restored =
+        !orphans_.log.is_own(layer_, *asset) && !brought_.contains(info_.assets[*asset].name);
+    pinned.follows_layer = follows_layer(pin);
+    for (std::size_t old = 0; pinned.untouched() && old < edits_.assets.size(); ++old) {
+      if (edits_.assets[old] == asset) {
+        pinned.room =
+            std::min(pinned.room, static_cast<float>(info_.assets[old].footprint) * scale);
+      }
+    }
     pinned_->largest_footprint = std::max<double>(pinned_->largest_footprint, pinned.footprint);
     pinned_->largest_scales.resize(info_.assets.size());
-    float& scale = pinned_->largest_scales[*asset];
-    scale = std::max({scale, record.scale.x, record.scale.z});
+    pinned_->largest_scales[*asset] = std::max(pinned_->largest_scales[*asset], scale);
     entries_.push_back({{at, {1}}, pinned});
     if (!pin.locked) {
       pinned_->by_hand.emplace(pinned.id, pinned);
     }
   }
 
+  static bool is_displaced(const InstanceRecord& record) {
+    return is_added_id(record.name.id) || record.name.from.value_or(record.at) != record.at;
+  }
+
   void list_taken() {
     std::vector<BoxTree<InstanceName>::Entry> taken;
-    for (const auto& [key, entry] : state_.taken) {
-      if (entry.name->fingerprint == fingerprint_) {
-        taken.push_back({{box_at(*entry.name->from), {1}}, *entry.name});
-        continue;
+    std::vector<BoxTree<InstanceName>::Entry> cleared;
+    for (const auto& [key, name] : state_.taken) {
+      const auto pin = state_.by_hand.find(key);
+      if (name->fingerprint == fingerprint_) {
+        taken.push_back({{box_at(*name->from), {1}}, *name});
+      } else if (pin == state_.by_hand.end() || is_displaced(*pin->second.record)) {
+        cleared.push_back({{box_at(*name->from), {1}}, *name});
+        pinned_->widest_clearing = std::max(pinned_->widest_clearing, name->clearing);
       }
-      orphans_.add(
-          entry.order,
-          fmt::format("the edited instance no longer exists, since the seed, spacing or "
-                      "grid size of \"{}\" has changed: {}",
-                      info_.name,
-                      state_.by_hand.contains(key) ? "its record stands alone"
-                                                   : "nothing else is deleted for it"),
-          "restore the pattern, or remove the edit from the log",
-          Orphan::Target{info_.name, entry.name->id, entry.name->from.value_or(MapPoint{})});
     }
     pinned_->taken = BoxTree<InstanceName>(std::move(taken));
+    pinned_->cleared = BoxTree<InstanceName>(std::move(cleared));
   }
 
   const CompiledScene& scene_;
+  const LayerEdits& edits_;
   std::size_t layer_;
+  const Layer& settings_;
   const LayerInfo& info_;
-  std::uint64_t fingerprint_;
+  std::uint64_t fingerprint_, attributes_;
   OrphanList& orphans_;
   Replay state_;
+  std::set<std::string> brought_;  // The assets that replaced others.
   std::shared_ptr<PinnedInstances> pinned_ = std::make_shared<PinnedInstances>();
   std::vector<BoxTree<Pinned>::Entry> entries_;
 };
@@ -214,34 +278,31 @@ class PinResolver {
 class Indexer {
  public:
   explicit Indexer(CompiledScene& scene)
-      : scene_(scene),
-        log_(*scene.recipe.edit_log),
-        resolver_(scene.recipe),
-        drafts_(scene.recipe.layers.size()) {}
+      : scene_(scene), drafts_(scene.recipe.layers.size()), orphans_{scene, *scene.log} {}
 
-  [[nodiscard]] const OrphanList& orphans() const { return orphans_; }
-
-  void run(std::size_t first, Warnings& warnings) {
-    for (std::size_t order = first; order < log_.size(); ++order) {
-      add(*log_[order], order);
+  // `order` is that of the first in the replay.
+  std::vector<Orphan> run(std::span<const LoggedEdit> edits, std::size_t order) {
+    for (std::size_t i = 0; i < edits.size(); ++i) {
+      order_ = order + i;
+      add(edits, i);
     }
-    const auto entries = resolver_.hand_entries(log_, first);
+    const auto entries = hand_entries(scene_.recipe, edits);
     for (std::size_t layer = 0; layer < drafts_.size(); ++layer) {
       if (!entries[layer].empty()) {
-        LayerEdits& edits = edits_for(layer);
-        std::vector<HandEntry> all = edits.pinned->entries;
+        LayerEdits& own = edits_for(layer);
+        std::vector<HandEntry> all = own.pinned->entries;
         all.insert(all.end(), entries[layer].begin(), entries[layer].end());
-        edits.pinned =
-            PinResolver(scene_, layer, resolver_.fingerprint(layer), orphans_).make(std::move(all));
+        own.pinned = PinResolver(own, layer, orphans_).make(std::move(all));
       }
       if (Draft& draft = drafts_[layer]; draft.edits) {
         draft.edits->log = scene_.recipe.edit_log;
+        draft.edits->resolved = scene_.log;
         draft.edits->thinning.add(draft.thinning);
         draft.edits->posing.add(draft.posing);
         scene_.edits[layer] = draft.edits;
       }
     }
-    orphans_.report(log_, warnings);
+    return std::move(orphans_.all);
   }
 
  private:
@@ -258,35 +319,112 @@ class Indexer {
     return *drafts_[layer].edits;
   }
 
-  void add(const Edit& edit, std::size_t order) {
-    // A lock brings back any layer in which it still holds something.
-    if (std::holds_alternative<Lock>(edit.action) || std::holds_alternative<Unlock>(edit.action)) {
-      return;
-    }
-    for (const EditedLayer* named : layers_named(edit)) {
-      const std::optional<std::size_t> layer = resolver_.find(*named);
-      if (!layer) {
-        orphans_.add(order, fmt::format("there is no longer a layer \"{}\" to edit", named->name),
-                     "if it was renamed, give it its old name as its \"seed\"");
-      } else if (const auto* stroke = std::get_if<Stroke>(&edit.action)) {
-        add_stroke(*stroke, order, *layer);
-      } else if (const auto* change = std::get_if<AssetChange>(&edit.action)) {
-        change_asset(*change, order, *layer);
+  void add(std::span<const LoggedEdit> edits, std::size_t position) {
+    const LoggedEdit& logged = edits[position];
+    const auto& action = logged.edit->action;
+    const auto* lock = std::get_if<Lock>(&action);
+    const std::vector<const EditedLayer*> named = layers_named(*logged.edit);
+    for (std::uint32_t slot = 0; slot < named.size(); ++slot) {
+      if (logged.dropped_layers.contains(slot) || std::holds_alternative<Unlock>(action)) {
+        continue;
+      }
+      const std::optional<std::size_t> layer = find_layer(scene_.recipe, named[slot]->name);
+      const auto* stroke = std::get_if<Stroke>(&action);
+      if ((!layer || !scene_.log->is_own(*layer)) &&
+          (lock != nullptr ? misses_layer(*lock, slot, layer.has_value(), edits.subspan(position))
+                           : !layer || !is_locked_later(edits.subspan(position)))) {
+        orphans_.add_missing(
+            logged.index,
+            fmt::format("there is no longer a layer \"{}\" to edit", named[slot]->name),
+            {Rename::Kind::layer, named[slot]->name}, {id_of(*logged.edit), slot},
+            layer && stroke == nullptr, unedited_layer());
+      } else if (stroke != nullptr) {
+        add_stroke(*stroke, logged, *layer);
+      }
+      if (const auto* change = std::get_if<AssetChange>(&action); change != nullptr && layer) {
+        change_asset(*change, logged, *layer);
       }
     }
   }
 
-  void add_stroke(const Stroke& stroke, std::size_t order, std::size_t layer) {
+  // Whether the first of these places instances, all of which a lock among the others holds.
+  static bool is_locked_later(std::span<const LoggedEdit> edits) {
+    const auto* records = std::get_if<Records>(&edits.front().edit->action);
+    return records != nullptr &&
+           std::ranges::all_of(records->instances, [&](const InstanceRecord& record) {
+             return std::ranges::any_of(edits, [&](const LoggedEdit& logged) {
+               const auto* lock = std::get_if<Lock>(&logged.edit->action);
+               return lock != nullptr && lock->all_layers &&
+                      overlap(Box::of(lock->region), box_at(record.at));
+             });
+           });
+  }
+
+  // A lock on every layer holds its area whatever they are called. One on a few would let a renamed
+  // layer grow through what it holds.
+  static bool misses_layer(const Lock& lock, std::size_t slot, bool restored,
+                           std::span<const LoggedEdit> later) {
+    const Records& records = lock.layers[slot];
+    const auto frees = [&](const LoggedEdit& logged) {
+      const auto* unlock = std::get_if<Unlock>(&logged.edit->action);
+      const Box box = Box::of(lock.region);
+      return unlock != nullptr &&
+             Box::of(unlock->region.value_or(lock.region)).cut_to(box) == box &&
+             (unlock->layers.empty() ||
+              std::ranges::count(unlock->layers, records.layer.name, &EditedLayer::name) > 0);
+    };
+    return !(lock.all_layers && (restored || records.instances.empty())) &&
+           std::ranges::none_of(later, frees);
+  }
+
+  // The one layer that no edit names, which is then likely to be the one that was renamed.
+  const std::string& unedited_layer() {
+    if (!unedited_) {
+      std::set<std::string> names;
+      for (std::size_t layer = 0; scene_.log->is_own(layer); ++layer) {
+        names.insert(scene_.recipe.layers[layer].name);
+      }
+      for (const LoggedEdit& logged : scene_.log->edits) {
+        for (const EditedLayer* named : layers_named(*logged.edit)) {
+          names.erase(named->name);
+        }
+      }
+      // A rival that is left over is more likely to have lost its rival than its name.
+      const bool is_clear =
+          names.size() == 1 &&
+          !scene_.recipe.layers[*find_layer(scene_.recipe, *names.begin())].arrangement.compete;
+      unedited_ = is_clear ? *names.begin() : "";
+    }
+    return *unedited_;
+  }
+
+  // A sphere on the terrain rises and falls with it.
+  [[nodiscard]] std::optional<Stroke> lifted(const Stroke& stroke, std::size_t layer) const {
+    std::optional<Stroke> copy;
+    for (std::size_t i = 0; i < stroke.ground.size() && scene_.grounds[layer] == scene_.ground;
+         ++i) {
+      const Point& point = stroke.brush.path[i];
+      const std::optional<GroundPoint> ground = ground_point(*scene_.ground, {point.x, point.z});
+      if (ground && ground->height != stroke.ground[i]) {
+        (copy ? *copy : copy.emplace(stroke)).brush.path[i].y += ground->height - stroke.ground[i];
+      }
+    }
+    return copy;
+  }
+
+  void add_stroke(const Stroke& stroke, const LoggedEdit& logged, std::size_t layer) {
     LayerEdits& edits = edits_for(layer);
     Draft& draft = drafts_[layer];
-    if (std::exchange(draft.last_stroke, order) == order) {
+    if (std::exchange(draft.last_stroke, order_) == order_) {
       return;
     }
-    PlannedStroke planned{&stroke, order};
-    if (!stroke.assets.empty() || !stroke.surfaces.empty() || stroke.settings) {
+    PlannedStroke planned{&stroke, order_};
+    std::optional<Stroke> moved = lifted(stroke, layer);
+    if (!stroke.assets.empty() || !stroke.surfaces.empty() || stroke.settings || moved) {
       planned.details = std::make_shared<const StrokeDetails>(
-          StrokeDetails{assets_under(stroke, order, layer), filters_of(stroke, order, edits),
-                        surfaces_under(stroke, order)});
+          StrokeDetails{assets_under(stroke, logged, layer), filters_of(stroke, logged, edits),
+                        surfaces_under(stroke, logged), std::move(moved)});
+      planned.stroke = planned.details->lifted ? &*planned.details->lifted : &stroke;
     }
     const Reapplied* settings = stroke.settings.get();
     if (settings == nullptr || settings->density_adjust || !planned.details->filters.empty()) {
@@ -304,7 +442,8 @@ class Indexer {
   }
 
   // A stroke names assets as they stood when it was made, after any replacement.
-  std::vector<bool> assets_under(const Stroke& stroke, std::size_t order, std::size_t layer) {
+  std::vector<bool> assets_under(const Stroke& stroke, const LoggedEdit& logged,
+                                 std::size_t layer) {
     const LayerInfo& info = scene_.info.layers[layer];
     const auto& became = edits_for(layer).assets;
     std::vector<bool> under(stroke.assets.empty() ? 0 : info.assets.size());
@@ -314,31 +453,33 @@ class Indexer {
         under[i] = under[i] || (became.empty() ? i : became[i]) == asset;
       }
       const auto has_it = [&](const EditedLayer& named) {
-        const std::optional<std::size_t> other = resolver_.find(named);
+        const std::optional<std::size_t> other = find_layer(scene_.recipe, named.name);
         return other && find_asset(scene_.info.layers[*other], name);
       };
       if (!asset && std::none_of(stroke.layers.begin(), stroke.layers.end(), has_it)) {
-        report_missing_asset(order, info, name);
+        report_missing_asset(logged, layer, name, {.edit = id_of(*logged.edit), .asset = name},
+                             false);
       }
     }
     return under;
   }
 
-  std::vector<bool> surfaces_under(const Stroke& stroke, std::size_t order) {
+  std::vector<bool> surfaces_under(const Stroke& stroke, const LoggedEdit& logged) {
     const Recipe& recipe = scene_.recipe;
     std::vector<bool> under(stroke.surfaces.empty() ? 0 : recipe.surfaces.size() + 1);
     for (const std::string& name : stroke.surfaces) {
       if (name == kTerrainSurface || recipe.surfaces.contains(name)) {
         under[surface::number_of(recipe.surfaces, name)] = true;
       } else {
-        orphans_.add(order, fmt::format("there is no longer a surface \"{}\" to edit on", name),
-                     "restore it, or give its new name in the log");
+        orphans_.add_missing(
+            logged.index, fmt::format("there is no longer a surface \"{}\" to edit on", name),
+            {Rename::Kind::surface, name}, {.edit = id_of(*logged.edit), .surface = name}, false);
       }
     }
     return under;
   }
 
-  Steps filters_of(const Stroke& stroke, std::size_t order, LayerEdits& edits) {
+  Steps filters_of(const Stroke& stroke, const LoggedEdit& logged, LayerEdits& edits) {
     Steps filters;
     const Reapplied& settings = stroke.settings ? *stroke.settings : Reapplied{};
     if (settings.slope) {
@@ -353,19 +494,22 @@ class Indexer {
       filters.push_back(make_mask_rule(mask->first, mask->second, scene_.extent));
       edits.masks.insert(mask->first);
     } else if (!settings.mask.empty()) {
-      orphans_.add(order, fmt::format("there is no longer a mask \"{}\"", settings.mask),
-                   "it removes nothing until the recipe has a mask of that name");
+      orphans_.add_missing(logged.index,
+                           fmt::format("there is no longer a mask \"{}\"", settings.mask),
+                           {Rename::Kind::mask, settings.mask},
+                           {.edit = id_of(*logged.edit), .mask = settings.mask}, false);
     }
     return filters;
   }
 
-  void change_asset(const AssetChange& change, std::size_t order, std::size_t layer) {
+  void change_asset(const AssetChange& change, const LoggedEdit& logged, std::size_t layer) {
     const LayerInfo& info = scene_.info.layers[layer];
     const std::optional<std::uint32_t> from = find_asset(info, change.asset);
     const std::string name = change.replacement ? asset_name(*change.replacement) : "";
     const std::optional<std::uint32_t> to = find_asset(info, name);
     if (!from || (change.replacement && !to)) {
-      report_missing_asset(order, info, from ? name : change.asset);
+      // The asset that it took out may have been taken out of the recipe since, or renamed.
+      report_missing_asset(logged, layer, from ? name : change.asset, {id_of(*logged.edit)}, !from);
       return;
     }
     auto& became = edits_for(layer).assets;
@@ -375,93 +519,34 @@ class Indexer {
     std::replace(became.begin(), became.end(), from, to);
   }
 
-  void report_missing_asset(std::size_t order, const LayerInfo& layer, const std::string& name) {
-    orphans_.add(order, fmt::format(R"("{}" no longer has an asset "{}")", layer.name, name),
-                 "give an asset that \"name\", or remove the edit from the log");
+  void report_missing_asset(const LoggedEdit& logged, std::size_t layer, const std::string& name,
+                            const EditPart& part, bool can_stand) {
+    const std::string& layer_name = scene_.info.layers[layer].name;
+    orphans_.add_missing(logged.index,
+                         fmt::format(R"("{}" no longer has an asset "{}")", layer_name, name),
+                         {Rename::Kind::asset, name, "", {{layer_name}}}, part, can_stand,
+                         next_version_of(name, scene_.info.layers[layer]));
   }
 
   CompiledScene& scene_;
-  const EditLog& log_;
-  LayerResolver resolver_;
   std::vector<Draft> drafts_;
   OrphanList orphans_;
+  std::size_t order_ = 0;  // Of the edit in hand.
+  std::optional<std::string> unedited_;
 };
 
+std::vector<Orphan> index_all(CompiledScene& scene) {
+  scene.edits.assign(scene.recipe.layers.size(), nullptr);
+  if (!scene.log) {
+    return {};
+  }
+  std::vector<Orphan> orphans = Indexer(scene).run(scene.log->edits, 0);
+  std::ranges::move(find_conflicts(scene, *scene.log), std::back_inserter(orphans));
+  std::ranges::stable_sort(orphans, {}, &Orphan::index);
+  return orphans;
+}
+
 }  // namespace
-
-LayerResolver::LayerResolver(const Recipe& recipe) {
-  for (const Layer& layer : recipe.layers) {
-    by_name_.emplace(layer.name, fingerprints_.size());
-    by_seed_.emplace(layer.seed.value_or(layer.name), fingerprints_.size());
-    fingerprints_.push_back(fingerprint_of(recipe, layer));
-    at_run_time_.push_back(layer.runtime);
-  }
-}
-
-std::optional<std::size_t> LayerResolver::named(const std::string& name) const {
-  const auto found = by_name_.find(name);
-  return found == by_name_.end() ? std::nullopt : std::optional(found->second);
-}
-
-std::optional<std::size_t> LayerResolver::find(const EditedLayer& layer) const {
-  if (const std::optional<std::size_t> index = named(layer.name)) {
-    return index;
-  }
-  const auto same = std::find(fingerprints_.begin(), fingerprints_.end(), layer.fingerprint);
-  if (same != fingerprints_.end()) {
-    return same - fingerprints_.begin();
-  }
-  const auto seeded = by_seed_.find(layer.name);
-  return seeded == by_seed_.end() ? std::nullopt : std::optional(seeded->second);
-}
-
-std::vector<std::vector<HandEntry>> LayerResolver::hand_entries(const EditLog& log,
-                                                                std::size_t first) const {
-  std::vector<std::vector<HandEntry>> entries(fingerprints_.size());
-  for (std::size_t order = first; order < log.size(); ++order) {
-    const Edit& edit = *log[order];
-    if (std::holds_alternative<Stroke>(edit.action)) {
-      continue;
-    }
-    const auto* lock = std::get_if<Lock>(&edit.action);
-    const std::vector<const EditedLayer*> names = layers_named(edit);
-    std::map<std::size_t, const Records*> targets;
-    for (std::size_t i = 0; i < names.size(); ++i) {
-      const std::optional<std::size_t> layer = find(*names[i]);
-      // A layer's own records come before those that it might inherit.
-      if (layer && (!targets.contains(*layer) || named(names[i]->name))) {
-        targets[*layer] = lock != nullptr ? &lock->layers[i] : std::get_if<Records>(&edit.action);
-      }
-    }
-    const bool for_all = lock != nullptr ? lock->all_layers : names.empty();
-    for (std::size_t layer = 0; for_all && layer < entries.size(); ++layer) {
-      if (lock == nullptr || !at_run_time_[layer]) {
-        targets.emplace(layer, nullptr);
-      }
-    }
-    for (const auto& [layer, records] : targets) {
-      entries[layer].push_back({&edit, order, records});
-    }
-  }
-  return entries;
-}
-
-void restore_pinned_parts(Recipe& recipe) {
-  if (!recipe.edit_log) {
-    return;
-  }
-  const std::size_t own_layers = recipe.layers.size();
-  add_locked_layers(recipe);
-  const LayerResolver resolver(recipe);
-  const auto entries = resolver.hand_entries(*recipe.edit_log, 0);
-  for (std::size_t layer = 0; layer < entries.size(); ++layer) {
-    const Replay state = replay_hand_edits(entries[layer], resolver.fingerprint(layer));
-    if (layer < own_layers || !state.locked.empty()) {
-      restore_assets(recipe.layers[layer], entries[layer], state);
-    }
-  }
-  std::erase_if(recipe.layers, [](const Layer& layer) { return layer.assets.empty(); });
-}
 
 void PinnedInstances::find(const Box& box, std::vector<const Pinned*>& found) const {
   found.clear();
@@ -476,26 +561,79 @@ bool PinnedInstances::may_lock(const Box& box) const {
                      [&](const LockZone& zone) { return zone.locked && overlap(zone.box, box); });
 }
 
-void index_edits(CompiledScene& scene, std::size_t first, Warnings& warnings) {
-  scene.edits.resize(scene.recipe.layers.size());
-  if (scene.recipe.edit_log) {
-    Indexer(scene).run(first, warnings);
+void index_edits(CompiledScene& scene) {
+  const std::vector<Orphan> orphans = index_all(scene);
+  if (orphans.empty()) {
+    return;
+  }
+  const Warnings messages = messages_of(orphans, *scene.recipe.edit_log);
+  scene.warnings.insert(scene.warnings.end(), messages.begin(), messages.end());
+  scene.unsettled = messages.front();
+  if (messages.size() > 1) {
+    scene.unsettled->fix += fmt::format(
+        "; {} lists {} more", command_for(scene.recipe, "settle", {}), messages.size() - 1);
   }
 }
 
+void index_last_edit(CompiledScene& scene, Warnings& warnings) {
+  const EditLog& log = *scene.recipe.edit_log;
+  const std::array<LoggedEdit, 1> last{{{log[log.size() - 1], log.size() - 1}}};
+  warnings = messages_of(Indexer(scene).run(last, scene.log->edits.size() + log.size()), log);
+}
+
 std::vector<Orphan> find_orphans(const CompiledScene& scene) {
-  if (!scene.recipe.edit_log) {
+  if (!scene.log) {
     return {};
   }
   CompiledScene fresh = scene;
-  fresh.edits.assign(scene.recipe.layers.size(), nullptr);
-  Indexer indexer(fresh);
-  Warnings warnings;
-  indexer.run(0, warnings);
-  std::vector<Orphan> orphans = indexer.orphans().all();
-  std::stable_sort(orphans.begin(), orphans.end(),
-                   [](const Orphan& a, const Orphan& b) { return a.order < b.order; });
-  return orphans;
+  fresh.log = std::make_shared<const ResolvedLog>(resolve_log(scene.recipe, scene.log->own_assets));
+  return index_all(fresh);
+}
+
+Scene in_spite_of_edits(const Scene& scene) {
+  if (!scene.compiled().unsettled) {
+    return scene;
+  }
+  auto copy = std::make_shared<CompiledScene>(scene.compiled());
+  copy->unsettled.reset();
+  return Scene(std::shared_ptr<const CompiledScene>(std::move(copy)));
+}
+
+std::size_t number_of_edit(const EditLog& log, std::size_t index) {
+  return log[index]->line > 0 ? log[index]->line : index + 1;
+}
+
+std::string command_for(const Recipe& recipe, std::string_view command,
+                        const std::vector<std::string>& words) {
+  std::string line = fmt::format("`strew {}", command);
+  const auto add = [&](const std::string& word) {
+    const bool plain = word.find_first_of(" \t\n\"'\\$`&|;<>()*?[]{}#~!") == std::string::npos;
+    line += plain ? " " : " '";
+    for (const char letter : word) {
+      line += letter == '\'' ? std::string("'\\''") : std::string(1, letter);
+    }
+    line += plain ? "" : "'";
+  };
+  add(recipe.origin.file.empty() ? "RECIPE" : recipe.origin.file);
+  std::for_each(words.begin(), words.end(), add);
+  return line + "`";
+}
+
+std::uint64_t attributes_digest_of(const Recipe& recipe, const Layer& layer) {
+  const Tint tint = layer.fields.tint.value_or(Tint{});
+  std::string text = tint.by;
+  for (const auto& [name, expression] : layer.fields.attributes) {
+    text.append("\n").append(name).append("=").append(expression);
+  }
+  // Then the named fields that these seem to use, and so on.
+  std::map<std::string, Expression> unused = recipe.fields;
+  while (std::erase_if(unused, [&](const auto& field) {
+           const bool used = text.find(field.first) != std::string::npos;
+           text += used ? "\n" + field.second : "";
+           return used;
+         }) > 0) {
+  }
+  return Digest(tint.colors, text).value() | 1U;
 }
 
 SharedLayerEdits edits_of(const CompiledScene& scene, std::size_t layer) {

@@ -1,9 +1,11 @@
 // Where a layer's edits join its plan.
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "edit/layer_edits.hpp"
+#include "math/bounds.hpp"
 #include "scene/edit_index.hpp"
 #include "scene/planner.hpp"
 
@@ -45,7 +47,29 @@ void widen_footprints(LayerPlan& plan, const SharedLayerEdits& edits) {
   plan.largest_size *= growth;
 }
 
+double largest_offset(const Layer& layer) {
+  Range all = layer.style.y_offset.value_or(Range{});
+  for (const Asset& asset : layer.assets) {
+    all = hull(all, asset.style.y_offset.value_or(all));
+  }
+  return std::max(-all.min, all.max);
+}
+
 }  // namespace
+
+double usual_distance(const Layer& layer, const LayerPlan& plan) {
+  const Arrangement& arrangement = layer.arrangement;
+  const double density = std::min<double>(plan.density, plan.source->full_density());
+  const double distance =
+      arrangement.along ? arrangement.along->interval
+      : arrangement.around
+          ? (arrangement.around->distance.max - arrangement.around->distance.min) / 2
+      : density > 1e-9 ? 1 / std::sqrt(density)
+                       : 0;
+  // Half of the widest, since a recorded clearing may be twice this.
+  return std::min(std::max({distance, layer.spacing.value_or(0), kPositionStep}),
+                  kWidestClearing / 2);
+}
 
 void plan_strokes(LayerDraft& draft) {
   const SharedLayerEdits edits = edits_in_force(draft);
@@ -61,7 +85,6 @@ void plan_strokes(LayerDraft& draft) {
       draft.add(make_restyled_step(stage, draft.take(stage), edits));
     }
   }
-  draft.add(make_asset_change_rule(edits));
 }
 
 void plan_hand_edits(LayerDraft& draft) {
@@ -70,7 +93,10 @@ void plan_hand_edits(LayerDraft& draft) {
   const SharedLayerEdits edits = edits_in_force(draft);
   const Layer& layer = draft.layer;
   LayerPlan& plan = draft.plan;
-  Room room{.spacing = layer.spacing.value_or(0), .drift = 1.5 * layer.grid_size.value_or(0)};
+  draft.add(make_asset_change_rule(draft.scene, plan, edits));
+  Room room{.spacing = layer.spacing.value_or(0),
+            .drift = 1.5 * layer.grid_size.value_or(0),
+            .clearing = usual_distance(layer, plan)};
   std::vector<LockedNeighbour> neighbours;
   for (std::size_t i = 0; active && i < scene.recipe.layers.size(); ++i) {
     const auto& avoided = scene.recipe.layers[i].avoid;
@@ -78,7 +104,10 @@ void plan_hand_edits(LayerDraft& draft) {
     if (gap != avoided.end() && i == draft.index) {
       room.gap = gap->second.gap;
     } else if (gap != avoided.end() && !edits_of(scene, i)->pinned->zones.empty()) {
-      neighbours.push_back({edits_of(scene, i), gap->second});
+      const Layer& other = scene.recipe.layers[i];
+      const bool in_space = plan.covers_whole || other.surfaces.cover == Cover::whole;
+      neighbours.push_back({edits_of(scene, i), gap->second,
+                            in_space ? std::optional(largest_offset(other)) : std::nullopt});
     }
   }
   for (const std::size_t rival : rivals_of(scene.recipe.layers, draft.index)) {
@@ -87,7 +116,7 @@ void plan_hand_edits(LayerDraft& draft) {
       room.rivals.push_back(std::move(theirs));
     }
   }
-  SharedStep pinned = make_pinned_step(edits);
+  SharedStep pinned = make_pinned_step(draft.scene, plan, edits);
   if (pinned && plan.density == 0) {
     plan.density = 0x1p-60F;  // Keys are ranks over the density.
     draft.add(make_no_density_rule(layer.count ? "count" : "density"));

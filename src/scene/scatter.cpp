@@ -183,6 +183,7 @@ class LayoutSink final : public Sink {
 
 Report scatter(const Scene& scene, Sink& sink, const ScatterOptions& options) {
   const CompiledScene& compiled = scene.compiled();
+  compiled.require_settled();
   const std::vector<std::size_t> layers = chosen_layers(compiled, options);
   Report report{.region = region_to_scatter(compiled.info.region, options.region)};
   const Box area = Box::of(report.region);
@@ -229,7 +230,8 @@ Report scatter(const Scene& scene, Sink& sink, const ScatterOptions& options) {
     report_rules(plan, tally, figures);
     if (figures.instances > 0) {
       figures.density_reached = static_cast<double>(figures.instances) / plan.source->area_in(area);
-    } else if (!area.empty()) {
+    } else if (!area.empty() && (area == Box::of(compiled.info.region) || plan.density == 0)) {
+      // A layer may well be absent from a part of the map.
       report.warnings.push_back(why_empty(compiled, layer, tally, area));
     }
   }

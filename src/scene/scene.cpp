@@ -42,8 +42,8 @@ void gather_attributes(CompiledScene& scene) {
 std::shared_ptr<const CompiledScene> compile(Recipe recipe, const Control& control) {
   const StandardArithmetic arithmetic;
   validate(recipe);
-  restore_pinned_parts(recipe);
   auto scene = std::make_shared<CompiledScene>();
+  scene->log = restore_pinned_parts(recipe);
   scene->recipe = std::move(recipe);
   const Terrain& terrain = scene->recipe.terrain;
   compile_ground(*scene, control);
@@ -54,7 +54,7 @@ std::shared_ptr<const CompiledScene> compile(Recipe recipe, const Control& contr
     scene->info.layers.push_back({.name = layer.name});
     describe_assets(*scene, scene->info.layers.size() - 1);
   }
-  index_edits(*scene, 0, scene->warnings);
+  index_edits(*scene);
   Planner(*scene, control).plan_all();
   field::check_fields(scene->inputs());
   for (std::size_t layer = 0; layer < scene->layers.size(); ++layer) {
@@ -83,6 +83,12 @@ SceneInputs CompiledScene::inputs() const {
           .place_of = [this](std::string_view key_path) { return place_of(recipe, key_path); },
           .plan_of = [this](const std::string& name,
                             const std::string& place) { return layers[layer_index(name, place)]; }};
+}
+
+void CompiledScene::require_settled() const {
+  if (unsettled) {
+    throw Error(ErrorKind::input, *unsettled);
+  }
 }
 
 std::size_t CompiledScene::layer_index(const std::string& name, const std::string& place) const {

@@ -330,6 +330,7 @@ std::uint64_t seed_for_world(const Recipe& recipe, const fs::path& folder) {
 }
 
 BuildReport build_world(const Scene& given, const fs::path& folder, const BuildOptions& asked) {
+  given.compiled().require_settled();
   // A build that is refused makes no folder, so a new one is held only once its cells are known.
   std::optional<WorldFolder> holder;
   check_build_options(asked);

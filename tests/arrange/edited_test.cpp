@@ -107,6 +107,16 @@ TEST(EditedLogs, GetRoomAlongTheirWholeLength) {
   EXPECT_GT(crossing, 0U);
 }
 
+TEST(EditedLogs, KeepTheirPlacesWhenReplacedAndThenLocked) {
+  Editor editor(logs_on_a_slope());
+  const Items before = items_of(scatter(editor.scene()));
+  const Changes changes =
+      editor.replace_asset("logs", "log", plank("beam", 1.5 * kLogLength, 2 * kLogWidth));
+  EXPECT_EQ(changes.added.size() + changes.removed.size(), 0U);
+  EXPECT_EQ(changes.changed.size(), before.size());
+  EXPECT_TRUE(editor.lock({15, 15, 45, 45}).layers.empty());
+}
+
 TEST(EditedParents, CompanionsThatShiftCountAsChanged) {
   Recipe recipe = one_layer(flat_terrain(60));
   recipe.layers[0].density = 0.01;

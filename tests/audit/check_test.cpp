@@ -216,23 +216,41 @@ TEST_F(Planted, AnInstanceWhereAStrokeErasedIsExcluded) {
   EXPECT_EQ(check(editor.scene(), layout).count(Fault::excluded), changes.removed.size());
 }
 
-TEST_F(Planted, EditsThatLostTheirInstancesAreOrphans) {
+TEST_F(Planted, EditsThatLostTheirGroundOrTheirLayerAreOrphans) {
   Editor editor(camp_site());
-  const std::size_t index = tree({20, 20});
-  editor.remove("trees", {layout.instances.ids[index], layout.instances.ids[tree({80, 80})]});
-  EXPECT_EQ(check(editor.scene()).total(), 0);
+  const std::size_t index = tree({80, 80});
+  editor.remove("trees", {layout.instances.ids[tree({20, 20})]});
+  editor.edit("trees", {layout.instances.ids[index]}, {});
   Recipe recipe = editor.scene().recipe();
   recipe.seed += 1;
+  EXPECT_EQ(check(Scene(recipe)).count(Fault::orphaned), 0);
+  recipe.terrain.origin.x -= 50;
   const CheckReport report = check(Scene(recipe));
-  ASSERT_EQ(report.count(Fault::orphaned), 2);
-  const Subject lost =
-      report.findings[report.findings[0].instance->position.x < 50 ? 0 : 1].instance.value_or(
-          Subject{});
+  ASSERT_EQ(report.count(Fault::orphaned), 1);
+  const Subject lost = report.findings.back().instance.value_or(Subject{});
   EXPECT_EQ(lost.id, layout.instances.ids[index]);
   EXPECT_EQ(map_distance(lost.position, position_of(layout, index)), 0);
 
   recipe.layers.erase(recipe.layers.begin());
-  EXPECT_EQ(check(Scene(recipe)).count(Fault::orphaned), 1);
+  EXPECT_EQ(check(Scene(recipe)).count(Fault::orphaned), 2);
+}
+
+TEST_F(Planted, AnEditedInstanceMayFloatOnlyAsFarAsItWasLifted) {
+  Editor editor(camp_site());
+  editor.edit("trees", {layout.instances.ids[tree({20, 20})]}, {.move = Point{0, 1, 0}});
+  const CheckReport meant = check(editor.scene());
+  EXPECT_EQ(meant.total(), 0);
+  ASSERT_EQ(meant.warnings.size(), 1U);
+  EXPECT_NE(meant.warnings[0].problem.find("1 of its instances are floating"), std::string::npos);
+
+  // As version 1 recorded it, the lift may as well be a slope's doing.
+  Records old = std::get<Records>(editor.log()[0]->action);
+  old.instances[0].seat.reset();
+  editor.undo();
+  editor.redo({old});
+  EXPECT_EQ(check(editor.scene()).count(Fault::floating), 1);
+  editor.edit("trees", {old.instances[0].name.id}, {});
+  EXPECT_EQ(check(editor.scene()).total(), 0);
 }
 
 }  // namespace

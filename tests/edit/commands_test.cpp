@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <set>
 #include <sstream>
 #include <thread>
 
@@ -104,7 +105,7 @@ TEST_F(Commands, EachIsOneLineAndUndoRestoresTheBytes) {
     EXPECT_EQ(layout(), layouts.back());
   }
   EXPECT_EQ(run("undo").status, 2);
-  EXPECT_FALSE(fs::exists(log_));
+  EXPECT_EQ(read_text(log_), "");
 }
 
 TEST_F(Commands, SayWhatChangedOrWhyNothingDid) {
@@ -163,7 +164,7 @@ TEST_F(Commands, ADamagedLineIsAnErrorWithItsNumber) {
       {R"({"op":"erase","layers":["trees"],"at":[9,9],"radius":5,"presure":1})"
        "\n",
        "\"pressure\"?"},
-      {R"({"version":2,"op":"smudge"})"
+      {R"({"version":3,"op":"smudge"})"
        "\n",
        "newer Strew"}};
   for (const auto& [line, phrase] : cases) {
@@ -222,6 +223,111 @@ TEST_F(Commands, ALockOutlivesItsAssetsAndItsSeed) {
   EXPECT_EQ(held(), before);
   out("unlock");
   EXPECT_FALSE(has(layout(), "pine"));
+}
+
+constexpr const char* kCommented = R"json({
+  // The wood by the mill.
+  "terrain": {"heightmap": "flat.png", "size": [60, 60], "height_range": [0, 10]},
+  "fields": {"shade": "cover(trees, spread = 2)"},
+  "templates": [{"name": "shy", "avoid": {"trees": 0.5 /* metres */}}],
+  "layers": [
+    {"name": "trees", "spacing": 4, "assets": ["builtin:pine", {"mesh": "builtin:palm"}]},
+    {"name": "ferns", "inherit": "shy", "density": 0.05, "rules": "below(nearest('trees', 9), 3)"},
+    {"name": "moss", "around": {"layer": "trees", "assets": "pine"}, "size": "1 + shade"},
+  ],
+})json";
+
+// Without the columns of the layer and the asset, in no particular order.
+std::multiset<std::string> poses_in(const std::string& csv) {
+  std::multiset<std::string> poses;
+  std::istringstream lines(csv);
+  for (std::string line; std::getline(lines, line);) {
+    poses.insert(line.substr(line.find(',', line.find(',') + 1)));
+  }
+  return poses;
+}
+
+TEST_F(Commands, RenameMovesNothingKeepsTheTextAndIsUndone) {
+  folder_.write("wood.json", kCommented);
+  out("erase --layer trees --asset pine --at 30,30 --radius 12");
+  out("edit --layer trees --move 1,0,0 --id " +
+      out("select --layer trees --asset pine --nearest 9,50"));
+  out("lock --layer trees --region 0,0,20,20");
+  const std::string before = layout();
+  out("rename --layer trees tall-trees --dry-run");
+  EXPECT_EQ(read_text(folder_ / "wood.json"), kCommented);
+  out("rename --layer trees tall-trees");
+  out("rename --layer tall-trees --asset pine fir");
+  const std::string after = layout();
+  EXPECT_EQ(poses_in(after), poses_in(before));
+  EXPECT_TRUE(has(after, "tall-trees,fir,") && !has(after, "trees,pine,"));
+  for (const char* kept :
+       {"  // The wood by the mill.\n", "0.5 /* metres */}", "\"1 + shade\"},\n  ],"}) {
+    EXPECT_TRUE(has(read_text(folder_ / "wood.json"), kept));
+  }
+  for (const char* refused : {"--layer ferns moss", "--layer tres oaks", "--layer ferns",
+                              "--asset fir palm", "--asset fir lost.glb"}) {
+    EXPECT_NE(run(std::string("rename ") + refused).status, 0) << refused;
+  }
+  out("undo");
+  out("undo");
+  EXPECT_EQ(layout(), before);
+}
+
+TEST_F(Commands, AModelIsSwappedWithoutReshufflingTheSpecies) {
+  out("edit --layer trees --move 1,0,0 --id " + out("select --asset pine --nearest 9,50"));
+  const std::string pines = out("select --asset pine");
+  write_recipe("", R"("builtin:palm", "builtin:bush")");
+  EXPECT_TRUE(has(run("scatter -o out.csv").err, "no longer has the asset \"pine\""));
+  out("rename --asset pine palm");
+  EXPECT_EQ(out("select --asset palm"), pines);
+  out("rename --asset palm builtin:banana");
+  EXPECT_EQ(out("select --asset palm"), pines);
+  EXPECT_TRUE(has(read_text(folder_ / "wood.json"), "builtin:banana"));
+}
+
+TEST_F(Commands, AnEditThatNoLongerAppliesStopsTheRunUntilItIsSettled) {
+  out("erase --layer trees --at 30,30 --radius 12");
+  folder_.write("wood.json",
+                R"({"terrain": {"heightmap": "flat.png", "size": 60, "height_range": [0, 10]},
+    "layers": [{"name": "old pines", "density": 0.1}]})");
+  const auto expect_stop = [&] {
+    for (const char* command : {"scatter -o stopped.csv", "build -o stopped"}) {
+      const CliResult result = run(command);
+      EXPECT_EQ(result.status, 3);
+      EXPECT_TRUE(has(result.err, "`strew rename wood.json --layer trees 'old pines'`"));
+    }
+    EXPECT_FALSE(fs::exists(folder_ / "stopped.csv") || fs::exists(folder_ / "stopped"));
+    EXPECT_EQ(run("check").status, 1);
+    EXPECT_TRUE(has(out("settle"), "wood.edits.jsonl:1"));
+  };
+  expect_stop();
+  out("settle --drop 1");
+  layout();
+  EXPECT_NE(out("select --at 30,30 --radius 12"), "");
+  out("undo");
+  expect_stop();
+  ASSERT_EQ(
+      run_cli(folder_.path(), {"settle", "wood.json", "--carry", "trees", "old pines"}).status, 0);
+  layout();
+  EXPECT_EQ(out("select --at 30,30 --radius 12"), "");
+  EXPECT_EQ(run("settle --drop all").status, 2);
+}
+
+TEST_F(Commands, ALogThatIsLeftBehindStopsTheRun) {
+  const std::string unedited = layout();
+  out("erase --layer trees --at 30,30 --radius 12");
+  const std::string edited = layout();
+  fs::rename(log_, folder_ / "draft.edits.jsonl");
+  EXPECT_TRUE(has(run("scatter -o out.csv").err, "--carry-log draft.edits.jsonl"));
+  EXPECT_EQ(run("erase --layer trees --at 9,9 --radius 2").status, 3);
+  fs::copy(folder_ / "wood.json", folder_ / "draft.json");
+  EXPECT_EQ(layout(), unedited);
+  fs::remove(folder_ / "draft.json");
+  out("settle --drop-log draft.edits.jsonl");
+  EXPECT_EQ(layout(), unedited);
+  out("settle --carry-log draft.edits.jsonl.dropped");
+  EXPECT_EQ(layout(), edited);
 }
 
 TEST_F(Commands, BakeAndPreviewTheDensity) {

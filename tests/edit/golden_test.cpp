@@ -1,4 +1,4 @@
-// What version 1 of the log gives. CMake runs this once more for each STREW_SIMD target.
+// What random logs give. CMake runs this once more for each STREW_SIMD target.
 
 #include <gtest/gtest.h>
 
@@ -17,7 +17,7 @@ TEST(EditGolden, RandomLogs) {
     }
     all = 31 * all + hash_of(scatter(editor.scene()));
   }
-  EXPECT_EQ(all, 13428464480336989703U);
+  EXPECT_EQ(all, 11740431083978911014U);
 }
 
 }  // namespace

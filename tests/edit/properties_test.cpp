@@ -200,6 +200,19 @@ TEST_P(RandomLog, TheSameStrokeAgainChangesNothing) {
   }
 }
 
+TEST_P(RandomLog, LockingChangesNothing) {
+  edit_at_random();
+  const Region extent = editor_.scene().info().region;
+  const Items before = items_of(editor_);
+  for (int i = 0; i < 4; ++i) {
+    const double x = dice_.between(extent.x0, extent.x1 - 20);
+    const double z = dice_.between(extent.z0, extent.z1 - 20);
+    editor_.lock({x, z, x + 20, z + 20},
+                 i % 2 == 0 ? std::vector<std::string>{} : std::vector{recipe_.layers[i / 2].name});
+    EXPECT_EQ(differences(items_of(editor_), before), Items{});
+  }
+}
+
 TEST_P(RandomLog, SurvivesItsFile) {
   edit_at_random();
   Recipe written = recipe_;

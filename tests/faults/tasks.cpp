@@ -85,6 +85,8 @@ std::vector<Task> all_tasks() {
       editing("lock", "--region 20,0,30,9"),
       editing("unlock", ""),
       editing("undo", ""),
+      editing("settle", "--drop 1"),
+      editing("rename", "--layer grass lawn"),
       again("bake mask", "png", files, "in/r.json --field cover(rocks) -o out/a.png"),
       again("bake mask", "exr", files, "in/r.json --field cover(rocks) -o out/a.exr"),
       again("bake density", "", files, "in/r.json --layer grass -o out/a.png ", "--pixels 40,20"),

@@ -18,7 +18,8 @@ std::filesystem::path edit_log_path(const Recipe& recipe, const std::filesystem:
 
 /// Reads that log and its stamps into `recipe.edit_log`, unless it is already set, and the models
 /// that the log needs and the recipe has lost. load_recipe_files calls it. A missing log is an
-/// input error if the recipe names it, and a damaged line is one that gives its number.
+/// input error if the recipe names it, a damaged line is one that gives its number, and so
+/// is a log of its layers that was left behind: one beside it that no recipe reads.
 void load_edits(Recipe& recipe, const std::filesystem::path& folder, const LoadOptions& options,
                 Warnings& warnings);
 
@@ -32,6 +33,19 @@ std::string edit_json(const Edit& edit);
 /// Sets one key of a reapplied stroke, such as "scale" to "[2, 3]". Errors name `place`.
 void set_reapplied_key(Reapplied& settings, std::string_view key, std::string_view json,
                        const std::string& place);
+
+/// Renames a layer or an asset in a recipe's file and in its log, and moves nothing. Comments and
+/// layout are kept. If an asset's `to` is a model's file, the asset takes that and keeps its name.
+/// If the file has the new name already, the rest is done. An asset is renamed in `rename.layers`,
+/// or when that is empty in all that have it. Returns a clause for each thing that it did.
+std::vector<std::string> rename_in_recipe(const std::filesystem::path& recipe, const Rename& rename,
+                                          const LoadOptions& options, bool dry_run = false);
+
+/// Takes back what rename_in_recipe did to the recipe's file, if it still has the new name.
+void undo_rename_in_recipe(const std::filesystem::path& recipe, const Rename& rename);
+
+/// Sets a log aside under a name that nothing reads, which it returns.
+std::filesystem::path drop_log(const std::filesystem::path& log);
 
 struct ListedId {
   std::uint64_t id = 0;
@@ -56,9 +70,11 @@ class EditLogFile {
   /// The number of the line that remove_last would take; 0 if there is none.
   [[nodiscard]] std::size_t last_line() const;
 
-  /// Either of these gives up the right, so only one may be called, once.
+  /// Each of these gives up the right, so only one may be called, once.
   void append(const Edit& edit);
   void remove_last();
+  /// Puts the lines of another log before its own, and removes that file.
+  void take_in(const std::filesystem::path& other);
 
  private:
   struct State;

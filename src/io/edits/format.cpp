@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <array>
 
+#include "edit/log.hpp"
 #include "edit/log_keys.hpp"
 #include "io/recipe/expand.hpp"
 #include "recipe/newer_version.hpp"
@@ -17,14 +18,17 @@ namespace strew {
 namespace {
 
 // The first are in the order of Tool.
-const std::vector<std::string> kOps{"paint", "erase",  "reapply",       "place",       "delete",
-                                    "lock",  "unlock", "replace_asset", "remove_asset"};
+const std::vector<std::string> kOps{"paint",        "erase",  "reapply", "place",
+                                    "delete",       "lock",   "unlock",  "replace_asset",
+                                    "remove_asset", "rename", "settle"};
 
 std::string op_of(const Stroke& stroke) { return kOps[static_cast<std::size_t>(stroke.tool)]; }
 std::string op_of(const Records& /*tag*/) { return "place"; }
 std::string op_of(const Deletion& /*tag*/) { return "delete"; }
 std::string op_of(const Lock& /*tag*/) { return "lock"; }
 std::string op_of(const Unlock& /*tag*/) { return "unlock"; }
+std::string op_of(const Rename& /*tag*/) { return "rename"; }
+std::string op_of(const Settlement& /*tag*/) { return "settle"; }
 std::string op_of(const AssetChange& change) {
   return change.replacement ? "replace_asset" : "remove_asset";
 }
@@ -64,14 +68,22 @@ class EditReader {
   void spread(std::vector<EditedLayer>& layers) {
     std::vector<std::string> names;
     std::vector<std::uint64_t> fingerprints;
+    std::vector<std::optional<JsonValue>> seeds;
     (*this)("layers", names);
     (*this)("fingerprints", fingerprints);
-    if (!fingerprints.empty() && fingerprints.size() != names.size()) {
-      object_.at("fingerprints").refuse("one for each layer");
+    (*this)("seeds", seeds);
+    for (const auto& [key, size] :
+         {std::pair("fingerprints", fingerprints.size()), {"seeds", seeds.size()}}) {
+      if (size != 0 && size != names.size()) {
+        object_.at(key).refuse("one for each layer");
+      }
     }
     fingerprints.resize(names.size());
     for (std::size_t i = 0; i < names.size(); ++i) {
       layers.push_back({names[i], fingerprints[i]});
+      if (!seeds.empty() && !seeds[i]->is(JsonType::null)) {
+        layers.back().seed = seeds[i]->text();
+      }
     }
   }
 
@@ -130,6 +142,8 @@ class EditReader {
       for (std::size_t i = 0; i < items.size(); ++i) {
         read(items[i], *numbers[i]);
       }
+    } else if constexpr (std::is_enum_v<T>) {
+      value = static_cast<T>(json.choice(choices_of<T>({})));
     } else if constexpr (Is<T, bool>) {
       value = json.boolean();
     } else if constexpr (std::is_floating_point_v<T>) {
@@ -197,12 +211,18 @@ class EditWriter {
   void spread(const std::vector<EditedLayer>& layers) {
     std::vector<std::string> names;
     std::vector<std::uint64_t> fingerprints;
+    std::vector<std::optional<std::string>> seeds;
     for (const EditedLayer& layer : layers) {
       names.push_back(layer.name);
+      seeds.push_back(layer.seed);
       fingerprints.push_back(layer.fingerprint);
     }
     (*this)("layers", names);
     (*this)("fingerprints", fingerprints);
+    if (std::any_of(seeds.begin(), seeds.end(),
+                    [](const auto& seed) { return seed.has_value(); })) {
+      need("seeds", seeds);
+    }
   }
 
   void spread(const PaintBrush& brush) {
@@ -229,6 +249,10 @@ class EditWriter {
       write_list(value);
     } else if constexpr (Tuple<T>) {
       write_list(components_of(value).numbers);
+    } else if constexpr (kIsOptional<T>) {
+      value ? write(*value) : void(text += "null");
+    } else if constexpr (std::is_enum_v<T>) {
+      text += json_string(names_of(value).at(static_cast<std::size_t>(value)));
     } else if constexpr (std::is_pointer_v<T>) {
       write(*value);
     } else if constexpr (Is<T, std::uint64_t>) {
@@ -277,14 +301,18 @@ Edit read_edit(const JsonValue& json, const StampLoader& load_stamp) {
   const std::size_t index = json.at("op").choice(kOps);
   std::string op;
   reader.need("op", op);
-  const std::array<Edit, 7> blanks{{{Stroke{static_cast<Tool>(index % 3)}},
+  const std::array<Edit, 9> blanks{{{Stroke{static_cast<Tool>(index % 3)}},
                                     {Records{}},
                                     {Deletion{}},
                                     {Lock{}},
                                     {Unlock{}},
                                     {AssetChange{}},
-                                    {AssetChange{}}}};
+                                    {AssetChange{}},
+                                    {Rename{}},
+                                    {Settlement{}}}};
   Edit edit = blanks[std::max<std::size_t>(index, 2) - 2];
+  reader("id", edit.id);
+  reader("after", edit.after);
   std::visit(
       [&](auto& action) {
         reader.finish(action);
@@ -293,6 +321,9 @@ Edit read_edit(const JsonValue& json, const StampLoader& load_stamp) {
         }
       },
       edit.action);
+  for (EditedLayer* layer : layers_named(edit)) {
+    layer->name = composed(layer->name);
+  }
   return edit;
 }
 
@@ -305,6 +336,8 @@ std::string edit_json(const Edit& edit) {
         log_keys(writer, action);
       },
       edit.action);
+  writer("id", edit.id);
+  writer("after", edit.after);
   return writer.text + "}";
 }
 

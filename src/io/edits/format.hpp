@@ -11,7 +11,7 @@
 
 namespace strew {
 
-inline constexpr int kEditLogVersion = 1;  ///< The newest that this library reads.
+inline constexpr int kEditLogVersion = 2;  ///< The newest that this library reads.
 inline constexpr std::uint64_t kMostLogBytes = std::uint64_t{1} << 30U;
 
 /// Whether a line of decoded text is neither blank nor a comment.

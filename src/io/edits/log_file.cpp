@@ -6,6 +6,7 @@
 #include <optional>
 #include <set>
 #include <system_error>
+#include "base/hash.hpp"
 #include "io/edits/format.hpp"
 #include "io/recipe/expand.hpp"
 #include "io/text/text.hpp"
@@ -30,7 +31,7 @@ class LogLoader {
   LogLoader(const Recipe& recipe, const fs::path& folder, const LoadOptions& options,
             Warnings& warnings)
       : recipe_(recipe),
-        resolver_(recipe),
+
         folder_(folder),
         options_(options),
         warnings_(warnings) {}
@@ -49,6 +50,8 @@ class LogLoader {
         Edit edit = read_edit(parse_line(line, source, unended), stamps);
         load_lost_models(edit);
         edit.line = source.first_line;
+        // A settlement knows a line of version 1 by its text.
+        edit.id = edit.id != 0 ? edit.id : hash_text(0, trimmed(line)) | 1U;
         try {
           log.push_back(std::move(edit));
         } catch (const Error& error) {
@@ -107,10 +110,13 @@ class LogLoader {
 
   // A model that cannot be loaded is no error here: the Scene warns of it, if anything needs it.
   void load_if_lost(const EditedLayer& layer, Asset& asset) {
-    const std::optional<std::size_t> index = resolver_.find(layer);
-    const auto same = [&](const Asset& own) { return asset_name(own) == asset_name(asset); };
-    if (index && std::any_of(recipe_.layers[*index].assets.begin(),
-                             recipe_.layers[*index].assets.end(), same)) {
+    const auto same = [name = asset_name(asset)](const Asset& own) {
+      return asset_name(own) == name || own.seed == name;
+    };
+    const std::optional<std::size_t> named = find_layer(recipe_, layer.name);
+    const auto own = named ? recipe_.layers.begin() + static_cast<std::ptrdiff_t>(*named)
+                           : std::ranges::find(recipe_.layers, layer.name, &Layer::seed);
+    if (own != recipe_.layers.end() && std::ranges::any_of(own->assets, same)) {
       return;
     }
     const std::string key = setting_json(asset);
@@ -126,13 +132,66 @@ class LogLoader {
   }
 
   const Recipe& recipe_;
-  LayerResolver resolver_;
+
   const fs::path& folder_;
   const LoadOptions& options_;
   Warnings& warnings_;
   std::map<std::pair<std::string, std::string>, SharedRaster> stamps_;  // By file and channel.
   std::map<std::string, Asset> assets_;                                 // By their settings.
 };
+
+constexpr std::string_view kLogEnding = ".edits.jsonl";
+
+// Whether some other recipe in its folder has the log's name, or mentions it.
+bool has_a_reader(const fs::path& log, const std::vector<fs::path>& files, const Recipe& recipe) {
+  const std::string name = path_text(log.filename());
+  const fs::path own = resolve_path({}, recipe.origin.file).filename();
+  return std::ranges::any_of(files, [&](const fs::path& file) {
+    const fs::path ending = file.extension();
+    std::error_code ignored;
+    return file.filename() != own &&
+           (ending == ".json" || ending == ".jsonc" || ending == own.extension()) &&
+           (default_edit_log(file) == name ||
+            (fs::file_size(file, ignored) <= kMostTextBytes &&
+             text_of(read_file(file).bytes).find(name) != std::string_view::npos));
+  });
+}
+
+// A recipe that was renamed or given another log would otherwise lose its edits in silence.
+void refuse_logs_left_behind(const Recipe& recipe, const fs::path& folder, const fs::path& own) {
+  std::vector<fs::path> files;
+  std::error_code ignored;
+  for (fs::directory_iterator entry(folder.empty() ? "." : folder, ignored), end; entry != end;
+       entry.increment(ignored)) {
+    if (entry->is_regular_file(ignored)) {
+      files.push_back(folder / entry->path().filename());
+    }
+  }
+  std::sort(files.begin(), files.end());
+  for (const fs::path& log : files) {
+    const std::string name = path_text(log.filename());
+    if ((recipe.edits.empty() ? !name.ends_with(kLogEnding)
+                              : name != recipe.origin.default_edits) ||
+        fs::equivalent(log, own, ignored) || has_a_reader(log, files, recipe)) {
+      continue;
+    }
+    const FileBytes file = read_file(log);
+    const auto is_named = [&](const std::string& layer) {
+      return text_of(file.bytes).find(json_string(layer)) != std::string_view::npos;
+    };
+    if (std::ranges::any_of(recipe.layers, [&](const Layer& layer) {
+          return is_named(layer.name) || is_named(layer.seed.value_or(layer.name));
+        })) {
+      throw Error(
+          ErrorKind::input, path_text(log),
+          fmt::format("no recipe reads this log any more, and it has edits for layers of {}",
+                      recipe.origin.file),
+          fmt::format("carry them over with {}, or set the log aside with {}",
+                      command_for(recipe, "settle", {"--carry-log", path_text(log)}),
+                      command_for(recipe, "settle", {"--drop-log", path_text(log)})));
+    }
+  }
+}
 
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
@@ -188,6 +247,9 @@ void load_edits(Recipe& recipe, const fs::path& folder, const LoadOptions& optio
   const fs::path path = edit_log_path(recipe, folder);
   if (recipe.edit_log || path.empty()) {
     return;
+  }
+  if (!recipe.origin.default_edits.empty()) {
+    refuse_logs_left_behind(recipe, folder, path);
   }
   require_named_log(recipe, path);
   std::error_code ignored;
@@ -246,23 +308,10 @@ std::vector<fs::path> edit_files(const Recipe& recipe, const fs::path& folder) {
 
 struct EditLogFile::State {
   fs::path path;
-  bool named = false;
-  std::vector<Asset> written_assets;
+  bool made = false;  // The lock made the file.
+
   std::optional<FileLock> lock;
   std::string text;
-
-  // Baking wind into a model uses up its unit_scale and rebase, which a log must still give.
-  void restore_written(Records& records) const {
-    for (Asset& asset : records.assets) {
-      for (const Asset& written : written_assets) {
-        if (asset.wind && written.wind && written.mesh == asset.mesh &&
-            asset_name(written) == asset_name(asset)) {
-          asset.unit_scale = written.unit_scale;
-          asset.rebase = written.rebase;
-        }
-      }
-    }
-  }
 
   void require_lock() const {
     if (!lock) {
@@ -274,16 +323,8 @@ struct EditLogFile::State {
   // The lock is on the file that is replaced, so it holds for one change alone.
   void save(const std::string& changed) {
     check_text_size(path_text(path), changed.size(), kMostLogBytes, ErrorKind::output);
-    if (!changed.empty() || !remove_unnamed()) {
-      write_file(path, bytes_of(changed));
-    }
+    write_file(path, bytes_of(changed));
     lock.reset();
-  }
-
-  // A log that the recipe does not name is there only while it holds something.
-  [[nodiscard]] bool remove_unnamed() const {
-    std::error_code ignored;
-    return !named && !fs::is_symlink(path, ignored) && fs::remove(path, ignored);
   }
 };
 
@@ -291,23 +332,23 @@ EditLogFile::EditLogFile(const Recipe& recipe, const fs::path& folder)
     : state_(std::make_unique<State>()) {
   State& state = *state_;
   state.path = edit_log_path(recipe, folder);
-  state.named = !recipe.edits.empty();
+
   if (state.path.empty()) {
     throw Error(ErrorKind::usage, recipe.origin.file, "the recipe has no file and names no log",
                 R"(add "edits": "FILE.jsonl")");
   }
   require_named_log(recipe, state.path);
-  for (const Layer& layer : recipe.layers) {
-    state.written_assets.insert(state.written_assets.end(), layer.assets.begin(),
-                                layer.assets.end());
-  }
+  std::error_code ignored;
+  state.made = !fs::exists(fs::symlink_status(state.path, ignored));
+
   state.lock.emplace(state.path);
   state.text = appendable_text(state.path);
 }
 
 EditLogFile::~EditLogFile() {
-  if (state_->lock && state_->text.empty()) {
-    static_cast<void>(state_->remove_unnamed());
+  if (state_->lock && state_->made && state_->text.empty()) {
+    std::error_code ignored;
+    fs::remove(state_->path, ignored);
   }
 }
 
@@ -319,14 +360,11 @@ std::size_t EditLogFile::last_line() const {
 
 void EditLogFile::append(const Edit& edit) {
   state_->require_lock();
-  Edit written = edit;
-  for (Records& records : records_in(written)) {
-    state_->restore_written(records);
-  }
+
   const std::string& text = state_->text;
   const std::string end = text.find("\r\n") != std::string::npos ? "\r\n" : "\n";
   const bool ended = text.empty() || text.back() == '\n' || text == kByteOrderMark;
-  state_->save(text + (ended ? "" : end) + edit_json(written) + end);
+  state_->save(text + (ended ? "" : end) + edit_json(edit) + end);
 }
 
 void EditLogFile::remove_last() {
@@ -339,6 +377,46 @@ void EditLogFile::remove_last() {
   state_->save(shorter.erase(line.data() - state_->text.data(), line.size()));
 }
 
+void EditLogFile::take_in(const fs::path& other) {
+  state_->require_lock();
+  std::error_code ignored;
+  if (fs::equivalent(other, state_->path, ignored)) {
+    throw Error(ErrorKind::usage, path_text(other), "the recipe reads this log already",
+                "name the one that was left behind");
+  }
+  std::string text = appendable_text(other);
+  for (const std::string_view line : split_lines(without_byte_order_mark(text))) {
+    if (holds_edit(line) && line.find("\"op\"") == std::string_view::npos) {
+      throw Error(ErrorKind::input, path_text(other),
+                  "it is no edit log, or a line of it is damaged",
+                  "name a log with one edit on each line");
+    }
+  }
+  text += text.empty() || text.back() == '\n' ? "" : "\n";
+  state_->save(text.append(without_byte_order_mark(state_->text)));
+  if (!fs::remove(other, ignored)) {
+    throw Error(ErrorKind::output, path_text(other),
+                "its edits were carried over, but it cannot be removed", "delete it");
+  }
+}
+
+fs::path drop_log(const fs::path& log) {
+  if (!path_text(log).ends_with(".jsonl")) {
+    throw Error(ErrorKind::usage, path_text(log), "it is no edit log", "name a .jsonl file");
+  }
+  std::error_code error;
+  fs::path aside = fs::path(log) += ".dropped";
+  for (int copy = 2; fs::exists(aside, error); ++copy) {
+    aside = fs::path(log) += fmt::format(".dropped{}", copy);
+  }
+  fs::rename(log, aside, error);
+  if (error) {
+    throw Error(ErrorKind::output, path_text(log), "cannot set it aside: " + error.message(),
+                "check the path, and that its folder can be written");
+  }
+  return aside;
+}
+
 std::vector<ListedId> parse_ids(std::string_view text, const std::string& name) {
   const std::string decoded = decode_text(bytes_of(text), name, ErrorKind::usage);
   std::vector<ListedId> ids;
@@ -347,7 +425,7 @@ std::vector<ListedId> parse_ids(std::string_view text, const std::string& name) 
     ++number;
     line = trimmed(line);
     const std::size_t tab = std::min(line.find('\t'), line.size());
-    const std::string layer(trimmed(line.substr(tab)));
+    const std::string layer = composed(trimmed(line.substr(tab)));
     for (std::size_t start = 0, end = 0; start < tab; start = end + 1) {
       end = std::min(line.find_first_of(" ,", start), tab);
       const std::string_view word = line.substr(start, end - start);

@@ -96,7 +96,8 @@ constexpr std::string_view kRecipe =
   "layers": [
     {{
       "name": "rocks",
-      "assets": ["builtin:rock"], // or your own models, such as "models/boulder.glb"
+      // The mesh may be your own, such as "models/boulder.glb". The name keeps the asset's places.
+      "assets": [{{ "name": "rock", "mesh": "builtin:rock" }}],
       "density": {rocks}, // instances a square metre, before the rules below take any
       "spacing": 3, // the least distance between two
       "slope": [0, {rock_slope}],{shore}
@@ -108,8 +109,8 @@ constexpr std::string_view kRecipe =
     {{
       "name": "trees",
       "assets": [
-        {{ "mesh": "builtin:pine", "weight": {pines} }},
-        {{ "mesh": "builtin:broadleaf", "weight": {broadleaves} }}
+        {{ "name": "pine", "mesh": "builtin:pine", "weight": {pines} }},
+        {{ "name": "broadleaf", "mesh": "builtin:broadleaf", "weight": {broadleaves} }}
       ],
       "density": {trees},
       "spacing": 4,
@@ -120,7 +121,10 @@ constexpr std::string_view kRecipe =
     }},
     {{
       "name": "bushes",
-      "assets": [{{ "mesh": "builtin:bush", "weight": 2 }}, "builtin:fern"],
+      "assets": [
+        {{ "name": "bush", "mesh": "builtin:bush", "weight": 2 }},
+        {{ "name": "fern", "mesh": "builtin:fern" }}
+      ],
       "density": {bushes},
       "spacing": 2,
       "slope": [0, {bush_slope}],{shore}
@@ -131,7 +135,7 @@ constexpr std::string_view kRecipe =
     }},
     {{
       "name": "grass",
-      "assets": ["builtin:grass"],
+      "assets": [{{ "name": "grass", "mesh": "builtin:grass" }}],
       "density": {grass},
       "spacing": 0.5,
       "slope": [0, {bush_slope}],{shore}

@@ -1,5 +1,5 @@
 
-// Gives rows their `noise`, `asset` and `style`. Each asset draws a score from its own name and
+// Gives rows their `noise`, `asset` and `style`. Each asset draws a score from its own seed and
 // weight and the best wins, so adding an asset changes only the instances that it wins. This is
 // weighted rendezvous hashing (Thaler and Ravishankar, "Using name-based mappings to increase hit
 // rates", 1998). A row for which every weight is 0 is rejected.
@@ -74,7 +74,7 @@ class AssetStep final : public Step {
     // Ties then go the same way however the recipe orders its assets.
     std::iota(by_name_.begin(), by_name_.end(), 0);
     std::sort(by_name_.begin(), by_name_.end(), [&](std::uint32_t a, std::uint32_t b) {
-      return layer.assets[a].name < layer.assets[b].name;
+      return layer.assets[a].seed < layer.assets[b].seed;
     });
   }
 
@@ -96,7 +96,7 @@ class AssetStep final : public Step {
     std::fill_n(best, rows.count(), kNever);
     for (const std::uint32_t index : by_name_) {
       const AssetPlan& asset = work.layer.assets[index];
-      const auto key = static_cast<std::uint32_t>(hash_text(work.layer.seed, asset.name));
+      const auto key = static_cast<std::uint32_t>(hash_text(work.layer.seed, asset.seed));
       const float* weights =
           asset.weight_column ? rows.extra(*asset.weight_column).data() : nullptr;
       STREW_DISPATCH(race)(index, key, static_cast<float>(asset.weight), weights, rows, best);

@@ -6,6 +6,7 @@
 
 #include "place/place.hpp"
 #include "place/rules/draft.hpp"
+#include "place/rules/steps.hpp"
 
 namespace strew {
 namespace {
@@ -57,10 +58,12 @@ class MeanSlopeStep final : public Step {
 
 }  // namespace
 
-void plan_mean_slope(LayerDraft& draft) {
-  if (std::ranges::any_of(draft.plan.styles, &PoseStyle::align_is_measured)) {
-    draft.add(std::make_shared<MeanSlopeStep>(draft.plan));
-  }
+SharedStep make_mean_slope_step(const LayerPlan& layer) {
+  return std::ranges::any_of(layer.styles, &PoseStyle::align_is_measured)
+             ? std::make_shared<MeanSlopeStep>(layer)
+             : nullptr;
 }
+
+void plan_mean_slope(LayerDraft& draft) { draft.add(make_mean_slope_step(draft.plan)); }
 
 }  // namespace strew

@@ -22,6 +22,8 @@ SharedStep make_field_rule(const std::string& text, std::string key, field::Prog
 
 /// Writes the scale and the footprint, heeding `size`.
 SharedStep make_scale_step(const LayerPlan& layer);
+/// Gives wide models that align of their own accord the mean slope under them. Null for none.
+SharedStep make_mean_slope_step(const LayerPlan& layer);
 /// Writes the rotation: yaw and `heading`, then alignment, then `lean`, then the random tilt.
 SharedStep make_rotation_step(const LayerPlan& layer);
 /// Adds `y_offset`. Null if no style has one.

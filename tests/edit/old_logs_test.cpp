@@ -1,0 +1,81 @@
+// A log, a layout and a world as release 1.0 wrote them, by written_by_1.0/make.sh.
+
+#include <gtest/gtest.h>
+
+#include <set>
+#include <sstream>
+
+#include "support/cli.hpp"
+#include "support/paths.hpp"
+
+namespace strew::test {
+namespace {
+
+class WrittenByRelease1 : public testing::Test {
+ protected:
+  WrittenByRelease1() {
+    std::filesystem::copy(source_folder() / "tests/edit/written_by_1.0", folder_.path(),
+                          std::filesystem::copy_options::recursive);
+  }
+
+  CliResult strew(const std::string& line, int status = 0) {
+    std::istringstream words(line);
+    CliResult result = run_cli(folder_.path(), {std::istream_iterator<std::string>(words), {}});
+    EXPECT_EQ(result.status, status) << line << ": " << result.out << result.err;
+    return result;
+  }
+
+  std::set<std::string> rows_of(const std::string& file) {
+    std::istringstream text(read_text(folder_ / file));
+    return {std::istream_iterator<std::string>(text), {}};
+  }
+
+  void change_recipe(const std::string& from, const std::string& to) {
+    std::string text = read_text(folder_ / "wood.json");
+    folder_.write("wood.json", text.replace(text.find(from), from.size(), to));
+  }
+
+  TempFolder folder_;
+};
+
+TEST_F(WrittenByRelease1, TheLogGivesEveryDigitThatItGave) {
+  EXPECT_EQ(strew("scatter wood.json -o now.csv").err, "");
+  EXPECT_EQ(rows_of("now.csv"), rows_of("wood.csv"));
+}
+
+TEST_F(WrittenByRelease1, TheWorldOpensAndIsBuiltAgainAsItWas) {
+  std::filesystem::copy(folder_ / "world", folder_ / "stored",
+                        std::filesystem::copy_options::recursive);
+  EXPECT_NE(strew("inspect stored").out.find("137"), std::string::npos);
+  strew("build wood.json -o world");
+  for (const char* world : {"stored", "world"}) {
+    strew(std::string("diff wood.csv ") + world);
+  }
+  EXPECT_TRUE(std::filesystem::exists(folder_ / "world/cell_1_1.glb"));
+}
+
+TEST_F(WrittenByRelease1, NewLinesJoinItAndLeaveTheOldAsTheyAre) {
+  const std::string old = read_text(folder_ / "wood.edits.jsonl");
+  strew("rename wood.json --layer oaks elms");
+  strew("lock wood.json --region 10,10,48,48");
+  strew("settle wood.json --drop 8");
+  EXPECT_TRUE(read_text(folder_ / "wood.edits.jsonl").starts_with(old));
+  EXPECT_EQ(strew("select wood.json --layer firs --at 44,4 --radius 0.01").out, "");
+  for (int i = 0; i < 3; ++i) {
+    strew("undo wood.json");
+  }
+  strew("scatter wood.json -o now.csv");
+  EXPECT_EQ(rows_of("now.csv"), rows_of("wood.csv"));
+}
+
+TEST_F(WrittenByRelease1, ItsLocksAreSeatedAgainAndItsDeletionsStayClear) {
+  const std::string locked = strew("select wood.json --region 0,0,20,22").out;
+  change_recipe("[0, 12]", "[0, 6]");
+  change_recipe("{", R"({"seed": 7,)");
+  EXPECT_EQ(strew("select wood.json --region 0,0,20,22").out, locked);
+  strew("check wood.json --region 0,0,20,22");
+  EXPECT_EQ(strew("select wood.json --layer firs --at 24,24 --radius 2").out, "");
+}
+
+}  // namespace
+}  // namespace strew::test
