@@ -233,6 +233,19 @@ struct Style {
   std::optional<bool> shadows;             ///< True.
 };
 
+/// For some members of a prefab. What is absent is the prefab's own.
+struct MemberSettings {
+  double chance = 1;  ///< The share of groups that have it.
+  double jitter = 0;  ///< It is moved at random by up to this.
+  Range yaw;          ///< A random turn from the way that it stands.
+  std::string on;     ///< The node that carries it, or "ground"; found from the file when empty.
+  std::optional<double> align;
+  std::optional<Range> cull;
+  std::optional<bool> collision, shadows;
+  std::optional<AssetWind> wind;
+  EngineAssets engine;
+};
+
 struct Asset {
   std::string mesh;   ///< A file relative to the recipe, or "builtin:NAME".
   NodeNames node;     ///< Takes these nodes of the file, without the first's horizontal offset.
@@ -249,6 +262,8 @@ struct Asset {
   Style style;
   std::vector<Lod> lods;  ///< Nearest first. When empty: the coarser levels in the model's file.
   EngineAssets engine;
+  bool assembly = false;  ///< The file is a prefab, whose members strew::io makes a layer of.
+  std::map<std::string, MemberSettings> members;  ///< By the name of a node or a mesh.
   // For strew::io, which decides each from the file when it is absent.
   std::optional<bool> variants;       ///< Each plant in the file becomes an asset of its own.
   std::optional<bool> vertex_colors;  ///< COLOR_0 is a tint, and not a game's wind data.
@@ -263,6 +278,39 @@ struct LayerDirection {
   double lean = 72;         ///< For a direction of length 1.
   bool yaw = false;         ///< Turns instances to face along it; `yaw` then defaults to 0.
 };
+
+// Instances that exist already. See docs/existing.md.
+
+/// Why a row of a file cannot be used as it is.
+enum class RowFault { outside, unknown, invalid, repeated, mirrored };
+
+/// A file with a row for each instance.
+struct From {
+  std::string file;
+  std::map<std::string, std::string> columns;  ///< The file's own name for each of ours.
+  std::map<std::string, std::string> assets;   ///< The asset for each value of the asset column.
+  std::map<std::string, std::vector<std::string>> where;  ///< As a shape's.
+  std::map<std::string, std::string> attributes;          ///< The column of each.
+  std::optional<Space> space;
+  std::optional<Coordinates> coordinates;
+  std::string crs;
+  std::optional<double> unit_scale, height_scale;  ///< Metres in a unit of positions, and heights.
+  std::optional<bool> decimal_comma;
+  std::vector<RowFault> allow;  ///< These neither stop a run nor warn.
+};
+
+/// A map of heights above the ground, with a tree at the top of each crown.
+struct Canopy {
+  MaskFile file;
+  std::optional<double> height_scale;  ///< Metres in a stored unit.
+  double min_height = 2;
+  std::optional<double> max_height;
+  /// A top at a height h is the highest point within radius + h * radius_per_height.
+  double radius = 1, radius_per_height = 0.08;
+};
+
+class InstanceTable;
+struct Prefabs;
 
 enum class Placement { poisson, grid };
 
@@ -290,6 +338,12 @@ struct Layer {
   Style style;
   bool runtime = false;   ///< Left out of builds: a game asks for its cells.
   bool gameplay = false;  ///< No quality setting thins it.
+  bool output = true;     ///< If not, it counts for other layers but is not written.
+  std::optional<From> from;
+  std::optional<Canopy> canopy;
+  // Filled by strew::io.
+  std::shared_ptr<const InstanceTable> instances;  ///< Of `from` or `canopy`.
+  std::shared_ptr<const Prefabs> prefabs;  ///< In a layer of groups, and that of their members.
 };
 
 }  // namespace strew

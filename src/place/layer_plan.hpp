@@ -50,7 +50,8 @@ struct AssetPlan {
   double radius = 0, bottom = 0, top = 0;
   Cylinder drawn;  ///< Holds its levels of detail too. Only cluster bounds may depend on it.
   double sway = 0;
-  std::optional<Region> base;  ///< On the model's X and Z, if its layer rests.
+  bool may_be_carried = false;  ///< A prefab holds some of its instances off the ground.
+  std::optional<Region> base;   ///< On the model's X and Z, if its layer rests.
   std::size_t max_instances = 0;
   double max_radius = 0;
   double crown = 0;  ///< Its radius at scale 1: as given, or else `radius`.

@@ -51,6 +51,7 @@ void StepInputs::add(const StepInputs& other, double further) {
   }
   append(&StepInputs::layers);
   append(&StepInputs::images);
+  append(&StepInputs::locals);
   append(&StepInputs::digests);
   ground = ground || other.ground;
   whole_terrain = whole_terrain || other.whole_terrain;

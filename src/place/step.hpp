@@ -6,6 +6,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -40,6 +41,12 @@ struct StepInputs {
     MaskFile file;
   };
 
+  /// Anything else that lies on the map, such as the rows of a file.
+  struct Local {
+    std::string name;                                    ///< Unique in the scene.
+    std::function<std::uint64_t(const Box&)> digest_in;  ///< Of its part in a box, on any thread.
+  };
+
   bool ground = false;         ///< The terrain and the surfaces that the layer grows on.
   bool whole_terrain = false;  ///< It reads all of the heightmap, however far off.
   std::vector<std::string> masks, shapes;
@@ -49,6 +56,7 @@ struct StepInputs {
   double reach = 0;                 ///< How far from a candidate it reads them, in metres.
   std::vector<std::string> surfaces;
   std::vector<Image> images;
+  std::vector<Local> locals;
   /// Any part of these may change any candidate.
   std::vector<std::string> whole_shapes, whole_surfaces;
   /// Hashes of whatever else bears on the whole layer and is not in its keys, such as a file.
@@ -183,6 +191,8 @@ class CandidateSource {
   struct Traits {
     std::optional<Arranged> arranged;
     bool keeps_order = false;  ///< Any two candidates come in the same order, whatever the box.
+    /// A candidate can move any distance and keep its id, as a row of a file can.
+    bool ids_travel = false;
     StepInputs inputs;
   };
 

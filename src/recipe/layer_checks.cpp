@@ -54,7 +54,9 @@ class LayerChecker {
         check_resting_style(join_keys("assets", i) + ".", layer_.assets[i].style);
       }
     }
-    check_pattern();
+    if (!layer_.from && !layer_.canopy && (!layer_.prefabs || places_prefabs(layer_))) {
+      check_pattern();
+    }
     check_assets();
     check_references();
     check_surfaces();
@@ -399,12 +401,18 @@ void check_layers(const Recipe& recipe) {
     }
     names.push_back(layer.name);
   }
+  for (const Layer& layer : recipe.layers) {
+    if (places_prefabs(layer) && !layer.prefabs) {
+      names.push_back(members_layer_of(layer.name));
+    }
+  }
   if (!recipe.biomes.empty() || !recipe.templates.empty()) {
     refuse_key(recipe, recipe.biomes.empty() ? "templates" : "biomes",
                "they are turned into layers as a recipe is read",
                "in a recipe made in memory, add the layers themselves");
   }
   for (std::size_t i = 0; i < recipe.layers.size(); ++i) {
+    check_given(recipe, i);
     LayerChecker(recipe, names, i).check();
   }
 }

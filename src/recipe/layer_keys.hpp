@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include "recipe/describe.hpp"
+#include "recipe/given_keys.hpp"
 #include "recipe/wind_keys.hpp"
 #include "strew/layer.hpp"
 
@@ -385,6 +386,11 @@ void describe(auto& visit, Is<Asset> auto& asset) {
   visit("variants", asset.variants,
         {"Makes an asset of each [plant in the file](models.md#several-plants-in-one-file).",
          "only if their names say that they are variants"});
+  visit("assembly", asset.assembly,
+        {"The file is a [prefab](existing.md#prefabs): it is placed as one, and each member is "
+         "written as an instance.",
+         "`false`"});
+  visit("members", asset.members, {"Settings for a prefab's members, by node or by mesh."});
   visit("vertex_colors", asset.vertex_colors,
         {"Whether `COLOR_0` tints the model.",
          "unless it holds [a game's wind data](models.md#wind-data-in-vertex-colours)"});
@@ -544,6 +550,8 @@ void describe(auto& visit, Is<Layer> auto& layer) {
         {.doc = "The models to place.",
          .fallback = "`[\"builtin:pine\"]`",
          .most_items = kMostAssets});
+  visit("from", layer.from, {"Takes its instances from a file, instead of a `density`."});
+  visit("canopy", layer.canopy, {"Puts one at each treetop of a canopy height map instead."});
   visit("placement", layer.placement,
         {"`poisson` is random, at least `spacing` apart; `grid` has one candidate a cell.",
          "`grid` if there is a `grid_size`, else `poisson`"});
@@ -579,6 +587,9 @@ void describe(auto& visit, Is<Layer> auto& layer) {
   describe(visit, layer.arrangement);
   visit("runtime", layer.runtime,
         {"Leaves the layer out of builds, for a game to place around its camera.", "`false`"});
+  visit("output", layer.output,
+        {"With `false` it counts for other layers, but is written only if it is asked for by name.",
+         "`true`"});
   visit("gameplay", layer.gameplay,
         {"The layer affects gameplay, so no quality setting thins it.", "`false`"});
   describe(visit, layer.style);

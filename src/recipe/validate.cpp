@@ -306,7 +306,12 @@ void validate(const Recipe& recipe) {
     if (direction && (!direction->red || !direction->green)) {
       refuse_unloaded(recipe, fmt::format("layers[{}].direction", i));
     }
-    const std::vector<Asset>& assets = recipe.layers[i].assets;
+    const Layer& layer = recipe.layers[i];
+    if (((layer.from || layer.canopy) && !layer.instances) ||
+        (places_prefabs(layer) && !layer.prefabs)) {
+      refuse_unloaded(recipe, join_keys("layers", i));
+    }
+    const std::vector<Asset>& assets = layer.assets;
     for (std::size_t j = 0; j < assets.size(); ++j) {
       if (!assets[j].model && !assets[j].mesh.starts_with(kBuiltinPrefix)) {
         refuse_unloaded(recipe, fmt::format("layers[{}].assets[{}].mesh", i, j));

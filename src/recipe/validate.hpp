@@ -48,5 +48,7 @@ void check_surface_name(const Recipe& recipe, const std::string& place, const st
 
 /// The part of validate_settings that concerns the layers.
 void check_layers(const Recipe& recipe);
+/// The part of that which concerns one layer's `from`, `canopy` and prefabs.
+void check_given(const Recipe& recipe, std::size_t index);
 
 }  // namespace strew

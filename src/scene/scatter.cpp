@@ -9,6 +9,7 @@
 #include "base/pages.hpp"
 #include "base/warning_sink.hpp"
 #include "cluster/clusters.hpp"
+#include "recipe/given_keys.hpp"
 #include "scene/compiled_scene.hpp"
 #include "scene/run.hpp"
 
@@ -16,9 +17,15 @@ namespace strew {
 namespace {
 
 std::vector<std::size_t> chosen_layers(const CompiledScene& scene, const ScatterOptions& options) {
-  std::vector<bool> chosen(scene.layers.size(), options.layers.empty());
+  const Recipe& recipe = scene.recipe;
+  std::vector<bool> chosen;
+  for (const Layer& layer : recipe.layers) {
+    chosen.push_back(options.layers.empty() && layer.output);
+  }
   for (const std::string& name : options.layers) {
-    chosen[scene.layer_index(name, scene.recipe.origin.file)] = true;
+    const std::size_t layer = scene.layer_index(name, recipe.origin.file);
+    const bool groups = recipe.layers[layer].prefabs && places_prefabs(recipe.layers[layer]);
+    chosen[groups ? scene.layer_index(members_layer_of(name), recipe.origin.file) : layer] = true;
   }
   std::vector<std::size_t> layers;
   for (std::size_t layer = 0; layer < chosen.size(); ++layer) {

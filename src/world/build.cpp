@@ -29,7 +29,7 @@ std::vector<std::size_t> baked_layers(const CompiledScene& scene, const Control&
   std::pair<double, std::size_t> largest;
   double total = 0;
   for (std::size_t layer = 0; layer < scene.layers.size(); ++layer) {
-    if (!scene.recipe.layers[layer].runtime) {
+    if (!scene.recipe.layers[layer].runtime && scene.recipe.layers[layer].output) {
       layers.push_back(layer);
       const std::optional<std::int64_t> count = scene.recipe.layers[layer].count;
       const double instances =

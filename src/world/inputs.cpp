@@ -119,6 +119,11 @@ void InputHashes::add_inputs(const StepInputs& inputs, Needs& needs) {
     entry.first = &blocks;
     widen(entry.second, reach);
   };
+  const auto add_local = [&](const StepInputs::Local& local, double reach) {
+    auto& entry = needs.locals[local.name];
+    entry.first = &local;
+    widen(entry.second, reach);
+  };
   Digest settings;
   if (inputs.ground && scene_.recipe.terrain.heights) {
     add_raster("ground", heights(), inputs.reach);
@@ -142,6 +147,9 @@ void InputHashes::add_inputs(const StepInputs& inputs, Needs& needs) {
   for (const StepInputs::Image& image : inputs.images) {
     add_raster(image.name, weights(image.raster, image.file), inputs.reach);
   }
+  for (const StepInputs::Local& local : inputs.locals) {
+    add_local(local, inputs.reach);
+  }
   for (const std::string& name : inputs.whole_shapes) {
     settings.add(whole_shape_hash(scene_.recipe.shapes.at(name)));
   }
@@ -164,6 +172,9 @@ void InputHashes::add_inputs(const StepInputs& inputs, Needs& needs) {
     settings.add(theirs.settings);
     for (const auto& [name, raster] : theirs.rasters) {
       add_raster(name, *raster.first, inputs.reach + raster.second);
+    }
+    for (const auto& [name, local] : theirs.locals) {
+      add_local(*local.first, inputs.reach + local.second);
     }
     for (const auto& [name, reach] : theirs.shapes) {
       widen(needs.shapes[name], inputs.reach + reach);
@@ -223,6 +234,9 @@ std::uint64_t InputHashes::hash_in(const Needs& needs, const Box& box, std::uint
   Digest digest(global_, needs.settings, box, edits);
   for (const auto& [name, raster] : needs.rasters) {
     digest.add(raster.first->in(within(box, widened(raster.second))));
+  }
+  for (const auto& [name, local] : needs.locals) {
+    digest.add(local.first->digest_in(within(box, widened(local.second))));
   }
   for (const auto& [name, reach] : needs.shapes) {
     digest.add(scene_.shapes->sets.at(name).hash_near(within(box, 0), widened(reach)));

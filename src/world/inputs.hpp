@@ -26,6 +26,7 @@ class InputHashes {
     std::uint64_t settings = 0;
     /// Keys are names, not addresses, since their order reaches the hash.
     std::map<std::string, std::pair<const RasterBlocks*, double>> rasters;
+    std::map<std::string, std::pair<const StepInputs::Local*, double>> locals;
     std::map<std::string, double> shapes, surfaces;
     std::map<std::string, double> roofs;  ///< As StepInputs::roofed_reach, for each of `surfaces`.
     std::map<std::string, std::pair<std::size_t, double>> edits;  ///< With the layer's number.

@@ -18,7 +18,6 @@ namespace strew {
 namespace {
 
 constexpr std::uint64_t kMostBytes = std::uint64_t{32} << 30U;
-constexpr int kMostTitleRows = 20;
 constexpr double kClusterReach = 4096;  // Within this, a float holds a position exactly.
 
 // Indices into kCsvColumns.
@@ -38,26 +37,23 @@ Columns find_columns(const TableReader& row) {
   return columns;
 }
 
-// A reader at the header row. Trying each delimiter on the first rows also passes over titles.
-TableReader find_header(std::string_view text, const std::string& file) {
-  for (const char delimiter : {',', ';', '\t', '|'}) {
-    TableReader table(text, delimiter, file);
-    for (int row = 0; row < kMostTitleRows && table.next_row(); ++row) {
-      const Columns columns = find_columns(table);
-      const auto missing = std::find(columns.begin(), columns.end(), table.size());
-      if (missing == columns.end()) {
-        return table;
-      }
-      if (std::count(columns.begin(), columns.end(), table.size()) < 8) {
-        throw Error(
-            ErrorKind::input, table.place(),
-            fmt::format("there is no column \"{}\"", kCsvColumns[missing - columns.begin()]),
-            "restore it, or scatter again");
-      }
-    }
+TableReader layout_header(std::string_view text, const std::string& file) {
+  std::optional<TableReader> header = find_header(text, file, [](const TableReader& row) {
+    const Columns columns = find_columns(row);
+    return std::count(columns.begin(), columns.end(), row.size()) < 8;
+  });
+  if (!header) {
+    throw Error(ErrorKind::input, file, "it has no header row of a layout",
+                "start it with layer,asset,id,x,y,z,qx,qy,qz,qw,sx,sy,sz");
   }
-  throw Error(ErrorKind::input, file, "it has no header row of a layout",
-              "start it with layer,asset,id,x,y,z,qx,qy,qz,qw,sx,sy,sz");
+  const Columns columns = find_columns(*header);
+  if (const auto missing = std::find(columns.begin(), columns.end(), header->size());
+      missing != columns.end()) {
+    throw Error(ErrorKind::input, header->place(),
+                fmt::format("there is no column \"{}\"", kCsvColumns[missing - columns.begin()]),
+                "restore it, or scatter again");
+  }
+  return std::move(*header);
 }
 
 // No layout has a thousands separator, so a comma is a decimal point.
@@ -81,7 +77,7 @@ std::optional<Number> parse_cell(std::string_view cell) {
 class CsvReader {
  public:
   CsvReader(std::string_view text, const std::string& file, Warnings& warnings)
-      : header_(find_header(text, file)),
+      : header_(layout_header(text, file)),
         table_(header_),
         columns_(find_columns(header_)),
         file_(file),

@@ -542,6 +542,28 @@ RasterInfo inspect_raster(const HeightmapFile& file, const std::filesystem::path
   return info;
 }
 
+raster::CanopyMap raster::open_canopy(const MaskFile& file, std::optional<double> scale,
+                                      const Terrain& terrain, const std::filesystem::path& folder,
+                                      Warnings& warnings) {
+  Findings findings{warnings};
+  const StoredImage image = open_raster(folder, file.path, file.storage, findings);
+  const bool placed = terrain.heights && terrain.georeference && image.grid && !file.stretch;
+  if (!scale && !image.height_unit && !image.crs.geographic && image.crs.unit.value_or(1) != 1) {
+    findings.doubts.push_back(
+        {image.place, "its cells are not in metres, and it does not say what its heights are in",
+         R"(add "height_scale": 0.3048 if they are feet, or "height_scale": 1 if metres)"});
+  }
+  stop_on_doubt(findings);
+  const double unit = image.height_unit.value_or(1);
+  const SharedRaster heights =
+      in_metres(values_of(image, file),
+                scale ? HeightScale{*scale} : HeightScale{image.scale * unit, image.offset * unit});
+  if (placed) {
+    return {flipped(heights, {.rows = file.storage.flip_rows}), image.grid};
+  }
+  return {flipped(heights, flips_for(image, file.storage, terrain.file))};
+}
+
 void load_mask(Mask& mask, const Terrain& terrain, const std::filesystem::path& folder,
                Warnings& warnings) {
   Findings findings{warnings};

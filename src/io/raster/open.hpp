@@ -30,6 +30,15 @@ bool has_raster_extension(const std::filesystem::path& path);
 /// The files of the folder that holds `path`, in order. Empty if it cannot be listed.
 std::vector<std::filesystem::path> files_beside(const std::filesystem::path& path);
 
+struct CanopyMap {
+  SharedRaster heights;              ///< Metres above the ground, in the file's own pixels.
+  std::optional<Georeference> grid;  ///< Absent if it is stretched over the terrain like a mask.
+};
+
+/// `scale` is the metres in a stored unit, in the place of what the file says.
+CanopyMap open_canopy(const MaskFile& file, std::optional<double> scale, const Terrain& terrain,
+                      const std::filesystem::path& folder, Warnings& warnings);
+
 struct GaeaDefinition {
   MapPoint sample_spacing;
   double height = 0;

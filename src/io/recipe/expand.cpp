@@ -229,7 +229,12 @@ class BiomeUse {
 
   void rename_references(Layer& layer, const std::string& path, const std::string& from) {
     const std::optional<std::string> seed = std::exchange(layer.seed, std::nullopt);
+    // The values of a "where" may be numbers, like expressions, but name nothing.
+    auto where = layer.from ? std::exchange(layer.from->where, {}) : From{}.where;
     adapt_texts(layer, {}, path);
+    if (layer.from) {
+      layer.from->where = std::move(where);
+    }
     layer.name = layer.name.empty() ? "" : prefix_ + layer.name;
     layer.seed = seed ? std::optional(prefix_ + *seed) : std::nullopt;
     layer.mask = renamed(layer.mask, biome_.masks);

@@ -27,37 +27,9 @@ std::optional<JsonValue> given(const JsonValue& object, std::string_view key) {
   return value && !value->is(JsonType::null) ? value : std::nullopt;
 }
 
-const std::string& type_of(const JsonValue& object) {
-  static const std::vector<std::string> types{
-      "FeatureCollection", "Feature", "Point",        "MultiPoint",        "LineString",
-      "MultiLineString",   "Polygon", "MultiPolygon", "GeometryCollection"};
-  return types[object.at("type").choice(types)];
-}
-
-JsonValue read_geojson(const std::filesystem::path& path) {
-  refuse_foreign_format(path);
-  JsonValue json = read_json(path, ErrorKind::input, kMostBytes);
-  const std::optional<JsonValue> type = json.find("type");
-  if (!type && json.find("elements")) {
-    throw Error(ErrorKind::input, path_text(path), "it is Overpass JSON, and not GeoJSON",
-                "export the query as GeoJSON, as overpass turbo can");
-  }
-  if (type ? type->text() == "Topology" : json.find("geometryType").has_value()) {
-    throw Error(ErrorKind::input, path_text(path),
-                fmt::format("it is {}, and not GeoJSON", type ? "TopoJSON" : "ESRI JSON"),
-                fmt::format("convert it with `{}`, and use that", geojson_command(path)));
-  }
-  return json;
-}
-
 bool matches(const std::string& value, const std::string& wanted) {
   return wanted == "*" || composed(value) == composed(wanted) ||
          (value.size() < 16 && parse_number(value) && parse_number(value) == parse_number(wanted));
-}
-
-bool matches_any(const std::string& value, const std::vector<std::string>& wanted) {
-  return std::any_of(wanted.begin(), wanted.end(),
-                     [&](const std::string& one) { return matches(value, one); });
 }
 
 // Calls `visit` with each run of a part's points.
@@ -93,7 +65,7 @@ class FeatureReader {
                                                                      : shape.file.width_property) {}
 
   void read(const JsonValue& object) {
-    const std::string& type = type_of(object);
+    const std::string& type = geojson_type(object);
     if (type == "FeatureCollection") {
       for (const JsonValue& feature : object.at("features").items()) {
         read(feature);
@@ -196,7 +168,7 @@ class FeatureReader {
 
   void read_geometry(const JsonValue& geometry, const JsonValue& feature,
                      const Properties& properties) {
-    const std::string& type = type_of(geometry);
+    const std::string& type = geojson_type(geometry);
     if (type.starts_with("Feature")) {
       geometry.refuse("a geometry");
     }
@@ -352,29 +324,13 @@ void check_features(const Recipe& recipe, const std::string& name, const Shape& 
   }
 }
 
-std::string declared_system(const JsonValue& document) {
-  const auto crs = given(document, "crs");
-  const auto properties = crs ? given(*crs, "properties") : std::nullopt;
-  if (const auto code = properties ? given(*properties, "code") : std::nullopt) {
-    return fmt::format("EPSG:{}", code->whole());
-  }
-  const auto name = properties ? given(*properties, "name") : std::nullopt;
-  return !name ? "" : name->text().ends_with("CRS84") ? kWgs84 : name->text();
-}
-
 bool could_be_degrees(const Region& bounds) {
   return bounds.x0 >= -360 && bounds.x1 <= 360 && bounds.z0 >= -90 && bounds.z1 <= 90;
 }
 
-// What a file's numbers are.
-struct Reading {
-  std::optional<std::string> crs;  // Empty for the terrain's own; absent for the recipe's x and z.
-  std::string description;
-};
-
 // With no georeference, they can only be the recipe's x and z.
-Reading local_reading(const ShapeFile& keys, const std::string& declared, const Region& bounds,
-                      const std::string& file) {
+MapReading local_reading(const ShapeFile& keys, const std::string& declared, const Region& bounds,
+                         const std::string& file) {
   const double extent = std::max(bounds.x1 - bounds.x0, bounds.z1 - bounds.z0);
   const bool says_degrees = declared.ends_with(":4326");
   const bool seems_degrees =
@@ -390,34 +346,7 @@ Reading local_reading(const ShapeFile& keys, const std::string& declared, const 
   return {std::nullopt, "the recipe's x and z"};
 }
 
-Reading reading_of(const Terrain& terrain, const ShapeFile& keys, const std::string& declared,
-                   const Region& bounds, const std::string& file) {
-  if (keys.coordinates == Coordinates::world) {
-    return {std::nullopt, "the recipe's x and z"};
-  }
-  if (!terrain.georeference) {
-    return local_reading(keys, declared, bounds, file);
-  }
-  const Georeference& grid = *terrain.georeference;
-  Reading own{"", "the heightmap's east and north"};
-  if (keys.coordinates == Coordinates::map) {
-    return own;
-  }
-  const bool degrees = keys.coordinates == Coordinates::degrees || could_be_degrees(bounds);
-  const std::string named = keys.crs.empty() ? declared : keys.crs;
-  geo::Crs crs = named.empty() ? geo::Crs{} : geo::parse_crs(named, file);
-  if (crs.definition.empty() || (keys.coordinates == Coordinates::degrees && !crs.geographic)) {
-    crs = {.definition = kWgs84, .name = "longitude and latitude", .geographic = true};
-  }
-  // Programs name WGS 84 by default, whatever the numbers are.
-  const bool misnamed = crs.geographic && !degrees && keys.crs.empty();
-  const bool assumed_same =
-      grid.crs.empty() && crs.geographic == geo::in_degrees(grid) && keys.crs.empty();
-  return misnamed || assumed_same || crs.definition == grid.crs ? own
-                                                                : Reading{crs.definition, crs.name};
-}
-
-void lay_on_terrain(std::vector<Shape>& parts, const Terrain& terrain, const Reading& reading,
+void lay_on_terrain(std::vector<Shape>& parts, const Terrain& terrain, const MapReading& reading,
                     const std::string& file) {
   for (Shape& part : parts) {
     for_each_ring(part, [&](std::span<MapPoint> points) {
@@ -456,6 +385,72 @@ bool any_touches(std::vector<Shape>& parts, const Region& extent) {
 
 }  // namespace
 
+const std::string& geojson_type(const JsonValue& object) {
+  static const std::vector<std::string> types{
+      "FeatureCollection", "Feature", "Point",        "MultiPoint",        "LineString",
+      "MultiLineString",   "Polygon", "MultiPolygon", "GeometryCollection"};
+  return types[object.at("type").choice(types)];
+}
+
+JsonValue read_geojson(const std::filesystem::path& path) {
+  refuse_foreign_format(path);
+  JsonValue json = read_json(path, ErrorKind::input, kMostBytes);
+  const std::optional<JsonValue> type = json.find("type");
+  if (!type && json.find("elements")) {
+    throw Error(ErrorKind::input, path_text(path), "it is Overpass JSON, and not GeoJSON",
+                "export the query as GeoJSON, as overpass turbo can");
+  }
+  if (type ? type->text() == "Topology" : json.find("geometryType").has_value()) {
+    throw Error(ErrorKind::input, path_text(path),
+                fmt::format("it is {}, and not GeoJSON", type ? "TopoJSON" : "ESRI JSON"),
+                fmt::format("convert it with `{}`, and use that", geojson_command(path)));
+  }
+  return json;
+}
+
+bool matches_any(const std::string& value, const std::vector<std::string>& wanted) {
+  return std::any_of(wanted.begin(), wanted.end(),
+                     [&](const std::string& one) { return matches(value, one); });
+}
+
+std::string declared_system(const JsonValue& document) {
+  const auto crs = given(document, "crs");
+  const auto properties = crs ? given(*crs, "properties") : std::nullopt;
+  if (const auto code = properties ? given(*properties, "code") : std::nullopt) {
+    return fmt::format("EPSG:{}", code->whole());
+  }
+  const auto name = properties ? given(*properties, "name") : std::nullopt;
+  return !name ? "" : name->text().ends_with("CRS84") ? kWgs84 : name->text();
+}
+
+MapReading reading_of(const Terrain& terrain, const ShapeFile& keys, const std::string& declared,
+                      const Region& bounds, const std::string& file) {
+  if (keys.coordinates == Coordinates::world) {
+    return {std::nullopt, "the recipe's x and z"};
+  }
+  if (!terrain.georeference) {
+    return local_reading(keys, declared, bounds, file);
+  }
+  const Georeference& grid = *terrain.georeference;
+  MapReading own{"", "the heightmap's east and north"};
+  if (keys.coordinates == Coordinates::map) {
+    return own;
+  }
+  const bool degrees = keys.coordinates == Coordinates::degrees || could_be_degrees(bounds);
+  const std::string named = keys.crs.empty() ? declared : keys.crs;
+  geo::Crs crs = named.empty() ? geo::Crs{} : geo::parse_crs(named, file);
+  if (crs.definition.empty() || (keys.coordinates == Coordinates::degrees && !crs.geographic)) {
+    crs = {.definition = kWgs84, .name = "longitude and latitude", .geographic = true};
+  }
+  // Programs name WGS 84 by default, whatever the numbers are.
+  const bool misnamed = crs.geographic && !degrees && keys.crs.empty();
+  const bool assumed_same =
+      grid.crs.empty() && crs.geographic == geo::in_degrees(grid) && keys.crs.empty();
+  return misnamed || assumed_same || crs.definition == grid.crs
+             ? own
+             : MapReading{crs.definition, crs.name};
+}
+
 void ShapeLoader::load(const std::string& name, Shape& shape) {
   if (shape.parts || shape.file.path.empty()) {
     return;
@@ -479,7 +474,7 @@ void ShapeLoader::load(const std::string& name, Shape& shape) {
       features.check_spelling(file);
     }
     check_features(recipe_, name, shape, features, file, warnings_);
-    const Reading reading =
+    const MapReading reading =
         reading_of(recipe_.terrain, shape.file, declared_system(document), bounds_of(parts), file);
     lay_on_terrain(parts, recipe_.terrain, reading, file);
     const std::optional<Region> extent = ground_extent(recipe_);

@@ -35,6 +35,30 @@ void fill_seams(std::vector<Shape>& parts, const std::optional<Region>& extent);
 /// union as one more shape, and has the layer include that too.
 void join_included_shapes(Recipe& recipe);
 
+// What files of instances share with shapes.
+
+JsonValue read_geojson(const std::filesystem::path& path);
+
+/// Such as "Feature" or "Point". Throws if it is none of GeoJSON's.
+const std::string& geojson_type(const JsonValue& object);
+
+/// The coordinate system that a document names; empty for none.
+std::string declared_system(const JsonValue& document);
+
+/// Whether a value is one of those that a `where` wants.
+bool matches_any(const std::string& value, const std::vector<std::string>& wanted);
+
+/// What a file's positions are.
+struct MapReading {
+  /// Empty for the terrain's own; absent for the recipe's x and z.
+  std::optional<std::string> crs;
+  std::string description;
+};
+
+/// By its `coordinates` and `crs`, the system that it declares, and the bounds of its numbers.
+MapReading reading_of(const Terrain& terrain, const ShapeFile& keys, const std::string& declared,
+                      const Region& bounds, const std::string& file);
+
 // OpenStreetMap's conventions.
 
 /// A feature's properties as text, with the tags that exporters nest in "tags" or "other_tags".

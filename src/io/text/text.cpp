@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
+#include <cstring>
 #include <memory>
 
 #include "base/from_chars.hpp"
@@ -18,6 +19,14 @@ std::size_t end_of_utf8(std::string_view text) {
   const Bytes bytes = bytes_of(text);
   std::size_t at = 0;
   for (utf8proc_int32_t character = 0; at < bytes.size();) {
+    // ASCII needs no decoding, and is passed over eight bytes at a time.
+    if (std::uint64_t word = 0; bytes.size() - at >= sizeof(word)) {
+      std::memcpy(&word, bytes.data() + at, sizeof(word));
+      if ((word & 0x8080808080808080U) == 0) {
+        at += sizeof(word);
+        continue;
+      }
+    }
     const utf8proc_ssize_t length =
         utf8proc_iterate(&bytes[at], std::ssize(bytes.subspan(at)), &character);
     if (length <= 0) {
@@ -57,7 +66,8 @@ std::optional<Number> parse_all(std::string_view text) {
 
 }  // namespace
 
-std::string decode_text(Bytes bytes, const std::string& file, ErrorKind kind) {
+std::string decode_text(Bytes bytes, const std::string& file, ErrorKind kind,
+                        std::size_t first_line) {
   const std::string_view raw = without_byte_order_mark(text_of(bytes));
   std::string text(raw.substr(0, raw.size() - (raw.ends_with(kEndOfFileMark) ? 1 : 0)));
   unify_line_ends(text);
@@ -67,7 +77,8 @@ std::string decode_text(Bytes bytes, const std::string& file, ErrorKind kind) {
     const std::string cause = bad == zero ? "it has zero bytes, as UTF-16 and binary files do"
                                           : fmt::format("the byte 0x{:02X} is of another encoding",
                                                         static_cast<unsigned char>(text[bad]));
-    throw Error(kind, fmt::format("{}:{}", file, std::count(text.data(), &text[bad], '\n') + 1),
+    throw Error(kind,
+                fmt::format("{}:{}", file, std::count(text.data(), &text[bad], '\n') + first_line),
                 "it is not UTF-8 text: " + cause, "save it as UTF-8");
   }
   return text;

@@ -17,8 +17,9 @@ inline constexpr std::uint64_t kMostTextBytes = std::uint64_t{64} << 20U;
 inline constexpr char kEndOfFileMark = '\x1A';  ///< What "copy" leaves on Windows.
 
 /// The text with no byte order mark, and with every line ending in "\n" alone. Throws an error of
-/// `kind` about `file` unless it is UTF-8.
-std::string decode_text(Bytes bytes, const std::string& file, ErrorKind kind = ErrorKind::input);
+/// `kind` about `file` unless it is UTF-8. A piece of a file has its `first_line`.
+std::string decode_text(Bytes bytes, const std::string& file, ErrorKind kind = ErrorKind::input,
+                        std::size_t first_line = 1);
 
 std::string_view without_byte_order_mark(std::string_view text);
 

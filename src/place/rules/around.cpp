@@ -103,6 +103,7 @@ class SpacedSource final : public CandidateSource {
         spacing_(spacing) {}
 
   [[nodiscard]] double full_density() const override { return source_->full_density(); }
+  [[nodiscard]] double area_in(const Box& box) const override { return source_->area_in(box); }
 
   void generate(Work& work, float max_rank) const override {
     Work around = work;

@@ -15,6 +15,7 @@
 namespace strew {
 
 class Planner;
+struct GivenColumns;
 
 /// A step that needs none of Step's other functions. Threads share `apply(work)`, and what it
 /// holds.
@@ -43,6 +44,7 @@ struct LayerDraft {
   BuildField tint_by;                    ///< Serves if `tint` has no `by`.
   std::optional<double> density;         ///< That the source asks for, in the place of the key.
   bool spaced_by_source = false;         ///< No footprint can come too near another of the layer.
+  std::shared_ptr<const GivenColumns> given;  ///< The parts of poses that the source settles.
 
   /// Where one of the layer's keys stands, for a message.
   [[nodiscard]] std::string place(const std::string& key) const;
@@ -58,6 +60,9 @@ struct LayerDraft {
   [[nodiscard]] field::Program compile(const std::string& expression, const std::string& key,
                                        const Range& limits = field::kAnyValue) const;
 };
+
+/// Throws a usage error at `place` unless layouts can have an attribute of this name.
+void check_attribute_name(const std::string& name, const std::string& place);
 
 /// Runs the table's STREW_FILTER lines.
 void plan_filters(LayerDraft& draft);

@@ -202,7 +202,9 @@ void plan_tint(LayerDraft& draft, const Tint& tint) {
       make_tint_step(draft.add_attribute({"tint", 3, 1}), colors, compiler.finish(by, kShare)));
 }
 
-void check_attribute_name(const LayerDraft& draft, const std::string& name) {
+}  // namespace
+
+void check_attribute_name(const std::string& name, const std::string& place) {
   constexpr std::size_t kLongestName = 64;
   // The columns of a .csv layout, and the attributes that other keys make.
   const auto taken = {"layer", "asset", "id", "x",  "y",  "z",   "qx",   "qy",
@@ -211,7 +213,6 @@ void check_attribute_name(const LayerDraft& draft, const std::string& name) {
     return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') ||
            (letter >= '0' && letter <= '9') || letter == '_';
   };
-  const std::string place = draft.place(join_keys("attributes", name));
   if (name.empty() || name.size() > kLongestName ||
       !std::all_of(name.begin(), name.end(), is_plain)) {
     throw Error(ErrorKind::usage, place, "engines cannot take an attribute of this name",
@@ -222,8 +223,6 @@ void check_attribute_name(const LayerDraft& draft, const std::string& name) {
                 "choose another name");
   }
 }
-
-}  // namespace
 
 SharedStep make_field_rule(const std::string& text, std::string key, Program program) {
   return std::make_shared<FieldRule>(text, std::move(key), std::move(program));
@@ -288,8 +287,8 @@ void plan_field_looks(LayerDraft& draft) {
     plan_tint(draft, *fields.tint);
   }
   for (const auto& [name, expression] : fields.attributes) {
-    check_attribute_name(draft, name);
     const std::string key = join_keys("attributes", name);
+    check_attribute_name(name, draft.place(key));
     draft.add(
         make_column_step({Stage::attribute, "attribute " + name, key, draft.add_attribute({name})},
                          draft.compile(expression, key)));
