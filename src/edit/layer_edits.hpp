@@ -110,7 +110,7 @@ struct LayerEdits {
   StrokeIndex posing;           ///< Those that change poses.
   std::set<std::string> masks;  ///< That strokes read.
   double largest_scale = 0;     ///< That strokes give across, if any does.
-  double reach = 0;  ///< How far their filters read the ground, in metres.
+  double reach = 0;             ///< How far their filters read the ground, in metres.
   /// What each asset that the weights choose has become. Empty while none has changed.
   std::vector<std::optional<std::uint32_t>> assets;
   std::shared_ptr<const PinnedInstances> pinned = std::make_shared<const PinnedInstances>();
@@ -143,6 +143,18 @@ struct LockedNeighbour {
   /// Present if their distances count height: how far seating can have moved its instances since.
   std::optional<double> height_slack;
 };
+
+/// The pinned instances of a layer that avoids this one by crowns, which may be this one itself.
+struct PinnedCrowns {
+  std::string layer;
+  SharedLayerEdits edits;
+  std::vector<double> radii;  ///< Of each of its assets' crowns, at scale 1.
+  double gap = 0;
+  std::optional<double> height_slack;  ///< As in LockedNeighbour.
+};
+
+/// Takes the candidates whose crowns are too near those. Of another layer, only the locked count.
+SharedStep make_crown_room_rule(const LayerPlan& layer, PinnedCrowns crowns);
 
 /// Switches replaced assets, and takes the instances of removed ones. Poses stay the old asset's.
 /// Rectangular bases are switched once the old ones have been given room, and are laid again.

@@ -262,6 +262,70 @@ class RoomRule final : public Step {
   std::vector<LockedNeighbour> neighbours_;
 };
 
+class CrownRoomRule final : public Step {
+ public:
+  CrownRoomRule(const LayerPlan& layer, PinnedCrowns crowns)
+      : Step({.stage = Stage::pinned,
+              .kind = Kind::make_room,
+              .name = "pinned crowns " + crowns.layer,
+              .reason = "it makes room for the crown of one that is edited or locked",
+              .inputs = {.ground = true,
+                         .rivals = {crowns.layer},
+                         .reach = crown_reach(layer) + crowns.gap + widest_of(crowns)}}),
+        crowns_(std::move(crowns)) {}
+
+  void apply(Work& work) const override {
+    const Candidates& rows = work.rows;
+    if (rows.count() == 0) {
+      return;
+    }
+    const double reach = traits().inputs.reach;
+    const bool own = crowns_.layer == work.layer.name;
+    Clearer clearer(work);
+    crowns_.edits->pinned->instances.for_each(
+        work.box.grown(units_up(reach) + 1), [&](const Pinned& pinned) {
+          if (!own && !pinned.untouched()) {
+            return;
+          }
+          const double kept = radius_of(pinned) + crowns_.gap - 2 * kPositionStep;
+          clearer.clear(pinned.x, pinned.z, reach, [&](std::size_t row, double squared) {
+            // Within a layer, the rules measured crowns before any asset was replaced.
+            const double crown =
+                std::min(work.layer.assets[rows.asset[row]].crown,
+                         own && pinned.untouched() ? crowns_.radii[rows.style[row]] : HUGE_VAL);
+            const double apart = kept + crown * std::max(rows.scale_x[row], rows.scale_z[row]);
+            const std::optional<double>& slack = crowns_.height_slack;
+            const double rise = slack ? std::abs(metres(std::int64_t{rows.y[row]} - pinned.y)) +
+                                            *slack + (own ? 0 : pinned.footprint)
+                                      : 0;
+            return apart > 0 && squared + rise * rise < apart * apart;
+          });
+        });
+  }
+
+ private:
+  static double widest_of(const PinnedCrowns& crowns) {
+    const std::vector<float>& scales = crowns.edits->pinned->largest_scales;
+    double widest = 0;
+    for (std::size_t i = 0; i < scales.size(); ++i) {
+      widest = std::max(widest, crowns.radii[i] * scales[i]);
+    }
+    return widest;
+  }
+
+  // One that a lock merely holds asks for no more than an asset that it replaced was given.
+  [[nodiscard]] double radius_of(const Pinned& pinned) const {
+    const auto& became = crowns_.edits->assets;
+    double radius = crowns_.radii[pinned.asset];
+    for (std::size_t old = 0; pinned.untouched() && old < became.size(); ++old) {
+      radius = became[old] == pinned.asset ? std::min(radius, crowns_.radii[old]) : radius;
+    }
+    return radius * std::max(pinned.record->scale.x, pinned.record->scale.z);
+  }
+
+  PinnedCrowns crowns_;
+};
+
 // The values that a record holds of an attribute; null if it has none.
 const float* recorded_values(const AttributeInfo& wanted, const Pin& pin) {
   const float* values = pin.record->values.data();
@@ -472,6 +536,10 @@ SharedStep make_room_rule(const LayerPlan& layer, const SharedLayerEdits& edits,
                  pinned.cleared.entries().empty() && neighbours.empty() && room.rivals.empty()
              ? nullptr
              : std::make_shared<RoomRule>(layer, edits, room, std::move(neighbours));
+}
+
+SharedStep make_crown_room_rule(const LayerPlan& layer, PinnedCrowns crowns) {
+  return std::make_shared<CrownRoomRule>(layer, std::move(crowns));
 }
 
 SharedStep make_pinned_step(const SceneInputs& scene, const LayerPlan& layer,

@@ -6,6 +6,8 @@
 
 #include "edit/layer_edits.hpp"
 #include "math/bounds.hpp"
+#include "recipe/layer_keys.hpp"
+#include "scene/assets.hpp"
 #include "scene/edit_index.hpp"
 #include "scene/planner.hpp"
 
@@ -27,10 +29,10 @@ void widen_footprints(LayerPlan& plan, const SharedLayerEdits& edits) {
     const PoseStyle& style = plan.styles[i];
     const double own_scale = std::max(style.scale_x.max, style.scale_z.max);
     drawn.footprint = std::max(drawn.footprint, style.largest_footprint());
-    drawn.crown = std::max(drawn.crown, plan.assets[i].radius * own_scale);
+    drawn.crown = std::max(drawn.crown, plan.assets[i].crown * own_scale);
     const auto allow = [&](std::size_t asset, double scale) {
       edited.footprint = std::max(edited.footprint, plan.styles[asset].footprint * scale);
-      edited.crown = std::max(edited.crown, plan.assets[asset].radius * scale);
+      edited.crown = std::max(edited.crown, plan.assets[asset].crown * scale);
     };
     const double scale = std::max(own_scale, edits->largest_scale);
     allow(i, scale);
@@ -53,6 +55,16 @@ double largest_offset(const Layer& layer) {
     all = hull(all, asset.style.y_offset.value_or(all));
   }
   return std::max(-all.min, all.max);
+}
+
+// Another layer's plan may wait on this one's, so its assets are planned apart.
+std::vector<double> crown_radii(const CompiledScene& scene, std::size_t layer) {
+  LayerPlan plan;
+  plan_assets(scene, layer, plan);
+  std::vector<double> radii(plan.assets.size());
+  std::transform(plan.assets.begin(), plan.assets.end(), radii.begin(),
+                 [](const AssetPlan& asset) { return asset.crown; });
+  return radii;
 }
 
 }  // namespace
@@ -98,16 +110,27 @@ void plan_hand_edits(LayerDraft& draft) {
             .drift = 1.5 * layer.grid_size.value_or(0),
             .clearing = usual_distance(layer, plan)};
   std::vector<LockedNeighbour> neighbours;
+  Steps crown_rules;
   for (std::size_t i = 0; active && i < scene.recipe.layers.size(); ++i) {
-    const auto& avoided = scene.recipe.layers[i].avoid;
-    const auto gap = avoided.find(layer.name);
-    if (gap != avoided.end() && i == draft.index) {
-      room.gap = gap->second.gap;
-    } else if (gap != avoided.end() && !edits_of(scene, i)->pinned->zones.empty()) {
-      const Layer& other = scene.recipe.layers[i];
-      const bool in_space = plan.covers_whole || other.surfaces.cover == Cover::whole;
-      neighbours.push_back({edits_of(scene, i), gap->second,
-                            in_space ? std::optional(largest_offset(other)) : std::nullopt});
+    const Layer& other = scene.recipe.layers[i];
+    const auto avoidance = other.avoid.find(layer.name);
+    if (avoidance == other.avoid.end()) {
+      continue;
+    }
+    const double gap = avoidance->second.gap;
+    const SharedLayerEdits theirs = edits_of(scene, i);
+    const bool in_space = plan.covers_whole || other.surfaces.cover == Cover::whole;
+    const auto slack = in_space ? std::optional(largest_offset(other)) : std::nullopt;
+    const bool counts = i == draft.index || !theirs->pinned->zones.empty();
+    if (avoids_crowns(other, layer)) {
+      if (counts && !theirs->pinned->instances.entries().empty()) {
+        crown_rules.push_back(
+            make_crown_room_rule(plan, {other.name, theirs, crown_radii(scene, i), gap, slack}));
+      }
+    } else if (i == draft.index) {
+      room.gap = gap;
+    } else if (counts) {
+      neighbours.push_back({theirs, gap, slack});
     }
   }
   for (const std::size_t rival : rivals_of(scene.recipe.layers, draft.index)) {
@@ -123,6 +146,9 @@ void plan_hand_edits(LayerDraft& draft) {
   }
   draft.add(make_lock_rule(edits));
   draft.add(make_room_rule(plan, edits, room, std::move(neighbours)));
+  for (SharedStep& rule : crown_rules) {
+    draft.add(std::move(rule));
+  }
   draft.add(std::move(pinned));
 }
 

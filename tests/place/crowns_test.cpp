@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "strew/audit.hpp"
+#include "strew/editor.hpp"
 #include "strew/io/recipes.hpp"
 #include "support/worlds.hpp"
 
@@ -89,6 +90,31 @@ TEST(Crowns, KeepThePromisesOnGridsAndRestingLayers) {
               Items{});
     EXPECT_EQ(check(scene).total(), 0U);
   }
+}
+
+TEST(Crowns, OfAddedAndLockedInstancesGetRoom) {
+  Recipe recipe = crowned_wood();
+  recipe.layers[0].avoid = {{"trees", {0, AvoidFrom::crown}}, {"rocks", {0.5, AvoidFrom::crown}}};
+  recipe.layers.push_back({.name = "rocks", .assets = {spike("rock", 0.5F)}, .density = 0.002});
+  const Items before = scatter_items(recipe);
+  const auto trees_in = [](const Items& all) { return with_radius(of_layer(all, "trees"), 2); };
+  Editor editor(recipe);
+  editor.lock({0, 60, 80, 100}, {"trees"});
+  EXPECT_EQ(differences(items_of(scatter(editor.scene())), before), Items{});
+
+  const Point taken =
+      only(trees_in(before), [](const Item& tree) { return tree.position.z > 125; })[0].position;
+  editor.add("trees", {taken.x + (taken.x < 40 ? 3 : -3), taken.z});
+  EXPECT_GE(least_distance(trees_in(items_of(scatter(editor.scene()))), true), -1e-3);
+
+  recipe.edit_log = editor.scene().recipe().edit_log;
+  recipe.layers[1].density = 0.1;
+  const Items after = scatter_items(recipe);
+  const Items locked = only(trees_in(after), [](const Item& tree) {
+    return tree.position.z >= 60 && tree.position.z < 100;
+  });
+  ASSERT_GT(locked.size(), 10U);
+  EXPECT_NEAR(least_gap(locked, of_layer(after, "rocks")), 0.6, 0.1 + 1e-3);
 }
 
 TEST(Crowns, CheckFindsThoseThatOverlap) {

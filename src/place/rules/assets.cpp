@@ -1,4 +1,3 @@
-
 // Gives rows their `noise`, `asset` and `style`. Each asset draws a score from its own seed and
 // weight and the best wins, so adding an asset changes only the instances that it wins. This is
 // weighted rendezvous hashing (Thaler and Ravishankar, "Using name-based mappings to increase hit

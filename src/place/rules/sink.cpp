@@ -1,4 +1,3 @@
-
 // Settles a posed instance's height: sinking, and then `y_offset`.
 
 #include <algorithm>
