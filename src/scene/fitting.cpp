@@ -292,6 +292,13 @@ class Fitter {
                        "in the ground",
                        name_, -low),
            R"(give it "rebase": true or a "y_offset", or "rebase": false if that is meant)"});
+    } else if (const double share = buried_share(surface_samples(model, 256), 0, 0); share > 0.6) {
+      const std::string sunk =
+          fmt::format("{:.0f}% of its surface is below its origin", 100 * share);
+      decide("height", "kept", sunk + ", as suits something that floats on water");
+      choice_.warnings.push_back(
+          {"", fmt::format("\"{}\": {}, and so under the ground", name_, sunk),
+           R"(give it "rebase": true or a "y_offset", or "rebase": false if that is meant)"});
     } else {
       decide("height", "kept", "it meets the ground at its origin");
     }

@@ -110,6 +110,14 @@ TEST(Corpus, LogsAndStumpsStayOutOfRoughGround) {
   }
 }
 
+TEST(Corpus, OnlyWhatIsMostlyUndergroundOnFlatGroundIsWarnedOf) {
+  STREW_NEEDS_DATA();
+  for (const auto& [name, asset] : corpus()) {
+    const bool sunk = name == "rock-proton" || name == "quaternius-Lilypad";
+    EXPECT_EQ(Scene(Incline{}.recipe(asset)).warnings().size(), sunk ? 1U : 0U) << name;
+  }
+}
+
 TEST(Corpus, CheckFindsAFernThatIsSunkByItsFronds) {
   STREW_NEEDS_DATA();
   Asset fern = corpus().at("fern_02_b");
