@@ -63,7 +63,7 @@ AuditedAsset match_asset(const CompiledScene& scene, std::optional<std::size_t> 
     const AssetInfo& own = scene.info.layers[*layer].assets[*kind.asset];
     model = model ? model : own.model;
     kind.bounds = own.bounds;
-    if (!is_builtin(scene.recipe.layers[*layer].assets[*kind.asset])) {
+    if (!is_generated(scene.recipe.layers[*layer].assets[*kind.asset])) {
       kind.few_samples = surface_samples(*model, 96);
       kind.samples = surface_samples(*model, 1024);
     }

@@ -27,7 +27,7 @@ struct AuditedAsset {
   std::optional<Region> room_base;  ///< As `room`, for that.
   std::uint64_t triangles = 0;
   /// On its surface, to judge burial by: a few for every instance, and more for a suspect. None for
-  /// a built-in model, whose seating is fixed, or for what the recipe lacks.
+  /// a generated model, or for what the recipe lacks.
   std::vector<Vec3> few_samples, samples;
 };
 

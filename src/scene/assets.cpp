@@ -54,7 +54,7 @@ std::optional<double> given_align(const Asset& asset, const Layer& layer) {
 // For a style that has no `align` of its own.
 void measure_align(const Asset& asset, const Layer& layer, const AssetInfo& info,
                    PoseStyle& style) {
-  if (is_builtin(asset)) {
+  if (is_generated(asset)) {
     return;
   }
   if (const std::optional<double> given = given_align(asset, layer)) {

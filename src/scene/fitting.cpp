@@ -397,6 +397,10 @@ ModelFit fit_of_lod(const Lod& lod, const Model& model, const ModelFit& finest, 
 
 bool is_builtin(const Asset& asset) { return asset.mesh.starts_with(kBuiltinPrefix); }
 
+bool is_generated(const Asset& asset) {
+  return is_builtin(asset) || (asset.mesh.empty() && asset.model && !asset.model->source);
+}
+
 bool is_seated_by_hand(const Asset& asset, const Layer& layer) {
   return setting(asset, layer, &Style::footprint) ||
          !setting(asset, layer, &Style::sink).value_or(true);

@@ -10,8 +10,10 @@
 
 namespace strew {
 
-/// Whether the asset's model is one of the stand-ins, whose seating is fixed.
 bool is_builtin(const Asset& asset);
+
+/// Built in, or made by the calling program with no file. It leans only if the recipe says so.
+bool is_generated(const Asset& asset);
 
 /// An asset's style key, or else its layer's.
 template <class T>

@@ -15,7 +15,8 @@ using synthetic::add_card;
 using synthetic::add_tube;
 
 Asset asset_of(Model model, const char* name = "model") {
-  return {.name = name, .model = std::make_shared<const Model>(std::move(model))};
+  return {.mesh = std::string(name) + ".glb",
+          .model = std::make_shared<const Model>(std::move(model))};
 }
 
 Model moved(Model model, const std::function<Vec3(Vec3)>& move) {
