@@ -114,6 +114,18 @@ TEST_F(UserFiles, ALogOfRelease1KeepsItsDecomposedSeed) {
   }
 }
 
+TEST_F(UserFiles, AStoredLayoutMaySpellItsLayerDecomposed) {
+  write_recipe("r.json", R"({"name": "for\u00eat", "spacing": 8})");
+  succeed({"scatter", "r.json", "-o", "new.gltf", "--ids"});
+  std::string text = read_text(folder_ / "new.gltf");
+  ASSERT_NE(text.find("\u00ea"), std::string::npos);
+  while (text.find("\u00ea") != std::string::npos) {
+    text.replace(text.find("\u00ea"), 2, "e\u0302");
+  }
+  folder_.write("old.gltf", text);
+  succeed({"diff", "old.gltf", "new.gltf"});
+}
+
 TEST_F(UserFiles, DecomposingALogChangesNothing) {
   write_recipe("r.json", R"({"name": "for\u00eat", "spacing": 8})");
   succeed({"erase", "r.json", "--layer", "for\u00eat", "--at", "9,9", "--radius", "12"});

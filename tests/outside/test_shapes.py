@@ -153,11 +153,11 @@ def test_the_worked_example_grows_its_forest_where_the_maps_have_one(tmp_path):
     lattice = np.mgrid[2:600:8, 2:600:8].reshape(2, -1).T
     cover = gdal.Open("landcover.tif").ReadAsArray()
 
-    def forest_near(places):
-        """For each place, which of the four nearest cells of the land cover are forest."""
-        at = gdaltransform(places / 5 + 0.5, "dem.tif", "landcover.tif") - 0.5
-        return np.array([cover[at[:, 1].astype(int) + down, at[:, 0].astype(int) + across] > 20
-                         for down in (0, 1) for across in (0, 1)])
+    def forest_near(places, cells):
+        """For each place, which corners of a square around it are forest in the land cover."""
+        x, y = gdaltransform(places / 5 + 0.5, "dem.tif", "landcover.tif").T
+        return np.array([cover[(y + down).astype(int), (x + across).astype(int)] > 20
+                         for down in (-cells, cells) for across in (-cells, cells)])
 
     run("ogr2ogr", "-t_srs", "EPSG:2056", "swiss.geojson", "osm.geojson")
     primary, track, ring, footway, house = [
@@ -168,12 +168,13 @@ def test_the_worked_example_grows_its_forest_where_the_maps_have_one(tmp_path):
         points = (f"POINT ({2_660_000 + x} {1_190_000 - z})" for x, z in places)
         return np.array([geometry.Distance(ogr.CreateGeometryFromWkt(point)) for point in points])
 
-    assert forest_near(trees).any(0).all()
+    # An edge is soft over half a cell, and over a 5 m sample of the terrain that it is laid on.
+    assert forest_near(trees, 0.5 + 0.25).any(0).all()
     open_ground = np.ones(len(lattice), bool)
     for geometry, clear in [(primary, 6.25 + 1), (track, 2.5 + 1), (ring.Boundary(), 3.96 + 1),
                             (house, 6)]:
         assert clear < distances(trees, geometry).min() < clear + 5
         open_ground &= distances(lattice, geometry) > clear + 2
     assert distances(trees, footway).min() < 0.5 and (distances(trees, ring) == 0).sum() > 100
-    area = 64 * (forest_near(lattice).mean(0) * open_ground).sum()
+    area = 64 * (forest_near(lattice, 0.25).mean(0) * open_ground).sum()
     assert len(trees) == pytest.approx(0.02 * area, rel=0.05)

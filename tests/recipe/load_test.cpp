@@ -64,7 +64,8 @@ class Loading : public testing::Test {
 
 TEST_F(Loading, EachFileIsLoadedOnce) {
   const Recipe recipe = load(R"(
-    "masks": {"a": "les cartes é/terrain.R16", "b": {"image": "les cartes é/terrain.R16", "invert": true}},
+    "masks": {"a": {"image": "les cartes é/terrain.R16", "value_range": [0, 800]},
+              "b": {"image": "les cartes é/terrain.R16", "value_range": [0, 800], "invert": true}},
     "layers": [{"name": "a", "count": 1, "assets": ["tree.gltf", "builtin:rock"]},
                {"name": "b", "count": 1, "assets": "./tree.gltf"}])");
   EXPECT_EQ(recipe.terrain.heights->columns(), 9);

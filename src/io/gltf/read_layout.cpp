@@ -267,7 +267,7 @@ class LayoutReader {
     if (!layer.is_string() || !asset.is_string()) {
       return std::nullopt;
     }
-    const auto found = named_.find({layer.get<std::string>(), asset.get<std::string>()});
+    const auto found = named_.find({composed(layer.get<std::string>()), asset.get<std::string>()});
     return found == named_.end() ? std::nullopt : std::optional(found->second);
   }
 
@@ -275,7 +275,7 @@ class LayoutReader {
   AssetKey mesh_asset(const PlacedNode& placed) {
     std::vector<LayerInfo>& layers = layout_.info.layers;
     const Json& stated = extra(placed, "layer");
-    const std::string name = stated.is_string()                          ? stated.get<std::string>()
+    const std::string name = stated.is_string() ? composed(stated.get<std::string>())
                              : instance_attributes(*placed.node).empty() ? "nodes"
                                                                          : "instances";
     const std::size_t mesh = placed.node->mesh;
