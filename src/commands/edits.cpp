@@ -119,13 +119,15 @@ struct BrushOptions {
 
 // Leaves in `added` only what the edit itself made, and not what came back around it.
 void keep_new_instances(Changes& changes, const Edit& edit) {
-  std::set<std::uint64_t> ids;
+  std::set<std::pair<std::string, std::uint64_t>> ids;
   if (const auto* records = std::get_if<Records>(&edit.action)) {
     for (const InstanceRecord& record : records->instances) {
-      ids.insert(record.name.id);
+      ids.emplace(records->layer.name, record.name.id);
     }
   }
-  std::erase_if(changes.added, [&](const Instance& one) { return !ids.contains(one.id); });
+  std::erase_if(changes.added, [&](const Instance& one) {
+    return !ids.contains({one.layer, one.id});
+  });
 }
 
 // Makes one change to a recipe's log.
@@ -404,7 +406,8 @@ class RenameCommand final : public Handler {
         rename.layers.push_back({layer});
       }
     }
-    const Names done = rename_in_recipe(recipe_, rename, {allow_outside_files_}, dry_run_);
+    const Names done =
+        rename_in_recipe(recipe_, rename, {allow_outside_files_}, dry_run_, control_);
     std::string text;
     for (const std::string& clause : done) {
       text += printable(clause) + "\n";

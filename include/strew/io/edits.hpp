@@ -39,7 +39,8 @@ void set_reapplied_key(Reapplied& settings, std::string_view key, std::string_vi
 /// If the file has the new name already, the rest is done. An asset is renamed in `rename.layers`,
 /// or when that is empty in all that have it. Returns a clause for each thing that it did.
 std::vector<std::string> rename_in_recipe(const std::filesystem::path& recipe, const Rename& rename,
-                                          const LoadOptions& options, bool dry_run = false);
+                                          const LoadOptions& options, bool dry_run = false,
+                                          const Control& control = {});
 
 /// Takes back what rename_in_recipe did to the recipe's file, if it still has the new name.
 void undo_rename_in_recipe(const std::filesystem::path& recipe, const Rename& rename);

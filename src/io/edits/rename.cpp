@@ -89,7 +89,7 @@ class RecipeText {
     changed.origin.default_edits = recipe_.origin.default_edits;
     return changed;
   }
-  void save() const { write_file(path_, bytes_of(text_)); }
+  [[nodiscard]] Bytes bytes() const { return bytes_of(text_); }
 
   void set_seed(std::size_t layer, const std::string& seed) {
     set(path_of_layer(layer) / "seed", seed);
@@ -416,7 +416,8 @@ class Renamer {
 }  // namespace
 
 std::vector<std::string> rename_in_recipe(const std::filesystem::path& recipe, const Rename& rename,
-                                          const LoadOptions& options, bool dry_run) {
+                                          const LoadOptions& options, bool dry_run,
+                                          const Control& control) {
   if (rename.kind != Rename::Kind::layer && rename.kind != Rename::Kind::asset) {
     throw Error(ErrorKind::usage, path_text(recipe),
                 "only layers and assets are renamed in a recipe",
@@ -448,13 +449,18 @@ std::vector<std::string> rename_in_recipe(const std::filesystem::path& recipe, c
     renamer.done.push_back(
         fmt::format("the edits in {} follow it", path_text(edit_log_path(changed, folder))));
   }
-  static_cast<void>(Scene(std::move(changed)));
-  // The recipe goes first: by its seed, the edits would follow it even without their new line.
+  static_cast<void>(Scene(std::move(changed), control));
+  if (control.progress && !control.progress(1)) {
+    throw Error(ErrorKind::cancelled, "", "cancelled", "");
+  }
+  // The recipe takes its room on the disk first, and its name last, so a failure changes neither.
   if (log) {
-    text.save();
+    OutputFile file(recipe);
+    file.write(text.bytes());
     if (edit) {
       log->append(*edit);
     }
+    file.commit();
   }
   return std::move(renamer.done);
 }
@@ -473,7 +479,7 @@ void undo_rename_in_recipe(const std::filesystem::path& recipe, const Rename& re
   if (rename.with_recipe && has(rename.to) && !has(rename.from)) {
     const Rename back{rename.kind, rename.to, rename.from, rename.layers};
     static_cast<void>(Renamer(text, written, back));
-    text.save();
+    write_file(recipe, text.bytes());
   }
 }
 
