@@ -1,7 +1,7 @@
 // How the time to bake a plant grows from 100,000 to 1,000,000 vertices.
 
 #include "../tests/wind/synthetic.hpp"
-#include "strew/bake/rig.hpp"
+#include "strew/bake.hpp"
 #include "timing.hpp"
 
 namespace {

@@ -4,7 +4,7 @@
 #include <fstream>
 #include <random>
 
-#include "strew/io/layouts.hpp"
+#include "strew/io.hpp"
 #include "timing.hpp"
 
 namespace {

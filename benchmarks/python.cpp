@@ -5,7 +5,7 @@
 
 #include <chrono>
 
-#include "strew/io/recipes.hpp"
+#include "strew/io.hpp"
 #include "strew/scatter.hpp"
 
 int main(int argc, char** argv) {

@@ -7,8 +7,7 @@
 #include <filesystem>
 #include <vector>
 
-#include "strew/io/layouts.hpp"
-#include "strew/io/recipes.hpp"
+#include "strew/io.hpp"
 #include "timing.hpp"
 
 int main(int count, char** words) {

@@ -9,7 +9,7 @@
 
 #include "base/hash.hpp"
 #include "strew/editor.hpp"
-#include "strew/io/edits.hpp"
+#include "strew/io.hpp"
 #include "timing.hpp"
 
 namespace {

@@ -7,8 +7,7 @@
 #include <random>
 #include <vector>
 
-#include "strew/io/models.hpp"
-#include "strew/io/recipes.hpp"
+#include "strew/io.hpp"
 #include "strew/scatter.hpp"
 #include "timing.hpp"
 

@@ -1,6 +1,6 @@
 // One frame of a 512 by 512 trail field with 100 actors, against copying what its brushes cover.
 
-#include "strew/bake/trails.hpp"
+#include "strew/bake.hpp"
 
 #include <cmath>
 #include <cstring>

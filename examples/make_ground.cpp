@@ -10,9 +10,8 @@
 #include <fstream>
 #include <string>
 
-#include "strew/field.hpp"
-#include "strew/io/rasters.hpp"
-#include "strew/io/recipes.hpp"
+#include "strew/io.hpp"
+#include "strew/scatter.hpp"
 
 namespace {
 

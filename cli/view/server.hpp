@@ -5,7 +5,7 @@
 #include <memory>
 #include <string>
 
-#include "strew/io/viewer.hpp"
+#include "strew/io.hpp"
 
 struct mg_context;
 

@@ -4,7 +4,6 @@
 #include <iostream>
 #include <vector>
 
-#include "strew/drawing.hpp"
 #include "strew/runtime.hpp"
 
 namespace {

@@ -13,7 +13,7 @@
 #include <queue>
 
 #include "noise.hpp"
-#include "strew/io/rasters.hpp"
+#include "strew/io.hpp"
 
 namespace {
 

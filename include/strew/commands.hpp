@@ -11,7 +11,7 @@
 #include <variant>
 #include <vector>
 
-#include "strew/io/viewer.hpp"
+#include "strew/io.hpp"
 #include "strew/scatter.hpp"
 
 namespace strew::command {

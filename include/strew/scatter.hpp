@@ -6,6 +6,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -36,8 +37,6 @@ class Scene {
  public:
   /// Throws if the recipe is wrong. A layer with a `count` costs a few passes over the terrain.
   explicit Scene(Recipe recipe, const Control& control = {});
-  /// For the library's own use.
-  explicit Scene(std::shared_ptr<const CompiledScene> compiled);
 
   [[nodiscard]] const Recipe& recipe() const;
   /// The layers and assets of its layouts; the region holds all that they can grow on.
@@ -49,10 +48,10 @@ class Scene {
   /// The topmost of the heightmap and every surface.
   [[nodiscard]] std::optional<GroundPoint> top_at(MapPoint point) const;
 
-  /// For the library's own use.
-  [[nodiscard]] const CompiledScene& compiled() const { return *compiled_; }
-
  private:
+  friend struct CompiledScene;
+  explicit Scene(std::shared_ptr<const CompiledScene> compiled);
+
   std::shared_ptr<const CompiledScene> compiled_;
 };
 
@@ -112,5 +111,35 @@ const char* version();
 /// The SIMD target in use: "scalar", "sse4", "avx2", "avx512" or "neon". The environment variable
 /// STREW_SIMD caps it; an unknown name there is an error.
 const char* simd_target();
+
+// A field's values, at points or as an image. docs/fields.md explains the expressions.
+
+struct FieldImageOptions {
+  std::optional<Region> region;  ///< The whole terrain when absent.
+  /// At least 2. Left at 0, a side follows the other's spacing, or else the heightmap's.
+  int columns = 0, rows = 0;
+  Control control;
+};
+
+/// An expression, compiled against a scene. It never changes, and threads can share it.
+/// Its values are those that layers see, and NaN where there is no ground.
+class Field {
+ public:
+  /// A fault is a usage error that names `place` and the column.
+  Field(const Scene& scene, const Expression& expression, const std::string& place = "expression");
+
+  /// No value lies outside it. An end that the expression does not limit is infinite.
+  [[nodiscard]] Range bounds() const;
+
+  /// One call for many points is much faster than many calls.
+  [[nodiscard]] std::vector<float> at(std::span<const MapPoint> points) const;
+
+  /// One channel, laid out like a mask: the first and last samples lie on the region's edges.
+  [[nodiscard]] Image image(const FieldImageOptions& options = {}) const;
+
+ private:
+  struct Compiled;
+  std::shared_ptr<const Compiled> compiled_;
+};
 
 }  // namespace strew

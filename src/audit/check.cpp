@@ -138,7 +138,7 @@ std::uint64_t check_instances(const Survey& survey, CheckReport& report) {
 }
 
 void check_edits(const Scene& scene, const CheckOptions& options, CheckReport& report) {
-  for (const Orphan& orphan : find_orphans(scene.compiled())) {
+  for (const Orphan& orphan : find_orphans(CompiledScene::of(scene))) {
     if (!tally(report, Fault::orphaned, options)) {
       continue;
     }
@@ -244,7 +244,7 @@ class Checker {
     CheckOptions options = options_;
     options.control = control;
     Warnings warnings;
-    const Survey survey(scene_.compiled(), layout, options, piece, warnings);
+    const Survey survey(CompiledScene::of(scene_), layout, options, piece, warnings);
     for (const Group& group : survey.groups()) {
       for (const Member& member : group.members) {
         report_.instances += survey.judges(member) ? 1 : 0;
@@ -368,7 +368,7 @@ CheckReport check_in_pieces(const Scene& scene, const PieceSource& source,
   Checker checker(scene, options);
   // A foot can be a mesh's length from its origin, and a footprint as wide.
   const std::int64_t margin =
-      units_up(farthest_overlap(scene.compiled()) + 3 * source.overhang) + 1;
+      units_up(farthest_overlap(CompiledScene::of(scene)) + 3 * source.overhang) + 1;
   const Box wanted = options.region ? Box::of(*options.region) : kEverywhere;
   std::vector<Box> pieces;
   cut_into_pieces(source, kEverywhere, source.extent.cut_to(wanted), margin, pieces);
@@ -386,7 +386,7 @@ CheckReport check_in_pieces(const Scene& scene, const PieceSource& source,
 }
 
 CheckReport check(const Scene& scene, const CheckOptions& options) {
-  const CompiledScene& compiled = scene.compiled();
+  const CompiledScene& compiled = CompiledScene::of(scene);
   const Box extent = Box::of(compiled.info.region);
   Warnings left_out;
   const std::vector<std::string> names = options.layers.empty() && !options.region

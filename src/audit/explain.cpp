@@ -271,7 +271,7 @@ void note_arrangement(const CandidateSource& source, LayerExplanation& told) {
 }  // namespace
 
 Explanation explain(const Scene& scene, MapPoint at, const ExplainOptions& options) {
-  const CompiledScene& compiled = scene.compiled();
+  const CompiledScene& compiled = CompiledScene::of(scene);
   const Region& extent = compiled.info.region;
   if (!(at.x >= extent.x0 && at.x <= extent.x1 && at.z >= extent.z0 && at.z <= extent.z1)) {
     throw Error(ErrorKind::usage, "at", fmt::format("{},{} is off the terrain", at.x, at.z),

@@ -13,7 +13,7 @@
 #include <vector>
 
 #include "base/buffer.hpp"
-#include "strew/io/recipes.hpp"
+#include "strew/io.hpp"
 #include "strew/scatter.hpp"
 #include "strew/strew.h"
 

@@ -15,8 +15,7 @@
 #include "io/file/files.hpp"
 #include "math/bounds.hpp"
 #include "math/vector.hpp"
-#include "strew/io/edits.hpp"
-#include "strew/io/rasters.hpp"
+#include "strew/io.hpp"
 
 namespace strew::c {
 namespace {

@@ -1,6 +1,6 @@
 // Scattering, layouts and worlds as files, and a layout's columns and clusters in any space.
 
-#include "strew/io/layouts.hpp"
+#include "strew/io.hpp"
 
 #include <fmt/core.h>
 
@@ -11,9 +11,9 @@
 #include "base/parallel.hpp"
 #include "c/boundary.hpp"
 #include "commands/recipes.hpp"
+#include "io/file/files.hpp"
 #include "io/layout/info_json.hpp"
 #include "math/vector.hpp"
-#include "strew/io/overwriting.hpp"
 
 namespace strew::c {
 namespace {

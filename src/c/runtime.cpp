@@ -6,8 +6,8 @@
 
 #include "base/suggest.hpp"
 #include "c/boundary.hpp"
-#include "strew/field.hpp"
-#include "strew/io/trails.hpp"
+#include "strew/io.hpp"
+#include "strew/scatter.hpp"
 
 using namespace strew;
 using namespace strew::c;

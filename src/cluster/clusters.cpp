@@ -12,7 +12,7 @@
 
 #include "base/simd.hpp"
 #include "math/standard_arithmetic.hpp"
-#include "strew/drawing.hpp"
+#include "strew/runtime.hpp"
 
 #ifndef STREW_CLUSTER_TYPES
 #define STREW_CLUSTER_TYPES

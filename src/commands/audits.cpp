@@ -6,7 +6,7 @@
 #include "commands/recipes.hpp"
 #include "io/file/files.hpp"
 #include "strew/audit.hpp"
-#include "strew/io/layouts.hpp"
+#include "strew/io.hpp"
 
 namespace strew::command {
 namespace {

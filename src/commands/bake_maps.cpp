@@ -7,9 +7,8 @@
 #include "commands/recipes.hpp"
 #include "io/file/files.hpp"
 #include "strew/editor.hpp"
-#include "strew/field.hpp"
-#include "strew/io/overwriting.hpp"
-#include "strew/io/rasters.hpp"
+#include "strew/io.hpp"
+#include "strew/scatter.hpp"
 
 namespace strew::command {
 namespace {

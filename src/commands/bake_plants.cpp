@@ -9,10 +9,7 @@
 #include "commands/recipes.hpp"
 #include "io/file/files.hpp"
 #include "recipe/wind_keys.hpp"
-#include "strew/io/models.hpp"
-#include "strew/io/overwriting.hpp"
-#include "strew/io/plants.hpp"
-#include "strew/io/rasters.hpp"
+#include "strew/io.hpp"
 
 namespace strew::command {
 namespace {

@@ -11,10 +11,8 @@
 #include "io/file/files.hpp"
 #include "io/raster/file_set.hpp"
 #include "math/vector.hpp"
-#include "strew/bake/light.hpp"
-#include "strew/io/overwriting.hpp"
-#include "strew/io/rasters.hpp"
-#include "strew/io/trails.hpp"
+#include "strew/bake.hpp"
+#include "strew/io.hpp"
 
 namespace strew::command {
 namespace {

@@ -1,6 +1,6 @@
 // The commands that change a recipe's edit log, and select, which lists ids for them.
 
-#include "strew/io/edits.hpp"
+#include "strew/io.hpp"
 
 #include <fmt/core.h>
 
@@ -16,7 +16,6 @@
 #include "io/recipe/expand.hpp"
 #include "math/curves.hpp"
 #include "strew/editor.hpp"
-#include "strew/io/rasters.hpp"
 
 namespace strew::command {
 namespace {

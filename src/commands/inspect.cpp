@@ -9,9 +9,7 @@
 #include "commands/recipes.hpp"
 #include "io/file/files.hpp"
 #include "io/file/foreign_formats.hpp"
-#include "strew/io/layouts.hpp"
-#include "strew/io/plants.hpp"
-#include "strew/io/rasters.hpp"
+#include "strew/io.hpp"
 
 namespace strew::command {
 namespace {

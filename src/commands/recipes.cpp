@@ -11,9 +11,7 @@
 #include "io/file/files.hpp"
 #include "io/raster/file_set.hpp"
 #include "recipe/terrain_keys.hpp"
-#include "strew/io/layouts.hpp"
-#include "strew/io/overwriting.hpp"
-#include "strew/io/rasters.hpp"
+#include "strew/io.hpp"
 
 namespace strew::command {
 namespace {

@@ -2,8 +2,7 @@
 #pragma once
 
 #include "commands/handler.hpp"
-#include "strew/io/recipes.hpp"
-#include "strew/io/worlds.hpp"
+#include "strew/io.hpp"
 
 namespace strew::command {
 

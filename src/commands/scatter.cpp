@@ -9,8 +9,7 @@
 #include "commands/recipes.hpp"
 #include "io/file/files.hpp"
 #include "io/raster/file_set.hpp"
-#include "strew/io/layouts.hpp"
-#include "strew/io/overwriting.hpp"
+#include "strew/io.hpp"
 
 namespace strew::command {
 namespace {

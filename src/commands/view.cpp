@@ -10,10 +10,7 @@
 #include "commands/recipes.hpp"
 #include "io/file/files.hpp"
 #include "strew/editor.hpp"
-#include "strew/io/layouts.hpp"
-#include "strew/io/overwriting.hpp"
-#include "strew/io/preview.hpp"
-#include "strew/io/rasters.hpp"
+#include "strew/io.hpp"
 
 namespace strew::command {
 namespace {

@@ -7,9 +7,7 @@
 
 #include "commands/recipes.hpp"
 #include "io/file/files.hpp"
-#include "strew/io/diff.hpp"
-#include "strew/io/preview.hpp"
-#include "strew/io/rasters.hpp"
+#include "strew/io.hpp"
 
 namespace strew::command {
 namespace {

@@ -154,8 +154,8 @@ int window_side(double length, int samples) {
 
 DensityMap density_map(const Scene& scene, const std::string& layer,
                        const DensityMapOptions& options) {
-  const LayerView view = view_of(scene.compiled(), layer);
-  DensityMap map = blank_map(scene.compiled(), options);
+  const LayerView view = view_of(CompiledScene::of(scene), layer);
+  DensityMap map = blank_map(CompiledScene::of(scene), options);
   const Sampler sampler(view, map);
   const int columns = map.image.columns;
   const int rows = map.image.rows;

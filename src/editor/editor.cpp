@@ -88,7 +88,7 @@ Scene extended(const CompiledScene& before, std::shared_ptr<const EditLog> log,
     planner.warn(std::move(warning));
   }
   planner.plan_all();
-  return Scene(std::shared_ptr<const CompiledScene>(std::move(scene)));
+  return CompiledScene::handle(std::move(scene));
 }
 
 // Whether the scene has the assets and layers that the edit names, and loses none by it.
@@ -167,11 +167,11 @@ struct Editor::State {
       : recipe(with_log(std::move(given))),
         options(std::move(chosen)),
         scene(in_spite_of_edits(Scene(recipe, options.control))),
-        heads(scene.compiled().log->history.heads()) {}
+        heads(CompiledScene::of(scene).log->history.heads()) {}
 
   [[nodiscard]] const EditLog& log() const { return *scene.recipe().edit_log; }
   [[nodiscard]] LayerView view(const std::string& layer) const {
-    return view_of(scene.compiled(), layer);
+    return view_of(CompiledScene::of(scene), layer);
   }
   Recorder recorder(const std::string& layer) { return {view(layer), finder, options.control}; }
 
@@ -186,10 +186,11 @@ struct Editor::State {
     stamp_edit(edit, heads);
     longer->push_back(std::move(edit));
     const Edit& added = *(*longer)[longer->size() - 1];
-    Scene next = fits_as_it_is(added, scene.compiled())
-                     ? extended(scene.compiled(), longer, options.control)
+    Scene next = fits_as_it_is(added, CompiledScene::of(scene))
+                     ? extended(CompiledScene::of(scene), longer, options.control)
                      : compiled_with(longer);
-    Changes changes = find_changes(scene.compiled(), next.compiled(), added, options, finder);
+    Changes changes =
+        find_changes(CompiledScene::of(scene), CompiledScene::of(next), added, options, finder);
     earlier.push_back(std::exchange(scene, std::move(next)));
     heads = {added.id};
     if (earlier.size() > kRememberedScenes) {
@@ -221,7 +222,7 @@ struct Editor::State {
       longer->push_back(std::move(edit));
       bool took = false;
       for (const Orphan& orphan :
-           find_orphans((has_any() ? compiled_with(longer) : scene).compiled())) {
+           find_orphans(CompiledScene::of(has_any() ? compiled_with(longer) : scene))) {
         took = decide(orphan, settlement) || took;
       }
       for (EditPart& part : settlement.drop) {
@@ -353,7 +354,7 @@ Changes Editor::remove_asset(const std::string& layer, const std::string& asset)
 
 Changes Editor::lock(const Region& region, const std::vector<std::string>& layers) {
   check_region(region);
-  const Region& extent = state_->scene.compiled().extent;
+  const Region& extent = CompiledScene::of(state_->scene).extent;
   if (!overlap(Box::of(region), Box::of(extent))) {
     throw Error(
         ErrorKind::usage, "region", "it misses the terrain",
@@ -401,7 +402,7 @@ Changes Editor::unlock(const std::optional<Region>& region,
 std::vector<UnsettledEdit> Editor::unsettled() const {
   std::vector<UnsettledEdit> all;
   std::set<std::tuple<std::size_t, std::optional<std::size_t>, std::string>> listed;
-  for (Orphan& orphan : find_orphans(scene().compiled())) {
+  for (Orphan& orphan : find_orphans(CompiledScene::of(scene()))) {
     if (listed.emplace(orphan.index, orphan.against, orphan.against ? "" : orphan.problem).second) {
       all.push_back(
           {orphan.index,
@@ -414,7 +415,7 @@ std::vector<UnsettledEdit> Editor::unsettled() const {
 
 Changes Editor::drop(const std::vector<std::size_t>& edits) {
   Settlement whole;
-  const std::vector<Orphan> orphans = find_orphans(scene().compiled());
+  const std::vector<Orphan> orphans = find_orphans(CompiledScene::of(scene()));
   for (const std::size_t index : edits) {
     if (std::ranges::none_of(orphans,
                              [&](auto& one) { return one.index == index && !one.against; })) {
@@ -457,7 +458,7 @@ Changes Editor::keep(const std::vector<std::size_t>& edits) {
 
 Changes Editor::carry(const std::string& from, const std::string& to) {
   std::optional<Rename> rename;
-  for (const Orphan& orphan : find_orphans(scene().compiled())) {
+  for (const Orphan& orphan : find_orphans(CompiledScene::of(scene()))) {
     if (orphan.missing && orphan.missing->from == from &&
         (!rename || rename->kind == orphan.missing->kind)) {
       rename = rename ? rename : orphan.missing;
@@ -495,12 +496,12 @@ Changes Editor::undo() {
   auto shorter = std::make_shared<EditLog>(log());
   shorter->pop_back();
   Scene previous = state.earlier.empty() ? state.compiled_with(shorter) : state.earlier.back();
-  Changes changes = find_changes(state.scene.compiled(), previous.compiled(),
+  Changes changes = find_changes(CompiledScene::of(state.scene), CompiledScene::of(previous),
                                  *log()[log().size() - 1], state.options, state.finder);
   if (changes.layers.empty()) {
     changes.why_none = "that edit made no difference to the world as it is now";
   }
-  state.heads = state.earlier.empty() ? previous.compiled().log->history.heads()
+  state.heads = state.earlier.empty() ? CompiledScene::of(previous).log->history.heads()
                                       : *log()[log().size() - 1]->after;
   state.scene = std::move(previous);
   if (!state.earlier.empty()) {

@@ -374,7 +374,7 @@ std::vector<Instance> Finder::find(const LayerView& layer, const std::vector<std
 
 void select_instances(const Scene& scene, const Selection& selection,
                       const std::function<void(const Instance&)>& visit, const Control& control) {
-  Selector(scene.compiled(), selection, control).run(visit);
+  Selector(CompiledScene::of(scene), selection, control).run(visit);
 }
 
 }  // namespace strew

@@ -1,4 +1,4 @@
-#include "strew/drawing.hpp"
+#include "strew/runtime.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -190,11 +190,11 @@ Runtime::Runtime(Scene scene, std::size_t cache_bytes)
 const Scene& Runtime::scene() const { return state_->scene; }
 
 std::size_t Runtime::layer(const std::string& name) const {
-  return scene().compiled().layer_index(name, scene().recipe().origin.file);
+  return CompiledScene::of(scene()).layer_index(name, scene().recipe().origin.file);
 }
 
 void Runtime::place(std::size_t layer, const Region& region, Instances& out) const {
-  const CompiledScene& compiled = scene().compiled();
+  const CompiledScene& compiled = CompiledScene::of(scene());
   const Box area = area_to_place(compiled, layer, region);
   // A list, since moving a node between lists allocates nothing.
   std::list<Placer> borrowed;
@@ -224,7 +224,7 @@ class ScatterJob::State {
  public:
   explicit State(const Runtime& runtime)
       : runtime_(runtime),
-        scene_(runtime.scene().compiled()),
+        scene_(CompiledScene::of(runtime.scene())),
         placer_(runtime.state_->cache),
         paces_(scene_.layers.size(), kFirstPace) {
     constexpr std::size_t kDeepestStack = 128;

@@ -24,6 +24,12 @@ class Stand;
 }
 
 struct CompiledScene {
+  /// To and from the public handle.
+  static const CompiledScene& of(const Scene& scene) { return *scene.compiled_; }
+  static Scene handle(std::shared_ptr<const CompiledScene> compiled) {
+    return Scene(std::move(compiled));
+  }
+
   Recipe recipe;
   std::shared_ptr<const Ground> ground;  ///< The terrain, or without one the top of every surface.
   Region extent;  ///< Of that ground, over which masks are stretched. `info.region` may be wider.

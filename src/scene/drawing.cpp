@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "place/place.hpp"
-#include "strew/drawing.hpp"
+#include "strew/runtime.hpp"
 
 namespace strew {
 namespace {

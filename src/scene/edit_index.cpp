@@ -591,12 +591,12 @@ std::vector<Orphan> find_orphans(const CompiledScene& scene) {
 }
 
 Scene in_spite_of_edits(const Scene& scene) {
-  if (!scene.compiled().unsettled) {
+  if (!CompiledScene::of(scene).unsettled) {
     return scene;
   }
-  auto copy = std::make_shared<CompiledScene>(scene.compiled());
+  auto copy = std::make_shared<CompiledScene>(CompiledScene::of(scene));
   copy->unsettled.reset();
-  return Scene(std::shared_ptr<const CompiledScene>(std::move(copy)));
+  return CompiledScene::handle(std::move(copy));
 }
 
 std::size_t number_of_edit(const EditLog& log, std::size_t index) {

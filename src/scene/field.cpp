@@ -1,4 +1,4 @@
-#include "strew/field.hpp"
+#include "strew/scatter.hpp"
 
 #include <fmt/core.h>
 
@@ -138,7 +138,7 @@ struct Field::Compiled {
 Field::Field(const Scene& scene, const Expression& expression, const std::string& place) {
   const StandardArithmetic arithmetic;
   compiled_ = std::make_shared<const Compiled>(
-      Compiled{scene, field::compile(scene.compiled().inputs(), expression, place)});
+      Compiled{scene, field::compile(CompiledScene::of(scene).inputs(), expression, place)});
 }
 
 Range Field::bounds() const {
@@ -152,7 +152,7 @@ Range Field::bounds() const {
 std::vector<float> Field::at(std::span<const MapPoint> points) const {
   std::vector<float> values(points.size(), kNoGround);
   PlacedCache cache;
-  Evaluator evaluator(compiled_->program, compiled_->scene.compiled(), cache);
+  Evaluator evaluator(compiled_->program, CompiledScene::of(compiled_->scene), cache);
   for (std::size_t i = 0; i < points.size(); ++i) {
     evaluator.add(points[i], i);
   }
@@ -162,7 +162,7 @@ std::vector<float> Field::at(std::span<const MapPoint> points) const {
 
 Image Field::image(const FieldImageOptions& options) const {
   constexpr int kBlock = 128;  // Samples a side in one job.
-  const CompiledScene& scene = compiled_->scene.compiled();
+  const CompiledScene& scene = CompiledScene::of(compiled_->scene);
   const Region region = options.region.value_or(scene.extent);
   Image image = blank_image(scene, region, options);
   const int across = (image.columns + kBlock - 1) / kBlock;

@@ -189,7 +189,7 @@ class LayoutSink final : public Sink {
 }  // namespace
 
 Report scatter(const Scene& scene, Sink& sink, const ScatterOptions& options) {
-  const CompiledScene& compiled = scene.compiled();
+  const CompiledScene& compiled = CompiledScene::of(scene);
   compiled.require_settled();
   const std::vector<std::size_t> layers = chosen_layers(compiled, options);
   Report report{.region = region_to_scatter(compiled.info.region, options.region)};

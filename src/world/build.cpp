@@ -10,9 +10,8 @@
 #include "base/warning_sink.hpp"
 #include "io/gltf/layouts.hpp"
 #include "scene/run.hpp"
-#include "strew/drawing.hpp"
-#include "strew/io/edits.hpp"
-#include "strew/io/layouts.hpp"
+#include "strew/io.hpp"
+#include "strew/runtime.hpp"
 
 namespace strew {
 namespace {
@@ -330,7 +329,7 @@ std::uint64_t seed_for_world(const Recipe& recipe, const fs::path& folder) {
 }
 
 BuildReport build_world(const Scene& given, const fs::path& folder, const BuildOptions& asked) {
-  given.compiled().require_settled();
+  CompiledScene::of(given).require_settled();
   // A build that is refused makes no folder, so a new one is held only once its cells are known.
   std::optional<WorldFolder> holder;
   check_build_options(asked);
@@ -345,7 +344,7 @@ BuildReport build_world(const Scene& given, const fs::path& folder, const BuildO
   check_build_options(options);
   const Scene scene = with_seed(given, kept_seed(given.recipe(), earlier), options.control);
 
-  const CompiledScene& compiled = scene.compiled();
+  const CompiledScene& compiled = CompiledScene::of(scene);
   const std::vector<std::size_t> layers = baked_layers(compiled, options.control);
   std::vector<GridCell> cells = cells_over(compiled, *options.cell_size);
   if (options.shard) {

@@ -5,7 +5,7 @@
 #include "io/gltf/meshes.hpp"
 #include "place/placed.hpp"
 #include "scene/compiled_scene.hpp"
-#include "strew/io/worlds.hpp"
+#include "strew/io.hpp"
 #include "world/folder.hpp"
 #include "world/inputs.hpp"
 

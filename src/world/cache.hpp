@@ -13,7 +13,7 @@
 #include "ground/sample_grid.hpp"
 #include "io/file/files.hpp"
 #include "io/file/platform.hpp"
-#include "strew/io/worlds.hpp"
+#include "strew/io.hpp"
 
 namespace strew::world {
 

@@ -1,4 +1,4 @@
-#include "strew/io/diff.hpp"
+#include "strew/io.hpp"
 
 #include <fmt/core.h>
 
@@ -16,10 +16,7 @@
 #include "io/preview/canvas.hpp"
 #include "io/text/text.hpp"
 #include "math/bounds.hpp"
-#include "strew/drawing.hpp"
-#include "strew/io/layouts.hpp"
-#include "strew/io/preview.hpp"
-#include "strew/io/worlds.hpp"
+#include "strew/runtime.hpp"
 #include "world/cache.hpp"
 
 namespace strew {

@@ -8,7 +8,7 @@
 #include "scene/planner.hpp"
 #include "shape/shape_set.hpp"
 #include "strew/editor.hpp"
-#include "strew/io/recipes.hpp"
+#include "strew/io.hpp"
 #include "surface/mesh.hpp"
 
 namespace strew::world {

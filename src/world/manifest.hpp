@@ -10,8 +10,7 @@
 
 #include "io/file/side_files.hpp"
 #include "io/text/json.hpp"
-#include "strew/io/layouts.hpp"
-#include "strew/io/worlds.hpp"
+#include "strew/io.hpp"
 
 namespace strew::world {
 

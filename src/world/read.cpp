@@ -5,8 +5,7 @@
 #include <algorithm>
 
 #include "audit/pieces.hpp"
-#include "strew/io/layouts.hpp"
-#include "strew/io/worlds.hpp"
+#include "strew/io.hpp"
 #include "world/cache.hpp"
 #include "world/manifest.hpp"
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "arrange/fixtures.hpp"
-#include "strew/io/recipes.hpp"
+#include "strew/io.hpp"
 #include "support/errors.hpp"
 #include "support/paths.hpp"
 

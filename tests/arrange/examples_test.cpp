@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "strew/io/recipes.hpp"
+#include "strew/io.hpp"
 #include "support/paths.hpp"
 #include "support/worlds.hpp"
 

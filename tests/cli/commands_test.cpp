@@ -8,7 +8,7 @@
 
 #include "io/file/files.hpp"
 #include "strew/commands.hpp"
-#include "strew/io/layouts.hpp"
+#include "strew/io.hpp"
 #include "support/cli.hpp"
 #include "support/paths.hpp"
 

@@ -5,10 +5,8 @@
 #include <fstream>
 #include <utility>
 
-#include "strew/field.hpp"
-#include "strew/io/edits.hpp"
-#include "strew/io/recipes.hpp"
-#include "strew/io/trails.hpp"
+#include "strew/io.hpp"
+#include "strew/scatter.hpp"
 #include "world/manifest.hpp"
 
 namespace strew::test {

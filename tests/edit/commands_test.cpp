@@ -7,7 +7,7 @@
 #include <sstream>
 #include <thread>
 
-#include "strew/io/rasters.hpp"
+#include "strew/io.hpp"
 #include "support/cli.hpp"
 #include "support/paths.hpp"
 

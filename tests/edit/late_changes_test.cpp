@@ -10,7 +10,7 @@
 #include <nlohmann/json.hpp>
 
 #include "edit/editing.hpp"
-#include "strew/io/edits.hpp"
+#include "strew/io.hpp"
 #include "support/paths.hpp"
 
 namespace strew::test {

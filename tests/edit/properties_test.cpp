@@ -8,7 +8,7 @@
 
 #include "edit/editing.hpp"
 #include "editor/digest.hpp"
-#include "strew/io/edits.hpp"
+#include "strew/io.hpp"
 #include "support/paths.hpp"
 
 namespace strew::test {
@@ -240,7 +240,9 @@ TEST_P(RandomLog, ABoxChangesOnlyWithItsDigest) {
   Editor editor(recipe_);
   const Region extent = editor.scene().info().region;
   const Region region{extent.x0 + 20, extent.z0 + 20, extent.x0 + 45, extent.z0 + 45};
-  const auto digest = [&] { return EditDigests(editor.scene().compiled()).of(0, Box::of(region)); };
+  const auto digest = [&] {
+    return EditDigests(CompiledScene::of(editor.scene())).of(0, Box::of(region));
+  };
   EXPECT_EQ(digest(), 0U);
   while (editor.log().size() < kEdits) {
     const std::uint64_t old_digest = digest();

@@ -9,8 +9,7 @@
 #include <sstream>
 
 #include "faults/tasks.hpp"
-#include "strew/io/layouts.hpp"
-#include "strew/io/worlds.hpp"
+#include "strew/io.hpp"
 #include "support/worlds.hpp"
 
 namespace strew::test {

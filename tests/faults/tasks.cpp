@@ -6,9 +6,7 @@
 #include <sstream>
 
 #include "strew/error.hpp"
-#include "strew/io/layouts.hpp"
-#include "strew/io/models.hpp"
-#include "strew/io/rasters.hpp"
+#include "strew/io.hpp"
 #include "strew/scatter.hpp"
 #include "support/worlds.hpp"
 

@@ -10,7 +10,7 @@
 #include "field/fixtures.hpp"
 #include "place/placed.hpp"
 #include "scene/compiled_scene.hpp"
-#include "strew/io/recipes.hpp"
+#include "strew/io.hpp"
 #include "support/errors.hpp"
 
 namespace strew::test {
@@ -213,7 +213,7 @@ TEST(Expression, RandomOnesAreFiniteAndStayWithinTheirRangeInABox) {
   for (std::uint64_t seed = 0; seed < 1500; ++seed) {
     Dice dice(seed);
     const std::string text = random_expression(dice, 3, "");
-    const field::Program program = field::compile(scene.compiled().inputs(), text, "");
+    const field::Program program = field::compile(CompiledScene::of(scene).inputs(), text, "");
     const MapPoint corner{dice.between(-30, 25), dice.between(-30, 25)};
     const Region region{corner.x, corner.z, corner.x + 4, corner.z + 4};
     const Range range = program.range_in(Box::of(region).grown(1), 1e4, scratch);
@@ -244,7 +244,7 @@ TEST(Expression, MeasuringADistanceOnlyAsFarAsItMattersChangesNoValue) {
       return all;
     };
     ASSERT_EQ(Field(scene, text).at(points), Field(scene, bracketed(whole)).at(points)) << text;
-    const double reach = field::compile(scene.compiled().inputs(), text, "").inputs().reach;
+    const double reach = field::compile(CompiledScene::of(scene).inputs(), text, "").inputs().reach;
     shortened += reach > 0 && reach < 30 ? 1 : 0;
   }
   EXPECT_GT(shortened, 30);
@@ -255,7 +255,7 @@ TEST(Expression, DeclaresAllThatItReads) {
   recipe.fields["near"] = "below(distance(road) + 5 * noise(9), 300, 20) * 'wet ground'";
   const Scene scene(recipe);
   const auto inputs = [&](const char* text) {
-    return field::compile(scene.compiled().inputs(), text, "").inputs();
+    return field::compile(CompiledScene::of(scene).inputs(), text, "").inputs();
   };
   using Names = std::vector<std::string>;
   const StepInputs near = inputs("near * half");

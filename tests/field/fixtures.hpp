@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "strew/field.hpp"
+#include "strew/scatter.hpp"
 #include "support/worlds.hpp"
 
 namespace strew::test {

@@ -9,7 +9,7 @@
 #include "field/fixtures.hpp"
 #include "shape/figure.hpp"
 #include "shape/shape_set.hpp"
-#include "strew/io/recipes.hpp"
+#include "strew/io.hpp"
 #include "support/errors.hpp"
 
 namespace strew::test {

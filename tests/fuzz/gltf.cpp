@@ -1,7 +1,6 @@
 // glTF and GLB, as models and as layouts.
 
-#include "strew/io/layouts.hpp"
-#include "strew/io/models.hpp"
+#include "strew/io.hpp"
 #include "target.hpp"
 
 namespace strew {

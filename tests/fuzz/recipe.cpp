@@ -2,7 +2,7 @@
 
 #include <cstdlib>
 
-#include "strew/io/recipes.hpp"
+#include "strew/io.hpp"
 #include "target.hpp"
 
 namespace strew {

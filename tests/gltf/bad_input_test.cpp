@@ -4,8 +4,7 @@
 #include <random>
 
 #include "gltf/fixtures.hpp"
-#include "strew/io/layouts.hpp"
-#include "strew/io/models.hpp"
+#include "strew/io.hpp"
 #include "support/errors.hpp"
 
 namespace strew::test {

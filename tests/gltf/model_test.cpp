@@ -6,8 +6,7 @@
 
 #include "gltf/fixtures.hpp"
 #include "io/gltf/document.hpp"
-#include "strew/io/layouts.hpp"
-#include "strew/io/models.hpp"
+#include "strew/io.hpp"
 #include "support/errors.hpp"
 
 namespace strew::test {

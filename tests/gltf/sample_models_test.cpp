@@ -3,7 +3,7 @@
 #include <meshoptimizer.h>
 
 #include "io/gltf/document.hpp"
-#include "strew/io/models.hpp"
+#include "strew/io.hpp"
 #include "support/errors.hpp"
 #include "support/paths.hpp"
 

@@ -8,7 +8,7 @@
 #include "io/layout/csv.hpp"
 #include "io/layout/native.hpp"
 #include "layout/sample.hpp"
-#include "strew/io/layouts.hpp"
+#include "strew/io.hpp"
 #include "support/errors.hpp"
 #include "support/paths.hpp"
 

@@ -20,9 +20,8 @@ def folder_of(header):
     """A public header counts as the first folder of its library."""
     if header.parts[0] != "strew":
         return str(header.parent) if str(header.parent) in FOLDERS else header.parts[0]
-    libraries = {"io": "io", "bake": "bake", "commands.hpp": "commands",
-                 "strew.h": "c", "strew.hpp": "c"}
-    return libraries.get(header.parts[1], "base")
+    name = pathlib.Path(header.parts[1]).stem
+    return {"io": "io", "bake": "bake", "commands": "commands", "strew": "c"}.get(name, "base")
 
 
 def test_the_table_lists_every_folder():
@@ -54,10 +53,12 @@ def test_public_headers_need_only_each_other_and_the_standard_library():
             assert FOLDERS.index(folder_of(header)) <= FOLDERS.index(folder_of(file)), file
 
 
-def test_the_umbrella_header_has_every_other():
+def test_the_umbrella_header_has_every_other_but_those_that_only_forward():
     listed = {header for file, header in includes("include") if file.name == "strew.hpp"}
-    headers = {path.relative_to(ROOT / "include") for path in (ROOT / "include").rglob("*.hpp")}
+    headers = {path.relative_to(ROOT / "include") for path in (ROOT / "include").rglob("*.hpp")
+               if path.read_text().count("\n") > 1}
     assert listed == headers - {pathlib.Path("strew/strew.hpp")}
+    assert len(listed) <= 14, "the API is meant to be read in one sitting"
 
 
 def test_the_command_line_includes_nothing_private():

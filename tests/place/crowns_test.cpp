@@ -6,7 +6,7 @@
 
 #include "strew/audit.hpp"
 #include "strew/editor.hpp"
-#include "strew/io/recipes.hpp"
+#include "strew/io.hpp"
 #include "support/worlds.hpp"
 
 namespace strew::test {

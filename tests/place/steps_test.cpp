@@ -7,7 +7,7 @@
 #include <numbers>
 
 #include "strew/audit.hpp"
-#include "strew/io/recipes.hpp"
+#include "strew/io.hpp"
 #include "support/paths.hpp"
 #include "support/worlds.hpp"
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "strew/io/rasters.hpp"
+#include "strew/io.hpp"
 #include "support/paths.hpp"
 
 namespace strew::test {

@@ -9,8 +9,7 @@
 
 #include "io/shapes/shapes.hpp"
 #include "shape/figure.hpp"
-#include "strew/field.hpp"
-#include "strew/io/recipes.hpp"
+#include "strew/io.hpp"
 #include "strew/scatter.hpp"
 #include "support/errors.hpp"
 #include "support/paths.hpp"

@@ -3,8 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "io/file/files.hpp"
-#include "strew/io/rasters.hpp"
-#include "strew/io/recipes.hpp"
+#include "strew/io.hpp"
 #include "support/errors.hpp"
 #include "support/paths.hpp"
 

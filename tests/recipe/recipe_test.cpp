@@ -6,7 +6,7 @@
 #include <random>
 
 #include "recipe/validate.hpp"
-#include "strew/io/recipes.hpp"
+#include "strew/io.hpp"
 #include "support/errors.hpp"
 #include "support/paths.hpp"
 

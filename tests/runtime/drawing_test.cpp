@@ -1,6 +1,6 @@
 // Visibility, levels of detail, quality and light maps, against plain sums.
 
-#include "strew/drawing.hpp"
+#include "strew/runtime.hpp"
 
 #include <gtest/gtest.h>
 
@@ -9,7 +9,6 @@
 #include <numbers>
 #include <set>
 
-#include "strew/runtime.hpp"
 #include "support/errors.hpp"
 #include "support/worlds.hpp"
 

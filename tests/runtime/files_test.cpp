@@ -4,9 +4,7 @@
 
 #include <algorithm>
 
-#include "strew/io/layouts.hpp"
-#include "strew/io/models.hpp"
-#include "strew/io/recipes.hpp"
+#include "strew/io.hpp"
 #include "strew/scatter.hpp"
 #include "support/cli.hpp"
 #include "support/errors.hpp"

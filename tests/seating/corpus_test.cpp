@@ -6,7 +6,7 @@
 
 #include "seating/oracle.hpp"
 #include "strew/audit.hpp"
-#include "strew/io/models.hpp"
+#include "strew/io.hpp"
 #include "support/paths.hpp"
 
 namespace strew::test {

@@ -5,8 +5,7 @@
 #include <map>
 
 #include "strew/editor.hpp"
-#include "strew/io/layouts.hpp"
-#include "strew/io/models.hpp"
+#include "strew/io.hpp"
 #include "support/cli.hpp"
 #include "support/errors.hpp"
 #include "support/paths.hpp"

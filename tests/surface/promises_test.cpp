@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "strew/io/worlds.hpp"
+#include "strew/io.hpp"
 #include "support/errors.hpp"
 #include "support/paths.hpp"
 #include "surface/meshes.hpp"

@@ -4,7 +4,7 @@
 
 #include <random>
 
-#include "strew/io/worlds.hpp"
+#include "strew/io.hpp"
 #include "support/errors.hpp"
 #include "support/paths.hpp"
 #include "surface/meshes.hpp"

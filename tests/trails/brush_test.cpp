@@ -1,8 +1,7 @@
 // Brushes, and bending by a field.
 
-#include "strew/bake/brush.hpp"
+#include "strew/bake.hpp"
 
-#include "strew/bake/trails.hpp"
 #include "support/errors.hpp"
 #include "trails/images.hpp"
 

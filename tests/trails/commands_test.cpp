@@ -3,8 +3,7 @@
 #include <sstream>
 
 #include "io/text/json.hpp"
-#include "strew/io/rasters.hpp"
-#include "strew/io/trails.hpp"
+#include "strew/io.hpp"
 #include "support/cli.hpp"
 #include "support/errors.hpp"
 #include "support/paths.hpp"

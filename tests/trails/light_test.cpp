@@ -1,4 +1,4 @@
-#include "strew/bake/light.hpp"
+#include "strew/bake.hpp"
 
 #include "support/errors.hpp"
 #include "trails/images.hpp"

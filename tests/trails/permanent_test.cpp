@@ -2,9 +2,8 @@
 
 #include <functional>
 
-#include "strew/bake/trails.hpp"
-#include "strew/io/layouts.hpp"
-#include "strew/io/rasters.hpp"
+#include "strew/bake.hpp"
+#include "strew/io.hpp"
 #include "support/cli.hpp"
 #include "support/errors.hpp"
 #include "support/paths.hpp"

@@ -1,9 +1,8 @@
-#include "strew/io/preview.hpp"
+#include "strew/io.hpp"
 
 #include <cmath>
 #include <limits>
 
-#include "strew/io/rasters.hpp"
 #include "support/cli.hpp"
 #include "support/errors.hpp"
 #include "support/paths.hpp"

@@ -1,11 +1,10 @@
-#include "strew/io/viewer.hpp"
+#include "strew/io.hpp"
 
 #include <cmath>
 #include <set>
 
 #include "io/text/json.hpp"
 #include "io/viewer/page.hpp"
-#include "strew/io/layouts.hpp"
 #include "strew/scatter.hpp"
 #include "support/errors.hpp"
 #include "support/paths.hpp"

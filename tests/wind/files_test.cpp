@@ -7,10 +7,7 @@
 #include <set>
 
 #include "io/gltf/document.hpp"
-#include "strew/io/layouts.hpp"
-#include "strew/io/models.hpp"
-#include "strew/io/plants.hpp"
-#include "strew/io/rasters.hpp"
+#include "strew/io.hpp"
 #include "support/cli.hpp"
 #include "support/paths.hpp"
 #include "wind/samples.hpp"

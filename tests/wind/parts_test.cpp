@@ -7,7 +7,7 @@
 #include <set>
 #include <span>
 
-#include "strew/io/models.hpp"
+#include "strew/io.hpp"
 #include "support/errors.hpp"
 #include "support/paths.hpp"
 #include "wind/samples.hpp"

@@ -1,6 +1,6 @@
 // Rigs, a spring simulation of them, and the swap set.
 
-#include "strew/bake/rig.hpp"
+#include "strew/bake.hpp"
 
 #include <gtest/gtest.h>
 

@@ -4,7 +4,7 @@
 #include <set>
 #include <stdexcept>
 
-#include "strew/io/models.hpp"
+#include "strew/io.hpp"
 #include "support/paths.hpp"
 #include "wind/synthetic.hpp"
 

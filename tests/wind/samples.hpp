@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "strew/bake/wind.hpp"
+#include "strew/bake.hpp"
 
 namespace strew::test {
 

@@ -1,10 +1,9 @@
 // Differences between layouts and worlds.
 
-#include "strew/io/diff.hpp"
+#include "strew/io.hpp"
 
 #include "folders.hpp"
 #include "strew/editor.hpp"
-#include "strew/io/layouts.hpp"
 #include "support/errors.hpp"
 
 namespace strew::test {

@@ -1,7 +1,7 @@
 // Worlds whose layers have LODs or light maps, or are left for run time.
 
 #include "folders.hpp"
-#include "strew/io/diff.hpp"
+#include "strew/io.hpp"
 
 namespace strew::test {
 namespace {

@@ -6,7 +6,7 @@
 #include <map>
 #include <string>
 
-#include "strew/io/worlds.hpp"
+#include "strew/io.hpp"
 #include "support/paths.hpp"
 #include "support/worlds.hpp"
 

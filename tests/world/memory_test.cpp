@@ -3,7 +3,7 @@
 #include <regex>
 
 #include "folders.hpp"
-#include "strew/io/recipes.hpp"
+#include "strew/io.hpp"
 #include "support/cli.hpp"
 #include "support/errors.hpp"
 

@@ -5,7 +5,7 @@
 #include "bake/plant/triangle_tree.hpp"
 #include "base/model_names.hpp"
 #include "base/parallel.hpp"
-#include "strew/bake/wind.hpp"
+#include "strew/bake.hpp"
 
 namespace strew::bake::plant {
 

@@ -1,10 +1,10 @@
 // Shares a budget of bones among a plant's parts, lays each chain along its part, skins to it, and
 // gives each bone a capsule, a mass and a spring.
 
-#include "strew/bake/rig.hpp"
 #include <numbers>
 #include <queue>
 #include "bake/plant/anatomy.hpp"
+#include "strew/bake.hpp"
 
 namespace strew::bake {
 using namespace plant;

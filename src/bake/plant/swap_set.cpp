@@ -7,7 +7,7 @@
 #include "math/bounds.hpp"
 #include "math/rtree.hpp"
 #include "math/vector.hpp"
-#include "strew/bake/rig.hpp"
+#include "strew/bake.hpp"
 
 namespace strew::bake {
 namespace {

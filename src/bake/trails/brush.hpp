@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "math/vector.hpp"
-#include "strew/bake/brush.hpp"
+#include "strew/bake.hpp"
 
 namespace strew::bake {
 

@@ -1,6 +1,6 @@
 // Lights cards by marching toward the light through their alpha, with Beer-Lambert absorption.
 
-#include "strew/bake/light.hpp"
+#include "strew/bake.hpp"
 
 #include <algorithm>
 #include <cmath>

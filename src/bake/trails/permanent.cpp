@@ -10,7 +10,7 @@
 #include "bake/trails/brush.hpp"
 #include "base/parallel.hpp"
 #include "recipe/layer_names.hpp"
-#include "strew/bake/trails.hpp"
+#include "strew/bake.hpp"
 
 namespace strew::bake {
 namespace {

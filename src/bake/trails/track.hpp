@@ -8,7 +8,7 @@
 
 #include "bake/trails/brush.hpp"
 #include "math/box.hpp"
-#include "strew/bake/trails.hpp"
+#include "strew/bake.hpp"
 
 namespace strew::bake {
 

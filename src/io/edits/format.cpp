@@ -12,7 +12,7 @@
 #include "edit/log_keys.hpp"
 #include "io/recipe/expand.hpp"
 #include "recipe/newer_version.hpp"
-#include "strew/io/edits.hpp"
+#include "strew/io.hpp"
 
 namespace strew {
 namespace {

@@ -13,7 +13,7 @@
 #include "recipe/layer_names.hpp"
 #include "recipe/validate.hpp"
 #include "scene/edit_index.hpp"
-#include "strew/io/edits.hpp"
+#include "strew/io.hpp"
 
 namespace strew {
 namespace {

@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "io/gltf/materials.hpp"
-#include "strew/io/layouts.hpp"
+#include "strew/io.hpp"
 
 namespace strew::engine {
 

@@ -6,8 +6,7 @@
 #include <string>
 
 #include "io/file/side_files.hpp"
-#include "strew/io/layouts.hpp"
-#include "strew/io/worlds.hpp"
+#include "strew/io.hpp"
 
 namespace strew::usd {
 

@@ -6,7 +6,6 @@
 
 #include "io/file/platform.hpp"
 #include "strew/error.hpp"
-#include "strew/io/overwriting.hpp"
 
 namespace strew {
 namespace fs = std::filesystem;

@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace strew {
 
@@ -89,5 +90,16 @@ class FileLock {
  private:
   std::intptr_t handle_;
 };
+
+// No writer knows what was read, so ask these first.
+
+/// Whether two paths lead to one file, or would if it were written.
+bool is_same_file(const std::filesystem::path& first, const std::filesystem::path& second);
+
+/// Throws a usage error if `output`, or the .bin of a .gltf, is one of `inputs` under any name.
+/// recipe_files and model_files list inputs. Throws too if that .bin, or an `output` that ends in
+/// .assets.glb or .window.json, exists and Strew did not write it.
+void refuse_overwriting(const std::filesystem::path& output,
+                        const std::vector<std::filesystem::path>& inputs);
 
 }  // namespace strew

@@ -1,6 +1,6 @@
 // The table of layout formats.
 
-#include "strew/io/layouts.hpp"
+#include "strew/io.hpp"
 
 #include <fmt/core.h>
 

@@ -11,7 +11,7 @@
 #include "io/file/foreign_formats.hpp"
 #include "io/text/text.hpp"
 #include "strew/error.hpp"
-#include "strew/io/models.hpp"
+#include "strew/io.hpp"
 
 namespace strew {
 namespace gltf {

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "io/gltf/meshes.hpp"
-#include "strew/io/layouts.hpp"
+#include "strew/io.hpp"
 
 namespace strew::gltf {
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "strew/io/models.hpp"
+#include "strew/io.hpp"
 
 namespace strew::gltf {
 

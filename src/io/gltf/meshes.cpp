@@ -9,7 +9,7 @@
 #include "io/gltf/materials.hpp"
 #include "math/bounds.hpp"
 #include "strew/error.hpp"
-#include "strew/io/models.hpp"
+#include "strew/io.hpp"
 
 namespace strew {
 namespace gltf {

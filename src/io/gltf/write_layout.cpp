@@ -13,7 +13,7 @@
 #include "io/layout/info_json.hpp"
 #include "io/text/text.hpp"
 #include "math/vector.hpp"
-#include "strew/drawing.hpp"
+#include "strew/runtime.hpp"
 
 namespace strew::gltf {
 namespace {

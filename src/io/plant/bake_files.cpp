@@ -7,7 +7,7 @@
 #include "io/gltf/materials.hpp"
 #include "io/plant/plant_file.hpp"
 #include "io/raster/file_set.hpp"
-#include "strew/io/rasters.hpp"
+#include "strew/io.hpp"
 
 namespace strew {
 namespace gltf {

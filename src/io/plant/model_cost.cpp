@@ -7,8 +7,7 @@
 #include "io/gltf/scene.hpp"
 #include "io/raster/images.hpp"
 #include "scene/fitting.hpp"
-#include "strew/io/models.hpp"
-#include "strew/io/plants.hpp"
+#include "strew/io.hpp"
 
 namespace strew {
 namespace gltf {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "io/gltf/scene.hpp"
-#include "strew/io/plants.hpp"
+#include "strew/io.hpp"
 
 namespace strew::gltf {
 

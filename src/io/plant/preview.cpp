@@ -2,7 +2,7 @@
 
 #include "bake/plant/anatomy.hpp"
 #include "io/preview/canvas.hpp"
-#include "strew/io/plants.hpp"
+#include "strew/io.hpp"
 
 namespace strew::bake {
 using namespace plant;

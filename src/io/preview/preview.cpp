@@ -9,7 +9,7 @@
 
 #include "base/parallel.hpp"
 #include "io/preview/canvas.hpp"
-#include "strew/io/preview.hpp"
+#include "strew/io.hpp"
 
 namespace strew {
 namespace {

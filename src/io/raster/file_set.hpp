@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "io/file/files.hpp"
-#include "strew/io/rasters.hpp"
+#include "strew/io.hpp"
 
 namespace strew {
 

@@ -9,7 +9,7 @@
 
 #include "io/file/files.hpp"
 #include "io/geo/crs.hpp"
-#include "strew/io/rasters.hpp"
+#include "strew/io.hpp"
 
 namespace strew::raster {
 

@@ -3,7 +3,7 @@
 
 #include <filesystem>
 
-#include "strew/io/recipes.hpp"
+#include "strew/io.hpp"
 
 namespace strew {
 

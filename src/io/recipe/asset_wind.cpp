@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "scene/fitting.hpp"
-#include "strew/bake/wind.hpp"
+#include "strew/bake.hpp"
 
 namespace strew {
 namespace {

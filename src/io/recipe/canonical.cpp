@@ -5,7 +5,7 @@
 
 #include "io/recipe/expand.hpp"
 #include "recipe/recipe_keys.hpp"
-#include "strew/io/recipes.hpp"
+#include "strew/io.hpp"
 
 namespace strew {
 namespace {

@@ -17,10 +17,7 @@
 #include "recipe/layer_names.hpp"
 #include "recipe/validate.hpp"
 #include "scene/edit_index.hpp"
-#include "strew/io/edits.hpp"
-#include "strew/io/models.hpp"
-#include "strew/io/rasters.hpp"
-#include "strew/io/recipes.hpp"
+#include "strew/io.hpp"
 
 namespace strew {
 namespace {

@@ -10,7 +10,7 @@
 
 #include "io/text/json.hpp"
 #include "recipe/recipe_keys.hpp"
-#include "strew/io/recipes.hpp"
+#include "strew/io.hpp"
 
 namespace strew {
 namespace {

@@ -12,8 +12,7 @@
 #include "io/text/json.hpp"
 #include "math/portable_math.hpp"
 #include "recipe/describe.hpp"
-#include "strew/io/rasters.hpp"
-#include "strew/io/recipes.hpp"
+#include "strew/io.hpp"
 
 namespace strew {
 namespace {

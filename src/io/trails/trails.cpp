@@ -14,8 +14,7 @@
 #include "base/suggest.hpp"
 #include "io/text/json.hpp"
 #include "recipe/newer_version.hpp"
-#include "strew/io/rasters.hpp"
-#include "strew/io/trails.hpp"
+#include "strew/io.hpp"
 
 namespace strew {
 namespace {

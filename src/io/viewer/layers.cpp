@@ -14,8 +14,8 @@
 #include "math/bounds.hpp"
 #include "math/vector.hpp"
 #include "recipe/validate.hpp"
-#include "strew/bake/wind.hpp"
-#include "strew/io/models.hpp"
+#include "strew/bake.hpp"
+#include "strew/io.hpp"
 
 namespace strew::viewer {
 namespace {

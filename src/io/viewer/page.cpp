@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "recipe/layer_names.hpp"
-#include "strew/io/models.hpp"
+#include "strew/io.hpp"
 
 namespace strew {
 namespace {

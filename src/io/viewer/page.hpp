@@ -5,7 +5,7 @@
 #include <tuple>
 
 #include "io/text/json.hpp"
-#include "strew/io/viewer.hpp"
+#include "strew/io.hpp"
 
 namespace strew::viewer {
 

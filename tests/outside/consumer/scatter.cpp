@@ -1,8 +1,7 @@
 // scatter RECIPE OUT, through the C++ API.
 
 #include <cstdio>
-#include <strew/io/layouts.hpp>
-#include <strew/io/recipes.hpp>
+#include <strew/io.hpp>
 #include <strew/scatter.hpp>
 
 int main(int count, char** words) {
