@@ -262,6 +262,10 @@ TEST_F(Exports, ASeriesOfPlantsBecomesVariantsWithTheirLevelsAndShapes) {
   EXPECT_EQ(loaded.layers[1].arrangement.around->assets, (Names{"Oak_A", "Oak_B"}));
   EXPECT_EQ(levels(load({.node = second.node})), levels(second.model));
   EXPECT_EQ(recipe(R"(, "variants": false)").layers[0].assets.size(), 1U);
+
+  Asset replacement{.mesh = "in.glb"};
+  EXPECT_TRUE(fails_with(ErrorKind::usage, {"2 plants", "Oak_B"},
+                         [&] { load_asset(replacement, loaded, folder / "", {}, warnings); }));
 }
 
 TEST_F(Exports, PlantsThatMayBeAGroupStopTheRunUntilAKeySettlesIt) {

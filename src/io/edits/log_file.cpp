@@ -123,7 +123,9 @@ class LogLoader {
     const auto [known, fresh] = assets_.try_emplace(key, asset);
     if (fresh) {
       try {
+        known->second.variants = false;  // An edit's asset is one model, whatever its file holds.
         load_asset(known->second, recipe_, folder_, options_, warnings_);
+        known->second.variants = asset.variants;
       } catch (const Error&) {
         known->second = asset;
       }
@@ -268,7 +270,17 @@ void load_asset(Asset& asset, const Recipe& recipe, const fs::path& folder,
   } catch (const Error& error) {
     throw Error(error.kind(), asset.mesh, error.message().problem, error.message().fix);
   }
-  asset = alone.layers[0].assets[0];
+  const std::vector<Asset>& plants = alone.layers[0].assets;
+  if (plants.size() > 1) {
+    throw Error(
+        ErrorKind::usage, asset.mesh,
+        fmt::format("it holds {} plants, and one is needed", plants.size()),
+        fmt::format(
+            R"(add {{"mesh": {}, "node": {}, "weight": 0}} to the layer's assets, and give that name; )"
+            "`strew inspect` lists the others",
+            json_string(asset.mesh), json_string(plants.back().name)));
+  }
+  asset = plants[0];
 }
 
 std::vector<fs::path> edit_files(const Recipe& recipe, const fs::path& folder) {
