@@ -35,9 +35,9 @@ def build_release() -> Path:
     return source / "build" / "bin" / "strew"
 
 
-def write_forest(folder: Path) -> Path:
+def write_forest(folder: Path, recipe: str = "forest.json") -> Path:
     """Benchmark E, on waves of the same size and heights where the samples are absent."""
-    text = (ROOT / "benchmarks" / "forest.json").read_text()
+    text = (ROOT / "benchmarks" / recipe).read_text()
     heightmap = json.dumps(str(MOUNTAIN))
     if not MOUNTAIN.exists():
         print(f"E is on a generated terrain: there is no {MOUNTAIN}")

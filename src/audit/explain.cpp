@@ -255,6 +255,28 @@ std::vector<CandidateFate> nearest_fates(const LayerView& layer, const MapPoint&
   return fates;
 }
 
+// Shade has already decided where trees grew, so it takes nothing more from what is left.
+void note_shade(const LayerView& layer, const Box& point, Workspace& space,
+                std::vector<RuleValue>& rules) {
+  const std::optional<Shade> shade = layer.plan().source->shade_at(point.x0, point.z0, space);
+  if (!shade) {
+    return;
+  }
+  RuleValue value{.rule = "shade",
+                  .reason = "crowns take the rest of the light",
+                  .value = shade->light,
+                  .density_left = rules.back().density_left};
+  if (const std::optional<Shade::Caster>& caster = shade->caster) {
+    Nearest standing({caster->x, caster->z});
+    offer_placed(layer.scene.layers[layer.scene.layer_index(caster->layer, "")],
+                 box_at(caster->x, caster->z), false, space, standing);
+    // An edit may have taken it since.
+    value.blocker = standing.found().value_or(
+        Subject{caster->layer, "", caster->id, {metres(caster->x), 0, metres(caster->z)}});
+  }
+  rules.push_back(std::move(value));
+}
+
 // Paths and companions have a density only in name.
 void note_arrangement(const CandidateSource& source, LayerExplanation& told) {
   const std::optional<CandidateSource::Arranged>& arranged = source.traits().arranged;
@@ -298,6 +320,7 @@ Explanation explain(const Scene& scene, MapPoint at, const ExplainOptions& optio
     told.name = plan.name;
     told.density_asked = std::min<double>(plan.density, plan.source->full_density());
     told.rules = probe_rules(layer, box_at(at), finder.space());
+    note_shade(layer, box_at(at), finder.space(), told.rules);
     note_arrangement(*plan.source, told);
     told.density_left = told.rules.empty() ? told.density_asked : told.rules.back().density_left;
     told.nearest = nearest_fates(layer, at, options.nearest, finder.space());

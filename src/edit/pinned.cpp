@@ -460,7 +460,7 @@ class PinnedStep final : public Step {
     for (const AttributePlan& attribute : work.layer.attributes) {
       for (std::size_t i = 0; i < found.size(); ++i) {
         const Pinned& one = *found[i];
-        const bool follows = one.follows_layer &&
+        const bool follows = one.follows_layer && !attribute.intrinsic &&
                              std::ranges::count(one.record->set_by_hand, attribute.info.name) == 0;
         const float* own = follows ? nullptr : recorded_values(attribute.info, one);
         drawn = own != nullptr || drawn != nullptr ? drawn : &draw(found, work);

@@ -8,6 +8,7 @@
 #include "field/source.hpp"
 #include "place/placed.hpp"
 #include "place/row_index.hpp"
+#include "place/shade.hpp"
 
 namespace strew::field {
 namespace {
@@ -122,6 +123,46 @@ class Cover final : public Source {
   double spread_, soft_;
 };
 
+StepInputs inputs_under(const std::vector<Canopy>& canopies) {
+  StepInputs inputs;
+  for (const Canopy& canopy : canopies) {
+    inputs.add({.layers = {canopy.layer}, .reach = kShadeSpread * crown_reach(*canopy.layer)});
+  }
+  return inputs;
+}
+
+class FloorLight final : public Source {
+ public:
+  explicit FloorLight(std::vector<Canopy> canopies)
+      : Source({0, 1}, inputs_under(canopies)), canopies_(std::move(canopies)) {}
+
+  void evaluate(const Site& site, float* out) const override {
+    const std::size_t count = site.points.count;
+    std::uint32_t* depths = site.space.scratch().get<Sums>().reserve(count);
+    std::fill_n(depths, count, 0);
+    const double reach = inputs().reach;
+    for (const Canopy& canopy : canopies_) {
+      for_each_pair(
+          canopy.layer, site.points, site.space, reach,
+          [&](const Placed& placed) {
+            const double radius = kShadeSpread * placed.crown(*canopy.layer);
+            return canopy.bare[placed.asset] ? 0 : std::min(radius, reach);
+          },
+          [&](std::size_t point, double squared, const Placed& /*placed*/, double radius) {
+            depths[point] = std::min(depths[point] + depth_at(squared, radius), kDark);
+          });
+    }
+    std::transform(depths, depths + count, out, [](std::uint32_t depth) {
+      return light_through(static_cast<std::int32_t>(depth));
+    });
+  }
+
+ private:
+  static constexpr std::uint32_t kDark = 1U << 30U;
+
+  std::vector<Canopy> canopies_;
+};
+
 class Count final : public Source {
  public:
   Count(const SharedLayer& layer, double radius)
@@ -149,6 +190,10 @@ SharedSource make_nearest(const SharedLayer& layer, double reach) {
 
 SharedSource make_cover(const SharedLayer& layer, double spread, double soft) {
   return std::make_shared<Cover>(layer, spread, soft);
+}
+
+SharedSource make_floor_light(std::vector<Canopy> canopies) {
+  return std::make_shared<FloorLight>(std::move(canopies));
 }
 
 SharedSource make_count(const SharedLayer& layer, double radius) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <memory>
+#include <vector>
 
 #include "place/place.hpp"
 
@@ -64,6 +65,14 @@ SharedSource make_cellular_noise(std::uint64_t key, double size, CellMeasure mea
 SharedSource make_nearest(const std::shared_ptr<const LayerPlan>& layer, double reach);
 /// 1 under a crown that is `spread` times as wide as its model, whose outer share `soft` fades.
 SharedSource make_cover(const std::shared_ptr<const LayerPlan>& layer, double spread, double soft);
+/// A layer whose crowns take light, but for those of the assets that are `bare`.
+struct Canopy {
+  std::shared_ptr<const LayerPlan> layer;
+  std::vector<bool> bare;
+};
+
+/// The share of the light that passes through all of them.
+SharedSource make_floor_light(std::vector<Canopy> canopies);
 /// How many stand within `radius` metres.
 SharedSource make_count(const std::shared_ptr<const LayerPlan>& layer, double radius);
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <set>
 
 #include "base/hash.hpp"
 #include "base/suggest.hpp"
@@ -12,6 +13,8 @@
 #include "field/terrain_maps.hpp"
 #include "ground/sample_grid.hpp"
 #include "math/portable_math.hpp"
+#include "recipe/layer_keys.hpp"
+#include "recipe/layer_names.hpp"
 #include "shape/shape_set.hpp"
 #include "strew/layer.hpp"
 
@@ -451,6 +454,29 @@ Value cover(const Call& call) {
       make_cover(layer_of(call), call.setting(1), call.setting(2)));
 }
 
+// Of the group's layers as they stand, edits and all, and of their first parents.
+Value floor_light(const Call& call) {
+  const std::vector<Layer>& layers = call.scene.layers;
+  const auto& [value, group, place] = call.arguments[0];
+  std::set<std::string> names;
+  for (const std::size_t species : species_in(layers, group)) {
+    names.insert({layers[species].name, layers[species].arrangement.grow.value_or(Grow{}).parents});
+  }
+  names.erase("");
+  if (names.empty()) {
+    call.refuse(0, fmt::format("no layer grows in a group named \"{}\"", group),
+                suggest_name(group, grown_groups(layers)));
+  }
+  std::vector<Canopy> canopies;
+  for (const std::string& name : names) {
+    Canopy& canopy = canopies.emplace_back(Canopy{call.scene.plan_of(name, place)});
+    for (const Asset& asset : layers[index_of_layer(layers, name, place)].assets) {
+      canopy.bare.push_back(asset.stage == LifeStage::dead);
+    }
+  }
+  return call.graph.source("floor light " + group, make_floor_light(std::move(canopies)));
+}
+
 Value count(const Call& call) {
   return call.graph.source(fmt::format("count {} {}", call.setting(1), call.arguments[0].name),
                            make_count(layer_of(call), call.setting(1)));
@@ -504,6 +530,7 @@ std::span<const Function> source_functions() {
       {"cover",
        {kLayer, setting("spread", 1, positive(100)), setting("soft", 0.5, between(0, 1))},
        cover},
+      {"floor_light", {{"group", Parameter::Kind::name}}, floor_light},
       {"count", {kLayer, setting("radius", {}, positive(1000))}, count},
       {"x", {}, position<Axis::x>},
       {"z", {}, position<Axis::z>}};

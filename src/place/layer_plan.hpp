@@ -62,6 +62,8 @@ struct AssetPlan {
 struct AttributePlan {
   AttributeInfo info;
   std::size_t first_column = 0;
+  bool intrinsic =
+      false;  ///< It is the instance's own, like its scale, so edits and locks keep it.
 };
 
 /// What each random number of an instance is for. Recipe version 1 pins the values.

@@ -112,6 +112,10 @@ class RecipeText {
       } else if (around && around->is(JsonType::object) && is_text(around->find("layer"), from)) {
         set(path / "around" / "layer", to);
       }
+      const std::optional<JsonValue> grow = owner.find("grow");
+      if (grow && grow->is(JsonType::object) && is_text(grow->find("parents"), from)) {
+        set(path / "grow" / "parents", to);
+      }
     });
     rename_in_expressions(json_, {}, false, from, to);
   }

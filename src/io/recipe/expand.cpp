@@ -285,6 +285,9 @@ class BiomeUse {
     if (is_one_of({"nearest", "cover", "count", "layer"})) {
       return layers_.contains(name);
     }
+    if (is_one_of({"floor_light", "group"})) {
+      return false;  // Biomes share their groups.
+    }
     if (is_one_of({"distance", "inside", "toward", "shape"})) {
       return biome_.shapes.contains(name);
     }

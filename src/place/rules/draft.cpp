@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "base/hash.hpp"
-#include "recipe/describe.hpp"
+#include "recipe/layer_keys.hpp"
 #include "strew/layer.hpp"
 
 namespace strew {
@@ -71,6 +71,10 @@ std::uint64_t pattern_seed_of(std::uint64_t scene_seed, const Layer& layer) {
 std::vector<std::size_t> rivals_of(const std::vector<Layer>& layers, std::size_t layer) {
   const std::optional<Compete>& own = layers[layer].arrangement.compete;
   std::vector<std::size_t> rivals;
+  if (is_species(layers[layer])) {
+    rivals = species_in(layers, layers[layer].arrangement.grow.value_or(Grow{}).group);
+    std::erase(rivals, layer);
+  }
   for (std::size_t i = 0; own && i < layers.size(); ++i) {
     const std::optional<Compete>& other = layers[i].arrangement.compete;
     if (i != layer && other && other->group == own->group) {

@@ -17,6 +17,10 @@ namespace strew {
 class Planner;
 struct GivenColumns;
 
+namespace grow {
+struct GrownLayer;
+}
+
 /// A step that needs none of Step's other functions. Threads share `apply(work)`, and what it
 /// holds.
 template <class Apply>
@@ -44,7 +48,8 @@ struct LayerDraft {
   BuildField tint_by;                    ///< Serves if `tint` has no `by`.
   std::optional<double> density;         ///< That the source asks for, in the place of the key.
   bool spaced_by_source = false;         ///< No footprint can come too near another of the layer.
-  std::shared_ptr<const GivenColumns> given;  ///< The parts of poses that the source settles.
+  std::shared_ptr<const GivenColumns> given;      ///< The parts of poses that the source settles.
+  std::shared_ptr<const grow::GrownLayer> grown;  ///< Null unless it grows.
 
   /// Where one of the layer's keys stands, for a message.
   [[nodiscard]] std::string place(const std::string& key) const;
@@ -71,7 +76,7 @@ void plan_filters(LayerDraft& draft);
 std::uint64_t seed_of(std::uint64_t scene_seed, const Layer& layer);
 /// The seed of its lattice, which is its group's if it competes or grows.
 std::uint64_t pattern_seed_of(std::uint64_t scene_seed, const Layer& layer);
-/// The other layers of the group in which a layer competes.
+/// The other layers of the group in which a layer competes or grows.
 std::vector<std::size_t> rivals_of(const std::vector<Layer>& layers, std::size_t layer);
 
 }  // namespace strew
