@@ -8,7 +8,8 @@ find_package(TBB REQUIRED)
 find_package(FastFloat QUIET)
 
 strew_library(scatter recipe builtin scene editor audit
-              HOT base math ground pattern shape place place/rules surface field grow cluster edit runtime)
+              HOT base math ground pattern shape place place/rules surface field grow cluster given edit
+                  runtime)
 target_link_libraries(strew_scatter PRIVATE
   $<BUILD_INTERFACE:Eigen3::Eigen> fmt::fmt hwy::hwy TBB::tbb)
 # In a file of its own, so that a new version recompiles no other.

@@ -4,7 +4,7 @@ set -euo pipefail
 
 here=$(dirname "$0")
 if [ $# != 2 ] || [ ! -e "$here/$1/ground.txt" ]; then
-  echo "usage: $0 alpine|jungle|meadow OUT_FOLDER" >&2
+  echo "usage: $0 alpine|jungle|meadow|park OUT_FOLDER" >&2
   exit 2
 fi
 bin=${STREW_BIN:-$here/../build/bin}

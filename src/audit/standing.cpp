@@ -304,6 +304,10 @@ void check_on(const LayerPlan& plan, const Survey& survey, const Batch& batch, W
   }
   for (std::size_t i = 0; i < members.size(); ++i) {
     const std::optional<Region>& base = survey.kind_of(*members[i]).base;
+    if (const auto asset = survey.kind_of(*members[i]).asset;
+        asset && batch.group->layer && plan.assets[*asset].may_be_carried) {
+      continue;
+    }
     if (base && batch.group->layer) {
       height_test.judge_resting(*members[i], *base, *batch.group->layer, space.deeper());
     } else if (work.rows.factor[i] == 0) {

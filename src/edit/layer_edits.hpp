@@ -130,7 +130,8 @@ struct Room {
   /// Between footprints. When absent, and with no spacing, they keep only off the footprints of
   /// instances that were moved or added.
   std::optional<double> gap;
-  double drift = 0;     ///< How far an instance can move without a change of fingerprint.
+  bool off_footprints = true;  ///< False where instances have their places from a file.
+  double drift = 0;            ///< How far an instance can move without a change of fingerprint.
   double clearing = 0;  ///< The radius of a deleted instance's place, where the log gives none.
   /// Of the layers that share its pattern, and so its spacing, and have such instances.
   std::vector<SharedLayerEdits> rivals;

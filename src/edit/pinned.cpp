@@ -232,7 +232,8 @@ class RoomRule final : public Step {
     // On walls the rules measured heights before `y_offset`, and what they passed then may stay.
     const bool measured =
         !(in_place && work.layer.covers_whole && (pinned.untouched() || !room_.gap));
-    const bool by_footprint = (own && room_.gap) || (room_.spacing == 0 && pinned.displaced);
+    const bool by_footprint =
+        (own && room_.gap) || (room_.off_footprints && room_.spacing == 0 && pinned.displaced);
     // A grid's own neighbours can be a rounding nearer than its spacing.
     const double spacing = std::max(room_.spacing - (in_place ? kPositionStep : 0), 0.0);
     clearer.clear(pinned.x, pinned.z, reach(), [&](std::size_t row, double squared) {

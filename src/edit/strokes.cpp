@@ -3,6 +3,7 @@
 // pose steps are run over that list.
 
 #include <algorithm>
+#include <array>
 #include <utility>
 #include "edit/brush.hpp"
 #include "edit/layer_edits.hpp"
@@ -55,6 +56,9 @@ struct RestyleScratch {
   Canvas canvas;
   std::vector<std::uint32_t> own_styles;
   std::vector<std::uint32_t> successors;  // Of each style, under the latest stroke that met it.
+  std::vector<std::int32_t> heights;      // Of each row, before the step.
+  std::vector<std::size_t> picked;        // The rows that a stroke restyles,
+  std::vector<std::pair<std::int32_t, std::array<float, 4>>> poses;  // and what it gives each.
 };
 
 Step::Traits traits_for(const SharedStep& plain) {
@@ -88,14 +92,47 @@ class RestyledStep final : public Step {
     }
     scratch.own_styles.assign(rows.style.data(), rows.style.data() + rows.count());
     const LayerPlan local{.styles = list_styles(work, scratch)};
+    scratch.heights.assign(rows.y.data(), rows.y.data() + rows.count());
     if (const SharedStep step = make_part(part_, local)) {
       Work restyling{local, work.box, rows, work.space, work.scratch};
       step->apply(restyling);
     }
-    std::copy(scratch.own_styles.begin(), scratch.own_styles.end(), rows.style.data());
+    scratch.picked.clear();
+    for (std::size_t row = 0; row < rows.count(); ++row) {
+      if (std::exchange(rows.style[row], scratch.own_styles[row]) != scratch.own_styles[row]) {
+        scratch.picked.push_back(row);
+      }
+    }
+    if (plain_) {
+      pose_the_rest(work, scratch);
+    }
   }
 
  private:
+  // By the layer's own step, which may do more than follow their styles, as for a file's rows.
+  void pose_the_rest(Work& work, RestyleScratch& scratch) const {
+    Candidates& rows = work.rows;
+    using Columns = std::array<Column<float>*, 4>;
+    const Columns columns =
+        part_ == Stage::rotation
+            ? Columns{&rows.rotation_x, &rows.rotation_y, &rows.rotation_z, &rows.rotation_w}
+            : Columns{&rows.scale_x, &rows.scale_y, &rows.scale_z, &rows.footprint};
+    scratch.poses.clear();
+    for (const std::size_t row : scratch.picked) {
+      scratch.poses.push_back(
+          {rows.y[row],
+           {(*columns[0])[row], (*columns[1])[row], (*columns[2])[row], (*columns[3])[row]}});
+    }
+    std::copy(scratch.heights.begin(), scratch.heights.end(), rows.y.data());
+    plain_->apply(work);
+    for (std::size_t i = 0; i < scratch.picked.size(); ++i) {
+      rows.y[scratch.picked[i]] = scratch.poses[i].first;
+      for (std::size_t part = 0; part < columns.size(); ++part) {
+        (*columns[part])[scratch.picked[i]] = scratch.poses[i].second[part];
+      }
+    }
+  }
+
   // Points each row's `style` into the list that it returns.
   static std::vector<PoseStyle> list_styles(Work& work, RestyleScratch& scratch) {
     Candidates& rows = work.rows;

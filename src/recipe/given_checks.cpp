@@ -22,6 +22,7 @@ void check_given(const Recipe& recipe, std::size_t index) {
                                      {"along", how.along.has_value()},
                                      {"around", how.around.has_value()},
                                      {"compete", how.compete.has_value()},
+                                     {"grow", how.grow.has_value()},
                                      {"cover", layer.surfaces.cover == Cover::whole}}) {
       if (given) {
         refuse_key(recipe, join_keys(path, key),

@@ -6,6 +6,7 @@
 
 #include "edit/layer_edits.hpp"
 #include "math/bounds.hpp"
+#include "place/placed.hpp"
 #include "recipe/layer_keys.hpp"
 #include "scene/assets.hpp"
 #include "scene/edit_index.hpp"
@@ -47,6 +48,52 @@ void widen_footprints(LayerPlan& plan, const SharedLayerEdits& edits) {
       std::max({plan.largest_footprint * growth, edited.footprint * plan.largest_size,
                 edits->pinned->largest_footprint});
   plan.largest_size *= growth;
+}
+
+// An edit takes its candidate out where that stood. This takes those that have moved on since, with
+// their row or their group, so that none comes back or stands twice. Null if none has.
+SharedStep make_travelled_rule(const LayerPlan& plan, const PinnedInstances& pinned) {
+  if (!plan.source->traits().ids_travel) {
+    return nullptr;
+  }
+  PlacedCache cache;
+  Workspace space(cache);
+  std::vector<std::uint64_t> ids;
+  const auto look_for = [&](std::uint64_t id, const MapPoint& at) {
+    Work work = space.work(plan, box_at(at));
+    plan.source->generate(work, static_cast<float>(plan.source->full_density()));
+    for (std::size_t row = 0; row < work.rows.count(); ++row) {
+      if (work.rows.id(row) == id) {
+        return;
+      }
+    }
+    ids.push_back(id);
+  };
+  for (const auto& taken : pinned.taken.entries()) {
+    look_for(taken.item.id, *taken.item.from);
+  }
+  for (const auto& entry : pinned.instances.entries()) {
+    const InstanceRecord& record = *entry.item.record;
+    if (record.name.fingerprint == plan.fingerprint && kind_of(record.name.id) != IdKind::by_hand) {
+      look_for(record.name.id, record.name.from.value_or(record.at));
+    }
+  }
+  if (ids.empty()) {
+    return nullptr;
+  }
+  std::ranges::sort(ids);
+  return make_step({.stage = Stage::pinned,
+                    .kind = Kind::make_room,
+                    .name = "hand edits",
+                    .reason = "it was edited or locked where it stood before",
+                    .inputs = {.digests = ids}},
+                   [ids](Work& work) {
+                     for (std::size_t row = 0; row < work.rows.count(); ++row) {
+                       if (std::ranges::binary_search(ids, work.rows.id(row))) {
+                         work.rows.factor[row] = 0;
+                       }
+                     }
+                   });
 }
 
 double largest_offset(const Layer& layer) {
@@ -107,6 +154,7 @@ void plan_hand_edits(LayerDraft& draft) {
   LayerPlan& plan = draft.plan;
   draft.add(make_asset_change_rule(draft.scene, plan, edits));
   Room room{.spacing = layer.spacing.value_or(0),
+            .off_footprints = !draft.given,
             .drift = 1.5 * layer.grid_size.value_or(0),
             .clearing = usual_distance(layer, plan)};
   std::vector<LockedNeighbour> neighbours;
@@ -145,6 +193,7 @@ void plan_hand_edits(LayerDraft& draft) {
     draft.add(make_no_density_rule(layer.count ? "count" : "density"));
   }
   draft.add(make_lock_rule(edits));
+  draft.add(make_travelled_rule(plan, *edits->pinned));
   draft.add(make_room_rule(plan, edits, room, std::move(neighbours)));
   for (SharedStep& rule : crown_rules) {
     draft.add(std::move(rule));

@@ -236,7 +236,9 @@ Report scatter(const Scene& scene, Sink& sink, const ScatterOptions& options) {
         });
     report_rules(plan, tally, figures);
     if (figures.instances > 0) {
-      figures.density_reached = static_cast<double>(figures.instances) / plan.source->area_in(area);
+      const double ground =
+          plan.source->traits().arranged ? area.area() : plan.source->area_in(area);
+      figures.density_reached = static_cast<double>(figures.instances) / ground;
     } else if (!area.empty() && (area == Box::of(compiled.info.region) || plan.density == 0)) {
       // A layer may well be absent from a part of the map.
       report.warnings.push_back(why_empty(compiled, layer, tally, area));

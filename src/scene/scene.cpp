@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "field/terrain_maps.hpp"
+#include "given/from.hpp"
 #include "math/standard_arithmetic.hpp"
 #include "recipe/layer_names.hpp"
 #include "recipe/validate.hpp"
@@ -53,6 +54,7 @@ std::shared_ptr<const CompiledScene> compile(Recipe recipe, const Control& contr
   for (const Layer& layer : scene->recipe.layers) {
     scene->info.layers.push_back({.name = layer.name});
     describe_assets(*scene, scene->info.layers.size() - 1);
+    check_rows_on_ground(layer, *scene->grounds[scene->info.layers.size() - 1], scene->warnings);
   }
   index_edits(*scene);
   Planner(*scene, control).plan_all();

@@ -80,6 +80,18 @@ std::string read_geojson(std::string_view text, const fs::path& folder) {
   return made;
 }
 
+std::string read_instances(std::string_view text, const fs::path& folder) {
+  saved(folder / "trees.csv", text);
+  Recipe recipe = small_recipe(folder, "");
+  recipe.layers = {{.name = "trees",
+                    .assets = {{.mesh = "builtin:decal"}},
+                    .from = From{.file = "trees.csv", .attributes = {{"age", "age"}}}}};
+  Warnings warnings;
+  load_recipe_files(recipe, folder, {}, warnings);
+  const Instances all = scatter(Scene(recipe)).instances;
+  return fmt::format("{} {}", all.ids, all.attributes);
+}
+
 std::string read_trails(std::string_view text, const fs::path& folder) {
   Trails trails = load_trails(saved(folder / "trails.json", text));
   trails.view.resolution = 8;
@@ -102,6 +114,7 @@ const std::vector<TextReader>& text_readers() {
       {.sample = "ids.txt", .read = read_ids, .has_end = false},
       {.sample = "expression.txt", .read = read_expression, .is_file = false, .has_end = false},
       {.sample = "geojson.json", .read = read_geojson},
+      {.sample = "instances.csv", .read = read_instances, .has_end = false},
       {.sample = "trails.json", .read = read_trails},
       {.sample = "manifest.json", .read = read_manifest}};
   return all;

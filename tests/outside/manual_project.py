@@ -115,6 +115,8 @@ def write_maps(folder):
 def write_project(folder):
     write_images(folder)
     write_maps(folder)
+    (folder / "trees.csv").write_text("x,z,species,height\n10,20,oak,14\n30,25,birch,9\n")
+    Image.fromarray(np.pad(np.full((1, 1), 20, "f4"), (4, 60))).save(folder / "canopy.tif")
     for name in ("oak", "birch", "boulder", "fern", "moss", "ruin", "bridge", "pine_card"):
         write_model(folder / f"{name}.glb", [name])
     write_model(folder / "birch.gltf", ["birch"], size=100)

@@ -9,11 +9,13 @@
 
 #include "io/edits/format.hpp"
 #include "io/file/files.hpp"
+#include "io/instances/instances.hpp"
 #include "io/raster/open.hpp"
 #include "io/recipe/asset_models.hpp"
 #include "io/recipe/asset_wind.hpp"
 #include "io/recipe/names.hpp"
 #include "io/shapes/shapes.hpp"
+#include "recipe/layer_keys.hpp"
 #include "recipe/layer_names.hpp"
 #include "recipe/validate.hpp"
 #include "scene/edit_index.hpp"
@@ -89,6 +91,27 @@ class FileLoader {
     }
   }
 
+  // It adds a layer for the members of each layer of prefabs.
+  void load_prefab_layers() {
+    for (std::size_t i = 0; i < recipe_.layers.size(); ++i) {
+      if (places_prefabs(recipe_.layers[i]) && !recipe_.layers[i].prefabs) {
+        load_prefabs(recipe_, i, folder_, options_, warnings_);
+      }
+    }
+  }
+
+  void load_instances() {
+    for (std::size_t i = 0; i < recipe_.layers.size(); ++i) {
+      const Layer& layer = recipe_.layers[i];
+      const std::string path = join_keys("layers", i);
+      if (layer.from && !layer.instances) {
+        for_key(path + ".from", [&] { load_from(recipe_, i, folder_, options_, warnings_); });
+      } else if (layer.canopy && !layer.instances) {
+        for_key(path + ".canopy", [&] { load_canopy(recipe_, i, folder_, warnings_); });
+      }
+    }
+  }
+
   void bake_wind(const std::string& path, Asset& asset, const Layer& layer) {
     if (asset.wind) {
       wind_.bake(asset, layer, place_of(recipe_, path), warnings_);
@@ -130,7 +153,9 @@ void load_recipe_files(Recipe& recipe, const Path& folder, const LoadOptions& op
   loader.load_heights();
   loader.load_surfaces();
   loader.load_shapes();
+  loader.load_prefab_layers();
   load_asset_models(recipe, folder, options, warnings);
+  loader.load_instances();
   for (auto& [name, mask] : recipe.masks) {
     loader.load_weights("masks." + name, mask.file, mask.weights);
   }
@@ -219,6 +244,14 @@ std::vector<Path> recipe_files(const Recipe& recipe, const Path& folder) {
     add_raster(named.second.file);
   }
   for (const Layer& layer : recipe.layers) {
+    if (layer.from && extension_of(resolve_path(folder, layer.from->file)).starts_with(".gl")) {
+      add_model(layer.from->file);
+    } else if (layer.from) {
+      add(layer.from->file);
+    }
+    if (layer.canopy) {
+      add_raster(layer.canopy->file);
+    }
     add(layer.direction ? layer.direction->image : "");
     for (const Asset& asset : layer.assets) {
       add_model(asset.mesh);

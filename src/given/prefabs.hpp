@@ -1,0 +1,31 @@
+// A layer of prefabs is two layers. The first places groups, each on the rectangle that holds its
+// members, and is not written. The second has the members of the first's instances.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "strew/geometry.hpp"
+
+namespace strew {
+
+struct PrefabMember {
+  std::uint64_t key = 0;  ///< Tells it from the others of its prefab, whatever their order.
+  std::string asset;      ///< In the layer of members.
+  Point at;               ///< From the group's origin, which is on its floor.
+  double yaw = 0;
+  Vec3 scale{1, 1, 1};
+  std::optional<std::size_t> carrier;  ///< An earlier member, on which it rests.
+  double chance = 1, jitter = 0;
+  Range turn;
+};
+
+struct Prefabs {
+  std::string groups;                                        ///< The first layer's name.
+  std::map<std::string, std::vector<PrefabMember>> members;  ///< By the name of its asset.
+};
+
+}  // namespace strew

@@ -1,0 +1,153 @@
+// Prefabs: groups, and their members.
+
+#include <fmt/core.h>
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "given/site.hpp"
+#include "strew/audit.hpp"
+#include "strew/editor.hpp"
+#include "strew/io.hpp"
+#include "support/errors.hpp"
+
+namespace strew::test {
+namespace {
+
+std::string camps(const std::string& members = "", const std::string& keys = R"("spacing": 16)") {
+  return fmt::format(R"({{"name": "camps", {}, "assets": {{"mesh": "camp.gltf", "assembly": true,
+                        "members": {{{}}}}}}})",
+                     keys, members);
+}
+
+Terrain waves() {
+  return terrain_of([](double x, double z) { return 2 * std::sin(x / 9) + 1.5 * std::cos(z / 7); },
+                    129, 129);
+}
+
+Item nearest_to(const Items& items, const Item& one) {
+  return std::ranges::min(
+      items, {}, [&](const Item& item) { return map_distance(item.position, one.position); });
+}
+
+double apart(const Point& a, const Point& b) { return std::hypot(map_distance(a, b), a.y - b.y); }
+
+TEST(Prefab, MembersStandOnTheGroundOrOnEachOther) {
+  for (const double floor : {0.0, -2.0, 5.0}) {
+    Site site(waves());
+    site.write_camp(floor);
+    const Recipe recipe = site.load(camps("", R"("spacing": 16, "scale": [0.8, 1.3])"));
+    const Items items = scatter_items(recipe);
+    const Items tables = of_asset(items, "Table");
+    ASSERT_GT(tables.size(), 10);
+    EXPECT_EQ(items.size(), 6 * tables.size());
+    EXPECT_EQ(of_asset(items, "Log").size(), 2 * tables.size());
+    for (const Item& table : tables) {
+      const Item crate = nearest_to(of_asset(items, "Crate"), table);
+      EXPECT_LT(apart(crate.position, place_point(table, {0.25, 0.75, 0})), 0.002);
+      EXPECT_LT(apart(nearest_to(of_asset(items, "Lamp"), table).position,
+                      place_point(table, {0.3, 1.25, 0})),
+                0.002);
+      EXPECT_NEAR(tilt_of(crate), tilt_of(table), 0.05);
+      const Item tent = nearest_to(of_asset(items, "Tent"), table);
+      EXPECT_NEAR(map_distance(tent.position, table.position), std::hypot(5, 3) * table.scale.x,
+                  0.002);
+      EXPECT_NEAR(highest_gap(site.terrain, tent), 0, 0.01);
+      EXPECT_NEAR(highest_gap(site.terrain, table), 0, 0.01);
+    }
+    EXPECT_EQ(check(Scene(recipe)).total(), 0);
+  }
+}
+
+TEST(Prefab, AGroupFromAFileKeepsThePlanOfThePrefab) {
+  Site site(flat_terrain(64));
+  site.write_camp();
+  site.folder.write("t.csv", "x,z,yaw,scale\n30,30,90,2\n");
+  const Item tent = of_asset(site.scatter(camps("", R"("from": "t.csv")")), "Tent").at(0);
+  EXPECT_LT(apart(tent.position, {26, 0, 34}), 0.001);
+  EXPECT_NEAR(yaw_of(tent), 120, 1e-3);
+  EXPECT_EQ(tent.scale, (Vec3{2, 2, 2}));
+}
+
+TEST(Prefab, MembersHaveTheirOwnChanceJitterAndLook) {
+  Site site(flat_terrain(256));
+  site.write_camp();
+  const Recipe recipe = site.load(camps(R"("Table": {"chance": 0.5}, "Tent": {"jitter": 0.5},
+      "Log.001": {"collision": true, "cull": [10, 20], "wind": true})"));
+  const Items items = scatter_items(recipe);
+  const Items plain = site.scatter(camps());
+  const Items tents = of_asset(items, "Tent");
+  EXPECT_NEAR(1.0 * of_asset(items, "Table").size() / tents.size(), 0.5, 0.15);
+  EXPECT_EQ(of_asset(items, "Lamp").size(), of_asset(items, "Table").size());
+  double farthest = 0;
+  for (const Item& tent : tents) {
+    farthest = std::max(
+        farthest, map_distance(tent.position, nearest_to(of_asset(plain, "Tent"), tent).position));
+  }
+  EXPECT_NEAR(farthest, 0.48, 0.021);
+  const Scene scene(recipe);
+  for (const AssetInfo& asset : scene.info().layers.at(1).assets) {
+    EXPECT_EQ(asset.collision, asset.name == "Log_2");
+    EXPECT_EQ(asset.cull.has_value(), asset.name == "Log_2");
+    EXPECT_EQ(!asset.model->wind_attributes.empty(), asset.name == "Log_2");
+  }
+  EXPECT_TRUE(fails_with(ErrorKind::usage, {"did you mean \"Table\""},
+                         [&] { site.load(camps(R"("Tabel": {"chance": 0.5})")); }));
+}
+
+TEST(Prefab, AGroupIsRejectedWholeAndAvoidedByItsOutline) {
+  Site site(terrain_of([](double x, double z) { return z > 100 ? NAN : std::max(x - 70, 0.0); },
+                       129, 129));
+  site.write_camp();
+  const Items items =
+      site.scatter(camps("", R"("spacing": 10)") + R"(, {"name": "g", "density": 0.3,
+      "assets": "builtin:grass", "avoid": {"camps": 0}})");
+  const Items members = of_layer(items, "camps.members");
+  ASSERT_GT(members.size(), 60);
+  EXPECT_EQ(members.size(), 6 * of_asset(members, "Tent").size());
+  for (const Item& member : members) {
+    EXPECT_TRUE(member.position.x < 70 && member.position.z < 100) << member;
+  }
+  // The bare middle of a camp is kept clear too.
+  for (Item table : of_asset(members, "Table")) {
+    table.position = place_point(table, {-3, 0, -1});
+    EXPECT_GT(map_distance(nearest_to(of_layer(items, "g"), table).position, table.position), 2.7);
+  }
+}
+
+TEST(Prefab, EditsMoveAGroupOrOneMember) {
+  Site site(flat_terrain(64));
+  site.write_camp();
+  site.folder.write("t.csv", "id,x,z\n5,20,20\n");
+  Editor editor(site.load(camps("", R"("from": "t.csv", "yaw": 0)")));
+  const auto now = [&] { return items_of(scatter(editor.scene())); };
+  const Items before = now();
+  editor.remove("camps.members", {of_asset(before, "Lamp").at(0).id});
+  editor.edit("camps.members", {of_asset(before, "Tent").at(0).id}, {.move = Point{2, 0, 4}});
+  EXPECT_EQ(now().size(), 5);
+  EXPECT_EQ(differences(before, now()).size(), 3);
+
+  editor.edit("camps", {5}, {.move = Point{25, 0, 0}});
+  const Items after = now();
+  EXPECT_EQ(after.size(), 5);
+  EXPECT_EQ(of_asset(after, "Tent").at(0).position, (Point{20, 0, 22}));
+  EXPECT_EQ(of_asset(after, "Table").at(0).position, (Point{48, 0, 21}));
+  EXPECT_EQ(of_asset(after, "Table").at(0).id, of_asset(before, "Table").at(0).id);
+}
+
+TEST(Prefab, TheParkExampleLoadsWithoutWarnings) {
+  const std::filesystem::path folder = source_folder() / "examples/park";
+  Recipe recipe = read_recipe(folder / "park.json");
+  recipe.terrain = flat_terrain(160);
+  Warnings warnings;
+  load_recipe_files(recipe, folder, {}, warnings);
+  const Scene scene(recipe);
+  EXPECT_TRUE(warnings.empty() && scene.warnings().empty());
+  const Items items = items_of(scatter(scene, {.layers = {"street_trees", "camps"}}));
+  EXPECT_EQ(of_layer(items, "street_trees").size(), 28);
+  EXPECT_GE(of_asset(items, "Lantern").size(), 2);
+}
+
+}  // namespace
+}  // namespace strew::test
