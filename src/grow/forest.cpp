@@ -405,8 +405,10 @@ class Simulation {
 
   // In metres; 0 if nothing stands there.
   [[nodiscard]] float footprint_of(const Site& site) const {
-    const bool stands = site.holds != Holds::nothing && life_of(site) != Life::fallen;
-    return stands ? forest_->species[site.species].footprint * site.size : 0;
+    const Life life = site.holds == Holds::nothing ? Life::fallen : life_of(site);
+    const Species& species = forest_->species[site.species];
+    const float full = life == Life::sapling ? species.sapling_footprint : species.footprint;
+    return life == Life::fallen ? 0 : full * site.size;
   }
 
   // Where two trunks would touch, the thinner gives way. Equals both do.
@@ -483,7 +485,8 @@ double Species::stride() const {
 
 double parent_reach(const Species& species) {
   return std::max({double{species.ways.seed_distance}, kShadeSpread * crown_reach(*species.parents),
-                   species.parents->largest_footprint + species.footprint});
+                   species.parents->largest_footprint +
+                       std::max(species.footprint, kSaplingSize * species.sapling_footprint)});
 }
 
 double Forest::stride() const {
@@ -497,7 +500,7 @@ double Forest::stride() const {
 double Forest::trunk_reach() const {
   double most = 0;
   for (const Species& one : species) {
-    most = std::max<double>(most, 2 * one.footprint);
+    most = std::max<double>({most, 2 * one.footprint, 2 * kSaplingSize * one.sapling_footprint});
   }
   return most;
 }

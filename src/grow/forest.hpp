@@ -40,7 +40,8 @@ struct Species {
   Ways ways;
   /// Of a full-grown tree, in metres. The crown and the footprint are radii.
   float height = 0, crown = 0, footprint = 0, diameter = 0;
-  Steps filters;                             ///< Their product is how well a place suits it.
+  float sapling_footprint = 0;  ///< That of its saplings' models, were they as tall as that.
+  Steps filters;                ///< Their product is how well a place suits it.
   std::shared_ptr<const LayerPlan> parents;  ///< May be null.
 
   /// Growing times a year.

@@ -104,9 +104,13 @@ std::vector<GrownLayer::Asset> measure_species(const Layer& layer, const LayerPl
     if (layer.assets[i].stage == LifeStage::sapling && !shows(cast[i], Life::mature)) {
       cast[i].enlargement = static_cast<float>(species.height / drawn_height(plan, i));
     }
-    if (cast[i].shows.any()) {
-      const auto footprint = static_cast<float>(plan.styles[i].largest_footprint());
-      species.footprint = std::max(species.footprint, footprint * cast[i].enlargement.value_or(1));
+    const auto footprint =
+        static_cast<float>(plan.styles[i].largest_footprint()) * cast[i].enlargement.value_or(1);
+    if (shows(cast[i], Life::sapling)) {
+      species.sapling_footprint = std::max(species.sapling_footprint, footprint);
+    }
+    if (cast[i].shows.any() && !cast[i].enlargement) {
+      species.footprint = std::max(species.footprint, footprint);
     }
   }
   return cast;

@@ -103,6 +103,18 @@ TEST(Growing, AssetsShowTheirStageAtTheTreesHeight) {
   }
 }
 
+TEST(Growing, ABushySaplingDoesNotPushGrownTreesApart) {
+  Recipe recipe = one_species(100);
+  const auto grown = [&] {
+    return only(scatter_items(recipe),
+                [](const Item& tree) { return tree.asset == "tree" && tree.scale.y > 0.5; });
+  };
+  const Items before = grown();
+  recipe.layers[0].assets.push_back(spike("young", 0.3F, 1));
+  recipe.layers[0].assets[1].stage = LifeStage::sapling;
+  EXPECT_GT(grown().size(), 0.85 * static_cast<double>(before.size()));
+}
+
 TEST(Growing, TreesThatDieLieFallen) {
   Recipe recipe = one_species(200, Habit::plantation);
   grow_of(recipe.layers[0]).age = "10";
