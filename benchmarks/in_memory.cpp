@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "base/pages.hpp"
+#include "base/buffer.hpp"
 #include "strew/scatter.hpp"
 #include "timing.hpp"
 

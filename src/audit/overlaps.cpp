@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <tuple>
 
 #include "audit/survey.hpp"
 #include "recipe/layer_keys.hpp"

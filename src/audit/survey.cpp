@@ -7,12 +7,11 @@
 #include <deque>
 #include <limits>
 
+#include "base/names.hpp"
 #include "base/parallel.hpp"
 #include "edit/probe.hpp"
-#include "recipe/layer_names.hpp"
 #include "scene/edit_index.hpp"
 #include "scene/fitting.hpp"
-#include "scene/seating.hpp"
 
 namespace strew {
 namespace {

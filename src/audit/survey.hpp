@@ -6,8 +6,9 @@
 #include <span>
 #include <vector>
 
+#include "math/box.hpp"
 #include "math/vector.hpp"
-#include "place/placed.hpp"
+#include "place/place.hpp"
 #include "scene/compiled_scene.hpp"
 #include "strew/audit.hpp"
 
@@ -131,5 +132,22 @@ void check_standing(const Survey& survey, const Batch& batch, Workspace& space, 
 void check_clinging(const Survey& survey, const Batch& batch, const Ground& ground, Flaws& flaws);
 void check_exclusion(const Survey& survey, const Batch& batch, Workspace& space, Flaws& flaws);
 void check_overlaps(const Survey& survey, Flaws& flaws);
+
+// Checks more instances than memory holds, a piece of the map at a time.
+
+struct PieceSource {
+  Box extent;  ///< Where the instances are, or nearly all of them.
+  /// Roughly how many instances a box in the extent has.
+  std::function<double(const Box&)> estimate;
+  /// At least those whose origins are in the box.
+  std::function<Layout(const Box&, const Control&)> read;
+  std::int64_t grain = std::int64_t{1} << kUnitBits;  ///< Pieces meet at multiples of these units.
+  double overhang = 0;  ///< Metres by which meshes may reach farther than the scene's footprints.
+  double most_in_a_piece = 400'000;
+};
+
+/// As `check` of a layout that has all of the instances.
+CheckReport check_in_pieces(const Scene& scene, const PieceSource& source,
+                            const CheckOptions& options);
 
 }  // namespace strew

@@ -1,9 +1,14 @@
 #include "base/buffer.hpp"
 
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
+
 #include <hwy/aligned_allocator.h>
 
 #include <algorithm>
 #include <cstring>
+#include <memory>
 #include <new>
 
 namespace strew {
@@ -32,6 +37,15 @@ void RawBuffer::grow(std::size_t size) {
   }
   bytes_ = std::move(bytes);
   capacity_ = capacity;
+}
+
+void prefer_huge_pages([[maybe_unused]] void* start, [[maybe_unused]] std::size_t size) noexcept {
+#ifdef MADV_HUGEPAGE
+  constexpr std::size_t kHugePage = std::size_t{2} << 20U;
+  if (std::align(kHugePage, kHugePage, start, size) != nullptr) {
+    madvise(start, size - size % kHugePage, MADV_HUGEPAGE);
+  }
+#endif
 }
 
 }  // namespace strew

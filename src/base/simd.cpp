@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "base/suggest.hpp"
+#include "base/names.hpp"
 #include "strew/scatter.hpp"
 
 namespace strew {

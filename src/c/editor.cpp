@@ -11,9 +11,8 @@
 #include <tuple>
 
 #include "c/boundary.hpp"
-#include "commands/recipes.hpp"
+#include "commands/handler.hpp"
 #include "io/file/files.hpp"
-#include "math/bounds.hpp"
 #include "math/vector.hpp"
 #include "strew/io.hpp"
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "base/suggest.hpp"
+#include "base/names.hpp"
 #include "c/boundary.hpp"
 #include "strew/io.hpp"
 #include "strew/scatter.hpp"

@@ -11,7 +11,7 @@
 #include <span>
 
 #include "base/simd.hpp"
-#include "math/standard_arithmetic.hpp"
+#include "math/portable_math.hpp"
 
 #ifndef STREW_CLUSTER_TYPES
 #define STREW_CLUSTER_TYPES

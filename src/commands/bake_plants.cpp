@@ -6,7 +6,7 @@
 #include <map>
 #include <system_error>
 
-#include "commands/recipes.hpp"
+#include "commands/handler.hpp"
 #include "io/file/files.hpp"
 #include "recipe/wind_keys.hpp"
 #include "strew/io.hpp"

@@ -11,10 +11,10 @@
 #include <system_error>
 #include <utility>
 
-#include "commands/recipes.hpp"
+#include "commands/handler.hpp"
 #include "io/file/files.hpp"
-#include "io/recipe/expand.hpp"
-#include "math/curves.hpp"
+#include "io/recipe/reading.hpp"
+#include "math/portable_math.hpp"
 #include "strew/editor.hpp"
 
 namespace strew::command {

@@ -10,7 +10,7 @@
 #include <cmath>
 #include <utility>
 
-#include "base/suggest.hpp"
+#include "base/names.hpp"
 #include "io/file/files.hpp"
 #include "io/file/platform.hpp"
 

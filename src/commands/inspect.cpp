@@ -6,9 +6,8 @@
 #include <fstream>
 #include <system_error>
 
-#include "commands/recipes.hpp"
+#include "commands/handler.hpp"
 #include "io/file/files.hpp"
-#include "io/file/foreign_formats.hpp"
 #include "strew/io.hpp"
 
 namespace strew::command {

@@ -1,6 +1,6 @@
 // Recipes and bare heightmaps as commands take them; and init and schema.
 
-#include "commands/recipes.hpp"
+#include "commands/handler.hpp"
 
 #include <fmt/core.h>
 
@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "io/file/files.hpp"
-#include "io/raster/file_set.hpp"
+#include "io/raster/images.hpp"
 #include "recipe/terrain_keys.hpp"
 #include "strew/io.hpp"
 

@@ -7,7 +7,7 @@
 #include <random>
 #include <system_error>
 
-#include "commands/recipes.hpp"
+#include "commands/handler.hpp"
 #include "io/file/files.hpp"
 #include "strew/editor.hpp"
 #include "strew/io.hpp"

@@ -6,8 +6,6 @@
 #include "cluster/clusters.hpp"
 #include "edit/layer_edits.hpp"
 #include "edit/probe.hpp"
-#include "edit/seating.hpp"
-#include "math/bounds.hpp"
 #include "math/vector.hpp"
 #include "place/outline.hpp"
 #include "place/place.hpp"

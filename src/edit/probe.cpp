@@ -1,9 +1,16 @@
 #include "edit/probe.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <utility>
 
+#include "math/portable_math.hpp"
+#include "math/vector.hpp"
+#include "place/outline.hpp"
 #include "place/place.hpp"
-#include "surface/rows.hpp"
+#include "place/rules/steps.hpp"
+#include "recipe/describe.hpp"
+#include "surface/ground.hpp"
 
 namespace strew {
 
@@ -47,6 +54,147 @@ void pose_rows(Work& work, const std::uint32_t* assets) {
     }
     return true;
   });
+}
+
+namespace {
+
+constexpr Point kStraightUp{0, 1, 0};
+
+// To four decimals, which a log holds exactly and in few digits.
+MapPoint logged_slope(double x, double z) {
+  return {std::round(x * 1e4) / 1e4 + 0.0, std::round(z * 1e4) / 1e4 + 0.0};
+}
+
+Point normal_of(const MapPoint& slope) { return normalized(Point{-slope.x, 1, -slope.z}); }
+
+// `rotation`, then the shortest turn from one unit vector to another.
+Quat tipped(const Quat& rotation, const Point& from, const Point& to) {
+  const Point axis = cross(from, to);
+  return turned(rotation, normalized(axis), portable::atan2_degrees(length(axis), dot(from, to)));
+}
+
+// By way of upright, so that the instance keeps its yaw.
+Quat realigned(const Quat& rotation, const Point& from, const Point& to) {
+  return tipped(tipped(rotation, from, kStraightUp), kStraightUp, to);
+}
+
+void write_rotations(Candidates& rows, std::span<const Seated> instances) {
+  for (std::size_t i = 0; i < instances.size(); ++i) {
+    write_rotation(rows, i, instances[i].rotation);
+  }
+}
+
+}  // namespace
+
+Quat rotation_in(const Candidates& rows, std::size_t row) {
+  return {rows.rotation_x[row], rows.rotation_y[row], rows.rotation_z[row], rows.rotation_w[row]};
+}
+
+void write_rotation(Candidates& rows, std::size_t row, const Quat& rotation) {
+  rows.write(rows.rotation_x)[row] = rotation.x;
+  rows.write(rows.rotation_y)[row] = rotation.y;
+  rows.write(rows.rotation_z)[row] = rotation.z;
+  rows.write(rows.rotation_w)[row] = rotation.w;
+}
+
+Seating::Seating(const SceneInputs& scene, const LayerPlan& plan)
+    : plan_{.ground = plan.ground,
+            .assets = plan.assets,
+            .styles = plan.styles,
+            .largest_footprint = plan.largest_footprint,
+            .largest_size = plan.largest_size} {
+  for (PoseStyle& style : plan_.styles) {
+    style.yaw = {};
+    style.tilt = 0;
+    style.max_sink = kFarthestHeight;
+  }
+  mean_slope_ = make_mean_slope_step(plan_);
+  turn_ = make_rotation_step(plan_);
+  lower_ = rests(plan_) ? make_rest_rule(scene, plan_, kFarthestHeight) : make_sink_rule(plan_);
+}
+
+void Seating::seat(const Box& box, std::span<Seated> instances, Workspace& space) const {
+  if (instances.empty()) {
+    return;
+  }
+  Work work{plan_, box, space.rows(), space, space.scratch()};
+  Candidates& rows = work.rows;
+  start_rows(rows, instances.size());
+  for (std::size_t i = 0; i < instances.size(); ++i) {
+    set_row(work, i, instances[i].x, instances[i].z, 0);
+  }
+  sample_ground(work);
+  for (std::size_t i = 0; i < instances.size(); ++i) {
+    Seated& one = instances[i];
+    one.ground = rows.y[i];
+    rows.write(rows.noise)[i] = 0;
+    rows.write(rows.asset)[i] = rows.write(rows.style)[i] = one.asset;
+    rows.write(rows.scale_x)[i] = one.scale.x;
+    rows.write(rows.scale_y)[i] = one.scale.y;
+    rows.write(rows.scale_z)[i] = one.scale.z;
+    rows.write(rows.footprint)[i] =
+        static_cast<float>(plan_.styles[one.asset].footprint) * std::max(one.scale.x, one.scale.z);
+  }
+  rests(plan_) ? lay(work, instances) : align(work, instances);
+  for (std::size_t i = 0; i < instances.size(); ++i) {
+    instances[i].supported = rows.factor[i] > 0;
+    instances[i].y = rows.y[i];
+  }
+}
+
+// The rotation step says where the layer points an instance on the present slope, and on the old.
+void Seating::align(Work& work, std::span<Seated> instances) const {
+  Candidates& rows = work.rows;
+  std::vector<MapPoint> slopes(instances.size());
+  if (mean_slope_) {
+    mean_slope_->apply(work);
+  }
+  turn_->apply(work);
+  for (std::size_t i = 0; i < instances.size(); ++i) {
+    instances[i].up = normalized(rotated(rotation_in(rows, i), kStraightUp));
+    slopes[i] = logged_slope(rows.gradient_x[i], rows.gradient_z[i]);
+    const MapPoint old = instances[i].slope.value_or(slopes[i]);
+    rows.gradient_x[i] = static_cast<float>(old.x);
+    rows.gradient_z[i] = static_cast<float>(old.z);
+  }
+  turn_->apply(work);
+  for (std::size_t i = 0; i < instances.size(); ++i) {
+    Seated& one = instances[i];
+    const bool aligns = plan_.styles[one.asset].align > 0;
+    if (aligns && one.straighten) {
+      const double yaw = 2 * portable::atan2_degrees(one.rotation.y, one.rotation.w);
+      one.rotation = tipped(turned({}, kStraightUp, yaw), kStraightUp, one.up);
+    } else if (aligns && one.slope.value_or(slopes[i]) != slopes[i]) {
+      one.rotation = realigned(one.rotation, rotated(rotation_in(rows, i), kStraightUp), one.up);
+    }
+    one.slope = slopes[i];
+    rows.gradient_x[i] = static_cast<float>(slopes[i].x);
+    rows.gradient_z[i] = static_cast<float>(slopes[i].z);
+  }
+  write_rotations(rows, instances);
+  if (lower_) {
+    lower_->apply(work);
+  }
+}
+
+// The rest rule lays each on the plane that fits the ground, whose slope is the one that counts.
+void Seating::lay(Work& work, std::span<Seated> instances) const {
+  constexpr double kLeastLean = 1e-3;  // Radians; less is the rounding of a slope.
+  write_rotations(work.rows, instances);
+  lower_->apply(work);
+  for (std::size_t i = 0; i < instances.size(); ++i) {
+    Seated& one = instances[i];
+    const Quat lying = rotation_in(work.rows, i);
+    one.up = normalized(rotated(lying, kStraightUp));
+    const MapPoint slope = logged_slope(-one.up.x / one.up.y, -one.up.z / one.up.y);
+    const MapPoint old = std::exchange(one.slope, slope).value_or(slope);
+    const bool leans = length(rotated(one.rotation, kStraightUp) - normal_of(old)) > kLeastLean;
+    if (one.straighten || (old != slope && !leans)) {
+      one.rotation = lying;
+    } else if (old != slope) {
+      one.rotation = realigned(one.rotation, normal_of(old), one.up);
+    }
+  }
 }
 
 }  // namespace strew

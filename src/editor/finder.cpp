@@ -10,8 +10,8 @@
 #include <set>
 #include <tuple>
 #include <utility>
+#include "base/names.hpp"
 #include "base/parallel.hpp"
-#include "base/suggest.hpp"
 #include "cluster/clusters.hpp"
 #include "edit/brush.hpp"
 #include "edit/log.hpp"

@@ -4,8 +4,8 @@
 #include <functional>
 #include <optional>
 #include "edit/layer_edits.hpp"
-#include "edit/seating.hpp"
-#include "place/placed.hpp"
+#include "edit/probe.hpp"
+#include "place/place.hpp"
 #include "scene/compiled_scene.hpp"
 #include "strew/editor.hpp"
 

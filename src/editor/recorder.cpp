@@ -7,8 +7,8 @@
 #include <cmath>
 #include <utility>
 
-#include "base/digest.hpp"
-#include "base/suggest.hpp"
+#include "base/hash.hpp"
+#include "base/names.hpp"
 #include "edit/log.hpp"
 #include "edit/probe.hpp"
 
@@ -18,7 +18,6 @@
 #include "recipe/layer_keys.hpp"
 #include "recipe/validate.hpp"
 #include "scene/edit_index.hpp"
-#include "scene/planner.hpp"
 
 namespace strew {
 namespace {

@@ -6,7 +6,7 @@
 #include <numeric>
 
 #include "field/source.hpp"
-#include "place/placed.hpp"
+#include "place/place.hpp"
 #include "place/row_index.hpp"
 #include "place/shade.hpp"
 

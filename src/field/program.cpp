@@ -4,7 +4,7 @@
 #include <cmath>
 #include <optional>
 
-#include "math/bounds.hpp"
+#include "math/vector.hpp"
 
 namespace strew::field {
 namespace {

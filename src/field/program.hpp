@@ -1,16 +1,68 @@
-// A compiled expression: a list of operations over columns, and the graph that it is built in.
+// An expression as it runs.
 #pragma once
 
+#include <array>
+#include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <map>
 #include <string>
 #include <tuple>
 #include <vector>
 
-#include "field/operators.hpp"
 #include "field/source.hpp"
+#include "strew/geometry.hpp"
 
 namespace strew::field {
+
+// The few operations from which all of an expression's functions are made. Each runs over columns,
+// and over ranges, from which come the ceilings of rules and the reach of distances.
+
+enum class Op : std::uint8_t {
+  add,
+  subtract,
+  multiply,
+  divide,  ///< 0 where the divisor is.
+  min,
+  max,
+  less,  ///< 1 or 0.
+  ramp,  ///< (x, from, to): 0 at `from`, 1 at `to`; x >= from where they are equal.
+  mix,   ///< (a, b, share): exactly a at 0 and below, and b at 1 and above.
+  abs,
+  floor,
+  sqrt,  ///< 0 below zero.
+  log,   ///< Of at least 1e-30.
+  exp,
+  sine,    ///< Of degrees.
+  slope,   ///< Of the gradient (x, z), in degrees.
+  bearing  ///< Down the gradient (x, z): clockwise from -Z, in [0, 360). 0 if there is none.
+};
+
+/// A column, which is a Buffer's data, or one number for every row.
+struct Operand {
+  const float* column = nullptr;
+  float number = 0;
+};
+
+using Operands = std::array<Operand, 3>;
+using Ranges = std::array<Range, 3>;
+
+/// `out` is a Buffer's data, and may be one of the operands.
+void apply(Op op, const Operands& operands, std::size_t count, float* out);
+
+float apply(Op op, float a, float b = 0, float c = 0);
+
+/// Turns NaN and -0 into 0, and holds the values to `bounds`. `out` may be `values`.
+void hold(const Operand& values, const Range& bounds, std::size_t count, float* out);
+
+/// Holds every result for operands in these ranges, rounding included.
+Range range_of(Op op, const Ranges& operands);
+
+/// If results outside `matters` are all alike, on each side of it: the range of which the same is
+/// true for one operand.
+Range what_matters(Op op, const Ranges& operands, std::size_t operand, const Range& matters);
+
+// A compiled expression: a list of operations over columns, and the graph that it is built in.
 
 /// The index of a node. Node 0 is the number 0, which stands for the operands that are not used.
 using Value = std::uint32_t;

@@ -1,4 +1,4 @@
-#include "field/terrain_maps.hpp"
+#include "field/source.hpp"
 
 #include <algorithm>
 #include <array>

@@ -44,7 +44,7 @@ struct SmallBases {
 #define HWY_TARGET_INCLUDE "ground/heightfield.cpp"
 #include <hwy/foreach_target.h>
 
-#include "math/doubles-inl.hpp"
+#include "math/lanes-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace strew::HWY_NAMESPACE {

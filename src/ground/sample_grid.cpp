@@ -14,7 +14,7 @@
 #define HWY_TARGET_INCLUDE "ground/sample_grid.cpp"
 #include <hwy/foreach_target.h>
 
-#include "math/doubles-inl.hpp"
+#include "math/lanes-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace strew::HWY_NAMESPACE {

@@ -11,7 +11,6 @@
 #include <array>
 #include <atomic>
 #include <cmath>
-#include <utility>
 #include <vector>
 
 #include "ground/ground.hpp"

@@ -2,7 +2,11 @@
 // They use only the correctly rounded operations, and are good to about 1e-15.
 #pragma once
 
+#include <algorithm>
+#include <cfenv>
 #include <numbers>
+
+#include "strew/geometry.hpp"
 
 namespace strew::portable {
 
@@ -18,3 +22,41 @@ double exp(double x);
 double log(double x);
 
 }  // namespace strew::portable
+
+// Easing, the sRGB transfer curve and value noise, with the same bits on every platform.
+namespace strew {
+
+/// Eases from 0 to 1 as `t` does, and is level beyond.
+template <class Number>
+constexpr Number smoothstep(Number t) {
+  t = std::clamp<Number>(t, 0, 1);
+  return t * t * (3 - 2 * t);
+}
+
+/// One channel, by IEC 61966-2-1.
+double srgb_to_linear(double value);
+double linear_to_srgb(double value);
+
+/// Smooth, from -1 to 1, with features about `size` metres across. It is for colouring pictures:
+/// what a recipe calls noise is the SIMD kernel in field/kernels.cpp.
+double value_noise(const MapPoint& point, double size);
+
+// Keeps the host's floating-point mode out of the results.
+
+/// While it lives, this thread rounds to nearest, keeps denormal numbers and traps nothing,
+/// whatever the host has set. Switching is slow, so hold one for a box and not for a row.
+class StandardArithmetic {
+ public:
+  StandardArithmetic() {
+    std::fegetenv(&hosts_);
+    std::fesetenv(FE_DFL_ENV);
+  }
+  StandardArithmetic(const StandardArithmetic&) = delete;
+  StandardArithmetic& operator=(const StandardArithmetic&) = delete;
+  ~StandardArithmetic() { std::fesetenv(&hosts_); }
+
+ private:
+  std::fenv_t hosts_{};
+};
+
+}  // namespace strew

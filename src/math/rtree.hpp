@@ -8,8 +8,8 @@
 #include <utility>
 #include <vector>
 
-#include "math/bounds.hpp"
 #include "math/box.hpp"
+#include "math/vector.hpp"
 
 namespace strew {
 

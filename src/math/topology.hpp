@@ -9,7 +9,6 @@
 #include <span>
 #include <vector>
 
-#include "math/bounds.hpp"
 #include "math/vector.hpp"
 #include "strew/model.hpp"
 

@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "base/simd.hpp"
-#include "pattern/lattice.hpp"
 #include "pattern/pattern.hpp"
 
 #ifndef STREW_PATTERN_GRID_TYPES

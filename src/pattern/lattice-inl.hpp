@@ -7,7 +7,7 @@
 #endif
 
 #include "math/lanes-inl.hpp"
-#include "pattern/lattice.hpp"
+#include "pattern/pattern.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace strew::HWY_NAMESPACE {

@@ -12,7 +12,6 @@
 #include <array>
 #include <cstdint>
 
-#include "pattern/lattice.hpp"
 #include "pattern/pattern.hpp"
 
 namespace strew::poisson {

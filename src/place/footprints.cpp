@@ -1,7 +1,7 @@
 // Whether a row is near a disc cannot be predicted, so nothing branches on it: vectors of floats
 // list the pairs that may overlap, and doubles then decide.
 
-#include "place/footprints.hpp"
+#include "place/row_index.hpp"
 
 #include <algorithm>
 #include <cassert>

@@ -1,5 +1,4 @@
 // Holds each key to the limits in its description, and checks shapes, surfaces and the terrain.
-
 #include "recipe/validate.hpp"
 
 #include <fmt/core.h>
@@ -9,9 +8,8 @@
 #include <tuple>
 #include <utility>
 
-#include "base/suggest.hpp"
+#include "base/names.hpp"
 #include "recipe/describe.hpp"
-#include "recipe/newer_version.hpp"
 #include "recipe/recipe_keys.hpp"
 #include "recipe/terrain_keys.hpp"
 
@@ -390,6 +388,48 @@ void check_surface_name(const Recipe& recipe, const std::string& place, const st
   names.insert(names.begin(), has_heightmap(recipe) ? 1 : 0, std::string(kTerrainSurface));
   throw Error(ErrorKind::usage, place, fmt::format("there is no surface named \"{}\"", name),
               suggest_name(name, names));
+}
+
+namespace {
+
+// "1e8" rather than "100000000" or "1e+08".
+std::string limit_text(double limit) {
+  const std::string text = fmt::format("{:.6g}", limit);
+  const std::size_t e = text.find('e');
+  return e == std::string::npos
+             ? text
+             : text.substr(0, e + 1) + std::to_string(std::stoi(text.substr(e + 1)));
+}
+
+}  // namespace
+
+bool Limits::allow(double number) const {
+  const bool inside = (above_least ? number > least : number >= least) && number <= most;
+  return std::isfinite(number) && (inside || (or_zero && number == 0));
+}
+
+std::string Limits::text() const {
+  const std::string zero = or_zero ? "0, or " : "";
+  const std::string low = limit_text(least);
+  const std::string high = limit_text(most);
+  if (std::isinf(least)) {
+    return std::isinf(most) ? "" : zero + "at most " + high;
+  }
+  if (std::isinf(most)) {
+    return zero + (above_least ? "above " : "at least ") + low;
+  }
+  if (least == most) {
+    return zero + low;
+  }
+  return zero + (above_least ? "above " + low + " and at most " : "from " + low + " to ") + high;
+}
+
+std::string join_keys(std::string_view path, std::string_view key) {
+  return path.empty() ? std::string(key) : fmt::format("{}.{}", path, key);
+}
+
+std::string join_keys(std::string_view path, std::size_t index) {
+  return fmt::format("{}[{}]", path, index);
 }
 
 }  // namespace strew

@@ -12,7 +12,6 @@
 #include "math/vector.hpp"
 #include "recipe/validate.hpp"
 #include "scene/edit_index.hpp"
-#include "scene/planner.hpp"
 
 namespace strew {
 namespace {

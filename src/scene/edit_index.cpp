@@ -6,11 +6,11 @@
 #include <map>
 #include <utility>
 
-#include "base/digest.hpp"
+#include "base/hash.hpp"
 #include "place/rules/steps.hpp"
 #include "recipe/validate.hpp"
 #include "scene/planner.hpp"
-#include "surface/rows.hpp"
+#include "surface/ground.hpp"
 
 namespace strew {
 namespace {

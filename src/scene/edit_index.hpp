@@ -8,7 +8,6 @@
 #include <string>
 #include <vector>
 
-#include "edit/history.hpp"
 #include "edit/layer_edits.hpp"
 #include "edit/log.hpp"
 #include "scene/compiled_scene.hpp"

@@ -6,9 +6,9 @@
 
 #include "edit/layer_edits.hpp"
 #include "math/bounds.hpp"
+#include "math/vector.hpp"
 #include "place/placed.hpp"
 #include "recipe/layer_keys.hpp"
-#include "scene/assets.hpp"
 #include "scene/edit_index.hpp"
 #include "scene/planner.hpp"
 

@@ -6,12 +6,11 @@
 #include <cmath>
 #include <deque>
 #include <limits>
-#include <tuple>
 
 #include "base/parallel.hpp"
 #include "field/compile.hpp"
-#include "math/standard_arithmetic.hpp"
-#include "place/placed.hpp"
+#include "math/portable_math.hpp"
+#include "place/place.hpp"
 #include "scene/compiled_scene.hpp"
 
 namespace strew {

@@ -6,13 +6,11 @@
 #include <array>
 #include <cmath>
 
-#include "base/fit.hpp"
-#include "base/model_names.hpp"
-#include "math/bounds.hpp"
+#include "base/models.hpp"
 #include "math/topology.hpp"
+#include "math/vector.hpp"
 #include "recipe/layer_keys.hpp"
 #include "recipe/validate.hpp"
-#include "scene/seating.hpp"
 
 namespace strew {
 namespace {

@@ -44,7 +44,7 @@ class Planner {
 /// or the parents that it follows.
 std::uint64_t fingerprint_of(const Recipe& recipe, const Layer& layer);
 
-// Levels of detail and light maps, in drawing.cpp. Neither changes any instance.
+// Levels of detail and light maps. Neither changes any instance.
 
 /// Tells the layer's info and its assets' how they are drawn. Their models must be there.
 void describe_drawing(CompiledScene& scene, std::size_t layer);
@@ -54,5 +54,17 @@ void plan_drawing(const LayerDraft& draft);
 
 /// Adds the tiles to the attributes of the layers that have light maps, after all their others.
 void add_lightmap_attribute(CompiledScene& scene);
+
+// Resolves a layer's assets: their models, measurements and styles.
+
+/// Fills the assets of the layer's entry in `scene.info`. Throws for a model whose units or
+/// axes are in doubt.
+void describe_assets(CompiledScene& scene, std::size_t layer);
+
+/// Fills the plan's assets, styles and largest footprint, but for the cluster limits.
+void plan_assets(const CompiledScene& scene, std::size_t layer, LayerPlan& plan);
+
+/// The default radius follows the density, so this comes last.
+void plan_cluster_limits(const Layer& layer, LayerPlan& plan);
 
 }  // namespace strew

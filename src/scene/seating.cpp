@@ -1,11 +1,11 @@
-#include "scene/seating.hpp"
+#include "scene/fitting.hpp"
 
 #include <algorithm>
 #include <cassert>
 #include <cmath>
 #include <numeric>
 
-#include "base/model_names.hpp"
+#include "base/models.hpp"
 #include "math/portable_math.hpp"
 #include "math/topology.hpp"
 

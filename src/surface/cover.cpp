@@ -4,7 +4,7 @@
 // that this has reached, on a plane, by its time. Chains of darts that decide one another are
 // short, so a box needs only a margin; it is widened in the rare case that one leads out of it.
 
-#include "surface/rows.hpp"
+#include "surface/ground.hpp"
 
 #include <algorithm>
 #include <bit>

@@ -9,7 +9,7 @@
 #define HWY_TARGET_INCLUDE "surface/ground.cpp"
 #include <hwy/foreach_target.h>
 
-#include "math/doubles-inl.hpp"
+#include "math/lanes-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace strew::HWY_NAMESPACE {

@@ -12,7 +12,6 @@
 #include <vector>
 
 #include "base/buffer.hpp"
-#include "math/bounds.hpp"
 #include "math/box.hpp"
 #include "math/vector.hpp"
 #include "strew/model.hpp"

@@ -88,7 +88,7 @@ struct SheetScratch {
 #include <hwy/cache_control.h>
 #include <hwy/foreach_target.h>
 
-#include "math/doubles-inl.hpp"
+#include "math/lanes-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace strew::HWY_NAMESPACE {

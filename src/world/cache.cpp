@@ -7,7 +7,13 @@
 #include <cstring>
 
 #include "base/parallel.hpp"
+#include "io/raster/open.hpp"
+#include "scene/planner.hpp"
+#include "strew/editor.hpp"
 #include "strew/error.hpp"
+#include "strew/io.hpp"
+#include "surface/mesh.hpp"
+#include "world/build.hpp"
 
 namespace strew::world {
 namespace {
@@ -207,6 +213,253 @@ void RasterHashes::finish() const {
       write_words(resolve_path(cache_folder_, name), blocks->words());
     }
   }
+}
+
+namespace {
+
+// Raise it with any change to the bytes that the same inputs give within one release.
+constexpr int kRevision = 2;
+
+// What every layer depends on. All else in a recipe counts through the inputs that steps declare.
+// Loaded values are hashed in the place of their paths, which differ between machines.
+std::uint64_t global_hash(const CompiledScene& scene) {
+  const Recipe& recipe = scene.recipe;
+  Terrain terrain = recipe.terrain;
+  terrain.file.path.clear();
+  terrain.file.holes.reset();
+  const Region& extent = scene.extent;
+  return Digest(version(), kRevision, recipe.version, recipe.seed, recipe_json(terrain), extent.x0,
+                extent.z0, extent.x1, extent.z1)
+      .value();
+}
+
+// What was measured from the models, or resolved over the whole terrain.
+std::uint64_t plan_hash(const LayerPlan& plan) {
+  Digest digest(plan.name, plan.seed, plan.density);
+  for (const AssetPlan& asset : plan.assets) {
+    digest.add(asset.name, asset.weight, asset.radius, asset.bottom, asset.top, asset.sway,
+               asset.max_instances, asset.max_radius, asset.crown);
+    digest.add(asset.drawn.radius, asset.drawn.bottom, asset.drawn.top);
+  }
+  for (const PoseStyle& style : plan.styles) {
+    digest.add(style.footprint, style.align, style.max_sink.value_or(-1));
+    digest.add(style.burying_depth.value_or(-1));
+  }
+  return digest.value();
+}
+
+// Rows along a line depend on which way it runs and on the order of its parts, as distances do not.
+std::uint64_t whole_shape_hash(const Shape& shape) {
+  Digest digest(recipe_json(shape));
+  if (shape.parts) {
+    for (const Shape& part : *shape.parts) {
+      digest.add(whole_shape_hash(part));
+    }
+  }
+  return digest.value();
+}
+
+Box within(const Box& box, double reach) {
+  constexpr std::int64_t kRounding = 64;  // Units.
+  return box.grown(units_up(reach) + kRounding);
+}
+
+void widen(double& reach, double wanted) { reach = std::max(reach, wanted); }
+
+std::vector<std::shared_ptr<const LayerPlan>> plans_without_edits(const CompiledScene& scene,
+                                                                  const Control& control) {
+  if (!scene.recipe.edit_log || scene.recipe.edit_log->empty()) {
+    return scene.layers;
+  }
+  CompiledScene bare = scene;  // It keeps its counts.
+  std::fill(bare.edits.begin(), bare.edits.end(), nullptr);
+  bare.layers.clear();
+  Planner(bare, control).plan_all();
+  return bare.layers;
+}
+
+}  // namespace
+
+InputHashes::InputHashes(const CompiledScene& scene, const std::vector<std::size_t>& layers,
+                         const BuildOptions& options, RasterHashes& rasters)
+    : scene_(scene),
+      options_(options),
+      rasters_(rasters),
+      global_(global_hash(scene)),
+      unedited_(plans_without_edits(scene, options.control)) {
+  for (const std::size_t layer : layers) {
+    needs_of(*scene.layers[layer]);
+    needs_of(*unedited_[layer]);
+  }
+}
+
+const RasterBlocks& InputHashes::heights() {
+  const Terrain& terrain = scene_.recipe.terrain;
+  RasterSource source{recipe_json(terrain)};
+  if (options_.files) {
+    source.files = recipe_files({.terrain = terrain}, options_.files->folder);
+  }
+  return rasters_.of(terrain.heights, source);
+}
+
+const RasterBlocks& InputHashes::weights(const SharedRaster& raster, const MaskFile& file) {
+  // The terrain's preset can turn a mask over.
+  RasterSource source{recipe_json(Mask{.file = file}) + recipe_json(scene_.recipe.terrain)};
+  if (options_.files && !file.path.empty()) {
+    source.files = raster_files(options_.files->folder, file.path, file.storage);
+    if (const Terrain& terrain = scene_.recipe.terrain; terrain.georeference) {  // It places a map.
+      const auto& [crs, east, north, a, b, c, d] = *terrain.georeference;
+      source.settings += fmt::format("{} {} {} {} {} {} {} {} {}", crs, east, north, a, b, c, d,
+                                     terrain.heights->columns(), terrain.heights->rows());
+    }
+  }
+  return rasters_.of(raster, source);
+}
+
+void InputHashes::add_inputs(const StepInputs& inputs, Needs& needs) {
+  const auto add_raster = [&](const std::string& name, const RasterBlocks& blocks, double reach) {
+    auto& entry = needs.rasters[name];
+    entry.first = &blocks;
+    widen(entry.second, reach);
+  };
+  const auto add_local = [&](const StepInputs::Local& local, double reach) {
+    auto& entry = needs.locals[local.name];
+    entry.first = &local;
+    widen(entry.second, reach);
+  };
+  Digest settings;
+  if (inputs.ground && scene_.recipe.terrain.heights) {
+    add_raster("ground", heights(), inputs.reach);
+  }
+  if (inputs.whole_terrain) {
+    settings.add(heights().in(Box::of(scene_.extent)));
+  }
+  for (const std::string& name : inputs.fields) {
+    settings.add(name, recipe_json(Recipe{.fields = {{name, scene_.recipe.fields.at(name)}}}));
+  }
+  for (const std::string& name : inputs.rivals) {
+    const std::size_t rival = scene_.layer_index(name, "");
+    settings.add(recipe_json(scene_.recipe.layers[rival]), plan_hash(*scene_.layers[rival]));
+  }
+  for (const std::string& name : inputs.masks) {
+    Mask mask = scene_.recipe.masks.at(name);
+    add_raster("mask " + name, weights(mask.weights, mask.file), inputs.reach);
+    mask.file.path.clear();
+    settings.add(recipe_json(mask));
+  }
+  for (const StepInputs::Image& image : inputs.images) {
+    add_raster(image.name, weights(image.raster, image.file), inputs.reach);
+  }
+  for (const StepInputs::Local& local : inputs.locals) {
+    add_local(local, inputs.reach);
+  }
+  for (const std::string& name : inputs.whole_shapes) {
+    settings.add(whole_shape_hash(scene_.recipe.shapes.at(name)));
+  }
+  for (const std::string& name : inputs.whole_surfaces) {
+    const surface::Mesh& mesh = *scene_.surfaces.at(name);
+    settings.add(name, mesh.digest(mesh.extent()));
+  }
+  for (const std::uint64_t digest : inputs.digests) {
+    settings.add(digest);
+  }
+  for (const std::string& name : inputs.shapes) {
+    widen(needs.shapes[name], inputs.reach);
+  }
+  for (const std::string& name : inputs.surfaces) {
+    widen(needs.surfaces[name], inputs.reach);
+    widen(needs.roofs[name], inputs.roofed_reach);
+  }
+  for (const auto& other : inputs.layers) {
+    const Needs& theirs = needs_of(*other);
+    settings.add(theirs.settings);
+    for (const auto& [name, raster] : theirs.rasters) {
+      add_raster(name, *raster.first, inputs.reach + raster.second);
+    }
+    for (const auto& [name, local] : theirs.locals) {
+      add_local(*local.first, inputs.reach + local.second);
+    }
+    for (const auto& [name, reach] : theirs.shapes) {
+      widen(needs.shapes[name], inputs.reach + reach);
+    }
+    for (const auto& [name, reach] : theirs.surfaces) {
+      widen(needs.surfaces[name], inputs.reach + reach);
+      widen(needs.roofs[name], theirs.roofs.at(name));
+    }
+    for (const auto& [name, edits] : theirs.edits) {
+      needs.edits[name].first = edits.first;
+      widen(needs.edits[name].second, inputs.reach + edits.second);
+    }
+  }
+  // The first stroke on a layer adds a step, which must not count far from the stroke.
+  if (settings.value() != Digest().value()) {
+    needs.settings = hash_combine(needs.settings, settings.value());
+  }
+}
+
+const InputHashes::Needs& InputHashes::needs_of(const LayerPlan& plan) {
+  if (const auto known = needs_.find(&plan); known != needs_.end()) {
+    return known->second;
+  }
+  const std::size_t number = scene_.layer_index(plan.name, "");
+  Needs needs{Digest(recipe_json(scene_.recipe.layers[number]), plan_hash(plan)).value()};
+  needs.edits[plan.name] = {number, 0};
+  for (const StepInputs& inputs : plan.inputs) {
+    add_inputs(inputs, needs);
+  }
+  return needs_[&plan] = std::move(needs);
+}
+
+// A sixteenth of a cell, doubled until it is enough.
+double InputHashes::rounded_up(double reach) const {
+  double step = *options_.cell_size / 16.0;
+  while (step < reach) {
+    step *= 2;
+  }
+  return step;
+}
+
+std::uint64_t InputHashes::hash_of_edits(const Needs& needs, const Box& box) const {
+  Digest digest;
+  const std::lock_guard lock(edits_mutex_);
+  for (const auto& [name, edits] : needs.edits) {
+    const auto [layer, reach] = edits;
+    if (const std::uint64_t hash = edits_.of(layer, within(box, rounded_up(reach)),
+                                             rounded_up(scene_.layers[layer]->reach))) {
+      digest.add(name, hash);
+    }
+  }
+  return digest.value();
+}
+
+std::uint64_t InputHashes::hash_in(const Needs& needs, const Box& box, std::uint64_t edits) const {
+  const auto widened = [&](double reach) { return edits == 0 ? reach : rounded_up(reach); };
+  Digest digest(global_, needs.settings, box, edits);
+  for (const auto& [name, raster] : needs.rasters) {
+    digest.add(raster.first->in(within(box, widened(raster.second))));
+  }
+  for (const auto& [name, local] : needs.locals) {
+    digest.add(local.first->digest_in(within(box, widened(local.second))));
+  }
+  for (const auto& [name, reach] : needs.shapes) {
+    digest.add(scene_.shapes->sets.at(name).hash_near(within(box, 0), widened(reach)));
+  }
+  for (const auto& [name, reach] : needs.surfaces) {
+    const surface::Mesh& mesh = *scene_.surfaces.at(name);
+    if (const std::uint64_t hash = mesh.digest(within(box, widened(reach)))) {
+      const double farther = needs.roofs.at(name);
+      digest.add(name, farther > 0 ? mesh.digest(within(box, widened(reach) + farther)) : hash);
+    }
+  }
+  return digest.value();
+}
+
+// One edit can lengthen its layer's reach everywhere. So a box that no edit reaches is hashed as if
+// there were none, and any other by reaches that are rounded up, which few edits change.
+std::uint64_t InputHashes::of(std::size_t layer, const Box& box) const {
+  const Needs& edited = needs_.at(scene_.layers[layer].get());
+  const std::uint64_t edits = scene_.recipe.edit_log ? hash_of_edits(edited, box) : 0;
+  return hash_in(edits == 0 ? needs_.at(unedited_[layer].get()) : edited, box, edits);
 }
 
 }  // namespace strew::world

@@ -9,7 +9,7 @@
 #include <mutex>
 #include <vector>
 
-#include "base/digest.hpp"
+#include "base/hash.hpp"
 #include "ground/sample_grid.hpp"
 #include "io/file/files.hpp"
 #include "io/file/platform.hpp"

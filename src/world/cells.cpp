@@ -8,7 +8,6 @@
 
 #include "base/parallel.hpp"
 #include "cluster/clusters.hpp"
-#include "math/bounds.hpp"
 #include "math/vector.hpp"
 #include "world/build.hpp"
 

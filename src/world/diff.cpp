@@ -12,10 +12,10 @@
 #include <vector>
 
 #include "base/parallel.hpp"
-#include "edit/replay.hpp"
+#include "edit/layer_edits.hpp"
 #include "io/preview/canvas.hpp"
 #include "io/text/text.hpp"
-#include "math/bounds.hpp"
+#include "math/vector.hpp"
 #include "strew/runtime.hpp"
 #include "world/cache.hpp"
 

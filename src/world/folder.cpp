@@ -1,4 +1,4 @@
-#include "world/folder.hpp"
+#include "world/build.hpp"
 
 #include <fmt/core.h>
 

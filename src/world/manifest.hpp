@@ -8,7 +8,7 @@
 #include <string>
 #include <string_view>
 
-#include "io/file/side_files.hpp"
+#include "io/file/files.hpp"
 #include "io/text/json.hpp"
 #include "strew/io.hpp"
 

@@ -8,7 +8,7 @@
 
 #include "field/compile.hpp"
 #include "field/fixtures.hpp"
-#include "place/placed.hpp"
+#include "place/place.hpp"
 #include "scene/compiled_scene.hpp"
 #include "strew/io.hpp"
 #include "support/errors.hpp"

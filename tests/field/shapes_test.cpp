@@ -7,7 +7,6 @@
 #include <cmath>
 
 #include "field/fixtures.hpp"
-#include "shape/figure.hpp"
 #include "shape/shape_set.hpp"
 #include "strew/io.hpp"
 #include "support/errors.hpp"

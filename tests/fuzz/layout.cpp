@@ -2,8 +2,7 @@
 
 #include <cstring>
 
-#include "io/layout/csv.hpp"
-#include "io/layout/native.hpp"
+#include "io/layout/formats.hpp"
 #include "target.hpp"
 
 namespace strew {

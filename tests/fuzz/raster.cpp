@@ -5,8 +5,8 @@
 #include <cmath>
 #include <cstdlib>
 
-#include "io/raster/adaptors.hpp"
 #include "io/raster/open.hpp"
+#include "io/raster/stored.hpp"
 #include "target.hpp"
 
 namespace strew {

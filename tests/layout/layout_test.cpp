@@ -5,8 +5,7 @@
 #include <cstring>
 #include <sstream>
 
-#include "io/layout/csv.hpp"
-#include "io/layout/native.hpp"
+#include "io/layout/formats.hpp"
 #include "layout/sample.hpp"
 #include "strew/io.hpp"
 #include "support/errors.hpp"

@@ -37,7 +37,7 @@ def test_only_the_platform_files_call_the_system():
                if file.suffix in (".cpp", ".hpp", ".h")]
     faults = {file: faults_in(file.read_text()) for file in sources}
     assert ("a system header", "#include <unistd.") in faults.pop(PLATFORM)
-    assert faults.pop(ROOT / "src/base/pages.cpp") == [("a system header", "#include <sys/mman.")]
+    assert faults.pop(ROOT / "src/base/buffer.cpp") == [("a system header", "#include <sys/mman.")]
     assert {file: found for file, found in faults.items() if found} == {}
 
 
@@ -47,7 +47,7 @@ def test_only_the_platform_files_call_the_system():
 def test_the_system_calls_compile_and_a_fault_does_not(system, fault, tmp_path):
     (tmp_path / "fault.cpp").write_text(fault + "\n")
     done = subprocess.run(
-        [sys.executable, ROOT / "scripts/portable.py", system, PLATFORM, ROOT / "cli/manual.cpp",
-         ROOT / "cli/completions.cpp", tmp_path / "fault.cpp"], capture_output=True, text=True)
-    assert done.returncode == 1 and "3 of 4" in done.stdout, done.stderr
+        [sys.executable, ROOT / "scripts/portable.py", system, PLATFORM, ROOT / "cli/manuals.cpp",
+         tmp_path / "fault.cpp"], capture_output=True, text=True)
+    assert done.returncode == 1 and "2 of 3" in done.stdout, done.stderr
     assert re.search("fault.cpp.*deleted", done.stderr)

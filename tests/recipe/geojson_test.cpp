@@ -8,7 +8,7 @@
 #include <random>
 
 #include "io/shapes/shapes.hpp"
-#include "shape/figure.hpp"
+#include "shape/shape_set.hpp"
 #include "strew/io.hpp"
 #include "strew/scatter.hpp"
 #include "support/errors.hpp"

@@ -1,6 +1,6 @@
 // Checking a piece of the map at a time, and what commands do with layers that are never stored.
 
-#include "audit/pieces.hpp"
+#include "audit/survey.hpp"
 #include "folders.hpp"
 #include "strew/editor.hpp"
 

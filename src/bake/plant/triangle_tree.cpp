@@ -1,4 +1,4 @@
-#include "bake/plant/triangle_tree.hpp"
+#include "bake/plant/anatomy.hpp"
 
 #include <cassert>
 

@@ -7,8 +7,8 @@
 #include <bit>
 #include <optional>
 #include "bake/plant/anatomy.hpp"
-#include "base/suggest.hpp"
-#include "math/curves.hpp"
+#include "base/names.hpp"
+#include "math/portable_math.hpp"
 
 namespace strew::bake {
 using namespace plant;

@@ -6,8 +6,7 @@
 #include <cmath>
 #include <utility>
 
-#include "bake/trails/brush.hpp"
-#include "math/curves.hpp"
+#include "bake/trails/track.hpp"
 #include "math/portable_math.hpp"
 #include "strew/error.hpp"
 

@@ -5,11 +5,10 @@
 #include <cmath>
 #include <limits>
 #include <tuple>
-#include <utility>
 
-#include "bake/trails/brush.hpp"
+#include "bake/trails/track.hpp"
+#include "base/names.hpp"
 #include "base/parallel.hpp"
-#include "recipe/layer_names.hpp"
 #include "strew/bake.hpp"
 
 namespace strew::bake {

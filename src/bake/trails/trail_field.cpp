@@ -6,8 +6,7 @@
 #include <tuple>
 #include <utility>
 #include "bake/trails/track.hpp"
-#include "base/suggest.hpp"
-#include "math/curves.hpp"
+#include "base/names.hpp"
 #include "math/portable_math.hpp"
 
 namespace strew::bake {

@@ -8,10 +8,10 @@
 #include <algorithm>
 #include <array>
 
+#include "base/names.hpp"
 #include "edit/log.hpp"
 #include "edit/log_keys.hpp"
-#include "io/recipe/expand.hpp"
-#include "recipe/newer_version.hpp"
+#include "io/recipe/reading.hpp"
 #include "strew/io.hpp"
 
 namespace strew {

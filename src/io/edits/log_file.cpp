@@ -8,7 +8,7 @@
 #include <system_error>
 #include "base/hash.hpp"
 #include "io/edits/format.hpp"
-#include "io/recipe/expand.hpp"
+#include "io/recipe/reading.hpp"
 #include "io/text/text.hpp"
 #include "recipe/validate.hpp"
 #include "scene/edit_index.hpp"

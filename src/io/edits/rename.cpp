@@ -6,11 +6,10 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "base/suggest.hpp"
-#include "field/tokens.hpp"
+#include "base/names.hpp"
+#include "field/compile.hpp"
 #include "io/edits/format.hpp"
-#include "io/recipe/names.hpp"
-#include "recipe/layer_names.hpp"
+#include "io/recipe/reading.hpp"
 #include "recipe/validate.hpp"
 #include "scene/edit_index.hpp"
 #include "strew/io.hpp"

@@ -9,7 +9,7 @@
 #include "base/warning_sink.hpp"
 #include "io/engine/godot_resources.hpp"
 #include "io/engine/scenes.hpp"
-#include "io/file/spool.hpp"
+#include "io/file/files.hpp"
 #include "math/vector.hpp"
 
 namespace strew::godot {

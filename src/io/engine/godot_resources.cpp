@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "math/curves.hpp"
+#include "math/portable_math.hpp"
 #include "math/vector.hpp"
 
 namespace strew::godot {

@@ -13,7 +13,6 @@
 #include <set>
 #include <utility>
 
-#include "io/gltf/ground_mesh.hpp"
 #include "io/gltf/meshes.hpp"
 #include "io/raster/images.hpp"
 #include "io/text/text.hpp"

@@ -11,7 +11,7 @@
 #include <string_view>
 #include <vector>
 
-#include "io/gltf/materials.hpp"
+#include "io/gltf/meshes.hpp"
 #include "strew/io.hpp"
 
 namespace strew::engine {

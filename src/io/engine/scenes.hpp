@@ -5,7 +5,7 @@
 #include <memory>
 #include <string>
 
-#include "io/file/side_files.hpp"
+#include "io/file/files.hpp"
 #include "strew/io.hpp"
 
 namespace strew::usd {

@@ -3,7 +3,10 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
+#include <map>
 #include <memory>
+#include <mutex>
 #include <span>
 #include <string>
 #include <string_view>
@@ -101,5 +104,80 @@ bool is_same_file(const std::filesystem::path& first, const std::filesystem::pat
 /// .assets.glb or .window.json, exists and Strew did not write it.
 void refuse_overwriting(const std::filesystem::path& output,
                         const std::vector<std::filesystem::path>& inputs);
+
+// Text that waits for its place in a file, in memory that does not grow.
+
+/// Past a few megabytes it overflows into a file that never takes a name.
+class Spool {
+ public:
+  /// The overflow goes to the folder of `beside`.
+  explicit Spool(std::filesystem::path beside) : beside_(std::move(beside)) {}
+
+  void append(std::string_view text);
+  [[nodiscard]] std::uint64_t size() const;
+  /// All of it, unless it has overflowed.
+  [[nodiscard]] std::string_view tail() const { return tail_; }
+  void copy_to(OutputFile& file, std::uint64_t offset) const;
+
+ private:
+  std::filesystem::path beside_;
+  std::unique_ptr<OutputFile> overflow_;
+  std::string tail_;
+};
+
+/// Copies `size` bytes at `start` in `from` to `offset` in `to`.
+void copy_range(const OutputFile& from, std::uint64_t start, std::uint64_t size, OutputFile& to,
+                std::uint64_t offset);
+
+// The files that a scene refers to: its textures and, in a world, its meshes too.
+
+/// Bytes that own their values.
+template <class Container>
+FileBytes own_bytes(Container values) {
+  auto owner = std::make_shared<const Container>(std::move(values));
+  return {bytes_of(std::span(*owner)), owner};
+}
+
+/// Such as "image/png", told by content. Empty for what is no image of glTF or its extensions.
+std::string media_type(Bytes bytes);
+
+/// Each is named by its content, so a new scene never spoils an old one. Threads can share it.
+class SideFiles {
+ public:
+  using Names = std::vector<std::string>;
+
+  /// `folder` is where the files will lie, from the scenes.
+  explicit SideFiles(std::string folder = "strew_textures") : folder_(std::move(folder)) {}
+
+  [[nodiscard]] const std::string& folder() const { return folder_; }
+
+  /// These two return the file's name within the folder.
+  std::string add(const FileBytes& file, std::string_view extension);
+  std::string add_image(const FileBytes& image);
+
+  /// What `make` returned when it was first given `key`. It may add files.
+  const Names& once(const std::string& key, const std::function<Names()>& make);
+
+  /// By their paths from the scenes.
+  [[nodiscard]] const std::map<std::string, FileBytes>& files() const { return files_; }
+
+  /// Writes those that are not yet there, so that an engine has nothing to import again.
+  void write_beside(const std::filesystem::path& scene) const;
+
+ private:
+  std::string folder_;
+  std::recursive_mutex mutex_;
+  std::map<std::string, Names> made_;
+  std::map<std::string, FileBytes> files_;
+};
+
+// Formats that Strew does not read, and how to convert each.
+
+/// Throws an input error if the extension is that of a raster, shape, model or archive format which
+/// Strew does not read. It names the format, and gives the command that converts the file.
+void refuse_foreign_format(const std::filesystem::path& path);
+
+/// The ogr2ogr command that writes a file of shapes as GeoJSON, beside it and under a free name.
+std::string geojson_command(const std::filesystem::path& path);
 
 }  // namespace strew

@@ -1,4 +1,4 @@
-#include "io/file/foreign_formats.hpp"
+#include "io/file/files.hpp"
 
 #include <fmt/core.h>
 
@@ -6,7 +6,6 @@
 #include <array>
 #include <system_error>
 
-#include "io/file/files.hpp"
 #include "strew/error.hpp"
 
 namespace strew {

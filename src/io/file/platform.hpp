@@ -1,6 +1,6 @@
 // What Strew asks of the operating system, for POSIX and for Windows. The standard library cannot
 // map, lock or atomically replace a file, nor write one that has no name yet. No other file may
-// call either system, but for the hint in base/pages.cpp. Failures are std::system_error.
+// call either system, but for the hint in base/buffer.cpp. Failures are std::system_error.
 #pragma once
 
 #include <chrono>

@@ -9,8 +9,7 @@
 #include "io/engine/scenes.hpp"
 #include "io/file/files.hpp"
 #include "io/gltf/layouts.hpp"
-#include "io/layout/csv.hpp"
-#include "io/layout/native.hpp"
+#include "io/layout/formats.hpp"
 
 namespace strew {
 namespace {

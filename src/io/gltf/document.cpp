@@ -8,7 +8,7 @@
 #include <cstring>
 #include <functional>
 
-#include "io/file/foreign_formats.hpp"
+#include "io/file/files.hpp"
 #include "io/text/text.hpp"
 #include "strew/error.hpp"
 #include "strew/io.hpp"

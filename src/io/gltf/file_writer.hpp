@@ -11,8 +11,7 @@
 #include <string_view>
 #include <vector>
 
-#include "io/file/side_files.hpp"
-#include "io/file/spool.hpp"
+#include "io/file/files.hpp"
 #include "io/text/json.hpp"
 
 namespace strew::gltf {

@@ -1,11 +1,11 @@
-#include "io/gltf/ground_mesh.hpp"
+#include "io/gltf/meshes.hpp"
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <limits>
 
-#include "math/curves.hpp"
+#include "math/portable_math.hpp"
 #include "math/vector.hpp"
 
 namespace strew::gltf {

@@ -7,7 +7,7 @@
 #include <tuple>
 #include <utility>
 
-#include "io/gltf/materials.hpp"
+#include "io/gltf/meshes.hpp"
 #include "io/gltf/scene.hpp"
 #include "io/text/text.hpp"
 

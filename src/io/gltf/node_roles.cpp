@@ -1,4 +1,4 @@
-#include "io/gltf/node_roles.hpp"
+#include "io/gltf/scene.hpp"
 
 #include <algorithm>
 #include <functional>
@@ -8,7 +8,7 @@
 #include <tuple>
 
 #include "io/text/text.hpp"
-#include "math/bounds.hpp"
+#include "math/vector.hpp"
 
 namespace strew::gltf {
 namespace {

@@ -7,12 +7,12 @@
 #include <tuple>
 #include <utility>
 
+#include "base/names.hpp"
 #include "io/gltf/layouts.hpp"
 #include "io/gltf/scene.hpp"
-#include "io/layout/info_json.hpp"
+#include "io/layout/formats.hpp"
 #include "io/text/text.hpp"
-#include "math/bounds.hpp"
-#include "recipe/newer_version.hpp"
+#include "math/vector.hpp"
 
 namespace strew::gltf {
 namespace {

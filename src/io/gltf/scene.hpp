@@ -1,6 +1,7 @@
 // The node hierarchy of a glTF document, and the models that its nodes draw.
 #pragma once
 
+#include <filesystem>
 #include <map>
 #include <memory>
 #include <optional>
@@ -12,6 +13,7 @@
 #include "io/gltf/document.hpp"
 #include "math/transform.hpp"
 #include "strew/error.hpp"
+#include "strew/io.hpp"
 #include "strew/model.hpp"
 
 namespace strew {
@@ -98,3 +100,83 @@ class ModelBuilder {
 
 }  // namespace gltf
 }  // namespace strew
+
+// What exporters' conventions say of a file's nodes: which are hidden, which are collision shapes
+// or coarser levels of detail, and which belong to one plant. docs/models.md lists the conventions.
+namespace strew::gltf {
+
+inline constexpr int kUnnumbered = -1;
+inline constexpr int kBillboard = 1'000'000;  ///< After every numbered level.
+
+/// A node that has a mesh.
+struct MeshNode {
+  PlacedNode placed;
+  std::size_t place = 0;    ///< In the walk; that of the finest, for a level of MSFT_lod.
+  std::string stem;         ///< Its name in lower case, without what marks its role.
+  int level = kUnnumbered;  ///< Of detail, by its own name or an ancestor's.
+  bool drawn = true;
+  bool solid = false;   ///< Part of the collision shape.
+  bool hidden = false;  ///< Neither drawn nor solid.
+  Bounds box;           ///< For the caller to measure.
+};
+
+using MeshNodes = std::vector<MeshNode>;
+
+/// Such as "oak" for "Oak_LOD1.001" and for "UCX_Oak_01".
+std::string stem_of(const std::string& name);
+
+/// Around them all; there is at least one.
+Bounds box_of(const MeshNodes& nodes);
+
+/// Those at or under `roots`, which are places in `walk` and count as visible; all for no roots.
+MeshNodes mesh_nodes(const Document& document, const Walk& walk,
+                     std::span<const std::size_t> roots);
+
+/// A billboard is a level if it stands for the whole plant, and otherwise a part, such as leaves.
+/// `nodes` are measured.
+void settle_billboards(MeshNodes& nodes);
+
+/// The nodes of each level of detail, finest first. `nodes` are measured, and some are drawn.
+std::vector<MeshNodes> levels_of(MeshNodes nodes);
+
+struct FilePlant {
+  std::string name;                ///< May be empty.
+  std::vector<std::size_t> roots;  ///< Places in the walk; the first is what it stands on.
+};
+
+/// How sure it is that a file holds several plants, and not one of several parts.
+enum class Several { no, perhaps, yes };
+
+struct FilePlants {
+  std::vector<FilePlant> plants;  ///< The best division, whatever the verdict; empty if none.
+  Several verdict = Several::no;
+  std::string reason;
+};
+
+/// `nodes` are measured.
+FilePlants find_plants(const Document& document, const Walk& walk, const MeshNodes& nodes);
+
+// A file's plants, as a recipe's asset takes them.
+
+/// The keys of an asset that say how its file is read. What is absent is decided from the file.
+struct PlantKeys {
+  std::optional<bool> variants;
+  std::optional<bool> vertex_colors;
+};
+
+struct LoadedPlant {
+  std::string name;  ///< Its own within the file; empty if it is the only one.
+  NodeNames nodes;   ///< As ModelOptions::node, they give this model again.
+  SharedModel model;
+};
+
+struct LoadedPlants {
+  std::vector<LoadedPlant> plants;  ///< At least one.
+  /// Why they are very likely wrong as they are, each with the key that settles it.
+  std::vector<Message> doubts;
+};
+
+LoadedPlants load_plants(const std::filesystem::path& path, const ModelOptions& options,
+                         const PlantKeys& keys, Warnings& warnings);
+
+}  // namespace strew::gltf

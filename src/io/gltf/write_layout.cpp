@@ -7,10 +7,9 @@
 #include <limits>
 #include <nlohmann/json.hpp>
 
-#include "io/gltf/ground_mesh.hpp"
 #include "io/gltf/layouts.hpp"
-#include "io/gltf/materials.hpp"
-#include "io/layout/info_json.hpp"
+#include "io/gltf/meshes.hpp"
+#include "io/layout/formats.hpp"
 #include "io/text/text.hpp"
 #include "math/vector.hpp"
 #include "strew/runtime.hpp"

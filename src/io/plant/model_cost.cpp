@@ -2,8 +2,7 @@
 
 #include <map>
 
-#include "io/gltf/load_model.hpp"
-#include "io/gltf/materials.hpp"
+#include "io/gltf/meshes.hpp"
 #include "io/gltf/scene.hpp"
 #include "io/raster/images.hpp"
 #include "scene/fitting.hpp"

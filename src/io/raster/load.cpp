@@ -6,9 +6,8 @@
 #include <cmath>
 #include <limits>
 
-#include "io/raster/adaptors.hpp"
-#include "io/raster/map_scale.hpp"
 #include "io/raster/open.hpp"
+#include "io/raster/stored.hpp"
 #include "recipe/terrain_keys.hpp"
 
 namespace strew {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "io/file/foreign_formats.hpp"
-#include "io/raster/formats/formats.hpp"
+#include "io/file/files.hpp"
+#include "io/raster/stored.hpp"
 #include "io/text/json.hpp"
 #include "io/text/text.hpp"
 

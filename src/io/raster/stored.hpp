@@ -3,6 +3,7 @@
 
 #include <array>
 #include <functional>
+#include <limits>
 #include <optional>
 #include <string>
 #include <vector>
@@ -10,6 +11,7 @@
 #include "io/file/files.hpp"
 #include "io/geo/crs.hpp"
 #include "strew/io.hpp"
+#include "strew/terrain.hpp"
 
 namespace strew::raster {
 
@@ -117,5 +119,105 @@ SharedRaster decode_heights(const StoredImage& image, HeightEncoding encoding);
 /// `values`, taken from `image`, with holes where the file or `storage` says so.
 SharedRaster with_no_data(SharedRaster values, const StoredImage& image,
                           const RasterStorage& storage);
+
+// One reader for each format. Each takes any bytes at all, and gives a whole image or throws
+// ErrorKind::input about `place`.
+
+using Reader = StoredImage (*)(const FileBytes& file, const std::string& place);
+
+/// The reader of the text format that `bytes` start as, or null.
+Reader reader_by_first_word(Bytes bytes);
+
+StoredImage read_png(const FileBytes& file, const std::string& place);
+StoredImage read_tiff(const FileBytes& file, const std::string& place);
+StoredImage read_exr(const FileBytes& file, const std::string& place);
+StoredImage read_psd(const FileBytes& file, const std::string& place);
+/// PGM, PPM and PFM.
+StoredImage read_netpbm(const FileBytes& file, const std::string& place);
+StoredImage read_ascii_grid(const FileBytes& file, const std::string& place);
+StoredImage read_jpeg(const FileBytes& file, const std::string& place);
+StoredImage read_bmp(const FileBytes& file, const std::string& place);
+StoredImage read_tga(const FileBytes& file, const std::string& place);
+/// The file's name, at the end of `place`, gives its position.
+StoredImage read_hgt(const FileBytes& file, const std::string& place);
+
+/// Infers what `storage` leaves out, and doubts it where the samples speak against it.
+StoredImage read_raw(const FileBytes& file, const std::string& place, const RasterStorage& storage,
+                     Findings& findings);
+
+/// The six numbers of a ".tfw" or the like.
+Georeference read_world_file(const std::string& text, const std::string& place);
+
+/// Adds what GDAL keeps in "NAME.aux.xml", which comes before the file's own word.
+void read_aux_xml(Bytes bytes, const std::string& place, StoredImage& image);
+
+/// A TIFF's tags that make it a map. Each is empty where the file lacks it.
+struct GeoTags {
+  std::vector<double> pixel_scale, tie_points, matrix;
+  geo::GeoKeys keys;
+  std::string no_data, metadata;  ///< GDAL's.
+};
+
+/// Sets the image's grid, no-data value, scale and units. A tag that makes no sense is passed over.
+void apply_geo_tags(const GeoTags& tags, StoredImage& image);
+
+/// Whether its numbers are finite, and its cells have an area.
+bool spans_ground(const Georeference& grid);
+
+std::vector<std::uint8_t> encode_png(const Image& image, const ImageOptions& options);
+std::vector<std::uint8_t> encode_exr(const Image& image, SampleType type);
+
+// Rasters made of others. Each works a window at a time, so a mapped file is never read whole.
+
+inline constexpr float kHole = std::numeric_limits<float>::quiet_NaN();
+
+inline std::size_t area_of(const Window& window) {
+  return static_cast<std::size_t>(window.columns) * window.rows;
+}
+
+/// A raster whose Raster::read is `read`.
+SharedRaster raster_from(const Raster::Traits& traits,
+                         std::function<void(const Window&, float*)> read);
+
+/// `source` with every value, holes too, passed through `change`.
+template <class Change>
+SharedRaster map_values(const SharedRaster& source, const Raster::Traits& traits, Change change) {
+  return raster_from(traits, [=](const Window& window, float* values) {
+    source->read(window, values);
+    for (float& value : std::span(values, area_of(window))) {
+      value = change(value);
+    }
+  });
+}
+
+std::vector<float> read_window(const Raster& raster, const Window& window);
+std::vector<float> read_row(const Raster& raster, int row);
+
+/// `source` with holes wherever it holds `no_data`.
+SharedRaster without_value(const SharedRaster& source, double no_data);
+
+/// `source` with holes wherever `mask`, which is as large, is 0.
+SharedRaster masked(const SharedRaster& source, const SharedRaster& mask);
+
+struct Flips {
+  bool columns = false, rows = false;
+};
+
+SharedRaster flipped(const SharedRaster& source, Flips flips);
+
+struct Tile {
+  SharedRaster values;
+  int column = 0, row = 0;  ///< Of its first sample. Neither is negative.
+};
+
+/// The tiles as one raster. Gaps are holes. Where they overlap, the last that has data counts.
+SharedRaster mosaic(const std::vector<Tile>& tiles);
+
+/// A weighted mean over `radius` samples each way, which moves no value by more than `limit`.
+/// Planes stay as they are, even beside edges and holes.
+SharedRaster smoothed(const SharedRaster& source, int radius, float limit);
+
+/// `heights` with a hole at each sample that a NaN of `cuts`, stretched over it, is nearest to.
+SharedRaster with_holes(const SharedRaster& heights, const SharedRaster& cuts);
 
 }  // namespace strew::raster

@@ -7,8 +7,8 @@
 #include <map>
 #include <set>
 
-#include "io/raster/adaptors.hpp"
 #include "io/raster/open.hpp"
+#include "io/raster/stored.hpp"
 #include "io/text/text.hpp"
 
 namespace strew::raster {

@@ -9,8 +9,7 @@
 #include <cassert>
 #include <cmath>
 
-#include "io/raster/map_scale.hpp"
-#include "math/bounds.hpp"
+#include "io/raster/open.hpp"
 #include "math/vector.hpp"
 
 namespace strew::raster {

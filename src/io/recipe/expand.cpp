@@ -1,4 +1,4 @@
-#include "io/recipe/expand.hpp"
+#include "io/recipe/reading.hpp"
 
 #include <fmt/core.h>
 
@@ -6,8 +6,8 @@
 #include <set>
 #include <utility>
 
-#include "base/suggest.hpp"
-#include "field/tokens.hpp"
+#include "base/names.hpp"
+#include "field/compile.hpp"
 #include "io/file/files.hpp"
 #include "recipe/recipe_keys.hpp"
 #include "recipe/validate.hpp"

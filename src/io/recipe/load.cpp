@@ -5,15 +5,13 @@
 #include <algorithm>
 #include <map>
 #include <set>
-#include <tuple>
 
+#include "base/names.hpp"
 #include "io/edits/format.hpp"
 #include "io/file/files.hpp"
 #include "io/instances/instances.hpp"
 #include "io/raster/open.hpp"
-#include "io/recipe/asset_models.hpp"
-#include "io/recipe/asset_wind.hpp"
-#include "io/recipe/names.hpp"
+#include "io/recipe/reading.hpp"
 #include "io/shapes/shapes.hpp"
 #include "recipe/layer_keys.hpp"
 #include "recipe/layer_names.hpp"

@@ -1,17 +1,22 @@
 // From JSON to a Recipe, by the descriptions of its keys.
-
 #include <fmt/core.h>
+#include <nlohmann/json.hpp>
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
+#include <map>
+#include <utility>
 
 #include "base/hash.hpp"
-#include "io/file/foreign_formats.hpp"
-#include "io/recipe/expand.hpp"
-#include "io/recipe/names.hpp"
+#include "field/compile.hpp"
+#include "io/edits/format.hpp"
+#include "io/file/files.hpp"
+#include "io/recipe/reading.hpp"
 #include "io/text/json.hpp"
 #include "recipe/recipe_keys.hpp"
 #include "recipe/validate.hpp"
+#include "scene/planner.hpp"
 #include "strew/io.hpp"
 
 namespace strew {
@@ -238,6 +243,201 @@ void set_terrain_key(Terrain& terrain, std::string_view key, std::string_view js
     terrain = recipe.terrain;
   } catch (const Error& error) {
     throw Error(ErrorKind::usage, place, error.message().problem, error.message().fix);
+  }
+}
+
+// From a Recipe to its canonical JSON, by the descriptions of its keys.
+namespace {
+
+template <class T>
+Json canonical(const T& value, const Key& key);
+
+template <class T>
+Json all_keys(const T& value, bool with_required) {
+  Json json = Json::object();
+  const auto add = [&](std::string_view name, const auto& member, const Key& key) {
+    if (with_required || !key.required) {
+      json[std::string(name)] = canonical(member, key);
+    }
+  };
+  describe(add, value);
+  return json;
+}
+
+template <class T>
+Json changed_keys(const T& value) {
+  static const Json unset = all_keys(T{}, false);
+  Json json = all_keys(value, true);
+  for (auto member = unset.begin(); member != unset.end(); ++member) {
+    if (json[member.key()] == *member) {
+      json.erase(member.key());
+    }
+  }
+  return json;
+}
+
+template <class T>
+Json canonical(const T& value, const Key& key) {
+  Json json = kIsMap<T> ? Json::object() : Json::array();
+  if constexpr (kIsOptional<T>) {
+    json = value ? canonical(*value, key) : Json();
+  } else if constexpr (kIsList<T>) {
+    for (const auto& item : value) {
+      json.push_back(canonical(item, key));
+    }
+    json = Is<T, NodeNames> && json.size() == 1 ? Json(json[0]) : json;
+  } else if constexpr (kIsMap<T>) {
+    for (const auto& [name, item] : value) {
+      json[name] = canonical(item, key);
+    }
+  } else if constexpr (Tuple<T>) {
+    for (const auto* number : components_of(value).numbers) {
+      json.push_back(canonical(*number, key));
+    }
+  } else if constexpr (std::is_enum_v<T>) {
+    json = std::string(names_of(value).at(static_cast<std::size_t>(value)));
+  } else if constexpr (std::is_arithmetic_v<T>) {
+    json = value == T{0} ? T{0} : value;  // Zero has one spelling.
+  } else if constexpr (Is<T, std::string>) {
+    std::string text = value;
+    if (key.spelling == Spelling::path) {
+      std::replace(text.begin(), text.end(), '\\', '/');
+    }
+    json =
+        key.several && text.find('\n') != std::string::npos ? Json(split_lines(text)) : Json(text);
+  } else if constexpr (Is<T, Avoidance>) {
+    json = value.from ? changed_keys(value) : canonical(value.gap, key);
+  } else if constexpr (Is<T, Scale>) {
+    json = value.uniform ? canonical(value.x, key) : changed_keys(value);
+  } else {
+    json = changed_keys(value);
+  }
+  return json;
+}
+
+std::string canonical_text(const auto& value) {
+  return json_text(canonical(value, {}), JsonSpacing::spaced);
+}
+
+}  // namespace
+
+template <class T>
+std::string setting_json(const T& value) {
+  return json_text(canonical(value, {}));
+}
+
+template std::string setting_json(const Asset&);
+template std::string setting_json(const Scale&);
+template std::string setting_json(const Band&);
+
+std::string recipe_json(const Recipe& recipe) { return canonical_text(recipe); }
+std::string recipe_json(const Terrain& terrain) { return canonical_text(terrain); }
+std::string recipe_json(const Mask& mask) { return canonical_text(mask); }
+std::string recipe_json(const Shape& shape) { return canonical_text(shape); }
+std::string recipe_json(const Layer& layer) { return canonical_text(layer); }
+
+namespace {
+
+void compose_keys(auto& by_layer) {
+  for (auto& [name, value] : std::exchange(by_layer, {})) {
+    by_layer[composed(name)] = std::move(value);
+  }
+}
+
+bool is_ascii(std::string_view text) {
+  return std::all_of(text.begin(), text.end(), [](unsigned char byte) { return byte < 0x80; });
+}
+
+// An edit has a "layer", or "layers" that are names or, in a lock, objects with a "layer".
+void add_spellings(const JsonValue& value, std::map<std::string, std::string>& typed) {
+  if (value.is(JsonType::text) && composed(value.text()) != value.text()) {
+    typed.emplace(composed(value.text()), value.text());
+  } else if (value.is(JsonType::list)) {
+    for (const JsonValue& item : value.items()) {
+      add_spellings(item, typed);
+    }
+  } else if (value.is(JsonType::object)) {
+    for (const char* key : {"layer", "layers"}) {
+      if (const std::optional<JsonValue> named = value.find(key)) {
+        add_spellings(*named, typed);
+      }
+    }
+  }
+}
+
+}  // namespace
+
+void compose_layer_names(Layer& layer) {
+  layer.name = composed(layer.name);
+  layer.inherit = composed(layer.inherit);
+  compose_keys(layer.avoid);
+  if (std::optional<Around>& around = layer.arrangement.around) {
+    around->layer = composed(around->layer);
+  }
+  if (std::optional<Grow>& grow = layer.arrangement.grow) {
+    grow->parents = composed(grow->parents);
+  }
+}
+
+void compose_layer_names(Biome& biome) { compose_keys(biome.avoid); }
+
+std::string with_composed_layers(const std::string& expression) {
+  if (composed(expression) == expression) {
+    return expression;
+  }
+  std::string result;
+  std::size_t copied = 0;
+  field::Token before;
+  field::Token last;
+  try {
+    for (field::Tokens tokens(expression, ""); tokens.next().kind != field::Token::Kind::end;) {
+      const field::Token token = tokens.take();
+      if (token.is_name() && (last.is("(") || last.is("=")) &&
+          (before.is("nearest") || before.is("cover") || before.is("count") ||
+           before.is("layer"))) {
+        const std::size_t start = token.text.data() - expression.data();
+        result.append(expression, copied, start - copied).append(composed(token.text));
+        copied = start + token.text.size();
+      }
+      before = std::exchange(last, token);
+    }
+  } catch (const Error&) {
+    return expression;  // It is no expression, or its parser will say what is wrong.
+  }
+  return result.append(expression, copied);
+}
+
+void keep_logged_seeds(Recipe& recipe, const std::filesystem::path& log) {
+  if (std::all_of(recipe.layers.begin(), recipe.layers.end(),
+                  [](const Layer& layer) { return layer.seed || is_ascii(layer.name); })) {
+    return;
+  }
+  std::map<std::string, std::string> typed;
+  std::string text;
+  try {
+    text = read_text_file(log, kMostLogBytes);
+    for (const std::string_view line : split_lines(text)) {
+      if (holds_edit(line)) {
+        add_spellings(parse_json(line, {.most_bytes = kMostLogBytes}), typed);
+      }
+    }
+  } catch (const Error&) {
+    return;  // There is no log, or loading it will say what is wrong.
+  }
+  // A companion's fingerprint holds its parent's seed, so every layer's counts.
+  const auto matches = [&] {
+    return std::count_if(recipe.layers.begin(), recipe.layers.end(), [&](const Layer& layer) {
+      return text.find(std::to_string(fingerprint_of(recipe, layer))) != std::string::npos;
+    });
+  };
+  for (Layer& layer : recipe.layers) {
+    if (!layer.seed && !is_ascii(layer.name)) {
+      const auto before = matches();
+      layer.seed = typed.try_emplace(layer.name, decomposed(layer.name)).first->second;
+      if (matches() <= before) {
+        layer.seed.reset();
+      }
+    }
   }
 }
 

@@ -11,8 +11,8 @@
 #include <span>
 
 #include "io/shapes/shapes.hpp"
-#include "math/bounds.hpp"
-#include "shape/figure.hpp"
+#include "math/vector.hpp"
+#include "shape/shape_set.hpp"
 
 namespace strew {
 namespace {

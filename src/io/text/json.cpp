@@ -13,7 +13,7 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
-#include "base/suggest.hpp"
+#include "base/names.hpp"
 
 namespace strew {
 

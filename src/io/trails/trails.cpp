@@ -1,8 +1,6 @@
 // Reads a trails file, and writes where its textures lie. The baker checks each limit, and its
 // errors are moved here to the key that broke one.
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -10,10 +8,9 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
-#include "bake/trails/brush.hpp"
-#include "base/suggest.hpp"
+#include "bake/trails/track.hpp"
+#include "base/names.hpp"
 #include "io/text/json.hpp"
-#include "recipe/newer_version.hpp"
 #include "strew/io.hpp"
 
 namespace strew {

@@ -1,12 +1,409 @@
-// Puts a page together, and gives it its place in one step.
-
+// The viewer's page: its terrain, models and instances, and the file that holds them.
 #include "io/viewer/page.hpp"
 
+#include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include "recipe/layer_names.hpp"
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <map>
+
+#include "base/names.hpp"
+#include "builtin/sculpt.hpp"
+#include "io/layout/formats.hpp"
+#include "math/vector.hpp"
+#include "recipe/validate.hpp"
+#include "strew/bake.hpp"
 #include "strew/io.hpp"
 
+namespace strew::viewer {
+// The page's terrain.
+namespace {
+
+constexpr int kTileQuads = 256;
+constexpr int kMostCoarseQuads = 512;  // Along the longer side.
+
+/// A run of samples along one axis, both ends included.
+struct Span {
+  int first = 0, last = 0;
+};
+
+Span covering(double from, double to, double origin, double spacing, int samples) {
+  const double first = std::clamp(std::floor((from - origin) / spacing), 0.0, samples - 2.0);
+  const double last = std::clamp(std::ceil((to - origin) / spacing), first + 1, samples - 1.0);
+  return {static_cast<int>(first), static_cast<int>(last)};
+}
+
+// Every `stride`th sample and the last, with one more at each end for the normals.
+std::vector<int> pick(Span span, int stride, int samples) {
+  std::vector<int> picked{std::max(span.first - stride, 0)};
+  for (int i = span.first; i < span.last; i += stride) {
+    picked.push_back(i);
+  }
+  picked.insert(picked.end(), {span.last, std::min(span.last + stride, samples - 1)});
+  return picked;
+}
+
+// Floats: the numbers of columns and rows, each column's and row's index, then the heights.
+void add_grid(const Raster& heights, double scale, Span across, Span down, int stride,
+              std::vector<float>& out) {
+  const std::vector<int> columns = pick(across, stride, heights.columns());
+  const std::vector<int> rows = pick(down, stride, heights.rows());
+  out.insert(out.end(), {static_cast<float>(columns.size()), static_cast<float>(rows.size())});
+  out.insert(out.end(), columns.begin(), columns.end());
+  out.insert(out.end(), rows.begin(), rows.end());
+  std::vector<float> line(columns.back() - columns.front() + 1);
+  for (const int row : rows) {
+    heights.read({columns.front(), row, static_cast<int>(line.size()), 1}, line.data());
+    for (const int column : columns) {
+      out.push_back(static_cast<float>(line[column - columns.front()] * scale));
+    }
+  }
+}
+
+// Calls `visit(index, share)` for the four samples around a place given from 0 to 1.
+template <class Visit>
+void for_corners(int side, double u, double v, const Visit& visit) {
+  const double x = std::clamp(u, 0.0, 1.0) * (side - 1);
+  const double z = std::clamp(v, 0.0, 1.0) * (side - 1);
+  const int column = std::min(static_cast<int>(x), side - 2);
+  const int row = std::min(static_cast<int>(z), side - 2);
+  for (int corner = 0; corner < 4; ++corner) {
+    const int right = column + corner % 2;
+    const int below = row + corner / 2;
+    visit(below * side + right, (1 - std::abs(x - right)) * (1 - std::abs(z - below)));
+  }
+}
+
+}  // namespace
+
+Json write_ground(const Terrain& terrain, const Region& region, Draft& draft) {
+  const TerrainFrame frame = frame_of(terrain);
+  const Raster& heights = *terrain.heights;
+  const Span across =
+      covering(region.x0, region.x1, frame.origin.x, frame.spacing.x, heights.columns());
+  const Span down = covering(region.z0, region.z1, frame.origin.z, frame.spacing.z, heights.rows());
+  const int stride =
+      (std::max(across.last - across.first, down.last - down.first) - 1) / kMostCoarseQuads + 1;
+  constexpr std::array kTriangulations{"main", "anti", "checker", "main"};
+
+  std::vector<float> coarse;
+  std::vector<std::string> tiles;
+  for (int row = down.first; row < down.last; row += kTileQuads) {
+    for (int column = across.first; column < across.last; column += kTileQuads) {
+      const Span columns{column, std::min(column + kTileQuads, across.last)};
+      const Span rows{row, std::min(row + kTileQuads, down.last)};
+      add_grid(heights, frame.height_scale, columns, rows, stride, coarse);
+      if (stride > 1) {
+        std::vector<float> fine;
+        add_grid(heights, frame.height_scale, columns, rows, 1, fine);
+        tiles.push_back(fmt::format("ground/{}_{}.f32", column, row));
+        draft.write(tiles.back(), bytes_of(std::span(fine)));
+      }
+    }
+  }
+  draft.write("ground/all.f32", bytes_of(std::span(coarse)));
+  return {{"origin", {frame.origin.x, frame.origin.y, frame.origin.z}},
+          {"spacing", {frame.spacing.x, frame.spacing.z}},
+          {"quads", {heights.columns() - 1, heights.rows() - 1}},
+          {"triangulation", kTriangulations.at(static_cast<std::size_t>(frame.triangulation))},
+          {"fine", tiles},
+          {"coarse", "ground/all.f32"}};
+}
+
+// Multilevel interpolation of scattered points: each grid, twice as fine as the last, fits what the
+// coarser ones missed. After Lee, Wolberg and Shin (1997), with bilinear patches for B-splines.
+Terrain guess_ground(const std::vector<Point>& places, const Region& region) {
+  const MapPoint size{region.x1 - region.x0, region.z1 - region.z0};
+  constexpr double kDamping = 0.05;  // Lets a correction die away from its place.
+  std::vector<float> heights(4, places.empty() ? 0.0F : static_cast<float>(places[0].y));
+  int side = 2;
+  const auto height_at = [&](double u, double v) {
+    double height = 0;
+    for_corners(side, u, v, [&](int index, double share) { height += heights[index] * share; });
+    return height;
+  };
+  while (side <= kMostCoarseQuads) {
+    const int finer = 2 * side - 1;
+    std::vector<float> next(static_cast<std::size_t>(finer) * finer);
+    std::vector<double> error(next.size());
+    std::vector<double> weight(next.size(), kDamping);
+    for (const Point& place : places) {
+      const double u = (place.x - region.x0) / size.x;
+      const double v = (place.z - region.z0) / size.z;
+      const double miss = place.y - height_at(u, v);
+      for_corners(finer, u, v, [&](int index, double share) {
+        error[index] += miss * share;
+        weight[index] += share;
+      });
+    }
+    for (int i = 0; i < finer * finer; ++i) {
+      const int row = i / finer;
+      next[i] = static_cast<float>(height_at((i % finer) / (finer - 1.0), row / (finer - 1.0)) +
+                                   error[i] / weight[i]);
+    }
+    heights = std::move(next);
+    side = finer;
+  }
+  Terrain terrain;
+  terrain.heights = make_raster(std::move(heights), side, side);
+  terrain.size = size;
+  terrain.origin = {region.x0, 0, region.z0};
+  return terrain;
+}
+
+// The page's models and instances.
+namespace {
+
+template <class List, class Value>
+bool is_listed(const List& list, const Value& value) {
+  return std::find(list.begin(), list.end(), value) != list.end();
+}
+
+// Whether a word of the name, as in "mossy_rocks" or "BigStone02", is of a thing that stands still.
+bool names_a_prop(std::string_view name) {
+  constexpr std::array<std::string_view, 13> kProps{
+      "snag", "rock",  "stone", "boulder", "pebble", "cliff",   "decal",
+      "log",  "stump", "fence", "debris",  "prop",   "building"};
+  std::string word;
+  bool after_capital = false;
+  for (const char letter : std::string(name) + " ") {
+    const bool capital = letter >= 'A' && letter <= 'Z';
+    const bool small = letter >= 'a' && letter <= 'z';
+    if (!small && !(capital && after_capital)) {
+      if (is_listed(kProps, word) ||
+          (word.ends_with('s') && is_listed(kProps, word.substr(0, word.size() - 1)))) {
+        return true;
+      }
+      word.clear();
+    }
+    if (capital || small) {
+      word += capital ? static_cast<char>(letter - 'A' + 'a') : letter;
+    }
+    after_capital = capital;
+  }
+  return false;
+}
+
+// A cone as large as the asset, if that is known.
+SharedModel marker(const Bounds& bounds) {
+  const float height = bounds.max.y > 0 ? bounds.max.y : 2;
+  const float radius = bounds.max.x > bounds.min.x ? (bounds.max.x - bounds.min.x) / 2 : height / 4;
+  sculpt::Part cone("marker", {.name = "marker", .base_color = {0.7F, 0.25F, 0.5F, 1}});
+  cone.fan(sculpt::ring({}, radius, 6, {0.5F, 0.5F, 0.5F}), {sculpt::up(height)});
+  Model model;
+  std::move(cone).add_to(model);
+  return std::make_shared<const Model>(std::move(model));
+}
+
+// Null if the layout has none and names no built-in one.
+SharedModel model_of(const AssetInfo& asset) {
+  if (asset.model) {
+    return asset.model;
+  }
+  for (const std::string& name : builtin_model_names()) {
+    if (asset.mesh == std::string(kBuiltinPrefix) + name ||
+        (asset.mesh.empty() && asset.name == name)) {
+      return builtin_model(name);
+    }
+  }
+  return nullptr;
+}
+
+bool bake_if_leafy(Model& model) {
+  const bake::Plant plant = bake::find_parts(model);
+  const bool leafy =
+      std::any_of(plant.parts.begin(), plant.parts.end(),
+                  [](const bake::PlantPart& part) { return !bake::is_wood(part.kind); });
+  if (leafy) {
+    bake::add_wind(model, plant, {.force = true});
+  }
+  return leafy;
+}
+
+class ModelFiles {
+ public:
+  ModelFiles(Draft& draft, Warnings& warnings) : draft_(draft), warnings_(warnings) {}
+
+  struct File {
+    std::string name;
+    bool sways = false;
+  };
+
+  const File& file_of(const SharedModel& model, bool sways, const std::string& place) {
+    const auto [entry, is_new] = files_.try_emplace({model, sways});
+    File& file = entry->second;
+    if (is_new) {
+      file = {fmt::format("models/{}.glb", files_.size() - 1)};
+      Model shown = *model;
+      try {
+        file.sways = sways && (model->sway > 0 || bake_if_leafy(shown));
+      } catch (const Error& error) {
+        warnings_.push_back({place, "it stands still: " + error.message().problem, ""});
+      }
+      write_model(draft_.add(file.name), shown);
+    }
+    return file;
+  }
+
+ private:
+  Draft& draft_;
+  Warnings& warnings_;
+  std::map<std::pair<SharedModel, bool>, File> files_;
+};
+
+constexpr double kCellMetres = 256;
+constexpr float kTallestTrodden = 2;       // Metres, as in bindings/viewer/plant.glsl.
+constexpr std::size_t kFullFile = 30'000;  // Instances.
+constexpr std::size_t kMostHeld = 1'000'000;
+constexpr std::size_t kMostPlaces = 500'000;
+
+MapPoint centre_of(const Cluster& cluster) {
+  const auto& [min, max] = cluster.bounds;
+  return {cluster.origin.x + (min.x + max.x) / 2, cluster.origin.z + (min.z + max.z) / 2};
+}
+
+Instances cluster_alone(const Instances& batch, const Cluster& cluster, const LayoutInfo& info) {
+  const auto cut = [&](const auto& column, std::size_t width = 1) {
+    const auto* first = column.data() + cluster.first * width;
+    return std::vector(first, first + cluster.count * width);
+  };
+  Instances alone{{cluster},         cut(batch.positions), cut(batch.rotations),
+                  cut(batch.scales), cut(batch.ids),       cut(batch.keys)};
+  alone.clusters[0].first = 0;
+  for (std::size_t i = 0; i < info.attributes.size(); ++i) {
+    alone.attributes.push_back(cut(batch.attributes[i], info.attributes[i].components));
+  }
+  return alone;
+}
+
+}  // namespace
+
+void Cells::begin(const LayoutInfo& info, const Estimate& /*estimate*/) {
+  info_ = info;
+  meadow_ = {(info.region.x0 + info.region.x1) / 2, (info.region.z0 + info.region.z1) / 2};
+}
+
+void Cells::survey(const Instances& batch, const Cluster& cluster) {
+  for (std::size_t i = 0; i < cluster.count; ++i) {
+    if ((instances_ + i) % place_step_ == 0) {
+      places_.push_back(world_position(batch, cluster, cluster.first + i));
+    }
+  }
+  instances_ += cluster.count;
+  if (places_.size() > kMostPlaces) {
+    for (std::size_t i = 0; i < places_.size() / 2; ++i) {
+      places_[i] = places_[2 * i];
+    }
+    places_.resize(places_.size() / 2);
+    place_step_ *= 2;
+  }
+
+  // A few close instances are no meadow, so a cluster counts as at least as wide as the walk.
+  constexpr double kWalk = 12;
+  const auto& [min, max] = cluster.bounds;
+  const double area =
+      std::max<double>(max.x - min.x, kWalk) * std::max<double>(max.z - min.z, kWalk);
+  const AssetInfo& asset = info_.layers[cluster.layer].assets[cluster.asset];
+  const bool low = asset.bounds.max.y * batch.scales[cluster.first].y <= kTallestTrodden;
+  const double score = static_cast<double>(cluster.count) / area * (low ? 1 : 1e-3);
+  if (score > meadow_score_) {
+    meadow_score_ = score;
+    meadow_ = centre_of(cluster);
+  }
+}
+
+void Cells::write(const Instances& batch) {
+  for (const Cluster& cluster : batch.clusters) {
+    survey(batch, cluster);
+    const MapPoint centre = centre_of(cluster);
+    Instances& cell = waiting_[{cluster.layer, std::floor(centre.z / kCellMetres),
+                                std::floor(centre.x / kCellMetres)}];
+    append(cell, cluster_alone(batch, cluster, info_));
+    held_ += cluster.count;
+    if (cell.positions.size() >= kFullFile) {
+      flush(cell);
+    }
+  }
+  if (held_ > kMostHeld) {
+    finish();
+  }
+}
+
+void Cells::finish() {
+  for (auto& [place, cell] : waiting_) {
+    flush(cell);
+  }
+  waiting_.clear();
+}
+
+void Cells::flush(Instances& cell) {
+  if (cell.clusters.empty()) {
+    return;
+  }
+  const Point inside = world_position(cell, cell.clusters[0], 0);
+  File file{fmt::format("cells/{}.strew", files_.size()), cell.clusters[0].layer,
+            cell.positions.size(), inside, inside};
+  for (const Cluster& cluster : cell.clusters) {
+    file.min = min_each(file.min, cluster.origin + to_point(cluster.bounds.min));
+    file.max = max_each(file.max, cluster.origin + to_point(cluster.bounds.max));
+  }
+  const std::unique_ptr<Sink> sink = open_native_layout(draft_.add(file.name));
+  sink->begin(info_, {});
+  sink->write(cell);
+  sink->finish();
+  held_ -= file.instances;
+  files_.push_back(std::move(file));
+  cell = {};
+}
+
+Json Cells::files() const {
+  Json json = Json::array();
+  for (const auto& [name, layer, instances, min, max] : files_) {
+    json.push_back({{"url", name},
+                    {"instances", instances},
+                    {"layers", Json::array({layer})},
+                    {"bounds", {min.x, min.y, min.z, max.x, max.y, max.z}}});
+  }
+  return json;
+}
+
+Json write_assets(const LayoutInfo& info, const std::vector<std::string>& still_layers,
+                  Draft& draft, Warnings& warnings) {
+  ModelFiles files(draft, warnings);
+  Json layers = Json::array();
+  for (const LayerInfo& layer : info.layers) {
+    Json assets = Json::array();
+    for (const AssetInfo& asset : layer.assets) {
+      const std::string place = fmt::format("layer \"{}\", asset \"{}\"", layer.name, asset.name);
+      const SharedModel model = model_of(asset);
+      if (!model) {
+        warnings.push_back({place, "the layout does not hold its model, so cones stand for it",
+                            "give the recipe too, with --recipe"});
+      }
+      const std::string_view mesh_file =
+          std::string_view(asset.mesh).substr(asset.mesh.find_last_of("/\\") + 1);
+      const bool prop = names_a_prop(fmt::format("{} {} {}", layer.name, asset.name, mesh_file));
+      const bool sways =
+          model && !is_listed(still_layers, layer.name) && (model->sway > 0 || !prop);
+      const SharedModel shown = model ? model : marker(asset.bounds);
+      const ModelFiles::File& file = files.file_of(shown, sways, place);
+      assets.push_back({{"model", file.name},
+                        {"height", json_float(bounds_of(*shown).max.y)},
+                        {"sways", file.sways}});
+      if (asset.cull) {
+        assets.back()["cull"] = {asset.cull->min, asset.cull->max};
+      }
+    }
+    layers.push_back({{"name", layer.name}, {"assets", assets}});
+  }
+  return layers;
+}
+
+}  // namespace strew::viewer
+
+// Puts a page together, and gives it its place in one step.
 namespace strew {
 namespace {
 

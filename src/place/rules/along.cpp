@@ -6,15 +6,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <bit>
 #include <map>
 
 #include "math/portable_math.hpp"
 #include "math/rtree.hpp"
 #include "math/vector.hpp"
-#include "place/rules/derived.hpp"
 #include "place/rules/draft.hpp"
-#include "shape/figure.hpp"
+#include "place/rules/steps.hpp"
+#include "shape/shape_set.hpp"
 #include "strew/layer.hpp"
 
 namespace strew {

@@ -8,10 +8,10 @@
 #include <numbers>
 
 #include "math/portable_math.hpp"
-#include "place/placed.hpp"
+#include "place/place.hpp"
 #include "place/row_index.hpp"
-#include "place/rules/derived.hpp"
 #include "place/rules/draft.hpp"
+#include "place/rules/steps.hpp"
 #include "recipe/layer_keys.hpp"
 
 namespace strew {

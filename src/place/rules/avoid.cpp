@@ -7,12 +7,11 @@
 #include <cmath>
 #include <utility>
 
-#include "place/footprints.hpp"
-#include "place/placed.hpp"
+#include "base/names.hpp"
+#include "place/place.hpp"
 #include "place/row_index.hpp"
 #include "place/rules/draft.hpp"
 #include "recipe/layer_keys.hpp"
-#include "recipe/layer_names.hpp"
 
 namespace strew {
 namespace {

@@ -10,7 +10,7 @@
 #include "place/rules/draft.hpp"
 #include "place/rules/steps.hpp"
 #include "strew/layer.hpp"
-#include "surface/rows.hpp"
+#include "surface/ground.hpp"
 
 namespace strew {
 namespace surface {

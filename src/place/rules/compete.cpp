@@ -10,8 +10,8 @@
 
 #include "math/portable_math.hpp"
 #include "place/place.hpp"
-#include "place/rules/derived.hpp"
 #include "place/rules/draft.hpp"
+#include "place/rules/steps.hpp"
 #include "strew/layer.hpp"
 
 namespace strew {

@@ -6,12 +6,12 @@
 #include <set>
 #include <utility>
 
-#include "base/suggest.hpp"
+#include "base/names.hpp"
 #include "math/portable_math.hpp"
 #include "place/rules/draft.hpp"
 #include "recipe/describe.hpp"
 #include "strew/layer.hpp"
-#include "surface/rows.hpp"
+#include "surface/ground.hpp"
 
 namespace strew {
 namespace surface {

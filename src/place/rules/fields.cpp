@@ -8,7 +8,7 @@
 #include <charconv>
 #include <cmath>
 
-#include "math/curves.hpp"
+#include "math/portable_math.hpp"
 #include "place/rules/draft.hpp"
 #include "place/rules/steps.hpp"
 #include "recipe/layer_keys.hpp"

@@ -4,7 +4,7 @@
 
 #include "place/rules/draft.hpp"
 #include "strew/layer.hpp"
-#include "surface/rows.hpp"
+#include "surface/ground.hpp"
 
 namespace strew {
 namespace {

@@ -11,7 +11,7 @@
 #include "place/place.hpp"
 #include "place/rules/draft.hpp"
 #include "recipe/layer_keys.hpp"
-#include "surface/rows.hpp"
+#include "surface/ground.hpp"
 
 namespace strew {
 namespace {

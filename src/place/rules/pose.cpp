@@ -1,6 +1,5 @@
 // The random scale and rotation that an instance's style gives it.
 
-#include <algorithm>
 #include <cassert>
 
 #include "base/simd.hpp"

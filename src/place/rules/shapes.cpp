@@ -4,8 +4,8 @@
 #include <cmath>
 #include <utility>
 
-#include "place/footprints.hpp"
 #include "place/outline.hpp"
+#include "place/row_index.hpp"
 #include "place/rules/draft.hpp"
 #include "place/rules/steps.hpp"
 #include "shape/shape_set.hpp"

@@ -12,9 +12,8 @@
 
 #include <IexBaseExc.h>
 #include <algorithm>
-#include <cstring>
 
-#include "io/raster/formats/formats.hpp"
+#include "io/raster/stored.hpp"
 #include "io/text/text.hpp"
 
 namespace strew::raster {

@@ -6,8 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "io/raster/adaptors.hpp"
-#include "io/raster/formats/formats.hpp"
+#include "io/raster/stored.hpp"
 #include "io/text/text.hpp"
 
 namespace strew::raster {

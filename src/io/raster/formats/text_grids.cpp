@@ -7,8 +7,7 @@
 #include <cstring>
 #include <map>
 
-#include "io/raster/adaptors.hpp"
-#include "io/raster/formats/formats.hpp"
+#include "io/raster/stored.hpp"
 #include "io/text/text.hpp"
 
 namespace strew::raster {
