@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "strew/error.hpp"
 #include "strew/geometry.hpp"
 #include "strew/model.hpp"
 #include "strew/terrain.hpp"
@@ -107,6 +108,8 @@ class Sink {
   /// `batch` is valid during the call alone.
   virtual void write(const Instances& batch) = 0;
   virtual void finish() {}
+  /// What its format cannot hold of all that it is given. Known once it has begun.
+  [[nodiscard]] virtual Warnings left_out() const { return {}; }
 };
 
 /// Adds `batch` to the end of `instances`.

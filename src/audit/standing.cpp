@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "audit/survey.hpp"
+#include "base/lists.hpp"
 #include "edit/brush.hpp"
 #include "edit/probe.hpp"
 #include "math/portable_math.hpp"
@@ -248,11 +249,8 @@ class BurialTest {
   }
 
   [[nodiscard]] Burial measure(const Member& member, const std::vector<Vec3>& samples) const {
-    std::vector<Point> points;
-    points.reserve(samples.size());
-    for (const Vec3& sample : samples) {
-      points.push_back(survey_.place(member, sample));
-    }
+    auto points = list_from<Point>(
+        samples, [&](const Vec3& sample) { return survey_.place(member, sample); });
     Burial burial;
     for (const double height : heights_over_ground(member, std::move(points), plan_, space_)) {
       burial.share +=

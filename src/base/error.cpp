@@ -42,6 +42,14 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 
 }  // namespace
 
+std::string lower_case(std::string_view text) {
+  std::string lowered(text);
+  for (char& letter : lowered) {
+    letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+  }
+  return lowered;
+}
+
 std::string suggest_name(std::string_view name, const std::vector<std::string>& known) {
   if (known.empty()) {
     return "there is none to choose from, so define it first";

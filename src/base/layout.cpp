@@ -1,14 +1,8 @@
 #include "strew/layout.hpp"
 
+#include "base/lists.hpp"
+
 namespace strew {
-namespace {
-
-template <class T>
-void extend(std::vector<T>& to, const std::vector<T>& from) {
-  to.insert(to.end(), from.begin(), from.end());
-}
-
-}  // namespace
 
 Point world_position(const Instances& instances, const Cluster& cluster, std::size_t index) {
   const Vec3& offset = instances.positions[index];

@@ -88,16 +88,8 @@ Model fit_model(Model model, double unit_scale, bool rebase) {
   return model;
 }
 
-std::string ascii_lower(std::string_view text) {
-  std::string lower(text);
-  for (char& c : lower) {
-    c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-  }
-  return lower;
-}
-
 int find_last_word(std::string_view name, std::span<const std::string_view> words) {
-  const std::string lower = ascii_lower(name);
+  const std::string lower = lower_case(name);
   for (std::size_t i = name.size(); i-- > 0;) {
     const bool after_letter = i > 0 && lower[i - 1] >= 'a' && lower[i - 1] <= 'z';
     const bool begins = !after_letter || (name[i] != lower[i] && name[i - 1] == lower[i - 1]);

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/names.hpp"
 #include "strew/model.hpp"
 
 namespace strew {
@@ -23,9 +24,6 @@ Model fit_model(Model model, const ModelFit& fit);
 // What the names of a model's materials and nodes say about it.
 
 enum class Tissue : std::uint8_t { leaves, unknown, wood };
-
-/// Of ASCII letters alone.
-std::string ascii_lower(std::string_view text);
 
 /// Where the last word of `name` that starts with one of `words`, which are in lower case, begins;
 /// -1 if there is none. "fernTrunk" has the word "trunk", and "redwood" has no "wood".

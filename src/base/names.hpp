@@ -1,6 +1,7 @@
-// Names: their case, and what errors suggest for a name or a version that Strew does not know.
+// Finding things by name, and what errors suggest for a name or a version that is not known.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -10,14 +11,23 @@
 
 namespace strew {
 
-// The fixes that errors suggest for what Strew does not know: a name, a layer or a version.
+/// With A to Z lowered, in any locale.
+std::string lower_case(std::string_view text);
 
-// The fix for a misspelt name.
+/// The place of the first item with that name, or the list's size if there is none.
+std::size_t index_named(const auto& list, std::string_view name) {
+  const auto is_it = [&](const auto& item) { return item.name == name; };
+  return std::find_if(list.begin(), list.end(), is_it) - list.begin();
+}
+
+/// Null if there is none.
+auto* find_named(auto& list, std::string_view name) {
+  const std::size_t index = index_named(list, name);
+  return index < list.size() ? &list[index] : nullptr;
+}
 
 /// 'did you mean "density"?' if one of `known` is close to `name`; otherwise it lists them.
 std::string suggest_name(std::string_view name, const std::vector<std::string>& known);
-
-// From a layer's name to its place in a list.
 
 /// `layers` are a recipe's or a layout's. Throws a usage error at `place` if none has the name.
 template <class Named>

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/hash.hpp"
+#include "base/lists.hpp"
 #include "base/names.hpp"
 #include "builtin/sculpt.hpp"
 #include "math/portable_math.hpp"
@@ -552,12 +553,8 @@ SharedModel builtin_model(std::string_view name) {
 }
 
 std::vector<std::string> builtin_model_names() {
-  std::vector<std::string> names;
-  names.reserve(sculpt::kBuiltins.size());
-  for (const sculpt::Builtin& builtin : sculpt::kBuiltins) {
-    names.emplace_back(builtin.name);
-  }
-  return names;
+  return list_from<std::string>(sculpt::kBuiltins,
+                                [&](const sculpt::Builtin& builtin) { return builtin.name; });
 }
 
 }  // namespace strew

@@ -8,6 +8,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "base/lists.hpp"
 #include "io/text/text.hpp"
 
 namespace strew::c {
@@ -110,11 +111,8 @@ std::string text_from(const char* text, std::string_view name) { return &require
 
 std::vector<std::string> texts_from(const char* const* texts, std::size_t count,
                                     std::string_view name) {
-  std::vector<std::string> copies;
-  for (const char* text : list_of(texts, count, name)) {
-    copies.push_back(text_from(text, name));
-  }
-  return copies;
+  return list_from<std::string>(list_of(texts, count, name),
+                                [&](const char* text) { return text_from(text, name); });
 }
 
 std::string layer_from(const char* text) { return composed(text_from(text, "layer")); }

@@ -166,10 +166,7 @@ class SavedLog {
  private:
   [[nodiscard]] std::string read() const {
     const Path path = edit_log_path(recipe_, folder_);
-    std::error_code ignored;
-    return std::filesystem::is_regular_file(path, ignored)
-               ? std::string(text_of(read_file(path).bytes))
-               : "";
+    return is_file(path) ? std::string(text_of(read_file(path).bytes)) : "";
   }
 
   Recipe recipe_;

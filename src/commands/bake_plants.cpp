@@ -96,9 +96,7 @@ std::vector<PlantJob> folder_jobs(const PlantJob& given) {
 // A folder, one that is there or that ends with a slash, takes a file of the model's name.
 PlantJob single_job(PlantJob job) {
   for (const auto& [path, extension] : {std::pair(&job.output, ".glb"), {&job.preview, ".png"}}) {
-    std::error_code ignored;
-    if (!path->empty() &&
-        (!path->has_filename() || std::filesystem::is_directory(*path, ignored))) {
+    if (!path->empty() && (!path->has_filename() || is_folder(*path))) {
       *path /= job.input.filename().replace_extension(extension);
     }
   }
@@ -175,8 +173,7 @@ class PlantHandler : public Handler {
  private:
   void run() override {
     refuse_builtin(given_.input);
-    std::error_code ignored;
-    const bool folder = std::filesystem::is_directory(given_.input, ignored);
+    const bool folder = is_folder(given_.input);
     const std::vector<PlantJob> jobs =
         folder ? folder_jobs(given_) : std::vector{single_job(given_)};
     Json plants = Json::array();

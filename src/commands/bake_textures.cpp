@@ -514,21 +514,7 @@ class BakeLightCommand final : public Handler {
   bool six_way_ = false, separate_ = false, transmittance_ = false, linear_ = false;
 };
 
-}  // namespace
-
-void add_texture_commands(Registry& registry) {
-  add<BakeBrushCommand>(registry, "bake brush", "Draw a direction brush for bending grass");
-  add<BakeTrailsCommand>(registry, "bake trails",
-                         "Draw the trails of moving actors as a direction field");
-  add<BakeDirectionCommand>(
-      registry, "bake direction",
-      "Draw paths, clearings and a prevailing wind as a direction field over a terrain");
-  add<BakeLightCommand>(registry, "bake light",
-                        "Light a smoke, mist or leaf card by marching through its alpha");
-}
-
 // bake mask and bake density: a field, or a layer's density, as an image that can serve as a mask.
-namespace {
 
 struct FieldStatistics {
   explicit FieldStatistics(const Image& image) {
@@ -665,7 +651,15 @@ class BakeDensityCommand final : public RecipeHandler {
 
 }  // namespace
 
-void add_map_commands(Registry& registry) {
+void add_texture_commands(Registry& registry) {
+  add<BakeBrushCommand>(registry, "bake brush", "Draw a direction brush for bending grass");
+  add<BakeTrailsCommand>(registry, "bake trails",
+                         "Draw the trails of moving actors as a direction field");
+  add<BakeDirectionCommand>(
+      registry, "bake direction",
+      "Draw paths, clearings and a prevailing wind as a direction field over a terrain");
+  add<BakeLightCommand>(registry, "bake light",
+                        "Light a smoke, mist or leaf card by marching through its alpha");
   add<BakeMaskCommand>(registry, "bake mask", "Write a field as an image");
   add<BakeDensityCommand>(registry, "bake density",
                           "Write a layer's density, with its strokes, as a 16-bit image");

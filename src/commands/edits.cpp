@@ -11,6 +11,7 @@
 #include <system_error>
 #include <utility>
 
+#include "base/lists.hpp"
 #include "commands/handler.hpp"
 #include "io/file/files.hpp"
 #include "io/recipe/reading.hpp"
@@ -40,8 +41,7 @@ std::vector<ListedId> read_ids(const Host& host, const Path& file) {
     return parse_ids(host.read_input(), "standard input");
   }
   std::ifstream stream(file, std::ios::binary);
-  std::error_code ignored;
-  if (!stream || std::filesystem::is_directory(file, ignored)) {
+  if (!stream || is_folder(file)) {
     throw Error(ErrorKind::input, path_text(file), "cannot read it",
                 "check the path and its spelling");
   }
@@ -417,11 +417,8 @@ class RenameCommand final : public Handler {
 
   // A file may be named from the current folder, or as the recipe names it.
   [[nodiscard]] std::string as_in_recipe(const std::string& word) const {
-    std::error_code ignored;
     const Path file = to_path(word);
-    return file.has_extension() && std::filesystem::is_regular_file(file, ignored)
-               ? path_for_log(recipe_, file)
-               : word;
+    return file.has_extension() && is_file(file) ? path_for_log(recipe_, file) : word;
   }
 
   Path recipe_;
@@ -681,10 +678,8 @@ class SelectCommand final : public RecipeHandler {
 
   std::vector<Picker> pickers(const Places& places, const std::string& region_flag,
                               Warnings& warnings) const {
-    std::vector<Picker> found;
-    for (const MapPoint& place : places.nearest) {
-      found.emplace_back(axes_.map_point(place));
-    }
+    auto found = list_from<Picker>(places.nearest,
+                                   [&](const MapPoint& place) { return axes_.map_point(place); });
     for (const Numbers& centre : places.at) {
       found.emplace_back(brush_.through({centre}, axes_, recipe_, warnings));
     }
@@ -734,8 +729,7 @@ class SelectCommand final : public RecipeHandler {
       }
     }
     for (const Path& file : add_.lists) {
-      const std::vector<ListedId> listed = read_ids(*host_, file);
-      listed_.insert(listed_.end(), listed.begin(), listed.end());
+      extend(listed_, read_ids(*host_, file));
     }
   }
 

@@ -10,7 +10,9 @@
 #include <cmath>
 #include <utility>
 
+#include "base/lists.hpp"
 #include "base/names.hpp"
+#include "base/parallel.hpp"
 #include "io/file/files.hpp"
 #include "io/file/platform.hpp"
 
@@ -23,9 +25,8 @@ using Type = Option::Type;
 Registry registered() {
   Registry registry;
   for (const auto add_commands :
-       {add_audit_commands, add_edit_commands, add_inspect_commands, add_map_commands,
-        add_plant_commands, add_recipe_commands, add_scatter_commands, add_texture_commands,
-        add_view_commands, add_world_commands}) {
+       {add_audit_commands, add_edit_commands, add_inspect_commands, add_plant_commands,
+        add_recipe_commands, add_scatter_commands, add_texture_commands, add_view_commands}) {
     add_commands(registry);
   }
   std::sort(registry.begin(), registry.end(),
@@ -384,11 +385,7 @@ void Handler::report(const Json& json, const std::string& text, JsonSpacing spac
   host_->print(host_->json ? json_text(json, spacing) + "\n" : text);
 }
 
-void Handler::poll(double share) const {
-  if (control_.progress && !control_.progress(share)) {
-    throw Error(ErrorKind::cancelled, "", "cancelled", "");
-  }
-}
+void Handler::poll(double share) const { report_progress(control_, share); }
 
 Json warnings_json(const Warnings& warnings) {
   Json list = Json::array();
@@ -425,11 +422,7 @@ std::string table(const std::vector<Names>& rows, const std::vector<std::size_t>
 // The public side
 
 std::vector<Command> all() {
-  std::vector<Command> commands;
-  for (const Registration& row : registered()) {
-    commands.push_back(command_of(row));
-  }
-  return commands;
+  return list_from<Command>(registered(), [&](const Registration& row) { return command_of(row); });
 }
 
 Command find(std::string_view name) {

@@ -5,7 +5,6 @@
 #include <fmt/core.h>
 
 #include <set>
-#include <system_error>
 #include <utility>
 
 #include "io/file/files.hpp"
@@ -44,11 +43,6 @@ struct TerrainFlags {
   OptionList& visit;
   std::string* given;
 };
-
-bool is_taken(const Path& path) {
-  std::error_code ignored;
-  return std::filesystem::exists(std::filesystem::symlink_status(path, ignored));
-}
 
 class InitCommand final : public HeightmapHandler {
   void declare(OptionList& visit) override {
@@ -196,8 +190,7 @@ Recipe RecipeHandler::load_recipe_or_heightmap() const {
     recipe.origin = {.file = "the default recipe for " + path_text(recipe_), .seed = recipe.seed};
   } else {
     refuse_heightmap_flags(path_text(recipe_));
-    std::error_code ignored;
-    if (is_layout_path(recipe_) || std::filesystem::is_directory(recipe_, ignored)) {
+    if (is_layout_path(recipe_) || is_folder(recipe_)) {
       refuse(path_text(recipe_), "it is neither a recipe nor a heightmap",
              "name one of those first, before any layout or world; an output follows -o");
     }

@@ -236,10 +236,6 @@ std::unique_ptr<Sink> guard_glb_size(std::unique_ptr<Sink> sink, const Path& pat
   return std::make_unique<GlbGuard>(std::move(sink), path, scene, options);
 }
 
-void add_scatter_commands(Registry& registry) {
-  add<ScatterCommand>(registry, "scatter", "Place a recipe's instances and write them as a layout");
-}
-
 // build, merge and diff.
 namespace {
 
@@ -531,7 +527,8 @@ std::string world_text(const World& world, const Axes& axes) {
                      static_cast<double>(totals.bytes) / 1e6, table(rows, {11, 7}));
 }
 
-void add_world_commands(Registry& registry) {
+void add_scatter_commands(Registry& registry) {
+  add<ScatterCommand>(registry, "scatter", "Place a recipe's instances and write them as a layout");
   add<BuildCommand>(registry, "build",
                     "Write a recipe as a folder of cells, or bring such a folder up to date");
   add<MergeCommand>(registry, "merge", "Join the folders of strew build --shard into one world");

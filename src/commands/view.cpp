@@ -204,8 +204,7 @@ class ViewCommand final : public RecipeHandler {
     const Path folder = output_.empty() ? temporary.emplace().path : output_;
     options_.title = path_text(recipe_.filename());
     // Any folder counts as a world, so that read_world can say what is wrong with it.
-    std::error_code ignored;
-    const bool world = !host_->scene && (is_world(recipe_) || fs::is_directory(recipe_, ignored));
+    const bool world = !host_->scene && (is_world(recipe_) || is_folder(recipe_));
     const ViewerPage page =
         world || is_layout_path(recipe_) ? view_stored(folder, world) : view_recipe(folder);
     warn(warnings_);

@@ -335,8 +335,7 @@ class Parser {
     if (scene.shapes.contains(name)) {
       return fmt::format("it is a shape, so write inside({0}) or distance({0})", name);
     }
-    if (std::any_of(scene.layers.begin(), scene.layers.end(),
-                    [&](const Layer& layer) { return layer.name == name; })) {
+    if (find_named(scene.layers, name) != nullptr) {
       return fmt::format("it is a layer, so write cover({0}) or nearest({0})", name);
     }
     std::vector<std::string> known = names_in(scene.fields);

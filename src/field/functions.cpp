@@ -358,9 +358,7 @@ const T& look_up(const Call& call, const std::map<std::string, T>& defined, std:
   if (const auto found = defined.find(name); found != defined.end()) {
     return found->second;
   }
-  const std::vector<Layer>& layers = call.scene.layers;
-  const bool is_layer = std::any_of(layers.begin(), layers.end(),
-                                    [&](const Layer& layer) { return layer.name == name; });
+  const bool is_layer = find_named(call.scene.layers, name) != nullptr;
   call.refuse(0, fmt::format("there is no {} named \"{}\"", kind, name),
               is_layer ? fmt::format("it is a layer, so write nearest({0}) or cover({0})", name)
                        : suggest_name(name, names_in(defined)));

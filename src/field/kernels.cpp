@@ -1,3 +1,5 @@
+// The SIMD kernels of expressions: the operators, and noise.
+
 #include <algorithm>
 #include <cmath>
 

@@ -50,7 +50,7 @@ class Source {
 
 using SharedSource = std::shared_ptr<const Source>;
 
-// In noise.cpp.
+// In kernels.cpp.
 
 /// Spread about evenly from 0 to 1. `size` is from one peak to the next, in metres.
 SharedSource make_fractal_noise(std::uint64_t key, double size, int octaves, double roughness);

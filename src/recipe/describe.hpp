@@ -19,6 +19,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "base/lists.hpp"
 #include "strew/geometry.hpp"
 
 namespace strew {
@@ -138,12 +139,7 @@ std::vector<std::string> choices_of(const Key& key) {
 /// The keys of a map, in order.
 template <class T>
 std::vector<std::string> names_in(const std::map<std::string, T>& map) {
-  std::vector<std::string> names;
-  names.reserve(map.size());
-  for (const auto& entry : map) {
-    names.push_back(entry.first);
-  }
-  return names;
+  return list_from<std::string>(map, [&](const auto& entry) { return entry.first; });
 }
 
 /// "layers[1]" and "density" give "layers[1].density".

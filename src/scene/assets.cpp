@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/names.hpp"
 #include "place/place.hpp"
 #include "recipe/validate.hpp"
 #include "scene/edit_index.hpp"
@@ -197,21 +198,12 @@ std::string resolution_place(const CompiledScene& scene, std::size_t layer, std:
       layer, (own ? fmt::format("assets[{}].", asset) : "") + "lightmap_resolution");
 }
 
-const std::vector<float>* values_of(const Primitive& primitive, std::string_view name) {
-  for (const VertexAttribute& attribute : primitive.attributes) {
-    if (attribute.name == name) {
-      return &attribute.values;
-    }
-  }
-  return nullptr;
-}
-
 bool has_lightmap_uvs(const Model& model) {
   return std::all_of(model.primitives.begin(), model.primitives.end(), [&](const Primitive& part) {
-    const std::vector<float>* first = values_of(part, "TEXCOORD_0");
-    const std::vector<float>* second = values_of(part, "TEXCOORD_1");
+    const VertexAttribute* first = find_named(part.attributes, "TEXCOORD_0");
+    const VertexAttribute* second = find_named(part.attributes, "TEXCOORD_1");
     // Baking wind fills a missing second set with a copy of the first.
-    const bool filler = model.sway > 0 && first && second && *first == *second;
+    const bool filler = model.sway > 0 && first && second && first->values == second->values;
     return part.indices.empty() || (second && !filler);
   });
 }

@@ -4,6 +4,7 @@
 #include <map>
 #include <utility>
 
+#include "base/lists.hpp"
 #include "recipe/validate.hpp"
 #include "scene/edit_index.hpp"
 #include "scene/planner.hpp"
@@ -324,10 +325,8 @@ std::shared_ptr<const ResolvedLog> restore_pinned_parts(Recipe& recipe) {
   if (!recipe.edit_log) {
     return nullptr;
   }
-  std::vector<std::size_t> own_assets;
-  for (const Layer& layer : recipe.layers) {
-    own_assets.push_back(layer.assets.size());
-  }
+  auto own_assets = list_from<std::size_t>(recipe.layers,
+                                           [&](const Layer& layer) { return layer.assets.size(); });
   const auto log = std::make_shared<const ResolvedLog>(resolve_log(recipe, std::move(own_assets)));
   for (const LoggedEdit& logged : log->edits) {
     for (const EditedLayer* layer : layers_named(*logged.edit)) {

@@ -6,8 +6,8 @@
 #include <mutex>
 
 #include "base/buffer.hpp"
+#include "base/lists.hpp"
 #include "base/parallel.hpp"
-#include "base/warning_sink.hpp"
 #include "cluster/clusters.hpp"
 #include "recipe/given_keys.hpp"
 #include "scene/compiled_scene.hpp"
@@ -142,10 +142,8 @@ namespace {
 
 std::vector<std::size_t> chosen_layers(const CompiledScene& scene, const ScatterOptions& options) {
   const Recipe& recipe = scene.recipe;
-  std::vector<bool> chosen;
-  for (const Layer& layer : recipe.layers) {
-    chosen.push_back(options.layers.empty() && layer.output);
-  }
+  auto chosen = list_from<bool>(
+      recipe.layers, [&](const Layer& layer) { return options.layers.empty() && layer.output; });
   for (const std::string& name : options.layers) {
     const std::size_t layer = scene.layer_index(name, recipe.origin.file);
     const bool groups = recipe.layers[layer].prefabs && places_prefabs(recipe.layers[layer]);
@@ -331,7 +329,7 @@ Report scatter(const Scene& scene, Sink& sink, const ScatterOptions& options) {
   LayerRunner runner(options.control);
   runner.expect(candidates);
   sink.begin(info, estimate);
-  add_warnings_of(sink, report.warnings);
+  extend(report.warnings, sink.left_out());
 
   BatchPool pool(runner.slots());
   std::vector<Instances*> batches(runner.slots());

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "base/lists.hpp"
 #include "base/models.hpp"
 #include "math/portable_math.hpp"
 #include "math/topology.hpp"
@@ -120,11 +121,9 @@ class Contacts {
   }
 
   void measure(const Model& model) {
-    std::vector<Tissue> tissues;
-    tissues.reserve(model.primitives.size());
-    for (const Primitive& primitive : model.primitives) {
-      tissues.push_back(tissue_by_name(model, primitive));
-    }
+    auto tissues = list_from<Tissue>(model.primitives, [&](const Primitive& primitive) {
+      return tissue_by_name(model, primitive);
+    });
     for (Index index = 0; index < mesh_.faces.size(); ++index) {
       const Face& face = mesh_.faces[index];
       const auto low = std::ranges::find_if(face, [&](Index point) { return is_low(point); });

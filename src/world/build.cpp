@@ -8,8 +8,8 @@
 #include <set>
 #include <utility>
 
+#include "base/lists.hpp"
 #include "base/parallel.hpp"
-#include "base/warning_sink.hpp"
 #include "io/gltf/layouts.hpp"
 #include "place/place.hpp"
 #include "scene/compiled_scene.hpp"
@@ -278,7 +278,7 @@ std::vector<WorldFile> Writers::write_assets(Warnings& warnings) {
     // A scene asks for all its assets' files as it begins. This one is never finished.
     const auto draft = scenes->open(folder_.draft_folder(0) / "draft", {}, &scene_files_);
     draft->begin(info_, {});
-    add_warnings_of(*draft, warnings);
+    extend(warnings, draft->left_out());
     for (const auto& [name, file] : scene_files_.files()) {
       files.push_back(folder_.offer(file.bytes, name));
     }
@@ -550,12 +550,7 @@ std::vector<GridCell> world::share_of(const CompiledScene& scene,
       }
     }
   }
-  std::vector<GridCell> share;
-  share.reserve(chosen.size());
-  for (const std::size_t cell : chosen) {
-    share.push_back(cells[cell]);
-  }
-  return share;
+  return list_from<GridCell>(chosen, [&](const std::size_t cell) { return cells[cell]; });
 }
 
 BuildReport merge_shards(const std::vector<fs::path>& shards, const fs::path& folder,

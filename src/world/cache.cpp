@@ -45,8 +45,7 @@ std::uint64_t quick_hash(Bytes bytes, std::uint64_t seed) {
 }
 
 Words read_words(const fs::path& path) {
-  std::error_code ignored;
-  if (!fs::is_regular_file(path, ignored)) {
+  if (!is_file(path)) {
     return {};
   }
   try {

@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/lists.hpp"
 #include "base/parallel.hpp"
 #include "edit/layer_edits.hpp"
 #include "io/preview/canvas.hpp"
@@ -47,7 +48,7 @@ class Side {
  public:
   Side(const std::filesystem::path& path, Warnings& warnings) : name_(path_text(path)) {
     std::error_code ignored;
-    if (is_world(path) || std::filesystem::is_directory(path, ignored)) {
+    if (is_world(path) || is_folder(path)) {
       world_ = read_world(path);
     } else if (!std::filesystem::exists(path, ignored)) {
       throw Error(ErrorKind::input, name_, "there is no such layout or world",
@@ -412,10 +413,8 @@ class Comparer {
       judge(pairings_[layer], diff_.layers[layer].name);
     }
     for (Side* side : {&before_, &after_}) {
-      std::vector<std::uint32_t> layers;
-      for (const LayerInfo& layer : side->info().layers) {
-        layers.push_back(numbers[layer.name]);
-      }
+      auto layers = list_from<std::uint32_t>(
+          side->info().layers, [&](const LayerInfo& layer) { return numbers[layer.name]; });
       side->compare_with(side == &before_ ? after_ : before_, std::move(layers), options_.by_place);
     }
   }

@@ -31,11 +31,6 @@ auto changing(const fs::path& path, const Step& step) {
   }
 }
 
-bool is_taken(const fs::path& path) {
-  std::error_code ignored;
-  return fs::exists(fs::symlink_status(path, ignored));
-}
-
 [[noreturn]] void refuse_foreign(const fs::path& path) {
   throw Error(ErrorKind::output, path_text(path), "it is in the way, and no build wrote it",
               "move it, or build into another folder");
@@ -50,8 +45,7 @@ fs::path prepare(const fs::path& folder) {
 }
 
 bool has_text(const fs::path& path, std::string_view text) {
-  std::error_code ignored;
-  return fs::is_regular_file(path, ignored) && text_of(read_file(path).bytes) == text;
+  return is_file(path) && text_of(read_file(path).bytes) == text;
 }
 
 Names names_of(const World& world) {
@@ -200,8 +194,7 @@ bool WorldFolder::holds(const WorldFile& file) {
 
 fs::path WorldFolder::stage(const WorldFile& file) {
   const fs::path path = resolve_path(path_, file.name);
-  std::error_code ignored;
-  if (is_taken(path) && (!earlier_.files.contains(file.name) || fs::is_directory(path, ignored))) {
+  if (is_taken(path) && (!earlier_.files.contains(file.name) || is_folder(path))) {
     refuse_foreign(path);
   }
   const std::lock_guard lock(mutex_);
@@ -264,7 +257,7 @@ void WorldFolder::swap_files(const Names& wanted, BuildReport& report) {
   std::error_code ignored;
   for (const std::string& name : earlier_.files) {
     const fs::path path = resolve_path(path_, name);
-    if (!wanted.contains(name) && !fs::is_directory(path, ignored)) {
+    if (!wanted.contains(name) && !is_folder(path)) {
       report.files_removed += changing(path, [&] { return fs::remove(path); }) ? 1 : 0;
     }
   }

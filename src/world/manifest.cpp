@@ -176,8 +176,7 @@ bool is_world_file_name(std::string_view name) {
 
 bool looks_like_manifest(const fs::path& path) {
   constexpr std::size_t kHead = 256;
-  std::error_code ignored;
-  if (!fs::is_regular_file(path, ignored)) {
+  if (!is_file(path)) {
     return false;
   }
   const FileBytes file = read_file(path);
@@ -298,22 +297,9 @@ namespace fs = std::filesystem;
 
 using namespace world;
 
-fs::path manifest_of(const fs::path& path) {
-  std::error_code ignored;
-  return fs::is_directory(path, ignored) ? path / kManifest : path;
-}
+fs::path manifest_of(const fs::path& path) { return is_folder(path) ? path / kManifest : path; }
 
-bool has_cache(const fs::path& folder) {
-  std::error_code ignored;
-  return fs::is_directory(folder / kCacheFolder, ignored);
-}
-
-template <class Named>
-std::uint32_t index_of(const std::vector<Named>& all, const std::string& name) {
-  const auto found =
-      std::find_if(all.begin(), all.end(), [&](const Named& one) { return one.name == name; });
-  return static_cast<std::uint32_t>(found - all.begin());
-}
+bool has_cache(const fs::path& folder) { return is_folder(folder / kCacheFolder); }
 
 // A cell's file lists only the layers that it has, and a CSV only the assets too.
 void renumber(Layout& cell, const LayoutInfo& info, const std::string& file) {
@@ -326,14 +312,15 @@ void renumber(Layout& cell, const LayoutInfo& info, const std::string& file) {
   for (Cluster& cluster : cell.instances.clusters) {
     const LayerInfo& own = cell.info.layers[cluster.layer];
     const std::string& asset = own.assets[cluster.asset].name;
-    cluster.layer = index_of(info.layers, own.name);
+    cluster.layer = static_cast<std::uint32_t>(index_named(info.layers, own.name));
     require(cluster.layer < info.layers.size(), own.name);
-    cluster.asset = index_of(info.layers[cluster.layer].assets, asset);
+    cluster.asset =
+        static_cast<std::uint32_t>(index_named(info.layers[cluster.layer].assets, asset));
     require(cluster.asset < info.layers[cluster.layer].assets.size(), asset);
   }
   std::vector<std::vector<float>> columns;
   for (const AttributeInfo& wanted : info.attributes) {
-    const std::uint32_t own = index_of(cell.info.attributes, wanted.name);
+    const auto own = static_cast<std::uint32_t>(index_named(cell.info.attributes, wanted.name));
     require(own < cell.info.attributes.size() &&
                 cell.info.attributes[own].components == wanted.components,
             wanted.name);
@@ -401,8 +388,7 @@ void verify_world_file(const World& world, const WorldFile& file) {
     throw Error(ErrorKind::input, path_text(path), problem,
                 "run the build again, or wait for one that is running");
   };
-  std::error_code ignored;
-  if (!fs::is_regular_file(path, ignored)) {
+  if (!is_file(path)) {
     refuse("the manifest lists it, but it is missing");
   }
   const FileBytes read = read_file(path);
@@ -417,7 +403,7 @@ void load_world_models(World& world, Warnings& warnings) {
   }
   const Layout palette = read_layout(world.folder / kAssets, warnings);
   for (LayerInfo& layer : world.info.layers) {
-    const std::uint32_t own = index_of(palette.info.layers, layer.name);
+    const auto own = static_cast<std::uint32_t>(index_named(palette.info.layers, layer.name));
     if (own < palette.info.layers.size() &&
         palette.info.layers[own].assets.size() == layer.assets.size()) {
       layer.assets = palette.info.layers[own].assets;

@@ -11,6 +11,8 @@
 // After the header that configures Eigen.
 #include <Eigen/Eigenvalues>
 
+#include "base/lists.hpp"
+
 namespace strew::bake::plant {
 namespace {
 
@@ -101,11 +103,9 @@ Tissue hint_for(const Model& model, const Primitive& primitive, const PlantOptio
 // A point where leaves meet anything else is not a leaf's.
 std::vector<Tissue> hints_by_point(const Model& model, const WeldedMesh& surface,
                                    const PlantOptions& options) {
-  std::vector<Tissue> by_primitive;
-  by_primitive.reserve(model.primitives.size());
-  for (const Primitive& primitive : model.primitives) {
-    by_primitive.push_back(hint_for(model, primitive, options));
-  }
+  auto by_primitive = list_from<Tissue>(model.primitives, [&](const Primitive& primitive) {
+    return hint_for(model, primitive, options);
+  });
   std::vector<Tissue> hints(surface.points.size(), Tissue::leaves);
   for (Index face = 0; face < surface.faces.size(); ++face) {
     for (const Index point : surface.faces[face]) {
@@ -260,9 +260,8 @@ void decide_wood(Anatomy& anatomy, const std::vector<Verdict>& verdicts) {
 }  // namespace
 
 bool is_named(const Model& model, const Primitive& primitive, std::string_view text) {
-  return ascii_lower(material_name(model, primitive)).find(ascii_lower(text)) !=
-             std::string::npos ||
-         ascii_lower(primitive.node).find(ascii_lower(text)) != std::string::npos;
+  return lower_case(material_name(model, primitive)).find(lower_case(text)) != std::string::npos ||
+         lower_case(primitive.node).find(lower_case(text)) != std::string::npos;
 }
 
 bool is_sheet(const WeldedMesh& surface, Indices faces, float least_flatness) {

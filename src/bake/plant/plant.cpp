@@ -240,7 +240,7 @@ std::string_view name_of(PartKind kind) {
 }
 
 int lod_in_name(std::string_view name) {
-  const std::string lower = ascii_lower(name);
+  const std::string lower = lower_case(name);
   const std::size_t word = lower.rfind("lod");
   if (word == std::string::npos ||
       (word > 0 && name[word] == 'l' && lower[word - 1] >= 'a' && lower[word - 1] <= 'z')) {

@@ -9,6 +9,7 @@
 #include <set>
 
 #include "bake/plant/anatomy.hpp"
+#include "base/lists.hpp"
 #include "math/rtree.hpp"
 #include "math/vector.hpp"
 #include "strew/bake.hpp"
@@ -215,11 +216,9 @@ class Rigger {
 
   // Each bone goes where it moves most. A first bone counts for far more than a second.
   void share_bones(const RigOptions& options) {
-    std::vector<Index> parents;
-    parents.reserve(chains_.size());
-    for (const PlantPart& part : plant_.parts) {
-      parents.push_back(part.parent < 0 ? static_cast<Index>(chains_.size()) : part.parent);
-    }
+    auto parents = list_from<Index>(plant_.parts, [&](const PlantPart& part) {
+      return part.parent < 0 ? static_cast<Index>(chains_.size()) : part.parent;
+    });
     const Groups children = group_by(parents, chains_.size() + 1);
     std::priority_queue<std::pair<float, Index>> claims;
     const auto claim = [&](Index part) {

@@ -67,22 +67,17 @@ Values values_of(const Plant& plant, const PlantVertex& vertex) {
           (row + 0.5F) / rows};
 }
 
-auto find_attribute(auto& primitive, const std::string& name) {
-  return std::find_if(primitive.attributes.begin(), primitive.attributes.end(),
-                      [&](const VertexAttribute& attribute) { return attribute.name == name; });
-}
-
 // glTF allows no gap in a numbered set. White changes no colour; UVs repeat the first set.
 void fill_below(Primitive& primitive, const std::string& name) {
   const std::size_t digits = name.find('_') + 1;
   const bool color = name.starts_with("COLOR");
   for (int set = 0; set < std::stoi(name.substr(digits)); ++set) {
     VertexAttribute filler{name.substr(0, digits) + std::to_string(set), color ? 4 : 2};
-    if (find_attribute(primitive, filler.name) != primitive.attributes.end()) {
+    if (find_named(primitive.attributes, filler.name) != nullptr) {
       continue;
     }
     if (!color && set > 0) {
-      filler.values = find_attribute(primitive, "TEXCOORD_0")->values;
+      filler.values = find_named(primitive.attributes, "TEXCOORD_0")->values;
     }
     filler.values.resize(primitive.positions.size() * filler.components, color ? 1 : 0);
     primitive.attributes.push_back(std::move(filler));
@@ -224,7 +219,7 @@ std::vector<WindSlot> wind_slots(const WindLayout& layout) {
 std::optional<Message> wind_clash(const Model& model, const WindLayout& layout) {
   for (const WindSlot& slot : wind_slots(layout)) {
     for (const Primitive& primitive : model.primitives) {
-      if (find_attribute(primitive, slot.attribute) != primitive.attributes.end()) {
+      if (find_named(primitive.attributes, slot.attribute) != nullptr) {
         return Message{"",
                        fmt::format(R"(node "{}" already has {})", primitive.node, slot.attribute),
                        slot.attribute.starts_with("COLOR")

@@ -6,6 +6,7 @@
 #include <tuple>
 #include <utility>
 #include "bake/trails/track.hpp"
+#include "base/lists.hpp"
 #include "base/names.hpp"
 #include "math/portable_math.hpp"
 
@@ -78,11 +79,7 @@ struct TrailField::State {
     if (found != by_name.end()) {
       return *found->second;
     }
-    std::vector<std::string> names;
-    names.reserve(by_name.size());
-    for (const auto& named : by_name) {
-      names.push_back(named.first);
-    }
+    auto names = list_from<std::string>(by_name, [&](const auto& named) { return named.first; });
     throw Error(ErrorKind::usage, place, "no actor is called \"" + name + "\"",
                 suggest_name(name, names));
   }

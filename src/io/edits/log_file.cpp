@@ -7,7 +7,9 @@
 #include <set>
 #include <system_error>
 #include "base/hash.hpp"
+#include "base/lists.hpp"
 #include "io/edits/format.hpp"
+#include "io/file/files.hpp"
 #include "io/recipe/reading.hpp"
 #include "io/text/text.hpp"
 #include "recipe/validate.hpp"
@@ -254,8 +256,7 @@ void load_edits(Recipe& recipe, const fs::path& folder, const LoadOptions& optio
     refuse_logs_left_behind(recipe, folder, path);
   }
   require_named_log(recipe, path);
-  std::error_code ignored;
-  if (fs::exists(fs::symlink_status(path, ignored))) {
+  if (is_taken(path)) {
     recipe.edit_log =
         std::make_shared<const EditLog>(LogLoader(recipe, folder, options, warnings).load(path));
   }
@@ -306,14 +307,10 @@ std::vector<fs::path> edit_files(const Recipe& recipe, const fs::path& folder) {
   }
   named.insert(recipe.edits.empty() ? recipe.origin.default_edits : recipe.edits);
   named.erase("");
-  std::vector<fs::path> files;
-  files.reserve(named.size());
-  for (const std::string& name : named) {
-    files.push_back(resolve_path(folder, name));
-  }
+  auto files = list_from<fs::path>(
+      named, [&](const std::string& name) { return resolve_path(folder, name); });
   for (const std::string& mesh : meshes) {
-    const std::vector<fs::path> parts = model_files(resolve_path(folder, mesh));
-    files.insert(files.end(), parts.begin(), parts.end());
+    extend(files, model_files(resolve_path(folder, mesh)));
   }
   return files;
 }
@@ -350,8 +347,7 @@ EditLogFile::EditLogFile(const Recipe& recipe, const fs::path& folder)
                 R"(add "edits": "FILE.jsonl")");
   }
   require_named_log(recipe, state.path);
-  std::error_code ignored;
-  state.made = !fs::exists(fs::symlink_status(state.path, ignored));
+  state.made = !is_taken(state.path);
 
   state.lock.emplace(state.path);
   state.text = appendable_text(state.path);

@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "base/lists.hpp"
 #include "base/names.hpp"
 #include "field/compile.hpp"
 #include "io/edits/format.hpp"
@@ -247,10 +248,8 @@ class Renamer {
   // `loaded` is the recipe with its files and its log.
   Renamer(RecipeText& text, const Recipe& loaded, const Rename& asked)
       : text_(text), loaded_(loaded), asked_(asked), edit_{asked.kind, asked.from, asked.to} {
-    std::vector<std::size_t> counts;
-    for (const Layer& layer : loaded.layers) {
-      counts.push_back(layer.assets.size());
-    }
+    auto counts = list_from<std::size_t>(loaded.layers,
+                                         [&](const Layer& layer) { return layer.assets.size(); });
     if (loaded.edit_log) {
       edits_ = resolve_log(loaded, counts).edits;
     }

@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <map>
 
-#include "base/warning_sink.hpp"
 #include "io/engine/godot_resources.hpp"
 #include "io/engine/scenes.hpp"
 #include "io/file/files.hpp"
@@ -87,7 +86,7 @@ struct Channels {
   [[nodiscard]] bool has_colors() const { return tint || !custom.empty(); }
 };
 
-class SceneWriter final : public WarningSink {
+class SceneWriter final : public Sink {
  public:
   SceneWriter(const std::filesystem::path& path, WriteOptions options, SideFiles* shared)
       : path_(path),
@@ -157,7 +156,7 @@ class SceneWriter final : public WarningSink {
     file_.commit();
   }
 
-  [[nodiscard]] Warnings warnings() const override {
+  [[nodiscard]] Warnings left_out() const override {
     return engine::left_out_maps(info_, options_, &EngineAssets::godot);
   }
 

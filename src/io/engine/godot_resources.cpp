@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/lists.hpp"
 #include "math/portable_math.hpp"
 #include "math/vector.hpp"
 
@@ -60,7 +61,7 @@ struct Tangent {
 std::vector<Tangent> tangents_of(const engine::Part& part) {
   const Primitive& mesh = part.primitive;
   std::vector<Tangent> tangents(mesh.positions.size());
-  if (const auto* own = engine::find_attribute(mesh, "TANGENT"); own && own->components == 4) {
+  if (const auto* own = find_named(mesh.attributes, "TANGENT"); own && own->components == 4) {
     for (std::size_t i = 0; i < tangents.size(); ++i) {
       const float* t = &own->values[i * 4];
       tangents[i] = {{t[0], t[1], t[2]}, t[3] < 0};
@@ -111,7 +112,7 @@ void add_directions(std::vector<std::uint8_t>& out, const Vec3& normal, const Ta
 
 // Null if the primitive has no such set.
 const float* uv_set(const Primitive& primitive, unsigned number) {
-  const auto* set = engine::find_attribute(primitive, fmt::format("TEXCOORD_{}", number));
+  const auto* set = find_named(primitive.attributes, fmt::format("TEXCOORD_{}", number));
   return set != nullptr && set->components == 2 ? set->values.data() : nullptr;
 }
 
@@ -136,7 +137,7 @@ std::vector<std::uint32_t> clockwise_indices(const Primitive& primitive) {
 
 SurfaceData surface_of(const engine::Part& part) {
   const Primitive& mesh = part.primitive;
-  const VertexAttribute* colors = engine::find_attribute(mesh, "COLOR_0");
+  const VertexAttribute* colors = find_named(mesh.attributes, "COLOR_0");
   SurfaceData data{kVertexNormalTangent | kIndex | kVersion2 | (colors != nullptr ? kColor : 0)};
   std::vector<const float*> pairs;  // Two floats a vertex; null for zeros.
   if (!part.uv.empty()) {

@@ -19,7 +19,6 @@ namespace strew::engine {
 inline constexpr std::string_view kTint = "tint";
 inline constexpr std::string_view kPhase = "phase";
 
-using gltf::find_attribute;
 using gltf::PbrMaterial;
 using gltf::Texture;
 using gltf::TextureHost;

@@ -7,7 +7,6 @@
 #include <cmath>
 #include <map>
 
-#include "base/warning_sink.hpp"
 #include "io/engine/parts.hpp"
 #include "io/engine/scenes.hpp"
 #include "io/text/text.hpp"
@@ -206,7 +205,7 @@ void add_color(Network& network, const PbrMaterial& pbr, const VertexAttribute* 
 std::string material_body(const std::string& path, const Part& part, const Textures& textures) {
   const PbrMaterial& pbr = part.pbr;
   Network network(path, textures);
-  add_color(network, pbr, engine::find_attribute(part.primitive, "COLOR_0"));
+  add_color(network, pbr, find_named(part.primitive.attributes, "COLOR_0"));
   if (pbr.surface_map) {
     network.add_map("roughness_metallic", *pbr.surface_map,
                     listed(std::array{1.0F, pbr.material.roughness, pbr.metallic, 1.0F}), false);
@@ -238,7 +237,7 @@ std::string material_body(const std::string& path, const Part& part, const Textu
 // Display colours are what a viewport shows without materials, so they include the material's.
 void put_colors(std::string& out, const Part& part) {
   const Material& material = part.pbr.material;
-  const VertexAttribute* colors = engine::find_attribute(part.primitive, "COLOR_0");
+  const VertexAttribute* colors = find_named(part.primitive.attributes, "COLOR_0");
   std::vector<float> rgb;
   std::vector<float> alpha;
   for (std::size_t i = 0; i < (colors != nullptr ? part.primitive.positions.size() : 1); ++i) {
@@ -303,7 +302,7 @@ std::string mesh_prims(const std::string& parent, const engine::Parts& parts, bo
   std::string meshes;
   std::string materials;
   for (const Part& part : parts) {
-    const VertexAttribute* colors = engine::find_attribute(part.primitive, "COLOR_0");
+    const VertexAttribute* colors = find_named(part.primitive.attributes, "COLOR_0");
     std::string& material =
         paths[{part.primitive.material, colors != nullptr ? colors->components : 0}];
     if (material.empty()) {
@@ -398,7 +397,7 @@ void put_rotations(std::string& out, std::span<const Quat> rotations) {
   out += '\n';
 }
 
-class SceneWriter final : public WarningSink {
+class SceneWriter final : public Sink {
  public:
   SceneWriter(const std::filesystem::path& path, WriteOptions options, SideFiles* shared)
       : path_(path), file_(path), options_(std::move(options)), shared_(shared) {}
@@ -441,7 +440,7 @@ class SceneWriter final : public WarningSink {
     file_.commit();
   }
 
-  [[nodiscard]] Warnings warnings() const override {
+  [[nodiscard]] Warnings left_out() const override {
     return engine::left_out_maps(info_, options_, &EngineAssets::usd);
   }
 

@@ -9,6 +9,7 @@
 #include <system_error>
 #include <vector>
 
+#include "base/names.hpp"
 #include "io/file/platform.hpp"
 #include "strew/error.hpp"
 
@@ -51,12 +52,21 @@ fs::path resolve_path(const fs::path& folder, std::string_view written) {
   return folder / fs::path(text);
 }
 
-std::string extension_of(const fs::path& path) {
-  std::string extension = path_text(path.extension());
-  for (char& letter : extension) {
-    letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
-  }
-  return extension;
+std::string extension_of(const fs::path& path) { return lower_case(path_text(path.extension())); }
+
+bool is_file(const fs::path& path) {
+  std::error_code ignored;
+  return fs::is_regular_file(path, ignored);
+}
+
+bool is_folder(const fs::path& path) {
+  std::error_code ignored;
+  return fs::is_directory(path, ignored);
+}
+
+bool is_taken(const fs::path& path) {
+  std::error_code ignored;
+  return fs::exists(fs::symlink_status(path, ignored));
 }
 
 FileBytes read_file(const fs::path& path) {
@@ -127,11 +137,10 @@ void replace_file(const fs::path& from, const fs::path& to) {
 
 void refuse_foreign_file(const fs::path& file, const fs::path& witness,
                          std::initializer_list<std::string_view> marks) {
-  std::error_code ignored;
-  if (!fs::is_regular_file(file, ignored)) {
+  if (!is_file(file)) {
     return;
   }
-  const FileBytes told = fs::is_regular_file(witness, ignored) ? read_file(witness) : FileBytes{};
+  const FileBytes told = is_file(witness) ? read_file(witness) : FileBytes{};
   if (!std::all_of(marks.begin(), marks.end(), [&](std::string_view mark) {
         return text_of(told.bytes).find(mark) != std::string_view::npos;
       })) {
@@ -256,9 +265,7 @@ const SideFiles::Names& SideFiles::once(const std::string& key,
 void SideFiles::write_beside(const std::filesystem::path& scene) const {
   for (const auto& [name, file] : files_) {
     const std::filesystem::path path = resolve_path(scene.parent_path(), name);
-    std::error_code ignored;
-    if (!std::filesystem::is_regular_file(path, ignored) ||
-        text_of(read_file(path).bytes) != text_of(file.bytes)) {
+    if (!is_file(path) || text_of(read_file(path).bytes) != text_of(file.bytes)) {
       write_file(path, file.bytes);
     }
   }

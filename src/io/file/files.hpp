@@ -36,6 +36,11 @@ std::filesystem::path resolve_path(const std::filesystem::path& folder, std::str
 /// In lower case, with its dot.
 std::string extension_of(const std::filesystem::path& path);
 
+// Each is false where the system cannot tell. A link that leads nowhere still takes its name.
+bool is_file(const std::filesystem::path& path);
+bool is_folder(const std::filesystem::path& path);
+bool is_taken(const std::filesystem::path& path);
+
 /// A file's bytes, mapped so that only those touched are read. They last as long as `owner`.
 struct FileBytes {
   Bytes bytes;

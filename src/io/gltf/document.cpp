@@ -8,6 +8,7 @@
 #include <cstring>
 #include <functional>
 
+#include "base/lists.hpp"
 #include "io/file/files.hpp"
 #include "io/text/text.hpp"
 #include "strew/error.hpp"
@@ -299,10 +300,8 @@ Json mended(Json json, std::vector<Reach>& reaches) {
 
 void restore(Document& document) {
   tinygltf::Model& model = document.model;
-  std::vector<FileBytes> buffers;
-  for (tinygltf::Buffer& buffer : model.buffers) {
-    buffers.push_back(own_bytes(std::move(buffer.data)));
-  }
+  auto buffers = list_from<FileBytes>(
+      model.buffers, [&](tinygltf::Buffer& buffer) { return own_bytes(std::move(buffer.data)); });
   for (std::size_t i = 0; i < model.bufferViews.size(); ++i) {
     tinygltf::BufferView& view = model.bufferViews[i];
     const FileBytes& buffer = buffers[view.buffer];

@@ -56,11 +56,6 @@ std::string encode_uri(const fs::path& file) {
 
 fs::path bin_of(fs::path path) { return path.replace_extension(".bin"); }
 
-bool is_taken(const fs::path& path) {
-  std::error_code ignored;
-  return fs::exists(fs::symlink_status(path, ignored));
-}
-
 fs::path unused_name(const fs::path& bin, std::string_view ending) {
   for (int number = 1;; ++number) {
     fs::path name = bin;

@@ -311,14 +311,9 @@ PbrMaterial pbr_material(const Model& model, int index, const TextureHost& host)
   return pbr;
 }
 
-const VertexAttribute* find_attribute(const Primitive& primitive, std::string_view name) {
-  const auto found = std::find_if(primitive.attributes.begin(), primitive.attributes.end(),
-                                  [&](const VertexAttribute& one) { return one.name == name; });
-  return found == primitive.attributes.end() ? nullptr : &*found;
-}
-
 std::vector<float> mapped_uv(const Primitive& primitive, const UvMapping& mapping) {
-  const VertexAttribute* set = find_attribute(primitive, fmt::format("TEXCOORD_{}", mapping.set));
+  const VertexAttribute* set =
+      find_named(primitive.attributes, fmt::format("TEXCOORD_{}", mapping.set));
   if (set == nullptr || set->components != 2) {
     return {};
   }

@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/names.hpp"
 #include "io/gltf/file_writer.hpp"
 #include "strew/model.hpp"
 #include "strew/terrain.hpp"
@@ -59,9 +60,6 @@ struct PbrMaterial {
 /// One of a model's materials, or the default for -1. Throws, naming the texture, if the host reads
 /// none of a map's images.
 PbrMaterial pbr_material(const Model& model, int index, const TextureHost& host = {});
-
-/// Null if the primitive has none of that name.
-const VertexAttribute* find_attribute(const Primitive& primitive, std::string_view name);
 
 /// Two for each vertex, with v downward; empty if the primitive lacks the set.
 std::vector<float> mapped_uv(const Primitive& primitive, const UvMapping& mapping);

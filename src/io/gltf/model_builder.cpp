@@ -75,16 +75,12 @@ class UsedVertices {
   std::vector<std::uint32_t> some_;  // Empty for all.
 };
 
-VertexAttribute* attribute_named(Primitive& primitive, std::string_view name) {
-  return const_cast<VertexAttribute*>(find_attribute(primitive, name));
-}
-
 // A pivot and then an anchor each fill one UV set and a half. The last value is the lever.
 void move_pivots(Primitive& primitive, int first_set, const Transform& transform) {
   const double scale = length(transform_vector(transform, {0, 1, 0}));
   for (const int set : {first_set, first_set + 2}) {
-    VertexAttribute* xy = attribute_named(primitive, fmt::format("TEXCOORD_{}", set));
-    VertexAttribute* zw = attribute_named(primitive, fmt::format("TEXCOORD_{}", set + 1));
+    VertexAttribute* xy = find_named(primitive.attributes, fmt::format("TEXCOORD_{}", set));
+    VertexAttribute* zw = find_named(primitive.attributes, fmt::format("TEXCOORD_{}", set + 1));
     if (xy == nullptr || zw == nullptr || xy->components != 2 || zw->components != 2) {
       return;
     }
@@ -109,8 +105,10 @@ std::vector<Transform> skin_transforms(Primitive& primitive, const std::vector<T
   std::vector<Transform> sums(primitive.positions.size(), Transform(Transform::MatrixType::Zero()));
   std::vector<double> totals(sums.size());
   for (int set = 0;; ++set) {
-    const VertexAttribute* indices = attribute_named(primitive, fmt::format("JOINTS_{}", set));
-    const VertexAttribute* weights = attribute_named(primitive, fmt::format("WEIGHTS_{}", set));
+    const VertexAttribute* indices =
+        find_named(primitive.attributes, fmt::format("JOINTS_{}", set));
+    const VertexAttribute* weights =
+        find_named(primitive.attributes, fmt::format("WEIGHTS_{}", set));
     if (indices == nullptr || weights == nullptr) {
       break;
     }
@@ -138,7 +136,7 @@ std::vector<Transform> skin_transforms(Primitive& primitive, const std::vector<T
 void apply_transforms(Primitive& primitive, std::span<const Transform> transforms,
                       const Fail& fail) {
   std::erase_if(primitive.attributes, is_for_skinning);
-  VertexAttribute* tangents = attribute_named(primitive, "TANGENT");
+  VertexAttribute* tangents = find_named(primitive.attributes, "TANGENT");
   const bool mirrored = is_mirrored(transforms.front());
   const bool unmoved =
       transforms.size() == 1 && transforms.front().matrix() == Transform::Identity().matrix();
@@ -256,7 +254,7 @@ Model ModelBuilder::take() {
   // Nodes outside the default scene are not baked.
   const auto is_baked = [&](const Primitive& primitive) {
     return std::ranges::all_of(baked_.wind_attributes, [&](const std::string& name) {
-      return find_attribute(primitive, name) != nullptr;
+      return find_named(primitive.attributes, name) != nullptr;
     });
   };
   if (std::ranges::all_of(model_.primitives, is_baked)) {
@@ -292,7 +290,7 @@ void ModelBuilder::add_node(const PlacedNode& placed, const Transform& shift) {
       Primitive copy = i + 1 < instances.size() ? Primitive(*primitive) : std::move(*primitive);
       copy.node = node.name;
       // A skin's joints place its vertices, whatever the node's own transform.
-      const bool skinned = !joints.empty() && find_attribute(copy, "JOINTS_0") != nullptr;
+      const bool skinned = !joints.empty() && find_named(copy.attributes, "JOINTS_0") != nullptr;
       apply_transforms(copy,
                        skinned ? skin_transforms(copy, joints, fail)
                                : std::vector{compose(world, to_transform(instances[i]))},

@@ -7,6 +7,7 @@
 #include <numeric>
 #include <tuple>
 
+#include "base/lists.hpp"
 #include "io/text/text.hpp"
 #include "math/vector.hpp"
 
@@ -154,11 +155,8 @@ MeshNodes classify(const Document& document, const Walk& walk, const MeshNode& a
 }
 
 std::vector<int> coarser_nodes(const tinygltf::Node& node) {
-  std::vector<int> ids;
-  for (const auto& id : lookup(node.extensions, "MSFT_lod", "ids").Get<tinygltf::Value::Array>()) {
-    ids.push_back(index_or(id));
-  }
-  return ids;
+  return list_from<int>(lookup(node.extensions, "MSFT_lod", "ids").Get<tinygltf::Value::Array>(),
+                        [&](const auto& id) { return index_or(id); });
 }
 
 // Shapes.

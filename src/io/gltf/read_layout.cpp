@@ -281,10 +281,8 @@ class LayoutReader {
     const std::size_t mesh = placed.node->mesh;
     const auto [entry, is_new] = foreign_.try_emplace({name, mesh});
     if (is_new) {
-      const auto layer = std::find_if(layers.begin(), layers.end(),
-                                      [&](const LayerInfo& one) { return one.name == name; }) -
-                         layers.begin();
-      if (static_cast<std::size_t>(layer) == layers.size()) {
+      const std::size_t layer = index_named(layers, name);
+      if (layer == layers.size()) {
         layers.push_back({name});
         names_.meshes.emplace_back();
       }

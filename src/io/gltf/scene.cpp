@@ -228,7 +228,7 @@ std::pair<Colors, const char*> judge_colors(const Model& model) {
   bool colored = true;  // Each material has a colour of its own.
   bool masked = false;
   for (const Primitive& primitive : model.primitives) {
-    const VertexAttribute* colors = find_attribute(primitive, "COLOR_0");
+    const VertexAttribute* colors = find_named(primitive.attributes, "COLOR_0");
     if (colors == nullptr || colors->components < 3 || colors->components > 4) {
       continue;
     }
@@ -267,10 +267,11 @@ std::pair<Colors, const char*> judge_colors(const Model& model) {
 void set_colors_aside(Model& model) {
   for (Primitive& primitive : model.primitives) {
     const auto colors = std::ranges::find(primitive.attributes, "COLOR_0", &VertexAttribute::name);
-    if (colors != primitive.attributes.end() && find_attribute(primitive, kWindColors) == nullptr) {
+    if (colors != primitive.attributes.end() &&
+        find_named(primitive.attributes, kWindColors) == nullptr) {
       colors->name = kWindColors;
       // glTF allows no gap in the sets.
-      if (find_attribute(primitive, "COLOR_1") != nullptr) {
+      if (find_named(primitive.attributes, "COLOR_1") != nullptr) {
         primitive.attributes.push_back(
             {"COLOR_0", 3, std::vector(3 * primitive.positions.size(), 1.0F)});
       }

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "bake/plant/anatomy.hpp"
+#include "base/names.hpp"
 #include "io/gltf/meshes.hpp"
 #include "io/gltf/scene.hpp"
 #include "io/raster/images.hpp"
@@ -254,10 +255,7 @@ Transform inverse(const Transform& transform) {
 // Moves the pivots and anchors of the four UV sets from `first` on into the mesh's own space.
 void localise(Primitive& primitive, const Transform& world, int first) {
   const auto set = [&](int offset) -> std::vector<float>& {
-    const std::string name = fmt::format("TEXCOORD_{}", first + offset);
-    return std::find_if(primitive.attributes.begin(), primitive.attributes.end(),
-                        [&](const VertexAttribute& attribute) { return attribute.name == name; })
-        ->values;
+    return find_named(primitive.attributes, fmt::format("TEXCOORD_{}", first + offset))->values;
   };
   const Transform back = inverse(world);
   for (const int offset : {0, 2}) {

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "base/names.hpp"
 #include "io/gltf/meshes.hpp"
 #include "io/gltf/scene.hpp"
 #include "io/raster/images.hpp"
@@ -47,7 +48,7 @@ double transparent_area(const Primitive& primitive, const PbrMaterial& pbr, cons
   const Texture texture = pbr.color_map.value_or(Texture());
   std::vector<float> uv = mapped_uv(primitive, pbr.mapping);
   uv.resize(2 * primitive.positions.size());
-  const VertexAttribute* colors = find_attribute(primitive, "COLOR_0");
+  const VertexAttribute* colors = find_named(primitive.attributes, "COLOR_0");
   const bool has_alpha = colors != nullptr && colors->components == 4;
   const float cutoff = material.alpha_mode == AlphaMode::mask ? material.alpha_cutoff : kInvisible;
   double total = 0;

@@ -9,6 +9,7 @@
 #include <numbers>
 #include <vector>
 
+#include "base/names.hpp"
 #include "base/parallel.hpp"
 #include "io/preview/canvas.hpp"
 #include "strew/io.hpp"
@@ -531,9 +532,8 @@ std::vector<LegendEntry> layer_entries(const Scene& scene, const Report& report,
   const std::vector<LayerInfo>& layers = scene.info().layers;
   for (std::size_t index = 0; index < layers.size(); ++index) {
     const std::string& name = layers[index].name;
-    const auto counted = std::find_if(report.layers.begin(), report.layers.end(),
-                                      [&](const LayerReport& layer) { return layer.name == name; });
-    if (counted == report.layers.end() ||
+    const LayerReport* counted = find_named(report.layers, name);
+    if (counted == nullptr ||
         (!chosen.empty() && std::find(chosen.begin(), chosen.end(), name) == chosen.end())) {
       continue;
     }

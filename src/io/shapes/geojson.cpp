@@ -8,6 +8,7 @@
 #include <span>
 #include <utility>
 
+#include "base/lists.hpp"
 #include "base/names.hpp"
 #include "io/file/files.hpp"
 #include "io/geo/crs.hpp"
@@ -219,10 +220,8 @@ class FeatureReader {
   }
 
   static std::vector<MapPoint> points_of(const JsonValue& list, std::size_t fewest) {
-    std::vector<MapPoint> points;
-    for (const JsonValue& position : list.items()) {
-      points.push_back(point_of(position));
-    }
+    auto points = list_from<MapPoint>(
+        list.items(), [&](const JsonValue& position) { return point_of(position); });
     const bool repeats = fewest == 3 && !points.empty() && points.front() == points.back();
     if (points.size() < fewest + (repeats ? 1 : 0)) {
       list.fail(fmt::format("it has fewer than {} points", fewest), "mend or remove the feature");

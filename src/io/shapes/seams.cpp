@@ -10,6 +10,7 @@
 #include <polyclipping/clipper.hpp>
 #include <span>
 
+#include "base/lists.hpp"
 #include "io/shapes/shapes.hpp"
 #include "math/vector.hpp"
 #include "shape/shape_set.hpp"
@@ -238,8 +239,7 @@ void join_included_shapes(Recipe& recipe) {
     }
     for (const auto& [border, uses] : alike) {
       if (uses.size() > 1) {
-        const std::vector<ShapeUse> added = add_unions(uses, recipe.shapes);
-        layer.include.insert(layer.include.end(), added.begin(), added.end());
+        extend(layer.include, add_unions(uses, recipe.shapes));
       }
     }
   }

@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/names.hpp"
 #include "io/file/files.hpp"
 #include "strew/error.hpp"
 
@@ -45,9 +46,6 @@ std::string decomposed(std::string_view text);
 
 /// Without the white space at either end.
 std::string_view trimmed(std::string_view text);
-
-/// With A to Z lowered, in any locale.
-std::string lower_case(std::string_view text);
 
 /// The lines of decoded text, without their ends. A last line break starts no further line.
 std::vector<std::string_view> split_lines(std::string_view text);
