@@ -402,8 +402,6 @@ std::string windows_json(const FieldWindows& windows);
 /// Where an image's window file goes: "trails.png" has "trails.window.json".
 std::filesystem::path window_path(const std::filesystem::path& image);
 
-void write_windows(const std::filesystem::path& path, const FieldWindows& windows);
-
 // A world is a folder with a layout file for each square cell of the map, the assets once, and a
 // manifest. docs/worlds.md describes the files.
 

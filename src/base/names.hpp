@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/lists.hpp"
 #include "strew/error.hpp"
 
 namespace strew {
@@ -33,13 +34,10 @@ std::string suggest_name(std::string_view name, const std::vector<std::string>& 
 template <class Named>
 std::size_t index_of_layer(const std::vector<Named>& layers, const std::string& name,
                            const std::string& place) {
-  std::vector<std::string> names;
-  for (const Named& layer : layers) {
-    if (layer.name == name) {
-      return names.size();
-    }
-    names.push_back(layer.name);
+  if (const std::size_t index = index_named(layers, name); index < layers.size()) {
+    return index;
   }
+  const auto names = list_from<std::string>(layers, [](const Named& layer) { return layer.name; });
   throw Error(ErrorKind::usage, place, "there is no layer \"" + name + "\"",
               suggest_name(name, names));
 }

@@ -10,6 +10,7 @@
 #include <stdexcept>
 #include <tuple>
 
+#include "base/names.hpp"
 #include "c/boundary.hpp"
 #include "commands/handler.hpp"
 #include "io/file/files.hpp"
@@ -26,12 +27,11 @@ constexpr double kClusterSide = 256;
 
 template <class Named>
 std::uint32_t index_of(const std::vector<Named>& items, const std::string& name) {
-  const auto found = std::find_if(items.begin(), items.end(),
-                                  [&](const Named& item) { return item.name == name; });
-  if (found == items.end()) {
+  const std::size_t index = index_named(items, name);
+  if (index == items.size()) {
     throw std::logic_error("an edit lists \"" + name + "\", which its scene does not have");
   }
-  return static_cast<std::uint32_t>(found - items.begin());
+  return static_cast<std::uint32_t>(index);
 }
 
 // The farthest that the asset's meshes reach from its origin, at scale 1.

@@ -359,9 +359,6 @@ strew_cluster cluster_in(Space space, const Cluster& cluster, const LayoutInfo& 
 }  // namespace
 }  // namespace strew::c
 
-using namespace strew;
-using namespace strew::c;
-
 strew_layout::strew_layout(Layout made, std::optional<strew_scene> made_from)
     : layout(std::move(made)), source(std::move(made_from)) {
   layout.instances.attributes.resize(layout.info.attributes.size());

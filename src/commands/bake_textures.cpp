@@ -8,7 +8,7 @@
 
 #include "commands/handler.hpp"
 #include "io/file/files.hpp"
-#include "io/raster/images.hpp"
+#include "io/raster/open.hpp"
 #include "math/vector.hpp"
 #include "strew/bake.hpp"
 #include "strew/editor.hpp"

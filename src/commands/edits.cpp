@@ -23,7 +23,6 @@ namespace {
 
 // A file that was named from the current folder, as a log names it: from the recipe's.
 std::string path_for_log(const Path& recipe, const Path& file) {
-  namespace fs = std::filesystem;
   std::error_code ignored;
   const Path relative = fs::relative(
       fs::absolute(file).parent_path(),

@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "io/file/files.hpp"
-#include "io/raster/images.hpp"
+#include "io/raster/open.hpp"
 #include "recipe/terrain_keys.hpp"
 #include "strew/io.hpp"
 

@@ -9,7 +9,7 @@
 
 #include "commands/handler.hpp"
 #include "io/file/files.hpp"
-#include "io/raster/images.hpp"
+#include "io/raster/open.hpp"
 #include "strew/io.hpp"
 
 namespace strew::command {

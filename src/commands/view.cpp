@@ -15,8 +15,6 @@
 namespace strew::command {
 namespace {
 
-namespace fs = std::filesystem;
-
 // When each file was last written, and its size. A missing file has a state too.
 using FileStates = std::vector<std::pair<fs::file_time_type, std::uintmax_t>>;
 

@@ -14,7 +14,7 @@
 
 #include "math/box.hpp"
 #include "math/rtree.hpp"
-#include "place/scene_inputs.hpp"
+#include "place/layer_plan.hpp"
 #include "strew/editor.hpp"
 
 namespace strew {

@@ -6,7 +6,6 @@
 #include <span>
 
 #include "place/layer_plan.hpp"
-#include "place/scene_inputs.hpp"
 #include "strew/editor.hpp"
 
 namespace strew {

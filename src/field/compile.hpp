@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "field/program.hpp"
-#include "place/scene_inputs.hpp"
+#include "place/layer_plan.hpp"
 #include "recipe/describe.hpp"
 
 namespace strew::field {

@@ -122,8 +122,7 @@ class Step {
     std::string key;     ///< The key of the layer to change if it takes too many.
     std::string remedy;  ///< What to do then, if it is not to loosen that key.
     StepInputs inputs;
-    bool from_crowns =
-        false;  ///< A rule that avoids measures from crowns, and not from footprints.
+    bool from_crowns = false;  ///< A rule that avoids measures from crowns, not footprints.
 
     [[nodiscard]] bool rejects() const { return kind != Kind::assign && kind != Kind::add; }
     [[nodiscard]] bool avoids() const { return kind == Kind::avoid || kind == Kind::avoid_self; }

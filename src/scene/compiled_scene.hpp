@@ -5,8 +5,8 @@
 #include <memory>
 #include <vector>
 
+#include "place/layer_plan.hpp"
 #include "place/place.hpp"
-#include "place/scene_inputs.hpp"
 #include "strew/scatter.hpp"
 
 namespace strew {

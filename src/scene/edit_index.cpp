@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/hash.hpp"
+#include "base/names.hpp"
 #include "place/rules/steps.hpp"
 #include "recipe/validate.hpp"
 #include "scene/planner.hpp"
@@ -641,10 +642,8 @@ SharedLayerEdits edits_of(const CompiledScene& scene, std::size_t layer) {
 }
 
 std::optional<std::uint32_t> find_asset(const LayerInfo& layer, const std::string& name) {
-  const auto found = std::find_if(layer.assets.begin(), layer.assets.end(),
-                                  [&](const AssetInfo& asset) { return asset.name == name; });
-  return found == layer.assets.end() ? std::nullopt
-                                     : std::optional<std::uint32_t>(found - layer.assets.begin());
+  const std::size_t index = index_named(layer.assets, name);
+  return index < layer.assets.size() ? std::optional<std::uint32_t>(index) : std::nullopt;
 }
 
 std::optional<std::int64_t> ground_height(const CompiledScene& scene, std::size_t layer,

@@ -19,7 +19,6 @@
 namespace strew {
 namespace {
 
-namespace fs = std::filesystem;
 using namespace world;
 
 constexpr const char* kUsualFormat = "glb";
@@ -388,9 +387,6 @@ BuildReport build_world(const Scene& given, const fs::path& folder, const BuildO
 
 // Deals a world's cells out to shards, so that each has about as much to do, and joins them again.
 namespace {
-
-namespace fs = std::filesystem;
-using namespace world;
 
 // Every shard places this many candidates of each layer to see where it is thick.
 constexpr double kSample = 16384;

@@ -10,12 +10,11 @@
 
 #include "editor/digest.hpp"
 #include "io/file/files.hpp"
-#include "io/gltf/meshes.hpp"
+#include "io/gltf/writing.hpp"
 #include "place/place.hpp"
 #include "scene/compiled_scene.hpp"
 #include "strew/io.hpp"
-#include "world/cache.hpp"
-#include "world/manifest.hpp"
+#include "world/files.hpp"
 
 namespace strew::world {
 

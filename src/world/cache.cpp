@@ -1,4 +1,4 @@
-#include "world/cache.hpp"
+#include "world/files.hpp"
 
 #include <fmt/core.h>
 #include <xxhash.h>
@@ -17,8 +17,6 @@
 
 namespace strew::world {
 namespace {
-
-namespace fs = std::filesystem;
 
 constexpr std::string_view kCachePrefix = "raster-";
 

@@ -14,8 +14,6 @@
 namespace strew::world {
 namespace {
 
-namespace fs = std::filesystem;
-
 constexpr std::int64_t kMostCells = 1 << 20;
 // The instances that may wait for a cell's file to be opened. Any more are placed again.
 constexpr std::size_t kMostHeld = 200'000;

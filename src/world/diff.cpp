@@ -18,7 +18,7 @@
 #include "io/text/text.hpp"
 #include "math/vector.hpp"
 #include "strew/runtime.hpp"
-#include "world/cache.hpp"
+#include "world/files.hpp"
 
 namespace strew {
 namespace {

@@ -8,8 +8,6 @@
 namespace strew::world {
 namespace {
 
-namespace fs = std::filesystem;
-
 constexpr std::uint64_t kLeastFile = 1U << 17U;  // A smaller one is not worth a trip to the disk.
 constexpr std::uint64_t kMostPendingBytes = 1U
                                             << 25U;  // On their way. A smaller build is left alone.

@@ -1,4 +1,4 @@
-#include "world/manifest.hpp"
+#include "world/files.hpp"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
@@ -10,15 +10,11 @@
 
 #include "audit/survey.hpp"
 #include "base/names.hpp"
-#include "io/engine/scenes.hpp"
 #include "io/layout/formats.hpp"
 #include "strew/io.hpp"
-#include "world/cache.hpp"
 
 namespace strew::world {
 namespace {
-
-namespace fs = std::filesystem;
 
 constexpr std::uint64_t kVersion = 1;
 constexpr std::string_view kSignature = "\"strew_world\"";
@@ -292,8 +288,6 @@ World world_of(const JsonValue& manifest, const fs::path& folder) {
 // Reads a world's manifest, models and cells, and audits it a few cells at a time.
 namespace strew {
 namespace {
-
-namespace fs = std::filesystem;
 
 using namespace world;
 

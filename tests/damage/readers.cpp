@@ -7,7 +7,7 @@
 
 #include "strew/io.hpp"
 #include "strew/scatter.hpp"
-#include "world/manifest.hpp"
+#include "world/files.hpp"
 
 namespace strew::test {
 namespace {

@@ -3,7 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "gltf/fixtures.hpp"
-#include "io/raster/images.hpp"
+#include "io/raster/open.hpp"
 #include "strew/io/edits.hpp"
 #include "strew/io/layouts.hpp"
 #include "strew/io/models.hpp"

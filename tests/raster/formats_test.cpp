@@ -7,7 +7,7 @@
 #include <cmath>
 #include <random>
 
-#include "io/raster/images.hpp"
+#include "io/raster/open.hpp"
 #include "raster/samples.hpp"
 #include "support/errors.hpp"
 

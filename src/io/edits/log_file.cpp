@@ -21,8 +21,6 @@
 namespace strew {
 namespace {
 
-namespace fs = std::filesystem;
-
 bool is_conflict_marker(std::string_view line) {
   return line.starts_with("<<<<<<<") || line.starts_with("=======") ||
          line.starts_with(">>>>>>>") || line.starts_with("|||||||");

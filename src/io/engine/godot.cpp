@@ -7,8 +7,8 @@
 #include <map>
 
 #include "io/engine/godot_resources.hpp"
-#include "io/engine/scenes.hpp"
 #include "io/file/files.hpp"
+#include "io/layout/formats.hpp"
 #include "math/vector.hpp"
 
 namespace strew::godot {

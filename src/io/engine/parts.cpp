@@ -13,8 +13,8 @@
 #include <set>
 #include <utility>
 
-#include "io/gltf/meshes.hpp"
-#include "io/raster/images.hpp"
+#include "io/gltf/writing.hpp"
+#include "io/raster/open.hpp"
 #include "io/text/text.hpp"
 #include "math/vector.hpp"
 

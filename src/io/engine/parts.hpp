@@ -11,7 +11,7 @@
 #include <string_view>
 #include <vector>
 
-#include "io/gltf/meshes.hpp"
+#include "io/gltf/writing.hpp"
 #include "strew/io.hpp"
 
 namespace strew::engine {

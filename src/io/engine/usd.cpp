@@ -8,7 +8,7 @@
 #include <map>
 
 #include "io/engine/parts.hpp"
-#include "io/engine/scenes.hpp"
+#include "io/layout/formats.hpp"
 #include "io/text/text.hpp"
 
 namespace strew::usd {

@@ -14,6 +14,8 @@
 
 namespace strew {
 
+namespace fs = std::filesystem;
+
 using Bytes = std::span<const std::uint8_t>;
 
 template <class T>

@@ -6,7 +6,6 @@
 
 #include <algorithm>
 
-#include "io/engine/scenes.hpp"
 #include "io/file/files.hpp"
 #include "io/gltf/layouts.hpp"
 #include "io/layout/formats.hpp"

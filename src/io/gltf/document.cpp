@@ -16,7 +16,6 @@
 
 namespace strew {
 namespace gltf {
-namespace fs = std::filesystem;
 namespace {
 
 constexpr std::size_t kLongestJson = std::size_t{1} << 30U;

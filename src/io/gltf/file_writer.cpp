@@ -1,4 +1,4 @@
-#include "io/gltf/file_writer.hpp"
+#include "io/gltf/writing.hpp"
 
 #include <fmt/core.h>
 #include <xxhash.h>
@@ -11,11 +11,11 @@
 #include <nlohmann/json.hpp>
 #include <system_error>
 
+#include "io/file/files.hpp"
 #include "strew/error.hpp"
 #include "strew/scatter.hpp"
 
 namespace strew::gltf {
-namespace fs = std::filesystem;
 namespace {
 
 static_assert(std::endian::native == std::endian::little, "glTF's numbers are copied as they are");

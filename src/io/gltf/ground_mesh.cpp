@@ -1,4 +1,4 @@
-#include "io/gltf/meshes.hpp"
+#include "io/gltf/writing.hpp"
 
 #include <algorithm>
 #include <array>
@@ -15,23 +15,12 @@ constexpr double kMostChunkQuads = 250;
 constexpr double kWidestChunk = 4000;  // Metres.
 constexpr std::uint32_t kUnused = std::numeric_limits<std::uint32_t>::max();
 
-// Every `step`th of `count` samples and the last, with one more on each side for the normals.
-std::vector<int> lines_of(int first, int count, int step, int total) {
-  const int last = first + count - 1;
-  std::vector<int> lines{std::max(first - step, 0)};
-  for (int line = first; line < last; line += step) {
-    lines.push_back(line);
-  }
-  lines.insert(lines.end(), {last, std::min(last + step, total - 1)});
-  return lines;
-}
-
 // The world positions where chosen columns and rows cross. Holes have a y of NaN.
 class Lattice {
  public:
   Lattice(const Raster& raster, const TerrainFrame& frame, const Window& window, int step)
-      : columns(lines_of(window.column, window.columns, step, raster.columns())),
-        rows(lines_of(window.row, window.rows, step, raster.rows())) {
+      : columns(ground_lines(window.column, window.columns, step, raster.columns())),
+        rows(ground_lines(window.row, window.rows, step, raster.rows())) {
     const int width = columns.back() - columns.front() + 1;
     std::vector<float> stored(width);
     points_.reserve(columns.size() * rows.size());
@@ -122,6 +111,16 @@ float snapped(double offset) {
 }
 
 }  // namespace
+
+std::vector<int> ground_lines(int first, int count, int step, int total) {
+  const int last = first + count - 1;
+  std::vector<int> lines{std::max(first - step, 0)};
+  for (int line = first; line < last; line += step) {
+    lines.push_back(line);
+  }
+  lines.insert(lines.end(), {last, std::min(last + step, total - 1)});
+  return lines;
+}
 
 GroundMesher::GroundMesher(const Terrain& terrain)
     : heights_(terrain.heights), frame_(frame_of(terrain)) {

@@ -9,7 +9,7 @@
 #include <tuple>
 #include <vector>
 
-#include "io/gltf/meshes.hpp"
+#include "io/gltf/writing.hpp"
 #include "strew/io.hpp"
 
 namespace strew::gltf {

@@ -1,4 +1,4 @@
-#include "io/gltf/meshes.hpp"
+#include "io/gltf/writing.hpp"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
@@ -8,7 +8,7 @@
 #include <functional>
 #include <utility>
 
-#include "io/gltf/scene.hpp"
+#include "io/gltf/document.hpp"
 #include "math/portable_math.hpp"
 #include "math/vector.hpp"
 #include "strew/error.hpp"

@@ -7,8 +7,8 @@
 #include <tuple>
 #include <utility>
 
-#include "io/gltf/meshes.hpp"
-#include "io/gltf/scene.hpp"
+#include "io/gltf/document.hpp"
+#include "io/gltf/writing.hpp"
 #include "io/text/text.hpp"
 
 namespace strew::gltf {

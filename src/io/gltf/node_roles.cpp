@@ -1,4 +1,4 @@
-#include "io/gltf/scene.hpp"
+#include "io/gltf/document.hpp"
 
 #include <algorithm>
 #include <functional>

@@ -8,8 +8,8 @@
 #include <utility>
 
 #include "base/names.hpp"
+#include "io/gltf/document.hpp"
 #include "io/gltf/layouts.hpp"
-#include "io/gltf/scene.hpp"
 #include "io/layout/formats.hpp"
 #include "io/text/text.hpp"
 #include "math/vector.hpp"

@@ -1,4 +1,4 @@
-#include "io/gltf/scene.hpp"
+#include "io/gltf/document.hpp"
 
 #include <fmt/core.h>
 
@@ -7,8 +7,7 @@
 #include <numeric>
 
 #include "base/names.hpp"
-#include "io/gltf/meshes.hpp"
-#include "io/text/text.hpp"
+#include "io/gltf/writing.hpp"
 #include "math/vector.hpp"
 
 namespace strew::gltf {

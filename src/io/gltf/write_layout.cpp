@@ -8,7 +8,7 @@
 #include <nlohmann/json.hpp>
 
 #include "io/gltf/layouts.hpp"
-#include "io/gltf/meshes.hpp"
+#include "io/gltf/writing.hpp"
 #include "io/layout/formats.hpp"
 #include "io/text/text.hpp"
 #include "math/vector.hpp"

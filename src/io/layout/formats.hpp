@@ -1,4 +1,4 @@
-// Strew's own layout formats, and the description of a layout that the others embed.
+// The writers and readers of the layout formats other than glTF.
 #pragma once
 
 #include <array>
@@ -13,9 +13,12 @@
 #include "io/text/json.hpp"
 #include "strew/error.hpp"
 #include "strew/geometry.hpp"
+#include "strew/io.hpp"
 #include "strew/layout.hpp"
 
 namespace strew {
+
+// Strew's own layout formats, and the description of a layout that the others embed.
 
 // A layout's layers, assets and attributes as JSON, for the formats that store them.
 
@@ -115,3 +118,32 @@ std::unique_ptr<Sink> open_csv_layout(const std::filesystem::path& path, Space s
 Layout decode_csv_layout(Bytes bytes, const std::string& file, Warnings& warnings);
 
 }  // namespace strew
+
+// Layouts as OpenUSD text and as Godot 4 scenes. docs/engines/ describes the files.
+namespace strew::usd {
+
+/// With `shared`, the layer is a world's cell, and its meshes and textures go there.
+std::unique_ptr<Sink> open_scene(const std::filesystem::path& path, const WriteOptions& options,
+                                 SideFiles* shared);
+
+/// A layer with a payload for each cell.
+std::string cells_text(const World& world);
+
+/// A layer for the artist's own work, over the one at `cells`.
+std::string root_text(const std::string& cells);
+
+}  // namespace strew::usd
+
+namespace strew::godot {
+
+/// With `shared`, the scene is a world's cell, and its meshes and textures go there.
+std::unique_ptr<Sink> open_scene(const std::filesystem::path& path, const WriteOptions& options,
+                                 SideFiles* shared);
+
+/// A scene with an instance of each cell.
+std::string cells_text(const World& world);
+
+/// A scene for the artist's own work, with an instance of the one at `cells`.
+std::string root_text(const std::string& cells);
+
+}  // namespace strew::godot

@@ -5,9 +5,9 @@
 
 #include "bake/plant/anatomy.hpp"
 #include "base/names.hpp"
-#include "io/gltf/meshes.hpp"
-#include "io/gltf/scene.hpp"
-#include "io/raster/images.hpp"
+#include "io/gltf/document.hpp"
+#include "io/gltf/writing.hpp"
+#include "io/raster/open.hpp"
 #include "strew/io.hpp"
 #include "strew/scatter.hpp"
 

@@ -3,9 +3,9 @@
 #include <map>
 
 #include "base/names.hpp"
-#include "io/gltf/meshes.hpp"
-#include "io/gltf/scene.hpp"
-#include "io/raster/images.hpp"
+#include "io/gltf/document.hpp"
+#include "io/gltf/writing.hpp"
+#include "io/raster/open.hpp"
 #include "scene/fitting.hpp"
 #include "strew/io.hpp"
 

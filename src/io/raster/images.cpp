@@ -1,10 +1,10 @@
-#include "io/raster/images.hpp"
+#include "io/raster/open.hpp"
 
 #include <fmt/core.h>
 
 #include <system_error>
 
-#include "io/raster/open.hpp"
+#include "io/file/files.hpp"
 #include "io/raster/stored.hpp"
 #include "strew/error.hpp"
 
@@ -82,8 +82,6 @@ void write_image(const std::filesystem::path& path, const Image& image,
                  const ImageOptions& options) {
   write_file(path, encode_image(path, image, options));
 }
-
-namespace fs = std::filesystem;
 
 // A process may hold few files open, so the rest of a long sequence waits under hidden names.
 void FileSet::add(const fs::path& path, Bytes bytes) {

@@ -11,7 +11,6 @@
 #include "io/text/text.hpp"
 
 namespace strew {
-namespace fs = std::filesystem;
 namespace raster {
 namespace {
 

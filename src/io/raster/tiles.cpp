@@ -7,12 +7,12 @@
 #include <map>
 #include <set>
 
+#include "io/file/files.hpp"
 #include "io/raster/open.hpp"
 #include "io/raster/stored.hpp"
 #include "io/text/text.hpp"
 
 namespace strew::raster {
-namespace fs = std::filesystem;
 namespace {
 
 // The standard library has no glob, and fnmatch is not on Windows.

@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "io/file/files.hpp"
-#include "io/gltf/scene.hpp"
+#include "io/gltf/document.hpp"
 #include "io/recipe/reading.hpp"
 #include "recipe/validate.hpp"
 #include "scene/fitting.hpp"

@@ -191,8 +191,7 @@ Recipe load_recipe_text(std::string_view text, const Path& folder, const LoadOpt
 void check_layer_names(const Recipe& recipe, const std::vector<std::string>& names,
                        const std::string& place) {
   const auto is_listed = [&](const std::string& name) {
-    return std::any_of(recipe.layers.begin(), recipe.layers.end(),
-                       [&](const Layer& layer) { return layer.name == name; });
+    return find_named(recipe.layers, name) != nullptr;
   };
   if (std::all_of(names.begin(), names.end(), is_listed)) {
     return;

@@ -17,8 +17,6 @@
 namespace strew {
 namespace {
 
-namespace fs = std::filesystem;
-
 constexpr int kMostAcross = 192;
 
 double quantile(const std::vector<double>& sorted, double share) {

@@ -336,8 +336,4 @@ std::filesystem::path window_path(const std::filesystem::path& image) {
   return std::filesystem::path(image).replace_extension(".window.json");
 }
 
-void write_windows(const std::filesystem::path& path, const FieldWindows& windows) {
-  write_file(path, bytes_of(windows_json(windows)));
-}
-
 }  // namespace strew

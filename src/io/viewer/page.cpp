@@ -11,6 +11,7 @@
 
 #include "base/names.hpp"
 #include "builtin/sculpt.hpp"
+#include "io/gltf/writing.hpp"
 #include "io/layout/formats.hpp"
 #include "math/vector.hpp"
 #include "recipe/validate.hpp"
@@ -35,21 +36,13 @@ Span covering(double from, double to, double origin, double spacing, int samples
   return {static_cast<int>(first), static_cast<int>(last)};
 }
 
-// Every `stride`th sample and the last, with one more at each end for the normals.
-std::vector<int> pick(Span span, int stride, int samples) {
-  std::vector<int> picked{std::max(span.first - stride, 0)};
-  for (int i = span.first; i < span.last; i += stride) {
-    picked.push_back(i);
-  }
-  picked.insert(picked.end(), {span.last, std::min(span.last + stride, samples - 1)});
-  return picked;
-}
-
 // Floats: the numbers of columns and rows, each column's and row's index, then the heights.
 void add_grid(const Raster& heights, double scale, Span across, Span down, int stride,
               std::vector<float>& out) {
-  const std::vector<int> columns = pick(across, stride, heights.columns());
-  const std::vector<int> rows = pick(down, stride, heights.rows());
+  const auto columns =
+      gltf::ground_lines(across.first, across.last - across.first + 1, stride, heights.columns());
+  const auto rows =
+      gltf::ground_lines(down.first, down.last - down.first + 1, stride, heights.rows());
   out.insert(out.end(), {static_cast<float>(columns.size()), static_cast<float>(rows.size())});
   out.insert(out.end(), columns.begin(), columns.end());
   out.insert(out.end(), rows.begin(), rows.end());

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "field/compile.hpp"
-#include "place/scene_inputs.hpp"
+#include "place/layer_plan.hpp"
 
 namespace strew {
 

@@ -7,7 +7,6 @@
 #include "base/hash.hpp"
 #include "field/program.hpp"
 #include "place/layer_plan.hpp"
-#include "place/scene_inputs.hpp"
 
 namespace strew {
 
