@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "math/box.hpp"
+#include "strew/geometry.hpp"
 
 namespace strew {
 
@@ -74,7 +74,6 @@ class Digest {
   void fold(std::string_view text) { value_ = hash_text(value_, text); }
   void fold(const Point& point) { add(point.x, point.y, point.z); }
   void fold(const Range& range) { add(range.min, range.max); }
-  void fold(const Box& box) { add(box.x0, box.z0, box.x1, box.z1); }
 
   template <class T>
   void fold(const std::optional<T>& maybe) {

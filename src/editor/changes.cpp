@@ -8,6 +8,7 @@
 #include "edit/brush.hpp"
 #include "editor/digest.hpp"
 #include "editor/finder.hpp"
+#include "place/rules/draft.hpp"
 #include "scene/compiled_scene.hpp"
 #include "scene/edit_index.hpp"
 
@@ -90,9 +91,15 @@ struct Side {
     }
   }
 
-  [[nodiscard]] std::uint64_t taken_by(const std::string& rule) const {
+  // What the counterpart of another plan's step took: the rule with as many of its stage and kind
+  // before it.
+  [[nodiscard]] std::uint64_t taken_by(const Steps& others, std::size_t index) const {
+    const auto is_alike = [&wanted = others[index]->traits()](const SharedStep& step) {
+      return step->traits().stage == wanted.stage && step->traits().kind == wanted.kind;
+    };
+    auto earlier = std::count_if(others.data(), &others[index], is_alike);
     for (std::size_t i = 0; layer && i < tally.taken.size(); ++i) {
-      if (layer->plan().steps[i]->traits().name == rule) {
+      if (is_alike(layer->plan().steps[i]) && earlier-- == 0) {
         return tally.taken[i];
       }
     }
@@ -171,7 +178,7 @@ class LayerComparison {
     std::uint64_t most = 0;
     for (std::size_t i = 0; i < after_.tally.taken.size(); ++i) {
       const Step& step = *plans_.back()->steps[i];
-      const std::uint64_t earlier = before_.taken_by(step.traits().name);
+      const std::uint64_t earlier = before_.taken_by(plans_.back()->steps, i);
       if (step.traits().kind != Kind::coverage && after_.tally.taken[i] > earlier + most) {
         most = after_.tally.taken[i] - earlier;
         worst = &step;

@@ -13,7 +13,6 @@
 #include "ground/sample_grid.hpp"
 #include "math/portable_math.hpp"
 #include "recipe/layer_keys.hpp"
-#include "recipe/layer_names.hpp"
 #include "shape/shape_set.hpp"
 #include "strew/layer.hpp"
 

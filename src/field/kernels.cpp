@@ -154,24 +154,22 @@ using field::LatticeChunk;
 
 HWY_INLINE void locate_on(const field::LatticeAxis& axis, const Points& points, std::int32_t* cells,
                           float* shares) {
-  constexpr hn::ScalableTag<double> kF64;
-  constexpr hn::Rebind<std::int32_t, decltype(kF64)> kHalfI32;
-  constexpr hn::Rebind<float, decltype(kF64)> kHalfF32;
-  const auto x0 = hn::Set(kF64, static_cast<double>(points.box.x0));
-  const auto z0 = hn::Set(kF64, static_cast<double>(points.box.z0));
-  const auto per_x = hn::Set(kF64, axis.per_x);
-  const auto per_z = hn::Set(kF64, axis.per_z);
-  const auto shift = hn::Set(kF64, axis.shift);
+  const auto x0 = f64(static_cast<double>(points.box.x0));
+  const auto z0 = f64(static_cast<double>(points.box.z0));
+  const auto per_x = f64(axis.per_x);
+  const auto per_z = f64(axis.per_z);
+  const auto shift = f64(axis.shift);
   // Whole float vectors are read later, so whole ones are written.
   const std::size_t count = (points.count + kLanes - 1) / kLanes * kLanes;
-  for (std::size_t i = 0; i < count; i += hn::MaxLanes(kF64)) {
-    const auto x = hn::PromoteTo(kF64, hn::LoadU(kHalfI32, points.x + i)) + x0;
-    const auto z = hn::PromoteTo(kF64, hn::LoadU(kHalfI32, points.z + i)) + z0;
+  for (std::size_t i = 0; i < count; i += kDoubleLanes) {
+    const auto x = hn::PromoteTo(kF64, hn::LoadU(kNarrow<std::int32_t>, points.x + i)) + x0;
+    const auto z = hn::PromoteTo(kF64, hn::LoadU(kNarrow<std::int32_t>, points.z + i)) + z0;
     const auto coordinate = x * per_x + z * per_z + shift;
     const auto cell = hn::Floor(coordinate);
-    const auto laps = hn::Floor(cell * hn::Set(kF64, 0x1p-32) + hn::Set(kF64, 0.5));
-    hn::StoreU(hn::DemoteTo(kHalfI32, cell - laps * hn::Set(kF64, 0x1p32)), kHalfI32, cells + i);
-    hn::StoreU(hn::DemoteTo(kHalfF32, coordinate - cell), kHalfF32, shares + i);
+    const auto laps = hn::Floor(cell * f64(0x1p-32) + f64(0.5));
+    hn::StoreU(hn::DemoteTo(kNarrow<std::int32_t>, cell - laps * f64(0x1p32)),
+               kNarrow<std::int32_t>, cells + i);
+    hn::StoreU(hn::DemoteTo(kNarrow<float>, coordinate - cell), kNarrow<float>, shares + i);
   }
 }
 

@@ -9,7 +9,7 @@
 
 #include "given/given_pose.hpp"
 #include "place/place.hpp"
-#include "place/rules/derived.hpp"
+#include "place/rules/steps.hpp"
 #include "recipe/describe.hpp"
 
 namespace strew {

@@ -7,7 +7,7 @@
 #include <cmath>
 #include <cstring>
 
-#include "base/suggest.hpp"
+#include "base/names.hpp"
 #include "place/outline.hpp"
 #include "place/rules/steps.hpp"
 #include "recipe/layer_keys.hpp"

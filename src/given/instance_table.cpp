@@ -6,7 +6,7 @@
 #include <span>
 #include <tuple>
 
-#include "base/digest.hpp"
+#include "base/hash.hpp"
 #include "base/parallel.hpp"
 #include "pattern/candidates.hpp"
 

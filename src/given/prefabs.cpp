@@ -5,12 +5,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/digest.hpp"
+#include "base/hash.hpp"
 #include "given/given_pose.hpp"
 #include "math/portable_math.hpp"
 #include "math/vector.hpp"
-#include "place/placed.hpp"
-#include "place/rules/derived.hpp"
+#include "place/place.hpp"
 #include "place/rules/steps.hpp"
 #include "recipe/layer_keys.hpp"
 

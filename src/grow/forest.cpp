@@ -15,7 +15,7 @@
 
 #include "base/hash.hpp"
 #include "grow/crowns.hpp"
-#include "place/placed.hpp"
+#include "place/place.hpp"
 #include "place/shade.hpp"
 
 namespace strew::grow {

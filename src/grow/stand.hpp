@@ -5,7 +5,7 @@
 #include <memory>
 
 #include "grow/forest.hpp"
-#include "place/placed.hpp"
+#include "place/place.hpp"
 
 namespace strew::grow {
 

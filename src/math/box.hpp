@@ -87,4 +87,7 @@ struct Points {
   }
 };
 
+/// For a Digest.
+void add_to(auto& digest, const Box& box) { digest.add(box.x0, box.z0, box.x1, box.z1); }
+
 }  // namespace strew

@@ -1,6 +1,7 @@
 // One jittered candidate a cell, with a hashed rank.
 
 #include <algorithm>
+#include <cassert>
 #include <cmath>
 
 #include "base/simd.hpp"
@@ -83,7 +84,9 @@ class GridPattern final : public Pattern {
       : seed_(seed),
         size_(size * kUnitsPerMetre),
         inset_(size_ / 2 - jitter * (size_ - spacing * kUnitsPerMetre) / 2),
-        full_density_(1 / (size * size)) {}
+        full_density_(1 / (size * size)) {
+    assert(size > 0);
+  }
 
   [[nodiscard]] double full_density() const override { return full_density_; }
 

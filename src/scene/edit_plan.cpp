@@ -5,9 +5,8 @@
 #include <utility>
 
 #include "edit/layer_edits.hpp"
-#include "math/bounds.hpp"
 #include "math/vector.hpp"
-#include "place/placed.hpp"
+#include "place/place.hpp"
 #include "recipe/layer_keys.hpp"
 #include "scene/edit_index.hpp"
 #include "scene/planner.hpp"

@@ -6,7 +6,7 @@
 #include <array>
 #include <cmath>
 
-#include "base/models.hpp"
+#include "math/models.hpp"
 #include "math/topology.hpp"
 #include "math/vector.hpp"
 #include "recipe/layer_keys.hpp"

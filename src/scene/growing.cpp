@@ -11,7 +11,6 @@
 #include "grow/layer.hpp"
 #include "place/shade.hpp"
 #include "recipe/layer_keys.hpp"
-#include "scene/assets.hpp"
 #include "scene/planner.hpp"
 
 namespace strew {

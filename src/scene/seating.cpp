@@ -6,7 +6,7 @@
 #include <numeric>
 
 #include "base/lists.hpp"
-#include "base/models.hpp"
+#include "math/models.hpp"
 #include "math/portable_math.hpp"
 #include "math/topology.hpp"
 

@@ -9,6 +9,7 @@
 #include "base/parallel.hpp"
 #include "io/raster/open.hpp"
 #include "scene/planner.hpp"
+#include "shape/shape_set.hpp"
 #include "strew/editor.hpp"
 #include "strew/error.hpp"
 #include "strew/io.hpp"

@@ -1,8 +1,8 @@
 // What the stages of a plant's bake share.
 #pragma once
 
-#include "base/models.hpp"
 #include "base/parallel.hpp"
+#include "math/models.hpp"
 #include "math/topology.hpp"
 #include "strew/bake.hpp"
 

@@ -13,41 +13,39 @@
 namespace strew {
 namespace {
 
-using Path = std::filesystem::path;
-
 struct LayoutFormat {
   std::string_view extension;
-  std::unique_ptr<Sink> (*open)(const Path&, const WriteOptions&);
-  Layout (*read)(const Path&, Warnings&);  // Null if it is only written.
+  std::unique_ptr<Sink> (*open)(const fs::path&, const WriteOptions&);
+  Layout (*read)(const fs::path&, Warnings&);  // Null if it is only written.
   bool takes_nodes = false;
   bool takes_terrain = false;
 };
 
-std::unique_ptr<Sink> open_gltf(const Path& path, const WriteOptions& options) {
+std::unique_ptr<Sink> open_gltf(const fs::path& path, const WriteOptions& options) {
   return gltf::open_layout(path, options, nullptr);
 }
 
-std::unique_ptr<Sink> open_csv(const Path& path, const WriteOptions& options) {
+std::unique_ptr<Sink> open_csv(const fs::path& path, const WriteOptions& options) {
   return open_csv_layout(path, options.space);
 }
 
-Layout read_csv(const Path& path, Warnings& warnings) {
+Layout read_csv(const fs::path& path, Warnings& warnings) {
   return decode_csv_layout(read_file(path).bytes, path_text(path), warnings);
 }
 
-std::unique_ptr<Sink> open_native(const Path& path, const WriteOptions& /*options*/) {
+std::unique_ptr<Sink> open_native(const fs::path& path, const WriteOptions& /*options*/) {
   return open_native_layout(path);
 }
 
-Layout read_native(const Path& path, Warnings& /*warnings*/) {
+Layout read_native(const fs::path& path, Warnings& /*warnings*/) {
   return decode_native_layout(read_file(path).bytes, path_text(path));
 }
 
-std::unique_ptr<Sink> open_usd(const Path& path, const WriteOptions& options) {
+std::unique_ptr<Sink> open_usd(const fs::path& path, const WriteOptions& options) {
   return usd::open_scene(path, options, nullptr);
 }
 
-std::unique_ptr<Sink> open_godot(const Path& path, const WriteOptions& options) {
+std::unique_ptr<Sink> open_godot(const fs::path& path, const WriteOptions& options) {
   return godot::open_scene(path, options, nullptr);
 }
 
@@ -60,7 +58,7 @@ constexpr std::array kFormats{
     LayoutFormat{".tscn", open_godot, nullptr, false, true},
 };
 
-const LayoutFormat* find_format(const Path& path) {
+const LayoutFormat* find_format(const fs::path& path) {
   const std::string extension = extension_of(path);
   for (const LayoutFormat& format : kFormats) {
     if (format.extension == extension) {
@@ -82,7 +80,7 @@ std::string extensions(const Suits& suits) {
   return list;
 }
 
-const LayoutFormat& output_format(const Path& path, const WriteOptions& options) {
+const LayoutFormat& output_format(const fs::path& path, const WriteOptions& options) {
   const auto suits = [&](const LayoutFormat& format) {
     return (format.takes_nodes || !options.nodes) &&
            (format.takes_terrain || (!options.terrain && options.surfaces.empty()));
@@ -102,27 +100,27 @@ const LayoutFormat& output_format(const Path& path, const WriteOptions& options)
 
 }  // namespace
 
-bool is_layout_path(const Path& path) { return find_format(path) != nullptr; }
+bool is_layout_path(const fs::path& path) { return find_format(path) != nullptr; }
 
-bool holds_layout(const Path& path) {
+bool holds_layout(const fs::path& path) {
   const LayoutFormat* format = find_format(path);
   return format != nullptr && (format->read != gltf::read_layout || gltf::holds_layout(path));
 }
 
-void check_layout_output(const Path& path, const WriteOptions& options) {
+void check_layout_output(const fs::path& path, const WriteOptions& options) {
   output_format(path, options);
 }
 
-std::unique_ptr<Sink> open_layout(const Path& path, const WriteOptions& options) {
+std::unique_ptr<Sink> open_layout(const fs::path& path, const WriteOptions& options) {
   return output_format(path, options).open(path, options);
 }
 
-void write_assets(const Path& path, const LayoutInfo& info) {
+void write_assets(const fs::path& path, const LayoutInfo& info) {
   check_layout_output(path, {.nodes = true});
   gltf::write_assets(path, info, nullptr);
 }
 
-Layout read_layout(const Path& path, Warnings& warnings) {
+Layout read_layout(const fs::path& path, Warnings& warnings) {
   const auto readable = [](const LayoutFormat& format) { return format.read != nullptr; };
   const LayoutFormat* format = find_format(path);
   if (format == nullptr || !readable(*format)) {

@@ -6,11 +6,11 @@
 #include <cmath>
 #include <set>
 
-#include "base/fit.hpp"
-#include "base/suggest.hpp"
-#include "io/gltf/node_roles.hpp"
-#include "math/bounds.hpp"
+#include "base/names.hpp"
+#include "io/gltf/document.hpp"
+#include "math/models.hpp"
 #include "math/portable_math.hpp"
+#include "math/vector.hpp"
 
 namespace strew::gltf {
 namespace {

@@ -12,8 +12,8 @@
 #include "given/instance_table.hpp"
 #include "io/geo/crs.hpp"
 #include "io/instances/instances.hpp"
-#include "io/raster/adaptors.hpp"
 #include "io/raster/open.hpp"
+#include "io/raster/stored.hpp"
 #include "math/vector.hpp"
 
 namespace strew {

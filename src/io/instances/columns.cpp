@@ -6,10 +6,10 @@
 #include <cmath>
 
 #include "base/from_chars.hpp"
-#include "base/suggest.hpp"
+#include "base/names.hpp"
 #include "io/geo/crs.hpp"
-#include "io/layout/csv.hpp"
-#include "math/bounds.hpp"
+#include "io/layout/formats.hpp"
+#include "math/vector.hpp"
 
 namespace strew {
 namespace {

@@ -6,13 +6,13 @@
 #include <cmath>
 
 #include "given/instance_table.hpp"
-#include "io/file/foreign_formats.hpp"
+#include "io/file/files.hpp"
 #include "io/gltf/objects.hpp"
 #include "io/instances/instances.hpp"
 #include "io/instances/rows.hpp"
-#include "io/layout/csv.hpp"
+#include "io/layout/formats.hpp"
 #include "io/shapes/shapes.hpp"
-#include "io/text/table.hpp"
+#include "io/text/text.hpp"
 #include "recipe/describe.hpp"
 #include "recipe/validate.hpp"
 #include "strew/io.hpp"

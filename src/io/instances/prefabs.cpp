@@ -8,13 +8,12 @@
 #include <cmath>
 #include <set>
 
-#include "base/digest.hpp"
-#include "base/suggest.hpp"
+#include "base/hash.hpp"
+#include "base/names.hpp"
 #include "io/file/files.hpp"
 #include "io/gltf/objects.hpp"
 #include "io/instances/instances.hpp"
 #include "io/text/text.hpp"
-#include "math/bounds.hpp"
 #include "math/vector.hpp"
 #include "recipe/layer_keys.hpp"
 #include "recipe/validate.hpp"

@@ -8,14 +8,14 @@
 #include <set>
 
 #include "base/hash.hpp"
+#include "base/names.hpp"
 #include "base/parallel.hpp"
-#include "base/suggest.hpp"
 #include "given/from.hpp"
 #include "io/geo/crs.hpp"
 #include "io/instances/columns.hpp"
 #include "io/instances/instances.hpp"
-#include "io/layout/csv.hpp"
-#include "math/bounds.hpp"
+#include "io/layout/formats.hpp"
+#include "math/vector.hpp"
 #include "pattern/candidates.hpp"
 #include "recipe/layer_keys.hpp"
 

@@ -15,8 +15,6 @@
 namespace strew {
 namespace {
 
-using Path = std::filesystem::path;
-
 // Makes messages about the key `to` of `recipe`, and those inside it, point at `from` of `source`.
 void borrow(Recipe& recipe, const std::string& to, const Recipe& source, const std::string& from) {
   std::map<std::string, std::string> places{{to, place_of(source, from)}};
@@ -143,12 +141,12 @@ class BiomeUse {
  public:
   static constexpr const char* kOwnField = "biome";
 
-  BiomeUse(Recipe& recipe, const std::string& name, const Biome& use, const Path& folder)
+  BiomeUse(Recipe& recipe, const std::string& name, const Biome& use, const fs::path& folder)
       : recipe_(recipe),
         use_(use),
         prefix_(composed(name) + "."),
         path_(join_keys("biomes", name)) {
-    const Path file = resolve_path(folder, use.file);
+    const fs::path file = resolve_path(folder, use.file);
     const JsonValue json = read_file(file);
     json.allow_only({"$schema", "version", "layers", "templates", "fields", "masks", "shapes"});
     biome_ = read_keys(json, path_text(file));
@@ -197,7 +195,7 @@ class BiomeUse {
   }
 
  private:
-  [[nodiscard]] JsonValue read_file(const Path& file) const {
+  [[nodiscard]] JsonValue read_file(const fs::path& file) const {
     try {
       return read_json(file, ErrorKind::usage);
     } catch (const Error& error) {
@@ -329,7 +327,7 @@ class BiomeUse {
 
 }  // namespace
 
-void expand_recipe(Recipe& recipe, const JsonValue& json, const Path& folder) {
+void expand_recipe(Recipe& recipe, const JsonValue& json, const fs::path& folder) {
   Inheritance(recipe, json).apply();
   for (const auto& [name, use] : std::exchange(recipe.biomes, {})) {
     BiomeUse(recipe, name, use, folder).add();

@@ -7,14 +7,13 @@
 #include <set>
 
 #include "base/names.hpp"
-#include "io/edits/format.hpp"
 #include "io/file/files.hpp"
 #include "io/instances/instances.hpp"
 #include "io/raster/open.hpp"
+#include "io/recipe/edits/format.hpp"
 #include "io/recipe/reading.hpp"
 #include "io/shapes/shapes.hpp"
 #include "recipe/layer_keys.hpp"
-#include "recipe/layer_names.hpp"
 #include "recipe/validate.hpp"
 #include "scene/edit_index.hpp"
 #include "strew/io.hpp"
@@ -22,15 +21,13 @@
 namespace strew {
 namespace {
 
-using Path = std::filesystem::path;
-
 bool names_a_file(const std::string& mesh) {
   return !mesh.empty() && !mesh.starts_with(kBuiltinPrefix);
 }
 
 class FileLoader {
  public:
-  FileLoader(Recipe& recipe, const Path& folder, const LoadOptions& options, Warnings& warnings)
+  FileLoader(Recipe& recipe, const fs::path& folder, const LoadOptions& options, Warnings& warnings)
       : recipe_(recipe), folder_(folder), options_(options), warnings_(warnings) {}
 
   void load_heights() {
@@ -70,13 +67,13 @@ class FileLoader {
   }
 
   void load_surfaces() {
-    std::map<std::pair<Path, std::string>, SharedModel> models;
+    std::map<std::pair<fs::path, std::string>, SharedModel> models;
     for (auto& named : recipe_.surfaces) {
       Surface& surface = named.second;
       if (surface.model) {
         continue;
       }
-      const Path file = resolve_path(folder_, surface.mesh);
+      const fs::path file = resolve_path(folder_, surface.mesh);
       SharedModel& model = models[{file.lexically_normal(), surface.node}];
       if (!model) {
         const ModelOptions options{.node = surface.node,
@@ -135,7 +132,7 @@ class FileLoader {
   }
 
   Recipe& recipe_;
-  const Path& folder_;
+  const fs::path& folder_;
   const LoadOptions& options_;
   Warnings& warnings_;
   std::map<std::string, SharedRaster> weights_;  // By their file's settings.
@@ -144,7 +141,7 @@ class FileLoader {
 
 }  // namespace
 
-void load_recipe_files(Recipe& recipe, const Path& folder, const LoadOptions& options,
+void load_recipe_files(Recipe& recipe, const fs::path& folder, const LoadOptions& options,
                        Warnings& warnings) {
   validate_settings(recipe);
   FileLoader loader(recipe, folder, options, warnings);
@@ -175,13 +172,13 @@ void load_recipe_files(Recipe& recipe, const Path& folder, const LoadOptions& op
   load_edits(recipe, folder, options, warnings);
 }
 
-Recipe load_recipe(const Path& path, const LoadOptions& options, Warnings& warnings) {
+Recipe load_recipe(const fs::path& path, const LoadOptions& options, Warnings& warnings) {
   Recipe recipe = read_recipe(path);
   load_recipe_files(recipe, path.parent_path(), options, warnings);
   return recipe;
 }
 
-Recipe load_recipe_text(std::string_view text, const Path& folder, const LoadOptions& options,
+Recipe load_recipe_text(std::string_view text, const fs::path& folder, const LoadOptions& options,
                         Warnings& warnings) {
   Recipe recipe = parse_recipe(text, "recipe", folder);
   load_recipe_files(recipe, folder, options, warnings);
@@ -204,9 +201,9 @@ void check_layer_names(const Recipe& recipe, const std::vector<std::string>& nam
   }
 }
 
-std::vector<Path> recipe_files(const Recipe& recipe, const Path& folder) {
-  const std::vector<Path> edits = edit_files(recipe, folder);
-  std::set<Path> files(edits.begin(), edits.end());
+std::vector<fs::path> recipe_files(const Recipe& recipe, const fs::path& folder) {
+  const std::vector<fs::path> edits = edit_files(recipe, folder);
+  std::set<fs::path> files(edits.begin(), edits.end());
   const auto add = [&](const std::string& written) {
     if (!written.empty()) {
       files.insert(resolve_path(folder, written));
@@ -214,13 +211,13 @@ std::vector<Path> recipe_files(const Recipe& recipe, const Path& folder) {
   };
   const auto add_model = [&](const std::string& mesh) {
     if (names_a_file(mesh) && !files.contains(resolve_path(folder, mesh))) {
-      const std::vector<Path> parts = model_files(resolve_path(folder, mesh));
+      const std::vector<fs::path> parts = model_files(resolve_path(folder, mesh));
       files.insert(parts.begin(), parts.end());
     }
   };
   const auto add_raster = [&](const auto& file) {
     if (!file.path.empty()) {
-      const std::vector<Path> parts = raster_files(folder, file.path, file.storage);
+      const std::vector<fs::path> parts = raster_files(folder, file.path, file.storage);
       files.insert(parts.begin(), parts.end());
     }
   };

@@ -10,8 +10,8 @@
 
 #include "base/hash.hpp"
 #include "field/compile.hpp"
-#include "io/edits/format.hpp"
 #include "io/file/files.hpp"
+#include "io/recipe/edits/format.hpp"
 #include "io/recipe/reading.hpp"
 #include "io/text/json.hpp"
 #include "recipe/recipe_keys.hpp"

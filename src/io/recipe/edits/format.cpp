@@ -1,7 +1,7 @@
 // Between an Edit and one line of JSON, by the keys of edit/log_keys.hpp. EditLog checks the
 // values.
 
-#include "io/edits/format.hpp"
+#include "io/recipe/edits/format.hpp"
 
 #include <fmt/format.h>
 

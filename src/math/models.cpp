@@ -1,4 +1,4 @@
-#include "base/models.hpp"
+#include "math/models.hpp"
 
 #include <algorithm>
 #include <array>

@@ -9,7 +9,7 @@
 #include "base/lists.hpp"
 #include "base/names.hpp"
 #include "field/compile.hpp"
-#include "io/edits/format.hpp"
+#include "io/recipe/edits/format.hpp"
 #include "io/recipe/reading.hpp"
 #include "recipe/validate.hpp"
 #include "scene/edit_index.hpp"

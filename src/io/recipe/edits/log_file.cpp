@@ -8,15 +8,13 @@
 #include <system_error>
 #include "base/hash.hpp"
 #include "base/lists.hpp"
-#include "io/edits/format.hpp"
 #include "io/file/files.hpp"
+#include "io/recipe/edits/format.hpp"
 #include "io/recipe/reading.hpp"
 #include "io/text/text.hpp"
 #include "recipe/validate.hpp"
 #include "scene/edit_index.hpp"
-#include "strew/io/edits.hpp"
-#include "strew/io/models.hpp"
-#include "strew/io/rasters.hpp"
+#include "strew/io.hpp"
 
 namespace strew {
 namespace {
