@@ -60,7 +60,7 @@ enum class CellMeasure { to_centre, to_border, value };
 /// Of the cell of the nearest of some random points, about `size` apart. Distances are in sizes.
 SharedSource make_cellular_noise(std::uint64_t key, double size, CellMeasure measure);
 
-// In neighbours.cpp.
+// In sources.cpp.
 
 /// Metres to the nearest footprint, from 0 to `reach`.
 SharedSource make_nearest(const std::shared_ptr<const LayerPlan>& layer, double reach);
