@@ -10,6 +10,7 @@
 
 #include "edit/brush.hpp"
 #include "math/vector.hpp"
+#include "place/rules/draft.hpp"
 #include "recipe/validate.hpp"
 #include "scene/edit_index.hpp"
 
