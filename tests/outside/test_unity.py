@@ -205,11 +205,7 @@ def test_a_texture_that_gltfast_cannot_read_is_named(editor, assets):
 
 
 def test_a_models_own_collision_shape_is_used(editor, assets):
-    def add_shape(document):
-        document["nodes"].append({"name": "UCX_flag", "mesh": 0, "scale": [2, 1, 2]})
-        document["scenes"][0]["nodes"].append(1)
-
-    path, rows = lopsided.scatter_export(assets, add_shape)
+    path, rows = lopsided.scatter_export(assets, lopsided.with_a_wider_collision_shape)
     place(editor, path)
     colliders = editor("colliders")
     assert_same(colliders, rows)

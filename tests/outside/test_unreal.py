@@ -80,6 +80,16 @@ def test_keeps_culling_levels_collision_and_shadows(importer, samples):
     assert flag.mesh.screen_sizes == pytest.approx([1, 16 / 9 * 5.25**0.5 / 2 / 100])
 
 
+def test_a_models_own_collision_shape_is_used(importer, tmp_path):
+    path, _ = lopsided.scatter_export(tmp_path, lopsided.with_a_wider_collision_shape)
+    importer.import_layout(path)
+    mesh = components()[0].mesh
+    shape = mesh.properties["complex_collision_mesh"]
+    assert list(lopsided.vertices_of(shape.lods[0]).max(axis=0)) == [1, 2, 2]
+    assert mesh.properties["body_setup"].properties["collision_trace_flag"]
+    assert (components()[0].collision, mesh.shapes) == ("BlockAll", 0)
+
+
 def test_an_unreal_that_hides_screen_sizes_gets_a_warning(importer, samples, monkeypatch):
     monkeypatch.delattr(unreal.StaticMeshEditorSubsystem, "set_lod_screen_sizes")
     warning, = importer.import_layout(samples[0]).warnings

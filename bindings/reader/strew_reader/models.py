@@ -100,16 +100,19 @@ class Models:
         """The finest first."""
         with reading(self._path):
             ours = self._file.ours
-            places = {(layer["name"], one["name"]): (row, column)
-                      for row, layer in enumerate(ours["layout"]["layers"])
-                      for column, one in enumerate(layer["assets"])}
-            place = places.get((asset.layer, asset.name))
-            if place is None or ours["meshes"][place[0]][place[1]] is None:
-                raise self._lacks(f'it has no model for "{asset.name}" of "{asset.layer}"')
+            place = self._place_of(asset)
             return [self._model(ours["meshes"][place[0]][place[1]], 0)] + [
                 self._model(mesh, asset.lods[level])
                 for row, column, level, mesh in ours.get("lod_meshes", ())
                 if (row, column) == place and level < len(asset.lods)]
+
+    def collision_shape(self, asset: Asset) -> Model | None:
+        """That of a solid asset's own file, if it has one."""
+        with reading(self._path):
+            place = self._place_of(asset)
+            return next((self._model(mesh, 0)
+                         for row, column, mesh in self._file.ours.get("collision_meshes", ())
+                         if (row, column) == place), None)
 
     def ground(self) -> bytes:
         """A GLB of the terrain and surfaces that --terrain wrote, or nothing."""
@@ -119,6 +122,16 @@ class Models:
                      for node in self._file.document.get("nodes", ())
                      if node.get("extras", {}).get("terrain")]
             return excerpt.glb(nodes) if nodes else b""
+
+    def _place_of(self, asset: Asset) -> tuple[int, int]:
+        ours = self._file.ours
+        places = {(layer["name"], one["name"]): (row, column)
+                  for row, layer in enumerate(ours["layout"]["layers"])
+                  for column, one in enumerate(layer["assets"])}
+        place = places.get((asset.layer, asset.name))
+        if place is None or ours["meshes"][place[0]][place[1]] is None:
+            raise self._lacks(f'it has no model for "{asset.name}" of "{asset.layer}"')
+        return place
 
     def _lacks(self, problem: str) -> StrewError:
         return StrewError(self._path, problem, "build the world again"

@@ -32,7 +32,7 @@ def import_layout(path: str | os.PathLike[str], name: str = "",
     summary = reader.Summary()
     models = reader.Models(source.models_path, "Unreal")
     looks = {asset: own_look(asset, summary.warnings)
-             or stand_in_look(asset, models.levels(asset), content, summary.warnings)
+             or stand_in_look(asset, models, content, summary.warnings)
              for asset in source.assets}
     level = _Level(name or source.name)
     stamps = {asset: reader.digest(asset, look.stamp()) for asset, look in looks.items()}

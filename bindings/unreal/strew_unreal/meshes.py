@@ -64,10 +64,12 @@ def own_look(asset: reader.Asset, warnings: list[str]) -> Look | None:
     return None
 
 
-def stand_in_look(asset: reader.Asset, levels: list[reader.Model], content: str,
+def stand_in_look(asset: reader.Asset, models: reader.Models, content: str,
                   warnings: list[str]) -> Look:
     """Its folder is named by what it holds, so a mesh that is there is never overwritten."""
-    stamp = reader.digest([(one.stamp, one.distance) for one in levels], asset.collision)
+    levels, shape = models.levels(asset), models.collision_shape(asset)
+    stamp = reader.digest([(one.stamp, one.distance) for one in levels],
+                          shape.stamp if shape else asset.collision)
     name = plain(asset.name)
     folder = f"{content.rstrip('/')}/{name}_{stamp}"
     path = f"{folder}/SM_{name}"
@@ -85,7 +87,11 @@ def stand_in_look(asset: reader.Asset, levels: list[reader.Model], content: str,
             sizes = [_SCREEN_SIZE * levels[0].radius / one.distance for one in levels[1:]]
             editor.set_lod_screen_sizes(mesh, [max(1.0, 2 * sizes[0]), *sizes])
         shapes = editor.get_simple_collision_count(mesh) + editor.get_convex_collision_count(mesh)
-        if asset.collision and shapes == 0:
+        if shape:
+            mesh.set_editor_property("complex_collision_mesh", _import(shape, f"{folder}/Shape"))
+            mesh.get_editor_property("body_setup").set_editor_property(
+                "collision_trace_flag", unreal.CollisionTraceFlag.CTF_USE_COMPLEX_AS_SIMPLE)
+        elif asset.collision and shapes == 0:
             editor.add_simple_collisions(mesh, unreal.ScriptCollisionShapeType.NDOP26)
         # Last, so that only a finished mesh has the name.
         if not _library().rename_loaded_asset(mesh, path):

@@ -96,6 +96,11 @@ def scatter_export(folder, change):
     return scatter(folder, layers=[{"name": "flags", "count": 5, "assets": ["export.gltf"]}])
 
 
+def with_a_wider_collision_shape(document):
+    document["nodes"].append({"name": "UCX_flag", "mesh": 0, "scale": [2, 1, 2]})
+    document["scenes"][0]["nodes"].append(1)
+
+
 def with_only_avif(document):
     document["textures"] = [{"extensions": {"EXT_texture_avif": {"source": 0}}}]
     document["images"] = [{"name": "cloth", "uri": "data:,....ftypavif"}]

@@ -13,6 +13,7 @@ level, unloaded, assets, messages = [], [], {}, []
 log = log_warning = messages.append
 ComponentMobility = enum.Enum("ComponentMobility", "STATIC MOVABLE")
 ScriptCollisionShapeType = enum.Enum("ScriptCollisionShapeType", "NDOP26")
+CollisionTraceFlag = enum.Enum("CollisionTraceFlag", "CTF_USE_COMPLEX_AS_SIMPLE")
 
 
 @dataclass
@@ -55,6 +56,7 @@ class Object:
 
 class StaticMesh(Object):
     def __init__(self, glb=b""):
+        super().__init__(complex_collision_mesh=None, body_setup=Object(collision_trace_flag=None))
         self.lods, self.screen_sizes, self.shapes = [glb], None, 0
 
 
