@@ -74,6 +74,25 @@ std::string next_version_of(const std::string& name, const LayerInfo& layer) {
   return found == layer.assets.end() ? "" : found->name;
 }
 
+// The plants of one file that the layer has in place of an asset of this name, which was all of
+// them.
+std::vector<std::uint32_t> variants_of(const std::string& name, const Layer& layer) {
+  std::vector<std::uint32_t> variants;
+  for (std::uint32_t i = 0; i < layer.assets.size(); ++i) {
+    const Asset& asset = layer.assets[i];
+    if (asset_name(asset) == name && asset.weight > 0) {
+      return {};
+    }
+    const bool named =
+        asset_name({.mesh = asset.mesh}) == name || asset.name.starts_with(name + "_");
+    if (named && !asset.node.empty() &&
+        (variants.empty() || layer.assets[variants[0]].mesh == asset.mesh)) {
+      variants.push_back(i);
+    }
+  }
+  return variants.size() > 1 ? variants : std::vector<std::uint32_t>();
+}
+
 // Gathers the orphans of one scene, but for those that a settlement lets stand.
 struct OrphanList {
   const CompiledScene& scene;
@@ -171,7 +190,8 @@ class PinResolver {
     const std::string name = asset_name(*pin.logged_asset);
     const ResolvedLog& log = orphans_.log;
     if (asset && (pin.locked || !log.is_own(layer_) || log.is_own(layer_, *asset) ||
-                  pin.logged_asset->weight == 0 || brought_.contains(name))) {
+                  pin.logged_asset->weight == 0 || brought_.contains(name) ||
+                  !variants_of(name, settings_).empty())) {
       return;
     }
     const std::size_t before = orphans_.all.size();
@@ -442,6 +462,16 @@ class Indexer {
     }
   }
 
+  // The name of a file of several plants stands for each of them.
+  [[nodiscard]] std::vector<std::uint32_t> assets_called(const std::string& name,
+                                                         std::size_t layer) const {
+    std::vector<std::uint32_t> assets = variants_of(name, scene_.recipe.layers[layer]);
+    if (const std::optional<std::uint32_t> own = find_asset(scene_.info.layers[layer], name)) {
+      assets.push_back(*own);
+    }
+    return assets;
+  }
+
   // A stroke names assets as they stood when it was made, after any replacement.
   std::vector<bool> assets_under(const Stroke& stroke, const LoggedEdit& logged,
                                  std::size_t layer) {
@@ -449,15 +479,17 @@ class Indexer {
     const auto& became = edits_for(layer).assets;
     std::vector<bool> under(stroke.assets.empty() ? 0 : info.assets.size());
     for (const std::string& name : stroke.assets) {
-      const std::optional<std::uint32_t> asset = find_asset(info, name);
-      for (std::uint32_t i = 0; asset && i < under.size(); ++i) {
-        under[i] = under[i] || (became.empty() ? i : became[i]) == asset;
+      const std::vector<std::uint32_t> assets = assets_called(name, layer);
+      for (const std::uint32_t asset : assets) {
+        for (std::uint32_t i = 0; i < under.size(); ++i) {
+          under[i] = under[i] || (became.empty() ? i : became[i]) == asset;
+        }
       }
       const auto has_it = [&](const EditedLayer& named) {
         const std::optional<std::size_t> other = find_layer(scene_.recipe, named.name);
-        return other && find_asset(scene_.info.layers[*other], name);
+        return other && !assets_called(name, *other).empty();
       };
-      if (!asset && std::none_of(stroke.layers.begin(), stroke.layers.end(), has_it)) {
+      if (assets.empty() && std::none_of(stroke.layers.begin(), stroke.layers.end(), has_it)) {
         report_missing_asset(logged, layer, name, {.edit = id_of(*logged.edit), .asset = name},
                              false);
       }
@@ -505,19 +537,22 @@ class Indexer {
 
   void change_asset(const AssetChange& change, const LoggedEdit& logged, std::size_t layer) {
     const LayerInfo& info = scene_.info.layers[layer];
-    const std::optional<std::uint32_t> from = find_asset(info, change.asset);
+    const std::vector<std::uint32_t> from = assets_called(change.asset, layer);
     const std::string name = change.replacement ? asset_name(*change.replacement) : "";
     const std::optional<std::uint32_t> to = find_asset(info, name);
-    if (!from || (change.replacement && !to)) {
+    if (from.empty() || (change.replacement && !to)) {
       // The asset that it took out may have been taken out of the recipe since, or renamed.
-      report_missing_asset(logged, layer, from ? name : change.asset, {id_of(*logged.edit)}, !from);
+      report_missing_asset(logged, layer, from.empty() ? change.asset : name, {id_of(*logged.edit)},
+                           from.empty());
       return;
     }
     auto& became = edits_for(layer).assets;
     while (became.size() < info.assets.size()) {
       became.emplace_back(became.size());
     }
-    std::replace(became.begin(), became.end(), from, to);
+    for (const std::optional<std::uint32_t> asset : from) {
+      std::replace(became.begin(), became.end(), asset, to);
+    }
   }
 
   void report_missing_asset(const LoggedEdit& logged, std::size_t layer, const std::string& name,

@@ -96,6 +96,11 @@ class LogLoader {
   void load_lost_models(Edit& edit) {
     for (Records& records : records_in(edit)) {
       for (Asset& asset : records.assets) {
+        // A record's scale is for the model as it was read then: as it is, unless it says more.
+        if (!asset.mesh.starts_with(kBuiltinPrefix)) {
+          asset.unit_scale = asset.unit_scale.value_or(1);
+          asset.up = asset.up.value_or(UpAxis::y);
+        }
         load_if_lost(records.layer, asset);
       }
     }
