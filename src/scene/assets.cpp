@@ -14,10 +14,12 @@
 namespace strew {
 namespace {
 
-double measure_footprint(const Asset& asset, const AssetInfo& info) {
+// What does not sink needs no base to stand on, and keeps room for all that is near the ground.
+double measure_footprint(const Asset& asset, const Layer& layer, const AssetInfo& info) {
   const double ground = std::max(info.bounds.min.y, 0.0F);
-  return is_builtin(asset) ? radius_below(*info.model, foot_level(info.bounds, ground))
-                           : find_base(*info.model, ground).radius;
+  return is_builtin(asset) || is_seated_by_hand(asset, layer)
+             ? radius_below(*info.model, foot_level(info.bounds, ground))
+             : find_base(*info.model, ground).radius;
 }
 
 // The rectangle of a model that rests. It is never a line.
@@ -127,7 +129,9 @@ void describe_assets(CompiledScene& scene, std::size_t layer) {
     }
     const std::optional<double> given = setting(asset, settings, &Style::footprint);
     const std::optional<Region> base = base_of(settings, info.bounds);
-    info.footprint = given ? *given : base ? footprint_in(*base) : measure_footprint(asset, info);
+    info.footprint = given  ? *given
+                     : base ? footprint_in(*base)
+                            : measure_footprint(asset, settings, info);
     infos.push_back(std::move(info));
   }
   describe_drawing(scene, layer);

@@ -40,6 +40,11 @@ class Stance {
     return box_.min.y >= -0.2F * height_ && box_.min.y <= 0.02F * height_;
   }
 
+  // The share of its height that is below the origin.
+  [[nodiscard]] float sunk() const { return -box_.min.y / height_; }
+
+  [[nodiscard]] bool is_tall() const { return height_ > 1.2F * width_below(1); }
+
   // 0 if the origin is under the middle of the model's foot, and about 0.5 at the foot's edge.
   [[nodiscard]] double off_centre() const {
     const Bounds foot = below(std::max(box_.min.y, 0.0F) + height_ / 20);
@@ -103,8 +108,11 @@ bool seems_to_grow_along(const Model& model, UpAxis up) {
     return false;
   }
   if (as_is.starts_at_origin()) {
-    return turned.off_centre() + 0.15 < std::min(as_is.off_centre(), 0.75) &&
-           (has_leaves(model) || !turned.is_bar());
+    const bool centred = turned.off_centre() + 0.15 < std::min(as_is.off_centre(), 0.75);
+    // A clump has no middle to go by, but its stems end at the origin only when it is upright.
+    const bool flush = as_is.sunk() > 0.1F && turned.sunk() < 0.03F && turned.is_tall() &&
+                       turned.off_centre() < 0.6;
+    return (centred || flush) && (has_leaves(model) || !turned.is_bar());
   }
   return turned.has_stem() ||
          (turned.off_centre() < 0.6 && (has_leaves(model) || !turned.is_bar()));
@@ -122,6 +130,16 @@ float lowest_stem(const Model& model, const Bounds& box) {
   }
   return lowest - box.min.y < (box.max.y - box.min.y) / 7 ? lowest : box.min.y;
 }
+
+constexpr std::array<std::string_view, 18> kHerbs{
+    "grass",  "tuft",  "fern",      "flower", "weed",   "herb",     "clover", "mushroom", "reed",
+    "nettle", "daisy", "dandelion", "lily",   "sprout", "seedling", "pebble", "wheat",    "corn"};
+constexpr std::array<std::string_view, 4> kShrubs{"bush", "shrub", "sapling", "cactus"};
+constexpr std::array<std::string_view, 6> kDebris{"stump", "log",     "rock",
+                                                  "stone", "boulder", "pebble"};
+constexpr std::array<std::string_view, 18> kLarge{
+    "tree",  "palm", "pine",   "oak",      "spruce", "fir",   "birch", "billboard", "impost",
+    "cliff", "rock", "corner", "building", "house",  "tower", "wall",  "mountain",  "cloud"};
 
 class Fitter {
  public:
@@ -143,7 +161,7 @@ class Fitter {
     if (const double moved = choice_.fit.origin.y; moved != 0 && moved != ground) {
       base = find_base(model, moved);
     }
-    choose_centre(base);
+    choose_centre(model, base);
     return std::move(choice_);
   }
 
@@ -187,20 +205,12 @@ class Fitter {
   // What a model cannot be if a unit of it is `metres` long as placed; null if it may be so.
   [[nodiscard]] const char* too_large_for(const Model& model, const ModelBase& base,
                                           double metres) const {
-    static constexpr std::array<std::string_view, 18> kHerbs{
-        "grass",  "tuft",     "fern",     "flower", "weed",  "herb",
-        "clover", "mushroom", "reed",     "nettle", "daisy", "dandelion",
-        "lily",   "sprout",   "seedling", "pebble", "wheat", "corn"};
-    static constexpr std::array<std::string_view, 9> kShrubs{
-        "bush", "shrub", "sapling", "cactus", "stump", "log", "rock", "stone", "boulder"};
-    static constexpr std::array<std::string_view, 12> kLarge{
-        "tree",  "palm",      "pine",   "oak",   "spruce", "fir",
-        "birch", "billboard", "impost", "cliff", "rock",   "corner"};
     const double height = (box_.max.y - box_.min.y) * metres;
     if (longest_side(box_) * metres > 150 || height > 120) {
       return "any plant";
     }
-    if (longest_side(box_) * metres > 40 && is_called(model, kShrubs)) {
+    if (longest_side(box_) * metres > 40 &&
+        (is_called(model, kShrubs) || is_called(model, kDebris))) {
       return "the shrub, log or stone that its name says it is";
     }
     if (height <= 6 || is_called(model, kLarge)) {
@@ -212,6 +222,10 @@ class Fitter {
     const double across = std::max(base.box.x1 - base.box.x0, base.box.z1 - base.box.z0) * metres;
     if (height > 12 && base.only_sheets && across > height / 8) {
       return "a tuft of blades with no trunk";
+    }
+    // Only trees grow so large, and a tree is much taller than its trunk is wide.
+    if (longest_side(box_) * metres > 40 && across > height / 8 && !is_generated(asset_)) {
+      return "a plant or a stone that stands on no trunk";
     }
     const double apart = layer_.spacing.value_or(layer_.grid_size.value_or(
         layer_.density.value_or(0) > 0 ? 1 / std::sqrt(*layer_.density) : HUGE_VAL));
@@ -248,6 +262,14 @@ class Fitter {
       doubt(
           "units", fmt::format("it measures {:.4g} m, which is too small to see", size),
           R"(give the asset "unit_scale": 100 if it was scaled down twice, or "unit_scale": 1 if it is meant to be so small)");
+    } else if (const double height = (box_.max.y - box_.min.y) * std::min(factor.min, 1.0);
+               height > (is_called(model, kShrubs) ? 12 : 60) && !is_generated(asset_)) {
+      // Generators such as EZ-Tree have units of their own, which no factor is known to convert.
+      const std::string tall = fmt::format("is {:.3g} m tall, as few of its kind are", height);
+      decide("units", "metres", "glTF says so, though it " + tall);
+      choice_.warnings.push_back(
+          {"", fmt::format("\"{}\" {}", name_, tall),
+           R"(give it a "unit_scale" that brings it to size, or "unit_scale": 1 if that is meant)"});
     } else {
       decide("units", "metres",
              fmt::format("glTF says so, and it may well measure {:.3g} m", size));
@@ -266,8 +288,25 @@ class Fitter {
     if (box_.max.y < 0) {
       return "all of it would be underground";
     }
-    const bool sunk = -box_.min.y > 0.35 * height && !is_seated_by_hand(asset_, layer_);
-    return sunk && Stance(model, UpAxis::y).has_stem() ? "its stem would be underground" : nullptr;
+    if (is_seated_by_hand(asset_, layer_)) {
+      return nullptr;
+    }
+    // A rock may be bedded up to its middle, but foliage never is.
+    if (-box_.min.y > 0.35 * height) {
+      if (Stance(model, UpAxis::y).has_stem()) {
+        return "its stem would be underground";
+      }
+      const bool is_plant =
+          has_leaves(model) || is_called(model, kHerbs) || is_called(model, kShrubs);
+      if (is_plant && !is_called(model, kDebris)) {
+        return "much of its foliage would be underground";
+      }
+    }
+    // Such as a lily pad, whose origin is at the water line.
+    const bool shallow = box_.min.y < 0 && -box_.min.y < size / 10;
+    return shallow && buried_share(surface_samples(model, 256), 0, 0) > 0.6
+               ? "most of its surface would be just under the ground"
+               : nullptr;
   }
 
   void choose_height(const Model& model) {
@@ -293,7 +332,7 @@ class Fitter {
     } else if (const double share = buried_share(surface_samples(model, 256), 0, 0); share > 0.6) {
       const std::string sunk =
           fmt::format("{:.0f}% of its surface is below its origin", 100 * share);
-      decide("height", "kept", sunk + ", as suits something that floats on water");
+      decide("height", "kept", sunk + ", as a bedded rock's may be");
       choice_.warnings.push_back(
           {"", fmt::format("\"{}\": {}, and so under the ground", name_, sunk),
            R"(give it "rebase": true or a "y_offset", or "rebase": false if that is meant)"});
@@ -303,10 +342,10 @@ class Fitter {
   }
 
   // An origin at the rim of the base, such as the end of a fence, is where the artist wants it.
-  void choose_centre(const ModelBase& base) {
+  void choose_centre(const Model& model, const ModelBase& base) {
     // A boulder's lowest corner, unlike a trunk, says nothing of where its middle is.
     const Region all{box_.min.x, box_.min.z, box_.max.x, box_.max.z};
-    const Region& box = base.blunt ? base.box : all;
+    const Region& box = base.blunt || Stance(model, UpAxis::y).has_stem() ? base.box : all;
     const MapPoint centre{(box.x0 + box.x1) / 2, (box.z0 + box.z1) / 2};
     const double reach = length(MapPoint{box.x1, box.z1} - centre);
     const double margin = 0.05 * longest_side(box_);

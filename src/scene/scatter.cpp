@@ -228,6 +228,25 @@ Message why_empty(const CompiledScene& scene, std::size_t layer, const Tally& ta
       "raise its density or count, or scatter a larger region"};
 }
 
+// Models that lie on the ground are left out where it would bury them, which no key asked for.
+void warn_of_rough_ground(const CompiledScene& scene, std::size_t layer, const Tally& tally,
+                          std::uint64_t placed, Warnings& warnings) {
+  const LayerPlan& plan = *scene.layers[layer];
+  const bool unasked = std::ranges::any_of(
+      plan.styles, [](const PoseStyle& style) { return style.burying_depth && !style.max_sink; });
+  for (std::size_t i = 0; unasked && i < plan.steps.size(); ++i) {
+    const std::uint64_t lost = tally.taken[i];
+    if (plan.steps[i]->traits().stage == Stage::seat && lost >= 10 && 4 * lost > placed) {
+      warnings.push_back(
+          {scene.place_of_layer(layer, "max_sink"),
+           fmt::format("\"{}\" loses {} of {} instances where the ground is too uneven for them to "
+                       "lie on without being buried",
+                       plan.name, lost, lost + placed),
+           R"(give it "rest": {} to lay them across the bumps, or a "max_sink" in metres)"});
+    }
+  }
+}
+
 double density_asked(const CompiledScene& scene, std::size_t layer) {
   const Layer& settings = scene.recipe.layers[layer];
   // No density gives a count that does not fit, so say what it amounts to.
@@ -361,6 +380,9 @@ Report scatter(const Scene& scene, Sink& sink, const ScatterOptions& options) {
       const double ground =
           plan.source->traits().arranged ? area.area() : plan.source->area_in(area);
       figures.density_reached = static_cast<double>(figures.instances) / ground;
+      if (area == Box::of(compiled.info.region)) {
+        warn_of_rough_ground(compiled, layer, tally, figures.instances, report.warnings);
+      }
     } else if (!area.empty() && (area == Box::of(compiled.info.region) || plan.density == 0)) {
       // A layer may well be absent from a part of the map.
       report.warnings.push_back(why_empty(compiled, layer, tally, area));

@@ -76,6 +76,12 @@ TEST(Base, IsTheTrunkHoweverLowTheNeedlesStart) {
   }
 }
 
+TEST(Base, IsAllThatIsNearTheGroundForWhatDoesNotSink) {
+  Asset asset = asset_of(spruce(0.5F));
+  asset.style.sink = false;
+  EXPECT_NEAR(placed(asset).footprint, 4, 0.01);
+}
+
 TEST(Base, IsNotTheTipsOfFronds) {
   for (const float spread : {0.0F, 0.02F}) {
     EXPECT_LT(placed(asset_of(synthetic::fern({}, spread).model)).footprint, 0.1) << spread;
@@ -135,6 +141,12 @@ TEST(Origin, APlantAwayFromItsOriginIsBroughtOntoIt) {
     asset.recentre = asset.rebase = false;
     EXPECT_EQ(placed(asset).bounds, bounds_of(*asset.model));
   }
+}
+
+TEST(Origin, ABushAboutItsOriginIsRaisedAndARockStaysBedded) {
+  const Model centred = moved(slab(), [](Vec3 p) { return Vec3{p.x, 5 * p.y - 1, p.z}; });
+  EXPECT_NEAR(placed(asset_of(centred, "bush")).bounds.min.y, 0, 1e-6);
+  EXPECT_NEAR(placed(asset_of(centred, "rock")).bounds.min.y, -1, 1e-6);
 }
 
 TEST(Origin, AnOriginAtTheRimOfTheBaseStays) {
