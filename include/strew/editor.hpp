@@ -85,6 +85,12 @@ struct Seat {
   double raise = 0;   ///< Above where its base would just be on the ground.
 };
 
+/// The wall or ceiling that an instance was on, so that it can follow that face.
+struct Wall {
+  Point normal;
+  double distance = 0;  ///< Of its origin from the face, along the normal.
+};
+
 /// All that an instance needs to stand without its layer's rules.
 struct InstanceRecord {
   InstanceName name;
@@ -97,6 +103,7 @@ struct InstanceRecord {
   std::vector<float> values;             ///< Of Records::attributes, one after another.
   std::vector<std::string> set_by_hand;  ///< The attributes that do not follow its layer.
   std::optional<Seat> seat;              ///< Absent on a wall, and in a log of version 1.
+  std::optional<Wall> wall;
 };
 
 /// As an edit, it puts each instance in the place of any that had its name.
@@ -107,6 +114,11 @@ struct Records {
   std::vector<AttributeInfo> attributes;
   std::vector<InstanceRecord> instances;
   std::uint64_t attributes_digest = 0;  ///< Of the layer's keys that gave the values; 0 if unknown.
+  // What the layer stood on, and how. They serve only once the recipe has lost it.
+  std::vector<std::string> on;
+  std::optional<Range> trace;
+  bool covers_whole = false;
+  std::optional<Rest> rest;
 };
 
 struct Deletion {

@@ -80,6 +80,13 @@ void check_record(const InstanceRecord& record, std::size_t assets, std::size_t 
       check_number("seat", number, within(2 * kFarthestHeight));
     }
   }
+  if (const std::optional<Wall>& wall = record.wall) {
+    const auto [x, y, z] = wall->normal;
+    check_number("wall", wall->distance, within(kFarthestHeight));
+    if (!(std::abs(x * x + y * y + z * z - 1) < 1e-2)) {
+      refuse("wall", "its normal is not of length 1", "mend it, or remove the key");
+    }
+  }
   check_number("key", record.key, between(0, 1 - 0x1p-16));
   const auto [x, y, z, w] = record.rotation;
   if (!(std::abs(x * x + y * y + z * z + w * w - 1) < 1e-3F)) {
@@ -131,6 +138,7 @@ void check(const Records& records) {
   for (const InstanceRecord& record : records.instances) {
     check_record(record, records.assets.size(), values);
   }
+  check_as_layer({.surfaces = {.trace = records.trace}, .arrangement = {.rest = records.rest}});
 }
 
 void check(const Deletion& deletion) {

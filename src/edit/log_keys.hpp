@@ -78,13 +78,20 @@ void log_keys(auto& visit, Is<InstanceRecord> auto& record) {
   visit("values", record.values);
   visit("set_by_hand", record.set_by_hand);
   visit("seat", record.seat);
+  visit("wall", record.wall);
 }
+
+void log_keys(auto& visit, Is<Rest> auto& rest) { visit("size", rest.size); }
 
 void log_keys(auto& visit, Is<Records> auto& records) {
   log_keys(visit, records.layer);
   visit.need("assets", records.assets);
   visit("attributes", records.attributes);
   visit("attributes_digest", records.attributes_digest);
+  visit("on", records.on);
+  visit("trace", records.trace);
+  visit("covers_whole", records.covers_whole);
+  visit("rest", records.rest);
   visit.need("instances", records.instances);
 }
 
@@ -145,6 +152,10 @@ void log_keys(auto& visit, Is<Settlement> auto& settlement) {
 auto components_of(Is<Seat> auto& seat) {
   return components("[slope x, slope z, ground, raise]", seat.slope.x, seat.slope.z, seat.ground,
                     seat.raise);
+}
+auto components_of(Is<Wall> auto& wall) {
+  return components("[normal x, normal y, normal z, distance]", wall.normal.x, wall.normal.y,
+                    wall.normal.z, wall.distance);
 }
 auto components_of(Is<Vec3> auto& v) { return components("[x, y, z]", v.x, v.y, v.z); }
 auto components_of(Is<Quat> auto& q) { return components("[x, y, z, w]", q.x, q.y, q.z, q.w); }

@@ -78,6 +78,29 @@ Quat realigned(const Quat& rotation, const Point& from, const Point& to) {
   return tipped(tipped(rotation, from, kStraightUp), kStraightUp, to);
 }
 
+// Where a line through zero meets a triangle: along `line`, or else along the triangle's normal.
+std::optional<Wall> wall_of(const surface::Triangle& corners, const std::optional<Point>& line) {
+  constexpr double kLeastAlike = 0.9;  // The cosine of about 25 degrees.
+  if (surface::area_of(corners) == 0) {
+    return std::nullopt;
+  }
+  const Point facing = normalized(surface::normal_of(corners));
+  const auto logged = [](double value) { return std::round(value * 1e4) / 1e4 + 0.0; };
+  const Point along = line.value_or(Point{logged(facing.x), logged(facing.y), logged(facing.z)});
+  if (dot(along, facing) < kLeastAlike) {
+    return std::nullopt;
+  }
+  const double to_face = dot(corners[0], facing) / dot(along, facing);
+  for (std::size_t i = 0; i < 3; ++i) {
+    // A position is rounded, which can take it just past an edge.
+    const Point edge = normalized(corners[(i + 1) % 3] - corners[i]);
+    if (dot(cross(edge, along * to_face - corners[i]), facing) < -4 * kPositionStep) {
+      return std::nullopt;
+    }
+  }
+  return Wall{along, logged(-to_face)};
+}
+
 void write_rotations(Candidates& rows, std::span<const Seated> instances) {
   for (std::size_t i = 0; i < instances.size(); ++i) {
     write_rotation(rows, i, instances[i].rotation);
@@ -85,6 +108,30 @@ void write_rotations(Candidates& rows, std::span<const Seated> instances) {
 }
 
 }  // namespace
+
+std::optional<Wall> wall_near(const Ground& ground, const Point& point, double reach,
+                              const std::optional<Point>& normal) {
+  const auto* surfaces = dynamic_cast<const surface::SurfaceGround*>(&ground);
+  std::optional<Wall> nearest;
+  // Most are on their walls, so the search starts small.
+  for (double radius = std::min(0.02, reach); surfaces != nullptr;
+       radius = std::min(4 * radius, reach)) {
+    const Point corner{radius, radius, radius};
+    for (const surface::Part& part : surfaces->parts()) {
+      part.mesh->find({point - corner, point + corner}, [&](std::uint32_t triangle) {
+        const std::optional<Wall> wall = wall_of(part.mesh->corners(triangle, point), normal);
+        if (wall && std::abs(wall->distance) < (nearest ? std::abs(nearest->distance) : radius)) {
+          nearest = wall;
+        }
+        return false;
+      });
+    }
+    if (nearest || radius >= reach) {
+      break;
+    }
+  }
+  return nearest;
+}
 
 Quat rotation_in(const Candidates& rows, std::size_t row) {
   return {rows.rotation_x[row], rows.rotation_y[row], rows.rotation_z[row], rows.rotation_w[row]};

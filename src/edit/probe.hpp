@@ -29,6 +29,14 @@ void pose_rows(Work& work, const std::uint32_t* assets);
 Quat rotation_in(const Candidates& rows, std::size_t row);
 void write_rotation(Candidates& rows, std::size_t row, const Quat& rotation);
 
+/// How far a wall may be from an instance, or move, and still be found. In metres.
+inline constexpr double kWallReach = 4;
+
+/// The nearest face of a ground's meshes that a point is straight in front of or behind. With a
+/// `normal`, the nearest along that line which faces much the same way.
+std::optional<Wall> wall_near(const Ground& ground, const Point& point, double reach,
+                              const std::optional<Point>& normal = {});
+
 struct Seated {
   std::int64_t x = 0, z = 0;  ///< In units.
   std::uint32_t asset = 0;

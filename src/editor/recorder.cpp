@@ -121,7 +121,8 @@ InstanceRecord Recorder::record_of(const Instance& instance, const Pinned* pinne
       .key = instance.key,
       .values = instance.attributes,
       .set_by_hand = pinned != nullptr ? pinned->record->set_by_hand : std::vector<std::string>{},
-      .seat = pinned != nullptr ? pinned->record->seat : std::nullopt};
+      .seat = pinned != nullptr ? pinned->record->seat : std::nullopt,
+      .wall = pinned != nullptr ? pinned->record->wall : std::nullopt};
 }
 
 void Recorder::measure_seats(std::span<InstanceRecord> records, const Box& box) {
@@ -142,6 +143,12 @@ void Recorder::measure_seats(std::span<InstanceRecord> records, const Box& box) 
     if (all[i].supported && on_top && length(slope) < kSteepest) {
       record.seat = {slope, metres(all[i].ground), metres(y - all[i].y)};
     }
+    // One that was on a wall may since have been pulled off it by hand.
+    const double reach = std::max(-offset.min, offset.max) + (record.wall ? kWallReach : 0.01);
+    record.wall =
+        layer_.plan().covers_whole && !record.seat
+            ? wall_near(*layer_.plan().ground, {record.at.x, metres(y), record.at.z}, reach)
+            : std::nullopt;
   }
 }
 
@@ -204,10 +211,16 @@ std::vector<InstanceRecord> Recorder::records_of(std::vector<std::uint64_t> ids)
 }
 
 Records Recorder::finished(std::vector<InstanceRecord> instances) const {
-  Records records{.layer = edited_layer(), .instances = std::move(instances)};
   const Recipe& recipe = layer_.scene.recipe;
+  const Layer& layer = recipe.layers[layer_.index];
+  Records records{.layer = edited_layer(),
+                  .instances = std::move(instances),
+                  .on = layer.surfaces.on,
+                  .trace = layer.surfaces.trace,
+                  .covers_whole = layer_.plan().covers_whole,
+                  .rest = layer.arrangement.rest};
   if (!layer_.plan().attributes.empty()) {
-    records.attributes_digest = attributes_digest_of(recipe, recipe.layers[layer_.index]);
+    records.attributes_digest = attributes_digest_of(recipe, layer);
   }
   for (const AttributePlan& attribute : layer_.plan().attributes) {
     records.attributes.push_back(attribute.info);

@@ -8,6 +8,9 @@
 
 #include "base/hash.hpp"
 #include "base/names.hpp"
+#include "edit/brush.hpp"
+#include "edit/probe.hpp"
+#include "math/vector.hpp"
 #include "place/rules/steps.hpp"
 #include "recipe/validate.hpp"
 #include "scene/planner.hpp"
@@ -216,10 +219,27 @@ class PinResolver {
             (!pin.locked || pin.records->layer.fingerprint == fingerprint_));
   }
 
+  // How far its wall has moved; zero if it is on none, and nothing if the wall is gone.
+  [[nodiscard]] std::optional<Point> shift_of(const InstanceRecord& record) const {
+    if (!record.wall) {
+      return Point{};
+    }
+    const auto& [normal, distance] = *record.wall;
+    const Point touched = Point{record.at.x, record.lift, record.at.z} - normal * distance;
+    const std::optional<Wall> now = wall_near(*scene_.grounds[layer_], touched, kWallReach, normal);
+    if (!now || settings_.surfaces.cover != Cover::whole) {
+      return std::nullopt;
+    }
+    return std::abs(now->distance) < 2 * kPositionStep ? Point{} : normal * -now->distance;
+  }
+
   void stand(const Pin& pin) {
     const InstanceRecord& record = *pin.record;
     const std::optional<std::uint32_t> asset = find_asset(info_, asset_name(*pin.logged_asset));
-    std::optional<std::int64_t> ground = ground_height(scene_, layer_, record.at);
+    const std::optional<Point> shift = shift_of(record);
+    const Point moved = Point{record.at.x, record.lift, record.at.z} + shift.value_or(Point{});
+    std::optional<std::int64_t> ground =
+        shift ? ground_height(scene_, layer_, {moved.x, moved.z}) : std::nullopt;
     check_asset(pin, asset);
     if (asset && !ground) {
       report(pin, fmt::format("an instance of \"{}\" no longer has ground under it", info_.name),
@@ -232,7 +252,7 @@ class PinResolver {
       const std::optional<GroundPoint> top = ground_point(*scene_.grounds[layer_], record.at);
       ground = top ? units_nearest(top->height - record.seat->ground) : 0;
     }
-    const Box at = box_at(record.at);
+    const Box at = box_at(MapPoint{moved.x, moved.z});
     const auto owner = state_.owners.find(record.name.id);
     const bool keeps_id =
         owner == state_.owners.end() || owner->second.fingerprint == record.name.fingerprint;
@@ -241,7 +261,7 @@ class PinResolver {
     pinned.id = keeps_id ? record.name.id : alias_id(record.name.id, record.name.fingerprint);
     pinned.x = at.x0;
     pinned.z = at.z0;
-    pinned.y = static_cast<std::int32_t>(*ground + units_nearest(record.lift));
+    pinned.y = static_cast<std::int32_t>(*ground + units_nearest(moved.y));
     pinned.asset = *asset;
     pinned.room = pinned.footprint = static_cast<float>(info_.assets[*asset].footprint) * scale;
     pinned.displaced = is_displaced(record);

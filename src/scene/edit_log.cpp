@@ -328,10 +328,21 @@ std::shared_ptr<const ResolvedLog> restore_pinned_parts(Recipe& recipe) {
   auto own_assets = list_from<std::size_t>(recipe.layers,
                                            [&](const Layer& layer) { return layer.assets.size(); });
   const auto log = std::make_shared<const ResolvedLog>(resolve_log(recipe, std::move(own_assets)));
+  const auto has_surface = [&](const std::string& name) {
+    return name == kTerrainSurface ? recipe.terrain.heights != nullptr
+                                   : recipe.surfaces.contains(name);
+  };
   for (const LoggedEdit& logged : log->edits) {
-    for (const EditedLayer* layer : layers_named(*logged.edit)) {
-      if (std::holds_alternative<Lock>(logged.edit->action) && !find_layer(recipe, layer->name)) {
-        recipe.layers.push_back({.name = layer->name, .density = 0});
+    for (const Records& records : records_in(*logged.edit)) {
+      if (std::holds_alternative<Lock>(logged.edit->action) &&
+          !find_layer(recipe, records.layer.name) && std::ranges::all_of(records.on, has_surface)) {
+        recipe.layers.push_back(
+            {.name = records.layer.name,
+             .density = 0,
+             .surfaces = {.on = records.on,
+                          .trace = records.trace,
+                          .cover = records.covers_whole ? Cover::whole : Cover::above},
+             .arrangement = {.rest = records.rest}});
       }
     }
   }

@@ -3,10 +3,12 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 #include <sstream>
 #include <thread>
 
+#include "edit/editing.hpp"
 #include "strew/io.hpp"
 #include "support/cli.hpp"
 #include "support/paths.hpp"
@@ -312,6 +314,62 @@ TEST_F(Commands, AnEditThatNoLongerAppliesStopsTheRunUntilItIsSettled) {
   layout();
   EXPECT_EQ(out("select --at 30,30 --radius 12"), "");
   EXPECT_EQ(run("settle --drop all").status, 2);
+}
+
+// A roof 10 m square at a height of 30 m, and the same square stood up as a wall.
+class OnSurfaces : public Commands {
+ protected:
+  void write(double wall_z, const std::string& layers) {
+    folder_.write("square.gltf", kSquareGltf);
+    folder_.write("wood.json", R"({
+      "terrain": {"heightmap": "flat.png", "size": 60, "height_range": [0, 10]},
+      "surfaces": {
+        "roof": {"mesh": "square.gltf", "position": [5, 30, 5], "scale": 10, "blocks": false},
+        "wall": {"mesh": "square.gltf", "position": [30, 20, )" +
+                                   std::to_string(wall_z) + R"(],
+                 "scale": 10, "rotation": [90, 0, 0], "blocks": false}},
+      "layers": [{"name": "trees", "density": 0.01})" +
+                                   layers + "]}");
+  }
+
+  [[nodiscard]] Items items(const std::string& layer) const {
+    Warnings warnings;
+    return of_layer(scatter_items(load_recipe(folder_ / "wood.json", {}, warnings)), layer);
+  }
+
+  const std::string ivy_ = R"(, {"name": "ivy", "assets": "builtin:fern", "spacing": 2,
+                                 "on": "wall", "cover": "whole"})";
+};
+
+TEST_F(OnSurfaces, ALockKeepsARemovedLayerWhereItStood) {
+  write(30, ivy_ + R"(, {"name": "ferns", "assets": "builtin:fern", "spacing": 2, "on": "roof"})");
+  const Items ferns = items("ferns");
+  const Items ivy = items("ivy");
+  ASSERT_GT(std::min(ferns.size(), ivy.size()), 5U);
+  out("lock --region 0,0,60,60");
+  write(30, "");
+  EXPECT_EQ(differences(items("ferns"), ferns), Items{});
+  EXPECT_EQ(differences(items("ivy"), ivy), Items{});
+  write_recipe("");
+  EXPECT_TRUE(has(run("scatter -o out.csv").err, "no longer a layer"));
+}
+
+TEST_F(OnSurfaces, WhatIsOnAWallFollowsItOrStopsTheRun) {
+  write(30, ivy_);
+  const Items before = items("ivy");
+  ASSERT_GT(before.size(), 5U);
+  out("lock --region 0,0,60,60");
+  EXPECT_EQ(differences(items("ivy"), before), Items{});
+  write(31.5, ivy_);
+  const Items after = items("ivy");
+  EXPECT_EQ(after.size(), before.size());
+  for (const Item& item : before) {
+    const Point& was = item.position;
+    const Point is = with_id(after, item.id).position;
+    EXPECT_LT(std::hypot(is.x - was.x, is.y - was.y, is.z - 31.5), 0.001);
+  }
+  write(45, ivy_);
+  EXPECT_TRUE(has(run("scatter -o out.csv").err, "no longer has ground"));
 }
 
 TEST_F(Commands, ALogThatIsLeftBehindStopsTheRun) {

@@ -6,6 +6,18 @@
 
 namespace strew::test {
 
+/// A level square, from zero to 1 along x and z.
+inline constexpr const char* kSquareGltf =
+    R"({"asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}],
+  "nodes": [{"mesh": 0}], "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
+  "accessors": [{"bufferView": 0, "componentType": 5126, "count": 6, "type": "VEC3",
+                 "min": [0, 0, 0], "max": [1, 0, 1]}],
+  "bufferViews": [{"buffer": 0, "byteLength": 72}], "buffers": [{"byteLength": 72, "uri":
+  "data:application/octet-stream;base64,)"
+    "AAAAAAAAAAAAAAAAAAAAAAAAAAAAAIA/AACAPwAAAAAAAIA/"
+    "AAAAAAAAAAAAAAAAAACAPwAAAAAAAIA/AACAPwAAAAAAAAAA"
+    R"("}]})";
+
 /// On the layer "trees".
 Stroke disc(Tool tool, MapPoint at, double radius, std::optional<double> coverage = {});
 Stroke reapplied(MapPoint at, double radius, const Reapplied& settings);

@@ -19,16 +19,6 @@ namespace {
 constexpr int kPlots = 6;  // Along a side.
 constexpr double kPlot = 14;
 
-constexpr const char* kDeck = R"({"asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}],
-  "nodes": [{"mesh": 0}], "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
-  "accessors": [{"bufferView": 0, "componentType": 5126, "count": 6, "type": "VEC3",
-                 "min": [0, 0, 0], "max": [1, 0, 1]}],
-  "bufferViews": [{"buffer": 0, "byteLength": 72}], "buffers": [{"byteLength": 72, "uri":
-  "data:application/octet-stream;base64,)"
-                              "AAAAAAAAAAAAAAAAAAAAAAAAAAAAAIA/AACAPwAAAAAAAIA/"
-                              "AAAAAAAAAAAAAAAAAACAPwAAAAAAAIA/AACAPwAAAAAAAAAA"
-                              R"("}]})";
-
 // A layer is known through its renames by its attribute "kind", which is its index here.
 enum Sort { plain, aligned, oaks, firs, resting, on_deck, all_over, sorts };
 
@@ -62,7 +52,7 @@ Sort sort_of(const Item& item) { return static_cast<Sort>(item.attributes.back()
 class LateChanges : public testing::TestWithParam<int> {
  protected:
   LateChanges() {
-    folder_.write("deck.gltf", kDeck);
+    folder_.write("deck.gltf", kSquareGltf);
     nlohmann::json recipe = nlohmann::json::parse(kWood);
     for (int sort = 0; sort < sorts; ++sort) {
       recipe["layers"][sort]["attributes"] = {{"kind", std::to_string(sort)}};
@@ -339,7 +329,7 @@ class LateChanges : public testing::TestWithParam<int> {
       EXPECT_NEAR(top.x - item.position.x, -slope_.x / upright, 0.01) << item;
       EXPECT_NEAR(top.z - item.position.z, -slope_.z / upright, 0.01) << item;
     }
-    EXPECT_EQ(item.attributes[0], red_ ? 1 : 0) << item;
+    EXPECT_TRUE(removed_[sort] || item.attributes[0] == (red_ ? 1 : 0)) << item;
   }
 
   void expect_kept(const Promise& promise, const Items& all) const {
@@ -370,9 +360,7 @@ class LateChanges : public testing::TestWithParam<int> {
               return one.scale == held.scale && one.footprint == held.footprint;
             });
         ASSERT_EQ(same.size(), 1U) << held;
-        if (!removed_[promise.sort]) {
-          expect_seated(same[0], promise.sort, 0);
-        }
+        expect_seated(same[0], promise.sort, 0);
       }
     }
   }
