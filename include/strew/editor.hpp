@@ -66,6 +66,7 @@ struct Stroke {
   std::shared_ptr<const Reapplied> settings;  ///< For Tool::reapply.
   /// The terrain's height at each point of a sphere's path, which then follows it. Editor fills it.
   std::vector<double> ground;
+  bool missed = false;  ///< It was already off the ground when it was made. Editor fills it.
 };
 
 /// Which instance an edit means. An id from another pattern never stands for one in this.
@@ -76,6 +77,8 @@ struct InstanceName {
   /// The radius about `from` that was left empty, and stays so in any other pattern; 0 if unknown.
   double clearing = 0;
   std::optional<double> height;  ///< Of that place, in a layer that covers walls too.
+  /// The layer's `density` or `count` at the time, if any. At a higher one the place stays empty.
+  double amount = 0;
 };
 
 /// How an instance stood on the ground, so that it can be seated again where that has changed.

@@ -157,7 +157,7 @@ struct PinnedInstances {
   BoxTree<Pinned> instances;
   std::map<std::uint64_t, Pinned> by_hand;  ///< Those not locked, by the id that they show.
   BoxTree<InstanceName> taken;              ///< Out of the present pattern, by `from`.
-  BoxTree<InstanceName> cleared;            ///< Out of other patterns: their places stay empty.
+  BoxTree<InstanceName> cleared;  ///< Out of other or thinner patterns: places that stay empty.
   double widest_clearing = 0;
   std::vector<LockZone> zones;
   /// Ids that records of other patterns keep. The present pattern's instances show aliases.

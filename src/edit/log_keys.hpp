@@ -44,6 +44,7 @@ void log_keys(auto& visit, Is<Stroke> auto& stroke) {
   visit("pressure", stroke.brush.pressure, 1.0);
   visit("stamp", stroke.brush.stamp);
   visit("ground", stroke.ground);
+  visit("missed", stroke.missed);
   if (stroke.tool == Tool::reapply) {
     visit.spread(stroke.settings);
   } else {
@@ -65,6 +66,7 @@ void log_keys(auto& visit, Is<InstanceName> auto& name) {
   visit("from", name.from);
   visit("clearing", name.clearing);
   visit("height", name.height);
+  visit("amount", name.amount);
 }
 
 void log_keys(auto& visit, Is<InstanceRecord> auto& record) {

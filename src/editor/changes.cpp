@@ -298,6 +298,12 @@ std::string why_stroke_did_nothing(const Stroke& stroke, const CompiledScene& sc
     if (edits_of(scene, *layer)->pinned->may_lock(part)) {
       return "the area is locked";
     }
+    bool cleared = false;
+    edits_of(scene, *layer)->pinned->cleared.for_each(part, [&](const auto&) { cleared = true; });
+    if (adds && cleared) {
+      return "places that were cleared by hand stay clear under paint; `strew edit --add` fills "
+             "one, and `strew settle --drop LINE` drops the deletion";
+    }
     if (adds && plan.density * 1.002 >= plan.source->full_density() && target != 1) {
       return fmt::format("\"{}\" is already as full as its spacing or grid allows", plan.name);
     }

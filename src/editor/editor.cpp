@@ -282,6 +282,9 @@ Changes Editor::apply(Stroke stroke) {
     recorder.require_own_layer();
     layer = recorder.edited_layer();
   }
+  stroke.missed = std::ranges::any_of(layers, [&](const LayerView& layer) {
+    return misses_ground(layer.scene, layer.index, stroke);
+  });
   stroke.ground.clear();
   for (const Point& point : stroke.brush.path) {
     const std::optional<GroundPoint> ground =

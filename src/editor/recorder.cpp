@@ -163,6 +163,7 @@ void Recorder::measure_clearings(std::span<InstanceRecord> records,
     if (record.name.from && record.name.clearing == 0 &&
         record.name.fingerprint == plan.fingerprint && record.name.from == record.at) {
       record.name.clearing = widest;
+      record.name.amount = amount_of(layer_.scene.recipe.layers[layer_.index]);
       record.name.height = plan.covers_whole ? std::optional(record.lift) : std::nullopt;
       entries.push_back({{box_at(record.at).grown(units_up(widest))}, &record.name});
     }

@@ -290,11 +290,15 @@ class PinResolver {
   void list_taken() {
     std::vector<BoxTree<InstanceName>::Entry> taken;
     std::vector<BoxTree<InstanceName>::Entry> cleared;
+    const double amount = amount_of(settings_);
     for (const auto& [key, name] : state_.taken) {
       const auto pin = state_.by_hand.find(key);
       if (name->fingerprint == fingerprint_) {
         taken.push_back({{box_at(*name->from), {1}}, *name});
-      } else if (pin == state_.by_hand.end() || is_displaced(*pin->second.record)) {
+      }
+      const bool denser = name->amount > 0 && (amount == 0 || amount > name->amount);
+      if ((name->fingerprint != fingerprint_ || denser) &&
+          (pin == state_.by_hand.end() || is_displaced(*pin->second.record))) {
         cleared.push_back({{box_at(*name->from), {1}}, *name});
         pinned_->widest_clearing = std::max(pinned_->widest_clearing, name->clearing);
       }
@@ -382,10 +386,48 @@ class Indexer {
       } else if (stroke != nullptr) {
         add_stroke(*stroke, logged, *layer);
       }
+      if (layer && scene_.log->is_own(*layer) && is_off_ground(*logged.edit, *layer)) {
+        report_off_ground(logged, slot, *layer);
+      }
       if (const auto* change = std::get_if<AssetChange>(&action); change != nullptr && layer) {
         change_asset(*change, logged, *layer);
       }
     }
+  }
+
+  // A line of version 1 does not say whether its brush always missed, so it counts only if the
+  // others miss too.
+  bool is_off_ground(const Edit& edit, std::size_t layer) {
+    if (const auto* deletion = std::get_if<Deletion>(&edit.action)) {
+      const auto is_on = [&](const InstanceName& name) {
+        return !name.from || overlap(box_at(*name.from), scene_.grounds[layer]->extent());
+      };
+      return !deletion->instances.empty() && std::ranges::none_of(deletion->instances, is_on);
+    }
+    const auto* stroke = std::get_if<Stroke>(&edit.action);
+    const auto hits = [&](const LoggedEdit& logged) {
+      const auto* other = std::get_if<Stroke>(&logged.edit->action);
+      return other != nullptr && !misses_ground(scene_, layer, *other);
+    };
+    if (stroke == nullptr || stroke->missed || !misses_ground(scene_, layer, *stroke)) {
+      return false;
+    }
+    const auto [any_hits, fresh] = any_hits_.try_emplace(layer);
+    any_hits->second = fresh ? std::ranges::any_of(scene_.log->edits, hits) : any_hits->second;
+    return edit.after || !any_hits->second;
+  }
+
+  void report_off_ground(const LoggedEdit& logged, std::uint32_t slot, std::size_t layer) {
+    const Recipe& recipe = scene_.recipe;
+    orphans_.add({.index = logged.index,
+                  .problem = fmt::format("the ground of \"{}\" no longer reaches this edit",
+                                         recipe.layers[layer].name),
+                  .fix = fmt::format("put the ground back, keep the edit for when it is back with "
+                                     "{}, or drop it with {}",
+                                     command_for(recipe, "settle", {"--keep", "all"}),
+                                     command_for(recipe, "settle", {"--drop", "all"})),
+                  .drop = {{id_of(*logged.edit), slot}},
+                  .can_stand = true});
   }
 
   // Whether the first of these places instances, all of which a lock among the others holds.
@@ -589,6 +631,7 @@ class Indexer {
   OrphanList orphans_;
   std::size_t order_ = 0;  // Of the edit in hand.
   std::optional<std::string> unedited_;
+  std::map<std::size_t, bool> any_hits_;  // Whether any stroke reaches each layer's ground.
 };
 
 std::vector<Orphan> index_all(CompiledScene& scene) {
@@ -690,6 +733,10 @@ std::uint64_t attributes_digest_of(const Recipe& recipe, const Layer& layer) {
          }) > 0) {
   }
   return Digest(tint.colors, text).value() | 1U;
+}
+
+bool misses_ground(const CompiledScene& scene, std::size_t layer, const Stroke& stroke) {
+  return touched_part(stroke.brush, scene.grounds[layer]->extent()).empty();
 }
 
 SharedLayerEdits edits_of(const CompiledScene& scene, std::size_t layer) {

@@ -99,6 +99,14 @@ SharedLayerEdits edits_of(const CompiledScene& scene, std::size_t layer);
 std::optional<std::int64_t> ground_height(const CompiledScene& scene, std::size_t layer,
                                           const MapPoint& point);
 
+/// Whether the brush lies wholly outside the box round a layer's ground.
+bool misses_ground(const CompiledScene& scene, std::size_t layer, const Stroke& stroke);
+
+/// A layer's `density` or `count`; 0 if it has neither, and so is as full as it can be.
+inline double amount_of(const Layer& layer) {
+  return layer.density.value_or(static_cast<double>(layer.count.value_or(0)));
+}
+
 /// A hash of the keys that give a layer's attributes their values. Never 0.
 std::uint64_t attributes_digest_of(const Recipe& recipe, const Layer& layer);
 

@@ -372,6 +372,23 @@ TEST_F(OnSurfaces, WhatIsOnAWallFollowsItOrStopsTheRun) {
   EXPECT_TRUE(has(run("scatter -o out.csv").err, "no longer has ground"));
 }
 
+TEST_F(Commands, AnEditThatTheGroundHasLeftStopsTheRun) {
+  out("erase --layer trees --at 900,900 --radius 5");  // It never had an effect to lose.
+  out("erase --layer trees --at 30,30 --radius 12");
+  out("edit --layer trees --delete --id " + out("select --nearest 5,5"));
+  const std::string edited = layout();
+  const std::string recipe = read_text(folder_ / "wood.json");
+  folder_.write("wood.json",
+                std::string(recipe).insert(recipe.find("\"size\""), R"("origin": [200, 0, 0], )"));
+  const CliResult stopped = run("scatter -o out.csv");
+  EXPECT_EQ(stopped.status, 3);
+  EXPECT_TRUE(has(stopped.err, "wood.edits.jsonl:2 (also 3): the ground of"));
+  out("settle --keep all");
+  layout();
+  write_recipe("");
+  EXPECT_EQ(layout(), edited);
+}
+
 TEST_F(Commands, ALogThatIsLeftBehindStopsTheRun) {
   const std::string unedited = layout();
   out("erase --layer trees --at 30,30 --radius 12");

@@ -188,6 +188,21 @@ TEST(HandEdits, APatchThatWasDeletedStaysClearAtAnySpacing) {
   }
 }
 
+TEST(HandEdits, APatchThatWasDeletedStaysClearAtAHigherDensity) {
+  Editor editor(wood());
+  editor.remove("trees", ids_of(within(items_of(editor), {50, 50}, 12)));
+  Recipe recipe = with_edits(wood(), editor);
+  recipe.layers[0].density = 0.5;
+  Editor denser(recipe);
+  const Items after = items_of(denser);
+  EXPECT_EQ(within(after, {50, 50}, 9), Items{});
+  const std::string why = denser.apply(disc(Tool::paint, {50, 50}, 5)).why_none;
+  EXPECT_NE(why.find("cleared by hand"), std::string::npos) << why;
+  recipe.edit_log = nullptr;
+  const Items lost = differences(after, scatter_items(recipe));
+  EXPECT_EQ(within(lost, {50, 50}, 16), lost);
+}
+
 TEST(HandEdits, ALeanAndALiftOutlastAResculpt) {
   Recipe recipe = spaced_wood();
   recipe.layers[0].style.align = 1;
