@@ -197,12 +197,16 @@ class EditLog {
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] bool empty() const { return size_ == 0; }
   [[nodiscard]] const SharedEdit& operator[](std::size_t index) const;
+  [[nodiscard]] const std::string& file() const { return file_; }
   /// "FILE:LINE", or "edit N" for one that is from no file.
   [[nodiscard]] std::string place_of(std::size_t index) const;
 
   /// Throws a usage error, and adds nothing, if the edit is malformed or past a limit.
   void push_back(Edit edit);
   void pop_back();
+
+  /// Undo has at some time taken back every edit, so a world that had them has lost nothing.
+  bool was_emptied = false;
 
  private:
   using Chunk = std::vector<SharedEdit>;

@@ -276,6 +276,7 @@ void EditLog::push_back(Edit edit) {
 }
 
 void EditLog::pop_back() {
+  was_emptied = was_emptied || size_ == 1;
   own_last_chunk().pop_back();
   if (--size_ % kChunkSize == 0) {
     chunks_.pop_back();

@@ -74,16 +74,33 @@ std::string edit_log_name(const Recipe& recipe) {
   return valid_utf8(recipe.edits.empty() ? recipe.origin.default_edits : recipe.edits);
 }
 
+std::uint64_t hash_of_line(const Edit& edit) {
+  try {
+    return Digest(edit_json(edit)).value();
+  } catch (const Error&) {
+    return 1;  // A stamp that is only in memory has no text.
+  }
+}
+
+// A log of the same name may have been emptied, or be another folder's.
+bool reads_edits_of(const World& earlier, const Recipe& recipe) {
+  const EditLog* log = recipe.edit_log.get();
+  if (log == nullptr || earlier.edit_log.empty()) {
+    return false;
+  }
+  bool reads = log->was_emptied && edit_log_name(recipe) == earlier.edit_log;
+  for (std::size_t i = 0; i < log->size() && !reads; ++i) {
+    reads = hash_of_line(*(*log)[i]) == earlier.first_edit;
+  }
+  return reads;
+}
+
 void record_edits(const Recipe& recipe, World& world) {
   if (!recipe.edit_log || recipe.edit_log->empty() || edit_log_name(recipe).empty()) {
     return;
   }
   world.edit_log = edit_log_name(recipe);
-  try {
-    world.first_edit = Digest(edit_json(*(*recipe.edit_log)[0])).value();
-  } catch (const Error&) {
-    world.first_edit = 1;  // A stamp that is only in memory has no text.
-  }
+  world.first_edit = hash_of_line(*(*recipe.edit_log)[0]);
 }
 
 bool seed_is_chosen(const Recipe& recipe) {
@@ -359,8 +376,15 @@ BuildReport build_world(const Scene& given, const fs::path& folder, const BuildO
   WorldFolder& held =
       holder ? *holder : holder.emplace(folder, options.shard, options.ignore_cache);
   if (!options.drop_edits) {
-    held.refuse_lost_edits(world, compiled.recipe.edit_log &&
-                                      edit_log_name(compiled.recipe) == held.earlier().edit_log);
+    held.refuse_lost_edits(world, reads_edits_of(held.earlier(), compiled.recipe));
+  }
+  if (const Recipe& recipe = compiled.recipe;
+      !world.edit_log.empty() && recipe.origin.seed.value_or(recipe.seed) != recipe.seed) {
+    report.warnings.push_back(
+        {path_text(folder),
+         fmt::format("it has the seed {}, but hand edits and locks are made on the recipe's",
+                     recipe.seed),
+         fmt::format("to edit what the world shows, put \"seed\": {} in the recipe", recipe.seed)});
   }
 
   RasterHashes rasters(compiled.extent, options, held.cache_folder());

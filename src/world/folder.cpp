@@ -144,10 +144,9 @@ void WorldFolder::refuse_lost_edits(const World& world, bool reads_log) const {
     throw Error(
         ErrorKind::usage, path_text(path_),
         fmt::format("it was built with the edits in {}, which are no longer read", excerpt(log)),
-        fmt::format(
-            "put that file back beside the recipe, or carry it over with `strew settle RECIPE "
-            "--carry-log {}`; to go on without those edits, add --drop-edits",
-            log));
+        fmt::format("put that file back as it was, or carry it over with `strew settle RECIPE "
+                    "--carry-log {}`; to go on without those edits, add --drop-edits",
+                    log));
   }
 }
 

@@ -107,7 +107,7 @@ TEST_F(Commands, EachIsOneLineAndUndoRestoresTheBytes) {
     EXPECT_EQ(layout(), layouts.back());
   }
   EXPECT_EQ(run("undo").status, 2);
-  EXPECT_EQ(read_text(log_), "");
+  EXPECT_EQ(read_text(log_), "// Every edit so far was undone.\n");
 }
 
 TEST_F(Commands, SayWhatChangedOrWhyNothingDid) {
@@ -387,6 +387,16 @@ TEST_F(Commands, AnEditThatTheGroundHasLeftStopsTheRun) {
   layout();
   write_recipe("");
   EXPECT_EQ(layout(), edited);
+}
+
+TEST_F(Commands, ALogOfAnyNameIsMissedOnceTheRecipeLosesItsKey) {
+  folder_.write("notes.jsonl", R"({"layer": "trees"})");
+  layout();
+  folder_.write("paint.jsonl", "");
+  write_recipe(R"("edits": "paint.jsonl",)");
+  out("erase --layer trees --at 30,30 --radius 12");
+  write_recipe("");
+  EXPECT_TRUE(has(run("scatter -o out.csv").err, "--carry-log paint.jsonl"));
 }
 
 TEST_F(Commands, ALogThatIsLeftBehindStopsTheRun) {

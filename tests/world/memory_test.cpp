@@ -115,6 +115,10 @@ TEST_F(Remembers, ItsEditsAndStopsIfTheyAreLost) {
     EXPECT_TRUE(same_files(files(), edited));
   };
   const std::string log = read_text(folder / "r.edits.jsonl");
+  folder.write("r.edits.jsonl", "");
+  stops(build());
+  erase("50,10");
+  stops(build());
   std::filesystem::remove(folder / "r.edits.jsonl");
   stops(build());
   ASSERT_EQ(run_cli(folder.path(), {"build", "r.json", "-o", "S", "--shard", "0/1"}).status, 0);
@@ -131,6 +135,14 @@ TEST_F(Remembers, ItsEditsAndStopsIfTheyAreLost) {
   EXPECT_EQ(build({"--drop-edits"}).status, 0);
   EXPECT_EQ(build().status, 0);
   EXPECT_EQ(differences(built(), with_seed(0)), Items{});
+}
+
+TEST_F(Remembers, ItsSeedAndSaysThatEditsAreMadeOnTheRecipes) {
+  ASSERT_EQ(build({"--seed", "5"}).status, 0);
+  erase("20,20");
+  EXPECT_NE(build().err.find(R"(put "seed": 5 in the recipe)"), std::string::npos);
+  write_recipe("r.json", 5);
+  EXPECT_EQ(build().err, "");
 }
 
 TEST_F(Remembers, NothingOfAnEditThatWasUndone) {

@@ -19,6 +19,9 @@
 namespace strew {
 namespace {
 
+// What EditLog::was_emptied is in a file. It tells a log that undo emptied from one that was lost.
+constexpr std::string_view kEmptiedLine = "// Every edit so far was undone.";
+
 bool is_conflict_marker(std::string_view line) {
   return line.starts_with("<<<<<<<") || line.starts_with("=======") ||
          line.starts_with(">>>>>>>") || line.starts_with("|||||||");
@@ -41,6 +44,7 @@ class LogLoader {
       load_stamp(stamp, place);
     };
     EditLog log(source.file);
+    log.was_emptied = text.find(kEmptiedLine) != std::string::npos;
     for (const std::string_view line : split_lines(text)) {
       ++source.first_line;
       if (holds_edit(line)) {
@@ -175,8 +179,10 @@ void refuse_logs_left_behind(const Recipe& recipe, const fs::path& folder, const
   std::sort(files.begin(), files.end());
   for (const fs::path& log : files) {
     const std::string name = path_text(log.filename());
-    if ((recipe.edits.empty() ? !name.ends_with(kLogEnding)
-                              : name != recipe.origin.default_edits) ||
+    // A recipe with no log at all may have lost an "edits" key, which can give any name.
+    const std::string_view ending =
+        fs::exists(own, ignored) && fs::file_size(own, ignored) > 0 ? kLogEnding : ".jsonl";
+    if ((recipe.edits.empty() ? !name.ends_with(ending) : name != recipe.origin.default_edits) ||
         fs::equivalent(log, own, ignored) || has_a_reader(log, files, recipe)) {
       continue;
     }
@@ -184,7 +190,8 @@ void refuse_logs_left_behind(const Recipe& recipe, const fs::path& folder, const
     const auto is_named = [&](const std::string& layer) {
       return text_of(file.bytes).find(json_string(layer)) != std::string_view::npos;
     };
-    if (std::ranges::any_of(recipe.layers, [&](const Layer& layer) {
+    const bool is_log = name.ends_with(kLogEnding) || (is_named("op") && is_named("version"));
+    if (is_log && std::ranges::any_of(recipe.layers, [&](const Layer& layer) {
           return is_named(layer.name) || is_named(layer.seed.value_or(layer.name));
         })) {
       throw Error(
@@ -383,7 +390,12 @@ void EditLogFile::remove_last() {
     throw Error(ErrorKind::usage, path_text(state_->path), "there is no edit to undo", "");
   }
   std::string shorter = state_->text;
-  state_->save(shorter.erase(line.data() - state_->text.data(), line.size()));
+  shorter.erase(line.data() - state_->text.data(), line.size());
+  if (last_edit_in(shorter).empty() && shorter.find(kEmptiedLine) == std::string::npos) {
+    shorter.insert(line.data() - state_->text.data(),
+                   std::string(kEmptiedLine) + (line.ends_with("\r\n") ? "\r\n" : "\n"));
+  }
+  state_->save(shorter);
 }
 
 void EditLogFile::take_in(const fs::path& other) {
