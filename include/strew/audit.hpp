@@ -62,10 +62,11 @@ struct ExplainOptions {
 /// Throws a usage error for a point that is off the terrain.
 Explanation explain(const Scene& scene, MapPoint at, const ExplainOptions& options = {});
 
-enum class Fault { floating, buried, overlapping, excluded, orphaned, over_budget };
+enum class Fault { floating, buried, overlapping, excluded, orphaned, over_budget, conflict };
 
 inline constexpr std::array kFaults{Fault::floating, Fault::buried,   Fault::overlapping,
-                                    Fault::excluded, Fault::orphaned, Fault::over_budget};
+                                    Fault::excluded, Fault::orphaned, Fault::over_budget,
+                                    Fault::conflict};
 
 /// The enumerator's own name.
 std::string_view name_of(Fault fault);
@@ -78,7 +79,7 @@ struct Finding {
   std::optional<Subject> instance;
   std::optional<Subject> other;  ///< What it overlaps.
   std::optional<Region> area;    ///< That is over budget.
-  std::string edit;              ///< Where an orphaned edit stands in the log.
+  std::string edit;              ///< Where an orphaned or conflicting edit stands in the log.
 };
 
 struct CheckOptions {

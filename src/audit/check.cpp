@@ -138,11 +138,12 @@ std::uint64_t check_instances(const Survey& survey, CheckReport& report) {
 
 void check_edits(const Scene& scene, const CheckOptions& options, CheckReport& report) {
   for (const Orphan& orphan : find_orphans(CompiledScene::of(scene))) {
-    if (!tally(report, Fault::orphaned, options)) {
+    const Fault fault = orphan.against ? Fault::conflict : Fault::orphaned;
+    if (!tally(report, fault, options)) {
       continue;
     }
     Finding& finding = report.findings.emplace_back();
-    finding.fault = Fault::orphaned;
+    finding.fault = fault;
     finding.problem = fmt::format("{}; {}", orphan.problem, orphan.fix);
     finding.edit = scene.recipe().edit_log->place_of(orphan.index);
     if (const std::optional<Orphan::Target>& target = orphan.target) {
@@ -347,8 +348,8 @@ void cut_into_pieces(const PieceSource& source, const Box& piece, const Box& are
 }  // namespace
 
 std::string_view name_of(Fault fault) {
-  constexpr std::array kNames{"floating", "buried",   "overlapping",
-                              "excluded", "orphaned", "over_budget"};
+  constexpr std::array kNames{"floating", "buried",      "overlapping", "excluded",
+                              "orphaned", "over_budget", "conflict"};
   return kNames[static_cast<std::size_t>(fault)];
 }
 

@@ -278,6 +278,7 @@ class CheckCommand final : public RecipeHandler {
   void run() override {
     options_.region = region();
     options_.control = control_;
+    reports_edits_ = true;
     const Scene scene = load_scene(layout_);
     const CheckReport checked =
         layout_.empty() ? check(scene, options_) : check_file(scene, layout_, options_);

@@ -325,6 +325,8 @@ class RecipeHandler : public HeightmapHandler {
   Path recipe_;
   std::optional<std::uint64_t> seed_;
   std::optional<Region> region_;
+  bool reports_edits_ =
+      false;  ///< It stops for unsettled edits or lists them, so needs no warning.
 };
 
 /// Throws a usage error for a name such as "builtin:pine", which only a recipe can use.

@@ -205,7 +205,12 @@ Recipe RecipeHandler::load_recipe_or_heightmap() const {
 
 Scene RecipeHandler::plan(Recipe recipe) const {
   Scene scene(std::move(recipe), control_);
-  warn(scene.warnings());
+  Warnings warnings = scene.warnings();
+  if (const auto& log = scene.recipe().edit_log; log && reports_edits_) {
+    std::erase_if(warnings,
+                  [&](const Message& one) { return one.place.starts_with(log->file() + ":"); });
+  }
+  warn(warnings);
   return scene;
 }
 

@@ -131,6 +131,7 @@ class ScatterCommand final : public RecipeHandler {
     if (ground_ || !writing_.terrain_image.empty()) {
       writing_.terrain.emplace();
     }
+    reports_edits_ = true;
     check_outputs();
     options_.region = region();
     options_.full_report = !report_.empty();
@@ -313,6 +314,7 @@ class BuildCommand final : public RecipeHandler {
     }
     options_.control = control_;
     check_build_options(options_);
+    reports_edits_ = true;
     const BuildReport built = build_world(load_scene(output_), output_, options_);
     warn(built.warnings);
     report(build_json(built, axes_), build_text(built, axes_));

@@ -52,6 +52,7 @@ class PreviewCommand final : public RecipeHandler {
 
   void draw() {
     refuse_overwriting(output_, inputs());
+    reports_edits_ = true;
     const Scene scene = load_scene();
     if (density_) {
       const int samples = std::min(options_.width.value_or(1280), 2048);

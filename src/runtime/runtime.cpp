@@ -189,7 +189,9 @@ void cells_around(MapPoint camera, double radius, double size, std::vector<NearC
 }
 
 Runtime::Runtime(Scene scene, std::size_t cache_bytes)
-    : state_(std::make_shared<State>(std::move(scene), cache_bytes)) {}
+    : state_(std::make_shared<State>(std::move(scene), cache_bytes)) {
+  CompiledScene::of(state_->scene).require_settled();
+}
 
 const Scene& Runtime::scene() const { return state_->scene; }
 

@@ -10,6 +10,7 @@
 
 #include "edit/editing.hpp"
 #include "strew/io.hpp"
+#include "strew/runtime.hpp"
 #include "support/cli.hpp"
 #include "support/paths.hpp"
 
@@ -298,6 +299,7 @@ TEST_F(Commands, AnEditThatNoLongerAppliesStopsTheRunUntilItIsSettled) {
       const CliResult result = run(command);
       EXPECT_EQ(result.status, 3);
       EXPECT_TRUE(has(result.err, "`strew rename wood.json --layer trees 'old pines'`"));
+      EXPECT_EQ(lines_in(result.err), 1U);
     }
     EXPECT_FALSE(fs::exists(folder_ / "stopped.csv") || fs::exists(folder_ / "stopped"));
     EXPECT_EQ(run("check").status, 1);
@@ -397,6 +399,19 @@ TEST_F(Commands, ALogOfAnyNameIsMissedOnceTheRecipeLosesItsKey) {
   out("erase --layer trees --at 30,30 --radius 12");
   write_recipe("");
   EXPECT_TRUE(has(run("scatter -o out.csv").err, "--carry-log paint.jsonl"));
+}
+
+TEST_F(Commands, AConflictIsReportedAsOneAndStopsTheRunTimePlacer) {
+  const std::string id = out("select --nearest 10,10");
+  out("edit --layer trees --delete --id " + id);
+  const std::string theirs = read_text(log_);
+  fs::remove(log_);
+  out("edit --layer trees --move 1,0,0 --id " + id);
+  folder_.write("wood.edits.jsonl", read_text(log_) + theirs);
+  EXPECT_TRUE(has(run("check").out, ": 1 conflict\n"));
+  Warnings warnings;
+  const Scene scene(load_recipe(folder_ / "wood.json", {}, warnings));
+  EXPECT_THROW(Runtime{scene}, Error);
 }
 
 TEST_F(Commands, ALogThatIsLeftBehindStopsTheRun) {
