@@ -159,6 +159,7 @@ struct ImageOptions {
   std::optional<SampleType> sample_type;
   /// Marks a PNG as colour in sRGB, and not as linear data. It changes no value.
   bool srgb = false;
+  std::string software;  ///< Stored as the program that made the file, unless it is empty.
 };
 
 /// Writes a PNG or an EXR, by the extension.

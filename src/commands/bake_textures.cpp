@@ -450,6 +450,7 @@ class BakeLightCommand final : public Handler {
     }
     Images images;
     if (six_way_) {
+      format.software = "Strew bake light";  // The user did not name these files.
       images = six_way_images(bake::six_way_maps(sprite, march_));
     } else if (transmittance_) {
       images.emplace_back("", bake::transmittance(sprite, light_.to_light, march_));
@@ -465,6 +466,9 @@ class BakeLightCommand final : public Handler {
     FileSet files;
     for (const auto& [suffix, image] : images) {
       refuse_overwriting(paths.emplace_back(output_.with_suffix(suffix)), {input_});
+      if (six_way_) {
+        refuse_foreign_file(paths.back(), paths.back(), {format.software});
+      }
       files.add_image(paths.back(), image, format);
     }
     files.commit();

@@ -414,6 +414,21 @@ TEST_F(Commands, AConflictIsReportedAsOneAndStopsTheRunTimePlacer) {
   EXPECT_THROW(Runtime{scene}, Error);
 }
 
+TEST_F(Commands, LightMapsReplaceOnlyTheirOwnEarlierFiles) {
+  write_image(folder_ / "puff.png", {2, 2, 4, std::vector<float>(16, 0.5F)});
+  for (const std::string ending : {".png", ".exr"}) {
+    const auto bake = [&] {
+      return run_cli(folder_.path(),
+                     {"bake", "light", "puff.png", "--six-way", "-o", "a" + ending});
+    };
+    EXPECT_EQ(bake().status, 0);
+    EXPECT_EQ(bake().status, 0);
+    folder_.write("a_negative" + ending, "mine");
+    EXPECT_TRUE(has(bake().err, "a_negative" + ending));
+    EXPECT_EQ(read_text(folder_ / ("a_negative" + ending)), "mine");
+  }
+}
+
 TEST_F(Commands, ALogThatIsLeftBehindStopsTheRun) {
   const std::string unedited = layout();
   out("erase --layer trees --at 30,30 --radius 12");

@@ -469,6 +469,9 @@ BakedPlant bake_wind_file(const std::filesystem::path& input, const std::filesys
         file.document, [&] { return bake::pivot_painter_textures(file.plant, wind.unit_scale); });
     warn_of_scale(file, wind.unit_scale, warnings);
     files.insert(files.end(), {beside(output, "_pivots.exr"), beside(output, "_axes.png")});
+    for (const std::filesystem::path& texture : {files[1], files[2]}) {
+      refuse_foreign_file(texture, output, {"\"pivot_painter\""});
+    }
     images.add_image(files[1], textures.pivots, {SampleType::f16});
     images.add_image(files[2], textures.axes, {SampleType::u8});
   }

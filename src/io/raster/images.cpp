@@ -75,7 +75,8 @@ std::vector<std::uint8_t> encode_image(const std::filesystem::path& path, const 
     throw refuse(fmt::format("a {} file cannot hold {} samples", extension, name_of(type)),
                  "use .png for u8 and u16, and .exr for f16 and f32");
   }
-  return png ? raster::encode_png(image, options) : raster::encode_exr(image, type);
+  return png ? raster::encode_png(image, options)
+             : raster::encode_exr(image, type, options.software);
 }
 
 void write_image(const std::filesystem::path& path, const Image& image,

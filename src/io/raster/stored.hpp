@@ -165,7 +165,8 @@ void apply_geo_tags(const GeoTags& tags, StoredImage& image);
 bool spans_ground(const Georeference& grid);
 
 std::vector<std::uint8_t> encode_png(const Image& image, const ImageOptions& options);
-std::vector<std::uint8_t> encode_exr(const Image& image, SampleType type);
+std::vector<std::uint8_t> encode_exr(const Image& image, SampleType type,
+                                     const std::string& software);
 
 // Rasters made of others. Each works a window at a time, so a mapped file is never read whole.
 

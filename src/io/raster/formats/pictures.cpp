@@ -7,6 +7,7 @@
 #include <ImfInputFile.h>
 #include <ImfOutputFile.h>
 #include <ImfStdIO.h>
+#include <ImfStringAttribute.h>
 #include <ImfXdr.h>
 #include <fmt/core.h>
 #include <png.h>
@@ -141,6 +142,8 @@ std::vector<std::uint8_t> encode_png(const Image& image, const ImageOptions& opt
   const double full_scale = deep ? 65535 : 255;
   std::vector<std::uint8_t> row(std::size_t{deep ? 2U : 1U} * image.columns * image.channels);
   std::vector<std::uint8_t> file;
+  std::string key = "Software";
+  std::string software = options.software;
   Png png(true);
   const auto append = [](png_structp codec, png_bytep from, std::size_t count) {
     auto& bytes = *static_cast<std::vector<std::uint8_t>*>(png_get_io_ptr(codec));
@@ -155,6 +158,9 @@ std::vector<std::uint8_t> encode_png(const Image& image, const ImageOptions& opt
     if (options.srgb) {
       png_set_sRGB(png.codec, png.info, PNG_sRGB_INTENT_PERCEPTUAL);
     }
+    png_text tag{
+        .compression = PNG_TEXT_COMPRESSION_NONE, .key = key.data(), .text = software.data()};
+    png_set_text(png.codec, png.info, &tag, software.empty() ? 0 : 1);
     png_set_filter(png.codec, 0, PNG_FILTER_UP);  // It suits smooth data, and costs little.
     png_set_compression_level(png.codec, 4);
     png_write_info(png.codec, png.info);
@@ -526,13 +532,17 @@ StoredImage read_exr(const FileBytes& file, const std::string& place) {
   }
 }
 
-std::vector<std::uint8_t> encode_exr(const Image& image, SampleType type) {
+std::vector<std::uint8_t> encode_exr(const Image& image, SampleType type,
+                                     const std::string& software) {
   const bool as_halves = type == SampleType::f16;
   const std::vector<Imath::half> halves(image.values.begin(),
                                         as_halves ? image.values.end() : image.values.begin());
   const Imf::PixelType pixel_type = as_halves ? Imf::HALF : Imf::FLOAT;
   const std::size_t step = static_cast<std::size_t>(size_of(type)) * image.channels;
   Imf::Header header(image.columns, image.rows);
+  if (!software.empty()) {
+    header.insert("software", Imf::StringAttribute(software));
+  }
   Imf::FrameBuffer frame;
   for (int channel = 0; channel < image.channels; ++channel) {
     const std::string name(1, (image.channels <= 2 ? "YA" : "RGBA")[channel]);
