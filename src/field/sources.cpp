@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "field/source.hpp"
+#include "ground/steps.hpp"
 #include "math/portable_math.hpp"
 #include "place/place.hpp"
 #include "place/row_index.hpp"
@@ -31,25 +32,31 @@ using Floats = std::vector<float>;
 // One thread's memory for a window.
 struct Buffers {
   Floats centre, rise, one_way, other_way;
+  Window around;  // All that the window reads, if that was read at once into `heights`.
+  Floats heights;
 };
 
 // A map made from the rises between each sample and those at fixed offsets from it.
 class DerivedMap : public Raster {
  public:
-  explicit DerivedMap(const Terrain& terrain)
+  // It reads `land.heights`, and takes `land.step` off each rise to a horizon.
+  DerivedMap(const Terrain& terrain, UnroundedHeights land)
       : Raster({terrain.heights->columns(), terrain.heights->rows()}),
-        heights_(terrain.heights),
+        land_(std::move(land)),
         frame_(frame_of(terrain)) {}
 
   void read(const Window& window, float* values) const final {
     thread_local Buffers buffers;
     buffers.centre.resize(static_cast<std::size_t>(window.columns) * window.rows);
-    heights_->read(window, buffers.centre.data());
+    read_around(window, buffers);
+    read_heights(window, buffers, buffers.centre.data());
     std::fill_n(values, buffers.centre.size(), 0.0F);
     compute(window, buffers, values);
   }
 
-  [[nodiscard]] double reach() const { return length({farthest_.columns + 1, farthest_.rows + 1}); }
+  [[nodiscard]] double reach() const {
+    return length({farthest_.columns + 1, farthest_.rows + 1}) + land_.reach;
+  }
 
  protected:
   // `values` start at 0.
@@ -101,13 +108,13 @@ class DerivedMap : public Raster {
     const std::size_t size = buffers.centre.size();
     if (clipped.columns == window.columns && clipped.rows == window.rows) {
       rises.resize(size);
-      heights_->read(clipped, rises.data());
+      read_heights(clipped, buffers, rises.data());
     } else {
       rises.assign(size, kUnknown);
       for (int i = 0; i < clipped.rows && clipped.columns > 0; ++i) {
         const std::size_t line = clipped.row - row + i;
-        heights_->read({clipped.column, clipped.row + i, clipped.columns, 1},
-                       &rises[line * window.columns + (clipped.column - column)]);
+        read_heights({clipped.column, clipped.row + i, clipped.columns, 1}, buffers,
+                     &rises[line * window.columns + (clipped.column - column)]);
       }
     }
     const auto scale = static_cast<float>(frame_.height_scale * factor);
@@ -124,14 +131,45 @@ class DerivedMap : public Raster {
     horizon.assign(buffers.centre.size(), kNoHorizon);
     for (const Offset& offset : ray) {
       read_rises(window, reverse ? -offset : offset, 1 / length(offset), buffers, buffers.rise);
+      const auto doubt = static_cast<float>(land_.step / length(offset));
       for (std::size_t i = 0; i < horizon.size(); ++i) {
-        horizon[i] = buffers.rise[i] > horizon[i] ? buffers.rise[i] : horizon[i];
+        const float rise = buffers.rise[i] - doubt;
+        horizon[i] = rise > horizon[i] ? rise : horizon[i];
       }
     }
   }
 
  private:
-  SharedRaster heights_;
+  // Unrounded heights are costly, so a window that would read most of them many times reads once.
+  void read_around(const Window& window, Buffers& buffers) const {
+    Window& around = buffers.around;
+    around = {std::max(window.column - farthest_.columns, 0),
+              std::max(window.row - farthest_.rows, 0)};
+    around.columns =
+        std::min(window.column + window.columns + farthest_.columns, columns()) - around.column;
+    around.rows = std::min(window.row + window.rows + farthest_.rows, rows()) - around.row;
+    const std::size_t size = static_cast<std::size_t>(around.columns) * around.rows;
+    buffers.heights.resize(land_.reach > 0 && size < 7 * buffers.centre.size() ? size : 0);
+    if (!buffers.heights.empty()) {
+      land_.heights->read(around, buffers.heights.data());
+    }
+  }
+
+  void read_heights(const Window& window, const Buffers& buffers, float* values) const {
+    if (buffers.heights.empty()) {
+      land_.heights->read(window, values);
+      return;
+    }
+    const Window& around = buffers.around;
+    for (int row = 0; row < window.rows; ++row) {
+      const std::size_t line = window.row - around.row + row;
+      values =
+          std::copy_n(&buffers.heights[line * around.columns + (window.column - around.column)],
+                      window.columns, values);
+    }
+  }
+
+  UnroundedHeights land_;
   TerrainFrame frame_;
   Offset farthest_;
 };
@@ -139,7 +177,7 @@ class DerivedMap : public Raster {
 class StencilMap final : public DerivedMap {
  public:
   StencilMap(const Terrain& terrain, Stencil stencil, double radius)
-      : DerivedMap(terrain),
+      : DerivedMap(terrain, unrounded_heights(terrain)),
         odd_(stencil == Stencil::gradient_x || stencil == Stencil::gradient_z) {
     const auto [u, v] = use_offset(radius, radius, 1);
     const double x = u * spacing().x;
@@ -185,7 +223,7 @@ class StencilMap final : public DerivedMap {
 // those opposite, so a plane has none however it slopes.
 class OcclusionMap final : public DerivedMap {
  public:
-  OcclusionMap(const Terrain& terrain, double radius) : DerivedMap(terrain) {
+  OcclusionMap(const Terrain& terrain, double radius) : DerivedMap(terrain, {terrain.heights}) {
     // Whole steps keep each ray straight. Else it would climb a plane faster than it should.
     const std::array<Offset, kRays> steps{{{1, 0}, {2, 1}, {1, 2}, {0, 1}, {-1, 2}, {-2, 1}}};
     for (std::size_t i = 0; i < steps.size(); ++i) {
@@ -217,10 +255,11 @@ class OcclusionMap final : public DerivedMap {
   std::array<std::vector<Offset>, kRays> rays_;
 };
 
+// Unrounding the heights along every ray would cost too much, so one step just casts no shadow.
 class UnshadowedMap final : public DerivedMap {
  public:
   UnshadowedMap(const Terrain& terrain, double bearing, double elevation, double reach)
-      : DerivedMap(terrain),
+      : DerivedMap(terrain, {terrain.heights, unrounded_heights(terrain).step}),
         ray_(reach > 0 ? use_ray(bearing, reach, 1.25) : std::vector<Offset>{}),
         clear_(tangent(elevation - kPenumbra)),
         hidden_(tangent(elevation + kPenumbra)) {}

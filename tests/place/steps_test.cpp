@@ -7,6 +7,7 @@
 #include <numbers>
 
 #include "strew/audit.hpp"
+#include "strew/field.hpp"
 #include "strew/io.hpp"
 #include "support/paths.hpp"
 #include "support/worlds.hpp"
@@ -120,13 +121,41 @@ TEST(SteppedHeights, FieldsAgreeAndPlantsStandOnTheSteps) {
   EXPECT_EQ(scatter_items(recipe), Items{});
 }
 
+TEST(SteppedHeights, FieldsOfTheLandsFormSeeThroughThem) {
+  std::vector<MapPoint> points;
+  for (int i = 0; i < 400; ++i) {
+    points.push_back({12 + std::fmod(i * 7.31, 56), 12 + i * 0.14});
+  }
+  for (const Land& land : {ramp_of(8), ramp_of(17, {0.6, 0.8}), Land(rolling_land)}) {
+    const Terrain truth = terrain_of(land, 81, 81);
+    const Scene smooth(grass_on(truth));
+    Terrain steps = rounded(truth, 1);
+    const Scene stepped(grass_on(steps));
+    steps.height_step = 0;
+    const Scene bare(grass_on(steps));
+    for (const auto& [field, most] :
+         {std::pair{"slope(1)", 1.5}, {"slope(3)", 1.0}, {"light(90, 30)", 0.04}, {"sun", 0.03}}) {
+      const std::vector<float> wanted = Field(smooth, field).at(points);
+      const auto error_on = [&, name = field](const Scene& scene) {
+        const std::vector<float> found = Field(scene, name).at(points);
+        double sum = 0;
+        for (std::size_t i = 0; i < points.size(); ++i) {
+          sum += std::abs(found[i] - wanted[i]);
+        }
+        return sum / static_cast<double>(points.size());
+      };
+      EXPECT_LT(error_on(stepped), std::min(most, error_on(bare))) << field;
+    }
+  }
+}
+
 TEST(SteppedHeights, KeepThePromises) {
   Recipe recipe = grass_on(rounded(terrain_of(rolling_land, 200, 120), 1), 2);
   recipe.terrain.heights = changed(*recipe.terrain.heights, [](int column, int row, float height) {
     return column / 9 == 12 && row / 7 == 5 ? NAN : height;
   });
   recipe.layers[0].slope = Band{{5, 25}, 4};
-  recipe.layers[0].fields.size = "mix(1, 2, slope / 40)";
+  recipe.layers[0].fields.size = "mix(1, 2, (slope + slope(2)) / 80)";
   const Scene scene(recipe);
   Report report;
   const Layout layout = scatter(scene, {.control = {.threads = 1}}, &report);
