@@ -267,5 +267,16 @@ TEST_F(GeoJson, AFaultNamesItsPlaceInTheFile) {
   }
 }
 
+TEST_F(GeoJson, APathInTheRecipeNeedsAWidthToo) {
+  const auto load_path = [&](const std::string& keys, const std::string& use) {
+    return load_text(R"({"shapes": {"s": {"path": [[0, 50], [100, 50]])" + keys +
+                     R"(}}, "layers": [{"name": "a", "density": 1, "exclude": [)" + use + "]}]}");
+  };
+  EXPECT_TRUE(fails_with(ErrorKind::usage, {"shapes.s.path", "\"width\""},
+                         [&] { load_path("", R"("s")"); }));
+  EXPECT_NEAR(distance(load_path(R"(, "width": 0)", R"("s")"), {50, 53}), 3, 1e-3);
+  EXPECT_NEAR(distance(load_path("", R"({"shape": "s", "margin": 2})"), {50, 53}), 3, 1e-3);
+}
+
 }  // namespace
 }  // namespace strew::test

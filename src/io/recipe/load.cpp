@@ -61,7 +61,7 @@ class FileLoader {
   void load_shapes() {
     ShapeLoader loader(recipe_, folder_, warnings_);
     for (auto& named : recipe_.shapes) {
-      for_key("shapes." + named.first + ".geojson",
+      for_key("shapes." + named.first + (named.second.path.empty() ? ".geojson" : ".path"),
               [&] { loader.load(named.first, named.second); });
     }
   }

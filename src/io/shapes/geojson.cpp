@@ -452,6 +452,10 @@ MapReading reading_of(const Terrain& terrain, const ShapeFile& keys, const std::
 }
 
 void ShapeLoader::load(const std::string& name, Shape& shape) {
+  if (shape.path.size() > 1 && !shape.width && needs_widths(recipe_, name, false)) {
+    throw Error(ErrorKind::usage, "", "a layer includes or excludes it, but it has no width",
+                R"(add "width": 6 to the shape, in metres, or 0 for a bare line)");
+  }
   if (shape.parts || shape.file.path.empty()) {
     return;
   }
