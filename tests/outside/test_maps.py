@@ -65,12 +65,13 @@ def samples_of(instances, path):
     return instances[:, ::2] / inspect(path)["sample_spacing"]
 
 
-def assert_forest_lies_on(folder, heightmap, mask, shown=None, **settings):
+def assert_forest_lies_on(folder, heightmap, mask, shown=None, keys=(), **settings):
     """The forest is the lawn's instances that gdaltransform puts on class 10."""
     layer = {"density": 3000 / np.prod(inspect(heightmap)["size"]), "count": None}
     masks = {"m": {"image": mask.name, "classes": [10], "threshold": 0.5, **settings}}
-    lawn = scatter(folder, heightmap.name, layer)
-    forest = scatter(folder, heightmap.name, {**layer, "mask": "m"}, masks=masks)
+    terrain = {"heightmap": heightmap.name, **dict(keys)}
+    lawn = scatter(folder, terrain, layer)
+    forest = scatter(folder, terrain, {**layer, "mask": "m"}, masks=masks)
     pixels = transform(samples_of(lawn, shown or heightmap) + 0.5, shown or heightmap, mask)
     classes = np.pad(gdal.Open(str(mask)).ReadAsArray(), 1)
 
@@ -184,7 +185,11 @@ def test_cells_and_heights_become_true_metres(system, middle, cell, height_unit,
     here, right, below = transform([(24, 24), (25, 24), (24, 25)], "-t_srs", flat, path)
     spacing = np.hypot(*np.transpose([right - here, below - here]))
     assert inspect(path)["sample_spacing"] == pytest.approx(spacing, rel=5e-4)
-    instances = scatter(tmp_path, {"heightmap": path.name, "triangulation": "bilinear"})
+    terrain = {"heightmap": path.name, "triangulation": "bilinear"}
+    if system == LAMBERT:  # It has no vertical system.
+        assert '"height_units"' in refusal(tmp_path, terrain)
+        terrain["height_units"] = "feet"
+    instances = scatter(tmp_path, terrain)
     np.testing.assert_allclose(
         instances[:, 1], bilinear(HILLS, *samples_of(instances, path).T) * height_unit, atol=1e-2)
 
@@ -228,9 +233,11 @@ def test_sidecars_place_a_heightmap(name, options, kept, tmp_path):
         sidecar.unlink()
     if kept == "a.tfw":
         (tmp_path / "a.prj").write_text(run("gdalsrsinfo", "-o", "wkt_esri", "EPSG:6529"))
-    np.testing.assert_allclose(scatter(tmp_path, name), scatter(tmp_path, "dem.tif"), atol=1e-2)
+    feet = {"height_units": "feet"}
+    np.testing.assert_allclose(scatter(tmp_path, {"heightmap": name, **feet}),
+                               scatter(tmp_path, {"heightmap": "dem.tif", **feet}), atol=1e-2)
     assert_forest_lies_on(tmp_path, path, cover(tmp_path, "EPSG:4326", middle, 1e-4),
-                          shown=tmp_path / "dem.tif")
+                          shown=tmp_path / "dem.tif", keys=feet)
 
 
 def test_a_picture_with_a_world_file_and_a_stated_system(tmp_path):
@@ -303,6 +310,86 @@ def test_tiles_join_as_gdalwarp_joins_them(tmp_path):
     run("gdal_translate", "-tr", 7, 7, path, tmp_path / "tiles/d.tif")
     assert "gdalwarp" in refusal(tmp_path, "tiles/*.tif")
     assert "no file matches" in refusal(tmp_path, "tiles/*.asc")
+
+
+@pytest.mark.parametrize("start", [25, 24, 18])
+def test_tiles_that_do_not_meet_stop(start, tmp_path):
+    path = dem(tmp_path)
+    gdal.Translate(str(tmp_path / "north.tif"), str(path), srcWin=[0, 0, 49, 25])
+    terrain = {"heightmap": ["north.tif", "south.tif"]}
+
+    def write_south(scale, offset):
+        gdal.Translate(str(tmp_path / "south.tif"), str(path), srcWin=[3, start, 46, 49 - start],
+                       scaleParams=[[0, 1, offset, offset + scale]])
+    write_south(1, 0.1)  # Another survey.
+    assert len(scatter(tmp_path, terrain)) == 300
+    for scale, offset in [(1 / 0.3048, 0), (1, 48)]:  # Feet, and heights over the ellipsoid.
+        write_south(scale, offset)
+        assert "do not meet" in refusal(tmp_path, terrain)
+    assert len(scatter(tmp_path, {**terrain, "tile_overlap": 0})) == 300
+
+
+def test_a_tiles_stated_voids_hide_no_other_tile(tmp_path):
+    grid = gdal.Open(str(dem(tmp_path))).GetGeoTransform()
+    write(tmp_path / "over.tif", np.where(COLUMNS < 30, 0, HILLS), "EPSG:32632", grid)
+    terrain = {"heightmap": ["dem.tif", "over.tif"]}
+    assert '"no_data"' in refusal(tmp_path, terrain)
+    assert (scatter(tmp_path, {**terrain, "no_data": 0}) == scatter(tmp_path, "dem.tif")).all()
+
+
+@pytest.mark.parametrize("void", [0, -1, -999, 9999])
+def test_the_unmarked_rim_of_a_warped_map_stops(void, tmp_path):
+    source = write(tmp_path / "dem.tif", HILLS + 400, "EPSG:32632",
+                   grid_at("EPSG:32632", ALPS, 10, 49, turn=20))
+    gdal.Warp(str(tmp_path / "bare.tif"), str(source), warpOptions=[f"INIT_DEST={void}"])
+    gdal.Warp(str(tmp_path / "marked.tif"), str(source), dstNodata=void)
+    assert f'"no_data": {void} ' in refusal(tmp_path, "bare.tif")
+    assert (scatter(tmp_path, {"heightmap": "bare.tif", "no_data": void}) ==
+            scatter(tmp_path, "marked.tif")).all()
+
+
+def test_a_sea_is_no_void_and_blended_voids_are_no_ground(tmp_path):
+    grid = grid_at("EPSG:32632", ALPS, 10, 49)
+    write(tmp_path / "coast.tif", np.maximum(HILLS - 50, 0), "EPSG:32632", grid)
+    assert scatter(tmp_path, "coast.tif")[:, 1].min() == 0
+    source = write(tmp_path / "void.tif", np.where(COLUMNS + ROWS > 70, -9999, HILLS),
+                   "EPSG:32632", grid)
+    gdal.Warp(str(tmp_path / "blended.tif"), str(source), width=80, height=80,
+              resampleAlg="bilinear")
+    assert "-srcnodata -9999" in refusal(tmp_path, "blended.tif")
+
+
+@pytest.mark.parametrize("kind, white", [("Byte", 255), ("UInt16", 65535), ("Float32", 1)])
+def test_a_map_that_was_rescaled_to_a_picture_stops(kind, white, tmp_path):
+    low, high = HILLS.min(), HILLS.max()
+    gdal.Translate(str(tmp_path / "levels.tif"), str(dem(tmp_path)),
+                   options=f"-ot {kind} -scale {low} {high} 0 {white}")
+    assert '"height_range"' in refusal(tmp_path, "levels.tif")
+    np.testing.assert_allclose(
+        scatter(tmp_path, {"heightmap": "levels.tif", "height_range": [low, high]}),
+        scatter(tmp_path, "dem.tif"), atol=0.25)
+    assert len(scatter(tmp_path, {"heightmap": "levels.tif", "height_units": "metres"})) == 300
+
+
+def test_a_map_of_measurements_needs_its_scale(tmp_path):
+    grid = gdal.Open(str(dem(tmp_path))).GetGeoTransform()
+    write(tmp_path / "shares.tif", HILLS / 128, "EPSG:32632", grid)
+    bare = write(tmp_path / "bare.tif", HILLS * 64, "EPSG:32632", grid, gdal.GDT_Int16)
+    gdal.Translate(str(tmp_path / "scaled.tif"), str(bare), options=f"-a_scale {1 / 8192}")
+    assert '"value_range"' in refusal(tmp_path, "dem.tif", masks={"m": "bare.tif"})
+    shares, scaled = (scatter(tmp_path, "dem.tif", {"mask": "m"}, masks={"m": name})
+                      for name in ("shares.tif", "scaled.tif"))
+    assert (shares == scaled).all()
+
+
+def test_a_map_on_a_terrain_with_no_place_stops(tmp_path):
+    write(tmp_path / "plain.tif", HILLS, None, None)
+    mask = {"image": cover(tmp_path, "EPSG:32632", ALPS, 10).name, "classes": [10]}
+    assert '"stretch"' in refusal(tmp_path, "plain.tif", masks={"m": mask})
+    stretched = {**mask, "stretch": True}
+    assert len(scatter(tmp_path, "plain.tif", {"mask": "m"}, masks={"m": stretched}))
+    cover(tmp_path, "EPSG:32632", ALPS, 10, side=49)  # It was made for the heightmap.
+    assert len(scatter(tmp_path, "plain.tif", {"mask": "m"}, masks={"m": mask}))
 
 
 @pytest.mark.parametrize("options", [["TILED=YES", "COMPRESS=DEFLATE"], ["COMPRESS=PACKBITS"]])

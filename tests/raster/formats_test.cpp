@@ -173,9 +173,11 @@ TEST(Damage, MutationsGiveAnImageOrAnInputError) {
         }
         ASSERT_FALSE(file.name.ends_with(".png")) << "a checksum was not checked";
       } catch (const Error& error) {
-        // A changed byte can also give one pixel of a grey picture a colour.
-        const bool coloured = error.message().problem.starts_with("it is a colour picture");
-        ASSERT_EQ(error.kind(), coloured ? ErrorKind::usage : ErrorKind::input) << error.what();
+        // A changed byte can also give one pixel of a grey picture a colour, or make a void.
+        const std::string& problem = error.message().problem;
+        const bool doubted = problem.starts_with("it is a colour picture") ||
+                             problem.starts_with("some samples are");
+        ASSERT_EQ(error.kind(), doubted ? ErrorKind::usage : ErrorKind::input) << error.what();
       }
     }
   }

@@ -210,9 +210,12 @@ TEST(Scale, DegreesAndFeetBecomeMetres) {
   EXPECT_EQ(loader.load({.path = "a.asc", .map_units = Unit::metres}).sample_spacing->x, 0.001);
   EXPECT_EQ(loader.said(), "");
 
+  loader.folder.write("scan.asc", ascii_grid(grid, "xllcorner 0\nyllcorner 0\ncellsize 0.02"));
+  EXPECT_TRUE(stops_for(loader, {"scan.asc"}, "\"map_units\""));
+
   loader.folder.write("a.prj", R"(LOCAL_CS["site",LOCAL_DATUM["site",0],UNIT["Foot",0.3048]])");
-  const Terrain feet = loader.load({"a.asc"});
-  EXPECT_TRUE(loader.said("\"height_units\""));
+  EXPECT_TRUE(stops_for(loader, {"a.asc"}, "\"height_units\""));
+  const Terrain feet = loader.load({.path = "a.asc", .height_units = Unit::feet});
   EXPECT_DOUBLE_EQ(feet.sample_spacing->x, 0.0003048);
   EXPECT_NEAR(position_of(feet, 1, 1).y, grid.at(1, 1) * 0.3048, 1e-4);
   EXPECT_EQ(position_of(loader.load({.path = "a.asc", .height_units = Unit::metres}), 1, 1).y,

@@ -126,6 +126,48 @@ std::optional<HeightEncoding> likely_encoding(const StoredImage& image) {
   return std::nullopt;
 }
 
+// The mean difference between neighbours, leaving out holes.
+double usual_step(const Raster& heights) {
+  const std::vector<float> sample = sparse_sample(heights);
+  const std::size_t run = std::min(heights.columns(), kSampledRun);
+  double sum = 0;
+  double count = 0;
+  for (std::size_t at = 1; at < sample.size(); ++at) {
+    if (const double step = std::abs(sample[at] - sample[at - 1]);
+        at % run > 0 && !std::isnan(step)) {
+      sum += step;
+      ++count;
+    }
+  }
+  return sum / std::max(count, 1.0);
+}
+
+// Doubts a whole number that a cliff parts from all other heights, such as the 0 that gdalwarp puts
+// around a map. It may be a void, or the sea.
+void check_outlying(const SharedRaster& values, Range all, const StoredImage& image,
+                    Findings& findings) {
+  constexpr double kLeastCliff = 20;  // Metres, or stored units.
+  for (const double end : {all.min, all.max}) {
+    const bool nines = std::abs(end) == 999 || std::abs(end) == 9999;
+    if (end != std::floor(end) || !(image.is_elevation || nines)) {
+      continue;
+    }
+    const SharedRaster rest = without_value(values, end);
+    const Range ground = range_of(*rest, image);
+    const double cliff = std::max(ground.min - end, end - ground.max);
+    if (ground.min < ground.max && cliff * std::abs(image.scale) > kLeastCliff &&
+        cliff > 8 * usual_step(*rest) && (end <= 0 || cliff > ground.max - ground.min)) {
+      findings.doubts.push_back(
+          {image.place,
+           fmt::format("some samples are {}, far from the others, which run from {:g} to {:g}", end,
+                       ground.min, ground.max),
+           fmt::format(R"(add "no_data": {} if they are voids, or a value that it does not hold )"
+                       "if they are ground",
+                       end)});
+    }
+  }
+}
+
 // Makes holes of the values that mark voids by convention, where they lie far from every height.
 // `as_stored` means that no range scales the values, so that the largest cannot be the top of one.
 SharedRaster without_voids(const SharedRaster& values, const StoredImage& image, bool as_stored,
@@ -154,7 +196,8 @@ SharedRaster without_voids(const SharedRaster& values, const StoredImage& image,
         static_cast<float>(is_void(markers, static_cast<float>(all.min)) ? all.min : all.max);
     return is_void(markers, end) ? std::optional(end) : std::nullopt;
   };
-  const Range ground = void_end() ? range_of(*without(markers), image) : all;
+  const std::optional<float> marked = void_end();
+  const Range ground = marked ? range_of(*without(markers), image) : all;
   std::erase_if(markers, [&](float marker) {
     return marker > ground.min - 1000 && marker < ground.max + 1000;
   });
@@ -164,14 +207,24 @@ SharedRaster without_voids(const SharedRaster& values, const StoredImage& image,
         {image.place, fmt::format("some samples are {}, which were taken as voids", *seen),
          fmt::format("add \"no_data\": {} to confirm it, or another value if they are heights",
                      *seen)});
+  } else if (marked && *marked < 0 && image.is_elevation && as_stored) {
+    findings.doubts.push_back(
+        {image.place,
+         fmt::format("its heights fall to {}, as if voids were blended into the ground", *marked),
+         fmt::format(R"(resample its source again with 'gdalwarp -srcnodata {0}', or add )"
+                     R"("no_data": {0} to keep all that lies above)",
+                     *marked)});
   }
-  return seen || is_large(image) ? without(markers) : values;  // A large file was only sampled.
+  // A large file was only sampled.
+  const SharedRaster heights = seen || is_large(image) ? without(markers) : values;
+  check_outlying(heights, seen ? ground : all, image, findings);
+  return heights;
 }
 
 // Doubts `heights`, which are to be taken as metres, if they look like shares of a range.
 void check_normalised(const Raster& heights, const StoredImage& image, Findings& findings) {
   const auto within_one = [](Range range) { return range.min > -0.05 && range.max < 1.05; };
-  if (!is_float(image.type) || image.is_elevation || !within_one(sampled_range(heights))) {
+  if (!is_float(image.type) || !within_one(sampled_range(heights))) {
     return;
   }
   if (const Range range = range_of(heights, image); within_one(range) && range.min < range.max) {
@@ -181,14 +234,44 @@ void check_normalised(const Raster& heights, const StoredImage& image, Findings&
   }
 }
 
+// Doubts a map's `heights`, in units of `metres`, if they look like the levels of a picture.
+// gdal_translate -scale and QGIS's rendered images keep the georeference, and lose the heights.
+void check_rescaled(const Raster& heights, const StoredImage& image, double metres,
+                    Findings& findings) {
+  constexpr Range kEarth{-11100, 9000};
+  const Range range = range_of(heights, image);
+  const bool fills_bytes = image.type == SampleType::u8 && range.min <= 1 && range.max >= 254;
+  const bool unearthly = !image.crs.definition.empty() && image.crs.globe_scale == 1 &&
+                         (range.min * metres < kEarth.min || range.max * metres > kEarth.max);
+  if (fills_bytes || unearthly) {
+    findings.doubts.push_back(
+        {image.place,
+         fmt::format("its values run from {:g} to {:g}, so they are hardly heights in metres",
+                     range.min, range.max),
+         fmt::format(R"(add "height_range": [0, 300], with the true heights of 0 and of {:g}, or )"
+                     R"("height_units": "feet" or "metres" if they are heights)",
+                     heights.traits().full_scale)});
+  }
+}
+
 // The stored values that weigh 0 and 1, where the recipe does not say.
 Range weight_range(const Raster& values, const StoredImage& image, Findings& findings) {
   const double full_scale = values.traits().full_scale;
   const bool alone =
       image.channels.size() - (image.has_alpha ? 1 : 0) == 1 && image.palette.empty();
-  // A map that stops at 100 holds classes or percentages.
-  const double most_faint =
-      alone && image.grid && full_scale >= 127 ? std::max(100.5, full_scale / 20) : full_scale / 20;
+  if (image.scale != 1 || image.offset != 0) {  // The file says what its values stand for.
+    const Range stored = range_of(values, image);
+    const auto is_weight = [&](double value) {
+      return std::abs(image.offset + image.scale * value - 0.5) <= 0.6;
+    };
+    if (is_weight(stored.min) && is_weight(stored.max)) {
+      return {-image.offset / image.scale, (1 - image.offset) / image.scale};
+    }
+  }
+  // A map that stops at 100, or a survey's that stops short of white, holds classes or amounts.
+  const double most_faint = alone && image.grid && full_scale >= 127
+                                ? std::max(100.5, full_scale * (image.is_elevation ? 0.9 : 0.05))
+                                : full_scale / 20;
   const auto is_faint = [&](Range range) {
     return !is_float(image.type) && range.max < most_faint;
   };
@@ -334,8 +417,14 @@ std::optional<HeightScale> fill_settings(Terrain& terrain, const StoredImage& im
   if (terrain.height_range) {
     return std::nullopt;
   }
-  check_normalised(*image.channels[0].values, image, findings);
-  return own_scale(image, terrain.file, findings);
+  const std::optional<HeightScale> scale = own_scale(image, terrain.file, findings);
+  if (!terrain.file.height_units && image.scale == 1 && image.offset == 0) {
+    check_normalised(*image.channels[0].values, image, findings);
+    if (scale && image.grid) {
+      check_rescaled(*image.channels[0].values, image, scale->scale, findings);
+    }
+  }
+  return scale;
 }
 
 SharedRaster in_metres(const SharedRaster& values, HeightScale scale) {
@@ -416,11 +505,31 @@ SharedRaster weights_of(const StoredImage& image, const MaskFile& file, Findings
   });
 }
 
+// Doubts a map that would be stretched only because the terrain has no place on the Earth. One of
+// the heightmap's size was made for it, and one at the origin of no system has no place either.
+void check_stretched(const StoredImage& image, const MaskFile& file, const Terrain& terrain,
+                     Findings& findings) {
+  if (!image.grid || terrain.georeference || file.stretch) {
+    return;
+  }
+  const Georeference& grid = *image.grid;
+  const Raster::Traits& size = image.traits();
+  const bool fits = terrain.heights && terrain.heights->columns() == size.columns &&
+                    terrain.heights->rows() == size.rows;
+  const bool unplaced = grid.crs.empty() && std::abs(grid.east) <= std::abs(grid.east_step);
+  if (!fits && !unplaced) {
+    findings.doubts.push_back(
+        {image.place, "it is a map, but the terrain does not say where on the Earth it lies",
+         R"(use a georeferenced heightmap, or add "stretch": true if it is of the same ground)"});
+  }
+}
+
 // The weights, as they are to be stretched over the terrain.
 SharedRaster open_mask(const MaskFile& file, const Terrain& terrain,
                        const std::filesystem::path& folder, Findings& findings) {
   const StoredImage image = open_raster(folder, file.path, file.storage, findings);
   const SharedRaster weights = weights_of(image, file, findings);
+  check_stretched(image, file, terrain, findings);
   if (terrain.heights && terrain.georeference && !file.stretch) {
     if (image.grid) {
       // A terrain's flip takes its georeference along, so only the mask's own turns it over.
@@ -552,6 +661,7 @@ raster::CanopyMap raster::open_canopy(const MaskFile& file, std::optional<double
         {image.place, "its cells are not in metres, and it does not say what its heights are in",
          R"(add "height_scale": 0.3048 if they are feet, or "height_scale": 1 if metres)"});
   }
+  check_stretched(image, file, terrain, findings);
   stop_on_doubt(findings);
   const double unit = image.height_unit.value_or(1);
   const SharedRaster heights =
@@ -573,7 +683,9 @@ void load_mask(Mask& mask, const Terrain& terrain, const std::filesystem::path& 
 
 void load_mask(Mask& mask, const std::filesystem::path& folder, Warnings& warnings) {
   Findings findings{warnings};
-  mask.weights = open_mask(mask.file, {}, folder, findings);
+  MaskFile file = mask.file;
+  file.stretch = true;  // There is no terrain to lay it on.
+  mask.weights = open_mask(file, {}, folder, findings);
   warnings.insert(warnings.end(), findings.doubts.begin(), findings.doubts.end());
 }
 

@@ -180,11 +180,12 @@ std::optional<MapPoint> spacing_of(const StoredImage& image, const HeightmapFile
   bool degrees = file.map_units ? file.map_units == Unit::degrees : image.crs.geographic;
   if (!file.map_units && !image.crs.unit && geo::in_degrees(*image.grid)) {
     degrees = true;
-    findings.warnings.push_back(
-        {image.place,
-         fmt::format("it does not give the unit of its cell size, {:g}, which was taken as degrees",
-                     std::abs(image.grid->east_step)),
-         R"(add "map_units": "degrees" to confirm it, or "metres")"});
+    // A scan of a small site may have cells of a few millimetres, but none finer.
+    const double size = std::abs(image.grid->east_step);
+    (size <= 0.001 ? findings.warnings : findings.doubts)
+        .push_back({image.place,
+                    fmt::format("its cell size, {:g}, has no unit and looks like degrees", size),
+                    R"(add "map_units": "degrees" to confirm it, or "metres")"});
   }
   const Cell cell = (degrees ? cell_from_degrees : cell_from_projection)(image, file, findings);
   if (cell.skew() > kMostDistortion) {
@@ -213,9 +214,10 @@ double height_unit_of(const StoredImage& image, const HeightmapFile& file, Findi
   if (!image.grid || std::abs(unit - 0.3048) > 1e-3) {
     return 1;
   }
-  findings.warnings.push_back({image.place,
-                               "its cells are in feet, so its heights were taken as feet too",
-                               R"(add "height_units": "feet" to confirm it, or "metres")"});
+  // A survey in feet has both in feet, but reprojecting a map to feet leaves its heights alone.
+  findings.doubts.push_back({image.place,
+                             "its cells are in feet, and it does not say what its heights are in",
+                             R"(add "height_units": "feet", or "metres")"});
   return unit;
 }
 

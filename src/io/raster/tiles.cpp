@@ -112,11 +112,13 @@ void refuse_unless(bool same, const StoredImage& tile, std::string_view what,
 }
 
 // Each tile has its own marks for holes, so they are applied before the tiles are joined.
-void open_holes(StoredImage& tile) {
+void open_holes(StoredImage& tile, const RasterStorage& storage) {
   const bool warped = tile.grid && tile.has_alpha && tile.channels.size() == 2;
   const SharedRaster alpha = warped ? named_channel(tile, "a") : nullptr;
   for (Channel& channel : tile.channels) {
-    channel.values = with_no_data(alpha ? masked(channel.values, alpha) : channel.values, tile, {});
+    // In a picture of several channels, the recipe's mark is for the heights that they make.
+    channel.values = with_no_data(alpha ? masked(channel.values, alpha) : channel.values, tile,
+                                  tile.channels.size() == 1 ? storage : RasterStorage{});
   }
   tile.no_data.reset();
   tile.mask_band.reset();
@@ -155,8 +157,107 @@ StoredImage join(const std::vector<StoredImage>& tiles, const std::vector<MapPoi
   return whole;
 }
 
+// Sums of differences over a few lines that cross a seam.
+struct Seam {
+  std::size_t first = 0, second = 0;  // The tiles.
+  std::vector<double> mismatch;  // Between the samples that an overlap of 1, 2 ... would repeat.
+  double edge_step = 0;          // From each edge to the samples just inside it.
+  double usual_step = 0;         // Between neighbours near the seam, and at least one level.
+  double kink = 0;               // From where the first tile's slope leads to the second's edge.
+
+  // `a` ends at the seam, and `b` starts there.
+  void add_line(const std::vector<float>& a, const std::vector<float>& b, double level) {
+    const auto apart = [](double one, double other) {
+      return std::isnan(one - other) ? 0 : std::abs(one - other);
+    };
+    const std::size_t depth = a.size();
+    for (std::size_t overlap = 1; overlap <= depth; ++overlap) {
+      for (const std::size_t at : {std::size_t{0}, overlap / 2, overlap - 1}) {
+        mismatch[overlap - 1] += apart(a[depth - overlap + at], b[at]) / 3;
+      }
+    }
+    const std::size_t near = std::min<std::size_t>(depth, 9);
+    double steepest = 0;
+    for (std::size_t at = 1; at < near; ++at) {
+      const double step = (apart(a[depth - at], a[depth - at - 1]) + apart(b[at], b[at - 1])) / 2;
+      edge_step += at == 1 ? step : 0;
+      steepest = std::max(steepest, step);
+    }
+    usual_step += std::max(steepest, level);
+    kink += depth > 1 ? apart(2.0 * a[depth - 1] - a[depth - 2], b[0]) : 0;
+  }
+};
+
+// A tile of a map, and the samples of the whole that it covers.
+struct PlacedTile {
+  const Raster& heights;
+  Window at;
+};
+
+// Whether two tiles that touch or overlap agree along the middle of what they share.
+bool meet(const PlacedTile& one, const PlacedTile& other, double level) {
+  Window shared{std::max(one.at.column, other.at.column), std::max(one.at.row, other.at.row)};
+  shared.columns =
+      std::min(one.at.column + one.at.columns, other.at.column + other.at.columns) - shared.column;
+  shared.rows = std::min(one.at.row + one.at.rows, other.at.row + other.at.rows) - shared.row;
+  const bool side_by_side = shared.columns < shared.rows;
+  const auto [overlap, length] = std::minmax(shared.columns, shared.rows);
+  const auto start = [&](const Window& at) { return side_by_side ? at.column : at.row; };
+  const auto end = [&](const Window& at) {
+    return start(at) + (side_by_side ? at.columns : at.rows);
+  };
+  const PlacedTile& first = start(one.at) <= start(other.at) ? one : other;
+  const PlacedTile& second = &first == &one ? other : one;
+  const int second_start = start(shared) + overlap / 2;
+  const int first_end = second_start + (overlap > 0 ? 1 : 0);
+  const int depth = std::min({9, first_end - start(first.at), end(second.at) - second_start});
+  if (overlap < 0 || depth < 2) {
+    return true;
+  }
+  Seam seam{.mismatch = std::vector<double>(depth)};
+  const int lines = std::min(length, 16);
+  for (int line = 0; line < lines; ++line) {
+    const int along = length * (2 * line + 1) / (2 * lines);
+    const auto read = [&](const PlacedTile& tile, int from) {
+      Window run = side_by_side ? Window{from, shared.row + along, depth, 1}
+                                : Window{shared.column + along, from, 1, depth};
+      run.column -= tile.at.column;
+      run.row -= tile.at.row;
+      std::vector<float> values = read_window(tile.heights, run);
+      // Unmarked voids are found once the tiles are joined.
+      std::replace_if(
+          values.begin(), values.end(), [](float value) { return value <= -9999; }, kHole);
+      return values;
+    };
+    seam.add_line(read(first, first_end - depth), read(second, second_start), level);
+  }
+  // Two surveys of one place differ by far less than neighbouring samples do.
+  return seam.mismatch[0] <= (overlap > 0 ? 0.5 : 2) * seam.usual_step;
+}
+
+std::optional<Message> broken_seam_of(const std::vector<StoredImage>& tiles,
+                                      const std::vector<MapPoint>& corners) {
+  const auto placed = [&](std::size_t index) {
+    const Raster& heights = *tiles[index].channels[0].values;
+    return PlacedTile{heights,
+                      {static_cast<int>(corners[index].x), static_cast<int>(corners[index].z),
+                       heights.columns(), heights.rows()}};
+  };
+  for (std::size_t later = 1; later < tiles.size(); ++later) {
+    for (std::size_t earlier = 0; earlier < later; ++earlier) {
+      if (!meet(placed(earlier), placed(later), is_float(tiles[0].type) ? 0.5 : 1)) {
+        return Message{tiles[earlier].place,
+                       "its heights do not meet those of " + tiles[later].place,
+                       R"(give the tiles one unit, vertical datum and "no_data", or add )"
+                       R"("tile_overlap": 0 to join them as they are, with the last on top)"};
+      }
+    }
+  }
+  return std::nullopt;
+}
+
 // They must lie on one grid, since resampling heights would move the ground from the engine's.
-StoredImage join_maps(const std::vector<StoredImage>& tiles) {
+StoredImage join_maps(const std::vector<StoredImage>& tiles, const RasterStorage& storage) {
   constexpr double kSlack = 0.02;  // Of a cell: text formats round their corners.
   const StoredImage& first = tiles[0];
   std::vector<MapPoint> corners;
@@ -180,6 +281,9 @@ StoredImage join_maps(const std::vector<StoredImage>& tiles) {
   const MapPoint start = geo::position_of(*first.grid, least);
   whole.grid->east = start.x;
   whole.grid->north = start.z;
+  if (!storage.tile_overlap && whole.channels.size() == (whole.has_alpha ? 2 : 1)) {
+    whole.broken_seam = broken_seam_of(tiles, corners);
+  }
   whole.format += fmt::format(", {} tiles", tiles.size());
   return whole;
 }
@@ -219,37 +323,6 @@ TileSet arrange_by_name(const std::vector<StoredImage>& tiles) {
   }
   return set;
 }
-
-// Sums of differences over a few lines that cross a seam.
-struct Seam {
-  std::size_t first = 0, second = 0;  // The tiles.
-  std::vector<double> mismatch;  // Between the samples that an overlap of 1, 2 ... would repeat.
-  double edge_step = 0;          // From each edge to the samples just inside it.
-  double usual_step = 0;         // Between neighbours near the seam, and at least one level.
-  double kink = 0;               // From where the first tile's slope leads to the second's edge.
-
-  // `a` ends at the seam, and `b` starts there.
-  void add_line(const std::vector<float>& a, const std::vector<float>& b, double level) {
-    const auto apart = [](double one, double other) {
-      return std::isnan(one - other) ? 0 : std::abs(one - other);
-    };
-    const std::size_t depth = a.size();
-    for (std::size_t overlap = 1; overlap <= depth; ++overlap) {
-      for (const std::size_t at : {std::size_t{0}, overlap / 2, overlap - 1}) {
-        mismatch[overlap - 1] += apart(a[depth - overlap + at], b[at]) / 3;
-      }
-    }
-    const std::size_t near = std::min<std::size_t>(depth, 9);
-    double steepest = 0;
-    for (std::size_t at = 1; at < near; ++at) {
-      const double step = (apart(a[depth - at], a[depth - at - 1]) + apart(b[at], b[at - 1])) / 2;
-      edge_step += at == 1 ? step : 0;
-      steepest = std::max(steepest, step);
-    }
-    usual_step += std::max(steepest, level);
-    kink += depth > 1 ? apart(2.0 * a[depth - 1] - a[depth - 2], b[0]) : 0;
-  }
-};
 
 Seam measure_seam(const TileSet& set, std::size_t first, std::size_t second, int depth) {
   const bool side_by_side = first / set.across == second / set.across;
@@ -409,12 +482,14 @@ StoredImage open_raster(const fs::path& folder, const std::string& written,
     }
     return tiles[0];
   }
-  std::for_each(tiles.begin(), tiles.end(), open_holes);
+  for (StoredImage& tile : tiles) {
+    open_holes(tile, storage);
+  }
   // Programs that know nothing of maps give every tile the same place, if any.
   const auto is_map = [](const StoredImage& tile) { return tile.grid.has_value(); };
   const bool by_name = !std::all_of(tiles.begin(), tiles.end(), is_map) ||
                        (tiles[0].grid == tiles[1].grid && tile_name(tiles[0].path));
-  return by_name ? join_by_name(tiles, storage, findings) : join_maps(tiles);
+  return by_name ? join_by_name(tiles, storage, findings) : join_maps(tiles, storage);
 }
 
 }  // namespace strew::raster
