@@ -115,6 +115,17 @@ std::vector<GrownLayer::Asset> measure_species(const Layer& layer, const LayerPl
   return cast;
 }
 
+// By its keys alone, so that no edit changes it.
+float widest_crown(const LayerPlan& layer) {
+  double widest = 0;
+  for (std::size_t i = 0; i < layer.assets.size(); ++i) {
+    if (layer.assets[i].weight > 0) {
+      widest = std::max(widest, layer.assets[i].crown * middle_of(layer.styles[i].scale_x));
+    }
+  }
+  return static_cast<float>(widest);
+}
+
 grow::Species make_species(const LayerDraft& own, std::size_t index, grow::Forest& forest) {
   const Layer& layer = own.scene.layers[index];
   const Grow keys = layer.arrangement.grow.value_or(Grow{});
@@ -123,10 +134,15 @@ grow::Species make_species(const LayerDraft& own, std::size_t index, grow::Fores
   LayerPlan measured;
   plan_assets(own.planner.scene(), index, measured);
   measure_species(layer, measured, species);
+  if (!keys.parents.empty()) {
+    species.parents =
+        own.scene.plan_of(keys.parents, own.planner.scene().place_of_layer(index, "grow.parents"));
+  }
   grow::Ways& ways = species.ways;
-  // Seeds fall nearer to a shrub, and always get out from under the crown.
+  // Seeds fall nearer to a shrub, and always get out from under the crown that bore them.
   const float usual_distance =
-      std::max(std::min(ways.seed_distance, 1.5F * species.height), 2 * species.crown);
+      std::max({std::min(ways.seed_distance, 1.5F * species.height), 2 * species.crown,
+                species.parents ? 3 * widest_crown(*species.parents) : 0});
   ways.seed_distance = static_cast<float>(keys.seed_distance.value_or(usual_distance));
   ways.lifespan = static_cast<float>(keys.lifespan.value_or(ways.lifespan));
   ways.tolerance = static_cast<float>(keys.shade_tolerance.value_or(ways.tolerance));
@@ -150,8 +166,7 @@ grow::Species make_species(const LayerDraft& own, std::size_t index, grow::Fores
   for (const SharedStep& step : species.filters) {
     forest.inputs.add(step->traits().inputs);
   }
-  if (!keys.parents.empty()) {
-    species.parents = own.scene.plan_of(keys.parents, draft.place("grow.parents"));
+  if (species.parents) {
     forest.inputs.add({.layers = {species.parents}, .reach = grow::parent_reach(species)});
   }
   if (!keys.age.empty()) {
