@@ -155,8 +155,9 @@ class LayerComparison {
   void compare(const Area& edited, const Control& control, bool counts_all) {
     const Box extent = Box::of((after_.layer ? after_ : before_).layer->scene.info.region);
     const std::int64_t reach =
-        changes_everywhere() ? std::max(extent.x1 - extent.x0, extent.z1 - extent.z0)
-                             : units_up(std::max(plans_.front()->reach, plans_.back()->reach)) + 1;
+        changes_everywhere()
+            ? std::max(extent.x1 - extent.x0, extent.z1 - extent.z0)
+            : units_up(std::max(edit_reach(*plans_.front()), edit_reach(*plans_.back()))) + 1;
     const Area area = [&, everywhere = changes_everywhere()](const Box& box) {
       const Box part = everywhere ? box : edited(box.grown(reach));
       return part.empty() ? part : part.grown(reach).cut_to(box).cut_to(extent);
@@ -433,6 +434,23 @@ void add_names(Digest& digest, const PinnedInstances& pinned, const Box& box) {
 }
 
 }  // namespace
+
+double edit_reach(const LayerPlan& layer) {
+  double reach = 0;
+  const auto take_in = [&](const StepInputs& inputs) {
+    reach = std::max(reach, inputs.reach);
+    for (const auto& other : inputs.layers) {
+      reach = std::max(reach, inputs.reach + edit_reach(*other));
+    }
+  };
+  if (!layer.source->inputs().layers.empty()) {
+    take_in(layer.source->inputs());
+  }
+  for (const SharedStep& step : layer.steps) {
+    take_in(step->traits().inputs);
+  }
+  return reach;
+}
 
 std::uint64_t EditDigests::of_raster(const Raster& raster) {
   const auto [known, fresh] = rasters_.try_emplace(&raster);

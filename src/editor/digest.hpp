@@ -8,6 +8,10 @@
 
 namespace strew {
 
+/// How far an edit to a layer, or to one that it reads, can change it, in metres. This can be much
+/// less than its reach: no edit changes the ground, or a source that reads no layer.
+double edit_reach(const LayerPlan& layer);
+
 /// Remembers the stamps that it has read, so keep one for a whole build. Not for two threads.
 class EditDigests {
  public:

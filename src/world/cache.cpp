@@ -423,7 +423,7 @@ std::uint64_t InputHashes::hash_of_edits(const Needs& needs, const Box& box) con
   for (const auto& [name, edits] : needs.edits) {
     const auto [layer, reach] = edits;
     if (const std::uint64_t hash = edits_.of(layer, within(box, rounded_up(reach)),
-                                             rounded_up(scene_.layers[layer]->reach))) {
+                                             rounded_up(edit_reach(*scene_.layers[layer])))) {
       digest.add(name, hash);
     }
   }

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <map>
 
+#include "editor/digest.hpp"
 #include "grow/fixtures.hpp"
 #include "scene/compiled_scene.hpp"
 #include "strew/audit.hpp"
@@ -158,6 +159,23 @@ TEST(Growing, FirstParentsSeedTheGroundAroundThem) {
   for (const Item& tree : trees) {
     EXPECT_LT(map_distance(tree.position, {100, 0, 120}), 30) << tree;
   }
+}
+
+TEST(Growing, SeedsGetOutFromUnderAWideParent) {
+  Recipe recipe = one_species(200);
+  recipe.layers[0].assets = {spike("tree", 0.05F, 3)};
+  recipe.layers[0].style.crown = 1;
+  recipe.layers.push_back({.name = "elders", .assets = {spike("elder", 0.5F, 25)}, .count = 3});
+  recipe.layers[1].style.crown = 6;
+  grow_of(recipe.layers[0]).parents = "elders";
+  EXPECT_GT(of_layer(scatter_items(recipe), "trees").size(), 60U);
+}
+
+TEST(Growing, AnEditReachesNoFartherThanOnAnyLayer) {
+  const Scene scene(one_species(100));
+  const LayerPlan& plan = *CompiledScene::of(scene).layers[0];
+  EXPECT_GT(plan.reach, 100);
+  EXPECT_LT(edit_reach(plan), 2);
 }
 
 TEST(Growing, ExplainAndTheFloorsLightNameTheShade) {
