@@ -174,10 +174,18 @@ class DerivedMap : public Raster {
   Offset farthest_;
 };
 
+// Unrounded, if one step makes a false slope of a degree between samples `radius` to each side.
+UnroundedHeights heights_over(const Terrain& terrain, double radius) {
+  const MapPoint spacing = frame_of(terrain).spacing;
+  const double run = 2 * std::max(radius, std::min(spacing.x, spacing.z));
+  const UnroundedHeights land = unrounded_heights(terrain);
+  return land.step < kLeastFalseSlope * run ? UnroundedHeights{terrain.heights} : land;
+}
+
 class StencilMap final : public DerivedMap {
  public:
   StencilMap(const Terrain& terrain, Stencil stencil, double radius)
-      : DerivedMap(terrain, unrounded_heights(terrain)),
+      : DerivedMap(terrain, heights_over(terrain, radius)),
         odd_(stencil == Stencil::gradient_x || stencil == Stencil::gradient_z) {
     const auto [u, v] = use_offset(radius, radius, 1);
     const double x = u * spacing().x;
@@ -259,7 +267,7 @@ class OcclusionMap final : public DerivedMap {
 class UnshadowedMap final : public DerivedMap {
  public:
   UnshadowedMap(const Terrain& terrain, double bearing, double elevation, double reach)
-      : DerivedMap(terrain, {terrain.heights, unrounded_heights(terrain).step}),
+      : DerivedMap(terrain, {terrain.heights, heights_over(terrain, 0).step}),
         ray_(reach > 0 ? use_ray(bearing, reach, 1.25) : std::vector<Offset>{}),
         clear_(tangent(elevation - kPenumbra)),
         hidden_(tangent(elevation + kPenumbra)) {}

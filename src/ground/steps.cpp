@@ -262,7 +262,6 @@ class SteppedHeightfield final : public Ground {
 
 // In metres, or 0 if it makes no false slope.
 double step_of(const Terrain& terrain) {
-  constexpr double kLeastFalseSlope = 0.0175;  // One degree, as rise over run.
   const TerrainFrame frame = frame_of(terrain);
   const bool eight_bits = terrain.heights->traits().full_scale == 255;
   const double step = terrain.height_step.value_or(eight_bits ? std::abs(frame.height_scale) : 0);

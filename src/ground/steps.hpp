@@ -5,6 +5,8 @@
 
 namespace strew {
 
+inline constexpr double kLeastFalseSlope = 0.0175;  ///< One degree, as rise over run.
+
 struct UnroundedHeights {
   SharedRaster heights;  ///< In the terrain's stored units.
   double step = 0;       ///< Metres. 0 if the heights are the terrain's own.
