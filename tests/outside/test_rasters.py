@@ -294,7 +294,7 @@ def test_land_cover_is_taken_by_class(tmp_path):
     classes = gdal.Open(str(path)).ReadAsArray()
     save(tmp_path / "flat.tif")
     terrain = {"heightmap": "flat.tif", "size": [classes.shape[1] - 1, classes.shape[0] - 1]}
-    masks = {"m": {"image": str(path), "classes": [42, 71], "threshold": 0.9}}
+    masks = {"m": {"image": str(path), "classes": [42, 71], "threshold": 0.9, "stretch": True}}
     x, _, z = scatter(tmp_path, terrain, {"mask": "m"}, masks=masks).T
     assert set(classes[np.round(z).astype(int), np.round(x).astype(int)]) == {42, 71}
 
