@@ -222,6 +222,25 @@ TEST(From, TakesTheNodesOfAScene) {
   EXPECT_EQ(own[1].position, (Point{9, 0.5, 6}));
 }
 
+TEST(From, ANodeThatStandsItsMeshUpDoesNotDoSoTwice) {
+  Site site(flat_terrain(64));
+  for (const auto& [file, x] : {std::pair{"post", 0.0}, {"level", 20.0}}) {
+    site.write_boxes(file, {{"Post", "post", {x, 0, x}, {0.01, 0.01, 0.04}}});
+    const std::string name = file + std::string(".gltf");
+    std::string text = read_text(site.folder / name);
+    const std::string level = "[0, 0, 0, 1]";
+    text.replace(text.find(level), level.size(),
+                 R"([-0.70710678, 0, 0, 0.70710678], "scale": [100, 100, 100])");
+    site.folder.write(name, text);
+  }
+  for (const std::string assets : {R"(, "assets": "post.gltf")", ""}) {
+    const Item post = site.scatter(R"({"name": "t", "from": "level.gltf")" + assets + "}").at(0);
+    EXPECT_NEAR(post.scale.y, 1, 1e-5) << assets;
+    EXPECT_NEAR(tilt_of(post), 0, 0.01) << assets;
+    EXPECT_LT(post.footprint, 1.2) << assets;
+  }
+}
+
 TEST(From, TakesAnotherProgramsInstancedGltf) {
   Site site(flat_terrain(64));
   site.write_boxes("level", {{"Rock", "Cube", {20, 0, 20}, {4, 1, 2}}});

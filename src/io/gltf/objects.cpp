@@ -45,8 +45,9 @@ std::map<std::string, std::string> extras_of(const Document& document, const Pla
   return extras;
 }
 
+// `to_mesh` is from the space of the asset's model.
 void add_objects(const Document& document, const PlacedNode& placed, const std::string& asset,
-                 std::vector<SceneObject>& objects) {
+                 const Transform& to_mesh, std::vector<SceneObject>& objects) {
   if (objects.size() + instance_count(document, *placed.node) > kMostObjects) {
     document.fail(document.place_of(*placed.node), "the file has over ten million instances",
                   "split it");
@@ -55,7 +56,8 @@ void add_objects(const Document& document, const PlacedNode& placed, const std::
   std::map<std::string, std::string> extras = extras_of(document, placed);
   const std::size_t first = objects.size();
   for (const Trs& instance : read_instances(document, *placed.node)) {
-    const auto [at, q, scale] = decompose(compose(placed.world, to_transform(instance)));
+    const auto [at, q, scale] =
+        decompose(compose(compose(placed.world, to_transform(instance)), to_mesh));
     const auto part = [&turn = q](std::size_t i) { return static_cast<float>(turn[i]); };
     objects.push_back({asset,
                        static_cast<std::size_t>(placed.index),
@@ -75,6 +77,57 @@ void add_objects(const Document& document, const PlacedNode& placed, const std::
       }
     }
   }
+}
+
+Bounds mesh_bounds(const Document& document, int mesh) {
+  std::optional<Bounds> box;
+  for (const tinygltf::Primitive& primitive : document.model.meshes[mesh].primitives) {
+    if (const auto positions = primitive.attributes.find("POSITION");
+        positions != primitive.attributes.end()) {
+      for (const Vec3& point : read_vectors(document, positions->second)) {
+        box = hull(box.value_or(Bounds{point, point}), point);
+      }
+    }
+  }
+  return box.value_or(Bounds{});
+}
+
+bool can_be_undone(const Transform& transform) {
+  return std::abs(transform.linear().determinant()) > 1e-18;
+}
+
+// A model has the transforms of its file's nodes in it, such as the turn and the factor of 100 that
+// come of an FBX. A scene that the same mesh was imported to has them in its nodes too, where they
+// must not count again.
+Transform model_to_mesh(const Asset* asset, const Document& scene, int mesh) {
+  if (asset == nullptr || !asset->model || !asset->model->source || mesh < 0) {
+    return Transform::Identity();
+  }
+  const Document& own = *asset->model->source->document;
+  const Bounds wanted = mesh_bounds(scene, mesh);
+  for (const PlacedNode& placed : scene_nodes(own)) {
+    const Bounds box = placed.node->mesh < 0 ? Bounds{} : mesh_bounds(own, placed.node->mesh);
+    if (length(box.min - wanted.min) + length(box.max - wanted.max) <
+        1e-3F * length(wanted.max - wanted.min)) {
+      Transform baked = placed.world;
+      baked(0, 3) = baked(2, 3) = 0;
+      baked.matrix() *= asset->unit_scale.value_or(1);
+      return can_be_undone(baked) ? baked.inverse() : Transform::Identity();
+    }
+  }
+  return Transform::Identity();
+}
+
+// A mesh that its first node stands up, or brings to metres, goes into its model so. Its footprint
+// and its crown can then be measured.
+Transform mesh_to_model(const PlacedNode& first) {
+  Transform linear = first.world;
+  linear.translation().setZero();
+  const Point up = transform_vector(linear, {0, 1, 0});
+  const auto [least, most] = std::ranges::minmax(decompose(linear).scale);
+  const bool stands = up.y > 0.7 * length(up) && least > 0.05 && most < 20;
+  return stands || !(most < 1.001 * least) || !can_be_undone(linear) ? Transform::Identity()
+                                                                     : linear;
 }
 
 // The yaw and the scale of a transform that has nothing else but a translation.
@@ -303,8 +356,7 @@ bool is_own_layout(const std::filesystem::path& path) {
 }
 
 SceneObjects read_objects(const std::filesystem::path& path, bool allow_outside_files,
-                          const std::function<bool(const std::string&)>& is_known,
-                          Warnings& warnings) {
+                          const std::optional<KnownAssets>& known, Warnings& warnings) {
   const auto document = std::make_shared<const Document>(read_document(path, allow_outside_files));
   const Walk walk = scene_nodes(*document);
   const std::vector<std::string> meshes = mesh_names(*document);
@@ -313,6 +365,7 @@ SceneObjects read_objects(const std::filesystem::path& path, bool allow_outside_
     drawn[node.place] = drawn[node.place] || is_object(node);
   }
   SceneObjects scene;
+  std::map<std::pair<const Asset*, int>, Transform> to_mesh;
   ModelBuilder builder(document, warnings);
   for (std::size_t i = 0; i < walk.size(); ++i) {
     const tinygltf::Node& node = *walk[i].node;
@@ -321,19 +374,28 @@ SceneObjects read_objects(const std::filesystem::path& path, bool allow_outside_
     }
     const std::string mesh = node.mesh >= 0 ? meshes[node.mesh] : "";
     const std::array names{mesh, node.name, original_name(mesh), original_name(node.name)};
-    const auto known = std::ranges::find_if(names, [&](const std::string& name) {
-      return is_known && !name.empty() && is_known(name);
-    });
-    if (known != names.end()) {
-      add_objects(*document, walk[i], *known, scene.objects);
-      i = walk[i].end - 1;
-    } else if (drawn[i]) {
-      add_objects(*document, walk[i], mesh, scene.objects);
-      if (!is_known && !scene.models.contains(mesh)) {
-        builder.add_mesh(document->model.meshes[node.mesh]);
-        scene.models[mesh] = std::make_shared<const Model>(builder.take());
-      }
+    const auto named = std::ranges::find_if(
+        names, [&](const std::string& name) { return known && !name.empty() && known->has(name); });
+    if (named == names.end() && !drawn[i]) {
+      continue;
     }
+    const std::string& asset = named != names.end() ? *named : mesh;
+    const Asset* listed = known ? known->find(asset) : nullptr;
+    const auto [entry, fresh] = to_mesh.try_emplace({listed, node.mesh}, Transform::Identity());
+    if (fresh && known) {
+      entry->second = model_to_mesh(listed, *document, node.mesh);
+    } else if (fresh) {
+      const Transform baked = mesh_to_model(walk[i]);
+      entry->second = baked.inverse();
+      tinygltf::Node bare;  // Without its instances.
+      bare.name = node.name;
+      bare.mesh = node.mesh;
+      const PlacedNode placed{walk[i].index, &bare, baked};
+      builder.add_nodes({&placed, 1}, Transform::Identity());
+      scene.models[mesh] = std::make_shared<const Model>(builder.take());
+    }
+    add_objects(*document, walk[i], asset, entry->second, scene.objects);
+    i = named != names.end() ? walk[i].end - 1 : i;
   }
   return scene;
 }

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "strew/error.hpp"
-#include "strew/model.hpp"
+#include "strew/layer.hpp"
 
 namespace strew::gltf {
 
@@ -25,18 +25,23 @@ struct SceneObject {
 
 struct SceneObjects {
   std::vector<SceneObject> objects;
-  std::map<std::string, SharedModel> models;  ///< By `asset`, each in its mesh's own space.
+  std::map<std::string, SharedModel> models;  ///< By `asset`.
 };
 
 /// Whether Strew wrote the file as a layout. It reads the JSON alone.
 bool is_own_layout(const std::filesystem::path& path);
 
-/// A node, empty or not, that `is_known` by its own or its mesh's name is one object with all that
-/// is under it. Any other node that draws a mesh is one for each time that it does. With no
-/// `is_known`, the file's models are read too.
+/// A layer's own assets, by the names that a scene may call them.
+struct KnownAssets {
+  std::function<bool(const std::string&)> has;
+  std::function<const Asset*(const std::string&)> find;  ///< Null where the weights choose.
+};
+
+/// A node, empty or not, that is `known` by its own or its mesh's name is one object with all that
+/// is under it. Any other node that draws a mesh is one for each time that it does. With nothing
+/// known, the file's models are read too. Poses are those that make each model look as its node.
 SceneObjects read_objects(const std::filesystem::path& path, bool allow_outside_files,
-                          const std::function<bool(const std::string&)>& is_known,
-                          Warnings& warnings);
+                          const std::optional<KnownAssets>& known, Warnings& warnings);
 
 struct PrefabPart {
   std::string node, mesh;  ///< Their names.

@@ -314,14 +314,20 @@ class FromLoader {
   }
 
   SharedTable read_scene() {
-    std::function<bool(const std::string&)> is_known;
+    std::optional<gltf::KnownAssets> known;
+    const AssetLookup assets = lookup();
     if (lists_assets_ || !from_.assets.empty()) {
-      is_known = [assets = lookup()](const std::string& name) {
+      const auto has = [&](const std::string& name) {
         return assets.find(name, false) != AssetLookup::kUnknown;
       };
+      const auto find = [&](const std::string& name) {
+        const std::uint32_t index = assets.find(name);
+        return index < on_offer_.size() ? &on_offer_[index] : nullptr;
+      };
+      known = {has, find};
     }
     const gltf::SceneObjects scene =
-        gltf::read_objects(path_, options_.allow_outside_files, is_known, warnings_);
+        gltf::read_objects(path_, options_.allow_outside_files, known, warnings_);
     for (const auto& [name, model] : scene.models) {
       offer(name, *model);
     }
