@@ -57,12 +57,19 @@ class TableSource final : public CandidateSource {
     table.find(work.box, found);
     rows.clear();
     rows.resize(found.size());
+    // Records lie all over memory. In a loop this short, the misses overlap.
+    const Box& extent = table.contents().extent;
+    for (std::size_t i = 0; i < found.size(); ++i) {
+      const std::uint32_t* words = table.record(found[i]);
+      rows.x[i] = static_cast<std::int32_t>(extent.x0 + words[0] - work.box.x0);
+      rows.z[i] = static_cast<std::int32_t>(extent.z0 + words[1] - work.box.z0);
+    }
     std::size_t count = 0;
-    for (const InstanceTable::Row row : found) {
-      const std::uint64_t id = table.id(row);
+    for (std::size_t i = 0; i < found.size(); ++i) {
+      const std::uint64_t id = table.id(found[i]);
       if (const float rank = given_rank(mix64(seed_ ^ id), unit_); rank <= max_rank) {
-        set_given_row(work, count, table.x(row), table.z(row), id, rank);
-        found[count++] = row;
+        set_given_row(work, count, work.box.x0 + rows.x[i], work.box.z0 + rows.z[i], id, rank);
+        found[count++] = found[i];
       }
     }
     rows.resize(count);

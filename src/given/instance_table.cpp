@@ -108,6 +108,10 @@ void InstanceTable::sort_along_curve() {
     order_[ends[grid.of(words)]++] = row;
   });
 
+  // Records lie all over memory, so they are fetched in loops short enough for misses to overlap.
+  const auto place_words = [&](Row row) {
+    return std::uint64_t{record(row)[1]} << 32U | record(row)[0];
+  };
   using Coded = std::pair<std::uint64_t, Row>;
   const auto before = [&](const Coded& a, const Coded& b) {
     if (a.first != b.first) {
@@ -120,20 +124,24 @@ void InstanceTable::sort_along_curve() {
   };
   std::vector<std::vector<std::size_t>> twins(grid.side);
   parallel_for(grid.side, [&](std::size_t part) {
-    std::vector<Coded> coded;
-    for (std::size_t i = part * grid.side; i < (part + 1) * grid.side; ++i) {
-      const std::size_t first = i == 0 ? 0 : ends[cells[i - 1]];
-      coded.resize(ends[cells[i]] - first);
-      for (std::size_t j = 0; j < coded.size(); ++j) {
-        const std::uint32_t* words = record(order_[first + j]);
-        coded[j] = {morton_code(words[0], words[1]), order_[first + j]};
-      }
-      std::sort(coded.begin(), coded.end(), before);
-      for (std::size_t j = 0; j < coded.size(); ++j) {
-        order_[first + j] = coded[j].second;
-        if (j > 0 && coded[j].first == coded[j - 1].first) {
-          twins[part].push_back(first + j);
-        }
+    const auto start_of = [&](std::size_t cell) { return cell == 0 ? 0 : ends[cells[cell - 1]]; };
+    const std::size_t first = start_of(part * grid.side);
+    std::vector<Coded> coded(start_of((part + 1) * grid.side) - first);
+    for (std::size_t i = 0; i < coded.size(); ++i) {
+      coded[i] = {place_words(order_[first + i]), order_[first + i]};
+    }
+    for (Coded& one : coded) {
+      one.first = morton_code(static_cast<std::uint32_t>(one.first),
+                              static_cast<std::uint32_t>(one.first >> 32U));
+    }
+    for (std::size_t cell = part * grid.side; cell < (part + 1) * grid.side; ++cell) {
+      std::sort(coded.data() + (start_of(cell) - first),
+                coded.data() + (start_of(cell + 1) - first), before);
+    }
+    for (std::size_t i = 0; i < coded.size(); ++i) {
+      order_[first + i] = coded[i].second;
+      if (i > 0 && coded[i].first == coded[i - 1].first) {
+        twins[part].push_back(first + i);
       }
     }
   });
@@ -236,9 +244,17 @@ void InstanceTable::measure() {
   constexpr std::size_t kLeavesInAPart = 256;
   std::vector<Box> boxes((order_.size() + kRowsInALeaf - 1) / kRowsInALeaf);
   parallel_for((boxes.size() + kLeavesInAPart - 1) / kLeavesInAPart, [&](std::size_t part) {
-    constexpr std::size_t kRows = kLeavesInAPart * kRowsInALeaf;
-    for (std::size_t i = part * kRows; i < std::min((part + 1) * kRows, order_.size()); ++i) {
-      boxes[i / kRowsInALeaf] = hull(boxes[i / kRowsInALeaf], box_at(x(order_[i]), z(order_[i])));
+    for (std::size_t leaf = part * kLeavesInAPart;
+         leaf < std::min((part + 1) * kLeavesInAPart, boxes.size()); ++leaf) {
+      const std::size_t end = std::min((leaf + 1) * kRowsInALeaf, order_.size());
+      Box all = box_at(x(order_[end - 1]), z(order_[end - 1]));
+      for (std::size_t i = leaf * kRowsInALeaf; i < end; ++i) {
+        const std::int64_t at_x = x(order_[i]);
+        const std::int64_t at_z = z(order_[i]);
+        all = {std::min(all.x0, at_x), std::min(all.z0, at_z), std::max(all.x1, at_x + 1),
+               std::max(all.z1, at_z + 1)};
+      }
+      boxes[leaf] = all;
     }
   });
   leaves_ = RTree<Box>(std::move(boxes));

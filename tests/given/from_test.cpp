@@ -233,7 +233,7 @@ TEST(From, ANodeThatStandsItsMeshUpDoesNotDoSoTwice) {
                  R"([-0.70710678, 0, 0, 0.70710678], "scale": [100, 100, 100])");
     site.folder.write(name, text);
   }
-  for (const std::string assets : {R"(, "assets": "post.gltf")", ""}) {
+  for (const std::string assets : {R"(, "assets": {"mesh": "post.gltf", "up": "y"})", ""}) {
     const Item post = site.scatter(R"({"name": "t", "from": "level.gltf")" + assets + "}").at(0);
     EXPECT_NEAR(post.scale.y, 1, 1e-5) << assets;
     EXPECT_NEAR(tilt_of(post), 0, 0.01) << assets;

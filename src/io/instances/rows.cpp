@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <charconv>
 #include <cmath>
 #include <exception>
 #include <set>
@@ -106,7 +107,7 @@ std::uint32_t word_of(double number) {
 bool is_total(std::string_view first_cell) {
   constexpr auto kLabels =
       std::to_array<std::string_view>({"total", "totals", "total:", "grand total", "sum"});
-  return first_cell.substr(0, 1).find_first_of("TtGgSs") == 0 &&
+  return first_cell.size() >= 3 && first_cell[0] > '9' && first_cell.size() <= 11 &&
          std::ranges::count(kLabels, lower_case(first_cell)) > 0;
 }
 
@@ -373,7 +374,8 @@ class RecordMaker {
     if (const std::optional<double> yaw = number(columns_.yaw, within(1e6))) {
       // Left-handed spaces turn the other way.
       const bool reversed = columns_.axes == Space::unreal || columns_.axes == Space::unity;
-      words[fields_.yaw] = word_of(std::fmod(reversed ? -*yaw : *yaw, 720));
+      words[fields_.yaw] =
+          word_of((reversed ? -1 : 1) * (std::abs(*yaw) < 720 ? *yaw : std::fmod(*yaw, 720)));
     }
     if (!columns_.rotation) {
       return;
@@ -403,8 +405,10 @@ class RecordMaker {
   void read_id(std::uint32_t* words) const {
     const std::string_view cell = columns_.id ? text(*columns_.id) : std::string_view();
     // Programs write a column with gaps as 12.0.
-    std::optional<std::uint64_t> id =
-        parse_whole(cell.substr(0, cell.size() - (cell.ends_with(".0") ? 2 : 0)));
+    const char* end = cell.data() + cell.size() - (cell.ends_with(".0") ? 2 : 0);
+    std::uint64_t whole = 0;
+    const auto [stop, failure] = std::from_chars(cell.data(), end, whole);
+    auto id = failure == std::errc() && stop == end ? std::optional(whole) : std::nullopt;
     if (!id && is_blank_cell(cell)) {
       return;
     }
