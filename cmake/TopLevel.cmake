@@ -12,5 +12,6 @@ find_program(STREW_CCACHE ccache)
 if(STREW_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
   # With a base folder, every checkout shares one cache.
   set(CMAKE_CXX_COMPILER_LAUNCHER
-      ${CMAKE_COMMAND} -E env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} ${STREW_CCACHE})
+      ${CMAKE_COMMAND} -E env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}
+      CCACHE_SLOPPINESS=pch_defines,time_macros ${STREW_CCACHE})
 endif()

@@ -20,7 +20,7 @@ PASSED = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "strew
 INCLUDE = re.compile(r'^\s*#\s*include\s+["<]([^">]+)[">]', re.MULTILINE)
 INCLUDE_FOLDERS = ("include", "src", "cli", "tests")
 # One SIMD target, and no templates that are never used, halve the time.
-TIDY_FLAGS = ("-Wno-unknown-warning-option", "-DHWY_COMPILE_ONLY_STATIC",
+TIDY_FLAGS = ("-Wno-unknown-warning-option", "-Qunused-arguments", "-DHWY_COMPILE_ONLY_STATIC",
               "-fdelayed-template-parsing")
 # For sources that another CMake project builds, whose flags clang-tidy has to guess.
 GUESSED_FLAGS = tuple(f"-I{ROOT / folder}" for folder in INCLUDE_FOLDERS)
@@ -55,8 +55,9 @@ def fingerprint(source: Path, settings: str) -> str:
 def tidy(sources: list[str]) -> bool:
     if not sources:
         return True
-    output_of("cmake", "--preset", "default")
-    database = json.loads(Path("build/compile_commands.json").read_text())
+    output_of("cmake", "--preset", "default", "-B", "build/lint",
+              "-DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON")
+    database = json.loads(Path("build/lint/compile_commands.json").read_text())
     flags = {entry["file"]: entry["command"].replace(str(ROOT), "") for entry in database}
     checks = Path(".clang-tidy").read_text() + output_of("clang-tidy", "--version")
     PASSED.mkdir(parents=True, exist_ok=True)
@@ -71,7 +72,7 @@ def tidy(sources: list[str]) -> bool:
         standard = "-std=c99" if source.suffix == ".c" else "-std=c++20"
         extra = TIDY_FLAGS + (() if str(source) in flags else (standard, *GUESSED_FLAGS))
         result = subprocess.run(
-            ["clang-tidy", "-p", "build", "--quiet", "--checks=clang-diagnostic-*",
+            ["clang-tidy", "-p", "build/lint", "--quiet", "--checks=clang-diagnostic-*",
              *(f"--extra-arg={flag}" for flag in extra), str(source)],
             capture_output=True, text=True)
         if result.returncode == 0:
