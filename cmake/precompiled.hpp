@@ -22,10 +22,7 @@
 #include <variant>
 #include <vector>
 
-// On a system that keeps these elsewhere, each unit finds them for itself.
-#if __has_include(<fmt/core.h>)
-#include <fmt/core.h>
-#endif
+// On a system that keeps it elsewhere, each unit finds it for itself.
 #if __has_include(<nlohmann/json.hpp>)
 #include <nlohmann/json.hpp>
 #endif
