@@ -54,7 +54,7 @@ install(FILES ${staged}/strew-config.cmake ${staged}/strew-config-version.cmake
         DESTINATION ${config_dir} COMPONENT development)
 install(DIRECTORY include/ TYPE INCLUDE COMPONENT development)
 install(FILES LICENSE DESTINATION ${doc_dir} RENAME copyright COMPONENT runtime)
-install(FILES README.md LICENSE DESTINATION ${doc_dir} COMPONENT data)
+install(FILES README.md CHANGELOG.md LICENSE DESTINATION ${doc_dir} COMPONENT data)
 install(DIRECTORY docs DESTINATION ${doc_dir} COMPONENT data)
 install(DIRECTORY bindings/c bindings/godot bindings/shaders bindings/unity
         DESTINATION ${STREW_DATA_DIR} COMPONENT data)
