@@ -1,6 +1,7 @@
 // The SIMD kernels of expressions: the operators, and noise.
 
 #include <algorithm>
+#include <cassert>
 #include <cmath>
 
 #include "base/simd.hpp"
@@ -139,6 +140,7 @@ void apply_operator(field::Op op, const field::Operands& operands, std::size_t c
 }
 
 void hold_values(field::Operand values, float least, float most, std::size_t count, float* out) {
+  assert(least <= most);
   for (std::size_t i = 0; i < count; i += kLanes) {
     const F32 value = operand_at(values, i);
     store(hn::Clamp(pick(hn::IsNaN(value), f32(0), value), f32(least), f32(most)) + f32(0),

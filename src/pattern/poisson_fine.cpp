@@ -4,6 +4,7 @@
 // rounds, and lists the few that clear the nearest points so far. Each round then settles its list.
 
 #include <algorithm>
+#include <cassert>
 #include <span>
 
 #include "base/simd.hpp"
@@ -141,6 +142,7 @@ HWY_INLINE void for_each_neighbour(const FineGrid& grid, std::size_t cell, const
 template <class Clearance>
 HWY_INLINE void list_darts(const Job& job, int row, FineGrid& grid, DartList& list,
                            const Clearance& clearance) {
+  assert(job.cell > 0 && job.cell <= 0xFFFF);
   const LatticeRow line(list.lattice, row);
   const int first = list.thrown.column;
   const int count = list.thrown.end_column - first;

@@ -1,6 +1,7 @@
 #include "surface/ground.hpp"
 
 #include <algorithm>
+#include <cassert>
 #include <utility>
 
 #include "base/simd.hpp"
@@ -24,6 +25,7 @@ struct StagedPlanes {
 // As plane_over, for the staged triangles and the points from `first` on.
 HWY_INLINE void find_planes(const Point& origin, const Points& points, std::size_t first,
                             std::size_t count, StagedPlanes& staged) {
+  assert(count <= kStagedRows);
   const F64 x0 = f64(origin.x - metres(points.box.x0));
   const F64 z0 = f64(origin.z - metres(points.box.z0));
   const auto gradient = [](F64 along) HWY_ATTR {

@@ -4,6 +4,7 @@
 // rates", 1998). A row for which every weight is 0 is rejected.
 
 #include <algorithm>
+#include <cassert>
 #include <limits>
 #include <numeric>
 
@@ -32,6 +33,7 @@ void draw_noise(std::uint64_t key, Candidates& rows) {
 // An exponential race: the share of wins is the share of the weight. `weights` may be null.
 void race(std::uint32_t asset, std::uint32_t name_key, float weight, const float* weights,
           Candidates& rows, float* best) {
+  assert(weight >= 0);
   for (std::size_t i = 0; i < rows.count(); i += kLanes) {
     const F32 draw = unit(mix(load(&rows.noise[i]) ^ u32(name_key)) | u32(1U << 8U));
     const F32 speed = weights != nullptr ? load(weights + i) * f32(weight) : f32(weight);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cassert>
 #include <cmath>
 #include <limits>
 
@@ -25,6 +26,7 @@ namespace strew::HWY_NAMESPACE {
 // `squared` holds the squares of the tangents of the band's ends.
 void filter_slope(const Band& band, const Range& squared, const float* gradient_x,
                   const float* gradient_z, Candidates& rows) {
+  assert(band.falloff >= 0 && squared.min <= squared.max);
   const F32 least = f32(static_cast<float>(squared.min));
   const F32 most = f32(static_cast<float>(squared.max));
   const auto falloff = static_cast<float>(band.falloff);
