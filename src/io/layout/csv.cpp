@@ -97,7 +97,7 @@ class CsvSink : public Sink {
     for (const AttributeInfo& attribute : attributes_) {
       for (int i = 0; i < attribute.components; ++i, ++columns) {
         const std::string suffix(attribute.components == 1 ? "" : kCsvComponents.at(i));
-        header += "," + csv_field(attribute.name + suffix);
+        header += fmt::format(",{}", csv_field(attribute.name + suffix));
       }
     }
     if (space_ != Space::gltf) {

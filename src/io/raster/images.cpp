@@ -92,7 +92,7 @@ void FileSet::add(const fs::path& path, Bytes bytes) {
     return;
   }
   const fs::path spare =
-      resolve_path(path.parent_path(), "." + path_text(path.filename()) + ".part");
+      resolve_path(path.parent_path(), fmt::format(".{}.part", path_text(path.filename())));
   write_file(hidden_.emplace_back(spare, path).first, bytes);
 }
 
