@@ -69,6 +69,22 @@ TEST(Canopy, OneTreeStandsAtEachTopAtItsHeight) {
   }
 }
 
+TEST(Canopy, AStepOfACrownInWholeMetresIsNoTree) {
+  Site site = canopy_site();
+  site.folder.write("chm.asc",
+                    "ncols 7\nnrows 7\nxllcenter 500010\nyllcenter 4999974\ncellsize 1\n"
+                    "3 4 4 5 4 4 3\n"
+                    "4 5 5 5 5 5 4\n"
+                    "4 5 6 6 6 5 4\n"
+                    "5 5 6 6 6 5 5\n"
+                    "4 5 6 6 6 5 4\n"
+                    "4 5 5 5 5 5 4\n"
+                    "3 4 4 5 4 4 3\n");
+  const Items trees = site.scatter(R"({"name": "t", "canopy": "chm.asc"})");
+  ASSERT_EQ(trees.size(), 1);
+  EXPECT_LT(map_distance(trees[0].position, {13, 0, 23}), 0.01);
+}
+
 TEST(Canopy, StopsOnHeightsThatNoTreeHas) {
   Site site = canopy_site();
   site.folder.write("chm.asc", canopy_grid(100, 0.01));

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
 #include "base/parallel.hpp"
 #include "given/instance_table.hpp"
@@ -60,7 +61,9 @@ class TopFinder {
         // Nearly every pixel loses to a neighbour, which is quick to see.
         if (height >= keys_.min_height && is_top(column, row, least_radius()) &&
             is_top(column, row, radius_at(height))) {
-          tops.push_back({middle_of_top(column, row), height});
+          if (const std::optional<MapPoint> middle = middle_of_top(column, row)) {
+            tops.push_back({*middle, height});
+          }
         }
       }
     }
@@ -106,7 +109,8 @@ class TopFinder {
   }
 
   // Where heights are rounded, a top is flat. Its middle is that of the equal pixels joined to it.
-  [[nodiscard]] MapPoint middle_of_top(int column, int row) const {
+  // There is none if one of them touches a higher pixel: that flat is a step on a crown's side.
+  [[nodiscard]] std::optional<MapPoint> middle_of_top(int column, int row) const {
     const float own = at(column, row);
     const double reach = 2 * radius_at(own) - least_radius();
     std::vector<std::pair<int, int>> flat{{column, row}};
@@ -114,17 +118,21 @@ class TopFinder {
     for (std::size_t i = 0; i < flat.size(); ++i) {
       const std::pair<int, int> from = flat[i];
       sum = sum + MapPoint{1.0 * from.first, 1.0 * from.second};
-      all_within(from.first, from.second, least_radius(), [&](int x, int z) {
-        if (at(x, z) == own &&
-            length(MapPoint{(x - column) * pixel_.x, (z - row) * pixel_.z}) <= reach &&
-            std::ranges::count(flat, std::pair(x, z)) == 0) {
-          flat.emplace_back(x, z);
-        }
-        return true;
-      });
+      const bool is_highest =
+          all_within(from.first, from.second, least_radius(), [&](int x, int z) {
+            if (at(x, z) == own &&
+                length(MapPoint{(x - column) * pixel_.x, (z - row) * pixel_.z}) <= reach &&
+                std::ranges::count(flat, std::pair(x, z)) == 0) {
+              flat.emplace_back(x, z);
+            }
+            return at(x, z) <= own;
+          });
+      if (!is_highest) {
+        return std::nullopt;
+      }
     }
     const auto count = static_cast<double>(flat.size());
-    return {sum.x / count, sum.z / count};
+    return MapPoint{sum.x / count, sum.z / count};
   }
 
   const Canopy& keys_;
