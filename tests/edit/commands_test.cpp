@@ -277,6 +277,21 @@ TEST_F(Commands, RenameMovesNothingKeepsTheTextAndIsUndone) {
   EXPECT_EQ(layout(), before);
 }
 
+TEST_F(Commands, RenameReachesTheParentsAndTheAgeOfAGrownLayer) {
+  folder_.write("wood.json", R"json({
+    "terrain": {"heightmap": "flat.png", "size": [60, 60], "height_range": [0, 10]},
+    "layers": [
+      {"name": "veterans", "assets": ["builtin:pine"], "density": 0.003},
+      {"name": "young", "assets": ["builtin:pine"],
+       "grow": {"group": "wood", "parents": "veterans", "age": "60 + nearest(veterans, 20)"}}]
+  })json");
+  const std::string before = layout();
+  EXPECT_TRUE(has(before, "young,pine,"));
+  out("rename --layer veterans elders");
+  EXPECT_TRUE(has(read_text(folder_ / "wood.json"), "nearest(elders, 20)"));
+  EXPECT_EQ(poses_in(layout()), poses_in(before));
+}
+
 TEST_F(Commands, AModelIsSwappedWithoutReshufflingTheSpecies) {
   out("edit --layer trees --move 1,0,0 --id " + out("select --asset pine --nearest 9,50"));
   const std::string pines = out("select --asset pine");

@@ -215,8 +215,8 @@ class RecipeText {
 
   void rename_in_expressions(const JsonValue& json, const JsonPath& path, bool inside,
                              const std::string& from, const std::string& to) {
-    static const std::set<std::string> keys{"fields", "field", "rules", "size",      "by",
-                                            "toward", "lean",  "suits", "attributes"};
+    static const std::set<std::string> keys{"fields", "field", "rules", "size",       "by",
+                                            "toward", "lean",  "suits", "attributes", "age"};
     if (json.is(JsonType::object)) {
       for (const JsonValue& member : json.members()) {
         rename_in_expressions(member, path / member.key(), inside || keys.contains(member.key()),
