@@ -283,7 +283,8 @@ Changes Editor::apply(Stroke stroke) {
     layer = recorder.edited_layer();
   }
   stroke.missed = std::ranges::any_of(layers, [&](const LayerView& layer) {
-    return misses_ground(layer.scene, layer.index, stroke);
+    // A stroke with no point is refused when it is committed.
+    return !stroke.brush.path.empty() && misses_ground(layer.scene, layer.index, stroke);
   });
   stroke.ground.clear();
   for (const Point& point : stroke.brush.path) {

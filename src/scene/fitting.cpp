@@ -229,8 +229,9 @@ class Fitter {
     }
     const double apart = layer_.spacing.value_or(layer_.grid_size.value_or(
         layer_.density.value_or(0) > 0 ? 1 / std::sqrt(*layer_.density) : HUGE_VAL));
-    return height > 12 && apart < height / 100 ? "something that its layer packs so closely"
-                                               : nullptr;
+    return height > 12 && apart < height / 100 && !is_generated(asset_)
+               ? "something that its layer packs so closely"
+               : nullptr;
   }
 
   void choose_units(const Model& model, const ModelBase& base) {

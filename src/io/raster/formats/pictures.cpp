@@ -178,6 +178,10 @@ std::vector<std::uint8_t> encode_png(const Image& image, const ImageOptions& opt
     png_write_end(png.codec, nullptr);
   });
   if (!written) {
+    // libpng has no error codes, and both of its messages for this end alike.
+    if (std::string_view(png.complaint.data()).ends_with(" memory")) {
+      throw std::bad_alloc();
+    }
     throw Error(ErrorKind::output, "PNG", fmt::format("libpng says '{}'", png.complaint.data()),
                 "write a smaller picture");
   }
