@@ -55,6 +55,10 @@ endforeach()
 include(${PROJECT_SOURCE_DIR}/cmake/DocExamples.cmake)
 strew_extract_doc_examples(strew_docs_tests ${CMAKE_CURRENT_SOURCE_DIR}/docs/examples_test.cpp)
 
+# These read the glTF reader's own header.
+target_link_libraries(strew_gltf_tests PRIVATE Eigen3::Eigen)
+target_link_libraries(strew_wind_tests PRIVATE Eigen3::Eigen)
+
 add_subdirectory(c)
 add_subdirectory(compatibility)
 if(STREW_BUILD_FUZZERS)

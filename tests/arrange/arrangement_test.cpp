@@ -54,7 +54,9 @@ TEST(Arrangements, AnEmptyLayerGivesAReasonThatFitsIt) {
   recipe.layers.back().surfaces.cover = Cover::whole;
   Report report;
   scatter(Scene(recipe), {.region = Region{0, 0, 20, 20}}, &report);
-  ASSERT_EQ(report.warnings.size(), 4);
+  EXPECT_EQ(report.warnings.size(), 0) << "a layer that is absent from a region is no surprise";
+  scatter(Scene(recipe), {}, &report);
+  ASSERT_EQ(report.warnings.size(), 3);
   const auto says = [&](std::size_t layer, const char* phrase) {
     const Message& warning = report.warnings[layer];
     return (warning.problem + warning.fix).find(phrase) != std::string::npos;
@@ -63,7 +65,6 @@ TEST(Arrangements, AnEmptyLayerGivesAReasonThatFitsIt) {
   EXPECT_TRUE(says(1, "no companion of \"posts\""));
   EXPECT_TRUE(says(2, "does not suit the place"));
   EXPECT_TRUE(says(2, "raise its \"suits\""));
-  EXPECT_EQ(report.warnings[3].fix, "choose another region");
 }
 
 TEST(Along, ALoopClosesEvenlyOnBothSidesAndCanFaceItsLine) {

@@ -97,13 +97,13 @@ TEST_F(UserFiles, ComposedAndDecomposedNamesAreOneLayer) {
 }
 
 TEST_F(UserFiles, ALogOfRelease1KeepsItsDecomposedSeed) {
+  write_recipe("seeded.json", R"({"name": "for\u00eat", "seed": "fore\u0302t", "spacing": 8})");
+  const std::string whole = table("seeded.json");
   folder_.write("log.jsonl",
                 "{\"version\":1,\"op\":\"delete\",\"layer\":\"fore\u0302t\","
                 R"("fingerprint":"3240943261712721108","instances":[{"id":"720575940647714817",)"
                 R"("from":[27.75,30.63671875]}]})"
                 "\n");
-  write_recipe("seeded.json", R"({"name": "for\u00eat", "seed": "fore\u0302t", "spacing": 8})");
-  const std::string whole = table("seeded.json");
   const std::size_t id = whole.find(",720575940647714817,");
   ASSERT_NE(id, std::string::npos);
   const std::size_t row = whole.rfind('\n', id);

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <nlohmann/json.hpp>
 
 #include "edit/editing.hpp"
@@ -210,17 +211,16 @@ class LateChanges : public testing::TestWithParam<int> {
       });
     }
     names_[sort] = way == 1 ? old : name;
+    if (way == 2) {
+      former_[old] = sort;
+    }
     if (way == 3) {
       if (!stops(old)) {
         return;
       }
       rename_in_recipe(file_, {Rename::Kind::layer, old, name}, {});
     } else if (way == 2 && stops("")) {
-      Editor editor(load());  // Its seed is older than the name that the edits have.
-      const std::string problem = editor.unsettled()[0].message.problem;
-      const std::size_t quote = problem.find('"') + 1;
-      editor.carry(problem.substr(quote, problem.rfind('"') - quote), name);
-      save(editor);
+      carry_from_former_names();  // Its seed is older than the name that the edits have.
     }
     const auto poses = [](const Items& items) {
       std::vector<std::array<double, 7>> all;
@@ -232,6 +232,19 @@ class LateChanges : public testing::TestWithParam<int> {
       return all;
     };
     EXPECT_TRUE(way == 3 || poses(run()) == poses(before)) << "renaming moved something";
+  }
+
+  // Edits follow a layer that was renamed by hand while its seed or fingerprint shows it to be the
+  // same. After that the run may stop, but only for such a name.
+  void carry_from_former_names() {
+    for (int left = renames_; left > 0 && stops("no longer a layer"); --left) {
+      Editor editor(load());
+      const std::string problem = editor.unsettled()[0].message.problem;
+      const std::size_t quote = problem.find('"') + 1;
+      const std::string old = problem.substr(quote, problem.rfind('"') - quote);
+      editor.carry(old, names_[former_.at(old)]);
+      save(editor);
+    }
   }
 
   // Whether the run stops. If it does, it names the log, and `name`.
@@ -392,6 +405,7 @@ class LateChanges : public testing::TestWithParam<int> {
       rename();
     } else if (kind == 10) {
       change([&](nlohmann::json& recipe) { recipe["seed"] = dice_.below(1000); });
+      carry_from_former_names();
     } else if (kind == 11) {
       const Sort sort = any_sort();
       const double spacing = dice_.between(2.4, 3.4);
@@ -399,6 +413,7 @@ class LateChanges : public testing::TestWithParam<int> {
            sort == oaks || sort == firs ? std::vector{oaks, firs} : std::vector{sort}) {
         change_layer(one, [&](nlohmann::json& layer) { layer["spacing"] = spacing; });
       }
+      carry_from_former_names();
     } else if (kind == 12) {
       resculpt();
     } else if (kind == 13) {
@@ -420,6 +435,7 @@ class LateChanges : public testing::TestWithParam<int> {
   TempFolder folder_;
   std::filesystem::path file_ = folder_ / "wood.json", log_ = folder_ / "wood.edits.jsonl";
   std::array<std::string, sorts> names_;
+  std::map<std::string, Sort> former_;  // Names that were changed by hand.
   std::array<bool, sorts> removed_{};
   std::string pine_ = "pine";
   std::vector<MapPoint> plots_;

@@ -1,5 +1,6 @@
 // The .csv and .strew formats.
 
+#include <fmt/core.h>
 #include <gtest/gtest.h>
 
 #include <cstring>
@@ -238,7 +239,7 @@ TEST(Csv, AnyNameStaysOneCellOfTextAndReadsBack) {
 }
 
 TEST(Csv, ReadsTablesAsSpreadsheetsSaveThem) {
-  const Layout clean = from_csv(std::string(kHeader) + "a b,c,7,1.5,-2,3,0,0.6,0,0.8,1,2,1\n");
+  const Layout clean = from_csv(fmt::format("{}a b,c,7,1.5,-2,3,0,0.6,0,0.8,1,2,1\n", kHeader));
   for (const char* text : {
            "\xEF\xBB\xBFsep=;\r\nLayer;Asset;ID;X;Y;Z;qx;qy;qz;qw;sx;sy;sz;;\r\n"
            "a b;c;7;1,5;-2;3;0;0,6;0;0,8;1;2;1;;\r\n;;;\r\n",
@@ -252,7 +253,7 @@ TEST(Csv, ReadsTablesAsSpreadsheetsSaveThem) {
 TEST(Csv, AFaultNamesItsLineAndColumn) {
   const auto refused = [](const std::string& row, std::string_view phrase) {
     return fails_with(ErrorKind::input, {phrase}, [&] {
-      from_csv(std::string(kHeader) + "a,b,1,0,0,0,0,0,0,1,1,1,1\n" + row);
+      from_csv(fmt::format("{}a,b,1,0,0,0,0,0,0,1,1,1,1\n{}", kHeader, row));
     });
   };
   EXPECT_TRUE(refused("a,b,2,0,0,0,0,0", "a.csv:3: qz: the value is missing"));
