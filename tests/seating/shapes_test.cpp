@@ -65,9 +65,7 @@ double tilt_on_slope(const Asset& asset) {
 }
 
 void expect_box_near(const Bounds& a, const Bounds& b) {
-  EXPECT_LT(synthetic::norm(synthetic::operator-(a.min, b.min)) +
-                synthetic::norm(synthetic::operator-(a.max, b.max)),
-            0.01);
+  EXPECT_LT(synthetic::norm(a.min - b.min) + synthetic::norm(a.max - b.max), 0.01);
 }
 
 TEST(Base, IsTheTrunkHoweverLowTheNeedlesStart) {
@@ -91,8 +89,7 @@ TEST(Base, IsNotTheTipsOfFronds) {
 TEST(Base, HoldsEveryLeg) {
   Model stilts = moved(spruce(), [](Vec3 p) { return Vec3{p.x, p.y + 3, p.z}; });
   for (const float turns : {0.0F, 0.33F, 0.67F}) {
-    add_tube(stilts.primitives[0], synthetic::operator*(synthetic::compass(turns), 2), {0, 3.2F, 0},
-             0.2F, 0.2F);
+    add_tube(stilts.primitives[0], synthetic::compass(turns) * 2, {0, 3.2F, 0}, 0.2F, 0.2F);
   }
   EXPECT_GT(placed(asset_of(stilts)).footprint, 2);
 }
@@ -135,7 +132,7 @@ TEST(Check, JudgesBurialByTheTrianglesAndAllowsWhatIsAskedFor) {
 TEST(Origin, APlantAwayFromItsOriginIsBroughtOntoIt) {
   for (const Vec3 shift :
        {Vec3{12, 0, 0}, Vec3{-2, 0, 1}, Vec3{30, 7, -5}, Vec3{0, -10, 0}, Vec3{3, -50, 0}}) {
-    Asset asset = asset_of(moved(spruce(), [&](Vec3 p) { return synthetic::operator+(p, shift); }));
+    Asset asset = asset_of(moved(spruce(), [&](Vec3 p) { return p + shift; }));
     expect_box_near(placed(asset).bounds, bounds_of(spruce()));
     EXPECT_NEAR(placed(asset).footprint, 0.3, 0.01);
     asset.recentre = asset.rebase = false;

@@ -7,16 +7,13 @@
 #include <string>
 #include <vector>
 
+#include "math/vector.hpp"
 #include "strew/model.hpp"
 
 namespace strew::synthetic {
 
 inline constexpr float kTurn = 2 * std::numbers::pi_v<float>;
 
-inline Vec3 operator+(Vec3 a, Vec3 b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
-inline Vec3 operator*(Vec3 a, float k) { return {a.x * k, a.y * k, a.z * k}; }
-inline Vec3 operator-(Vec3 a, Vec3 b) { return a + b * -1; }
-inline float dot(Vec3 a, Vec3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
 inline float norm(Vec3 a) { return std::sqrt(dot(a, a)); }
 inline Vec3 perpendicular(Vec3 a, Vec3 b) {
   const Vec3 c{a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};

@@ -37,7 +37,7 @@ class TopFinder {
         tile_(tile),
         ceiling_(keys.max_height.value_or(kTallestCanopy)) {
     const auto margin = [&](double step) {
-      return static_cast<int>(2 * radius_at(ceiling_) / step) + 1;
+      return static_cast<int>((2 * radius_at(ceiling_) + least_radius()) / step) + 1;
     };
     window_.column = std::max(tile.column - margin(pixel.x), 0);
     window_.row = std::max(tile.row - margin(pixel.z), 0);
@@ -112,7 +112,7 @@ class TopFinder {
   // There is none if one of them touches a higher pixel: that flat is a step on a crown's side.
   [[nodiscard]] std::optional<MapPoint> middle_of_top(int column, int row) const {
     const float own = at(column, row);
-    const double reach = 2 * radius_at(own) - least_radius();
+    const double reach = 2 * radius_at(own);
     std::vector<std::pair<int, int>> flat{{column, row}};
     MapPoint sum;
     for (std::size_t i = 0; i < flat.size(); ++i) {
