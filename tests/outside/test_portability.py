@@ -11,9 +11,8 @@ ROOT = pathlib.Path(__file__).resolve().parents[2]
 PLATFORM = ROOT / "src/io/file/platform.cpp"
 # Standard C++ headers have no extension, so any other that is not one of these is a system's.
 LIBRARIES = ("CLI/|Eigen/|Iex|Imf|civetweb|draco/|fast_float/|fmt/|half|hwy/|png|utf8proc|"
-             "polyclipping/|"
-             "geo_|geovalues|proj[._]|pugixml|"
-             "meshoptimizer|nlohmann/|oneapi/|stb_|tbb/|tiffio|tiny_gltf|xxhash|stddef|stdint|[xep]mmintrin")
+             "polyclipping/|geo_|geovalues|proj[._]|pugixml|meshoptimizer|nlohmann/|oneapi/|"
+             "stb_|tbb/|tiffio|tiny_gltf|xxhash|stddef|stdint|[xep]mmintrin")
 RULES = {
     "a system header": rf"#\s*include <(?!{LIBRARIES})[^>]*[./]",
     "a POSIX function that a standard header declares":
