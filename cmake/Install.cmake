@@ -91,7 +91,8 @@ if(NOT VCPKG_TOOLCHAIN)
   list(JOIN STREW_FORMAT_MODULES " " modules)
   string(REPLACE ">=" " >= " modules "${modules}")
   strew_install_pkg_config(strew "Strew's placement, baker and file formats, for C++20"
-    "strew-scatter libtiff-4 ${modules}" "-lstrew_commands -lstrew_io -lstrew_bake -lmeshoptimizer -lpolyclipping")
+    "strew-scatter libtiff-4 ${modules}"
+    "-lstrew_commands -lstrew_io -lstrew_bake -lmeshoptimizer -lpolyclipping -ltinygltf")
 endif()
 strew_install_pkg_config(strew-c "Strew's C API" "" -lstrew)
 

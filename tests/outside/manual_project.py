@@ -56,6 +56,9 @@ def write_images(folder):
     heights = (hills * 65535).astype("<u2")
     for name in ("height.png", "hills.png"):
         Image.fromarray(heights.astype("<i4")).save(folder / name)
+    for column in (0, 1):
+        tile = heights[:65, 64 * column:64 * column + 65]
+        Image.fromarray(tile.astype("<i4")).save(folder / f"hills_x{column}_y0.png")
     (folder / "hills.r16").write_bytes(heights.tobytes())
     for name in ("survey.tif", "rain.tif"):
         Image.fromarray((hills * 100).astype("<f4")).save(folder / name)
@@ -86,6 +89,11 @@ def write_maps(folder):
     z, x = np.mgrid[0:121, 0:121] * 5.0
     heights = 700 + 25 * np.sin(x / 110) * np.cos(z / 140)
     write_grid(folder / "dem.tif", heights, 2056, (east - 2.5, 5, 0, north + 2.5, 0, -5))
+    (folder / "lidar").mkdir()
+    for name, first, end in (("west.tif", 0, 60), ("east.tif", 60, 121)):
+        for path in (folder / name, folder / "lidar" / name):
+            write_grid(path, heights[:, first:end], 2056,
+                       (east - 2.5 + 5 * first, 5, 0, north + 2.5, 0, -5))
 
     def moved(code, points):
         change = osr.CoordinateTransformation(system(2056), system(code))
@@ -122,6 +130,7 @@ def write_project(folder):
     write_model(folder / "birch.gltf", ["birch"], size=100)
     write_model(folder / "pine.glb", ["pine_LOD0", "pine_LOD1"], size=5)
     write_model(folder / "ferns.glb", ["fern_a", "fern_b"])
+    write_model(folder / "palm.glb", ["Green"])
     write_model(folder / "level.glb", ["Road"])
     write_model(folder / "plants/fern.glb", ["fern"])
     for name in ("recipe", "forest", "valley"):
