@@ -144,9 +144,10 @@ test("real models are drawn as in their own files", { skip }, async () => {
   ];
   // three.js does not give these as plain triangles in Node, so only the validator sees them.
   const others = ["draco/Box.gltf", "quantized/Avocado.gltf", "instancing.glb", "primitive-modes.gltf", "skin.gltf"];
+  const asAuthored = { variants: false, recentre: false, rebase: false, up: "y", unit_scale: 1 };
   const layers = [...files, ...others.map((name) => `gltf-edge/${name}`)].map((name) => ({
     name,
-    assets: [{ mesh: path.resolve(data, name), footprint: 0.1 }],
+    assets: [{ mesh: path.resolve(data, name), footprint: 0.1, ...asAuthored }],
     count: 2,
   }));
   const output = scatter(layers, "models.glb");
