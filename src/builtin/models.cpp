@@ -206,8 +206,10 @@ Model snag() {
   for (int i = 0; i < 9; ++i) {
     const Vec3 root = up(2.8F + 0.55F * i);
     const float reach = (1.7F - 0.11F * i) * dice.piece(i).between(0.6F, 1, "reach");
-    wood.limb({ring(root, 0.11F, 5, kDamp)},
-              {root + (heading(kGoldenAngle * i) + up(0.45F)) * reach, kDry});
+    const Vec3 stub = (heading(kGoldenAngle * i) + up(0.8F)) * reach;
+    wood.limb({ring(root, 0.11F, 4, kDamp), ring(root + stub * 0.4F, 0.08F, 4, kDry),
+               ring(root + stub * 0.8F, 0.05F, 4, kDry)},
+              {root + stub, kDry});
   }
   return model_of({&wood});
 }

@@ -311,7 +311,9 @@ std::array<Recipe, 2> merges_of(const Recipe& recipe, const std::function<void(E
 
 TEST(Merges, TheSideThatIsKeptHasItsWayWhicheverCameFirst) {
   using Change = std::function<void(Editor&)>;
-  const auto stroke = [](Stroke made) { return [made](Editor& editor) { editor.apply(made); }; };
+  const auto stroke = [](const Stroke& made) {
+    return [made](Editor& editor) { editor.apply(made); };
+  };
   const auto add_at = [](double x) {
     return [x](Editor& editor) { editor.add("trees", {x, 50}, "pine"); };
   };
