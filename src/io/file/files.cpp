@@ -370,7 +370,7 @@ constexpr auto kForeignFormats = std::to_array<ForeignFormat>({
 
 // One word of a command line, which no shell expands and no program takes for an option.
 std::string shell_word(const fs::path& path) {
-  const std::string text = (path_text(path).starts_with('-') ? "./" : "") + path_text(path);
+  std::string text = (path_text(path).starts_with('-') ? "./" : "") + path_text(path);
   if (text.find_first_of(" \t\n\"'`$!\\&|;<>()[]{}*?#~") == std::string::npos) {
     return text;
   }
