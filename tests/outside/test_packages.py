@@ -235,11 +235,13 @@ def launcher_that_shares_our_cache(script, source):
     script.write_text(f"""#!/bin/bash
 words=("$@")
 for at in "${{!words[@]}}"; do
-  case ${{words[at]}} in -o | -MF) words[at + 1]=$PWD/${{words[at + 1]}} ;; esac
+  case ${{words[at]}} in -o | -MF) words[at + 1]=$(realpath -ms "${{words[at + 1]}}") ;; esac
+  words[at]=${{words[at]/strew-build\\/units/strew-src/build/units}}
 done
 export CCACHE_BASEDIR={shlex.quote(str(source))}
-mkdir -p "$CCACHE_BASEDIR/build" && cd "$CCACHE_BASEDIR/build" &&
-  exec {shlex.join(ours.split(";"))} "${{words[@]}}"
+mkdir -p "$CCACHE_BASEDIR/build" && cd "$CCACHE_BASEDIR/build" || exit
+[ -L units ] || ln -sT ../../strew-build/units units
+exec {shlex.join(ours.split(";"))} "${{words[@]}}"
 """)
     script.chmod(0o755)
     return script

@@ -216,7 +216,7 @@ SharedRaster without_voids(const SharedRaster& values, const StoredImage& image,
                      *marked)});
   }
   // A large file was only sampled.
-  const SharedRaster heights = seen || is_large(image) ? without(markers) : values;
+  SharedRaster heights = seen || is_large(image) ? without(markers) : values;
   check_outlying(heights, seen ? ground : all, image, findings);
   return heights;
 }

@@ -5,9 +5,7 @@ enable_testing()
 
 if(URL)
   include(FetchContent)
-  # Built where a checkout's own build is, so that ccache knows its generated units.
-  FetchContent_Declare(strew GIT_REPOSITORY ${URL} GIT_TAG main
-                       BINARY_DIR ${PROJECT_BINARY_DIR}/_deps/strew-src/build)
+  FetchContent_Declare(strew GIT_REPOSITORY ${URL} GIT_TAG main)
   FetchContent_MakeAvailable(strew)
 elseif(FOLDER)
   add_subdirectory(${FOLDER} strew)

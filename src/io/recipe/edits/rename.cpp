@@ -355,7 +355,7 @@ class Renamer {
   }
 
   std::vector<std::size_t> give_name(std::size_t layer, std::size_t index, const Json& keys) {
-    const std::vector<std::size_t> sharers = text_.set_asset_keys(layer, index, keys);
+    std::vector<std::size_t> sharers = text_.set_asset_keys(layer, index, keys);
     for (const std::size_t sharer : sharers) {
       const std::string& name = loaded_.layers[sharer].name;
       text_.rename_parent_asset(sharer, edit_.from, edit_.to);
