@@ -238,7 +238,7 @@ for at in "${{!words[@]}}"; do
   case ${{words[at]}} in -o | -MF) words[at + 1]=$(realpath -ms "${{words[at + 1]}}") ;; esac
   words[at]=${{words[at]/strew-build\\/units/strew-src/build/units}}
 done
-export CCACHE_BASEDIR={shlex.quote(str(source))}
+export CCACHE_BASEDIR={shlex.quote(str(source))} CCACHE_SLOPPINESS=pch_defines,time_macros
 mkdir -p "$CCACHE_BASEDIR/build" && cd "$CCACHE_BASEDIR/build" || exit
 [ -L units ] || ln -sT ../../strew-build/units units
 exec {shlex.join(ours.split(";"))} "${{words[@]}}"
