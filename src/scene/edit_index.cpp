@@ -58,7 +58,7 @@ std::string fix_for(const Recipe& recipe, const Rename& missing, const std::stri
   const std::string keep = can_stand ? fmt::format("keep them as they are with {}, ",
                                                    command_for(recipe, "settle", {"--keep", "all"}))
                                      : "";
-  const std::string rest =
+  std::string rest =
       fmt::format("carry its edits over with {}, {}or drop them with {}", carry, keep, drop);
   if (missing.kind != Rename::Kind::layer && missing.kind != Rename::Kind::asset) {
     return rest;
@@ -119,7 +119,7 @@ struct OrphanList {
          .fix = fix_for(scene.recipe, missing, guess, can_stand),
          .drop = {part},
          .can_stand = can_stand,
-         .missing = std::move(missing)});
+         .missing = missing});
   }
 };
 

@@ -327,7 +327,7 @@ std::shared_ptr<const ResolvedLog> restore_pinned_parts(Recipe& recipe) {
   }
   auto own_assets = list_from<std::size_t>(recipe.layers,
                                            [&](const Layer& layer) { return layer.assets.size(); });
-  const auto log = std::make_shared<const ResolvedLog>(resolve_log(recipe, std::move(own_assets)));
+  auto log = std::make_shared<const ResolvedLog>(resolve_log(recipe, std::move(own_assets)));
   const auto has_surface = [&](const std::string& name) {
     return name == kTerrainSurface ? recipe.terrain.heights != nullptr
                                    : recipe.surfaces.contains(name);
