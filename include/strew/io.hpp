@@ -440,6 +440,8 @@ struct World {
   std::optional<std::uint64_t> seed, recipe_seed;
   std::string edit_log;          ///< As its recipe named it; empty if it was built with no edits.
   std::uint64_t first_edit = 0;  ///< A hash, by which that log is known under another name.
+  /// A hash of the log's hand edits and locks, if its seed is not the recipe's. Else 0.
+  std::uint64_t hand_edits = 0;
 };
 
 /// Whether `path` is a folder that a build has written to, or the manifest in one.

@@ -85,7 +85,8 @@ struct Model {
   std::optional<int> wind_pivots;
   std::vector<SharedModel> lods;  ///< Coarser levels from the same file, finest first.
   SharedModel collision;          ///< A shape that is not drawn; null if the file has none.
-  /// Metres in a unit, if the tool that wrote the file is known to leave another unit in it.
+  /// Metres in a unit, if the tool that wrote the file is known to leave another unit in it; 0 if
+  /// its units are no fixed length.
   std::optional<double> exporter_unit;
   std::optional<ModelFit> fit;  ///< What has been applied; an asset's keys then move it no more.
   std::vector<Decision> decisions;
