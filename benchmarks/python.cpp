@@ -1,7 +1,7 @@
 // The C++ side of python.py: one run from a recipe's file to arrays in memory.
 // Prints "INSTANCES SECONDS".
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <chrono>
 

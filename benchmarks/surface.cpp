@@ -1,7 +1,7 @@
 // For surface.py: writes a recipe's terrain as a mesh, and prints as JSON the seconds that
 // scattering its layer takes on that mesh and on awkward ones.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <random>

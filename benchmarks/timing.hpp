@@ -1,7 +1,7 @@
 // What the benchmark programs share.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <chrono>

@@ -22,7 +22,7 @@ BLAME = r":[\d:]+( +(fatal )?error| +required| note: in inst|,?$)"
 # Parsed once for all files.
 COMMON_HEADERS = ("algorithm", "array", "atomic", "chrono", "cmath", "filesystem", "functional",
                   "map", "memory", "mutex", "numeric", "optional", "set", "span", "string",
-                  "unordered_map", "variant", "vector", "fmt/core.h")
+                  "unordered_map", "variant", "vector", "fmt/format.h")
 # Windows reads a narrow string as text in its own code page, so no path may be made from one.
 # C strings are left alone, since ASCII constants are safe.
 NO_NARROW_PATHS = """

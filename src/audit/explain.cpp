@@ -1,6 +1,6 @@
 // Nothing here knows what a rule does: it runs a layer's steps and watches the rows.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,5 +1,5 @@
 // The functions of the plain data in strew/layout.hpp and strew/terrain.hpp.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <limits>

@@ -2,7 +2,7 @@
 
 #include "strew/commands.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -2,7 +2,7 @@
 
 #include "strew/editor.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <atomic>

@@ -1,5 +1,5 @@
 // From a recipe to a layout, in C.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 // bake wind and bake rig, of one model or a folder of them.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <map>

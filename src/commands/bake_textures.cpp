@@ -1,6 +1,6 @@
 // bake brush, bake trails, bake direction and bake light. The baker checks most limits itself,
 // at the names that the options have.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <cmath>

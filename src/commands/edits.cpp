@@ -2,7 +2,7 @@
 
 #include "strew/io.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <charconv>
 #include <fstream>

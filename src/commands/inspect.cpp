@@ -1,6 +1,6 @@
 // inspect: describes a file of any kind that Strew reads.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <fstream>

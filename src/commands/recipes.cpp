@@ -2,7 +2,7 @@
 
 #include "commands/handler.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 #include <utility>

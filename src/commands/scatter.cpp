@@ -1,5 +1,5 @@
 // The commands that place a recipe: into one layout, or into a world.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <chrono>

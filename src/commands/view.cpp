@@ -1,6 +1,6 @@
 // preview and view: a map of a recipe, and a web page that shows it in wind.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <map>

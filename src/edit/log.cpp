@@ -1,7 +1,7 @@
 // The edit log in memory, and the checks that an edit passes to join it.
 #include "edit/log.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 // Runs a layer's coverage and filters on a grid of samples, as if each were a candidate.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "strew/editor.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <deque>

@@ -2,7 +2,7 @@
 
 #include "editor/finder.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <algorithm>
 #include <cmath>
 #include <limits>

@@ -1,6 +1,6 @@
 #include "editor/finder.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 // From an expression's text to a Program.
 #include "field/compile.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cassert>

@@ -2,7 +2,7 @@
 
 #include "given/from.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

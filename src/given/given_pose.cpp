@@ -1,6 +1,6 @@
 #include "given/given_pose.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,5 +1,5 @@
 // The checks on a layer that involve more than one key.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>

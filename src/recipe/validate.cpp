@@ -1,7 +1,7 @@
 // Holds each key to the limits in its description, and checks shapes, surfaces and the terrain.
 #include "recipe/validate.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

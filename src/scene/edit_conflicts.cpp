@@ -1,6 +1,6 @@
 // Edits of two branches that cannot both have their effect, and what each would have to give up.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

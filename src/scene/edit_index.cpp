@@ -1,6 +1,6 @@
 #include "scene/edit_index.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

@@ -1,6 +1,6 @@
 #include "strew/scatter.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

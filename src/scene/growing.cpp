@@ -1,6 +1,6 @@
 // `grow`: makes one forest of a group's layers, and joins each layer to it.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,5 +1,5 @@
 // Runs a scene's layers on many threads, and hands their clusters to a sink.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <list>

@@ -1,5 +1,5 @@
 // Checks a recipe and makes a Scene of it.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "surface/mesh.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

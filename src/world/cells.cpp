@@ -1,6 +1,6 @@
 // Cuts the map into cells, and brings each up to date, placing as little as the cache allows.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

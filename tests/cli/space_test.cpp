@@ -1,6 +1,6 @@
 // --space, against matrices that are written out here from each engine's conventions.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <array>

@@ -2,7 +2,7 @@
 // spacings, resculpts, removals and merges, on a recipe and a log that are files. Each edit has a
 // plot of its own and leaves a promise, which plain geometry checks after every step.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 // The expression language: its values, its bounds and its errors.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <cmath>

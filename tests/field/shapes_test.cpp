@@ -1,6 +1,6 @@
 // Shapes against a plain search of every edge.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <algorithm>

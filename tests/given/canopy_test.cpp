@@ -1,6 +1,6 @@
 // Trees from a canopy height map.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 // Layers from tables, GeoJSON, scenes and layouts.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <algorithm>

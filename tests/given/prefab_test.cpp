@@ -1,6 +1,6 @@
 // Prefabs: groups, and their members.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 // The five promises, over seeded worlds with a table, a canopy, prefabs, and layers that read them.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "given/site.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <map>

@@ -1,6 +1,6 @@
 #include "grow/fixtures.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace strew::test {
 

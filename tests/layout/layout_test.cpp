@@ -1,6 +1,6 @@
 // The .csv and .strew formats.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <cstring>

@@ -1,6 +1,6 @@
 #include "raster/samples.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <stb/stb_image_write.h>
 #include <tiffio.h>
 

@@ -1,6 +1,6 @@
 // From files to ground: raw layouts, sidecars, tiles, scale, presets, holes and warnings.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <cmath>

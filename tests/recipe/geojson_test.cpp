@@ -1,6 +1,6 @@
 // Shapes from GeoJSON. tests/outside/test_shapes.py compares their places with GDAL's.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 // The wind function, on every sample.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <map>

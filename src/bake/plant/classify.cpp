@@ -1,6 +1,6 @@
 // What each island is: wood or foliage, by the hints, its names or its shape.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 #include <numeric>

@@ -2,7 +2,7 @@
 // detail bending, after Sousa, "Vegetation Procedural Animation and Shading in Crysis" (GPU Gems
 // 3). Change bindings/shaders/strew_wind.glsl and strew_wind.hlsl with wind_offset.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <algorithm>
 #include <bit>
 #include <optional>

@@ -1,6 +1,6 @@
 // Fields that never change, drawn a row at a time over the whole terrain.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <limits>

@@ -1,7 +1,7 @@
 // Brushes, and the tracks along which actors drop them.
 #include "bake/trails/track.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

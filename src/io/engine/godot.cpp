@@ -1,7 +1,7 @@
 // A layout's clusters as MultiMeshInstance3D nodes, under a node for each layer. A scene lists all
 // its resources before any node, so the nodes wait in a spool.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

@@ -1,6 +1,5 @@
 #include "io/engine/parts.hpp"
 
-#include <fmt/core.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 

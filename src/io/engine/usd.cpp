@@ -1,7 +1,7 @@
 // A layout as OpenUSD text: models as Mesh prims with UsdPreviewSurface materials, and clusters as
 // PointInstancers under a prim for each layer. OpenUSD itself is too large a library to ask for.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

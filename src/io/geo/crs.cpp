@@ -1,6 +1,6 @@
 #include "io/geo/crs.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <geo_normalize.h>
 #include <geo_simpletags.h>
 #include <geo_tiffp.h>

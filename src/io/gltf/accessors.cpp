@@ -1,6 +1,6 @@
 // Reads and checks the typed arrays of a document.
 #include <draco/compression/decode.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <meshoptimizer.h>
 
 #include <algorithm>

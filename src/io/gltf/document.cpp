@@ -1,7 +1,7 @@
 // The adapter around tinygltf: it gets a mended copy of the JSON, and asks us for each file.
 #include "io/gltf/document.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cassert>

@@ -1,5 +1,5 @@
 // From the meshes of a glTF document to a Model.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

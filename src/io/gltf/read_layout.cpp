@@ -1,5 +1,5 @@
 // The nodes of a glTF file as a layout's clusters.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

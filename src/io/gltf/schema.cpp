@@ -1,6 +1,6 @@
 // What is checked before tinygltf reads a file. It takes a value of the wrong type as absent,
 // follows no index, and ignores required extensions, so a damaged file would load as another model.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

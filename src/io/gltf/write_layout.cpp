@@ -1,7 +1,7 @@
 // A layout's clusters as glTF nodes. Each batch's columns go to the file as they are, one view a
 // column, and a cluster's accessors are ranges of those views. What is written for each cluster or
 // instance is formatted directly: a tree for each would take longer than placing it.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <limits>

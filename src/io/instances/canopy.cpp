@@ -3,7 +3,7 @@
 // pixels, since resampling would blunt them, and over all of it, so that every piece of a world
 // has the same.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 // Each kind of file that `from` takes, as a sheet.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

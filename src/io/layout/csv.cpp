@@ -1,5 +1,5 @@
 // Layouts as CSV, out and in.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>

@@ -1,6 +1,6 @@
 #define XXH_STATIC_LINKING_ONLY  // Declares the hash's state, which then needs no allocation.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <xxhash.h>
 #include <nlohmann/json.hpp>
 

@@ -1,5 +1,5 @@
 // Bakes into a plant's glTF file.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 

@@ -1,5 +1,5 @@
 // Maps from above.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <stb_easy_font.h>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 // From stored images to heights and weights, with the signs that they are not what they seem.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

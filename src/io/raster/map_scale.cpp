@@ -1,5 +1,5 @@
 // From a file's place on a map, or an engine's settings, to metres.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cassert>

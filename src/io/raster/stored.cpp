@@ -1,6 +1,6 @@
 #include "io/raster/stored.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <half.h>
 
 #include <algorithm>

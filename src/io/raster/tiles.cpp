@@ -1,6 +1,6 @@
 // Many files as one image: maps by their georeferences, and pictures by names like "hills_x0_y0".
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

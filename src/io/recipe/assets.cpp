@@ -1,5 +1,5 @@
 // Loads the models of a recipe's assets, and gives them their wind.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

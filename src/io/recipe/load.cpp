@@ -1,6 +1,6 @@
 // Loads the files that a recipe names.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

@@ -1,5 +1,5 @@
 // From JSON to a Recipe, by the descriptions of its keys.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>

@@ -1,7 +1,7 @@
 // A recipe's keys as editors and readers see them: the JSON Schema and docs/recipe.md. Both are
 // made from one catalogue, which is the keys' descriptions as plain data.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 // The recipe that `strew init` writes, and that a bare heightmap is scattered with.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

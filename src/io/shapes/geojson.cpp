@@ -1,5 +1,5 @@
 // Chooses a file's features, and lays them on the terrain.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -2,7 +2,7 @@
 // to add their union as one more part, a hair smaller than they are: it then decides only near a
 // seam. Clipper makes the union, in whole numbers (Vatti 1992).
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -4,7 +4,7 @@
 
 #include "io/text/json.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 // nlohmann/json holds and escapes what is written. Its dump() cannot keep a list of numbers on one
 // line, and writes 2 as 2.0 and some numbers a digit too long, which would change stored hashes.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "io/text/text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <utf8proc.h>
 
 #include <algorithm>

@@ -1,7 +1,7 @@
 // The viewer's page: its terrain, models and instances, and the file that holds them.
 #include "io/viewer/page.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>

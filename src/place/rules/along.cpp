@@ -3,7 +3,7 @@
 // A row is a line moved to one side. Its places are measured along the row itself, so the interval
 // is the same on both sides of a bend.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

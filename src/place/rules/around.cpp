@@ -2,7 +2,7 @@
 //
 // Each parent has an endless list of companions, and the nth has a rank between n and n + 1.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numbers>

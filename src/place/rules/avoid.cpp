@@ -1,7 +1,7 @@
 // `avoid`: keeps instances a gap apart. Crowns and round footprints are tested as discs, which is
 // quick, and the bases of a layer that rests as turned rectangles.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 // The rules that ask whether any triangle enters a cylinder near a row.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

@@ -3,7 +3,7 @@
 // An exponential race at each candidate: a species' share of the wins is its share of the
 // suitability there, and a change to one species moves only the places that it wins or loses.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

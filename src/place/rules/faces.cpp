@@ -1,6 +1,6 @@
 // `facing`, `materials` and `vertex_color`: the filters that read the face under a row.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>

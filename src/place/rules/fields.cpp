@@ -1,7 +1,7 @@
 // The keys of a layer that take expressions: `rules`, `size`, `suits`, `tint`, `lean` and
 // `attributes`.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 // `slope`, `height` and `mask`.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cassert>

@@ -1,6 +1,6 @@
 // The sources whose candidates are a ranked pattern: on the map, or over every face of a mesh.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -9,7 +9,7 @@
 #include <ImfStdIO.h>
 #include <ImfStringAttribute.h>
 #include <ImfXdr.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <png.h>
 #include <stb_image.h>
 

@@ -1,7 +1,7 @@
 // Files with no header. Their length gives the readings that fit, and the samples judge between
 // those: real ground is smooth, and any wrong reading of it is rough.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 // Formats made of words: ESRI's ASCII grid and world file, and Netpbm's PGM, PPM and PFM.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

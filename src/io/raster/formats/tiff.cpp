@@ -1,5 +1,5 @@
 // TIFF and GeoTIFF, through libtiff.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <tiffio.h>
 #include <pugixml.hpp>
 

@@ -1,6 +1,6 @@
 // The log as a file: loading it with the files that it names, and changing it under a lock.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <algorithm>
 #include <map>
 #include <optional>

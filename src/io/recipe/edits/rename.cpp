@@ -1,6 +1,6 @@
 // Renames a layer or an asset in a recipe's own text, and tells its log.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
