@@ -177,6 +177,20 @@ struct Lod {
   std::optional<UpAxis> up;          ///< When absent: the asset's, if that gives it the same shape.
 };
 
+/// Where the levels of an asset that lists none come from. See docs/far-field.md.
+enum class LodSource {
+  file,       ///< Those that its file has.
+  automatic,  ///< strew::io makes them. "auto" in a recipe.
+  none
+};
+
+/// The last of the levels that Strew makes.
+enum class ImpostorKind {
+  octahedral,  ///< An atlas of views, and crossed cards for hosts that lack its shader.
+  cards,
+  none
+};
+
 /// The options of `strew bake wind`. What is empty has its default.
 struct WindSettings {
   std::string preset, into, pivot_space;
@@ -231,6 +245,10 @@ struct Style {
   std::optional<int> lightmap_max_atlas;   ///< 4096.
   std::optional<bool> collision;           ///< False.
   std::optional<bool> shadows;             ///< True.
+  std::optional<LodSource> lods;           ///< The file's.
+  std::optional<double> lod_error;         ///< Pixels; 1.
+  std::optional<ImpostorKind> impostor;    ///< Octahedral.
+  std::optional<int> impostor_size;        ///< Texels along the atlas; by the model's size.
 };
 
 /// For some members of a prefab. What is absent is the prefab's own.
@@ -260,7 +278,7 @@ struct Asset {
   std::optional<bool> rebase;    ///< Moves the model so that its lowest point is at its origin.
   AssetWind wind;  ///< strew::io bakes wind into the model; instances then carry a "phase".
   Style style;
-  std::vector<Lod> lods;  ///< Nearest first. When empty: the coarser levels in the model's file.
+  std::vector<Lod> lods;  ///< Nearest first. When empty: as Style::lods says.
   EngineAssets engine;
   bool assembly = false;  ///< The file is a prefab, whose members strew::io makes a layer of.
   std::map<std::string, MemberSettings> members;  ///< By the name of a node or a mesh.

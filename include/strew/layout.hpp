@@ -16,9 +16,10 @@ namespace strew {
 
 /// A coarser mesh of an asset.
 struct LodInfo {
-  std::string mesh;     ///< As the recipe wrote it.
-  SharedModel model;    ///< In metres, as it is placed. Null if the layout's file has none.
-  double distance = 0;  ///< From the camera, at which it takes over.
+  std::string mesh;       ///< As the recipe wrote it.
+  SharedModel model;      ///< In metres, as it is placed. Null if the layout's file has none.
+  double distance = 0;    ///< From the camera, at which it takes over.
+  bool impostor = false;  ///< As Model::impostor.
 };
 
 struct AssetInfo {

@@ -84,7 +84,11 @@ struct Model {
   /// The first of the four UV sets that hold pivots and anchors, which move with the positions.
   std::optional<int> wind_pivots;
   std::vector<SharedModel> lods;  ///< Coarser levels from the same file, finest first.
-  SharedModel collision;          ///< A shape that is not drawn; null if the file has none.
+  /// Of a level that Strew made: how far its outline strays from the full model's. Otherwise 0.
+  double lod_error = 0;
+  /// It is crossed cards whose material also holds an impostor's atlas. See docs/far-field.md.
+  bool impostor = false;
+  SharedModel collision;  ///< A shape that is not drawn; null if the file has none.
   /// Metres in a unit, if the tool that wrote the file is known to leave another unit in it; 0 if
   /// its units are no fixed length.
   std::optional<double> exporter_unit;

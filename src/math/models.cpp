@@ -76,6 +76,7 @@ Model fit_model(Model model, const ModelFit& fit) {
     model.collision = std::make_shared<const Model>(fit_model(*model.collision, fit));
   }
   model.sway *= fit.unit_scale;
+  model.lod_error *= fit.unit_scale;
   model.fit = fit;
   return model;
 }

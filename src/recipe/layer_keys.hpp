@@ -21,6 +21,14 @@ inline constexpr Limits kUnitScaleLimits = between(1e-6, 1e6);
 
 constexpr std::array<std::string_view, 3> names_of(UpAxis /*tag*/) { return {"y", "z", "-z"}; }
 
+constexpr std::array<std::string_view, 3> names_of(LodSource /*tag*/) {
+  return {"file", "auto", "none"};
+}
+
+constexpr std::array<std::string_view, 3> names_of(ImpostorKind /*tag*/) {
+  return {"octahedral", "cards", "none"};
+}
+
 constexpr Topic topic_of(const Lod& /*tag*/) {
   return {"lod", "A coarser mesh, which moves as its asset's model does, and takes its wind."};
 }
@@ -114,6 +122,15 @@ void describe(auto& visit, Is<Style> auto& style) {
          kTexelLimits});
   visit("collision", style.collision, {"Asks the engine to make instances solid.", "`false`"});
   visit("shadows", style.shadows, {"Whether instances cast shadows in the engine.", "`true`"});
+  visit("lod_error", style.lod_error,
+        {"The pixels by which a [generated level](far-field.md) may stray where it takes over, in "
+         "a 60 degree view that is 1080 high.",
+         "`1`", between(0.05, 100)});
+  visit("impostor", style.impostor,
+        {"The last level that `\"lods\": \"auto\"` makes.", "`\"octahedral\"`"});
+  visit("impostor_size", style.impostor_size,
+        {"The side of an impostor's atlas, in texels.",
+         "2048 for a model of 4 m or more, else 1024", between(128, 8192)});
 }
 
 // How a layer meets shapes and surfaces.
@@ -422,9 +439,10 @@ void describe(auto& visit, Is<Asset> auto& asset) {
         {"Moves the model so that its lowest point is at its origin.", "only if it would float"});
   visit("wind", asset.wind,
         {"Bakes wind data into the model, and gives each instance a `phase`.", "`false`"});
+  // A word in the place of the list is read into the style.
   visit("lods", asset.lods,
-        {.doc = "Coarser meshes, nearest first.",
-         .fallback = "the [levels in its file](models.md#levels-of-detail)",
+        {.doc = "Coarser meshes, nearest first, or a word as for a layer.",
+         .fallback = "the layer's",
          .most_items = kMostLods});
   visit(
       "engine", asset.engine,
@@ -592,6 +610,10 @@ void describe(auto& visit, Is<Layer> auto& layer) {
          "`true`"});
   visit("gameplay", layer.gameplay,
         {"The layer affects gameplay, so no quality setting thins it.", "`false`"});
+  visit("lods", layer.style.lods,
+        {"Its assets' levels of detail: [those in their files](models.md#levels-of-detail), "
+         "[generated ones](far-field.md), or none.",
+         "`\"file\"`"});
   describe(visit, layer.style);
 }
 

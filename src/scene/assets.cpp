@@ -125,7 +125,7 @@ void describe_assets(CompiledScene& scene, std::size_t layer) {
     for (const Lod& lod : fitted.lods) {
       info.lods.push_back(
           {lod.mesh.empty() && (!lod.node.empty() || asset.lods.empty()) ? asset.mesh : lod.mesh,
-           lod.model, lod.distance});
+           lod.model, lod.distance, lod.model->impostor});
     }
     const std::optional<double> given = setting(asset, settings, &Style::footprint);
     const std::optional<Region> base = base_of(settings, info.bounds);

@@ -431,6 +431,23 @@ ModelFit fit_of_lod(const Lod& lod, const Model& model, const ModelFit& finest, 
   return best;
 }
 
+// For a level that came with the asset's model. Those before it have their distances.
+double lod_distance(const Asset& fitted, const Layer& layer, std::size_t level) {
+  constexpr double kPixelsAtOneMetre = 935;  // A metre's, in a 60 degree view that is 1080 high.
+  const Scale scale = setting(fitted, layer, &Style::scale).value_or(Scale{});
+  const double size = longest_side(bounds_of(*fitted.model)) * scale.x.max;
+  const double before = level > 0 ? fitted.lods[level - 1].distance : 0;
+  const double error = fitted.lods[level].model->lod_error;
+  if (error == 0) {
+    // The first takes over where the model fills a seventh of the height of that view.
+    return std::max({std::round(6 * size), 10.0, 2 * before});
+  }
+  const double largest =
+      scale.uniform ? scale.x.max : std::max({scale.x.max, scale.y.max, scale.z.max});
+  const double pixels = setting(fitted, layer, &Style::lod_error).value_or(1);
+  return std::ceil(std::max(error * largest * kPixelsAtOneMetre / pixels, 1.1 * before));
+}
+
 }  // namespace
 
 bool is_builtin(const Asset& asset) { return asset.mesh.starts_with(kBuiltinPrefix); }
@@ -471,14 +488,10 @@ Asset fitted_asset(const Asset& asset, const Layer& layer, const std::string& pl
     }
     fitted.model = with_fit(fitted.model, choice.fit);
   }
-  for (std::size_t i = 0; asset.lods.empty() && i < std::min(fitted.model->lods.size(), kMostLods);
-       ++i) {
-    // The first takes over where the model fills a seventh of the height of a 60 degree view.
-    const double size = longest_side(bounds_of(*fitted.model)) *
-                        setting(asset, layer, &Style::scale).value_or(Scale{}).x.max;
-    fitted.lods.push_back(
-        {.model = fitted.model->lods[i],
-         .distance = std::ldexp(std::max(std::round(6 * size), 10.0), static_cast<int>(i))});
+  const bool takes_own =
+      asset.lods.empty() && setting(asset, layer, &Style::lods) != LodSource::none;
+  for (std::size_t i = 0; takes_own && i < std::min(fitted.model->lods.size(), kMostLods); ++i) {
+    fitted.lods.push_back({.model = fitted.model->lods[i]});
   }
   for (std::size_t i = 0; i < fitted.lods.size(); ++i) {
     Lod& lod = fitted.lods[i];
@@ -488,6 +501,9 @@ Asset fitted_asset(const Asset& asset, const Layer& layer, const std::string& pl
       lod.model =
           with_fit(lod.model, fit_of_lod(lod, *lod.model, fitted.model->fit.value_or(ModelFit{}),
                                          bounds_of(*fitted.model), own_file));
+    }
+    if (takes_own) {
+      lod.distance = lod_distance(fitted, layer, i);
     }
   }
   return fitted;

@@ -215,6 +215,9 @@ class LayoutWriter final : public Sink {
         names_.lod_meshes[{assets_.size() - 1, assets_.back().size(), i}] = mesh;
         names_.mesh_count = std::max(names_.mesh_count, mesh + 1);
         extras["lods"].push_back({{"mesh", mesh}, {"distance", lod.distance}});
+        if (lod.impostor) {
+          extras["lods"].back()["impostor"] = true;
+        }
       }
     }
   }

@@ -253,6 +253,9 @@ Json asset_json(const AssetInfo& asset) {
   }
   for (const LodInfo& lod : asset.lods) {
     json["lods"].push_back({{"mesh", lod.mesh}, {"distance", lod.distance}});
+    if (lod.impostor) {
+      json["lods"].back()["impostor"] = true;
+    }
   }
   if (asset.lightmap_resolution > 0) {
     json["lightmap_resolution"] = asset.lightmap_resolution;
@@ -315,8 +318,10 @@ AssetInfo read_asset(const JsonValue& json) {
   }
   if (const auto lods = json.find("lods")) {
     for (const JsonValue& lod : lods->items()) {
-      asset.lods.push_back(
-          {.mesh = lod.at("mesh").text(), .distance = lod.at("distance").number()});
+      const std::optional<JsonValue> impostor = lod.find("impostor");
+      asset.lods.push_back({.mesh = lod.at("mesh").text(),
+                            .distance = lod.at("distance").number(),
+                            .impostor = impostor && impostor->boolean()});
     }
   }
   if (const auto resolution = json.find("lightmap_resolution")) {

@@ -156,6 +156,11 @@ class RecipeParser {
     const auto fill = [&](std::string_view name, auto& member, const Key& key) {
       const std::optional<JsonValue> given =
           key.required && name != optional_key_ ? json.at(name) : json.find(name);
+      if constexpr (Is<T, Asset>) {
+        if (name == "lods" && given && given->is(JsonType::text)) {
+          return read(*given, value.style.lods, key, join_keys(path, name));
+        }
+      }
       if (given && (key.required || !given->is(JsonType::null))) {
         read(*given, member, key, join_keys(path, name));
       }
@@ -261,6 +266,11 @@ Json all_keys(const T& value, bool with_required) {
     }
   };
   describe(add, value);
+  if constexpr (Is<T, Asset>) {
+    if (value.style.lods && value.lods.empty()) {
+      json["lods"] = canonical(value.style.lods, {});
+    }
+  }
   return json;
 }
 

@@ -52,9 +52,10 @@ class Cataloguer {
     if constexpr (kIsOptional<T>) {
       return forms_of(typename T::value_type{}, key);
     } else if constexpr (kIsList<T>) {
-      return {{.kind = Form::Kind::list,
-               .size = key.most_items,
-               .items = forms_of(typename T::value_type{}, key)}};
+      return either(Is<T, std::vector<Lod>> ? forms_of(LodSource{}, key) : Forms{},
+                    {{.kind = Form::Kind::list,
+                      .size = key.most_items,
+                      .items = forms_of(typename T::value_type{}, key)}});
     } else if constexpr (kIsMap<T>) {
       return {{.kind = Form::Kind::map,
                .size = key.most_items,
