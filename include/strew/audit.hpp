@@ -26,6 +26,7 @@ struct RuleValue {
   double density_left = 0;         ///< A square metre, after this rule and those before it.
   std::optional<double> measured;  ///< The slope in degrees, or the height, that it tested.
   std::optional<Subject> blocker;  ///< What is in the way, where that is one instance.
+  std::string shape;               ///< The same, where it is one of the recipe's shapes.
 };
 
 struct CandidateFate {
@@ -33,6 +34,7 @@ struct CandidateFate {
   double distance = 0;       ///< From the point, on the map.
   std::string rule, reason;  ///< What took it; both are empty if it stands.
   std::optional<Subject> blocker;
+  std::string shape;  ///< As in RuleValue.
 };
 
 struct LayerExplanation {

@@ -232,6 +232,7 @@ struct Instance {
 struct LayerChanges {
   std::string layer;
   std::uint64_t added = 0, removed = 0, changed = 0;
+  Region region;  ///< Holds the origins of them all, as they stood and as they stand.
 };
 
 /// What an edit did, also to the layers that avoid those it names. Take `removed` away first.
@@ -283,6 +284,10 @@ class Editor {
   /// edits are unsettled, and only warns of them.
   [[nodiscard]] const Scene& scene() const;
   [[nodiscard]] const EditLog& log() const;
+
+  /// Starts again from a recipe that has changed, and its log. What was worked out from the terrain
+  /// is kept if the recipe shares its heights with the last.
+  void reload(Recipe recipe);
 
   Changes apply(Stroke stroke);
 

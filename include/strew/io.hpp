@@ -585,11 +585,16 @@ struct PreviewOverlay {
 inline constexpr int kLeastPreviewWidth = 256;
 inline constexpr int kMostPreviewWidth = 8192;
 
+/// How instances are coloured: as their models are, or to tell layers or assets apart.
+enum class PreviewColors { natural, layer, asset };
+
 struct PreviewOptions {
   ScatterOptions scatter;  ///< The region and the layers to show.
   /// Pixels. When absent, the map's longer side has 1,280.
   std::optional<int> width;
   std::optional<PreviewOverlay> overlay;
+  PreviewColors colors = PreviewColors::natural;
+  Space space = Space::gltf;  ///< Of the coordinates along its edges.
 };
 
 struct Preview {

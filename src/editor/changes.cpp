@@ -169,6 +169,7 @@ class LayerComparison {
       compare_rows(box);
     });
     pair_moves();
+    counts_.region = touched_.region();
   }
 
   [[nodiscard]] const LayerChanges& counts() const { return counts_; }
@@ -204,8 +205,10 @@ class LayerComparison {
   }
 
   void note(const Side& side, const Box& box, std::size_t row, std::uint64_t& count,
-            std::vector<Instance>& list) const {
+            std::vector<Instance>& list) {
     ++count;
+    const Candidates& rows = side.space->rows();
+    touched_ = hull(touched_, box_at(box.x0 + rows.x[row], box.z0 + rows.z[row]));
     if (lists_) {
       list.push_back(side.layer->instance(box, side.space->rows(), row));
     }
@@ -271,6 +274,7 @@ class LayerComparison {
   std::vector<std::uint64_t> gone_, come_;  // Ids, kept only if instances may move.
   Changes& changes_;
   LayerChanges counts_;
+  Box touched_;
 };
 
 std::string why_stroke_did_nothing(const Stroke& stroke, const CompiledScene& scene,

@@ -162,10 +162,11 @@ struct Editor::State {
   std::deque<Scene> earlier;
   Finder finder;
 
-  State(Recipe given, EditorOptions chosen)
+  State(Recipe given, EditorOptions chosen, const Scene* last = nullptr)
       : recipe(with_log(std::move(given))),
         options(std::move(chosen)),
-        scene(in_spite_of_edits(Scene(recipe, options.control))),
+        scene(in_spite_of_edits(last != nullptr ? compile_after(*last, recipe, options.control)
+                                                : Scene(recipe, options.control))),
         heads(CompiledScene::of(scene).log->history.heads()) {}
 
   [[nodiscard]] const EditLog& log() const { return *scene.recipe().edit_log; }
@@ -177,7 +178,7 @@ struct Editor::State {
   [[nodiscard]] Scene compiled_with(std::shared_ptr<const EditLog> edits) const {
     Recipe edited = recipe;
     edited.edit_log = std::move(edits);
-    return in_spite_of_edits(Scene(std::move(edited), options.control));
+    return in_spite_of_edits(compile_after(scene, std::move(edited), options.control));
   }
 
   Changes commit(Edit edit) {
@@ -273,6 +274,10 @@ Editor::~Editor() = default;
 const Scene& Editor::scene() const { return state_->scene; }
 
 const EditLog& Editor::log() const { return state_->log(); }
+
+void Editor::reload(Recipe recipe) {
+  state_ = std::make_unique<State>(std::move(recipe), state_->options, &state_->scene);
+}
 
 Changes Editor::apply(Stroke stroke) {
   std::vector<LayerView> layers;

@@ -40,6 +40,9 @@ class Planner {
   std::vector<bool> with_edits_;
 };
 
+/// As Scene's constructor. It shares the flow of water with `earlier`, if their terrain is one.
+Scene compile_after(const Scene& earlier, Recipe recipe, const Control& control);
+
 /// Stands for what chooses the layer's candidates: its seeds, spacing and grid size, and the path
 /// or the parents that it follows.
 std::uint64_t fingerprint_of(const Recipe& recipe, const Layer& layer);

@@ -178,7 +178,18 @@ void gather_attributes(CompiledScene& scene) {
   }
 }
 
-std::shared_ptr<const CompiledScene> compile(Recipe recipe, const Control& control) {
+bool drain_alike(const Terrain& a, const Terrain& b) {
+  if (!a.heights || a.heights != b.heights) {
+    return false;
+  }
+  const TerrainFrame first = frame_of(a);
+  const TerrainFrame second = frame_of(b);
+  return first.origin == second.origin && first.spacing == second.spacing &&
+         first.height_scale == second.height_scale && first.triangulation == second.triangulation;
+}
+
+std::shared_ptr<const CompiledScene> compile(Recipe recipe, const Control& control,
+                                             const CompiledScene* earlier = nullptr) {
   const StandardArithmetic arithmetic;
   validate(recipe);
   auto scene = std::make_shared<CompiledScene>();
@@ -187,7 +198,9 @@ std::shared_ptr<const CompiledScene> compile(Recipe recipe, const Control& contr
   const Terrain& terrain = scene->recipe.terrain;
   compile_ground(*scene, control);
   scene->shapes = std::make_shared<const ShapeLibrary>(scene->recipe.shapes);
-  scene->flow = field::make_flow_raster(terrain);
+  scene->flow = earlier != nullptr && drain_alike(terrain, earlier->recipe.terrain)
+                    ? earlier->flow
+                    : field::make_flow_raster(terrain);
   scene->info.georeference = terrain.georeference;
   for (const Layer& layer : scene->recipe.layers) {
     scene->info.layers.push_back({.name = layer.name});
@@ -207,6 +220,10 @@ std::shared_ptr<const CompiledScene> compile(Recipe recipe, const Control& contr
 }
 
 }  // namespace
+
+Scene compile_after(const Scene& earlier, Recipe recipe, const Control& control) {
+  return CompiledScene::handle(compile(std::move(recipe), control, &CompiledScene::of(earlier)));
+}
 
 SceneInputs CompiledScene::inputs() const {
   return {.seed = recipe.seed,

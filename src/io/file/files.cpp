@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <new>
 #include <system_error>
 #include <vector>
@@ -68,9 +69,14 @@ bool is_taken(const fs::path& path) {
   return fs::exists(fs::symlink_status(path, ignored));
 }
 
+static std::atomic<int> copied_reads{0};
+
+CopiedReads::CopiedReads() { ++copied_reads; }
+CopiedReads::~CopiedReads() { --copied_reads; }
+
 FileBytes read_file(const fs::path& path) {
   try {
-    const platform::Mapping mapping = platform::map_file(path);
+    const platform::Mapping mapping = platform::map_file(path, copied_reads > 0 ? 1U << 30U : 0);
     return {mapping.bytes, mapping.owner};
   } catch (const std::system_error& failure) {
     if (failure.code() == std::errc::not_enough_memory) {
@@ -83,14 +89,20 @@ FileBytes read_file(const fs::path& path) {
 }
 
 struct OutputFile::State {
+  std::string* memory = nullptr;
   fs::path named;   // As the user gave it.
   fs::path target;  // What is replaced.
   platform::Draft draft;
   std::uint64_t size = 0;
 };
 
-OutputFile::OutputFile(const fs::path& path) : state_(std::make_unique<State>()) {
+OutputFile::OutputFile(const fs::path& path, std::string* memory)
+    : state_(std::make_unique<State>()) {
   state_->named = path;
+  state_->memory = memory;
+  if (memory != nullptr) {
+    return;
+  }
   writing(path, [&] {
     state_->target = behind_links(path);
     if (fs::exists(state_->target) && !fs::is_regular_file(state_->target)) {
@@ -106,18 +118,30 @@ OutputFile::OutputFile(const fs::path& path) : state_(std::make_unique<State>())
 OutputFile::~OutputFile() { platform::discard(state_->draft); }
 
 void OutputFile::write_at(std::uint64_t offset, Bytes bytes) {
-  writing(state_->named, [&] { platform::write_at(state_->draft, offset, bytes); });
-  state_->size = std::max(state_->size, offset + bytes.size());
+  const std::uint64_t size = std::max(state_->size, offset + bytes.size());
+  if (std::string* memory = state_->memory) {
+    memory->resize(size);
+    memory->replace(offset, bytes.size(), text_of(bytes));
+  } else {
+    writing(state_->named, [&] { platform::write_at(state_->draft, offset, bytes); });
+  }
+  state_->size = size;
 }
 
 void OutputFile::read_at(std::uint64_t offset, std::span<std::uint8_t> bytes) const {
-  writing(state_->named, [&] { platform::read_at(state_->draft, offset, bytes); });
+  if (const std::string* memory = state_->memory) {
+    memory->copy(reinterpret_cast<char*>(bytes.data()), bytes.size(), offset);
+  } else {
+    writing(state_->named, [&] { platform::read_at(state_->draft, offset, bytes); });
+  }
 }
 
 std::uint64_t OutputFile::size() const { return state_->size; }
 
 void OutputFile::commit() {
-  writing(state_->named, [&] { platform::publish(state_->draft, state_->target); });
+  if (state_->memory == nullptr) {
+    writing(state_->named, [&] { platform::publish(state_->draft, state_->target); });
+  }
 }
 
 void write_file(const fs::path& path, Bytes bytes) {

@@ -52,11 +52,20 @@ struct FileBytes {
 /// Throws ErrorKind::input.
 FileBytes read_file(const std::filesystem::path& path);
 
+/// While one lives, read_file copies files of up to 1 GiB, on every thread. It is for a program
+/// that holds files while others save over them, which changes mapped bytes or takes them away.
+struct CopiedReads {
+  CopiedReads();
+  CopiedReads(CopiedReads&&) = delete;
+  ~CopiedReads();
+};
+
 /// A file that takes its name only when it is whole. Until commit(), and if that never comes, an
 /// earlier file of that name is untouched. Creates missing folders. Throws ErrorKind::output.
 class OutputFile {
  public:
-  explicit OutputFile(const std::filesystem::path& path);
+  /// With `memory`, that takes the bytes, and no file is touched.
+  explicit OutputFile(const std::filesystem::path& path, std::string* memory = nullptr);
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;
   ~OutputFile();

@@ -140,10 +140,11 @@ void* load_library(const char* name) noexcept { return dlopen(name, RTLD_LAZY | 
 
 void* find_symbol(void* library, const char* name) noexcept { return dlsym(library, name); }
 
-Mapping map_file(const fs::path& path) {
+Mapping map_file(const fs::path& path, std::uint64_t smallest_mapped) {
   const Descriptor file(path, O_RDONLY);
   const struct stat status = file.status();
-  if (!S_ISREG(status.st_mode) || status.st_size == 0) {
+  if (!S_ISREG(status.st_mode) || status.st_size == 0 ||
+      static_cast<std::uint64_t>(status.st_size) < smallest_mapped) {
     return read_stream([&](std::span<std::uint8_t> piece) {
       return checked([&] { return read(file.number(), piece.data(), piece.size()); });
     });
@@ -351,12 +352,12 @@ bool stderr_is_terminal() noexcept {
          SetConsoleMode(console, mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING) != FALSE;
 }
 
-Mapping map_file(const fs::path& path) {
+Mapping map_file(const fs::path& path, std::uint64_t smallest_mapped) {
   // A mapped file may refuse to be replaced, so logs, manifests and the like are copied instead.
   constexpr std::uint64_t kSmallestMapped = std::uint64_t{64} << 20U;
   const Handle file = open_file(path, GENERIC_READ, OPEN_EXISTING);
   const std::optional<Stamp> facts = stamp_of(file.get());
-  if (!facts || facts->size < kSmallestMapped) {
+  if (!facts || facts->size < std::max(kSmallestMapped, smallest_mapped)) {
     return read_stream([&](std::span<std::uint8_t> piece) {
       DWORD got = 0;
       check(ReadFile(file.get(), piece.data(), at_once(piece.size()), &got, nullptr) != FALSE ||

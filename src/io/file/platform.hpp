@@ -31,7 +31,8 @@ struct Mapping {
   std::shared_ptr<const void> owner;
 };
 
-Mapping map_file(const std::filesystem::path& path);
+/// One that is under `smallest_mapped` bytes is copied.
+Mapping map_file(const std::filesystem::path& path, std::uint64_t smallest_mapped = 0);
 
 /// What changes when a file does. Times count from the system clock's epoch.
 struct Stamp {

@@ -118,8 +118,8 @@ std::string verbatim(const Json& json) {
   return json.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
-Container::Container(const fs::path& path)
-    : path_(path), binary_(extension_of(path) == ".glb"), data_path_(path) {
+Container::Container(const fs::path& path, std::string* memory)
+    : path_(path), binary_(extension_of(path) == ".glb"), data_path_(path), memory_(memory) {
   if (!binary_ && extension_of(path) != ".gltf") {
     throw Error(ErrorKind::usage, path_text(path), "this is not the name of a glTF file",
                 "end it with .glb or .gltf");
@@ -130,7 +130,7 @@ Container::Container(const fs::path& path)
     const OutputFile bin_trial(bin_of(path));
     data_path_ = is_taken(bin_of(path)) ? unused_name(bin_of(path), "new.bin") : bin_of(path);
   }
-  data_ = std::make_unique<OutputFile>(data_path_);
+  data_ = std::make_unique<OutputFile>(data_path_, memory);
   reserve_json(0);
 }
 
@@ -161,8 +161,9 @@ std::uint64_t Container::append(Bytes bytes) {
   check_room(padded(bytes.size()));
   const std::uint64_t offset = size_;
   const std::size_t padding = padded(bytes.size()) - bytes.size();
-  const bool small = binary_ && json_room_ <= kPiece / 2 && held_.size() == size_ &&
-                     size_ + bytes.size() <= 4 * kPiece;
+  const bool small =
+      memory_ != nullptr || (binary_ && json_room_ <= kPiece / 2 && held_.size() == size_ &&
+                             size_ + bytes.size() <= 4 * kPiece);
   held_.reserve(4 * kPiece);  // Pages that are never touched cost nothing, unlike growing.
   if (const std::size_t rest = kBlock - (start_ + size_) % kBlock; !small && bytes.size() >= rest) {
     hold(bytes.first(rest));
@@ -322,8 +323,8 @@ void Container::finish_pair(const Members& members) {
   spare.path = data_path_;
 }
 
-FileWriter::FileWriter(const std::filesystem::path& path, SharedFiles* shared)
-    : path_(path), shared_(shared), container_(path), roots_(path) {
+FileWriter::FileWriter(const std::filesystem::path& path, SharedFiles* shared, std::string* memory)
+    : path_(path), shared_(shared), container_(path, memory), roots_(path) {
   refuse_foreign_buffer(path);
 }
 

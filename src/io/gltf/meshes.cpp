@@ -585,14 +585,25 @@ const std::string& SharedFiles::image(const FileBytes& image) {
 
 }  // namespace gltf
 
-void write_model(const std::filesystem::path& path, const Model& model) {
-  gltf::FileWriter file(path);
+static void write_model_to(const std::filesystem::path& path, const Model& model,
+                           std::string* memory) {
+  gltf::FileWriter file(path, nullptr, memory);
   if (gltf::has_triangles(model)) {
     const std::string name = path_text(path.stem());
     file.add_root(fmt::format(R"({{"name":{},"mesh":{}}})", json_string(name),
                               gltf::write_mesh(file, model, name)));
   }
   file.finish();
+}
+
+void write_model(const std::filesystem::path& path, const Model& model) {
+  write_model_to(path, model, nullptr);
+}
+
+std::string gltf::model_bytes(const Model& model) {
+  std::string bytes;
+  write_model_to("model.glb", model, &bytes);
+  return bytes;
 }
 
 }  // namespace strew

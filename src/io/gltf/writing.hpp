@@ -74,8 +74,8 @@ class Container {
   /// Together, the top-level members other than "buffers", without the braces around them.
   using Members = std::vector<const Spool*>;
 
-  /// Throws unless `path` ends in .glb or .gltf.
-  explicit Container(const std::filesystem::path& path);
+  /// Throws unless `path` ends in .glb or .gltf. `memory` is as for OutputFile, and for a .glb.
+  explicit Container(const std::filesystem::path& path, std::string* memory = nullptr);
 
   /// A GLB's JSON comes before its buffer, so call this before the first append. A wrong guess
   /// costs one copy of the buffer.
@@ -107,6 +107,7 @@ class Container {
   bool binary_;
   std::filesystem::path data_path_;  // The name that `data_` will take.
   std::unique_ptr<OutputFile> data_;
+  std::string* memory_;
   std::uint64_t json_room_ = 0;
   std::uint64_t start_ = 0;  // Of the buffer, in `data_`.
   std::uint64_t size_ = 0;
@@ -116,12 +117,16 @@ class Container {
   std::vector<std::string> other_buffers_;
 };
 
+/// The GLB that write_model writes.
+std::string model_bytes(const Model& model);
+
 class SharedFiles;
 
 class FileWriter {
  public:
   /// With `shared`, models' geometry and images are referred to there and not copied in.
-  explicit FileWriter(const std::filesystem::path& path, SharedFiles* shared = nullptr);
+  explicit FileWriter(const std::filesystem::path& path, SharedFiles* shared = nullptr,
+                      std::string* memory = nullptr);
 
   [[nodiscard]] SharedFiles* shared() const { return shared_; }
 

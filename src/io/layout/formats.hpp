@@ -90,6 +90,8 @@ class NativeChecksum {
 };
 
 std::unique_ptr<Sink> open_native_layout(const std::filesystem::path& path);
+/// The bytes of that file.
+std::string encode_native_layout(const Layout& layout);
 
 /// `file` is what messages call the bytes.
 Layout decode_native_layout(Bytes bytes, const std::string& file);

@@ -38,7 +38,8 @@ constexpr std::size_t kBufferBytes = std::size_t{1} << 19U;
 
 class NativeSink : public Sink {
  public:
-  explicit NativeSink(const std::filesystem::path& path) : file_(path) {
+  explicit NativeSink(const std::filesystem::path& path, std::string* memory = nullptr)
+      : file_(path, memory) {
     buffer_.reserve(kBufferBytes);
   }
 
@@ -114,6 +115,13 @@ class NativeSink : public Sink {
 
 std::unique_ptr<Sink> open_native_layout(const std::filesystem::path& path) {
   return std::make_unique<NativeSink>(path);
+}
+
+std::string encode_native_layout(const Layout& layout) {
+  std::string bytes;
+  NativeSink sink({}, &bytes);
+  replay(layout, sink);
+  return bytes;
 }
 
 namespace {

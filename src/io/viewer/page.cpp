@@ -69,9 +69,12 @@ void for_corners(int side, double u, double v, const Visit& visit) {
   }
 }
 
-}  // namespace
+std::string float_bytes(const std::vector<float>& floats) {
+  return std::string(text_of(bytes_of(std::span(floats))));
+}
 
-Json write_ground(const Terrain& terrain, const Region& region, Draft& draft) {
+// Tiles of the heights that cover `region`, and a coarse copy of them all for far away.
+Json write_ground(const Terrain& terrain, const Region& region, PageFiles& page) {
   const TerrainFrame frame = frame_of(terrain);
   const Raster& heights = *terrain.heights;
   const Span across =
@@ -89,20 +92,21 @@ Json write_ground(const Terrain& terrain, const Region& region, Draft& draft) {
       const Span rows{row, std::min(row + kTileQuads, down.last)};
       add_grid(heights, frame.height_scale, columns, rows, stride, coarse);
       if (stride > 1) {
-        std::vector<float> fine;
-        add_grid(heights, frame.height_scale, columns, rows, 1, fine);
-        tiles.push_back(fmt::format("ground/{}_{}.f32", column, row));
-        draft.write(tiles.back(), bytes_of(std::span(fine)));
+        const auto make = [raster = terrain.heights, scale = frame.height_scale, columns, rows] {
+          std::vector<float> fine;
+          add_grid(*raster, scale, columns, rows, 1, fine);
+          return float_bytes(fine);
+        };
+        tiles.push_back(page.put(fmt::format("ground/{}_{}.f32", column, row), make));
       }
     }
   }
-  draft.write("ground/all.f32", bytes_of(std::span(coarse)));
   return {{"origin", {frame.origin.x, frame.origin.y, frame.origin.z}},
           {"spacing", {frame.spacing.x, frame.spacing.z}},
           {"quads", {heights.columns() - 1, heights.rows() - 1}},
           {"triangulation", kTriangulations.at(static_cast<std::size_t>(frame.triangulation))},
           {"fine", tiles},
-          {"coarse", "ground/all.f32"}};
+          {"coarse", page.put("ground/all.f32", [bytes = float_bytes(coarse)] { return bytes; })}};
 }
 
 // Multilevel interpolation of scattered points: each grid, twice as fine as the last, fits what the
@@ -147,7 +151,6 @@ Terrain guess_ground(const std::vector<Point>& places, const Region& region) {
 }
 
 // The page's models and instances.
-namespace {
 
 template <class List, class Value>
 bool is_listed(const List& list, const Value& value) {
@@ -217,7 +220,7 @@ bool bake_if_leafy(Model& model) {
 
 class ModelFiles {
  public:
-  ModelFiles(Draft& draft, Warnings& warnings) : draft_(draft), warnings_(warnings) {}
+  ModelFiles(PageFiles& page, Warnings& warnings) : page_(page), warnings_(warnings) {}
 
   struct File {
     std::string name;
@@ -228,20 +231,22 @@ class ModelFiles {
     const auto [entry, is_new] = files_.try_emplace({model, sways});
     File& file = entry->second;
     if (is_new) {
-      file = {fmt::format("models/{}.glb", files_.size() - 1)};
       Model shown = *model;
       try {
         file.sways = sways && (model->sway > 0 || bake_if_leafy(shown));
       } catch (const Error& error) {
         warnings_.push_back({place, "it stands still: " + error.message().problem, ""});
       }
-      write_model(draft_.add(file.name), shown);
+      file.name = page_.put(fmt::format("models/{}.glb", files_.size() - 1),
+                            [kept = std::make_shared<const Model>(std::move(shown))] {
+                              return gltf::model_bytes(*kept);
+                            });
     }
     return file;
   }
 
  private:
-  Draft& draft_;
+  PageFiles& page_;
   Warnings& warnings_;
   std::map<std::pair<SharedModel, bool>, File> files_;
 };
@@ -363,8 +368,8 @@ Json Cells::files() const {
 }
 
 Json write_assets(const LayoutInfo& info, const std::vector<std::string>& still_layers,
-                  Draft& draft, Warnings& warnings) {
-  ModelFiles files(draft, warnings);
+                  PageFiles& page, Warnings& warnings) {
+  ModelFiles files(page, warnings);
   Json layers = Json::array();
   for (const LayerInfo& layer : info.layers) {
     Json assets = Json::array();
@@ -382,7 +387,8 @@ Json write_assets(const LayoutInfo& info, const std::vector<std::string>& still_
           model && !is_listed(still_layers, layer.name) && (model->sway > 0 || !prop);
       const SharedModel shown = model ? model : marker(asset.bounds);
       const ModelFiles::File& file = files.file_of(shown, sways, place);
-      assets.push_back({{"model", file.name},
+      assets.push_back({{"name", asset.name},
+                        {"model", file.name},
                         {"height", json_float(bounds_of(*shown).max.y)},
                         {"sways", file.sways}});
       if (asset.cull) {
@@ -402,6 +408,7 @@ namespace {
 
 using viewer::Draft;
 using viewer::EmbeddedFile;
+using viewer::PageFiles;
 
 constexpr const char* kPageFolder = "strew-view";  // index.html refers to it by name.
 constexpr double kVerge = 16;                      // Metres of ground around the region.
@@ -414,29 +421,8 @@ std::string joined(const EmbeddedFile& file) {
   return text;
 }
 
-// Returns index.html, which alone lies outside the page's own folder.
-std::string write_code(Draft& draft) {
-  const std::vector<EmbeddedFile> three = viewer::three_files();
-  if (three.empty()) {
-    throw Error(ErrorKind::usage, "", "this build of Strew has no three.js, which the viewer needs",
-                "run \"npm ci\" in Strew's source folder, and build again");
-  }
-  for (const EmbeddedFile& file : three) {
-    draft.write("three/" + std::string(file.name), bytes_of(joined(file)));
-  }
-  std::string index;
-  for (const EmbeddedFile& file : viewer::page_files()) {
-    if (file.name == "viewer/index.html") {
-      index = joined(file);
-    } else {
-      draft.write(std::string(file.name), bytes_of(joined(file)));
-    }
-  }
-  return index;
-}
-
 // Returns its name in the page; empty for an empty path.
-std::string copy_ground_image(const std::filesystem::path& image, Draft& draft) {
+std::string copy_ground_image(const std::filesystem::path& image, PageFiles& page) {
   if (image.empty()) {
     return "";
   }
@@ -446,22 +432,21 @@ std::string copy_ground_image(const std::filesystem::path& image, Draft& draft) 
     throw Error(ErrorKind::input, path_text(image), "a browser cannot show it",
                 "save it as a PNG or a JPEG");
   }
-  std::string name = is_png ? "ground/colour.png" : "ground/colour.jpg";
-  draft.write(name, file.bytes);
-  return name;
+  return page.put(is_png ? "ground/colour.png" : "ground/colour.jpg",
+                  [file] { return std::string(text_of(file.bytes)); });
 }
 
-Json write_surfaces(const std::map<std::string, Surface>& surfaces, Draft& draft) {
+Json write_surfaces(const std::map<std::string, Surface>& surfaces, PageFiles& page) {
   std::map<SharedModel, std::string> files;
   Json json = Json::array();
   for (const auto& [name, surface] : surfaces) {
     if (!surface.model) {
       throw Error(ErrorKind::usage, "surface " + name, "it has no model", "load it first");
     }
-    const auto [file, fresh] =
-        files.emplace(surface.model, "ground/surface_" + std::to_string(files.size()) + ".glb");
+    const auto [file, fresh] = files.try_emplace(surface.model);
     if (fresh) {
-      write_model(draft.add(file->second), *surface.model);
+      file->second = page.put(fmt::format("ground/surface_{}.glb", files.size() - 1),
+                              [model = surface.model] { return gltf::model_bytes(*model); });
     }
     json.push_back({{"model", file->second}, {"matrix", matrix_of(surface)}});
   }
@@ -469,6 +454,46 @@ Json write_surfaces(const std::map<std::string, Surface>& surfaces, Draft& draft
 }
 
 }  // namespace
+
+std::string viewer::write_code(PageFiles& page) {
+  const std::vector<EmbeddedFile> three = three_files();
+  if (three.empty()) {
+    throw Error(ErrorKind::usage, "", "this build of Strew has no three.js, which the viewer needs",
+                "run \"npm ci\" in Strew's source folder, and build again");
+  }
+  for (const EmbeddedFile& file : three) {
+    page.put(fmt::format("three/{}", file.name), [file] { return joined(file); });
+  }
+  std::string index;
+  for (const EmbeddedFile& file : page_files()) {
+    if (file.name == "viewer/index.html") {
+      index = joined(file);
+    } else {
+      page.put(std::string(file.name), [file] { return joined(file); });
+    }
+  }
+  return index;
+}
+
+Json viewer::write_scenery(const ViewerOptions& options, const Region& region,
+                           const std::vector<Point>& places, PageFiles& page) {
+  if (!options.terrain && !options.terrain_image.empty()) {
+    throw Error(ErrorKind::usage, path_text(options.terrain_image),
+                "there is no terrain to stretch it over",
+                options.surfaces.empty() ? "give the recipe too, with --recipe"
+                                         : "leave it out: surfaces keep their own materials");
+  }
+  const Region around{region.x0 - kVerge, region.z0 - kVerge, region.x1 + kVerge,
+                      region.z1 + kVerge};
+  const Terrain ground = options.terrain ? *options.terrain : guess_ground(places, around);
+  Json json{{"ground", write_ground(ground, around, page)},
+            {"surfaces", write_surfaces(options.surfaces, page)},
+            {"draws_ground", options.terrain || options.surfaces.empty()}};
+  if (const std::string image = copy_ground_image(options.terrain_image, page); !image.empty()) {
+    json["ground"]["image"] = image;
+  }
+  return json;
+}
 
 Draft::Draft(const std::filesystem::path& folder)
     : folder_(folder), draft_(folder / ".strew-view.draft") {
@@ -500,6 +525,11 @@ std::filesystem::path Draft::add(const std::string& name) {
   return resolve_path(draft_ / "new", name);
 }
 
+std::string Draft::put(const std::string& name, const Make& make) {
+  write_file(add(name), bytes_of(make()));
+  return name;
+}
+
 std::vector<std::string> Draft::publish(std::string_view index_html) {
   write_file(folder_ / "index.html", bytes_of(index_html));
   files_.emplace_back("index.html");
@@ -517,15 +547,8 @@ std::vector<std::string> Draft::publish(std::string_view index_html) {
 ViewerPage write_viewer(const std::filesystem::path& folder,
                         const std::function<void(Sink&)>& source, const ViewerOptions& options,
                         Warnings& warnings) {
-  if (!options.terrain && !options.terrain_image.empty()) {
-    throw Error(ErrorKind::usage, path_text(options.terrain_image),
-                "there is no terrain to stretch it over",
-                options.surfaces.empty() ? "give the recipe too, with --recipe"
-                                         : "leave it out: surfaces keep their own materials");
-  }
   Draft draft(folder);
   const std::string index = write_code(draft);
-  const std::string image = copy_ground_image(options.terrain_image, draft);
   viewer::Cells cells(draft);
   source(cells);
   const LayoutInfo& info = cells.info();
@@ -534,22 +557,13 @@ ViewerPage write_viewer(const std::filesystem::path& folder,
     index_of_layer(info.layers, name, "still layers");
   }
 
-  const Region around{region.x0 - kVerge, region.z0 - kVerge, region.x1 + kVerge,
-                      region.z1 + kVerge};
-  const Terrain ground =
-      options.terrain ? *options.terrain : viewer::guess_ground(cells.places(), around);
   Json scene{{"title", options.title},
              {"region", {region.x0, region.z0, region.x1, region.z1}},
              {"walker", {cells.meadow().x, cells.meadow().z}},
              {"layers", write_assets(info, options.still_layers, draft, warnings)},
-             {"files", cells.files()},
-             {"ground", write_ground(ground, around, draft)},
-             {"surfaces", write_surfaces(options.surfaces, draft)},
-             {"draws_ground", options.terrain || options.surfaces.empty()}};
-  if (!image.empty()) {
-    scene["ground"]["image"] = image;
-  }
-  draft.write("scene.json", bytes_of(json_text(scene)));
+             {"files", cells.files()}};
+  scene.update(write_scenery(options, region, cells.places(), draft));
+  write_file(draft.add("scene.json"), bytes_of(json_text(scene)));
   return {folder, draft.publish(index), cells.instances()};
 }
 

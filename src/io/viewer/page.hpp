@@ -1,6 +1,7 @@
 // The parts of the viewer's page. bindings/viewer/manifest.js describes the JSON that they give.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <tuple>
 
@@ -21,18 +22,31 @@ std::vector<EmbeddedFile> page_files();
 /// Named from the package's root. Empty in a build that did not have three.js.
 std::vector<EmbeddedFile> three_files();
 
+/// Where a page's files go: to a folder, or to the memory of a live server.
+class PageFiles {
+ public:
+  using Make = std::function<std::string()>;
+
+  PageFiles() = default;
+  PageFiles(const PageFiles&) = delete;
+  PageFiles& operator=(const PageFiles&) = delete;
+  virtual ~PageFiles() = default;
+
+  /// Returns what the manifest must call the file. `make` gives its bytes, and may be called much
+  /// later on another thread, so it must own all that it uses.
+  virtual std::string put(const std::string& name, const Make& make) = 0;
+};
+
 /// Holds the page's files under a draft name until publish(), and removes them if that never comes.
-class Draft {
+class Draft : public PageFiles {
  public:
   /// Refuses a folder whose index.html is not an earlier page's.
   explicit Draft(const std::filesystem::path& folder);
-  Draft(const Draft&) = delete;
-  Draft& operator=(const Draft&) = delete;
-  ~Draft();
+  ~Draft() override;
 
   /// Makes `name` one of the page's files, and says where to write it.
   std::filesystem::path add(const std::string& name);
-  void write(const std::string& name, Bytes bytes) { write_file(add(name), bytes); }
+  std::string put(const std::string& name, const Make& make) override;
 
   /// Returns every file, relative to the folder.
   std::vector<std::string> publish(std::string_view index_html);
@@ -86,12 +100,14 @@ class Cells : public Sink {
 
 /// Writes a GLB for each model, with wind baked into plants, and returns the list of layers.
 Json write_assets(const LayoutInfo& info, const std::vector<std::string>& still_layers,
-                  Draft& draft, Warnings& warnings);
+                  PageFiles& page, Warnings& warnings);
 
-/// Writes tiles of the heights that cover `region`, and a coarse copy of them all for far away.
-Json write_ground(const Terrain& terrain, const Region& region, Draft& draft);
+/// Writes the page's code, and returns index.html, which alone lies outside the page's own folder.
+std::string write_code(PageFiles& page);
 
-/// A smooth surface over `region` through the places where instances stand.
-Terrain guess_ground(const std::vector<Point>& places, const Region& region);
+/// Writes the terrain round `region` and the surfaces, and returns the manifest's members for them.
+/// Without a terrain, the ground is guessed from `places`.
+Json write_scenery(const ViewerOptions& options, const Region& region,
+                   const std::vector<Point>& places, PageFiles& page);
 
 }  // namespace strew::viewer
