@@ -357,6 +357,8 @@ class EditLogFile {
   /// Each of these gives up the right, so only one may be called, once.
   void append(const Edit& edit);
   void remove_last();
+  /// Takes away the last `count` edits and appends `edits`, all or nothing.
+  void replace_last(std::size_t count, const std::vector<Edit>& edits);
   /// Puts the lines of another log before its own, and removes that file.
   void take_in(const std::filesystem::path& other);
 

@@ -374,28 +374,31 @@ std::size_t EditLogFile::last_line() const {
   return line.empty() ? 0 : std::count(text.data(), line.data(), '\n') + 1;
 }
 
-void EditLogFile::append(const Edit& edit) {
-  state_->require_lock();
+void EditLogFile::append(const Edit& edit) { replace_last(0, {edit}); }
 
-  const std::string& text = state_->text;
+void EditLogFile::remove_last() { replace_last(1, {}); }
+
+void EditLogFile::replace_last(std::size_t count, const std::vector<Edit>& edits) {
+  state_->require_lock();
+  std::string text = state_->text;
   const std::string end = text.find("\r\n") != std::string::npos ? "\r\n" : "\n";
-  const bool ended = text.empty() || text.back() == '\n' || text == kByteOrderMark;
-  state_->save(text + (ended ? "" : end) + edit_json(edit) + end);
-}
-
-void EditLogFile::remove_last() {
-  state_->require_lock();
-  const std::string_view line = last_edit_in(state_->text);
-  if (line.empty()) {
-    throw Error(ErrorKind::usage, path_text(state_->path), "there is no edit to undo", "");
+  for (; count > 0; --count) {
+    const std::string_view line = last_edit_in(text);
+    if (line.empty()) {
+      throw Error(ErrorKind::usage, path_text(state_->path), "there is no edit to undo", "");
+    }
+    const auto start = static_cast<std::size_t>(line.data() - text.data());
+    text.erase(start, line.size());
+    if (edits.empty() && last_edit_in(text).empty() &&
+        text.find(kEmptiedLine) == std::string::npos) {
+      text.insert(start, std::string(kEmptiedLine) + end);
+    }
   }
-  std::string shorter = state_->text;
-  shorter.erase(line.data() - state_->text.data(), line.size());
-  if (last_edit_in(shorter).empty() && shorter.find(kEmptiedLine) == std::string::npos) {
-    shorter.insert(line.data() - state_->text.data(),
-                   std::string(kEmptiedLine) + (line.ends_with("\r\n") ? "\r\n" : "\n"));
+  for (const Edit& edit : edits) {
+    const bool ended = text.empty() || text.back() == '\n' || text == kByteOrderMark;
+    text.append(ended ? "" : end).append(edit_json(edit)).append(end);
   }
-  state_->save(shorter);
+  state_->save(text);
 }
 
 void EditLogFile::take_in(const fs::path& other) {
