@@ -1,6 +1,7 @@
 """Builds the library and the program with CMake, and puts them in the Python package.
 
-CMAKE_ARGS adds to CMake's options.
+CMAKE_ARGS adds to CMake's options. For a self-contained wheel, scripts/package.py names a build
+folder in STREW_WHEEL_BUILD, and the wheel's platform tag in STREW_WHEEL_PLATFORM.
 """
 # mypy: allow-subclassing-any
 import os
@@ -15,6 +16,7 @@ from setuptools import Distribution, setup  # type: ignore[import]
 from setuptools.command.build_ext import build_ext  # type: ignore[import]
 
 ROOT = Path(__file__).resolve().parent
+PLATFORM = os.environ.get("STREW_WHEEL_PLATFORM")
 
 
 def version() -> str:
@@ -28,7 +30,7 @@ def cmake(*arguments: Any) -> None:
 
 class BuildNative(build_ext):
     def run(self) -> None:
-        build = ROOT / "build"
+        build = Path(os.environ.get("STREW_WHEEL_BUILD", ROOT / "build"))
         options = shlex.split(os.environ.get("CMAKE_ARGS", ""), posix=os.name != "nt")
         # A developer's build is used as it is, but never started without its tests.
         if not (build / "CMakeCache.txt").exists():
@@ -41,6 +43,7 @@ class BuildNative(build_ext):
         cmake("--build", build, "--config", "Release", "--parallel", jobs,
               "--target", "strew_c", "strew_cli")
         home = ROOT / "bindings" / "python" if self.inplace else Path(self.build_lib).resolve()
+        shutil.rmtree(home / "strew" / "native", ignore_errors=True)  # It may be another system's.
         cmake("--install", build, "--config", "Release", "--component", "wheel", "--strip",
               "--prefix", home / "strew")
 
@@ -58,7 +61,7 @@ class NativeDistribution(Distribution):
         # the version of setuptools.
         class AnyPythonWheel(found):
             def get_tag(self) -> tuple[str, str, str]:
-                return "py3", "none", super().get_tag()[2]
+                return "py3", "none", PLATFORM or super().get_tag()[2]
 
             command_name = command
 

@@ -11,13 +11,18 @@ set_target_properties(strew_c PROPERTIES
 target_include_directories(strew_c PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_libraries(strew_c PRIVATE strew::strew fmt::fmt nlohmann_json::nlohmann_json)
 
+if(WIN32)
+  set_target_properties(strew_c PROPERTIES PREFIX "")
+endif()
+
 # Hidden visibility alone would let the standard library's templates out. A DLL exports only what
 # the header marks.
 if(APPLE)
   target_link_options(strew_c PRIVATE "LINKER:-exported_symbol,_strew_*")
 elseif(NOT WIN32)
   set(exports ${PROJECT_SOURCE_DIR}/src/c/exports.map)
-  target_link_options(strew_c PRIVATE "LINKER:--version-script=${exports}")
+  # Its threads outlive a call, so it must stay in memory after a host unloads it.
+  target_link_options(strew_c PRIVATE "LINKER:--version-script=${exports}" "LINKER:-z,nodelete")
   set_property(TARGET strew_c APPEND PROPERTY LINK_DEPENDS ${exports})
 endif()
 
@@ -25,5 +30,6 @@ endif()
 if(PROJECT_IS_TOP_LEVEL)
   set(in_wheel DESTINATION native COMPONENT wheel EXCLUDE_FROM_ALL)
   install(TARGETS strew_c strew_cli
-          RUNTIME ${in_wheel} ARCHIVE ${in_wheel} LIBRARY ${in_wheel} NAMELINK_SKIP)
+          RUNTIME ${in_wheel} ARCHIVE DESTINATION lib COMPONENT unused EXCLUDE_FROM_ALL
+          LIBRARY ${in_wheel} NAMELINK_SKIP)
 endif()

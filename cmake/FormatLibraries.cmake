@@ -1,7 +1,6 @@
 # The libraries that strew::io links. Our build and the installed package both read this file.
 
-set(STREW_FORMAT_MODULES libxxhash draco libpng OpenEXR>=3 pugixml stb)
-list(APPEND STREW_FORMAT_MODULES libutf8proc)
+set(STREW_FORMAT_MODULES libxxhash libpng OpenEXR>=3 pugixml stb libutf8proc)
 
 # Defines strew::format_libraries, or sets `missing` to the names of what it cannot find.
 function(strew_find_format_libraries from_vcpkg missing)
@@ -14,6 +13,7 @@ function(strew_find_format_libraries from_vcpkg missing)
   find_package(TIFF 4.5 QUIET)
   set(targets meshoptimizer::meshoptimizer TIFF::TIFF)
   set(absent "")
+  set(files "")
   if(from_vcpkg)
     foreach(package xxHash draco OpenEXR)
       find_package(${package} CONFIG QUIET)
@@ -39,6 +39,12 @@ function(strew_find_format_libraries from_vcpkg missing)
       list(JOIN STREW_FORMAT_MODULES " " modules)
       list(APPEND absent "pkg-config with the modules ${modules}")
     endif()
+    # Debian 13's draco.pc names folders that do not exist.
+    find_library(STREW_DRACO draco)
+    list(APPEND files ${STREW_DRACO})
+    if(NOT STREW_DRACO)
+      list(APPEND absent Draco)
+    endif()
   endif()
 
   # Clipper has no CMake package.
@@ -59,5 +65,5 @@ function(strew_find_format_libraries from_vcpkg missing)
     return()
   endif()
   add_library(strew::format_libraries INTERFACE IMPORTED)
-  target_link_libraries(strew::format_libraries INTERFACE ${targets} ${STREW_CLIPPER})
+  target_link_libraries(strew::format_libraries INTERFACE ${targets} ${files} ${STREW_CLIPPER})
 endfunction()

@@ -55,13 +55,18 @@ install(FILES ${staged}/strew-config.cmake ${staged}/strew-config-version.cmake
 install(DIRECTORY include/ TYPE INCLUDE COMPONENT development)
 install(FILES LICENSE DESTINATION ${doc_dir} RENAME copyright COMPONENT runtime)
 install(FILES README.md CHANGELOG.md LICENSE DESTINATION ${doc_dir} COMPONENT data)
-install(DIRECTORY docs DESTINATION ${doc_dir} COMPONENT data)
+install(DIRECTORY docs examples DESTINATION ${doc_dir} USE_SOURCE_PERMISSIONS COMPONENT data
+        PATTERN CMakeLists.txt EXCLUDE)
 install(DIRECTORY bindings/c bindings/godot bindings/shaders bindings/unity
         DESTINATION ${STREW_DATA_DIR} COMPONENT data)
 
-strew_install_targets(scatter strew_scatter)
-strew_install_pkg_config(strew-scatter "Strew's placement alone, for C++20"
-                         "fmt libhwy tbb" -lstrew_scatter)
+# The C++ libraries suit only the compiler and the libraries that they were built with, so a
+# self-contained package leaves them out.
+if(NOT STREW_BUNDLE)
+  strew_install_targets(scatter strew_scatter)
+  strew_install_pkg_config(strew-scatter "Strew's placement alone, for C++20"
+                           "fmt libhwy tbb" -lstrew_scatter)
+endif()
 # Builds all that is installed.
 add_custom_target(strew_installables ALL)
 add_dependencies(strew_installables strew_scatter)
@@ -82,17 +87,19 @@ if(NOT STREW_BUILD_IO)
   return()
 endif()
 
-strew_install_targets(bake strew_bake)
-strew_install_targets(io strew_io strew_commands strew)
+if(NOT STREW_BUNDLE)
+  strew_install_targets(bake strew_bake)
+  strew_install_targets(io strew_io strew_commands strew)
+endif()
 strew_install_targets(c strew_c)
 strew_install_targets(cli strew_cli)
 add_dependencies(strew_installables strew_c strew_cli)
-if(NOT VCPKG_TOOLCHAIN)
+if(NOT VCPKG_TOOLCHAIN AND NOT STREW_BUNDLE)
   list(JOIN STREW_FORMAT_MODULES " " modules)
   string(REPLACE ">=" " >= " modules "${modules}")
   strew_install_pkg_config(strew "Strew's placement, baker and file formats, for C++20"
     "strew-scatter libtiff-4 ${modules}"
-    "-lstrew_commands -lstrew_io -lstrew_bake -lmeshoptimizer -lpolyclipping -ltinygltf")
+    "-lstrew_commands -lstrew_io -lstrew_bake -ldraco -lmeshoptimizer -lpolyclipping -ltinygltf")
 endif()
 strew_install_pkg_config(strew-c "Strew's C API" "" -lstrew)
 
@@ -100,11 +107,11 @@ strew_install_pkg_config(strew-c "Strew's C API" "" -lstrew)
 install(FILES ${STREW_THREE_JS}/LICENSE DESTINATION ${doc_dir} RENAME LICENSE.three.js
         COMPONENT runtime OPTIONAL)
 if(NOT EXISTS ${STREW_THREE_JS}/LICENSE)
-  install(CODE [[message(WARNING "strew view will not work: run npm ci, and build again")]]
+  install(CODE [[message(WARNING "strew view will not work: install npm, and configure again")]]
           COMPONENT runtime)
 endif()
 
-if(NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR)
+if(NOT WIN32 AND (NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR))
   set(share ${CMAKE_INSTALL_DATADIR})
   add_custom_target(strew_manuals)
   add_dependencies(strew_installables strew_manuals)

@@ -16,7 +16,7 @@ target_link_libraries(strew_io
           fmt::fmt TBB::tbb strew::format_libraries ${CMAKE_DL_LIBS})
 
 # PROJ and libgeotiff. Where they are shared, they are loaded when a map is first read, so that
-# start-up does not pay for them. A self-contained package links them, and carries share/proj/proj.db.
+# start-up does not pay for them. Static ones are linked.
 find_path(STREW_PROJ_INCLUDE proj.h REQUIRED)
 find_path(STREW_GEOTIFF_INCLUDE geotiff.h PATH_SUFFIXES geotiff libgeotiff REQUIRED)
 find_library(STREW_GEOTIFF NAMES geotiff geotiff_i REQUIRED)
@@ -24,26 +24,26 @@ target_include_directories(strew_io SYSTEM PRIVATE ${STREW_PROJ_INCLUDE} ${STREW
 file(REAL_PATH ${STREW_GEOTIFF} geotiff)
 if(geotiff MATCHES "(libgeotiff\\.so\\.[0-9]+)")
   target_compile_definitions(strew_io PRIVATE STREW_GEOTIFF_LIBRARY="${CMAKE_MATCH_1}")
-else()
+elseif(NOT STREW_BUNDLE)
   find_package(PROJ CONFIG REQUIRED)
   target_link_libraries(strew_io PRIVATE ${STREW_GEOTIFF} PROJ::proj TIFF::TIFF)
 endif()
 
-# vcpkg's stb is headers alone.
-if(VCPKG_TOOLCHAIN)
-  find_package(Stb REQUIRED)
-  target_include_directories(strew_io SYSTEM PRIVATE ${Stb_INCLUDE_DIR})
-  target_compile_definitions(strew_io PRIVATE STB_IMAGE_IMPLEMENTATION STB_IMAGE_STATIC)
-endif()
-
 include(${CMAKE_CURRENT_LIST_DIR}/Viewer.cmake)
 
-# Debian's tinygltf is a compiled library, and vcpkg's only the header.
-if(VCPKG_TOOLCHAIN)
+# Debian compiles stb and tinygltf. Elsewhere they are headers alone.
+if(VCPKG_TOOLCHAIN OR STREW_BUNDLE)
+  find_path(STREW_STB_HEADER stb_image.h REQUIRED)
   find_path(STREW_TINYGLTF_HEADER tiny_gltf.h REQUIRED)
-  file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/units/tinygltf.cpp
-       CONTENT "#define TINYGLTF_IMPLEMENTATION\n#include <tiny_gltf.h>\n")
-  target_sources(strew_io PRIVATE ${PROJECT_BINARY_DIR}/units/tinygltf.cpp)
-  target_include_directories(strew_io SYSTEM PRIVATE ${STREW_TINYGLTF_HEADER})
+  file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/units/headers_alone.cpp CONTENT [[
+#define STB_IMAGE_IMPLEMENTATION
+#define TINYGLTF_IMPLEMENTATION
+#define TINYGLTF_NO_INCLUDE_JSON
+#include <nlohmann/json.hpp>
+#include <stb_image.h>
+#include <tiny_gltf.h>
+]])
+  target_sources(strew_io PRIVATE ${PROJECT_BINARY_DIR}/units/headers_alone.cpp)
+  target_include_directories(strew_io SYSTEM PRIVATE ${STREW_STB_HEADER} ${STREW_TINYGLTF_HEADER})
   target_compile_definitions(strew_io PRIVATE TINYGLTF_NO_STB_IMAGE TINYGLTF_NO_STB_IMAGE_WRITE)
 endif()

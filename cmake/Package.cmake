@@ -1,4 +1,5 @@
-# What cpack makes of an installation: an archive, and on Debian's kin a .deb.
+# What cpack makes of an installation: an archive, and on Debian's kin a .deb. Both use this
+# system's shared libraries; scripts/package.py makes the packages that need none.
 
 set(CPACK_PACKAGE_NAME strew)
 set(CPACK_PACKAGE_VENDOR "The Strew authors")
@@ -8,7 +9,7 @@ set(CPACK_PACKAGE_DESCRIPTION "\
 Strew places instances on terrain from a text recipe, with no engine and no
 window, and bakes the data that makes them move. This package holds the command
 line, the C and C++ libraries, shaders, and importers for engines.")
-string(TOLOWER "strew-${PROJECT_VERSION}-${CMAKE_SYSTEM_NAME}-${CMAKE_SYSTEM_PROCESSOR}"
+string(TOLOWER "strew-${PROJECT_VERSION}-${CMAKE_SYSTEM_NAME}-${CMAKE_SYSTEM_PROCESSOR}-system"
        CPACK_PACKAGE_FILE_NAME)
 set(CPACK_STRIP_FILES ON)
 set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS

@@ -1,8 +1,5 @@
 # The web viewer: its page and three.js are built into strew::io.
 
-set(STREW_THREE_JS ${PROJECT_SOURCE_DIR}/node_modules/three CACHE PATH
-    "npm's three package; without it, strew view says how to get it")
-
 # Defines `function`, which returns the files under `root` that match the patterns after it.
 function(strew_embed function root)
   list(TRANSFORM ARGN PREPEND ${root}/)

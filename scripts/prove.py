@@ -14,10 +14,10 @@ import time
 from pathlib import Path
 from typing import Callable, Sequence
 
-ROOT = Path(__file__).resolve().parent.parent
+from common import JOBS, ROOT, Failure, build, run
+
 PROVE = ROOT / "build" / "prove"
 DEBIAN = PROVE / "debian"
-JOBS = os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL", str(os.cpu_count()))
 ARM_TARGETS = ("scalar", "neon")
 OWN_TARGETS = ARM_TARGETS if platform.machine() == "aarch64" else ("scalar", "sse4", "avx2",
                                                                    "avx512")
@@ -30,18 +30,6 @@ THREADED_AREAS = ("base", "place", "field", "edit", "audit", "runtime", "layout"
                   "wind", "world")
 CLANG = ("-DCMAKE_C_COMPILER=clang", "-DCMAKE_CXX_COMPILER=clang++")
 GCC = ("-DCMAKE_C_COMPILER=gcc", "-DCMAKE_CXX_COMPILER=g++")
-
-
-class Failure(Exception):
-    """Something that should hold does not."""
-
-
-def run(*command: str | Path, cwd: Path = ROOT, **variables: str) -> None:
-    subprocess.run(command, cwd=cwd, env=os.environ | variables, check=True)
-
-
-def build(folder: Path, *targets: str) -> None:
-    run("cmake", "--build", folder, "--parallel", JOBS, "--target", *targets)
 
 
 def fetch_from_debian(*request: str) -> None:

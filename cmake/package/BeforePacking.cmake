@@ -2,7 +2,7 @@
 
 set(root ${CPACK_TEMPORARY_DIRECTORY}${CPACK_PACKAGING_INSTALL_PREFIX})
 if(EXISTS ${root}/bin AND NOT EXISTS ${root}/share/doc/strew/LICENSE.three.js)
-  message(FATAL_ERROR "strew view would not work in this package: run npm ci, and build again")
+  message(FATAL_ERROR "strew view would not work in this package: install npm, and configure again")
 endif()
 
 # Debian's zsh reads site-functions under /usr/local alone, and its man pages are compressed.

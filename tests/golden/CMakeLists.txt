@@ -5,8 +5,10 @@ cmake_minimum_required(VERSION 3.22)
 project(StrewGolden LANGUAGES C CXX)
 
 get_filename_component(tests ${PROJECT_SOURCE_DIR} DIRECTORY)
-set(STREW_BUILD_IO OFF CACHE BOOL "")
-add_subdirectory(${tests}/.. strew)
+if(PROJECT_IS_TOP_LEVEL)
+  set(STREW_BUILD_IO OFF CACHE BOOL "")
+  add_subdirectory(${tests}/.. strew)
+endif()
 find_package(fmt REQUIRED)
 
 # From source, since the installed one is built for this processor.
