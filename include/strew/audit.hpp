@@ -73,15 +73,46 @@ inline constexpr std::array kFaults{Fault::floating, Fault::buried,   Fault::ove
 /// The enumerator's own name.
 std::string_view name_of(Fault fault);
 
+struct AssetCost {
+  std::string layer, asset;
+  std::uint64_t instances = 0, triangles = 0, calls = 0;
+};
+
+/// What one view draws, with levels of detail and culling applied.
+struct ViewCost {
+  Point eye;
+  Point forward;  ///< A unit vector.
+  std::uint64_t instances = 0, triangles = 0, calls = 0;
+  std::vector<AssetCost> assets;  ///< Those with the most triangles first.
+};
+
 struct Finding {
   Fault fault = Fault::floating;
   std::string problem;  ///< One clause.
-  /// Metres past what is allowed, or for a budget, instances or triangles past it; else 0.
+  /// Metres past what is allowed, or for a budget, instances, triangles or calls past it; else 0.
   double excess = 0;
   std::optional<Subject> instance;
   std::optional<Subject> other;  ///< What it overlaps.
   std::optional<Region> area;    ///< That is over budget.
   std::string edit;              ///< Where an orphaned or conflicting edit stands in the log.
+  std::optional<ViewCost> view;  ///< That is over budget.
+};
+
+/// Where a camera goes, and what it may draw. It turns all the way round at each stop.
+struct WalkOptions {
+  /// Metres between stops. When absent, about 1,000 cover the map, and more follow near the worst.
+  std::optional<double> step;
+  std::vector<MapPoint> path;  ///< A line to follow. When empty, the stops are a grid.
+  double eye_height = 1.7;     ///< Over the ground.
+  double field_of_view = 60;   ///< From the bottom of the picture to its top, in degrees.
+  double aspect = 16.0 / 9;
+  double far_plane = 1e5;
+  std::optional<std::uint64_t> triangle_budget, call_budget;
+};
+
+struct WalkReport {
+  std::uint64_t stops = 0, views = 0;
+  ViewCost most_triangles, most_calls;
 };
 
 struct CheckOptions {
@@ -97,6 +128,7 @@ struct CheckOptions {
   double budget_cell = 100;
   std::size_t list = 20;  ///< The most findings to list of each fault.
   Control control;
+  std::optional<WalkOptions> walk;
 };
 
 struct CheckReport {
@@ -106,6 +138,7 @@ struct CheckReport {
   std::array<std::uint64_t, kFaults.size()> counts{};
   std::vector<Finding> findings;  ///< By fault, and the worst first.
   Warnings warnings;              ///< Of what could not be checked.
+  std::optional<WalkReport> walk;
 
   [[nodiscard]] std::uint64_t count(Fault fault) const {
     return counts[static_cast<std::size_t>(fault)];

@@ -269,6 +269,8 @@ struct WriteOptions {
   std::filesystem::path terrain_image;
   std::map<std::string, Surface> surfaces;  ///< Added likewise, with their models loaded.
   Space space = Space::gltf;  ///< Of a CSV. Every other format has a space of its own.
+  /// glTF: EXT_meshopt_compression. Positions and ids stay exact; see docs/gltf.md for the rest.
+  bool compress = false;
 };
 
 /// Whether the extension is that of a layout format.
@@ -289,6 +291,11 @@ std::unique_ptr<Sink> open_layout(const std::filesystem::path& path,
 /// Writes a .glb or .gltf with each asset once at the origin, as a world's assets.glb has them.
 /// The engine importers look for the models of NAME.strew in NAME.assets.glb.
 void write_assets(const std::filesystem::path& path, const LayoutInfo& info);
+
+/// A sink that writes what stands in a walker's way, for a navigation mesh: the solid instances as
+/// prisms in an .obj, or as upright cylinders in a .csv. See docs/collision.md.
+std::unique_ptr<Sink> open_obstacles(const std::filesystem::path& path, double agent_height = 2,
+                                     Space space = Space::gltf);
 
 /// Reads a whole layout. A damaged file is an input error, never a partial result.
 Layout read_layout(const std::filesystem::path& path, Warnings& warnings);
@@ -444,6 +451,7 @@ struct World {
   std::uint64_t first_edit = 0;  ///< A hash, by which that log is known under another name.
   /// A hash of the log's hand edits and locks, if its seed is not the recipe's. Else 0.
   std::uint64_t hand_edits = 0;
+  bool compressed = false;  ///< Its glTF files are, as by WriteOptions::compress.
 };
 
 /// Whether `path` is a folder that a build has written to, or the manifest in one.
@@ -485,6 +493,7 @@ struct BuildOptions {
   bool ignore_cache = false;  ///< Reads every input and computes every cell.
   Control control;
   bool drop_edits = false;  ///< Goes on though the world was built with a log that is not read now.
+  std::optional<bool> compress;  ///< As in WriteOptions. Without one, as the world is, or not.
 };
 
 struct BuildReport {

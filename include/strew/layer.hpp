@@ -227,6 +227,16 @@ struct ClusterLimits {
   std::optional<double> max_radius;  ///< Bounds origins; when absent, grows to hold about 256.
 };
 
+/// A shape, or whether to have the one that suits.
+struct Collision {
+  Collision(bool solid = false) : shape(solid ? CollisionShape::automatic : CollisionShape::none) {}
+  Collision(CollisionShape chosen) : shape(chosen) {}
+  explicit operator bool() const { return shape != CollisionShape::none; }
+  friend bool operator==(const Collision&, const Collision&) = default;
+
+  CollisionShape shape;
+};
+
 /// How instances stand and are drawn. What an asset leaves unset comes from its layer.
 struct Style {
   std::optional<Scale> scale;       ///< 1.
@@ -243,7 +253,7 @@ struct Style {
   std::optional<Range> cull;               ///< Fade from, gone at; never when absent.
   std::optional<int> lightmap_resolution;  ///< Texels along an instance's tile; no light map.
   std::optional<int> lightmap_max_atlas;   ///< 4096.
-  std::optional<bool> collision;           ///< False.
+  std::optional<Collision> collision;      ///< The shape in the model's file, if any.
   std::optional<bool> shadows;             ///< True.
   std::optional<LodSource> lods;           ///< The file's.
   std::optional<double> lod_error;         ///< Pixels; 1.
@@ -259,7 +269,8 @@ struct MemberSettings {
   std::string on;     ///< The node that carries it, or "ground"; found from the file when empty.
   std::optional<double> align;
   std::optional<Range> cull;
-  std::optional<bool> collision, shadows;
+  std::optional<Collision> collision;
+  std::optional<bool> shadows;
   std::optional<AssetWind> wind;
   EngineAssets engine;
 };

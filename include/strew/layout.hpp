@@ -34,6 +34,10 @@ struct AssetInfo {
   EngineAssets engine;
   bool collision = false;  ///< An engine should make its instances solid.
   bool shadows = true;     ///< They cast shadows.
+  /// What makes it solid. With none, the triangles of `collision_mesh` do.
+  std::vector<Collider> colliders;
+  /// The whole shape as triangles, whatever its kind. Null if the layout's file has none.
+  SharedModel collision_mesh;
 };
 
 struct LayerInfo {

@@ -107,6 +107,27 @@ struct EngineAssets {
   friend bool operator==(const EngineAssets&, const EngineAssets&) = default;
 };
 
+/// What a physics engine is given for an asset. See docs/collision.md.
+enum class CollisionShape {
+  none,
+  automatic,  ///< The file's own if it has one; else what suits a plant, a stone or a prop.
+  capsule,
+  cylinder,
+  hull,
+  mesh,  ///< The model's own triangles, without its leaves.
+  file   ///< Model::collision.
+};
+
+/// One convex piece of a collision shape, in its model's space.
+struct Collider {
+  CollisionShape shape = CollisionShape::capsule;  ///< A capsule, a cylinder or a hull.
+  Vec3 from, to;  ///< The ends of the axis, lower first. A capsule passes them by its radius.
+  float radius = 0;
+  std::vector<Vec3> points;              ///< A hull's corners.
+  std::vector<std::uint32_t> triangles;  ///< Three of those each, anticlockwise from outside.
+  friend bool operator==(const Collider&, const Collider&) = default;
+};
+
 /// The box around every position; all zero for an empty model.
 Bounds bounds_of(const Model& model);
 

@@ -4,8 +4,9 @@
 //   visit("tilt", style.tilt, {"A random extra lean of up to this.", "`0`", between(0, 180)});
 //
 // A member may be a bool, a number, a string, an enum with a names_of overload, a tuple of numbers
-// (see components_of), a Scale, a struct with describe and topic_of overloads, or a std::optional,
-// std::vector or std::map of those. To flatten a struct into its owner, call its describe.
+// (see components_of), a Scale, a Collision, a struct with describe and topic_of overloads, or a
+// std::optional, std::vector or std::map of those. To flatten a struct into its owner, call its
+// describe.
 #pragma once
 
 #include <array>

@@ -29,6 +29,11 @@ constexpr std::array<std::string_view, 3> names_of(ImpostorKind /*tag*/) {
   return {"octahedral", "cards", "none"};
 }
 
+/// The CollisionShapes that follow the two which are written as false and true.
+inline constexpr std::array<std::string_view, 5> kCollisionWords{"capsule", "cylinder", "hull",
+                                                                 "mesh", "file"};
+inline constexpr std::size_t kFirstCollisionWord = 2;
+
 constexpr Topic topic_of(const Lod& /*tag*/) {
   return {"lod", "A coarser mesh, which moves as its asset's model does, and takes its wind."};
 }
@@ -120,7 +125,9 @@ void describe(auto& visit, Is<Style> auto& style) {
   visit("lightmap_max_atlas", style.lightmap_max_atlas,
         {"The side of the largest atlas, in texels. Clusters are capped to fit it.", "`4096`",
          kTexelLimits});
-  visit("collision", style.collision, {"Asks the engine to make instances solid.", "`false`"});
+  visit("collision", style.collision,
+        {"Makes instances solid in the engine. `true` picks the [shape that fits](collision.md).",
+         "`true` if its file has a shape"});
   visit("shadows", style.shadows, {"Whether instances cast shadows in the engine.", "`true`"});
   visit("lod_error", style.lod_error,
         {"The pixels by which a [generated level](far-field.md) may stray where it takes over, in "

@@ -44,6 +44,9 @@ class LimitChecker {
       check_number(static_cast<double>(value), Is<T, bool> ? Limits{} : key.limits, path);
     } else if constexpr (Is<T, std::string>) {
       check_choice(value, key, path);
+    } else if constexpr (Is<T, Collision>) {
+      check_number(static_cast<int>(value.shape),
+                   between(0, static_cast<int>(CollisionShape::file)), path);
     } else {
       check_struct(value, key, path);
     }

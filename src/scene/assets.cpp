@@ -118,10 +118,11 @@ void describe_assets(CompiledScene& scene, std::size_t layer) {
                    .model = shared_model(scene, asset, fitted.model),
                    .cull = setting(asset, settings, &Style::cull),
                    .engine = asset.engine,
-                   .collision = setting(asset, settings, &Style::collision)
-                                    .value_or(fitted.model->collision != nullptr),
+                   .collision = bool(setting(asset, settings, &Style::collision)
+                                         .value_or(fitted.model->collision != nullptr)),
                    .shadows = setting(asset, settings, &Style::shadows).value_or(true)};
     info.bounds = bounds_of(*info.model);
+    info.collision_mesh = info.collision ? info.model->collision : nullptr;
     for (const Lod& lod : fitted.lods) {
       info.lods.push_back(
           {lod.mesh.empty() && (!lod.node.empty() || asset.lods.empty()) ? asset.mesh : lod.mesh,

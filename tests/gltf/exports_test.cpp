@@ -219,7 +219,7 @@ TEST_F(Exports, CollisionNodesAreNotDrawnAndAreKept) {
   written("a.glb");
   EXPECT_EQ(RawGltf::read(folder / "a.glb").json["nodes"].size(), 1U);
   EXPECT_EQ(
-      bounds_of(*read_layout(folder / "a.glb", warnings).info.layers[0].assets[0].model->collision)
+      bounds_of(*read_layout(folder / "a.glb", warnings).info.layers[0].assets[0].collision_mesh)
           .max,
       (Vec3{1.5F, 3, 1.5F}));
   EXPECT_FALSE(has(written("a.tscn", R"(, "collision": false)"), "Shape3D"));

@@ -111,7 +111,7 @@ Parts parts_of(const AssetInfo& asset, const TextureHost& host) {
 }
 
 const Model* collision_shape(const AssetInfo& asset) {
-  return asset.collision && asset.model ? asset.model->collision.get() : nullptr;
+  return asset.collision ? asset.collision_mesh.get() : nullptr;
 }
 
 std::vector<Level> levels_of(const AssetInfo& asset) {
@@ -128,6 +128,7 @@ std::string mesh_key(const AssetInfo& asset) {
   std::string key =
       fmt::format("{} {} {} {}", static_cast<const void*>(asset.model.get()),
                   listed(asset.bounds.min), listed(asset.bounds.max), asset.collision);
+  key += fmt::format(" {}", static_cast<const void*>(collision_shape(asset)));
   for (const Level& level : levels_of(asset)) {
     key += fmt::format(" {}", static_cast<const void*>(level.model));
   }

@@ -46,7 +46,8 @@ Parts parts_of(const Model& model, const std::string& name, const TextureHost& h
 /// Of the finest level. An asset that has no model is drawn as its bounds.
 Parts parts_of(const AssetInfo& asset, const TextureHost& host);
 
-/// The shape that the model's file gives; null if it gives none, or the asset is not solid.
+/// The collision shape as triangles; null if the layout has none, or the asset is not solid. A host
+/// that can takes AssetInfo::colliders in its place, where there are any.
 const Model* collision_shape(const AssetInfo& asset);
 
 /// Those of an asset's LODs that have triangles.

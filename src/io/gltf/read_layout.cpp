@@ -401,9 +401,7 @@ class LayoutReader {
         AssetInfo& asset = layout_.info.layers[layer].assets[index];
         asset.model = model_of(*mesh);
         if (lods_kept && names_.collision_meshes.contains({layer, index})) {
-          Model solid = *asset.model;
-          solid.collision = model_of(names_.collision_meshes[{layer, index}]);
-          asset.model = std::make_shared<const Model>(std::move(solid));
+          asset.collision_mesh = model_of(names_.collision_meshes[{layer, index}]);
         }
         asset.bounds = asset.bounds == Bounds() ? bounds_of(*asset.model) : asset.bounds;
         for (std::size_t lod = 0; lods_kept && lod < asset.lods.size(); ++lod) {

@@ -159,7 +159,7 @@ class LayoutWriter final : public Sink {
     for (const LayerInfo& layer : info_.layers) {
       for (const AssetInfo& asset : layer.assets) {
         models += asset.model ? json_guess(*asset.model) : json_guess(box_model({}));
-        models += asset.model && asset.model->collision ? json_guess(*asset.model->collision) : 0;
+        models += asset.collision_mesh ? json_guess(*asset.collision_mesh) : 0;
         for (const LodInfo& lod : asset.lods) {
           models += (lod.model ? json_guess(*lod.model) : 0) + kLodJson * estimate.clusters;
         }
@@ -186,9 +186,9 @@ class LayoutWriter final : public Sink {
         extras["cull"] = {asset.cull->min, asset.cull->max};
       }
       write_lods(asset, extras);
-      if (real && asset.collision && asset.model->collision) {
+      if (real && asset.collision && asset.collision_mesh) {
         const std::size_t shape =
-            write_mesh(file_, asset.model->collision, asset.name + "_collision");
+            write_mesh(file_, asset.collision_mesh, asset.name + "_collision");
         names_.collision_meshes[{assets_.size() - 1, assets_.back().size()}] = shape;
         names_.mesh_count = std::max(names_.mesh_count, shape + 1);
         extras["collision"] = shape;

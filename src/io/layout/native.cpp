@@ -250,6 +250,23 @@ Layout decode_native_layout(Bytes bytes, const std::string& file) {
 
 namespace {
 
+Json collider_json(const Collider& collider) {
+  const auto point_json = [](const Vec3& at) {
+    return Json{json_float(at.x), json_float(at.y), json_float(at.z)};
+  };
+  if (collider.shape != CollisionShape::hull) {
+    return {{"shape", collider.shape == CollisionShape::capsule ? "capsule" : "cylinder"},
+            {"from", point_json(collider.from)},
+            {"to", point_json(collider.to)},
+            {"radius", json_float(collider.radius)}};
+  }
+  Json json{{"shape", "hull"}, {"points", Json::array()}, {"triangles", collider.triangles}};
+  for (const Vec3& point : collider.points) {
+    json["points"].push_back(point_json(point));
+  }
+  return json;
+}
+
 Json asset_json(const AssetInfo& asset) {
   const auto& [min, max] = asset.bounds;
   Json json{{"name", asset.name},
@@ -276,6 +293,9 @@ Json asset_json(const AssetInfo& asset) {
   describe(write, asset.engine);
   if (asset.collision) {
     json["collision"] = true;
+  }
+  for (const Collider& collider : asset.colliders) {
+    json["colliders"].push_back(collider_json(collider));
   }
   if (!asset.shadows) {
     json["shadows"] = false;
@@ -309,6 +329,40 @@ float as_float(const JsonValue& json, double number) {
 bool flag(const JsonValue& json, std::string_view key, bool fallback) {
   const auto given = json.find(key);
   return given ? given->boolean() : fallback;
+}
+
+Collider read_collider(const JsonValue& json) {
+  const auto read_point = [](const JsonValue& point) {
+    const std::vector<double> at = point.numbers(3, 3);
+    return Vec3{as_float(point, at[0]), as_float(point, at[1]), as_float(point, at[2])};
+  };
+  constexpr std::array kShapes{CollisionShape::capsule, CollisionShape::cylinder,
+                               CollisionShape::hull};
+  Collider collider{kShapes.at(json.at("shape").choice({"capsule", "cylinder", "hull"}))};
+  if (collider.shape != CollisionShape::hull) {
+    const JsonValue radius = json.at("radius");
+    collider.from = read_point(json.at("from"));
+    collider.to = read_point(json.at("to"));
+    collider.radius = as_float(radius, radius.number());
+    if (collider.radius <= 0) {
+      radius.refuse("a length above 0");
+    }
+    return collider;
+  }
+  for (const JsonValue& point : json.at("points").items()) {
+    collider.points.push_back(read_point(point));
+  }
+  const JsonValue triangles = json.at("triangles");
+  for (const JsonValue& corner : triangles.items()) {
+    if (corner.whole() >= collider.points.size()) {
+      corner.refuse("the index of a point");
+    }
+    collider.triangles.push_back(static_cast<std::uint32_t>(corner.whole()));
+  }
+  if (collider.triangles.empty() || collider.triangles.size() % 3 != 0) {
+    triangles.refuse("three indices for each triangle");
+  }
+  return collider;
 }
 
 AssetInfo read_asset(const JsonValue& json) {
@@ -346,6 +400,11 @@ AssetInfo read_asset(const JsonValue& json) {
     describe(read, asset.engine);
   }
   asset.collision = flag(json, "collision", false);
+  if (const auto colliders = json.find("colliders")) {
+    for (const JsonValue& collider : colliders->items()) {
+      asset.colliders.push_back(read_collider(collider));
+    }
+  }
   asset.shadows = flag(json, "shadows", true);
   return asset;
 }

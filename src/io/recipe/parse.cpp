@@ -68,6 +68,15 @@ void read_scalar(const JsonValue& json, std::string& value, const Key& key) {
   }
 }
 
+void read_scalar(const JsonValue& json, Collision& value, const Key& /*key*/) {
+  if (json.is(JsonType::text)) {
+    value = static_cast<CollisionShape>(
+        kFirstCollisionWord + json.choice({kCollisionWords.begin(), kCollisionWords.end()}));
+  } else {
+    value = json.boolean();
+  }
+}
+
 template <Tuple T>
 void read_tuple(const JsonValue& json, T& value, const Key& key) {
   const auto [numbers, names] = components_of(value);
@@ -113,7 +122,7 @@ class RecipeParser {
       read_tuple(json, value, key);
     } else if constexpr (std::is_enum_v<T>) {
       value = static_cast<T>(json.choice(choices_of<T>(key)));
-    } else if constexpr (std::is_arithmetic_v<T> || Is<T, std::string>) {
+    } else if constexpr (std::is_arithmetic_v<T> || Is<T, std::string> || Is<T, Collision>) {
       read_scalar(json, value, key);
     } else if constexpr (Is<T, Scale>) {
       value.uniform = !json.is(JsonType::object);
@@ -315,6 +324,10 @@ Json canonical(const T& value, const Key& key) {
     }
     json =
         key.several && text.find('\n') != std::string::npos ? Json(split_lines(text)) : Json(text);
+  } else if constexpr (Is<T, Collision>) {
+    const auto index = static_cast<std::size_t>(value.shape);
+    json = index < kFirstCollisionWord ? Json(index > 0)
+                                       : Json(kCollisionWords.at(index - kFirstCollisionWord));
   } else if constexpr (Is<T, Avoidance>) {
     json = value.from ? changed_keys(value) : canonical(value.gap, key);
   } else if constexpr (Is<T, Scale>) {

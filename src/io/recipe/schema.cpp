@@ -78,6 +78,10 @@ class Cataloguer {
       }
       return either(key.spelling == Spelling::seed ? Forms{Form{Form::Kind::number}} : Forms{},
                     {{.kind = Form::Kind::text, .choices = choices_of<T>(key)}});
+    } else if constexpr (Is<T, Collision>) {
+      return {
+          Form{Form::Kind::boolean},
+          {.kind = Form::Kind::text, .choices = {kCollisionWords.begin(), kCollisionWords.end()}}};
     } else if constexpr (Is<T, Scale>) {
       return either(forms_of(value.x, key), struct_forms(value, key));
     } else {
