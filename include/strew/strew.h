@@ -290,6 +290,30 @@ STREW_API void strew_job_free(strew_job* job);
 STREW_API strew_error* strew_job_resume(strew_job* job, size_t instances, double microseconds,
                                         strew_layout** layout, int32_t* done);
 
+/* For a host that streams and draws by itself, as the Godot add-on does. */
+
+/** A JSON list of the absolute paths that a scene of this recipe reads, whether or not they exist.
+ * Watch them to follow its saves, and ship them with it. */
+STREW_API strew_error* strew_recipe_files(const strew_recipe* recipe, const strew_report** report);
+
+/** A built world's manifest and models. Its cells stay on disk. */
+typedef struct strew_world strew_world;
+
+STREW_API strew_error* strew_world_read(const char* folder, const strew_control* control,
+                                        strew_world** world);
+STREW_API void strew_world_free(strew_world* world);
+/** Verifies and reads a cell, with all the world's layers. One that it does not list is empty. */
+STREW_API strew_error* strew_world_cell(const strew_world* world, int64_t x, int64_t z,
+                                        strew_layout** layout);
+
+/** Writes a glTF file with each asset and its levels once, as a world's assets.glb has them. */
+STREW_API strew_error* strew_layout_write_assets(const strew_layout* layout, const char* path);
+/** Writes one asset's finest model as it is placed, with its wind, as strew_bake_rig takes it. */
+STREW_API strew_error* strew_layout_write_model(const strew_layout* layout, uint32_t layer,
+                                                uint32_t asset, const char* path);
+/** Writes the terrain and the surfaces alone, in a format that holds scenes. */
+STREW_API strew_error* strew_scene_write_ground(const strew_scene* scene, const char* path);
+
 /* Trails, frame by frame. docs/trails.md has the defaults. Times are seconds. */
 
 /** Actors, and the direction field that they leave. For one thread at a time. */

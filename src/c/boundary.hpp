@@ -62,7 +62,8 @@ enum class Kind : std::uint32_t {
   editor,
   runtime,
   job,
-  trails
+  trails,
+  world
 };
 
 template <class T>
@@ -127,6 +128,11 @@ double finite_number(double number, std::string_view name);
 Space space_from(strew_space space);
 Region region_of(const strew_region* region);
 ScatterOptions scatter_options_from(const strew_scatter_options* given);
+
+/// What strew_report_free frees.
+struct OwnedReport : strew_report {
+  std::string text;
+};
 
 /// A caller's strew_control.
 class Caller {

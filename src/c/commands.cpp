@@ -11,10 +11,6 @@
 namespace strew::c {
 namespace {
 
-struct OwnedReport : strew_report {
-  std::string text;
-};
-
 // A command whose messages say "max_bones" where the command line's say "--max-bones".
 class CommandCall {
  public:

@@ -30,5 +30,6 @@ void sizes_are_checked(const World* world);
 void bad_values_are_errors(const World* world);
 void commands_run(const World* world);
 void run_time_calls(const World* world);
+void hosts_stream(const World* world);
 
 #endif

@@ -29,6 +29,7 @@ static const struct {
               {"EditsAndUndo", edits_and_undo},
               {"CommandsRun", commands_run},
               {"RunTimeCalls", run_time_calls},
+              {"HostsStream", hosts_stream},
               {"NullsAreErrors", nulls_are_errors},
               {"SizesAreChecked", sizes_are_checked},
               {"BadValuesAreErrors", bad_values_are_errors}};

@@ -540,7 +540,8 @@ def test_the_library_exports_the_headers_functions_and_nothing_else():
                           (ROOT / "include/strew/strew.h").read_text())
     exported = run("nm", "-D", "--defined-only", "-j", LIBRARY).split()
     assert sorted(exported) == sorted(declared) and "strew_scatter" in exported
-    unused = re.compile("_free$|_version$|^strew_bake_")  # Python bakes through strew_run.
+    # Python bakes through strew_run, and is no host that draws.
+    unused = re.compile("_free$|_version$|^strew_(bake|world)_|_write_[a-z]+$|_recipe_files$")
     assert {name[6:] for name in exported if not unused.search(name)} == set(_native.PARAMETERS)
 
 
