@@ -135,6 +135,13 @@ def portable() -> None:
         run(sys.executable, "scripts/portable.py", system)
 
 
+def hosts() -> None:
+    """Godot and Blender themselves. Their pictures go to build/prove/hosts."""
+    run("cmake", "--preset", "default", "--log-level=WARNING")
+    build(ROOT / "build", "strew_cli", "strew_c", "make_ground")
+    run(sys.executable, "-m", "pytest", "-q", "-rs", "-p", "no:cacheprovider", "tests/hosts")
+
+
 PROOFS: dict[str, Callable[[], None]] = {
     **{f"{compiler}-{kind.lower()}": functools.partial(
         golden, f"{compiler}-{kind.lower()}",
@@ -146,6 +153,7 @@ PROOFS: dict[str, Callable[[], None]] = {
     "fuzz": lambda: run(sys.executable, "tests/fuzz/run.py"),
     "tsan": thread_sanitizer,
     "portable": portable,
+    "hosts": hosts,
 }
 
 
