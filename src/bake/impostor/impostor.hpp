@@ -56,7 +56,7 @@ inline constexpr int kCardTriangles = 14;
 
 /// Three upright cards with a picture on each side, and a level one that is seen from above.
 struct Cards {
-  Primitive mesh;  ///< With normals, TANGENT and TEXCOORD_0. Its box is the extent's cylinder's.
+  Primitive mesh;  ///< With normals, TANGENT and TEXCOORD_0. Its box is about the extent's centre.
   Image color;     ///< sRGB, and alpha to be tested at 0.5.
   Image normal;    ///< A glTF normal map.
 };

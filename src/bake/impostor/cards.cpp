@@ -1,0 +1,240 @@
+// Crossed cards. They overlap, and a plain material has one alpha test for all mips, so their alpha
+// is fitted to the model's cover.
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <span>
+#include <utility>
+
+#include "bake/impostor/impostor.hpp"
+#include "bake/impostor/texels.hpp"
+#include "base/parallel.hpp"
+#include "math/portable_math.hpp"
+#include "math/vector.hpp"
+
+namespace strew::bake {
+namespace {
+
+constexpr int kSides = 6;
+// Between two cards the outline is 87% as wide as straight on. This shares out the error.
+constexpr float kWiden = 1.05F;
+constexpr float kBorder = 1.03F;  // Of a picture, which its card leaves out.
+constexpr float kClear = 0.06F;   // How far from the test a texel's alpha stays.
+
+struct Card {
+  View view;  // Of the model.
+  int left = 0, top = 0;
+  Vec3 centre, right, up;
+  float half_width = 0, half_height = 0;  // Of its whole picture.
+  std::vector<Pixel> pixels;
+  Channel cover, alpha;
+};
+
+// The six sides fill the top half and the bottom left quarter, and the view from above the rest.
+Card draw_card(const Rasteriser& model, const Extent& extent, int size, int index) {
+  const bool level = index == kSides;
+  const float width = extent.half_width * kBorder;
+  const float height = level ? width : extent.half_height * kBorder;
+  const View view{extent.centre,
+                  level ? kUp : direction_at(60.0 * index, 0),
+                  width,
+                  height,
+                  size / (level ? 2 : 4),
+                  size / 2,
+                  kBakeSamples};
+  Card card{view,
+            index % 4 * size / 4,
+            index / 4 * size / 2,
+            extent.centre,
+            view.right(),
+            view.up(),
+            level ? width : width * kWiden,
+            height,
+            model.draw(view)};
+  card.cover = {view.columns, view.rows};
+  double weights = 0;
+  double depths = 0;
+  for (std::size_t i = 0; i < card.pixels.size(); ++i) {
+    const Pixel& pixel = card.pixels[i];
+    card.cover.values.push_back(pixel.cover);
+    const int x = 2 * (static_cast<int>(i) % view.columns) + 1 - view.columns;
+    const int y = 2 * (static_cast<int>(i) / view.columns) + 1 - view.rows;
+    weights += static_cast<double>(pixel.cover) * (x * x + y * y);
+    depths += static_cast<double>(pixel.cover) * (x * x + y * y) * pixel.depth;
+  }
+  if (level && weights > 0) {  // It lies where the model is widest.
+    card.centre.y += static_cast<float>(depths / weights);
+  }
+  pad(card.pixels, view.columns, view.rows);
+  return card;
+}
+
+// Whether each texel is among the `share` of them that have the highest values above 0.
+std::vector<bool> highest(const Channel& channel, double share) {
+  const std::vector<float>& values = channel.values;
+  std::vector<std::uint32_t> order(values.size());
+  std::iota(order.begin(), order.end(), 0);
+  const auto count = std::min<std::ptrdiff_t>(
+      std::llround(share * static_cast<double>(values.size())), std::ssize(values));
+  std::nth_element(order.begin(), order.begin() + count, order.end(), [&](auto a, auto b) {
+    // Equal values go in a scattered order, so that none of the plant is lost first.
+    return values[a] != values[b] ? values[a] > values[b] : a * 0x9E3779B1U < b * 0x9E3779B1U;
+  });
+  std::vector<bool> chosen(values.size());
+  for (const std::uint32_t i : std::span(order).first(count)) {
+    chosen[i] = values[i] > 0;
+  }
+  return chosen;
+}
+
+// Alpha of which `gain` times the cover passes a test at 0.5, in its box-filtered mips too. A
+// texel may take any value on its own side of the test, and that freedom steers the mips.
+Channel steered_alpha(const Channel& cover, double gain) {
+  const double share = gain * std::accumulate(cover.values.begin(), cover.values.end(), 0.0) /
+                       static_cast<double>(cover.values.size());
+  std::vector<std::vector<bool>> passes;
+  for (Channel mip = cover; mip.columns >= 4; mip = mip.halved()) {
+    passes.push_back(highest(mip, share));
+  }
+  const auto on_its_side = [](float value, bool pass) {
+    return pass ? std::clamp(value, 0.5F + kClear, 1.0F) : std::clamp(value, 0.0F, 0.5F - kClear);
+  };
+  std::vector<Channel> mips(passes.size());
+  mips[0] = {cover.columns, cover.rows, {passes[0].begin(), passes[0].end()}};
+  for (int round = 0; round < 8; ++round) {
+    for (std::size_t mip = 1; mip < mips.size(); ++mip) {
+      mips[mip] = mips[mip - 1].halved();
+    }
+    // Each mip hands what it lacks down to the next finer one.
+    std::vector<float> lacking;
+    for (std::size_t mip = mips.size(); mip-- > 0;) {
+      Channel& channel = mips[mip];
+      std::vector<float> own(channel.values.size());
+      for (int y = 0, i = 0; y < channel.rows; ++y) {
+        for (int x = 0; x < channel.columns; ++x, ++i) {
+          const float handed = lacking.empty() ? 0 : lacking[y / 2 * (channel.columns / 2) + x / 2];
+          const float value = on_its_side(channel.values[i] + handed, passes[mip][i]);
+          own[i] = value - std::exchange(channel.values[i], value);
+        }
+      }
+      lacking = std::move(own);
+    }
+  }
+  return std::move(mips[0]);
+}
+
+// The area that the cards hide, with their alpha filtered.
+double cards_cover(std::span<const Card> cards, const View& view) {
+  const Vec3 right = view.right() * view.half_width;
+  const Vec3 up = view.up() * view.half_height;
+  int hidden = 0;
+  for (int y = 0; y < view.rows; ++y) {
+    for (int x = 0; x < view.columns; ++x) {
+      const Vec3 point = view.centre + right * ((2 * x + 1.0F) / view.columns - 1) +
+                         up * ((2 * y + 1.0F) / view.rows - 1);
+      hidden += std::ranges::any_of(cards, [&](const Card& card) {
+        const float facing = dot(view.toward, card.view.toward);
+        if (facing < 1e-3F) {
+          return false;
+        }
+        const Vec3 from = point - card.centre;
+        const Vec3 hit = from - view.toward * (dot(from, card.view.toward) / facing);
+        const float u = dot(hit, card.right) / card.half_width;
+        const float v = dot(hit, card.up) / card.half_height;
+        return std::max(std::abs(u), std::abs(v)) < 1 / kBorder &&
+               card.alpha.sample(0.5F + 0.5F * u, 0.5F - 0.5F * v) >= 0.5F;
+      });
+    }
+  }
+  return 4.0 * view.half_width * view.half_height * hidden / (view.columns * view.rows);
+}
+
+// Fits the alpha of `fitted`, which are among `cards`, to what the model hides from `directions`.
+void fit_alpha(const Rasteriser& model, const Extent& extent, std::span<const Card> cards,
+               std::span<Card> fitted, const std::vector<Vec3>& directions, int threads) {
+  const auto total = [&](int size, const auto& cover_of) {
+    std::vector<double> covers(directions.size());
+    parallel_for(covers.size(), {.threads = threads}, [&](std::size_t i, std::size_t /*worker*/) {
+      const StandardArithmetic arithmetic;
+      const Vec3 toward = directions[i];
+      const float tall =
+          extent.half_height * length(Vec3{toward.x, 0, toward.z}) + extent.half_width * toward.y;
+      covers[i] = cover_of(
+          View{extent.centre, toward, extent.half_width * kWiden, tall * kWiden, size, size});
+    });
+    return std::accumulate(covers.begin(), covers.end(), 0.0);
+  };
+  const double wanted = total(255, [&](const View& view) { return model.cover(view); });
+  double gain = 1;
+  for (int round = 0; round < 4; ++round) {
+    parallel_for(fitted.size(), {.threads = threads}, [&](std::size_t i, std::size_t /*worker*/) {
+      const StandardArithmetic arithmetic;
+      fitted[i].alpha = steered_alpha(fitted[i].cover, gain);
+    });
+    const double got = total(95, [&](const View& view) { return cards_cover(cards, view); });
+    if (got == 0 || std::abs(got - wanted) < 0.01 * wanted) {
+      return;
+    }
+    gain = std::clamp(gain * wanted / got, 0.2, 2.0);
+  }
+}
+
+void add_card(Cards& cards, const Card& card) {
+  const View& view = card.view;
+  Primitive& mesh = cards.mesh;
+  const auto first = static_cast<std::uint32_t>(mesh.positions.size());
+  const auto size = static_cast<float>(cards.color.columns);
+  for (const auto& [right, up] : {std::pair(-1.0F, -1.0F), {1, -1}, {1, 1}, {-1, 1}}) {
+    const float x = right / kBorder;
+    const float y = up / kBorder;
+    mesh.positions.push_back(card.centre + card.right * (x * card.half_width) +
+                             card.up * (y * card.half_height));
+    mesh.normals.push_back(view.toward);
+    std::vector<float>& tangents = mesh.attributes[0].values;
+    tangents.insert(tangents.end(), {card.right.x, card.right.y, card.right.z, 1});
+    std::vector<float>& uvs = mesh.attributes[1].values;
+    uvs.insert(uvs.end(), {(card.left + (0.5F + 0.5F * x) * view.columns) / size,
+                           (card.top + (0.5F - 0.5F * y) * view.rows) / size});
+  }
+  for (const std::uint32_t corner : {0, 1, 2, 0, 2, 3}) {
+    mesh.indices.push_back(first + corner);
+  }
+  for (int y = 0; y < view.rows; ++y) {
+    for (int x = 0; x < view.columns; ++x) {
+      const Pixel& pixel = card.pixels[y * view.columns + x];
+      const Vec3 n = pixel.normal;
+      const Vec3 local =
+          normalized(Vec3{dot(n, card.right), dot(n, card.up), dot(n, view.toward)}, {0, 0, 1});
+      set_texel(cards.color, card.left + x, card.top + y, srgb_texel(pixel.color),
+                card.alpha.at(x, y));
+      set_texel(cards.normal, card.left + x, card.top + y, local * 0.5F + Vec3{0.5F, 0.5F, 0.5F});
+    }
+  }
+}
+
+}  // namespace
+
+Cards bake_cards(const Rasteriser& model, const Extent& extent, int size, const Control& control) {
+  const StandardArithmetic arithmetic;
+  std::vector<Card> drawn(kSides + 1);
+  parallel_for(drawn.size(), control, [&](std::size_t i, std::size_t /*worker*/) {
+    const StandardArithmetic workers;
+    drawn[i] = draw_card(model, extent, size, static_cast<int>(i));
+  });
+  const std::span all(drawn);
+  fit_alpha(model, extent, all.last(1), all.last(1), {kUp}, control.threads);
+  std::vector<Vec3> low;
+  for (int i = 0; i < 12; ++i) {
+    low.push_back(direction_at(35.0 * i, 10.0 * (i % 3)));
+  }
+  fit_alpha(model, extent, all, all.first(kSides), low, control.threads);
+  Cards cards{{.material = 0, .attributes = {{"TANGENT", 4}, {"TEXCOORD_0", 2}}},
+              blank_image(size, 4),
+              blank_image(size, 3)};
+  for (const Card& card : drawn) {
+    add_card(cards, card);
+  }
+  return cards;
+}
+
+}  // namespace strew::bake
