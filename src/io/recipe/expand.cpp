@@ -127,7 +127,7 @@ void for_each_text(T& value, const Key& key, const std::string& path, const Visi
     }
   } else if constexpr (Is<T, std::string>) {
     visit(value, key, path);
-  } else if constexpr (std::is_class_v<T> && !Tuple<T>) {
+  } else if constexpr (std::is_class_v<T> && !Tuple<T> && !Is<T, Collision>) {
     const auto inner = [&](std::string_view name, auto& member, const Key& own) {
       for_each_text(member, own, join_keys(path, name), visit);
     };
