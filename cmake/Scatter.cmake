@@ -7,7 +7,7 @@ find_package(TBB REQUIRED)
 # Only a standard library that cannot read floats, such as Apple's, needs this.
 find_package(FastFloat QUIET)
 
-strew_library(scatter recipe builtin scene editor audit
+strew_library(scatter recipe builtin collide scene editor audit
               HOT base math ground pattern shape place place/rules surface field grow cluster given edit
                   runtime)
 target_link_libraries(strew_scatter PRIVATE

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/names.hpp"
+#include "collide/collide.hpp"
 #include "place/place.hpp"
 #include "recipe/validate.hpp"
 #include "scene/edit_index.hpp"
@@ -105,6 +106,41 @@ SharedModel shared_model(const CompiledScene& scene, const Asset& asset, SharedM
   return fitted;
 }
 
+CollisionShape collision_of(const Asset& asset, const Layer& layer, const Model& model) {
+  return setting(asset, layer, &Style::collision).value_or(model.collision != nullptr).shape;
+}
+
+void describe_collision(const CompiledScene& scene, CollisionShape shape, const std::string& place,
+                        AssetInfo& info) {
+  info.collision = shape != CollisionShape::none;
+  if (!info.collision) {
+    return;
+  }
+  if (shape == CollisionShape::file && !info.model->collision) {
+    throw Error(
+        ErrorKind::usage, place,
+        fmt::format("\"{}\" has no collision shape in its file", info.name),
+        R"(give it "collision": true to have one fitted, or add a node named like UCX_NAME or NAME-colonly)");
+  }
+  // Assets that share a model share its shape, so that files hold it once.
+  for (std::size_t layer = 0; layer < scene.info.layers.size(); ++layer) {
+    const Layer& settings = scene.recipe.layers[layer];
+    const std::vector<AssetInfo>& others = scene.info.layers[layer].assets;
+    for (std::size_t i = 0; i < others.size(); ++i) {
+      if (others[i].model == info.model && others[i].name == info.name &&
+          collision_of(settings.assets[i], settings, *info.model) == shape) {
+        info.colliders = others[i].colliders;
+        info.collision_mesh = others[i].collision_mesh;
+        return;
+      }
+    }
+  }
+  collide::Fit fit =
+      collide::fit_collision(*info.model, shape, {info.name, asset_name({.mesh = info.mesh})});
+  info.colliders = std::move(fit.colliders);
+  info.collision_mesh = std::move(fit.mesh);
+}
+
 }  // namespace
 
 void describe_assets(CompiledScene& scene, std::size_t layer) {
@@ -118,11 +154,9 @@ void describe_assets(CompiledScene& scene, std::size_t layer) {
                    .model = shared_model(scene, asset, fitted.model),
                    .cull = setting(asset, settings, &Style::cull),
                    .engine = asset.engine,
-                   .collision = bool(setting(asset, settings, &Style::collision)
-                                         .value_or(fitted.model->collision != nullptr)),
                    .shadows = setting(asset, settings, &Style::shadows).value_or(true)};
     info.bounds = bounds_of(*info.model);
-    info.collision_mesh = info.collision ? info.model->collision : nullptr;
+    describe_collision(scene, collision_of(asset, settings, *info.model), place, info);
     for (const Lod& lod : fitted.lods) {
       info.lods.push_back(
           {lod.mesh.empty() && (!lod.node.empty() || asset.lods.empty()) ? asset.mesh : lod.mesh,

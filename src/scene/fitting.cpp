@@ -6,6 +6,7 @@
 #include <array>
 #include <cmath>
 
+#include "collide/collide.hpp"
 #include "math/models.hpp"
 #include "math/topology.hpp"
 #include "math/vector.hpp"
@@ -528,6 +529,13 @@ std::vector<Decision> default_decisions(const Model& model, const std::string& m
                            ? "it lies along the slope, since it is low and wide: " + loss
                        : seat.align > 0 ? "it leans with the slope: " + loss
                                         : "it stands straight: " + loss});
+  if (!fitted.collision) {
+    Decision solid =
+        collide::fit_collision(fitted, CollisionShape::automatic, {asset_name({.mesh = mesh})})
+            .decision;
+    solid.choice = fmt::format("if asked for, {}", solid.choice);
+    decisions.push_back(std::move(solid));
+  }
   return decisions;
 }
 

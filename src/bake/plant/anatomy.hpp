@@ -3,7 +3,7 @@
 
 #include "base/parallel.hpp"
 #include "math/models.hpp"
-#include "math/topology.hpp"
+#include "math/tissues.hpp"
 #include "strew/bake.hpp"
 
 namespace strew::bake::plant {
@@ -69,28 +69,14 @@ struct Socket {
 
 Socket make_socket(const WeldedMesh& surface, std::vector<Index> points);
 
-struct Island {
-  // Its shape.
-  bool wood = false;
-  bool star = false;  ///< It has a third long arm, as a crown of fronds has.
-  bool blob = false;  ///< As thick as it is long: a ball or a cone of foliage, or a rock.
-  float area = 0;
-  float length = 0;  ///< The longest path over it.
-  Vec3 centre;
-  float radius = 0;
-  Index lowest = kNone;
-  std::array<Index, 2> ends{};
-
-  // What holds it.
+/// With what holds it.
+struct Island : IslandShape {
   bool placed = false;
   bool rooted = false;
   Index parent = kNone;  ///< An island. One that has none and is not rooted floats.
   Hit contact;           ///< On the parent.
   Vec3 pivot;
   float start = 0;  ///< The distance from the ground to the pivot.
-
-  [[nodiscard]] float width() const { return area / length; }
-  [[nodiscard]] bool is_slender() const { return width() < 0.05F * length; }
 };
 
 struct Anatomy {
@@ -114,21 +100,6 @@ struct Anatomy {
 /// Fills the surface, the shapes of the islands, the hints, the wood and the ground.
 Anatomy classify_islands(const Model& model, const std::vector<bool>& chosen,
                          const PlantOptions& options);
-
-/// Flatness is the share of a surface that faces one way or its opposite: 1 for a plane, 1/2 for a
-/// tube and 1/3 for a ball.
-inline constexpr float kSlab = 0.77F;
-inline constexpr float kThickFrond = 0.56F;
-
-/// Whether these faces are a leaf's, by their shape alone: they have a long rim, or are flat.
-bool is_sheet(const WeldedMesh& surface, Indices faces, float least_flatness = kSlab);
-
-/// The flatness of slices across these faces, cut at levels of `along`, which is by point. A frond
-/// that curves faces many ways, but each slice of it faces one.
-float section_flatness(const WeldedMesh& surface, Indices faces, const std::vector<float>& along);
-
-inline constexpr float kRoundSection = 0.66F;
-inline constexpr float kFlatSection = 0.74F;
 
 /// The ring or edge at the end of an island that has the point `end`.
 Socket socket_at(const Anatomy& anatomy, Index island, Index end);

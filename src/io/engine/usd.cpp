@@ -10,6 +10,7 @@
 #include "io/engine/parts.hpp"
 #include "io/layout/formats.hpp"
 #include "io/text/text.hpp"
+#include "math/vector.hpp"
 
 namespace strew::usd {
 namespace {
@@ -332,15 +333,60 @@ std::string collider_prims(const Model& shape, const std::string& name) {
                    "prepend apiSchemas = [\"PhysicsCollisionAPI\"]\n",
                    "uniform token purpose = \"guide\"\n" + mesh_body(part));
   }
-  return prim("def Scope \"Collision\"", "", meshes);
+  return meshes;
+}
+
+// A capsule or a cylinder, which USD centres on the origin, along Y.
+std::string rod_prim(const Collider& rod, std::size_t index) {
+  const bool capsule = rod.shape == CollisionShape::capsule;
+  const float height = length(rod.to - rod.from);
+  const Vec3 reach{rod.radius, height / 2 + (capsule ? rod.radius : 0), rod.radius};
+  const Vec3 axis = normalized(rod.to - rod.from);
+  // The shortest turn from +Y to the axis is about their cross product.
+  const float size = std::sqrt(2 + 2 * axis.y);
+  const std::array<float, 4> turn = size > 1e-3F
+                                        ? std::array{size / 2, axis.z / size, 0.0F, -axis.x / size}
+                                        : std::array{1.0F, 0.0F, 0.0F, 0.0F};
+  return prim(
+      fmt::format("def {} \"Shape{}\"", capsule ? "Capsule" : "Cylinder", index),
+      "prepend apiSchemas = [\"PhysicsCollisionAPI\"]\n",
+      fmt::format("uniform token purpose = \"guide\"\nuniform token axis = \"Y\"\n"
+                  "double height = {}\ndouble radius = {}\n{}"
+                  "double3 xformOp:translate = ({})\nquatf xformOp:orient = ({})\n"
+                  "uniform token[] xformOpOrder = [\"xformOp:translate\", \"xformOp:orient\"]\n",
+                  height, rod.radius, extent_line({reach * -1, reach}),
+                  listed((rod.from + rod.to) * 0.5F), listed(turn)));
+}
+
+std::string hull_prim(const Collider& hull, std::size_t index, const std::string& name) {
+  const Model model{{{.positions = hull.points, .indices = hull.triangles}}};
+  return prim(
+      fmt::format("def Mesh \"Shape{}\"", index),
+      "prepend apiSchemas = [\"PhysicsCollisionAPI\", \"PhysicsMeshCollisionAPI\"]\n",
+      "uniform token purpose = \"guide\"\nuniform token physics:approximation = \"convexHull\"\n" +
+          mesh_body(engine::parts_of(model, name, {}).at(0)));
+}
+
+// Empty for an asset that has no shape.
+std::string collision_scope(const AssetInfo& asset) {
+  std::string shapes;
+  for (std::size_t i = 0; asset.collision && i < asset.colliders.size(); ++i) {
+    const Collider& collider = asset.colliders[i];
+    shapes += collider.shape == CollisionShape::hull ? hull_prim(collider, i, asset.name)
+                                                     : rod_prim(collider, i);
+  }
+  if (const Model* triangles = engine::collision_shape(asset);
+      triangles != nullptr && shapes.empty()) {
+    shapes = collider_prims(*triangles, asset.name);
+  }
+  return shapes.empty() ? "" : prim("def Scope \"Collision\"", "", shapes);
 }
 
 // An Xform at `path` that draws an asset, with a variant for each of its levels.
 std::string asset_prim(const std::string& path, const AssetInfo& asset, const Textures& textures) {
   const std::string head = fmt::format("def Xform \"{}\"", path.substr(path.rfind('/') + 1));
-  const Model* shape = engine::collision_shape(asset);
-  const bool solid = asset.collision && shape == nullptr;
-  const std::string collider = shape != nullptr ? collider_prims(*shape, asset.name) : "";
+  const std::string collider = collision_scope(asset);
+  const bool solid = asset.collision && collider.empty();
   const std::string finest = mesh_prims(path, engine::parts_of(asset, kHost), solid, textures);
   const std::vector<engine::Level> levels = engine::levels_of(asset);
   if (levels.empty()) {
