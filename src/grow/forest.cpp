@@ -68,6 +68,7 @@ struct Site {
   float size = 0, age = 0;
   float full_size = 0, lifespan = 0;  // That this tree can reach here.
   float dead_for = 0;
+  float shelter = 1;  // The share of its lifespan that a tree keeps so near the forest's edge.
 };
 
 // A placed instance, which stands through the whole history.
@@ -124,6 +125,9 @@ class Simulation {
       check_cancelled();
       cast(generation);
       for_each_site(margin(generation), [&](std::uint32_t item) { advance(item, generation); });
+      if (generation == 0) {
+        expose_edges();
+      }
     }
     part_trunks();
     list_trees(work.rows, trees);
@@ -165,6 +169,7 @@ class Simulation {
     std::fill_n(rows.write(rows.footprint), count, 0.0F);
     std::int32_t* usable = depths_.reserve(count);
     std::fill_n(usable, count, 0);
+    suited_.assign(count, false);
     for (std::size_t kind = 0; kind < forest_->species.size() && count > 0; ++kind) {
       reset_factors(rows);
       run_steps(work, forest_->species[kind].filters);
@@ -173,6 +178,17 @@ class Simulation {
         const bool foothold = draw(key_of(rows.id(i)), Luck::foothold) < rows.factor[i];
         suits[i] = foothold ? rows.factor[i] : 0;
         usable[i] |= foothold ? 1 : 0;
+        suited_[i] = suited_[i] || rows.factor[i] > 0;
+      }
+    }
+    // One open site in four stands for them all.
+    constexpr std::uint32_t kSample = 4;
+    const auto radius = static_cast<float>(forest_->stride());
+    const float share = kSample / (kPi * radius * radius / 2 * forest_->site_density * kSeedUnit);
+    open_.clear();
+    for (std::size_t i = 0; i < count; ++i) {
+      if (!suited_[i] && key_of(rows.id(i)) % kSample == 0) {
+        open_.push_back({rows.x[i], rows.z[i], radius, share});
       }
     }
     rows.keep(usable);
@@ -211,6 +227,26 @@ class Simulation {
     }
     std::fill_n(heights_.reserve(count_), count_, 0.0F);
     return true;
+  }
+
+  // Wind and drought kill trees early beside open ground, so edges are young. That reads a stride
+  // around a site, as a generation does, and so begins after the first.
+  void expose_edges() {
+    constexpr float kMostLoss = 0.8F;
+    if (open_.empty()) {
+      return;
+    }
+    std::fill_n(depths_.data(), count_, 0);
+    cast_seeds({index_, area_}, open_.data(), open_.size(), depths_.data());
+    for (std::size_t item = 0; item < count_; ++item) {
+      // Half of the ground is open round a site on a straight edge.
+      const float exposure = std::min(3 * static_cast<float>(depths_[item]) * kSeedUnit, 1.0F);
+      Site& site = sites_[item];
+      site.shelter = 1 - kMostLoss * exposure;
+      if (site.holds == Holds::tree && !forest_->species[site.species].ways.planted) {
+        site.lifespan = std::max(site.lifespan * site.shelter, site.age);
+      }
+    }
   }
 
   void find_parents(Workspace& space) {
@@ -343,7 +379,7 @@ class Simulation {
     const float lack = 1 - suits_[item * rates_.size() + site.species];
     site.full_size =
         (1 - 0.75F * lack * lack) * (1 - kVariety * draw(key, Luck::vigour, generation));
-    site.lifespan = (1 - 0.7F * lack * lack) * species.ways.lifespan;
+    site.lifespan = (1 - 0.7F * lack * lack) * species.ways.lifespan * site.shelter;
     const bool planted = species.ways.planted && generation == 0;
     site.age = std::min(years, site.lifespan) * (planted ? 1 : draw(key, Luck::time, generation));
     site.size = kSeedlingSize * site.full_size;
@@ -468,6 +504,8 @@ class Simulation {
   Buffer<float> heights_;     // Of living trees, in metres.
   Buffer<std::int32_t> depths_;
   std::vector<Buffer<std::int32_t>> seeds_;  // By species.
+  std::vector<bool> suited_;                 // By row: whether any species could live there.
+  std::vector<Disc> open_;                   // Where none could.
   std::vector<Disc> shades_;
   std::vector<std::vector<Disc>> crops_;  // By species.
 };

@@ -57,6 +57,18 @@ TEST(Growing, APoorPlaceHasFewerSmallerAndYoungerTrees) {
   EXPECT_EQ(within(trees, {180, 0, 200, 200}), Items{});
 }
 
+TEST(Growing, AHardEdgeIsYoungButTheTerrainsBorderIsNot) {
+  Recipe recipe = one_species(300);
+  recipe.layers[0].fields.rules = {"below(x, 150)"};
+  const Items trees = scatter_items(recipe);
+  const Items inside = within(trees, {30, 0, 120, 300});
+  const Items edge = within(trees, {145, 0, 150, 300});
+  ASSERT_GT(edge.size(), 40U);
+  EXPECT_LT(mean_of(edge, age_of), 0.6 * mean_of(inside, age_of));
+  EXPECT_LT(mean_of(edge, scale_of), 0.8 * mean_of(inside, scale_of));
+  EXPECT_GT(mean_of(within(trees, {0, 0, 5, 300}), age_of), 0.8 * mean_of(inside, age_of));
+}
+
 TEST(Growing, ABurnGrowsBack) {
   Recipe recipe = one_species(200);
   grow_of(recipe.layers[0]).age = "mix(200, 15, x > 100) * (z < 180)";
