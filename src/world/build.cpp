@@ -101,6 +101,14 @@ void record_edits(const Recipe& recipe, World& world) {
   }
   world.edit_log = edit_log_name(recipe);
   world.first_edit = hash_of_line(*(*recipe.edit_log)[0]);
+  for (std::size_t i = 0; i < recipe.edit_log->size() && world.seed != world.recipe_seed; ++i) {
+    const Edit& edit = *(*recipe.edit_log)[i];
+    if (std::holds_alternative<Records>(edit.action) ||
+        std::holds_alternative<Deletion>(edit.action) ||
+        std::holds_alternative<Lock>(edit.action)) {
+      world.hand_edits += hash_of_line(edit);  // In any order, as a merge may leave them.
+    }
+  }
 }
 
 bool seed_is_chosen(const Recipe& recipe) {
@@ -142,6 +150,20 @@ void refuse_unknown_seed(const Recipe& recipe, const World& world, const World& 
                 fmt::format("give the --seed that it was built with, which it will then keep, or "
                             "--seed {} to replace them",
                             recipe.seed));
+  }
+}
+
+// Edits are made on the recipe's seed, so in this world they would be of other instances.
+void refuse_edits_of_another_seed(const Recipe& recipe, const World& world, const World& earlier) {
+  if (world.hand_edits != 0 && world.hand_edits != earlier.hand_edits &&
+      world.seed == earlier.seed && !recipe.origin.seed_is_chosen) {
+    throw Error(ErrorKind::usage, path_text(earlier.folder),
+                fmt::format("it has the seed {}, but the newest hand edits or locks were made on "
+                            "the recipe's, so they are not of what it shows",
+                            recipe.seed),
+                fmt::format(R"(undo them, put "seed": {0} in the recipe and make them again; or )"
+                            "give --seed {1} to build what was edited, or --seed {0} to go on",
+                            recipe.seed, recipe.origin.seed.value_or(0)));
   }
 }
 
@@ -378,14 +400,7 @@ BuildReport build_world(const Scene& given, const fs::path& folder, const BuildO
   if (!options.drop_edits) {
     held.refuse_lost_edits(world, reads_edits_of(held.earlier(), compiled.recipe));
   }
-  if (const Recipe& recipe = compiled.recipe;
-      !world.edit_log.empty() && recipe.origin.seed.value_or(recipe.seed) != recipe.seed) {
-    report.warnings.push_back(
-        {path_text(folder),
-         fmt::format("it has the seed {}, but hand edits and locks are made on the recipe's",
-                     recipe.seed),
-         fmt::format("to edit what the world shows, put \"seed\": {} in the recipe", recipe.seed)});
-  }
+  refuse_edits_of_another_seed(compiled.recipe, world, earlier);
 
   RasterHashes rasters(compiled.extent, options, held.cache_folder());
   const InputHashes inputs(compiled, layers, options, rasters);

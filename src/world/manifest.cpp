@@ -198,6 +198,9 @@ std::string manifest_text(const World& world) {
   }
   if (!world.edit_log.empty()) {
     json["edits"] = {{"log", world.edit_log}, {"first", hex(world.first_edit)}};
+    if (world.hand_edits != 0) {
+      json["edits"]["by_hand"] = hex(world.hand_edits);
+    }
   }
   if (const auto& shard = world.shard) {
     json["shard"] = {
@@ -261,6 +264,7 @@ World world_of(const JsonValue& manifest, const fs::path& folder) {
   if (const auto edits = manifest.find("edits")) {
     world.edit_log = edits->at("log").text();
     world.first_edit = read_hash(edits->at("first"));
+    world.hand_edits = edits->find("by_hand") ? read_hash(edits->at("by_hand")) : 0;
   }
   if (const auto shard = manifest.find("shard")) {
     const std::int64_t count = read_within(shard->at("count"), 1, kMostShards);

@@ -69,6 +69,20 @@ TEST_F(Remembers, ItsCellSizeFormatAndSeed) {
   EXPECT_EQ(differences(built(), with_seed(5)), Items{});
 }
 
+TEST_F(Remembers, ThatALockWasNotMadeOnItsSeed) {
+  build({"--seed", "5"});
+  erase("20,20");
+  ASSERT_EQ(build().status, 0);  // A stroke suits any seed.
+  const Files before = files();
+  ASSERT_EQ(run_cli(folder.path(), {"lock", "r.json", "--region", "30,30,60,60"}).status, 0);
+  const CliResult stopped = build();
+  EXPECT_NE(stopped.status, 0);
+  EXPECT_NE(stopped.err.find(R"("seed": 5)"), std::string::npos) << stopped.err;
+  EXPECT_TRUE(same_files(files(), before));
+  EXPECT_EQ(build({"--seed", "5"}).status, 0);
+  EXPECT_EQ(build().status, 0);
+}
+
 TEST_F(Remembers, ASeedUntilAnotherIsGivenOrWritten) {
   build({"--seed", "5"});
   build({"--seed", "0"});
