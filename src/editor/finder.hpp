@@ -2,7 +2,9 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
+
 #include "edit/layer_edits.hpp"
 #include "edit/probe.hpp"
 #include "place/place.hpp"
@@ -90,6 +92,12 @@ class Recorder {
   void measure_seats(std::span<InstanceRecord> records, const Box& box);
   /// Notes how much room each leaves empty where the pattern has it.
   void measure_clearings(std::span<InstanceRecord> records, const std::vector<std::uint64_t>& ids);
+
+  /// The members of prefabs that rest on any of `ids`, each with the one of those that it follows.
+  std::map<std::uint64_t, std::uint64_t> riders_of(const std::vector<std::uint64_t>& ids);
+  /// Keeps a rider where it was on a carrier that an edit has changed.
+  void carry(InstanceRecord& rider, const InstanceRecord& before, const InstanceRecord& after);
+  [[nodiscard]] Point origin_of(const InstanceRecord& record) const;
 
   void check_destination(const MapPoint& at) const;
   void transform(InstanceRecord& record, const HandEdit& how);

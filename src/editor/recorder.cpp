@@ -3,15 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-
 #include <cmath>
+#include <set>
 #include <utility>
 
 #include "base/hash.hpp"
 #include "base/names.hpp"
 #include "edit/log.hpp"
 #include "edit/probe.hpp"
-
 #include "math/vector.hpp"
 #include "place/outline.hpp"
 #include "place/rules/steps.hpp"
@@ -57,6 +56,16 @@ Seating seating_for(const LayerView& layer, std::span<const Seated> instances) {
 
 bool turned_alike(const Quat& a, const Quat& b) {
   return std::abs(a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w) > 1 - 1e-6F;
+}
+
+// In the order of Recorder::records_of.
+std::vector<std::uint64_t> with_riders(const std::vector<std::uint64_t>& ids,
+                                       const std::map<std::uint64_t, std::uint64_t>& riders) {
+  std::set<std::uint64_t> all(ids.begin(), ids.end());
+  for (const auto& [rider, under] : riders) {
+    all.insert(rider);
+  }
+  return {all.begin(), all.end()};
 }
 
 }  // namespace
@@ -387,11 +396,16 @@ std::vector<const Pinned*> Recorder::added_at(const MapPoint& at) const {
 
 Records Recorder::edit(const std::vector<std::uint64_t>& ids, const HandEdit& how) {
   check_hand_edit(how);
+  const auto riders = how.duplicate ? std::map<std::uint64_t, std::uint64_t>{} : riders_of(ids);
+  const std::vector<std::uint64_t> all = with_riders(ids, riders);
+  std::vector<InstanceRecord> originals = records_of(all);
   std::vector<InstanceRecord> records;
-  for (InstanceRecord& original : records_of(ids)) {
+  for (std::size_t i = 0; InstanceRecord & original : originals) {
     measure_seats({&original, 1}, box_at(original.at));
     InstanceRecord record = original;
-    transform(record, how);
+    if (!riders.contains(all[i++])) {
+      transform(record, how);
+    }
     if (how.duplicate) {
       record.name = new_name(Digest(original.name.id, record.at.x, record.at.z, record.lift,
                                     record.rotation.y, record.rotation.w, record.scale.y)
@@ -409,12 +423,21 @@ Records Recorder::edit(const std::vector<std::uint64_t>& ids, const HandEdit& ho
     }
     records.push_back(std::move(record));
   }
+  const auto index_of = [&](std::uint64_t id) {
+    return std::ranges::lower_bound(all, id) - all.begin();
+  };
+  for (const auto& [rider, under] : riders) {
+    carry(records[index_of(rider)], originals[index_of(under)], records[index_of(under)]);
+    if (std::ranges::count(ids, rider) > 0) {
+      set_attributes(records[index_of(rider)], how);
+    }
+  }
   return finished(std::move(records));
 }
 
 Deletion Recorder::remove(const std::vector<std::uint64_t>& ids) {
   Deletion deletion{edited_layer()};
-  for (const InstanceRecord& record : records_of(ids)) {
+  for (const InstanceRecord& record : records_of(with_riders(ids, riders_of(ids)))) {
     deletion.instances.push_back(record.name);
   }
   return deletion;

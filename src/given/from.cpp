@@ -8,6 +8,7 @@
 #include <cmath>
 
 #include "given/given_pose.hpp"
+#include "place/outline.hpp"
 #include "place/place.hpp"
 #include "place/rules/steps.hpp"
 #include "recipe/describe.hpp"
@@ -235,6 +236,50 @@ void check_rows_on_ground(const Layer& layer, const Ground& ground, Warnings& wa
   }
   if (asks_ground && footing.groundless > 0) {
     warnings.push_back(rows_outside(table.place_of(footing.first_groundless), footing.groundless));
+  }
+}
+
+void check_groups_on_ground(const Layer& layer, const LayerPlan& plan, Warnings& warnings) {
+  if (!layer.from || !layer.prefabs ||
+      std::ranges::count(layer.from->allow, RowFault::outside) > 0) {
+    return;
+  }
+  const InstanceTable& table = *layer.instances;
+  const Box extent = plan.ground->extent();
+  const std::int64_t reach = units_up(2 * outline_reach(plan));
+  PlacedCache cache;
+  Workspace space(cache);
+  FoundRows all;
+  table.find(extent, all);
+  std::size_t count = 0;
+  InstanceTable::Row first = ~0U;
+  for (const InstanceTable::Row row : all) {
+    const Box at = box_at(table.x(row), table.z(row));
+    if (!plan.ground->may_have_holes() && at.grown(reach).cut_to(extent) == at.grown(reach)) {
+      continue;
+    }
+    Work work = space.work(plan, at);
+    plan.source->generate(work, static_cast<float>(plan.source->full_density()));
+    reset_factors(work.rows);
+    if (work.rows.count() == 0) {
+      continue;
+    }
+    run_steps(work, plan.steps, [&](std::size_t step) {
+      const bool taken = work.rows.factor[0] == 0;
+      const Stage stage = plan.steps[step]->traits().stage;
+      if (taken && stage == Stage::seat) {
+        ++count;
+        first = std::min(first, row);
+      }
+      return !taken && stage < Stage::seat;
+    });
+  }
+  if (count > 0) {
+    warnings.push_back(rows_outside(table.place_of(first), count));
+    warnings.back().problem =
+        "its group overhangs an edge or a hole, or the ground is too uneven for it, and is left "
+        "out";
+    warnings.back().problem += count > 1 ? fmt::format(" ({} in all)", count) : "";
   }
 }
 

@@ -152,6 +152,31 @@ class MemberSource final : public CandidateSource {
     }
   }
 
+  // `ids` are sorted. They do not tell where their groups are, so all groups are listed.
+  std::map<std::uint64_t, std::uint64_t> carriers(const std::vector<std::uint64_t>& ids,
+                                                  Workspace& space) const {
+    const auto id_of = [](const Posed& one) { return make_id(IdKind::derived, one.key); };
+    const auto is_wanted = [&](const Posed& one) {
+      return std::ranges::binary_search(ids, id_of(one));
+    };
+    std::map<std::uint64_t, std::uint64_t> found;
+    MemberScratch scratch;
+    for_each_outline(setup_.groups, setup_.groups->ground->extent(), space,
+                     [&](std::int64_t, std::int64_t, const Placed& group, const Outline& outline) {
+                       scratch.posed.clear();
+                       list_members({}, group, outline, unit_, scratch);
+                       if (std::ranges::none_of(scratch.posed, is_wanted)) {
+                         return;
+                       }
+                       for (const Posed& one : scratch.posed) {
+                         if (one.carrier) {
+                           found[id_of(one)] = id_of(scratch.posed[*one.carrier]);
+                         }
+                       }
+                     });
+    return found;
+  }
+
  private:
   // A group's members share one rank, so that thinning takes it whole.
   void list_members(const Point& origin, const Placed& group, const Outline& outline,
@@ -244,6 +269,17 @@ void plan_seating(const LayerDraft& owner, MemberSource::Setup& setup) {
 
 }  // namespace
 
+std::map<std::uint64_t, std::uint64_t> carriers_of(const LayerPlan& layer,
+                                                   std::vector<std::uint64_t> ids,
+                                                   Workspace& space) {
+  const auto* source = dynamic_cast<const MemberSource*>(layer.source.get());
+  if (source == nullptr || std::ranges::none_of(layer.assets, &AssetPlan::may_be_carried)) {
+    return {};
+  }
+  std::ranges::sort(ids);
+  return source->carriers(ids, space);
+}
+
 void plan_members(LayerDraft& draft) {
   const std::shared_ptr<const Prefabs>& prefabs = draft.layer.prefabs;
   if (!prefabs || places_prefabs(draft.layer)) {
@@ -281,7 +317,7 @@ void plan_members(LayerDraft& draft) {
   CandidateSource::Traits traits{
       .arranged = {{fmt::format("members of \"{}\"", prefabs->groups), "assets",
                     fmt::format("no group of \"{}\" stands in the region", prefabs->groups),
-                    R"(see why with `strew explain`, or raise the "max_uneven" of its "rest")"}},
+                    fmt::format("see why with `strew explain --layer {}`", prefabs->groups)}},
       .keeps_order = true,
       .ids_travel = true,
       .inputs = {.ground = true,

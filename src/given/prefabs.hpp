@@ -12,6 +12,9 @@
 
 namespace strew {
 
+struct LayerPlan;
+class Workspace;
+
 struct PrefabMember {
   std::uint64_t key = 0;  ///< Tells it from the others of its prefab, whatever their order.
   std::string asset;      ///< In the layer of members.
@@ -27,5 +30,11 @@ struct Prefabs {
   std::string groups;                                        ///< The first layer's name.
   std::map<std::string, std::vector<PrefabMember>> members;  ///< By the name of its asset.
 };
+
+/// By id, the member on which each rests in its prefab, for the groups that have any of `ids`.
+/// Empty unless the layer is one of members.
+std::map<std::uint64_t, std::uint64_t> carriers_of(const LayerPlan& layer,
+                                                   std::vector<std::uint64_t> ids,
+                                                   Workspace& space);
 
 }  // namespace strew

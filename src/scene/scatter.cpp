@@ -238,11 +238,13 @@ void warn_of_rough_ground(const CompiledScene& scene, std::size_t layer, const T
     const std::uint64_t lost = tally.taken[i];
     if (plan.steps[i]->traits().stage == Stage::seat && lost >= 10 && 4 * lost > placed) {
       warnings.push_back(
-          {scene.place_of_layer(layer, "max_sink"),
+          {scene.place_of_layer(layer),
            fmt::format("\"{}\" loses {} of {} instances where the ground is too uneven for them to "
                        "lie on without being buried",
                        plan.name, lost, lost + placed),
-           R"(give it "rest": {} to lay them across the bumps, or a "max_sink" in metres)"});
+           rests(plan)
+               ? R"(give it "rest": {"max_uneven": METRES} to say how deep they may lie)"
+               : R"(put what lies on the ground in a layer of its own, with no "tilt", or give a "max_sink" in metres)"});
     }
   }
 }
@@ -345,6 +347,12 @@ Report scatter(const Scene& scene, Sink& sink, const ScatterOptions& options) {
   const Estimate estimate = estimate_run(compiled, layers, area, options.control, candidates);
   LayoutInfo info = compiled.info;
   info.region = report.region;
+  // A layer that is not written keeps its number, but brings no models.
+  for (std::size_t layer = 0; layer < info.layers.size(); ++layer) {
+    if (!compiled.recipe.layers[layer].output && std::ranges::count(layers, layer) == 0) {
+      info.layers[layer].assets.clear();
+    }
+  }
   LayerRunner runner(options.control);
   runner.expect(candidates);
   sink.begin(info, estimate);

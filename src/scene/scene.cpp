@@ -212,6 +212,7 @@ std::shared_ptr<const CompiledScene> compile(Recipe recipe, const Control& contr
   field::check_fields(scene->inputs());
   for (std::size_t layer = 0; layer < scene->layers.size(); ++layer) {
     refuse_crowded_avoidance(*scene->layers[layer]);
+    check_groups_on_ground(scene->recipe.layers[layer], *scene->layers[layer], scene->warnings);
     scene->info.layers[layer].fingerprint = scene->layers[layer]->fingerprint;
   }
   gather_attributes(*scene);

@@ -136,6 +136,50 @@ TEST(Prefab, EditsMoveAGroupOrOneMember) {
   EXPECT_EQ(of_asset(after, "Table").at(0).id, of_asset(before, "Table").at(0).id);
 }
 
+TEST(Prefab, WhatRestsOnAMemberGoesWithIt) {
+  Site site(waves());
+  site.write_camp();
+  site.folder.write("t.csv", "id,x,z\n5,20,20\n");
+  Editor editor(site.load(camps("", R"("from": "t.csv")")));
+  const auto one = [&](const char* asset) {
+    return of_asset(items_of(scatter(editor.scene())), asset).at(0);
+  };
+  const auto expect_piled = [&] {
+    EXPECT_LT(apart(one("Crate").position, place_point(one("Table"), {0.25, 0.75, 0})), 0.005);
+    EXPECT_LT(apart(one("Lamp").position, place_point(one("Table"), {0.3, 1.25, 0})), 0.005);
+    EXPECT_NEAR(tilt_of(one("Crate")), tilt_of(one("Table")), 0.1);
+  };
+  const std::uint64_t table = one("Table").id;
+  editor.edit("camps.members", {table},
+              {.move = Point{30, 0, 11}, .rotate = Point{8, 70, 0}, .scale = Point{1.5, 1.5, 1.5}});
+  expect_piled();
+  editor.edit("camps.members", {table, one("Crate").id},
+              {.move = Point{-4, 0, 20}, .rotate = Point{0, 45, 0}});
+  expect_piled();
+
+  // What was taken off it stays when it goes.
+  editor.edit("camps.members", {one("Lamp").id}, {.move = Point{1.5, 0, 0}, .snap = true});
+  editor.remove("camps.members", {table});
+  const Items left = items_of(scatter(editor.scene()));
+  EXPECT_EQ(left.size(), 4);
+  EXPECT_EQ(of_asset(left, "Lamp").size(), 1);
+}
+
+TEST(Prefab, ARowWhoseGroupOverhangsTheTerrainIsNamed) {
+  Site site(flat_terrain(64));
+  site.write_camp();
+  site.folder.write("t.csv", "x,z\n30,30\n1,30\n");
+  const Scene scene(site.load(camps("", R"("from": "t.csv")")));
+  ASSERT_EQ(scene.warnings().size(), 1);
+  EXPECT_NE(scene.warnings()[0].place.find("t.csv:3"), std::string::npos);
+  const Layout layout = scatter(scene);
+  EXPECT_EQ(items_of(layout).size(), 6);
+  EXPECT_TRUE(layout.info.layers[0].assets.empty());
+  EXPECT_EQ(
+      Scene(site.load(camps("", R"("from": {"file": "t.csv", "allow": "outside"})"))).warnings(),
+      Warnings{});
+}
+
 TEST(Prefab, TheParkExampleLoadsWithoutWarnings) {
   const std::filesystem::path folder = source_folder() / "examples/park";
   Recipe recipe = read_recipe(folder / "park.json");
