@@ -222,7 +222,10 @@ class BurialTest {
 
   [[nodiscard]] bool is_posed_by_hand(const Member& member) const {
     const Layer& layer = survey_.scene.recipe.layers[layer_];
+    // A `rest` that lets the ground rise over half of it asks for that.
+    const double height = survey_.kind_of(member).bounds->max.y * survey_.scale_of(member);
     return layer.fields.lean || layer.direction ||
+           (layer.arrangement.rest && 2 * layer.arrangement.rest->max_uneven > height) ||
            std::ranges::any_of(strokes_, [&](const PlannedStroke* planned) {
              const Reapplied& set = *planned->stroke->settings;
              return (set.y_offset || set.tilt || set.align) &&
@@ -305,6 +308,7 @@ void check_on(const LayerPlan& plan, const Survey& survey, const Batch& batch, W
         asset && batch.group->layer && plan.assets[*asset].may_be_carried) {
       continue;
     }
+    const std::size_t found = flaws.size();
     if (base && batch.group->layer) {
       height_test.judge_resting(*members[i], *base, *batch.group->layer, space.deeper());
     } else if (work.rows.factor[i] == 0) {
@@ -312,12 +316,11 @@ void check_on(const LayerPlan& plan, const Survey& survey, const Batch& batch, W
     } else if (std::isnan(gaps[i])) {
       groundless(members[i], "its base overhangs a hole");
     } else {
-      const std::size_t found = flaws.size();
       height_test.judge(*members[i], metres(work.rows.y[i]), gaps[i]);
-      if (burial && flaws.size() == found) {
-        burial->judge(*members[i],
-                      length(MapPoint{work.rows.gradient_x[i], work.rows.gradient_z[i]}), flaws);
-      }
+    }
+    if (burial && flaws.size() == found) {
+      burial->judge(*members[i], length(MapPoint{work.rows.gradient_x[i], work.rows.gradient_z[i]}),
+                    flaws);
     }
   }
 }

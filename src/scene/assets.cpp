@@ -91,6 +91,38 @@ PoseStyle style_of(const Asset& asset, const Layer& layer, double footprint) {
           .max_sink = setting(asset, layer, &Style::max_sink)};
 }
 
+// A layer of nothing but logs, stumps and stones lies across bumps as `rest` lays it, unless a key
+// says how it stands. A disc as wide as a log is long would sink far deeper.
+std::optional<Rest> implied_rest(const CompiledScene& scene, std::size_t layer) {
+  const Layer& settings = scene.recipe.layers[layer];
+  if (settings.arrangement.rest || settings.fields.lean || settings.instances || settings.prefabs ||
+      settings.runtime) {
+    return std::nullopt;
+  }
+  std::optional<Rest> rest;
+  for (std::size_t i = 0; i < settings.assets.size(); ++i) {
+    const Asset& asset = settings.assets[i];
+    const AssetInfo& info = scene.info.layers[layer].assets[i];
+    PoseStyle style = style_of(asset, settings, info.footprint);
+    if (scene.log && !scene.log->is_own(layer, i) && asset.style.align == 1) {
+      continue;  // Records brought it back, and it lay as the others do.
+    }
+    if (given_align(asset, settings) || style.tilt != 0 || style.max_sink ||
+        2 * info.footprint < info.bounds.max.y) {
+      return std::nullopt;
+    }
+    measure_align(asset, settings, info, style);
+    if (!style.burying_depth ||
+        find_base(*info.model, std::max(info.bounds.min.y, 0.0F)).only_sheets) {
+      return std::nullopt;
+    }
+    // Where the ground rises this far into a base at one place, it does by about half on average.
+    const double uneven = 2 * std::max(*style.burying_depth * style.scale_y.min, 0.02);
+    rest = Rest{std::min(rest ? rest->max_uneven : uneven, uneven)};
+  }
+  return rest;
+}
+
 // Layers that use one model alike share it, so that files hold it once.
 SharedModel shared_model(const CompiledScene& scene, const Asset& asset, SharedModel fitted) {
   for (std::size_t layer = 0; layer < scene.info.layers.size(); ++layer) {
@@ -168,6 +200,12 @@ void describe_assets(CompiledScene& scene, std::size_t layer) {
                      : base ? footprint_in(*base)
                             : measure_footprint(asset, settings, info);
     infos.push_back(std::move(info));
+  }
+  if (const std::optional<Rest> rest = implied_rest(scene, layer)) {
+    scene.recipe.layers[layer].arrangement.rest = rest;
+    for (AssetInfo& info : infos) {
+      info.footprint = footprint_in(base_of(settings, info.bounds).value_or(Region{}));
+    }
   }
   describe_drawing(scene, layer);
 }

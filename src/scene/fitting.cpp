@@ -246,7 +246,7 @@ class Fitter {
     const double size = longest_side(box_);
     // A `scale` may stand in for the units, and a large one is meant.
     const char* too_large = too_large_for(model, base, std::min(factor.min, 1.0));
-    if (too_large != nullptr && model.exporter_unit &&
+    if (too_large != nullptr && model.exporter_unit > 0 &&
         too_large_for(model, base, *model.exporter_unit) == nullptr) {
       choice_.fit.unit_scale = *model.exporter_unit;
       decide("units", fmt::format("{:g} m", *model.exporter_unit),
@@ -265,13 +265,17 @@ class Fitter {
           "units", fmt::format("it measures {:.4g} m, which is too small to see", size),
           R"(give the asset "unit_scale": 100 if it was scaled down twice, or "unit_scale": 1 if it is meant to be so small)");
     } else if (const double height = (box_.max.y - box_.min.y) * std::min(factor.min, 1.0);
-               height > (is_called(model, kShrubs) ? 12 : 60) && !is_generated(asset_)) {
-      // Generators such as EZ-Tree have units of their own, which no factor is known to convert.
-      const std::string tall = fmt::format("is {:.3g} m tall, as few of its kind are", height);
-      decide("units", "metres", "glTF says so, though it " + tall);
-      choice_.warnings.push_back(
-          {"", fmt::format("\"{}\" {}", name_, tall),
-           R"(give it a "unit_scale" that brings it to size, or "unit_scale": 1 if that is meant)"});
+               height > (is_called(model, kShrubs) || model.exporter_unit == 0 ? 12 : 60) &&
+               !is_generated(asset_)) {
+      const double usual = is_called(model, kShrubs) ? 2 : 15;
+      choice_.fit.unit_scale = std::ceil(100 * usual / height) / 100;
+      doubt("units",
+            fmt::format("it is {:.3g} m tall, {}", height,
+                        model.exporter_unit == 0 ? "and the tool that made it has units of its own"
+                                                 : "as few of its kind are"),
+            fmt::format(R"(give the asset "unit_scale": {:g} to make it {:.2g} m tall, or )"
+                        R"("unit_scale": 1 if it is meant to be so large)",
+                        choice_.fit.unit_scale, height * choice_.fit.unit_scale));
     } else {
       decide("units", "metres",
              fmt::format("glTF says so, and it may well measure {:.3g} m", size));

@@ -32,6 +32,9 @@ const std::map<std::string, Asset>& corpus() {
         } else if (file.extension().string().starts_with(".gl")) {
           found[file.stem().string()] = {.mesh = file.string(),
                                          .model = load_model(file, {}, ignored)};
+          if (file.stem().string().starts_with("eztree")) {
+            found[file.stem().string()].unit_scale = 1;
+          }
         }
       }
     }
@@ -95,7 +98,6 @@ TEST(Corpus, LogsAndStumpsStayOutOfRoughGround) {
   const auto bumps = [](double x, double z) {
     return 0.3 * x + 0.4 * std::sin(x * 0.9) * std::sin(z * 0.7);
   };
-  std::size_t warned = 0;
   for (const char* name : {"quaternius-TreeStump", "quaternius-WoodLog"}) {
     const Recipe recipe{.terrain = terrain_of(bumps, 61, 61),
                         .layers = {{.name = "all", .assets = {corpus().at(name)}, .spacing = 4}}};
@@ -106,24 +108,28 @@ TEST(Corpus, LogsAndStumpsStayOutOfRoughGround) {
     Recipe by_key = recipe;
     by_key.layers[0].style.align = 1;
     const CheckReport plain = check(Scene(by_key));
-    EXPECT_GT(plain.total(), 2 * report.total()) << name;
-    EXPECT_GT(report.instances, plain.instances / 5) << name;  // Crests take none.
-    EXPECT_LE(report.total(), report.instances / 20) << name;
-    EXPECT_EQ(run.warnings.size(), 5 * report.instances < 4 * plain.instances ? 1U : 0U) << name;
-    warned += run.warnings.size();
+    EXPECT_GT(plain.total(), 0U) << name;
+    EXPECT_EQ(report.total(), 0U) << name;
+    EXPECT_GT(5 * report.instances, 4 * plain.instances) << name;
+    EXPECT_EQ(run.warnings.size(), 0U) << name;
     const Region half{0, 0, 31, 60};
     const auto inside = [&](const Item& item) { return item.position.x < half.x1; };
     EXPECT_EQ(scatter_items(recipe, {.region = half}), only(items_of(layout), inside)) << name;
   }
-  EXPECT_EQ(warned, 1U);
 }
 
-TEST(Corpus, OnlyABeddedRockAndGiantsAreWarnedOf) {
+TEST(Corpus, OnlyABeddedRockIsWarnedOfAndOnlyGiantsStop) {
   STREW_NEEDS_DATA();
   for (const auto& [name, asset] : corpus()) {
-    const bool odd =
-        name == "rock-proton" || name.starts_with("eztree-Bush") || name.starts_with("eztree-Oak");
-    EXPECT_EQ(Scene(Incline{}.recipe(asset)).warnings().size(), odd ? 1U : 0U) << name;
+    EXPECT_EQ(Scene(Incline{}.recipe(asset)).warnings().size(), name == "rock-proton" ? 1U : 0U)
+        << name;
+    if (asset.unit_scale) {
+      Asset bare = asset;
+      bare.unit_scale.reset();
+      EXPECT_TRUE(fails_with(ErrorKind::usage, {R"("unit_scale": 0.)"}, [&] {
+        Scene(Incline{}.recipe(bare));
+      })) << name;
+    }
   }
 }
 

@@ -284,6 +284,13 @@ std::optional<double> exporter_unit(const tinygltf::Model& model) {
   const bool from_fbx = std::ranges::any_of(model.nodes, [](const tinygltf::Node& node) {
     return node.name == "RootNode" || lower_case(node.name).ends_with(".fbx");
   });
+  // EZ-Tree's presets are 30 to 65 units tall, whether bush or oak.
+  const auto has = [&](const char* name) {
+    return std::ranges::count(model.materials, name, &tinygltf::Material::name) == 1;
+  };
+  if (generator.starts_with("three.gltfexporter") && has("branches") && has("leaves")) {
+    return 0;
+  }
   const bool keeps_units =
       generator.starts_with("sketchfab") || generator.find("assimp") != std::string::npos;
   return from_fbx && keeps_units ? std::optional(0.01) : std::nullopt;
