@@ -262,6 +262,7 @@ void add(Registry& registry, std::string_view name, std::string_view summary) {
 void add_audit_commands(Registry& registry);
 void add_edit_commands(Registry& registry);
 void add_inspect_commands(Registry& registry);
+void add_lod_commands(Registry& registry);
 void add_plant_commands(Registry& registry);
 void add_recipe_commands(Registry& registry);
 void add_scatter_commands(Registry& registry);

@@ -136,8 +136,8 @@ void describe(auto& visit, Is<Style> auto& style) {
   visit("impostor", style.impostor,
         {"The last level that `\"lods\": \"auto\"` makes.", "`\"octahedral\"`"});
   visit("impostor_size", style.impostor_size,
-        {"The side of an impostor's atlas, in texels.",
-         "2048 for a model of 4 m or more, else 1024", between(128, 8192)});
+        {"The side of an impostor's atlas, in texels.", "1024, or 256 after a light mesh",
+         between(256, 8192)});
 }
 
 // How a layer meets shapes and surfaces.

@@ -28,6 +28,9 @@ inline constexpr const char* kDraco = "KHR_draco_mesh_compression";
 inline constexpr const char* kMeshopt = "EXT_meshopt_compression";
 inline constexpr const char* kKhronosMeshopt = "KHR_meshopt_compression";
 
+/// The key of a node's `extras` that holds Model::lod_error.
+inline constexpr const char* kLodErrorExtras = "strew_lod_error";
+
 /// Every index in it names something, and every accessor lies inside its view.
 struct Document {
   std::string name;  ///< Stands for the file in messages.

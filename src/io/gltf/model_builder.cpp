@@ -280,6 +280,9 @@ void ModelBuilder::add_node(const PlacedNode& placed, const Transform& shift) {
   }
   const auto joints = node.skin < 0 ? std::vector<Transform>() : joint_transforms(node.skin, shift);
   const Transform world = compose(shift, placed.world);
+  const double scale = length(Point{world(0, 1), world(1, 1), world(2, 1)});
+  model_.lod_error =
+      std::clamp(number_or(lookup(node.extras, kLodErrorExtras), 0) * scale, 0.0, 1e9);
   for (const tinygltf::Primitive& source : mesh.primitives) {
     const Fail fail = [&](const char* problem) {
       document_.fail(document_.place_of(source), problem);
@@ -386,6 +389,7 @@ int ModelBuilder::material_index(int index) {
     return index < 0 ? -1 : place;
   }
   known.push_back(index);
+  model_.impostor |= document_.model.materials[index].extensions.contains("STREW_impostor");
   model_.materials.push_back(read_material(document_.model.materials[index]));
   std::set<int> images;
   collect_images(document_, document_.json["materials"][index], images);

@@ -241,6 +241,10 @@ void AssetWindBaker::bake(Asset& asset, const Layer& layer, const std::string& p
     fitted.model = known->baked;
     for (std::size_t i = 0; i < fitted.lods.size(); ++i) {
       SharedModel& lod = fitted.lods[i].model;
+      if (lod->impostor) {
+        lod = shared_as_fitted(*lod);  // Its shader sways it whole.
+        continue;
+      }
       if (kept && keeps(asset.lods.empty() ? asset.model->lods[i] : asset.lods[i].model)) {
         continue;
       }

@@ -9,6 +9,7 @@
 #include "base/names.hpp"
 #include "io/file/files.hpp"
 #include "io/instances/instances.hpp"
+#include "io/lods/levels.hpp"
 #include "io/raster/open.hpp"
 #include "io/recipe/edits/format.hpp"
 #include "io/recipe/reading.hpp"
@@ -154,6 +155,7 @@ void load_recipe_files(Recipe& recipe, const fs::path& folder, const LoadOptions
   for (auto& [name, mask] : recipe.masks) {
     loader.load_weights("masks." + name, mask.file, mask.weights);
   }
+  lods::AssetLodBaker levels;
   for (std::size_t i = 0; i < recipe.layers.size(); ++i) {
     if (std::optional<LayerDirection>& field = recipe.layers[i].direction) {
       const std::string path = fmt::format("layers[{}].direction", i);
@@ -164,6 +166,7 @@ void load_recipe_files(Recipe& recipe, const fs::path& folder, const LoadOptions
     for (std::size_t j = 0; j < assets.size(); ++j) {
       const std::string path = fmt::format("layers[{}].assets[{}]", i, j);
       loader.bake_wind(path, assets[j], recipe.layers[i]);
+      levels.bake(assets[j], recipe.layers[i], place_of(recipe, path), warnings);
     }
   }
   validate(recipe);
