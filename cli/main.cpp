@@ -57,12 +57,7 @@ class Terminal {
     made.control.progress = [this, label](double done) { return show(label, done); };
     made.read_input = [] { return std::string(std::istreambuf_iterator<char>(std::cin), {}); };
     made.idle = idle;
-    made.serve = [](const ViewerPage& page, int port, const auto& ready) {
-      const ViewerServer server(page, port);
-      ready(server.url());
-      while (idle()) {
-      }
-    };
+    made.serve = serve;
     return made;
   }
 

@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -43,9 +45,31 @@ enum class Severity {
   error  ///< One that the command outlives, such as a bad model in a folder of them.
 };
 
-/// Serves a page on a port, tells `ready` the address, and returns when it is interrupted.
-using Serve = std::function<void(const ViewerPage& page, int port,
-                                 const std::function<void(const std::string&)>& ready)>;
+// HTTP, for `view`. The command decides who is answered; the host only carries the bytes.
+
+struct Request {
+  std::string method, path;
+  std::map<std::string, std::string> query;    ///< Decoded.
+  std::map<std::string, std::string> headers;  ///< By their names in lower case.
+  std::string body;
+};
+
+struct Response {
+  int status = 200;
+  std::map<std::string, std::string> headers;
+  std::string body;
+};
+
+/// Many threads may call it at once, and some calls wait. It does not throw.
+using Answer = std::function<Response(const Request&)>;
+
+struct Server {
+  int port = 0;
+  std::shared_ptr<void> running;  ///< Letting it go stops the server, once every call has returned.
+};
+
+/// Listens on 127.0.0.1 alone. Port 0 takes any free one. Throws if the port cannot be had.
+using Serve = std::function<Server(int port, Answer answer)>;
 
 /// What the program that runs a command gives it.
 struct Host {
@@ -55,6 +79,9 @@ struct Host {
   Control control;
   std::optional<Scene> scene;                      ///< Takes the place of the option "recipe".
   std::vector<std::filesystem::path> scene_files;  ///< Which no output may replace.
+  /// Does the same for the commands that make one edit. It runs the function on the host's own
+  /// editor, and saving the edit is left to the host.
+  std::function<Changes(const std::function<Changes(Editor&)>&)> edit;
 
   // A host that lacks one of these is refused the options that need it.
   std::function<std::string()> read_input;  ///< What the file "-" holds.

@@ -143,15 +143,22 @@ class LogHandler : public Handler {
 
   // Holds the log, loads the recipe, lets `change` make one edit, appends it and reports.
   void make_edit(const std::function<Changes(Editor&)>& change) {
+    const auto make = [&](Editor& editor) {
+      Changes changes = change(editor);
+      const Edit& edit = *editor.log()[editor.log().size() - 1];
+      if (log_) {
+        log_->append(edit);
+      }
+      keep_new_instances(changes, edit);
+      return changes;
+    };
+    if (host_->edit) {
+      report_changes(host_->edit(make));
+      return;
+    }
     hold_log();
     Editor editor = open_editor();
-    Changes changes = change(editor);
-    const Edit& edit = *editor.log()[editor.log().size() - 1];
-    if (log_) {
-      log_->append(edit);
-    }
-    keep_new_instances(changes, edit);
-    report_changes(changes);
+    report_changes(make(editor));
   }
 
   void hold_log() {

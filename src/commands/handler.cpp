@@ -337,7 +337,8 @@ void Handler::check_together() const {
   }
   for (const Entry& entry : entries) {
     const std::string& flag = entry.option.flag;
-    if (entry.option.required && !entry.given && !(host_->scene && &entry == &entries.front())) {
+    const bool from_host = (host_->scene || host_->edit) && &entry == &entries.front();
+    if (entry.option.required && !entry.given && !from_host) {
       refuse(flag, "it is missing", "give it");
     }
     const std::vector<std::string_view>& needs = entry.usage.needs;

@@ -7,7 +7,9 @@
 #include <random>
 #include <system_error>
 
+#include "base/hash.hpp"
 #include "commands/handler.hpp"
+#include "commands/live/site.hpp"
 #include "io/file/files.hpp"
 #include "strew/editor.hpp"
 #include "strew/io.hpp"
@@ -179,8 +181,11 @@ class ViewCommand final : public RecipeHandler {
     visit("source", recipe_,
           {"A recipe, a layout, a world, or a heightmap to use a default recipe on"},
           {.use = Use::argument});
-    visit("output", output_, {"Keep the page in this folder", "a temporary one"}, {"DIR"});
-    visit("port", port_, {"The port on 127.0.0.1", "any free one", between(0, 65535)});
+    visit("edit", edit_, {"Add the tools, which change the recipe and its log"},
+          {.excludes = {"output", "recipe", "seed"}});
+    visit("output", output_, {"Write the page as it is now to this folder, for any web server"}, {"DIR"});
+    visit("port", port_,
+          {"The port on 127.0.0.1, or 0 for any", "the same for the same source, if it is free", between(0, 65535)});
     visit("no_serve", no_serve_, {"Write the page and stop"},
           {.needs = {"output"}, .excludes = {"port"}});
     declare_region(visit);
@@ -195,17 +200,28 @@ class ViewCommand final : public RecipeHandler {
   }
 
   void run() override {
-    if (!no_serve_ && !host_->serve) {
+    if (!no_serve_ && !(host_->serve && host_->idle)) {
       refuse("view", "only the command line can serve a page", "give --output and --no-serve");
     }
     poll();
-    std::optional<TemporaryFolder> temporary;
-    const Path folder = output_.empty() ? temporary.emplace().path : output_;
     options_.title = path_text(recipe_.filename());
     // Any folder counts as a world, so that read_world can say what is wrong with it.
     const bool world = !host_->scene && (is_world(recipe_) || is_folder(recipe_));
-    const ViewerPage page =
-        world || is_layout_path(recipe_) ? view_stored(folder, world) : view_recipe(folder);
+    const bool stored = world || is_layout_path(recipe_);
+    if (!stored && !layouts_recipe_.empty()) {
+      refuse("--recipe", "it goes with a layout", "leave it out");
+    }
+    if (edit_ && (stored || host_->scene || is_raster_file(recipe_))) {
+      refuse("--edit", "only a recipe's file has somewhere to keep edits",
+             "view the recipe, or make one for a heightmap with `strew init`");
+    }
+    if (!stored && !host_->scene && output_.empty()) {
+      view_live();
+      return;
+    }
+    std::optional<TemporaryFolder> temporary;
+    const Path folder = output_.empty() ? temporary.emplace().path : output_;
+    const ViewerPage page = stored ? view_stored(folder, world) : view_recipe(folder);
     warn(warnings_);
     const auto announce = [&](const char* key, const std::string& where) {
       report({{key, where}, {"instances", page.instances}},
@@ -216,10 +232,53 @@ class ViewCommand final : public RecipeHandler {
       announce("page", path_text(page.folder / "index.html"));
       return;
     }
-    host_->serve(page, port_, [&](const std::string& url) {
-      announce("url", url);
-      host_->tell(Severity::note, {"", "Open that in a browser; Ctrl-C stops the server.", ""});
-    });
+    const Server server = listen(live::written_site(page));
+    announce("url", address_of(server));
+    await_interrupt();
+  }
+
+  void view_live() {
+    live::RecipeSource source{recipe_, {allow_outside_files_}, seed_};
+    if (!options_.terrain_image.empty()) {
+      source.other_files = {options_.terrain_image};
+    }
+    if (is_raster_file(recipe_)) {
+      source.default_recipe = [this] { return load_recipe_or_heightmap(); };
+    } else {
+      refuse_heightmap_flags(path_text(recipe_));
+    }
+    live::Session session(std::move(source), {options_, region(), layers_, axes_, edit_}, *host_, control_);
+    const live::LiveSite site(session);
+    const Server server = listen(std::cref(site));
+    const std::string url = address_of(server) + (edit_ ? "#key=" : "") + site.key();
+    report({{"url", url}}, url + "\n", JsonSpacing::compact);
+    await_interrupt();
+    session.close();
+  }
+
+  // A server that is started again comes back at the same address, where its pages are waiting.
+  [[nodiscard]] Server listen(const Answer& answer) const {
+    constexpr int kFirstPort = 20'000;
+    constexpr int kPorts = 10'000;
+    const std::uint64_t hash = hash_text(0, path_text(fs::absolute(recipe_).lexically_normal()));
+    try {
+      return host_->serve(port_.value_or(kFirstPort + static_cast<int>(hash % kPorts)), live::guarded(answer));
+    } catch (const Error&) {
+      if (port_) {
+        throw;
+      }
+      return host_->serve(0, live::guarded(answer));
+    }
+  }
+
+  static std::string address_of(const Server& server) {
+    return fmt::format("http://127.0.0.1:{}/", server.port);
+  }
+
+  void await_interrupt() const {
+    host_->tell(Severity::note, {"", "Open that in a browser; Ctrl-C stops the server.", ""});
+    while (host_->idle()) {
+    }
   }
 
   void show_ground(const Recipe& recipe) {
@@ -247,9 +306,6 @@ class ViewCommand final : public RecipeHandler {
   }
 
   ViewerPage view_recipe(const Path& folder) {
-    if (!layouts_recipe_.empty()) {
-      refuse("--recipe", "it goes with a layout", "leave it out");
-    }
     const Scene scene = load_scene();
     show_ground(scene.recipe());
     leave_out_runtime_layers(scene.info().layers);
@@ -288,8 +344,8 @@ class ViewCommand final : public RecipeHandler {
   }
 
   Path output_, layouts_recipe_;
-  int port_ = 0;
-  bool no_serve_ = false;
+  std::optional<int> port_;
+  bool edit_ = false, no_serve_ = false;
   Names layers_;
   ViewerOptions options_;
   Warnings warnings_;
@@ -301,7 +357,7 @@ void add_view_commands(Registry& registry) {
   add<PreviewCommand>(registry, "preview",
                       "Draw a recipe as a map: shaded relief, with instances coloured by layer");
   add<ViewCommand>(registry, "view",
-                   "Fly through a recipe, a layout or a world in a browser, with wind and trails");
+                   "Fly through a recipe, a layout or a world in a browser, and paint a recipe by eye");
 }
 
 }  // namespace strew::command

@@ -129,7 +129,12 @@ using JsonStep = std::variant<std::string, std::size_t>;
 std::string with_json_value(std::string_view text, const JsonSource& source,
                             const std::vector<JsonStep>& path, const Json& value);
 
-/// The same with the last key of `path` renamed. Throws if its object has `key` already.
+/// The same, but of an old value it rewrites only the numbers, items and members that differ, so the
+/// comments and layout inside it are kept too. Null takes the key away.
+std::string with_json_changed(std::string_view text, const JsonSource& source,
+                              const std::vector<JsonStep>& path, const Json& value);
+
+/// `text` with the last key of `path` renamed. Throws if its object has `key` already.
 std::string with_json_key(std::string_view text, const JsonSource& source,
                           const std::vector<JsonStep>& path, std::string_view key);
 
