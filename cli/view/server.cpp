@@ -27,7 +27,8 @@ std::string url_decoded(std::string_view text) {
 std::optional<command::Request> read_request(mg_connection* connection) {
   const mg_request_info& info = *mg_get_request_info(connection);
   command::Request request{info.request_method, info.local_uri != nullptr ? info.local_uri : ""};
-  for (std::string_view rest = info.query_string != nullptr ? info.query_string : ""; !rest.empty();) {
+  for (std::string_view rest = info.query_string != nullptr ? info.query_string : "";
+       !rest.empty();) {
     const std::string_view pair = rest.substr(0, rest.find('&'));
     if (const std::size_t equals = pair.find('='); equals != std::string_view::npos) {
       request.query[url_decoded(pair.substr(0, equals))] = url_decoded(pair.substr(equals + 1));
@@ -52,11 +53,13 @@ std::optional<command::Request> read_request(mg_connection* connection) {
 }
 
 int respond(mg_connection* connection) {
-  const auto& answer = *static_cast<const command::Answer*>(mg_get_request_info(connection)->user_data);
+  const auto& answer =
+      *static_cast<const command::Answer*>(mg_get_request_info(connection)->user_data);
   const std::optional<command::Request> request = read_request(connection);
   const command::Response response = request ? answer(*request) : command::Response{413};
-  std::string head = fmt::format("HTTP/1.1 {} {}\r\nContent-Length: {}\r\n", response.status,
-                                 mg_get_response_code_text(connection, response.status), response.body.size());
+  std::string head =
+      fmt::format("HTTP/1.1 {} {}\r\nContent-Length: {}\r\n", response.status,
+                  mg_get_response_code_text(connection, response.status), response.body.size());
   for (const auto& [name, value] : response.headers) {
     head += fmt::format("{}: {}\r\n", name, value);
   }
@@ -82,7 +85,8 @@ command::Server serve(int port, command::Answer answer) {
   callbacks.begin_request = respond;
   const std::string address = fmt::format("127.0.0.1:{}", port);
   // Each open page keeps a thread waiting for the next change.
-  std::array<const char*, 7> settings{"listening_ports", address.c_str(), "num_threads", "32", "tcp_nodelay", "1"};
+  std::array<const char*, 7> settings{
+      "listening_ports", address.c_str(), "num_threads", "32", "tcp_nodelay", "1"};
   listener->context.reset(mg_start(&callbacks, &listener->answer, settings.data()));
   if (!listener->context) {
     throw Error(ErrorKind::output, address,

@@ -183,9 +183,11 @@ class ViewCommand final : public RecipeHandler {
           {.use = Use::argument});
     visit("edit", edit_, {"Add the tools, which change the recipe and its log"},
           {.excludes = {"output", "recipe", "seed"}});
-    visit("output", output_, {"Write the page as it is now to this folder, for any web server"}, {"DIR"});
+    visit("output", output_, {"Write the page as it is now to this folder, for any web server"},
+          {"DIR"});
     visit("port", port_,
-          {"The port on 127.0.0.1, or 0 for any", "the same for the same source, if it is free", between(0, 65535)});
+          {"The port on 127.0.0.1, or 0 for any", "the same for the same source, if it is free",
+           between(0, 65535)});
     visit("no_serve", no_serve_, {"Write the page and stop"},
           {.needs = {"output"}, .excludes = {"port"}});
     declare_region(visit);
@@ -247,7 +249,8 @@ class ViewCommand final : public RecipeHandler {
     } else {
       refuse_heightmap_flags(path_text(recipe_));
     }
-    live::Session session(std::move(source), {options_, region(), layers_, axes_, edit_}, *host_, control_);
+    live::Session session(std::move(source), {options_, region(), layers_, axes_, edit_}, *host_,
+                          control_);
     const live::LiveSite site(session);
     const Server server = listen(std::cref(site));
     const std::string url = address_of(server) + (edit_ ? "#key=" : "") + site.key();
@@ -262,7 +265,8 @@ class ViewCommand final : public RecipeHandler {
     constexpr int kPorts = 10'000;
     const std::uint64_t hash = hash_text(0, path_text(fs::absolute(recipe_).lexically_normal()));
     try {
-      return host_->serve(port_.value_or(kFirstPort + static_cast<int>(hash % kPorts)), live::guarded(answer));
+      return host_->serve(port_.value_or(kFirstPort + static_cast<int>(hash % kPorts)),
+                          live::guarded(answer));
     } catch (const Error&) {
       if (port_) {
         throw;
@@ -356,8 +360,9 @@ class ViewCommand final : public RecipeHandler {
 void add_view_commands(Registry& registry) {
   add<PreviewCommand>(registry, "preview",
                       "Draw a recipe as a map: shaded relief, with instances coloured by layer");
-  add<ViewCommand>(registry, "view",
-                   "Fly through a recipe, a layout or a world in a browser, and paint a recipe by eye");
+  add<ViewCommand>(
+      registry, "view",
+      "Fly through a recipe, a layout or a world in a browser, and paint a recipe by eye");
 }
 
 }  // namespace strew::command

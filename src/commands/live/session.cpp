@@ -61,7 +61,8 @@ Json counts_json(const std::vector<Changes>& changes) {
                     {"removed", layer.removed},
                     {"changed", layer.changed}});
   }
-  return {{"added", all.added}, {"removed", all.removed}, {"changed", all.changed}, {"layers", list}};
+  return {
+      {"added", all.added}, {"removed", all.removed}, {"changed", all.changed}, {"layers", list}};
 }
 
 const Edit& last_edit_of(const Editor& editor) { return *editor.log()[editor.log().size() - 1]; }
@@ -77,7 +78,8 @@ std::string words_for(const Edit& edit) {
 
 bool adds_to_its_layers(const Stroke& stroke, const Changes& changes) {
   return std::ranges::any_of(changes.layers, [&](const LayerChanges& layer) {
-    return layer.added > 0 && std::ranges::count(stroke.layers, layer.layer, &EditedLayer::name) > 0;
+    return layer.added > 0 &&
+           std::ranges::count(stroke.layers, layer.layer, &EditedLayer::name) > 0;
   });
 }
 
@@ -107,7 +109,8 @@ struct AskedEdit {
   bool instead = false, dry_run = false;
 
   explicit AskedEdit(const JsonValue& request) {
-    static const std::vector<std::string> commands{"paint", "erase", "reapply", "edit", "lock", "unlock"};
+    static const std::vector<std::string> commands{"paint", "erase", "reapply",
+                                                   "edit",  "lock",  "unlock"};
     request.allow_only({"command", "options", "steps", "instead", "dry_run"});
     const auto flag = [](const JsonValue& owner, const char* name) {
       const std::optional<JsonValue> value = owner.find(name);
@@ -138,7 +141,8 @@ struct AskedEdit {
 
 }  // namespace
 
-Json run_for_page(std::string_view name, const Json& options, command::Host host, Warnings& warnings) {
+Json run_for_page(std::string_view name, const Json& options, command::Host host,
+                  Warnings& warnings) {
   command::Command found = command::find(name);
   std::erase_if(found.options, [&](const command::Option& option) {
     return option.type >= command::Option::Type::file || option.name == "replace_with";
@@ -146,7 +150,9 @@ Json run_for_page(std::string_view name, const Json& options, command::Host host
   command::set_options(found, json_text(options));
   std::string report;
   host.print = [&](std::string_view text) { report += text; };
-  host.tell = [&](command::Severity /*severity*/, const Message& message) { warnings.push_back(message); };
+  host.tell = [&](command::Severity /*severity*/, const Message& message) {
+    warnings.push_back(message);
+  };
   host.json = true;
   found.run(host);
   return Json::parse(report);
@@ -187,8 +193,10 @@ void Session::watch() {
     const std::lock_guard lock(mutex_);
     const Clock::time_point start = Clock::now();
     FileStamps now = recipe_.stamps_now();
-    pause = std::clamp<Clock::duration>(kPauseToWork * (Clock::now() - start), kGlance, kLongestPause);
-    // A save is over once the files stand still. An error may be mended by a file that is not known.
+    pause =
+        std::clamp<Clock::duration>(kPauseToWork * (Clock::now() - start), kGlance, kLongestPause);
+    // A save is over once the files stand still. An error may be mended by a file that is not
+    // known.
     if (now == before && (now != recipe_.stamps() || (error_ && start >= next_try_))) {
       reload();
     }
@@ -227,7 +235,8 @@ void Session::reload() {
     fault.problem = fmt::format("cannot load it: {}", error.what());
   }
   world_ = good;
-  next_try_ = Clock::now() + std::max<Clock::duration>(std::chrono::seconds(1), 10 * (Clock::now() - start));
+  next_try_ = Clock::now() +
+              std::max<Clock::duration>(std::chrono::seconds(1), 10 * (Clock::now() - start));
   if (!closed_ && (!error_ || error_->text() != fault.text())) {
     host_.tell(command::Severity::error, fault);
     error_ = std::move(fault);
@@ -321,7 +330,7 @@ Json Session::transact(const std::function<Json(EditLogFile&)>& change) {
 }
 
 Stale Session::save_log(EditLogFile& file, std::size_t removed, const std::vector<Edit>& added,
-                       const std::vector<Changes>& changes) {
+                        const std::vector<Changes>& changes) {
   const Scene& scene = editor_->scene();
   std::shared_ptr<const Manifest> manifest = world_->manifest();
   Stale stale(std::in_place);
@@ -393,7 +402,8 @@ void Session::save_recipe(const std::string& before, const std::string& after) {
   file.write(bytes_of(after));
   // A text editor takes no lock, and the load took time.
   if (text_of(read_file(path).bytes) != before) {
-    throw Error(ErrorKind::output, path_text(path), "another program has just saved it", "try again");
+    throw Error(ErrorKind::output, path_text(path), "another program has just saved it",
+                "try again");
   }
   file.commit();
   recipe_.wrote_recipe();
@@ -405,14 +415,16 @@ Json Session::set_keys(const JsonValue& request) {
   for (const JsonValue& item : request.at("set").items()) {
     item.allow_only({"path", "value"});
     deed.keys_after.push_back(
-        {list_from<std::string>(item.at("path").items(), [](const JsonValue& key) { return key.text(); }),
+        {list_from<std::string>(item.at("path").items(),
+                                [](const JsonValue& key) { return key.text(); }),
          item.at("value").json()});
   }
   return transact([&](EditLogFile& /*file*/) {
     deed.text_before = recipe_.text();
     RecipeKeys keys(deed.text_before, path_text(recipe_.source().path));
     for (const KeySetting& setting : deed.keys_after) {
-      deed.keys_before.insert(deed.keys_before.begin(), {setting.path, keys.value_at(setting.path)});
+      deed.keys_before.insert(deed.keys_before.begin(),
+                              {setting.path, keys.value_at(setting.path)});
       keys.set(setting);
     }
     deed.text_after = keys.text();

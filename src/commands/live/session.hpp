@@ -21,7 +21,8 @@ class Session {
  public:
   /// Throws if the recipe cannot be loaded; from then on it outlives any bad save. `host` is told
   /// of warnings and errors, on any thread, and must outlive it.
-  Session(RecipeSource source, ViewChoices choices, const command::Host& host, const Control& control);
+  Session(RecipeSource source, ViewChoices choices, const command::Host& host,
+          const Control& control);
   Session(Session&&) = delete;
   ~Session();
 
@@ -68,7 +69,7 @@ class Session {
   Json transact(const std::function<Json(EditLogFile&)>& change);
   /// Takes the last `removed` lines from the log, adds `added`, and moves the world on.
   Stale save_log(EditLogFile& file, std::size_t removed, const std::vector<Edit>& added,
-                const std::vector<Changes>& changes);
+                 const std::vector<Changes>& changes);
   /// Puts `after` in the place of the recipe's `before`, if it can run.
   void save_recipe(const std::string& before, const std::string& after);
   /// Takes back the last of `deeds`, a change to the recipe, which then describes that.
@@ -96,6 +97,7 @@ class Session {
 };
 
 /// Runs a command with options from a page, which may name no file, and returns its JSON report.
-Json run_for_page(std::string_view name, const Json& options, command::Host host, Warnings& warnings);
+Json run_for_page(std::string_view name, const Json& options, command::Host host,
+                  Warnings& warnings);
 
 }  // namespace strew::live

@@ -37,7 +37,8 @@ Response bytes_response(std::string_view name, std::string bytes) {
       {"json", "application/json"},         {"png", "image/png"},      {"jpg", "image/jpeg"},
       {"wasm", "application/wasm"}};
   const auto type = types.find(name.substr(name.rfind('.') + 1));
-  return {kOk, {{"Content-Type", type != types.end() ? type->second : "application/octet-stream"}},
+  return {kOk,
+          {{"Content-Type", type != types.end() ? type->second : "application/octet-stream"}},
           std::move(bytes)};
 }
 
@@ -57,7 +58,9 @@ Response bad_method(const Request& request) {
   return error_response(kBadMethod, {request.path, "it does not take that method", ""});
 }
 
-bool only_reads(const Request& request) { return request.method == "GET" || request.method == "HEAD"; }
+bool only_reads(const Request& request) {
+  return request.method == "GET" || request.method == "HEAD";
+}
 
 std::string value_in(const std::map<std::string, std::string>& values, const std::string& name) {
   const auto found = values.find(name);
@@ -114,13 +117,15 @@ Response cell_response(const Snapshot& world, const Request& request) {
   const double most = std::ceil(2 * kFarthestPosition / size);
   const double x = whole_in_query(request, "x", -most, most) * size;
   const double z = whole_in_query(request, "z", -most, most) * size;
-  std::optional<std::string> bytes = world.cell(value_in(request.query, "layer"), {x, z, x + size, z + size});
+  std::optional<std::string> bytes =
+      world.cell(value_in(request.query, "layer"), {x, z, x + size, z + size});
   if (!bytes) {
     return not_found(request);
   }
   const std::string tag = fmt::format("{:016x}", world::quick_hash(bytes_of(*bytes)));
-  Response response = tag == value_in(request.query, "have") ? Response{kUnchanged}
-                                                             : bytes_response("", std::move(*bytes));
+  Response response = tag == value_in(request.query, "have")
+                          ? Response{kUnchanged}
+                          : bytes_response("", std::move(*bytes));
   response.headers["Strew-Tag"] = tag;
   return response;
 }
@@ -135,7 +140,9 @@ Json probe_json(const Scene& scene, const command::Axes& axes, const MapPoint& a
   const double steps = 100 / units_per_metre(axes.space);
   const auto rounded = [&](double length) { return std::round(length * steps) / steps + 0; };
   const MapPoint shown{rounded(axes.shown(at).x), rounded(axes.shown(at).z)};
-  Json json{{"position", nullptr}, {"shown", {shown.x, shown.z}}, {"copy", fmt::format("{},{}", shown.x, shown.z)}};
+  Json json{{"position", nullptr},
+            {"shown", {shown.x, shown.z}},
+            {"copy", fmt::format("{},{}", shown.x, shown.z)}};
   if (const std::optional<GroundPoint> ground = scene.top_at(at)) {
     const auto [x, y, z] = ground->normal;
     json.update({{"position", {at.x, ground->height, at.z}},
@@ -162,7 +169,8 @@ std::string overlay_bytes(const Scene& scene, const JsonValue& body, const Contr
   }
   std::vector<float> values{0, 0};
   if (const std::optional<JsonValue> layer = body.find("density")) {
-    const DensityMap map = density_map(scene, layer->text(), {region, side("columns"), side("rows"), control});
+    const DensityMap map =
+        density_map(scene, layer->text(), {region, side("columns"), side("rows"), control});
     values[1] = static_cast<float>(map.full);
     for (const float share : map.image.values) {
       values.push_back(share * values[1]);
@@ -172,7 +180,8 @@ std::string overlay_bytes(const Scene& scene, const JsonValue& body, const Contr
     const Image image = field.image({region, side("columns"), side("rows"), control});
     Range found{HUGE_VAL, -HUGE_VAL};
     for (const double value : image.values) {
-      found = std::isfinite(value) ? Range{std::min(found.min, value), std::max(found.max, value)} : found;
+      found = std::isfinite(value) ? Range{std::min(found.min, value), std::max(found.max, value)}
+                                   : found;
     }
     // A share keeps its scale wherever the camera is.
     const bool is_share = field.bounds().min >= 0 && field.bounds().max <= 1;
@@ -198,13 +207,15 @@ command::Answer guarded(command::Answer answer) {
 }
 
 command::Answer written_site(const ViewerPage& page) {
-  return [folder = page.folder, files = std::set(page.files.begin(), page.files.end())](const Request& request) {
+  return [folder = page.folder,
+          files = std::set(page.files.begin(), page.files.end())](const Request& request) {
     const std::string name = request.path.size() < 2 ? "index.html" : request.path.substr(1);
     if (!only_reads(request)) {
       return bad_method(request);
     }
     return files.contains(name)
-               ? bytes_response(name, std::string(text_of(read_file(resolve_path(folder, name)).bytes)))
+               ? bytes_response(name,
+                                std::string(text_of(read_file(resolve_path(folder, name)).bytes)))
                : not_found(request);
   };
 }
@@ -242,7 +253,8 @@ Response LiveSite::operator()(const Request& request) const {
 Response LiveSite::get(const std::string& name, const Request& request) const {
   if (name == "api/state") {
     const bool same_run = value_in(request.query, "run") == run_;
-    Json state = session_.feed().await(same_run ? parse_whole(value_in(request.query, "since")) : std::nullopt);
+    Json state = session_.feed().await(same_run ? parse_whole(value_in(request.query, "since"))
+                                                : std::nullopt);
     state.update({{"run", run_}, {"can_write", has_key(request)}});
     return json_response(state);
   }
@@ -254,7 +266,8 @@ Response LiveSite::get(const std::string& name, const Request& request) const {
   if (name == "scene.json") {
     return bytes_response(name, manifest.text);
   }
-  for (const MemoryFiles* files : {&code_, &std::as_const(*manifest.scenery.files), &std::as_const(*manifest.layers.files)}) {
+  for (const MemoryFiles* files :
+       {&code_, &std::as_const(*manifest.scenery.files), &std::as_const(*manifest.layers.files)}) {
     if (std::optional<std::string> bytes = files->get(name)) {
       return bytes_response(name, std::move(*bytes));
     }
@@ -263,10 +276,14 @@ Response LiveSite::get(const std::string& name, const Request& request) const {
 }
 
 Response LiveSite::post(const std::string& name, const Request& request) const {
-  const auto body = [&] { return parse_json(decode_text(bytes_of(request.body), "request", ErrorKind::usage), {"request", ErrorKind::usage}); };
+  const auto body = [&] {
+    return parse_json(decode_text(bytes_of(request.body), "request", ErrorKind::usage),
+                      {"request", ErrorKind::usage});
+  };
   if (name == "api/edit" || name == "api/recipe" || name == "api/undo" || name == "api/redo") {
     if (key_.empty()) {
-      return error_response(kForbidden, {"", "this view is for looking only", "start strew view with --edit"});
+      return error_response(kForbidden,
+                            {"", "this view is for looking only", "start strew view with --edit"});
     }
     if (!has_key(request) || !request.headers.contains("origin")) {
       return error_response(kForbidden, {"", "this page does not have the server's key",
@@ -287,14 +304,16 @@ Response LiveSite::post(const std::string& name, const Request& request) const {
   if (name == "api/explain") {
     const MapPoint at = axes.shown(place_in(body()));
     Json options = body().json();
-    options.update({{"at", {at.x, at.z}}, {"space", space_names().at(static_cast<std::size_t>(axes.space))}});
+    options.update(
+        {{"at", {at.x, at.z}}, {"space", space_names().at(static_cast<std::size_t>(axes.space))}});
     return json_response(run_for_page("explain", options, host, ignored));
   }
   if (name == "api/select") {
     return json_response(run_for_page("select", body().json(), host, ignored));
   }
-  return name == "api/overlay" ? bytes_response("", overlay_bytes(scene, body(), session_.control()))
-                               : not_found(request);
+  return name == "api/overlay"
+             ? bytes_response("", overlay_bytes(scene, body(), session_.control()))
+             : not_found(request);
 }
 
 }  // namespace strew::live

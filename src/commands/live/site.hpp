@@ -29,8 +29,10 @@ class LiveSite {
 
  private:
   [[nodiscard]] bool has_key(const command::Request& request) const;
-  [[nodiscard]] command::Response get(const std::string& name, const command::Request& request) const;
-  [[nodiscard]] command::Response post(const std::string& name, const command::Request& request) const;
+  [[nodiscard]] command::Response get(const std::string& name,
+                                      const command::Request& request) const;
+  [[nodiscard]] command::Response post(const std::string& name,
+                                       const command::Request& request) const;
 
   Session& session_;
   MemoryFiles code_;

@@ -84,8 +84,8 @@ Manifest::Part scenery_of(const Scene& scene, const WatchedRecipe& recipe, Viewe
                   });
 }
 
-Manifest::Part layers_of(const Scene& scene, const WatchedRecipe& recipe, const ViewChoices& choices,
-                         const Manifest* earlier) {
+Manifest::Part layers_of(const Scene& scene, const WatchedRecipe& recipe,
+                         const ViewChoices& choices, const Manifest* earlier) {
   const std::vector<Layer>& layers = scene.recipe().layers;
   for (const std::string& name : choices.layers) {
     index_of_layer(layers, name, "--layer");
@@ -138,7 +138,8 @@ void add_lines(const Shape& shape, Json& lines) {
     for (const MapPoint& point : line.points) {
       points.push_back({std::round(point.x * 100) / 100, std::round(point.z * 100) / 100});
     }
-    lines.push_back({{"points", std::move(points)}, {"closed", line.closed}, {"width", line.width}});
+    lines.push_back(
+        {{"points", std::move(points)}, {"closed", line.closed}, {"width", line.width}});
   }
 }
 
@@ -148,8 +149,10 @@ Json shapes_json(const Recipe& recipe, const RecipeKeys& keys) {
     const Json value = shape.parts ? Json() : keys.value_at({"shapes", name});
     Json lines = Json::array();
     add_lines(shape, lines);
-    shapes.push_back(
-        {{"name", name}, {"editable", !value.is_null()}, {"value", value}, {"lines", std::move(lines)}});
+    shapes.push_back({{"name", name},
+                      {"editable", !value.is_null()},
+                      {"value", value},
+                      {"lines", std::move(lines)}});
   }
   return shapes;
 }
@@ -184,8 +187,9 @@ void cut_out(std::vector<Box>& boxes, const Box& hole) {
       boxes.push_back(box);
       continue;
     }
-    for (const Box& rest : {Box{box.x0, box.z0, box.x1, cut.z0}, Box{box.x0, cut.z1, box.x1, box.z1},
-                            Box{box.x0, cut.z0, cut.x0, cut.z1}, Box{cut.x1, cut.z0, box.x1, cut.z1}}) {
+    for (const Box& rest :
+         {Box{box.x0, box.z0, box.x1, cut.z0}, Box{box.x0, cut.z1, box.x1, box.z1},
+          Box{box.x0, cut.z0, cut.x0, cut.z1}, Box{cut.x1, cut.z0, box.x1, cut.z1}}) {
       if (!rest.empty()) {
         boxes.push_back(rest);
       }

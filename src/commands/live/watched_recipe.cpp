@@ -70,7 +70,8 @@ std::uint64_t WatchedRecipe::stamp_of_other_files() const {
 
 void WatchedRecipe::load_rasters(Loaded& next) const {
   const Terrain& terrain = next.settings.terrain;
-  if (!last_.recipe.terrain.heights || recipe_json(terrain) != recipe_json(last_.settings.terrain) ||
+  if (!last_.recipe.terrain.heights ||
+      recipe_json(terrain) != recipe_json(last_.settings.terrain) ||
       !is_unchanged(recipe_files({.terrain = terrain}, folder()))) {
     if (!terrain.file.path.empty()) {
       Recipe alone{.terrain = terrain, .origin = next.settings.origin};

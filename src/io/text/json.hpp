@@ -129,8 +129,8 @@ using JsonStep = std::variant<std::string, std::size_t>;
 std::string with_json_value(std::string_view text, const JsonSource& source,
                             const std::vector<JsonStep>& path, const Json& value);
 
-/// The same, but of an old value it rewrites only the numbers, items and members that differ, so the
-/// comments and layout inside it are kept too. Null takes the key away.
+/// The same, but of an old value it rewrites only the numbers, items and members that differ, so
+/// the comments and layout inside it are kept too. Null takes the key away.
 std::string with_json_changed(std::string_view text, const JsonSource& source,
                               const std::vector<JsonStep>& path, const Json& value);
 

@@ -202,7 +202,8 @@ class JsonEdit {
 
   // Lists steps in the order of the text. A list or an object whose children differ gets one step,
   // and is compared again after it.
-  void compare(const JsonValue& old, const Json& wanted, std::vector<std::function<void()>>& steps) {
+  void compare(const JsonValue& old, const Json& wanted,
+               std::vector<std::function<void()>>& steps) {
     if (old.is(JsonType::object) && wanted.is_object()) {
       compare_members(old, wanted, steps);
     } else if (old.is(JsonType::list) && wanted.is_array()) {
@@ -214,10 +215,12 @@ class JsonEdit {
     }
   }
 
-  void compare_members(const JsonValue& old, const Json& wanted, std::vector<std::function<void()>>& steps) {
+  void compare_members(const JsonValue& old, const Json& wanted,
+                       std::vector<std::function<void()>>& steps) {
     for (const auto& member : wanted.items()) {
       if (!old.find(member.key())) {
-        steps.emplace_back([this, old, text = member_text(member.key(), member.value())] { add(old, text); });
+        steps.emplace_back(
+            [this, old, text = member_text(member.key(), member.value())] { add(old, text); });
         return;
       }
     }
@@ -233,7 +236,8 @@ class JsonEdit {
     }
   }
 
-  void compare_items(const JsonValue& old, const Json& wanted, std::vector<std::function<void()>>& steps) {
+  void compare_items(const JsonValue& old, const Json& wanted,
+                     std::vector<std::function<void()>>& steps) {
     const std::vector<JsonValue> items = old.items();
     if (items.size() == wanted.size()) {
       for (std::size_t i = 0; i < items.size(); ++i) {
@@ -248,7 +252,8 @@ class JsonEdit {
       ++first;
     }
     std::size_t at = fewer;
-    while (at > first && items[at - 1 + items.size() - fewer].json() == wanted[at - 1 + wanted.size() - fewer]) {
+    while (at > first &&
+           items[at - 1 + items.size() - fewer].json() == wanted[at - 1 + wanted.size() - fewer]) {
       --at;
     }
     if (items.size() > wanted.size()) {

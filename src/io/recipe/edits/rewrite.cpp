@@ -23,15 +23,17 @@ const Json& item_or_itself(const Json& list, std::size_t index) {
 }
 
 bool holds_text(const Json& json) {
-  return json.is_structured() ? std::any_of(json.begin(), json.end(), holds_text) : json.is_string();
+  return json.is_structured() ? std::any_of(json.begin(), json.end(), holds_text)
+                              : json.is_string();
 }
 
 }  // namespace
 
 const std::vector<std::string>& settable_layer_keys() {
   static const std::vector<std::string> keys{
-      "density", "count", "coverage", "spacing",   "grid_size", "jitter",    "slope", "height",  "scale",
-      "yaw",     "tilt",  "align",    "align_max", "y_offset",  "footprint", "cull",  "include", "exclude", "avoid"};
+      "density",   "count", "coverage", "spacing", "grid_size", "jitter",    "slope",
+      "height",    "scale", "yaw",      "tilt",    "align",     "align_max", "y_offset",
+      "footprint", "cull",  "include",  "exclude", "avoid"};
   return keys;
 }
 
@@ -58,7 +60,8 @@ std::optional<std::size_t> RecipeKeys::layer_index(const std::string& name) cons
 Json RecipeKeys::value_at(const KeyPath& path) const {
   const Json* value = &json_;
   for (std::size_t i = 0; i < path.size(); ++i) {
-    const std::optional<std::size_t> layer = i == 1 && path[0] == "layers" ? layer_index(path[1]) : std::nullopt;
+    const std::optional<std::size_t> layer =
+        i == 1 && path[0] == "layers" ? layer_index(path[1]) : std::nullopt;
     value = layer ? &item_or_itself(*value, *layer) : &member_or_null(*value, path[i]);
   }
   return *value;

@@ -30,7 +30,9 @@ class RecipeKeys {
   [[nodiscard]] const std::string& text() const { return text_; }
 
   /// Whether the layer is written in this file, and not in a biome's.
-  [[nodiscard]] bool has_layer(const std::string& name) const { return layer_index(name).has_value(); }
+  [[nodiscard]] bool has_layer(const std::string& name) const {
+    return layer_index(name).has_value();
+  }
   /// Null if the file does not give it.
   [[nodiscard]] Json value_at(const KeyPath& path) const;
 
