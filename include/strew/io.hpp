@@ -452,6 +452,7 @@ struct World {
   /// A hash of the log's hand edits and locks, if its seed is not the recipe's. Else 0.
   std::uint64_t hand_edits = 0;
   bool compressed = false;  ///< Its glTF files are, as by WriteOptions::compress.
+  bool bare_cells = false;  ///< Its glTF cells draw boxes, and leave the models to assets.glb.
 };
 
 /// Whether `path` is a folder that a build has written to, or the manifest in one.
@@ -493,7 +494,8 @@ struct BuildOptions {
   bool ignore_cache = false;  ///< Reads every input and computes every cell.
   Control control;
   bool drop_edits = false;  ///< Goes on though the world was built with a log that is not read now.
-  std::optional<bool> compress;  ///< As in WriteOptions. Without one, as the world is, or not.
+  std::optional<bool> compress;    ///< As in WriteOptions. Without one, as the world is, or not.
+  std::optional<bool> bare_cells;  ///< As in World. Without one, likewise.
 };
 
 struct BuildReport {
