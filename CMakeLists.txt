@@ -27,7 +27,7 @@ include(cmake/Scatter.cmake)
 if(STREW_BUILD_IO)
   include(cmake/Bake.cmake)
   include(cmake/Io.cmake)
-  strew_library(commands commands)
+  strew_library(commands demo commands)
   target_link_libraries(strew_commands
     PUBLIC strew::io PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> fmt::fmt)
   add_library(strew INTERFACE)

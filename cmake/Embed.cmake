@@ -1,10 +1,10 @@
-# Run with cmake -P. Writes OUTPUT, a source file whose FUNCTION (see src/io/viewer/page.hpp)
+# Run with cmake -P. Writes OUTPUT, a source file whose FUNCTION (see src/io/file/embedded.hpp)
 # returns the files that NAMES lists under ROOT.
 
 # Some compilers take no longer string.
 set(piece_bytes 16000)
-set(text "#include \"io/viewer/page.hpp\"\nusing namespace std::literals;\n")
-string(APPEND text "std::vector<strew::viewer::EmbeddedFile> strew::viewer::${FUNCTION}() {\nreturn {\n")
+set(text "#include \"io/file/embedded.hpp\"\nusing namespace std::literals;\n")
+string(APPEND text "std::vector<strew::EmbeddedFile> strew::${FUNCTION}() {\nreturn {\n")
 foreach(name IN LISTS NAMES)
   string(APPEND text "{\"${name}\", {\n")
   file(SIZE ${ROOT}/${name} size)

@@ -1,4 +1,4 @@
-# Each source file here is one program: examples/valley/make_valley.cpp is make_valley.
+# Each source file here is one program: examples/library/from_memory.cpp is from_memory.
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 foreach(source IN LISTS sources)

@@ -22,7 +22,7 @@ root=$1
 shift
 mount -t proc proc "$root/proc"
 mount -t tmpfs tmpfs "$root/dev/shm"
-for device in null zero full random urandom; do mount --bind "/dev/$device" "$root/dev/$device"; done
+for name in null zero full random urandom; do mount --bind "/dev/$name" "$root/dev/$name"; done
 while [ "$1" != -- ]; do
   mkdir -p "$root$1"
   mount --bind "$1" "$root$1"

@@ -24,9 +24,10 @@ using Type = Option::Type;
 
 Registry registered() {
   Registry registry;
-  for (const auto add_commands : {add_audit_commands, add_edit_commands, add_inspect_commands,
-                                  add_lod_commands, add_plant_commands, add_recipe_commands,
-                                  add_scatter_commands, add_texture_commands, add_view_commands}) {
+  for (const auto add_commands :
+       {add_audit_commands, add_demo_commands, add_edit_commands, add_inspect_commands,
+        add_lod_commands, add_plant_commands, add_recipe_commands, add_scatter_commands,
+        add_texture_commands, add_view_commands}) {
     add_commands(registry);
   }
   std::sort(registry.begin(), registry.end(),
@@ -486,7 +487,7 @@ std::string suggestion(std::string_view word, const std::vector<std::string>& kn
 }
 
 bool prepare_terminal() {
-  platform::survive_file_size_limit();
+  platform::prepare_process();
   return platform::stderr_is_terminal();
 }
 

@@ -260,6 +260,7 @@ void add(Registry& registry, std::string_view name, std::string_view summary) {
 
 // Each file of commands has one of these, which handler.cpp calls.
 void add_audit_commands(Registry& registry);
+void add_demo_commands(Registry& registry);
 void add_edit_commands(Registry& registry);
 void add_inspect_commands(Registry& registry);
 void add_lod_commands(Registry& registry);

@@ -8,6 +8,7 @@
 #include <queue>
 #include <vector>
 
+#include "base/per_thread.hpp"
 #include "field/source.hpp"
 #include "ground/steps.hpp"
 #include "math/portable_math.hpp"
@@ -46,7 +47,7 @@ class DerivedMap : public Raster {
         frame_(frame_of(terrain)) {}
 
   void read(const Window& window, float* values) const final {
-    thread_local Buffers buffers;
+    auto& buffers = per_thread<Buffers>();
     buffers.centre.resize(static_cast<std::size_t>(window.columns) * window.rows);
     read_around(window, buffers);
     read_heights(window, buffers, buffers.centre.data());

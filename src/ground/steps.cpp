@@ -13,6 +13,7 @@
 #include <cmath>
 #include <vector>
 
+#include "base/per_thread.hpp"
 #include "ground/ground.hpp"
 #include "ground/sample_grid.hpp"
 #include "ground/steps.hpp"
@@ -204,7 +205,7 @@ class FittedHeights final : public Raster {
       : Raster(terrain.heights->traits()), stored_(terrain.heights), land_(std::move(land)) {}
 
   void read(const Window& window, float* values) const override {
-    thread_local BlockFits known;
+    auto& known = per_thread<BlockFits>();
     stored_->read(window, values);
     for (int row = window.row; row < window.row + window.rows; ++row) {
       for (int column = window.column; column < window.column + window.columns; ++column) {

@@ -8,6 +8,7 @@
 
 #include "base/names.hpp"
 #include "base/parallel.hpp"
+#include "base/per_thread.hpp"
 #include "field/source.hpp"
 #include "given/from.hpp"
 #include "math/portable_math.hpp"
@@ -288,7 +289,7 @@ std::optional<GroundPoint> ground_point(const Ground& ground, MapPoint point) {
   const std::int64_t x = units_nearest(point.x);
   const std::int64_t z = units_nearest(point.z);
   // Kept, since callers ask point after point.
-  thread_local Scratch scratch;
+  auto& scratch = per_thread<Scratch>();
   auto& row = scratch.get<Candidates>();
   row.clear();
   row.resize(1);

@@ -30,8 +30,7 @@ function share({ pixels, width, height }, kind, top, bottom) {
 test("the demo is a light, valid scene of snow above forest above a river", async (t) => {
   const folder = mkdtempSync(path.join(tmpdir(), "strew-test-"));
   t.after(() => rmSync(folder, { recursive: true }));
-  const script = path.join(root, "examples/valley/demo.sh");
-  const said = String(execFileSync(script, ["build/bin", folder], { cwd: root }));
+  const said = String(execFileSync(path.join(root, "build/bin/strew"), ["demo", folder]));
   const [glb, map] = ["valley.glb", "preview.png"].map((name) => path.join(folder, name));
   assert.ok(said.includes(glb) && said.includes(map) && statSync(map).size > 0);
   assert.ok(statSync(glb).size < 20e6);
@@ -39,7 +38,7 @@ test("the demo is a light, valid scene of snow above forest above a river", asyn
 
   const view = { size: [320, 160], eye: [590, 26, 945], target: [520, 45, 500], fov: 42 };
   const picture = await render(glb, view);
-  assert.equal(picture.instances, Number(said.match(/^total +(\d+)/m)[1]));
+  assert.equal(picture.instances, Number(said.match(/(\d+) instances/)[1]));
   assert.ok(picture.triangles < 6e6);
   for (const [kind, top, bottom, least, most] of [
     ["sky", 0, 0.07, 0.95, 1],

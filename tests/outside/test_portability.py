@@ -12,13 +12,15 @@ PLATFORM = ROOT / "src/io/file/platform.cpp"
 # Standard C++ headers have no extension, so any other that is not one of these is a system's.
 LIBRARIES = ("CLI/|Eigen/|Iex|Imf|civetweb|draco/|fast_float/|fmt/|half|hwy/|png|utf8proc|"
              "polyclipping/|geo_|geovalues|proj[._]|pugixml|meshoptimizer|nlohmann/|oneapi/|"
-             "stb_|tbb/|tiffio|tiny_gltf|xxhash|stddef|stdint|[xep]mmintrin")
+             "stb_|tbb/|tiffio|tiny_gltf|xxhash|cxxabi|stddef|stdint|[xep]mmintrin")
 RULES = {
     "a system header": rf"#\s*include <(?!{LIBRARIES})[^>]*[./]",
     "a POSIX function that a standard header declares":
         r"(?<![\w.>])(fileno|fdopen|popen|setenv|realpath|mkstemp|mkdtemp|strn?casecmp|strdup|"
         r"memmem|posix_\w+|aligned_alloc|\w+time_r|sigaction|kill|[fl]seeko|usleep|getpid)\(",
     "a POSIX name": r"\b(ssize_t|off_t|M_PI\w*|SIG(?!INT|TERM|_)[A-Z]+)\b",
+    "a thread_local that MinGW would destroy wrongly; use per_thread":
+        r"thread_local (?!T[ *]|[\w:]+\*|(std::)?(size_t|u?int\w*|bool|double|float) )",
     "a compiler's extension": r"__int128|typeof\(",
     "a path in the system's code page": r"\b(fopen|freopen|TIFFOpen|stbi_load)\(|"
                                         r"(\.|->)(generic_)?string\(\)",

@@ -13,7 +13,10 @@ namespace fs = std::filesystem;
 
 fs::path source_folder() { return kSourceFolder; }
 
-fs::path cli_path() { return kCliPath; }
+fs::path cli_path() {
+  const char* other = std::getenv("STREW_TEST_CLI");
+  return other != nullptr ? other : kCliPath;
+}
 
 fs::path data_path(std::string_view relative) {
   const char* folder = std::getenv("STREW_TEST_DATA");

@@ -14,6 +14,7 @@ def main() -> int:
         return 2
     command = [str(PROGRAM), *sys.argv[1:]]
     if sys.platform == "win32":  # Where exec would hand the console back at once.
+        signal.signal(signal.SIGINT, signal.SIG_IGN)  # The program hears Ctrl-C for itself.
         return subprocess.call(command)
     for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(ignored_by_python, signal.SIG_DFL)

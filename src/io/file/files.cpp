@@ -19,12 +19,20 @@ namespace {
 
 constexpr std::string_view kGenerator = "\"Strew ";  // Starts that value in each glTF of ours.
 
+// On Windows, a spreadsheet or an editor can keep a file to itself.
+void refuse_if_held(const std::system_error& failure, ErrorKind kind, const fs::path& path) {
+  if (failure.code() == std::errc::device_or_resource_busy) {
+    throw Error(kind, path_text(path), "another program has it open", "close it there");
+  }
+}
+
 // Runs `step`, turning a failure of the system into an output error about `path`.
 template <class Step>
 auto writing(const fs::path& path, const Step& step) {
   try {
     return step();
   } catch (const std::system_error& failure) {
+    refuse_if_held(failure, ErrorKind::output, path);
     const bool full = failure.code() == std::errc::no_space_on_device ||
                       failure.code() == std::errc::file_too_large;
     throw Error(ErrorKind::output, path_text(path), "cannot write it: " + failure.code().message(),
@@ -51,6 +59,23 @@ fs::path resolve_path(const fs::path& folder, std::string_view written) {
   std::replace(text.begin(), text.end(), u8'\\', u8'/');
   return folder / fs::path(text);
 }
+
+std::string shell_word(const fs::path& path) {
+  std::string text = (path_text(path).starts_with('-') ? "./" : "") + path_text(path);
+  if (text.find_first_of(" \t\n\"'`$!\\&|;<>()[]{}*?#~") == std::string::npos) {
+    return text;
+  }
+  if (text.find_first_of("\"`$!\\") == std::string::npos) {
+    return '"' + text + '"';  // Windows knows no other quotes.
+  }
+  std::string word = "'";
+  for (const char letter : text) {
+    word += letter == '\'' ? "'\\''" : std::string(1, letter);
+  }
+  return word + "'";
+}
+
+fs::path real_path(const fs::path& path) { return platform::real_path(path); }
 
 std::string extension_of(const fs::path& path) { return lower_case(path_text(path.extension())); }
 
@@ -82,6 +107,7 @@ FileBytes read_file(const fs::path& path) {
     if (failure.code() == std::errc::not_enough_memory) {
       throw std::bad_alloc();
     }
+    refuse_if_held(failure, ErrorKind::input, path);
     throw Error(ErrorKind::input, path_text(path), "cannot read it: " + failure.code().message(),
                 failure.code() == std::errc::permission_denied ? "check its permissions"
                                                                : "check the path and its spelling");
@@ -155,7 +181,12 @@ void replace_file(const fs::path& from, const fs::path& to) {
   if (const fs::file_status earlier = fs::status(to, ignored); fs::is_regular_file(earlier)) {
     fs::permissions(from, earlier.permissions() & fs::perms::all, ignored);
   }
-  fs::rename(from, to);
+  try {
+    platform::replace(from, to);
+  } catch (const std::system_error& failure) {
+    refuse_if_held(failure, ErrorKind::output, to);
+    throw fs::filesystem_error("cannot rename", from, to, failure.code());
+  }
 }
 
 void refuse_foreign_file(const fs::path& file, const fs::path& witness,
@@ -181,12 +212,9 @@ void refuse_foreign_buffer(const fs::path& output) {
 
 bool is_same_file(const fs::path& first, const fs::path& second) {
   std::error_code ignored;
-  const auto resolved = [&](const fs::path& path) {
-    return fs::weakly_canonical(fs::absolute(path, ignored), ignored);
-  };
   // The second pass follows links that lay behind a folder which is yet to be made.
-  const fs::path one = resolved(resolved(first));
-  const fs::path other = resolved(resolved(second));
+  const fs::path one = real_path(real_path(first));
+  const fs::path other = real_path(real_path(second));
   return (!one.empty() && one == other) || fs::equivalent(one, other, ignored);
 }
 
@@ -391,22 +419,6 @@ constexpr auto kForeignFormats = std::to_array<ForeignFormat>({
     {".tar .tgz ", "a tar archive", kUnpack, "tar -xkf"},
     {".gz ", "a gzip archive", kUnpack, "gunzip -k"},
 });
-
-// One word of a command line, which no shell expands and no program takes for an option.
-std::string shell_word(const fs::path& path) {
-  std::string text = (path_text(path).starts_with('-') ? "./" : "") + path_text(path);
-  if (text.find_first_of(" \t\n\"'`$!\\&|;<>()[]{}*?#~") == std::string::npos) {
-    return text;
-  }
-  if (text.find_first_of("\"`$!\\") == std::string::npos) {
-    return '"' + text + '"';  // Windows knows no other quotes.
-  }
-  std::string word = "'";
-  for (const char letter : text) {
-    word += letter == '\'' ? "'\\''" : std::string(1, letter);
-  }
-  return word + "'";
-}
 
 // The converters replace their output without asking.
 std::string free_name(const fs::path& path, const char* extension) {

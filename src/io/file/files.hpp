@@ -35,6 +35,12 @@ std::string path_text(const std::filesystem::path& path);
 /// A path that a user wrote in a file: UTF-8, with slashes or backslashes, relative to `folder`.
 std::filesystem::path resolve_path(const std::filesystem::path& folder, std::string_view written);
 
+/// As one word of a command line, which no shell expands and no program takes for an option.
+std::string shell_word(const std::filesystem::path& path);
+
+/// Absolute, and behind every link as far as it exists. Empty where the system cannot tell.
+std::filesystem::path real_path(const std::filesystem::path& path);
+
 /// In lower case, with its dot.
 std::string extension_of(const std::filesystem::path& path);
 
@@ -86,7 +92,8 @@ class OutputFile {
 /// Writes a whole file through OutputFile.
 void write_file(const std::filesystem::path& path, Bytes bytes);
 
-/// Renames `from`, which takes the mode of any file that it replaces. Throws filesystem_error.
+/// Renames `from`, which takes the mode of any file that it replaces. Throws filesystem_error,
+/// or an output error if another program keeps that file open.
 void replace_file(const std::filesystem::path& from, const std::filesystem::path& to);
 
 /// For a file that is written beside an output, under a name that the user did not give. Throws a

@@ -4,6 +4,8 @@
 #ifndef NOMINMAX
 #define NOMINMAX
 #endif
+#include <fcntl.h>
+#include <io.h>
 #include <windows.h>
 #else
 #include <dlfcn.h>
@@ -22,6 +24,8 @@
 #include <array>
 #include <cerrno>
 #include <csignal>
+#include <cstdio>
+#include <cstdlib>
 #include <cstring>
 #include <random>
 #include <string>
@@ -132,7 +136,7 @@ void free_past_end(const Draft& draft) {
 
 }  // namespace
 
-void survive_file_size_limit() noexcept { std::signal(SIGXFSZ, SIG_IGN); }
+void prepare_process() noexcept { std::signal(SIGXFSZ, SIG_IGN); }
 
 bool stderr_is_terminal() noexcept { return isatty(STDERR_FILENO) != 0; }
 
@@ -154,6 +158,11 @@ Mapping map_file(const fs::path& path, std::uint64_t smallest_mapped) {
   checked([&] { return start == MAP_FAILED ? -1 : 0; });
   return {{static_cast<const std::uint8_t*>(start), size},
           std::shared_ptr<void>(start, [size](void* mapped) { munmap(mapped, size); })};
+}
+
+fs::path real_path(const fs::path& path) {
+  std::error_code ignored;
+  return fs::weakly_canonical(fs::absolute(path, ignored), ignored);
 }
 
 std::optional<Stamp> stamp(const fs::path& path) {
@@ -233,6 +242,8 @@ void publish(Draft& draft, const fs::path& target) {
   draft.name.clear();
 }
 
+void replace(const fs::path& from, const fs::path& to) { fs::rename(from, to); }
+
 void discard(Draft& draft) noexcept {
   if (draft.handle >= 0) {
     close(static_cast<int>(std::exchange(draft.handle, -1)));
@@ -260,8 +271,26 @@ void unlock(std::intptr_t handle) noexcept { close(static_cast<int>(handle)); }
 
 namespace {
 
-[[noreturn]] void fail() {
-  throw std::system_error(static_cast<int>(GetLastError()), std::system_category());
+[[noreturn]] void fail(DWORD error = GetLastError()) {
+  if (error == ERROR_SHARING_VIOLATION) {
+    throw std::system_error(std::make_error_code(std::errc::device_or_resource_busy));
+  }
+  throw std::system_error(static_cast<int>(error), std::system_category());
+}
+
+// Virus scanners, indexers and other runs of Strew hold a file for a moment. Tries `step` again for
+// about a second while that could be why it fails.
+constexpr DWORD kMomentMs = 10;
+
+template <class Step>
+bool patiently(const Step& step) {
+  for (int tries = 100; !step(); Sleep(kMomentMs)) {
+    const DWORD error = GetLastError();
+    if (--tries == 0 || (error != ERROR_SHARING_VIOLATION && error != ERROR_ACCESS_DENIED)) {
+      return false;
+    }
+  }
+  return true;
 }
 
 void check(BOOL done) {
@@ -279,8 +308,9 @@ HANDLE try_open(const fs::path& path, DWORD access, DWORD creation) {
 }
 
 Handle open_file(const fs::path& path, DWORD access, DWORD creation) {
-  HANDLE file = try_open(path, access, creation);
-  check(file != INVALID_HANDLE_VALUE);
+  HANDLE file = INVALID_HANDLE_VALUE;
+  check(
+      patiently([&] { return (file = try_open(path, access, creation)) != INVALID_HANDLE_VALUE; }));
   return {file, CloseHandle};
 }
 
@@ -322,7 +352,7 @@ BOOL delete_on_close(HANDLE file, bool wanted) {
   return SetFileInformationByHandle(file, FileDispositionInfo, &disposition, sizeof disposition);
 }
 
-// Unlike MoveFileExW, this replaces a file that is open, such as a locked log. It takes NTFS.
+// Unlike MoveFileExW, this replaces a file that is open, It takes NTFS.
 bool rename_as_posix(HANDLE file, const fs::path& target) {
   constexpr auto kFileRenameInfoEx = static_cast<FILE_INFO_BY_HANDLE_CLASS>(22);
   constexpr DWORD kReplaceWithPosixSemantics = 3;
@@ -338,12 +368,42 @@ bool rename_as_posix(HANDLE file, const fs::path& target) {
                                     at_once(std::span(request).size_bytes())) != FALSE;
 }
 
-// Windows keeps readers out of locked bytes, so the lock is on one that no file reaches.
-constexpr std::uint64_t kLockedByte = std::uint64_t{1} << 62U;
+bool move_over(const fs::path& from, const fs::path& to) {
+  return MoveFileExW(from.c_str(), to.c_str(), MOVEFILE_REPLACE_EXISTING) != FALSE;
+}
+
+// Other file systems cannot replace an open file, but can move it aside. That leaves no file of its
+// name for an instant, so it is the last resort.
+void replace_in_steps(const fs::path& from, const fs::path& to) {
+  if (patiently([&] { return move_over(from, to); })) {
+    return;
+  }
+  const DWORD error = GetLastError();
+  if ((GetFileAttributesW(to.c_str()) & (FILE_ATTRIBUTE_READONLY | FILE_ATTRIBUTE_DIRECTORY)) !=
+      0) {
+    fail(error);
+  }
+  const fs::path aside = unused_name(to.parent_path());
+  check(move_over(to, aside));
+  if (!move_over(from, to)) {
+    const DWORD refusal = GetLastError();
+    move_over(aside, to);
+    fail(refusal);
+  }
+  DeleteFileW(aside.c_str());
+}
 
 }  // namespace
 
-void survive_file_size_limit() noexcept {}
+void prepare_process() noexcept {
+  for (std::FILE* stream : {stdin, stdout, stderr}) {
+    _setmode(_fileno(stream), _O_BINARY);
+  }
+  // The console is the shell's too, so it gets its own code page back.
+  static const UINT earlier = GetConsoleOutputCP();
+  SetConsoleOutputCP(CP_UTF8);
+  std::atexit([] { SetConsoleOutputCP(earlier); });
+}
 
 bool stderr_is_terminal() noexcept {
   HANDLE console = GetStdHandle(STD_ERROR_HANDLE);
@@ -372,6 +432,27 @@ Mapping map_file(const fs::path& path, std::uint64_t smallest_mapped) {
   const void* start = MapViewOfFile(section.get(), FILE_MAP_READ, 0, 0, size);
   check(start != nullptr);
   return {{static_cast<const std::uint8_t*>(start), size}, {start, UnmapViewOfFile}};
+}
+
+// MinGW's std::filesystem sees no links, and takes \\server for a folder of the current drive.
+fs::path real_path(const fs::path& path) {
+  std::error_code ignored;
+  const fs::path whole = fs::absolute(path, ignored);
+  HANDLE opened =
+      CreateFileW(whole.c_str(), 0, FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, nullptr,
+                  OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS, nullptr);
+  if (opened == INVALID_HANDLE_VALUE) {
+    return whole.has_filename() && whole.parent_path().has_relative_path()
+               ? real_path(whole.parent_path()) / whole.filename()
+               : whole;
+  }
+  const Handle file(opened, CloseHandle);
+  std::wstring name(GetFinalPathNameByHandleW(opened, nullptr, 0, 0), L'\0');
+  name.resize(GetFinalPathNameByHandleW(opened, name.data(), at_once(name.size()), 0));
+  if (name.starts_with(LR"(\\?\UNC\)")) {
+    return name.erase(2, 6);
+  }
+  return name.starts_with(LR"(\\?\)") ? fs::path(name.substr(4)) : whole;
 }
 
 std::optional<Stamp> stamp(const fs::path& path) {
@@ -410,9 +491,16 @@ void publish(Draft& draft, const fs::path& target) {
   const bool renamed = rename_as_posix(handle_of(draft.handle), target);
   check(CloseHandle(handle_of(std::exchange(draft.handle, -1))));
   if (!renamed) {
-    check(MoveFileExW(draft.name.c_str(), target.c_str(), MOVEFILE_REPLACE_EXISTING));
+    replace_in_steps(draft.name, target);
   }
   draft.name.clear();
+}
+
+void replace(const fs::path& from, const fs::path& to) {
+  const bool renamed = rename_as_posix(open_file(from, DELETE, OPEN_EXISTING).get(), to);
+  if (!renamed) {
+    replace_in_steps(from, to);
+  }
 }
 
 void discard(Draft& draft) noexcept {
@@ -424,26 +512,26 @@ void discard(Draft& draft) noexcept {
   }
 }
 
+// The hold is on a file beside it, which nobody else can open and which ends with the process.
+// Holding the file itself would keep some file systems from replacing it.
 std::intptr_t lock(const fs::path& path) {
-  for (;;) {
-    Handle file = open_file(path, GENERIC_READ | GENERIC_WRITE, OPEN_ALWAYS);
-    OVERLAPPED at = position(kLockedByte);
-    check(LockFileEx(file.get(), LOCKFILE_EXCLUSIVE_LOCK, 0, 1, 0, &at));
-    const std::optional<Stamp> held = stamp_of(file.get());
-    check(held.has_value());
-    // The last holder may have replaced or removed the file while this one waited.
-    if (const std::optional<Stamp> named = stamp(path);
-        named && named->identity == held->identity) {
-      return reinterpret_cast<std::intptr_t>(file.release());
+  const fs::path beside = path.parent_path() / (L"." + path.filename().native() + L".lock");
+  HANDLE opened = INVALID_HANDLE_VALUE;
+  check(patiently([&] {
+    for (;; Sleep(kMomentMs)) {
+      opened = CreateFileW(beside.c_str(), GENERIC_WRITE, 0, nullptr, OPEN_ALWAYS,
+                           FILE_FLAG_DELETE_ON_CLOSE, nullptr);
+      if (opened != INVALID_HANDLE_VALUE || GetLastError() != ERROR_SHARING_VIOLATION) {
+        return opened != INVALID_HANDLE_VALUE;
+      }
     }
-  }
+  }));
+  Handle held(opened, CloseHandle);
+  open_file(path, GENERIC_READ | GENERIC_WRITE, OPEN_ALWAYS);
+  return reinterpret_cast<std::intptr_t>(held.release());
 }
 
-void unlock(std::intptr_t handle) noexcept {
-  OVERLAPPED at = position(kLockedByte);
-  UnlockFileEx(handle_of(handle), 0, 1, 0, &at);
-  CloseHandle(handle_of(handle));
-}
+void unlock(std::intptr_t handle) noexcept { CloseHandle(handle_of(handle)); }
 
 #endif
 

@@ -13,8 +13,9 @@
 
 namespace strew::platform {
 
-/// For a program, never a library: makes a file size limit a write error like any other.
-void survive_file_size_limit() noexcept;
+/// For a program, never a library: makes a file size limit a write error like any other, and has
+/// the standard streams carry UTF-8 unchanged.
+void prepare_process() noexcept;
 
 /// Whether stderr is a terminal that takes ANSI escapes.
 bool stderr_is_terminal() noexcept;
@@ -33,6 +34,9 @@ struct Mapping {
 
 /// One that is under `smallest_mapped` bytes is copied.
 Mapping map_file(const std::filesystem::path& path, std::uint64_t smallest_mapped = 0);
+
+/// As real_path in files.hpp.
+std::filesystem::path real_path(const std::filesystem::path& path);
 
 /// What changes when a file does. Times count from the system clock's epoch.
 struct Stamp {
@@ -57,6 +61,9 @@ void write_at(const Draft& draft, std::uint64_t offset, std::span<const std::uin
 void read_at(const Draft& draft, std::uint64_t offset, std::span<std::uint8_t> bytes);
 /// Closes the draft and puts it in the place of `target`, whose mode it takes, in one step.
 void publish(Draft& draft, const std::filesystem::path& target);
+/// Renames `from`, in the place of any file at `to`, even one that is being read. Where another
+/// program forbids that, the error is device_or_resource_busy.
+void replace(const std::filesystem::path& from, const std::filesystem::path& to);
 /// Removes what is left of a draft, if anything.
 void discard(Draft& draft) noexcept;
 
@@ -65,7 +72,7 @@ void discard(Draft& draft) noexcept;
 /// fail.
 void release_pages(const std::filesystem::path& path, bool wait) noexcept;
 
-/// Waits for the sole hold of the file that `path` names.
+/// Waits for the sole hold of the file that `path` names, which it makes if there is none.
 std::intptr_t lock(const std::filesystem::path& path);
 void unlock(std::intptr_t handle) noexcept;
 

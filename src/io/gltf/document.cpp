@@ -231,10 +231,9 @@ class Resources {
 
   [[nodiscard]] std::optional<FileBytes> named_file(const std::string& name,
                                                     const std::string& place) const {
-    std::error_code unusable;
-    const fs::path folder = fs::canonical(folder_, unusable);
-    const fs::path file = fs::weakly_canonical(resolve_path(folder, name), unusable);
-    if (unusable || folder.empty() || name.find('\0') != std::string::npos) {
+    const fs::path folder = real_path(folder_);
+    const fs::path file = real_path(resolve_path(folder, name));
+    if (file.empty() || folder.empty() || name.find('\0') != std::string::npos) {
       return std::nullopt;
     }
     // Links are followed only as far as the path exists, so what is read must exist under the very
@@ -246,7 +245,7 @@ class Resources {
                      "move that file into the folder or, if you trust the model, pass "
                      "--allow-outside-files");
     }
-    if (!fs::is_regular_file(file, unusable) || fs::canonical(file, unusable) != file) {
+    if (!is_file(file) || real_path(file) != file) {
       return std::nullopt;
     }
     return read_file(file);

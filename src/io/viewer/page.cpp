@@ -407,19 +407,10 @@ namespace strew {
 namespace {
 
 using viewer::Draft;
-using viewer::EmbeddedFile;
 using viewer::PageFiles;
 
 constexpr const char* kPageFolder = "strew-view";  // index.html refers to it by name.
 constexpr double kVerge = 16;                      // Metres of ground around the region.
-
-std::string joined(const EmbeddedFile& file) {
-  std::string text;
-  for (const std::string_view piece : file.pieces) {
-    text += piece;
-  }
-  return text;
-}
 
 // Returns its name in the page; empty for an empty path.
 std::string copy_ground_image(const std::filesystem::path& image, PageFiles& page) {

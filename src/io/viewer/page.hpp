@@ -5,22 +5,11 @@
 #include <map>
 #include <tuple>
 
+#include "io/file/embedded.hpp"
 #include "io/text/json.hpp"
 #include "strew/io.hpp"
 
 namespace strew::viewer {
-
-/// A text file that cmake/Viewer.cmake builds into the library.
-struct EmbeddedFile {
-  std::string_view name;
-  std::vector<std::string_view> pieces;
-};
-
-/// The viewer's page and the shader includes, named from bindings/.
-std::vector<EmbeddedFile> page_files();
-
-/// Named from the package's root. Empty in a build that did not have three.js.
-std::vector<EmbeddedFile> three_files();
 
 /// Where a page's files go: to a folder, or to the memory of a live server.
 class PageFiles {

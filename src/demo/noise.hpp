@@ -5,7 +5,7 @@
 #include <cmath>
 #include <cstdint>
 
-namespace valley {
+namespace strew::demo {
 
 inline float mix(float from, float to, float share) { return from + (to - from) * share; }
 
@@ -67,4 +67,4 @@ inline float ridged(float x, float z, float width, int octaves, int seed) {
                      [](float value) { return (1 - std::abs(value)) * (1 - std::abs(value)) / 2; });
 }
 
-}  // namespace valley
+}  // namespace strew::demo

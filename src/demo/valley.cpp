@@ -1,4 +1,4 @@
-// Generates the demo's terrain: make_valley FOLDER writes height.png, masks.png and colour.png.
+// The demo's terrain.
 //
 // Water runs down a noisy bowl to a river. Each stream is then given the slope that the stream
 // power law settles to, gentler the more land it drains, and finds its way again; spurs, gullies
@@ -8,17 +8,17 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <cstdio>
 #include <functional>
 #include <queue>
 
-#include "noise.hpp"
+#include "base/parallel.hpp"
+#include "demo/demo.hpp"
+#include "demo/noise.hpp"
+#include "io/file/files.hpp"
 #include "strew/io.hpp"
 
+namespace strew::demo {
 namespace {
-
-using valley::fractal;
-using valley::ramp;
 
 // valley.json has the same size and top.
 constexpr float kSize = 1024;
@@ -32,9 +32,8 @@ float read(const Grid& grid, float x, float z) {
   const float u = std::clamp(x / kStep, 0.0F, kSamples - 1.001F);
   const float v = std::clamp(z / kStep, 0.0F, kSamples - 1.001F);
   const float* corner = &grid[static_cast<int>(v) * kSamples + static_cast<int>(u)];
-  return valley::mix(valley::mix(corner[0], corner[1], u - std::floor(u)),
-                     valley::mix(corner[kSamples], corner[kSamples + 1], u - std::floor(u)),
-                     v - std::floor(v));
+  return mix(mix(corner[0], corner[1], u - std::floor(u)),
+             mix(corner[kSamples], corner[kSamples + 1], u - std::floor(u)), v - std::floor(v));
 }
 
 // Between -1 and 1, like a sine whose period is 1.
@@ -95,7 +94,7 @@ void fill_pits(Grid& height, std::vector<bool> reached) {
       if (!reached[next]) {
         reached[next] = true;
         height[next] =
-            std::max(height[next], height[lowest] + 0.001F + 0.02F * valley::chance(next, 0, 12));
+            std::max(height[next], height[lowest] + 0.001F + 0.02F * chance(next, 0, 12));
         shore.emplace(height[next], next);
       }
     });
@@ -109,7 +108,7 @@ std::vector<int> find_drains(const Grid& height, const std::vector<bool>& outlet
   for (int i = 0; i < std::ssize(height); ++i) {
     drain[i] = i;
     float steepest = 0;
-    const float diagonal = 1 / (2 - valley::chance(i, round, 5));
+    const float diagonal = 1 / (2 - chance(i, round, 5));
     for_neighbours(i, [&](int next, bool is_diagonal) {
       const float fall = (height[i] - height[next]) * (is_diagonal ? diagonal : 1);
       if (fall > steepest && !outlet[i]) {
@@ -172,12 +171,12 @@ void erode(Land& land, const Grid& hardness, const std::vector<int>& drain, floa
     const float run = apart == 0 ? 0 : apart == 1 || apart == kSamples ? kStep : 1.414F * kStep;
     const float flow = std::sqrt(area[i]);
     settled[i] = settled[drain[i]] + run * hardness[i] * (0.1F + 0.9F / (1 + flow / 22));
-    land.height[i] = valley::mix(land.height[i], settled[i], share);
-    land.flow[i] = valley::mix(land.flow[i], flow, share);
+    land.height[i] = mix(land.height[i], settled[i], share);
+    land.flow[i] = mix(land.flow[i], flow, share);
   }
 }
 
-Land make_land() {
+Land make_land(const Control& control) {
   constexpr int kRounds = 14;
   Land land{Grid(kSamples * kSamples), Grid(kSamples * kSamples), {}};
   Grid hardness(land.height.size());  // The slope of a hillside that drains nothing.
@@ -196,13 +195,14 @@ Land make_land() {
   }
   fill_pits(land.height, outlet);
   for (int round = 0; round < kRounds; ++round) {
+    report_progress(control, static_cast<double>(round) / kRounds);
     erode(land, hardness, find_drains(land.height, outlet, round), 0.35F);
   }
   for (int round = 0; round < 3; ++round) {
     soften(land.height, 0.7F);
   }
   for (int i = 0; i < std::ssize(outlet); ++i) {
-    const float crags = valley::ridged(x_of(i), z_of(i), 60, 4, 4) - 0.5F;
+    const float crags = ridged(x_of(i), z_of(i), 60, 4, 4) - 0.5F;
     land.height[i] += 14 * crags * ramp(90, 220, land.height[i]);
     land.height[i] -= 1.2F * ramp(6, 0, from_bank(x_of(i), z_of(i)));
   }
@@ -251,7 +251,7 @@ using Colour = std::array<float, 3>;
 
 void paint(Colour& colour, const Colour& over, float share) {
   for (int channel = 0; channel < 3; ++channel) {
-    colour[channel] = valley::mix(colour[channel], over[channel], share);
+    colour[channel] = mix(colour[channel], over[channel], share);
   }
 }
 
@@ -276,8 +276,8 @@ Colour colour_of(const Site& site, float x, float z) {
 
 // `pixel` gives each pixel's channels from its place in metres.
 template <class Pixel>
-strew::Image draw(int side, int channels, const Pixel& pixel) {
-  strew::Image image{side, side, channels, {}};
+Image draw(int side, int channels, const Pixel& pixel) {
+  Image image{side, side, channels, {}};
   for (int row = 0; row < side; ++row) {
     for (int column = 0; column < side; ++column) {
       const auto values = pixel(column * kSize / (side - 1), row * kSize / (side - 1));
@@ -287,8 +287,14 @@ strew::Image draw(int side, int channels, const Pixel& pixel) {
   return image;
 }
 
-void write_valley(const std::filesystem::path& folder) {
-  const Land land = make_land();
+}  // namespace
+
+void write_valley(const fs::path& folder, const Control& control) {
+  const std::array files{folder / "height.png", folder / "masks.png", folder / "colour.png"};
+  if (std::ranges::all_of(files, is_taken)) {
+    return;
+  }
+  const Land land = make_land(control);
   const auto height = [&](float x, float z) { return std::array{read(land.height, x, z) / kTop}; };
   const auto masks = [&](float x, float z) {
     const Site site = survey(land, x, z);
@@ -299,22 +305,14 @@ void write_valley(const std::filesystem::path& folder) {
     const Colour code = colour_of(survey(land, x, z), x, z);
     return std::array{code[0] / 255, code[1] / 255, code[2] / 255};
   };
-  strew::write_image(folder / "height.png", draw(kSamples, 1, height), {strew::SampleType::u16});
-  strew::write_image(folder / "masks.png", draw(kSamples, 4, masks));
-  strew::write_image(folder / "colour.png", draw(1025, 3, colour), {.srgb = true});
+  const auto write_missing = [](const fs::path& file, const Image& image, const ImageOptions& how) {
+    if (!is_taken(file)) {
+      write_image(file, image, how);
+    }
+  };
+  write_missing(files[0], draw(kSamples, 1, height), {SampleType::u16});
+  write_missing(files[1], draw(kSamples, 4, masks), {});
+  write_missing(files[2], draw(1025, 3, colour), {.srgb = true});
 }
 
-}  // namespace
-
-int main(int count, char** words) {
-  if (count != 2) {
-    std::fputs("usage: make_valley FOLDER\n", stderr);
-    return 2;
-  }
-  try {
-    write_valley(words[1]);
-  } catch (const strew::Error& error) {
-    std::fprintf(stderr, "error: %s\n", error.what());
-    return 1;
-  }
-}
+}  // namespace strew::demo
