@@ -8,7 +8,9 @@
 #include <array>
 #include <cmath>
 #include <map>
+#include <span>
 
+#include "base/lists.hpp"
 #include "base/names.hpp"
 #include "builtin/sculpt.hpp"
 #include "io/gltf/writing.hpp"
@@ -207,15 +209,30 @@ SharedModel model_of(const AssetInfo& asset) {
   return nullptr;
 }
 
-bool bake_if_leafy(Model& model) {
-  const bake::Plant plant = bake::find_parts(model);
-  const bool leafy =
-      std::any_of(plant.parts.begin(), plant.parts.end(),
-                  [](const bake::PlantPart& part) { return !bake::is_wood(part.kind); });
-  if (leafy) {
-    bake::add_wind(model, plant, {.force = true});
+// `levels` starts with the full model. The others take its wind, so that they move as it does.
+void bake_if_leafy(std::vector<Model>& levels) {
+  const bake::Plant plant = bake::find_parts(levels[0]);
+  if (std::ranges::all_of(plant.parts, [](const auto& part) { return is_wood(part.kind); })) {
+    return;
   }
-  return leafy;
+  for (Model& level : std::span(levels).subspan(1)) {
+    if (!level.impostor) {
+      bake::add_wind(level, bake::match_parts(level, levels[0], plant), {.force = true});
+    }
+  }
+  bake::add_wind(levels[0], plant, {.force = true});
+}
+
+// A root node for each level, in order.
+std::string levels_bytes(const std::vector<Model>& levels) {
+  std::string bytes;
+  gltf::FileWriter file("model.glb", nullptr, &bytes);
+  for (std::size_t i = 0; i < levels.size() && gltf::has_triangles(levels[i]); ++i) {
+    file.add_root(fmt::format(R"({{"mesh":{}}})",
+                              gltf::write_mesh(file, levels[i], fmt::format("LOD{}", i))));
+  }
+  file.finish();
+  return bytes;
 }
 
 class ModelFiles {
@@ -224,22 +241,29 @@ class ModelFiles {
 
   struct File {
     std::string name;
-    bool sways = false;
+    std::vector<bool> sways;  // By level.
   };
 
-  const File& file_of(const SharedModel& model, bool sways, const std::string& place) {
-    const auto [entry, is_new] = files_.try_emplace({model, sways});
+  const File& file_of(const std::vector<SharedModel>& levels, bool sways,
+                      const std::string& place) {
+    const auto [entry, is_new] = files_.try_emplace({levels, sways});
     File& file = entry->second;
     if (is_new) {
-      Model shown = *model;
+      std::vector<Model> shown =
+          list_from<Model>(levels, [](const SharedModel& level) { return *level; });
       try {
-        file.sways = sways && (model->sway > 0 || bake_if_leafy(shown));
+        if (sways && shown[0].sway == 0) {
+          bake_if_leafy(shown);
+        }
       } catch (const Error& error) {
         warnings_.push_back({place, "it stands still: " + error.message().problem, ""});
       }
+      for (const Model& level : shown) {
+        file.sways.push_back(sways && shown[0].sway > 0 && (level.sway > 0 || level.impostor));
+      }
       file.name = page_.put(fmt::format("models/{}.glb", files_.size() - 1),
-                            [kept = std::make_shared<const Model>(std::move(shown))] {
-                              return gltf::model_bytes(*kept);
+                            [kept = std::make_shared<const std::vector<Model>>(std::move(shown))] {
+                              return levels_bytes(*kept);
                             });
     }
     return file;
@@ -248,7 +272,7 @@ class ModelFiles {
  private:
   PageFiles& page_;
   Warnings& warnings_;
-  std::map<std::pair<SharedModel, bool>, File> files_;
+  std::map<std::pair<std::vector<SharedModel>, bool>, File> files_;
 };
 
 constexpr double kCellMetres = 256;
@@ -386,11 +410,23 @@ Json write_assets(const LayoutInfo& info, const std::vector<std::string>& still_
       const bool sways =
           model && !is_listed(still_layers, layer.name) && (model->sway > 0 || !prop);
       const SharedModel shown = model ? model : marker(asset.bounds);
-      const ModelFiles::File& file = files.file_of(shown, sways, place);
+      std::vector levels{shown};
+      std::vector<double> distances;
+      for (const LodInfo& lod : asset.lods) {
+        if (model && lod.model && gltf::has_triangles(*lod.model)) {
+          levels.push_back(lod.model);
+          distances.push_back(lod.distance);
+        }
+      }
+      const ModelFiles::File& file = files.file_of(levels, sways, place);
       assets.push_back({{"name", asset.name},
                         {"model", file.name},
                         {"height", json_float(bounds_of(*shown).max.y)},
-                        {"sways", file.sways}});
+                        {"sways", bool{file.sways[0]}}});
+      for (std::size_t i = 0; i < distances.size(); ++i) {
+        assets.back()["lods"].push_back(
+            {{"distance", distances[i]}, {"sways", bool{file.sways[i + 1]}}});
+      }
       if (asset.cull) {
         assets.back()["cull"] = {asset.cull->min, asset.cull->max};
       }
