@@ -105,11 +105,13 @@ void Part::triangle(const Corner& a, const Corner& b, const Corner& c) {
 }
 
 void Part::sheet(const std::vector<Corner>& strip, Vec3 normal) {
+  // Each side has its own vertices, since Blender keeps one of two triangles that share all three.
   for (std::size_t i = 0; i < strip.size(); ++i) {
-    const std::uint32_t last = add_vertex(strip[i], normal);
+    const std::uint32_t front = add_vertex(strip[i], normal);
+    const std::uint32_t back = add_vertex(strip[i], normal);
     if (i >= 2) {
       primitive_.indices.insert(primitive_.indices.end(),
-                                {last - 2, last - 1, last, last, last - 1, last - 2});
+                                {front - 4, front - 2, front, back, back - 2, back - 4});
     }
   }
 }

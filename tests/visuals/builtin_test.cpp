@@ -64,6 +64,21 @@ TEST(Builtin, EveryModelIsSoundShadedAndLight) {
   }
 }
 
+// Blender keeps only one of them.
+TEST(Builtin, NoTwoTrianglesShareAllTheirVertices) {
+  for (const std::string& name : builtin_model_names()) {
+    const SharedModel model = builtin_model(name);
+    for (const Primitive& primitive : model->primitives) {
+      std::set<std::set<std::uint32_t>> triangles;
+      for (auto corner = primitive.indices.begin(); corner != primitive.indices.end();
+           corner += 3) {
+        triangles.emplace(corner, corner + 3);
+      }
+      EXPECT_EQ(3 * triangles.size(), primitive.indices.size()) << name;
+    }
+  }
+}
+
 // Layouts depend on these, so they may change only with the recipe version.
 TEST(Builtin, HeightsAndBasesArePinned) {
   const std::map<std::string, std::array<float, 3>> bottom_top_base{
