@@ -596,10 +596,7 @@ BuildReport merge_shards(const std::vector<fs::path>& shards, const fs::path& fo
   report.world.cells.clear();
   report.world.shard.reset();
   report.world.inputs = 0;
-  std::vector<std::pair<const World*, const WorldFile*>> copies;
-  for (const WorldFile& file : first.assets) {
-    copies.emplace_back(&first, &file);
-  }
+  std::vector<const World*> sources;  // Of each cell.
   Names layouts;
   for (const auto& [index, part] : parts) {
     for (const WorldCell& cell : part.cells) {
@@ -607,9 +604,16 @@ BuildReport merge_shards(const std::vector<fs::path>& shards, const fs::path& fo
         refuse(part.folder, "another shard has " + cell.files[0].name + " too", "build it again");
       }
       report.world.cells.push_back(cell);
-      for (const WorldFile& file : cell.files) {
-        copies.emplace_back(&part, &file);
-      }
+      sources.push_back(&part);
+    }
+  }
+  std::vector<std::pair<const World*, WorldFile*>> copies;
+  for (WorldFile& file : report.world.assets) {
+    copies.emplace_back(&first, &file);
+  }
+  for (std::size_t cell = 0; cell < sources.size(); ++cell) {
+    for (WorldFile& file : report.world.cells[cell].files) {
+      copies.emplace_back(sources[cell], &file);
     }
   }
   report.cells_covered = report.world.cells.size();
@@ -624,10 +628,14 @@ BuildReport merge_shards(const std::vector<fs::path>& shards, const fs::path& fo
       return;
     }
     verify_world_file(*part, *file);
-    if (held.offer(read_file(resolve_path(part->folder, file->name)).bytes, file->name).hash !=
-        file->hash) {
-      refuse(resolve_path(part->folder, file->name), "it changed during the merge", "merge again");
+    const fs::path source = resolve_path(part->folder, file->name);
+    const FileBytes content = read_file(source);
+    WorldFile copy = held.offer(content.bytes, file->name);
+    // The copy of a scene differs where it keeps the UID of the one that it replaces.
+    if (copy.hash != file->hash && file_hash(content.bytes) != file->hash) {
+      refuse(source, "it changed during the merge", "merge again");
     }
+    *file = std::move(copy);
   });
   // What the shards learned makes a build into the merged folder incremental too.
   for (const auto& [index, part] : parts) {

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "io/engine/godot_text.hpp"
+
 namespace strew::world {
 namespace {
 
@@ -200,6 +202,11 @@ fs::path WorldFolder::stage(const WorldFile& file) {
 }
 
 WorldFile WorldFolder::offer(const fs::path& draft, const std::string& name) {
+  if (extension_of(draft) == ".tscn") {
+    const std::string scene(text_of(read_file(draft).bytes));
+    changing(draft, [&] { fs::remove(draft); });
+    return offer(bytes_of(scene), name);
+  }
   WorldFile file{name};
   {
     const FileBytes read = read_file(draft);
@@ -217,6 +224,8 @@ WorldFile WorldFolder::offer(const fs::path& draft, const std::string& name) {
 }
 
 WorldFile WorldFolder::offer(Bytes bytes, const std::string& name) {
+  const auto with_uid = godot::with_uid_of(resolve_path(path_, name), text_of(bytes));
+  bytes = with_uid ? bytes_of(*with_uid) : bytes;
   WorldFile file{name, bytes.size(), file_hash(bytes)};
   if (!holds(file)) {
     write_file(stage(file), bytes);
@@ -256,6 +265,7 @@ void WorldFolder::swap_files(const Names& wanted, BuildReport& report) {
     const fs::path path = resolve_path(path_, name);
     if (!wanted.contains(name) && !is_folder(path)) {
       report.files_removed += changing(path, [&] { return fs::remove(path); }) ? 1 : 0;
+      fs::remove(godot::import_settings_of(path), ignored);
     }
   }
   if (std::any_of(earlier_.files.begin(), earlier_.files.end(), is_shared) &&
@@ -290,6 +300,11 @@ void WorldFolder::commit(BuildReport& report) {
     world.assets.push_back(offer(bytes_of(std::string_view(cells)), scenes->cells_name()));
     const std::string root = scenes->root_text(scenes->cells_name());
     write_file(stage_ / kStagedRoot, bytes_of(root));
+  }
+  if (scenes != nullptr && scenes->extension == "tscn") {
+    for (const WorldFile& file : world.assets) {
+      godot::ask_for_mipmaps(resolve_path(path_, file.name));
+    }
   }
   const std::string text = manifest_text(world);
   // All is written before anything is swapped, so a full disk leaves the earlier world.

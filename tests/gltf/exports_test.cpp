@@ -17,6 +17,14 @@ namespace {
 
 using Names = std::vector<std::string>;
 
+// In a binary scene, a property's name ends with a zero, and four bytes then give its type.
+float godot_number(const std::string& scene, const std::string& property) {
+  float number = 0;
+  scene.copy(reinterpret_cast<char*>(&number), sizeof(number),
+             scene.find(property + '\0') + property.size() + 5);
+  return number;
+}
+
 class Exports : public testing::Test {
  protected:
   Exports() { file.json["scenes"] = {{{"nodes", Json::array()}}}; }
@@ -68,7 +76,8 @@ class Exports : public testing::Test {
              .ids = {1},
              .keys = {0}}},
            *open_layout(folder / name));
-    return read_text(folder / name);
+    std::filesystem::path path = folder / name;
+    return read_text(name.ends_with(".tscn") ? path.replace_extension(".instances.scn") : path);
   }
 
   // Each level's nodes, with spaces between them.
@@ -210,8 +219,9 @@ TEST_F(Exports, CollisionNodesAreNotDrawnAndAreKept) {
     EXPECT_EQ(levels(model->collision), Names{name});
     EXPECT_EQ(levels(load({.node = name})), Names{name});
   }
-  EXPECT_TRUE(has(written("a.tscn"),
-                  "data = PackedVector3Array(-1.5, 0, 0, 0, 3, 0, 1.5, 0, 0, 0, 0, -1.5,"));
+  const std::array<float, 12> corners{-1.5F, 0, 0, 0, 3, 0, 1.5F, 0, 0, 0, 0, -1.5F};
+  EXPECT_NE(written("a.tscn").find(text_of(bytes_of(std::span<const float>(corners)))),
+            std::string::npos);
   const std::string usd = written("a.usda");
   EXPECT_TRUE(has(usd, "purpose = \"guide\""));
   EXPECT_EQ(usd.find("PhysicsCollisionAPI"), usd.rfind("PhysicsCollisionAPI"));
@@ -367,8 +377,9 @@ TEST_F(Exports, SpecularGlossinessBecomesItsNearestMetallicRoughness) {
   give_material(
       R"({"extensions": {"KHR_materials_pbrSpecularGlossiness": {"diffuseTexture": {"index": 0}, "diffuseFactor": [0.25, 0.5, 0, 1], "glossinessFactor": 0.25}}})");
   const std::string godot = written("a.tscn");
-  EXPECT_TRUE(has(godot, "albedo_color = Color(0.537") &&
-              has(godot, "metallic = 0\nroughness = 0.75\n") && has(godot, "albedo_texture"));
+  EXPECT_NEAR(godot_number(godot, "albedo_color"), 0.537, 1e-3);
+  EXPECT_TRUE(godot_number(godot, "metallic") == 0 && godot_number(godot, "roughness") == 0.75F &&
+              has(godot, "albedo_texture"));
   const std::string usd = written("a.usda");
   EXPECT_TRUE(has(usd, "scale = (0.25, 0.5, 0, 1)") && has(usd, "metallic = 0\n") &&
               has(usd, "roughness = 0.75\n"));
@@ -383,7 +394,8 @@ TEST_F(Exports, SpecularGlossinessBecomesItsNearestMetallicRoughness) {
   give_material(
       R"({"extensions": {"KHR_materials_pbrSpecularGlossiness": {"specularGlossinessTexture": {"index": 0}, "glossinessFactor": 0.8}}})");
   const std::string mapped = written("a.tscn");
-  EXPECT_TRUE(has(mapped, "metallic = 0\nroughness = 1\n") && has(mapped, "roughness_texture"));
+  EXPECT_TRUE(godot_number(mapped, "metallic") == 0 && godot_number(mapped, "roughness") == 1 &&
+              has(mapped, "roughness_texture"));
   const Image roughness = read_image(folder / mapped.substr(mapped.find("strew_textures/"), 35));
   EXPECT_NEAR(roughness.values.at(0), 0.2, 0.003);
   EXPECT_EQ(roughness.values.at(1), 1);

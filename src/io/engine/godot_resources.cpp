@@ -6,13 +6,12 @@
 #include <cmath>
 
 #include "base/lists.hpp"
+#include "io/text/text.hpp"
 #include "math/portable_math.hpp"
 #include "math/vector.hpp"
 
 namespace strew::godot {
 namespace {
-
-using engine::listed;
 
 // RenderingServer's limit for one mesh.
 constexpr std::size_t kMostSurfaces = 256;
@@ -126,15 +125,6 @@ struct SurfaceData {
   std::vector<std::uint8_t> indices;
 };
 
-// The triangles clockwise, which is how Godot tells their fronts.
-std::vector<std::uint32_t> clockwise_indices(const Primitive& primitive) {
-  std::vector<std::uint32_t> indices = primitive.indices;
-  for (std::size_t i = 0; i < indices.size(); i += 3) {
-    std::swap(indices[i + 1], indices[i + 2]);
-  }
-  return indices;
-}
-
 SurfaceData surface_of(const engine::Part& part) {
   const Primitive& mesh = part.primitive;
   const VertexAttribute* colors = find_named(mesh.attributes, "COLOR_0");
@@ -181,20 +171,12 @@ SurfaceData surface_of(const engine::Part& part) {
 }
 
 // A material's colours are sRGB.
-std::string color(std::span<const float> linear, float alpha) {
+Value srgb_color(std::span<const float> linear, float alpha) {
   std::array<float, 4> srgb{0, 0, 0, alpha};
   for (std::size_t i = 0; i < 3; ++i) {
     srgb[i] = static_cast<float>(linear_to_srgb(linear[i]));
   }
-  return "Color(" + listed(srgb) + ")";
-}
-
-std::string byte_array(const std::vector<std::uint8_t>& bytes) {
-  std::string out = "PackedByteArray(";
-  for (std::size_t i = 0; i < bytes.size(); ++i) {
-    out.append(i == 0 ? "" : ", ").append(std::to_string(bytes[i]));
-  }
-  return out += ')';
+  return color(srgb);
 }
 
 // Joins the parts that differ only in their vertices, since each surface is a draw call.
@@ -217,7 +199,7 @@ void join(engine::Part& to, const engine::Part& from) {
 std::string kind_of(const engine::Part& part) {
   std::string kind = std::to_string(part.primitive.material);
   for (const VertexAttribute& attribute : part.primitive.attributes) {
-    kind += fmt::format(" {} {}", literal(attribute.name), attribute.components);
+    kind += fmt::format(" {} {}", text(attribute.name).bytes, attribute.components);
   }
   return kind;
 }
@@ -237,118 +219,98 @@ engine::Parts joined(const engine::Parts& parts) {
 
 }  // namespace
 
-std::string literal(std::string_view text) { return engine::quoted(text, "\\u00"); }
-
-std::string aabb(const Bounds& bounds) {
-  return fmt::format("AABB({}, {})", listed(bounds.min), listed(bounds.max - bounds.min));
-}
-
-std::string shape_properties(const engine::Parts& parts) {
-  std::string corners;
-  for (const engine::Part& part : parts) {
-    if (engine::is_solid(part, parts)) {
-      for (const std::uint32_t index : clockwise_indices(part.primitive)) {
-        corners.append(corners.empty() ? "" : ", ").append(listed(part.primitive.positions[index]));
-      }
-    }
+std::vector<std::uint32_t> clockwise_indices(const Primitive& primitive) {
+  std::vector<std::uint32_t> indices = primitive.indices;
+  for (std::size_t i = 0; i < indices.size(); i += 3) {
+    std::swap(indices[i + 1], indices[i + 2]);
   }
-  return "data = PackedVector3Array(" + corners + ")\nbackface_collision = true\n";
+  return indices;
 }
 
-Resources::Resources(SideFiles& textures, std::string folder,
-                     std::function<void(std::string_view)> write)
-    : textures_(textures), folder_(std::move(folder)), write_(std::move(write)) {}
-
-std::string Resources::add_external(std::string_view type, const std::string& path) {
-  std::string& reference = paths_[path];
-  if (reference.empty()) {
-    externals_ += fmt::format("\n[ext_resource type=\"{}\" path={} id=\"{}\"]\n", type,
-                              literal(path), paths_.size());
-    reference = fmt::format("ExtResource(\"{}\")", paths_.size());
-  }
-  return reference;
-}
-
-std::string Resources::add_internal(std::string_view type, std::string_view properties) {
-  const std::string id = fmt::format("{}_{}", type, ++internals_);
-  write_(fmt::format("\n[sub_resource type=\"{}\" id=\"{}\"]\n", type, id));
-  write_(properties);
-  return fmt::format("SubResource(\"{}\")", id);
-}
-
-std::string Resources::add_material(const engine::PbrMaterial& pbr) {
+Value Meshes::add_material(const engine::PbrMaterial& pbr) {
   const auto texture = [&](const engine::Texture& map) {
-    return add_external("Texture2D", folder_ + textures_.add_image(map.image));
+    return file_.add_external("Texture2D", folder_ + textures_.add_image(map.image));
   };
   const Material& material = pbr.material;
   // Instance colours arrive as vertex colours, which are white where there is neither.
-  std::string lines = fmt::format(
-      "resource_name = {}\nvertex_color_use_as_albedo = true\nalbedo_color = {}\n"
-      "metallic = {}\nroughness = {}\n",
-      literal(material.name), color(material.base_color, material.base_color[3]), pbr.metallic,
-      material.roughness);
+  Properties all{{"resource_name", text(material.name)},
+                 {"vertex_color_use_as_albedo", boolean(true)},
+                 {"albedo_color", srgb_color(material.base_color, material.base_color[3])},
+                 {"metallic", real(pbr.metallic)},
+                 {"roughness", real(material.roughness)}};
+  const auto set = [&](const char* name, Value value) { all.emplace_back(name, std::move(value)); };
   if (material.alpha_mode == AlphaMode::mask) {
-    lines += fmt::format("transparency = 2\nalpha_scissor_threshold = {}\n", material.alpha_cutoff);
+    set("transparency", integer(2));
+    set("alpha_scissor_threshold", real(material.alpha_cutoff));
   } else if (material.alpha_mode == AlphaMode::blend) {
-    lines += "transparency = 4\n";  // With a depth pre-pass, since instances are not sorted.
+    set("transparency", integer(4));  // With a depth pre-pass, since instances are not sorted.
   }
-  lines += material.double_sided ? "cull_mode = 2\n" : "";
+  if (material.double_sided) {
+    set("cull_mode", integer(2));
+  }
   if (pbr.color_map) {
-    lines += "albedo_texture = " + texture(*pbr.color_map) + "\n";
-    const bool clamps = pbr.color_map->wrap == std::array{gltf::Wrap::clamp, gltf::Wrap::clamp};
-    lines += clamps ? "texture_repeat = false\n" : "";
+    set("albedo_texture", texture(*pbr.color_map));
+    set("texture_repeat",
+        boolean(pbr.color_map->wrap != std::array{gltf::Wrap::clamp, gltf::Wrap::clamp}));
   }
   if (pbr.surface_map) {
-    lines += fmt::format(
-        "metallic_texture = {0}\nmetallic_texture_channel = 2\n"
-        "roughness_texture = {0}\nroughness_texture_channel = 1\n",
-        texture(*pbr.surface_map));
+    set("metallic_texture", texture(*pbr.surface_map));
+    set("metallic_texture_channel", integer(2));
+    set("roughness_texture", texture(*pbr.surface_map));
+    set("roughness_texture_channel", integer(1));
   }
   if (pbr.normal_map) {
-    lines += fmt::format("normal_enabled = true\nnormal_scale = {}\nnormal_texture = {}\n",
-                         listed({&pbr.normal_scale, 1}), texture(*pbr.normal_map));
+    set("normal_enabled", boolean(true));
+    set("normal_scale", real(pbr.normal_scale));
+    set("normal_texture", texture(*pbr.normal_map));
   }
   if (pbr.occlusion_map) {
-    lines += "ao_enabled = true\nao_texture = " + texture(*pbr.occlusion_map) + "\n";
+    set("ao_enabled", boolean(true));
+    set("ao_texture", texture(*pbr.occlusion_map));
   }
   if (pbr.emission != std::array<float, 3>{}) {
-    lines += "emission_enabled = true\nemission = " + color(pbr.emission, 1) + "\n";
+    set("emission_enabled", boolean(true));
+    set("emission", srgb_color(pbr.emission, 1));
     if (pbr.emission_map) {
-      lines += "emission_operator = 1\nemission_texture = " + texture(*pbr.emission_map) + "\n";
+      set("emission_operator", integer(1));
+      set("emission_texture", texture(*pbr.emission_map));
     }
   }
-  std::string& reference = materials_[lines];
-  if (reference.empty()) {
-    reference = add_internal("StandardMaterial3D", lines);
+  Value& reference = materials_[dictionary(all).bytes];
+  if (reference.bytes.empty()) {
+    reference = file_.add("StandardMaterial3D", all);
   }
   return reference;
 }
 
-std::string Resources::mesh_properties(const engine::Parts& parts, const std::string& name) {
+Properties Meshes::properties(const engine::Parts& parts, const std::string& name) {
+  constexpr int kTriangles = 3;
   const engine::Parts fewer = joined(parts);
   if (fewer.size() > kMostSurfaces) {
-    throw Error(ErrorKind::usage, "model " + literal(name),
+    throw Error(ErrorKind::usage, "model " + excerpt(name),
                 fmt::format("it needs {} surfaces, and a Godot mesh has at most {}", fewer.size(),
                             kMostSurfaces),
                 "give it fewer materials");
   }
-  std::string surfaces;
+  std::vector<Value> surfaces;
   for (const engine::Part& part : fewer) {
     const Primitive& mesh = part.primitive;
     const SurfaceData data = surface_of(part);
-    surfaces += fmt::format(
-        "{}{{\n\"aabb\": {},\n\"format\": {},\n\"primitive\": 3,\n\"name\": {},\n"
-        "\"material\": {},\n\"vertex_count\": {},\n\"vertex_data\": {},\n",
-        surfaces.empty() ? "" : ", ", aabb(bounds_of(Model{{{.positions = mesh.positions}}})),
-        data.format, literal(part.pbr.material.name), add_material(part.pbr), mesh.positions.size(),
-        byte_array(data.vertices));
+    Properties surface{{"aabb", aabb(bounds_of(Model{{{.positions = mesh.positions}}}))},
+                       {"format", integer(static_cast<std::int64_t>(data.format))},
+                       {"primitive", integer(kTriangles)},
+                       {"name", text(part.pbr.material.name)},
+                       {"material", add_material(part.pbr)},
+                       {"vertex_count", integer(std::ssize(mesh.positions))},
+                       {"vertex_data", packed(data.vertices)},
+                       {"index_count", integer(std::ssize(mesh.indices))},
+                       {"index_data", packed(data.indices)}};
     if (!data.attributes.empty()) {
-      surfaces += "\"attribute_data\": " + byte_array(data.attributes) + ",\n";
+      surface.emplace_back("attribute_data", packed(data.attributes));
     }
-    surfaces += fmt::format("\"index_count\": {},\n\"index_data\": {}\n}}", mesh.indices.size(),
-                            byte_array(data.indices));
+    surfaces.push_back(dictionary(surface));
   }
-  return "_surfaces = [" + surfaces + "]\n";
+  return {{"_surfaces", array(surfaces)}};
 }
 
 }  // namespace strew::godot
