@@ -34,6 +34,17 @@ Rows rows_of(const Vec3& p, const Quat& q, const Vec3& s) {
           (1 - 2 * (x * x + y * y)) * s.z, p.z};
 }
 
+// `inner` first.
+Rows product(const Rows& outer, const Rows& inner) {
+  Rows out{};
+  for (std::size_t i = 0; i < out.size(); ++i) {
+    const float* row = &outer[i - i % 4];
+    out[i] = row[0] * inner[i % 4] + row[1] * inner[4 + i % 4] + row[2] * inner[8 + i % 4] +
+             (i % 4 == 3 ? row[3] : 0);
+  }
+  return out;
+}
+
 bool is_scene(const std::string& path) {
   constexpr std::array<std::string_view, 8> kScenes{".tscn", ".scn", ".escn",  ".glb",
                                                     ".gltf", ".fbx", ".blend", ".dae"};
@@ -187,8 +198,8 @@ class SceneWriter final : public Sink {
         continue;
       }
       const Node node = write_levels(batch, cluster, name, std::move(own));
-      if (look.shape) {
-        write_body(batch, cluster, *look.shape, node);
+      if (!look.solids.empty()) {
+        write_body(batch, cluster, node);
       }
     }
   }
@@ -211,12 +222,17 @@ class SceneWriter final : public Sink {
   }
 
  private:
+  struct Solid {
+    Value shape;
+    Rows pose = Shape().pose;
+  };
+
   // An asset's resources.
   struct Look {
     std::string name;               // An identifier.
     std::vector<Value> meshes;      // Finest first.
     std::vector<double> distances;  // At which each of the others takes over.
-    std::optional<Value> shape;
+    std::vector<Solid> solids;
     bool is_scene = false;  // Of the project's own.
     std::size_t clusters = 0;
   };
@@ -249,6 +265,25 @@ class SceneWriter final : public Sink {
         type, fmt::format("{}/{}", shared_->folder(), shared_->once(key, make).front()));
   }
 
+  std::vector<Solid> solids_of(const AssetInfo& asset, const std::string& key) {
+    std::vector<Solid> solids;
+    for (const Collider& collider : asset.colliders) {
+      const Shape shape = collider_shape(collider, {1, 1, 1});
+      solids.push_back({add(shape.type, shape.type + dictionary(shape.properties).bytes,
+                            [&](Meshes& /*meshes*/) { return shape.properties; }),
+                        shape.pose});
+    }
+    if (solids.empty()) {
+      solids.push_back({add("ConcavePolygonShape3D", key + " shape", [&](Meshes& /*meshes*/) {
+        const Model* own = engine::collision_shape(asset);
+        return triangle_shape(own != nullptr ? engine::parts_of(*own, asset.name, {})
+                                             : engine::parts_of(asset, {}))
+            .properties;
+      })});
+    }
+    return solids;
+  }
+
   Look describe(const AssetInfo& asset) {
     const std::string& own = asset.engine.godot;
     const std::string key = engine::mesh_key(asset);
@@ -259,12 +294,7 @@ class SceneWriter final : public Sink {
       }));
     };
     if (asset.collision && !look.is_scene) {
-      look.shape = add("ConcavePolygonShape3D", key + " shape", [&](Meshes& /*meshes*/) {
-        const Model* shape = engine::collision_shape(asset);
-        return triangle_shape(shape != nullptr ? engine::parts_of(*shape, asset.name, {})
-                                               : engine::parts_of(asset, {}))
-            .properties;
-      });
+      look.solids = solids_of(asset, key);
     }
     if (!own.empty()) {
       own_assets_.emplace(own, look.is_scene ? "PackedScene" : "Mesh");
@@ -374,16 +404,31 @@ class SceneWriter final : public Sink {
     return node;
   }
 
-  // Godot's physics takes only uniform scales, and a trunk's width matters most.
-  void write_body(const Instances& batch, const Cluster& cluster, const Value& shape, Node parent) {
+  // Godot's physics takes only uniform scales. A stretched instance gets convex pieces of its own.
+  // Triangles are too many for that, and take its width, which matters most for a trunk.
+  void write_body(const Instances& batch, const Cluster& cluster, Node parent) {
+    const std::vector<Solid>& solids = layers_[cluster.layer].assets[cluster.asset].solids;
+    const std::vector<Collider>& colliders =
+        info_.layers[cluster.layer].assets[cluster.asset].colliders;
     const Node body = scene_.add_node(parent, "Body", "StaticBody3D", {});
-    const bool by_id = scene_.can_spare_names(cluster.count);
+    const bool by_id = scene_.can_spare_names(cluster.count * solids.size());
     for (std::size_t i = cluster.first; i < cluster.first + cluster.count; ++i) {
-      const float scale = (batch.scales[i].x + batch.scales[i].z) / 2;
-      const Rows pose = rows_of(batch.positions[i], batch.rotations[i], {scale, scale, scale});
-      scene_.add_node(
-          body, by_id ? std::to_string(batch.ids[i]) : fmt::format("row_{}", i - cluster.first),
-          "CollisionShape3D", {{"transform", transform(pose)}, {"shape", shape}});
+      const Vec3& scale = batch.scales[i];
+      const bool is_stretched = !colliders.empty() && (scale.x != scale.y || scale.x != scale.z);
+      const float even = is_stretched ? 1 : (scale.x + scale.z) / 2;
+      const Rows pose = rows_of(batch.positions[i], batch.rotations[i], {even, even, even});
+      const std::string name =
+          by_id ? std::to_string(batch.ids[i]) : fmt::format("row_{}", i - cluster.first);
+      for (std::size_t piece = 0; piece < solids.size(); ++piece) {
+        Solid solid = solids[piece];
+        if (is_stretched) {
+          const Shape own = collider_shape(colliders[piece], scale);
+          solid = {scene_.resources().add(own.type, own.properties), own.pose};
+        }
+        scene_.add_node(
+            body, piece == 0 ? name : fmt::format("{}_{}", name, piece + 1), "CollisionShape3D",
+            {{"transform", transform(product(pose, solid.pose))}, {"shape", solid.shape}});
+      }
     }
   }
 

@@ -5,6 +5,7 @@
 #include <optional>
 #include <set>
 
+#include "base/lists.hpp"
 #include "io/engine/godot_resources.hpp"
 #include "math/vector.hpp"
 
@@ -108,6 +109,26 @@ Shape triangle_shape(const engine::Parts& parts) {
   }
   return {"ConcavePolygonShape3D",
           {{"data", packed(corners)}, {"backface_collision", boolean(true)}}};
+}
+
+Shape collider_shape(const Collider& collider, const Vec3& scale) {
+  const auto scaled = [&](const Vec3& p) {
+    return Vec3{p.x * scale.x, p.y * scale.y, p.z * scale.z};
+  };
+  if (collider.shape == CollisionShape::hull) {
+    return {"ConvexPolygonShape3D", {{"points", packed(list_from<Vec3>(collider.points, scaled))}}};
+  }
+  const Vec3 axis = scaled(collider.to - collider.from);
+  const Vec3 middle = scaled(collider.from) + axis * 0.5F;
+  const float radius = collider.radius * std::max(scale.x, scale.z);
+  const Vec3 y = length(axis) > 0 ? normalized(axis) : kUp;
+  const Vec3 x = normalized(cross(y, std::abs(y.z) < 0.9F ? Vec3{0, 0, 1} : Vec3{1, 0, 0}));
+  const Vec3 z = cross(x, y);
+  const bool is_capsule = collider.shape == CollisionShape::capsule;
+  return {
+      is_capsule ? "CapsuleShape3D" : "CylinderShape3D",
+      {{"radius", real(radius)}, {"height", real(length(axis) + (is_capsule ? 2 * radius : 0))}},
+      {x.x, y.x, z.x, middle.x, x.y, y.y, z.y, middle.y, x.z, y.z, z.z, middle.z}};
 }
 
 Shape ground_shape(const engine::GroundMesh& ground) {

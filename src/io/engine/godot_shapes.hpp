@@ -17,6 +17,9 @@ struct Shape {
 /// The triangles of the solid parts.
 Shape triangle_shape(const engine::Parts& parts);
 
+/// A convex piece, stretched by `scale`. A round one stays round, at the greater of its widths.
+Shape collider_shape(const Collider& collider, const Vec3& scale);
+
 /// The same triangles as are drawn, posed in the world.
 Shape ground_shape(const engine::GroundMesh& ground);
 
