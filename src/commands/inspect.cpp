@@ -376,10 +376,13 @@ class InspectCommand final : public HeightmapHandler {
 
   void show_recipe() {
     const Recipe recipe = load_recipe(file_, {allow_outside_files_}, warnings_);
-    show_named({{"kind", "recipe"},
-                {"region", axes_.json(extent_of(recipe))},
-                {"recipe", Json::parse(recipe_json(recipe))}},
-               recipe_text(recipe, axes_));
+    const SharedRaster& heights = recipe.terrain.heights;
+    show_named(
+        {{"kind", "recipe"},
+         {"region", axes_.json(extent_of(recipe))},
+         {"terrain_samples", heights ? std::int64_t{heights->columns()} * heights->rows() : 0},
+         {"recipe", Json::parse(recipe_json(recipe))}},
+        recipe_text(recipe, axes_));
   }
 
   void show_raster() {
