@@ -90,6 +90,8 @@ engine::Parts without_maps(engine::Parts parts) {
 // A MultiMesh's. Without channels it is the poses alone.
 std::vector<float> buffer_of(const Instances& batch, const Cluster& cluster, const LayoutInfo& info,
                              const Channels& channels) {
+  // The material of a project's own mesh is likely to take linear colours, as imported ones do.
+  const bool is_own = !info.layers[cluster.layer].assets[cluster.asset].engine.godot.empty();
   std::vector<float> out;
   const auto put = [&](const auto& numbers) {
     out.insert(out.end(), numbers.begin(), numbers.end());
@@ -101,7 +103,7 @@ std::vector<float> buffer_of(const Instances& batch, const Cluster& cluster, con
       if (channels.tint) {
         std::copy_n(&batch.attributes[*channels.tint][i * 3], 3, tint.begin());
       }
-      put(tint);
+      put(is_own ? tint : to_srgb(tint));
     }
     if (!channels.custom.empty()) {
       std::array<float, 4> custom{};

@@ -151,7 +151,7 @@ SurfaceData surface_of(const engine::Part& part) {
   for (std::size_t i = 0; i < mesh.positions.size(); ++i) {
     add_directions(data.vertices, mesh.normals[i], tangents[i]);
     if (colors != nullptr) {
-      for (const float channel : engine::color_at(colors, i)) {
+      for (const float channel : to_srgb(engine::color_at(colors, i))) {
         data.attributes.push_back(static_cast<std::uint8_t>(quantised(channel, 255)));
       }
     }
@@ -168,15 +168,6 @@ SurfaceData surface_of(const engine::Part& part) {
     }
   }
   return data;
-}
-
-// A material's colours are sRGB.
-Value srgb_color(std::span<const float> linear, float alpha) {
-  std::array<float, 4> srgb{0, 0, 0, alpha};
-  for (std::size_t i = 0; i < 3; ++i) {
-    srgb[i] = static_cast<float>(linear_to_srgb(linear[i]));
-  }
-  return color(srgb);
 }
 
 // Joins the parts that differ only in their vertices, since each surface is a draw call.
@@ -219,6 +210,13 @@ engine::Parts joined(const engine::Parts& parts) {
 
 }  // namespace
 
+std::array<float, 4> to_srgb(std::array<float, 4> linear) {
+  for (float& channel : std::span(linear).first(3)) {
+    channel = static_cast<float>(linear_to_srgb(channel));
+  }
+  return linear;
+}
+
 std::vector<std::uint32_t> clockwise_indices(const Primitive& primitive) {
   std::vector<std::uint32_t> indices = primitive.indices;
   for (std::size_t i = 0; i < indices.size(); i += 3) {
@@ -235,7 +233,8 @@ Value Meshes::add_material(const engine::PbrMaterial& pbr) {
   // Instance colours arrive as vertex colours, which are white where there is neither.
   Properties all{{"resource_name", text(material.name)},
                  {"vertex_color_use_as_albedo", boolean(true)},
-                 {"albedo_color", srgb_color(material.base_color, material.base_color[3])},
+                 {"vertex_color_is_srgb", boolean(true)},
+                 {"albedo_color", color(to_srgb(material.base_color))},
                  {"metallic", real(pbr.metallic)},
                  {"roughness", real(material.roughness)}};
   const auto set = [&](const char* name, Value value) { all.emplace_back(name, std::move(value)); };
@@ -270,7 +269,7 @@ Value Meshes::add_material(const engine::PbrMaterial& pbr) {
   }
   if (pbr.emission != std::array<float, 3>{}) {
     set("emission_enabled", boolean(true));
-    set("emission", srgb_color(pbr.emission, 1));
+    set("emission", color(to_srgb({pbr.emission[0], pbr.emission[1], pbr.emission[2], 1})));
     if (pbr.emission_map) {
       set("emission_operator", integer(1));
       set("emission_texture", texture(*pbr.emission_map));

@@ -1,6 +1,7 @@
 // Meshes, materials and textures as Godot's resources.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <string>
@@ -10,6 +11,9 @@
 #include "io/engine/parts.hpp"
 
 namespace strew::godot {
+
+/// Every colour is stored as sRGB, since the Compatibility renderer takes no other. Alpha stays.
+std::array<float, 4> to_srgb(std::array<float, 4> linear);
 
 /// The triangles clockwise, which is how Godot tells their fronts.
 std::vector<std::uint32_t> clockwise_indices(const Primitive& primitive);
