@@ -21,16 +21,6 @@
 namespace strew::command {
 namespace {
 
-// A file that was named from the current folder, as a log names it: from the recipe's.
-std::string path_for_log(const Path& recipe, const Path& file) {
-  std::error_code ignored;
-  const Path relative = fs::relative(
-      fs::absolute(file).parent_path(),
-      recipe.empty() ? fs::current_path() : fs::absolute(recipe).parent_path(), ignored);
-  return path_text(
-      (relative.empty() ? fs::absolute(file) : relative / file.filename()).lexically_normal());
-}
-
 // Of a file, or of the host's input for "-". A pipe counts as a file.
 std::vector<ListedId> read_ids(const Host& host, const Path& file) {
   if (file == "-") {
@@ -104,7 +94,7 @@ struct BrushOptions {
           error.kind(), place, problem,
           "give --stamp-channel" + fix.substr(kKey.size(), fix.find(", or ") - kKey.size()));
     }
-    loaded.mask.file.path = path_for_log(recipe, stamp);
+    loaded.mask.file.path = path_from_recipe(recipe, stamp);
     return std::make_shared<const Stamp>(std::move(loaded));
   }
 
@@ -424,7 +414,7 @@ class RenameCommand final : public Handler {
   // A file may be named from the current folder, or as the recipe names it.
   [[nodiscard]] std::string as_in_recipe(const std::string& word) const {
     const Path file = to_path(word);
-    return file.has_extension() && is_file(file) ? path_for_log(recipe_, file) : word;
+    return file.has_extension() && is_file(file) ? path_from_recipe(recipe_, file) : word;
   }
 
   Path recipe_;
@@ -608,7 +598,7 @@ class EditCommand final : public LogHandler {
 
   Changes replace(Editor& editor) const {
     const std::string& text = *replacement_;
-    const std::string mesh = text.empty() ? text : path_for_log(recipe_, to_path(text));
+    const std::string mesh = text.empty() ? text : path_from_recipe(recipe_, to_path(text));
     Warnings warnings;
     Asset asset = replacement_asset(editor.scene(), layer_, text, mesh, recipe_.parent_path(),
                                     {allow_outside_files_}, warnings);

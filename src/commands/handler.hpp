@@ -32,6 +32,9 @@ using Counts = std::vector<int>;      ///< The same, of whole numbers.
 /// From UTF-8.
 Path to_path(std::string_view text);
 
+/// A file as a recipe, or its log, names it.
+std::string path_from_recipe(const Path& recipe, const Path& file);
+
 /// "max_bones" gives "--max-bones".
 std::string flag_for(std::string_view name);
 
@@ -259,6 +262,7 @@ void add(Registry& registry, std::string_view name, std::string_view summary) {
 }
 
 // Each file of commands has one of these, which handler.cpp calls.
+void add_attach_commands(Registry& registry);
 void add_audit_commands(Registry& registry);
 void add_demo_commands(Registry& registry);
 void add_edit_commands(Registry& registry);

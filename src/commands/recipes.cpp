@@ -242,6 +242,15 @@ std::vector<Path> RecipeHandler::inputs() const {
   return files;
 }
 
+std::string path_from_recipe(const Path& recipe, const Path& file) {
+  std::error_code ignored;
+  const Path relative = fs::relative(
+      fs::absolute(file).parent_path(),
+      recipe.empty() ? fs::current_path() : fs::absolute(recipe).parent_path(), ignored);
+  return path_text(
+      (relative.empty() ? fs::absolute(file) : relative / file.filename()).lexically_normal());
+}
+
 void refuse_builtin(const Path& model) {
   if (path_text(model).starts_with("builtin:")) {
     refuse(path_text(model), "a built-in model is not a file",
