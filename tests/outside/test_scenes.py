@@ -1,7 +1,11 @@
-"""OpenUSD stages as pxr and usdchecker read them, and Godot scenes as read_tscn.py does."""
+"""OpenUSD stages as pxr and usdchecker read them.
+
+../hosts/test_godot_scenes.py runs the tests that take a `form` again, in Godot.
+"""
 import base64
 import csv
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -11,14 +15,12 @@ import numpy as np
 import pytest
 from PIL import Image
 
-import read_tscn
-
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
+STREW = os.environ.get("STREW", ROOT / "build/bin/strew")
 CHECKER = shutil.which("usdchecker") or shutil.which(ROOT / "build/usd/bin/usdchecker")
 needs_usd = pytest.mark.skipif(
     not CHECKER, reason="no usdchecker: put OpenUSD on the PATH, or micromamba for ./run to get it")
-both_formats = pytest.mark.parametrize("form", [pytest.param("usda", marks=needs_usd), "tscn"])
 
 # A Terrain3D import. Its sample at (column, row) stands at x = (256 + column) * 2 and
 # z = (row - 512) * 2, at a height of sample / 65535 * 100 + 7.
@@ -58,6 +60,11 @@ def write_model(path, material, attributes, corners=CORNERS, faces=FACES):
     path.write_text(json.dumps(model))
 
 
+@pytest.fixture(params=[pytest.param("usda", marks=needs_usd)])
+def form(request):
+    return request.param
+
+
 @pytest.fixture
 def folder(tmp_path):
     rows, columns = np.mgrid[0:65, 0:65]
@@ -78,8 +85,7 @@ def folder(tmp_path):
 
 
 def run(folder, *arguments):
-    return subprocess.run([ROOT / "build/bin/strew", *arguments], cwd=folder, capture_output=True,
-                          text=True)
+    return subprocess.run([STREW, *arguments], cwd=folder, capture_output=True, text=True)
 
 
 def strew(folder, *arguments):
@@ -111,36 +117,11 @@ def read_usd(path):
     return stage
 
 
-def surfaces_of(mesh):
-    return [{**read_tscn.arrays_of(surface), "material": surface["material"]}
-            for surface in mesh.get("_surfaces", [])]
-
-
-def read_godot(path):
-    scene = {"clusters": [], "loose": [], "root": read_tscn.load(path).root}
-    for node, matrix in read_tscn.walk(scene["root"]):
-        if node.name == "MeshInstance3D":
-            scene["loose"] += [{**mesh, "matrix": matrix} for mesh in surfaces_of(node["mesh"])]
-        if "metadata/ids" not in node.properties:
-            continue
-        cluster = {"node": node, "layer": node["metadata/layer"], "asset": node["metadata/asset"],
-                   "ids": node["metadata/ids"].values,
-                   "attributes": {name: column.values for name, column
-                                  in node.get("metadata/attributes", {}).items()}}
-        if node.name == "MultiMeshInstance3D":
-            nodes = [node] + [one for one in node.children.values() if one.name == node.name]
-            own, cluster["extra"] = read_tscn.instances_of(node["multimesh"])
-            cluster.update(
-                nodes=nodes, levels=[surfaces_of(one["multimesh"]["mesh"]) for one in nodes],
-                box=np.reshape(node["custom_aabb"].values, (2, 3)).cumsum(axis=0) + matrix[:3, 3])
-        else:
-            own = np.array([read_tscn.matrix_of(child) for child in node.children.values()])
-        scene["clusters"].append({**cluster, "matrices": matrix @ own})
-    return scene
+READERS = {".usda": read_usd}
 
 
 def read(path):
-    return read_usd(path) if path.suffix == ".usda" else read_godot(path)
+    return READERS[path.suffix](path)
 
 
 def scatter(folder, form, *flags):
@@ -195,7 +176,6 @@ def clusters_of(scene, asset):
     return found
 
 
-@both_formats
 def test_holds_the_instances_of_the_csv_within_their_boxes(folder, form):
     write_recipe(folder, *FOREST)
     scene = scatter(folder, form)
@@ -209,14 +189,12 @@ def test_holds_the_instances_of_the_csv_within_their_boxes(folder, form):
         assert (world.max(axis=(0, 2)) < cluster["box"][1] + 1e-3).all()
 
 
-@both_formats
 def test_positions_stay_exact_far_from_zero(folder, form):
     write_recipe(folder, {**FOREST[1], "spacing": 5}, terrain={
         "heightmap": "ground.r16", "height_range": [0, 100], "origin": [500000, 0, -5000000]})
     assert_same_as_csv(folder, scatter(folder, form))
 
 
-@both_formats
 def test_nothing_is_mirrored_or_turned_against_terrain3d(folder, form):
     write_recipe(folder, {"name": "wedges", "spacing": 12, "assets": ["wedge.gltf"], "yaw": 90,
                           "sink": False})
@@ -240,7 +218,6 @@ def test_nothing_is_mirrored_or_turned_against_terrain3d(folder, form):
     assert (np.cross(b - a, c - a)[:, 1] > 0).all()
 
 
-@both_formats
 def test_surfaces_stand_where_the_recipe_puts_them(folder, form):
     write_recipe(folder, FOREST[1], surfaces={"big rock": {
         "mesh": "wedge.gltf", "position": [550, 20, -1000], "rotation": [0, 90, 0], "scale": 2,
@@ -248,7 +225,7 @@ def test_surfaces_stand_where_the_recipe_puts_them(folder, form):
     ground, rock = scatter(folder, form, "--terrain-image", "leaf.png")["loose"]
     assert np.allclose(rock["matrix"] @ [1, 0, 0, 1], [550, 20, -1002, 1])
     picture = (ground["material"]["diffuseColor"]["file"] if form == "usda"
-               else ground["material"]["albedo_texture"].path)
+               else ground["material"]["albedo_texture"]["file"])
     assert Path(picture).read_bytes() == (folder / "leaf.png").read_bytes()
 
 
@@ -256,7 +233,6 @@ NAMES = ['say "hi"', "two\nlines\r\t\x7f", "a@b@@@", "a/b", "a b", "a_b", "a_b_2
          "松の木", "杉の木", "Assets", "Prototypes", '"]\n[node name="x"]', "<.>%:{}"]
 
 
-@both_formats
 def test_names_stay_text(folder, form):
     write_recipe(
         folder,
@@ -270,7 +246,6 @@ def test_names_stay_text(folder, form):
     assert set(scene["clusters"][-1]["attributes"]) == {"st", "st_2", "normals"}
 
 
-@both_formats
 def test_an_empty_layout_opens(folder, form):
     write_recipe(folder, {**FOREST[1], "slope": [80, 90]})
     assert not scatter(folder, form)["clusters"]
@@ -329,51 +304,6 @@ def test_a_path_that_usd_cannot_hold_is_refused_and_spoils_nothing(folder, path)
     assert (folder / "scene.usda").read_text() == "earlier" and set(folder.iterdir()) == before
 
 
-def test_godot_materials_and_instance_data(folder):
-    write_recipe(folder, *FOREST)
-    scene = scatter(folder, "tscn")
-    (fine,), (coarse,) = clusters_of(scene, "wedge")[0]["levels"]
-    assert (fine["uv"] == UV).all()
-    material = fine["material"]
-    assert material["albedo_texture"].path.read_bytes() == (folder / "leaf.png").read_bytes()
-    assert material["normal_texture"].path.read_bytes() == (folder / "bumps.jpg").read_bytes()
-    assert material["albedo_color"].values == pytest.approx([0.735357, 1, 0, 1], abs=1e-5)
-    assert [material[key] for key in ("transparency", "alpha_scissor_threshold", "cull_mode",
-                                      "resource_name")] == [2, 0.25, 2, 'a "leaf"\n@/']
-    assert np.allclose(coarse["colors"][:, :3], coarse["points"] * 2 / 3 * 255, atol=0.51)
-    a, b, c = coarse["points"][coarse["triangles"]].transpose(1, 0, 2)
-    flat = np.cross(b - a, c - a)
-    assert np.allclose(coarse["normals"][coarse["triangles"][:, 0]],
-                       flat / np.linalg.norm(flat, axis=1, keepdims=True), atol=1e-4)
-    pines = clusters_of(scene, "pine")[0]
-    columns = pines["attributes"]
-    assert pines["node"]["metadata/custom_data"].values == ["phase", "age"]
-    assert (pines["extra"][:, :3].flat == np.float32(columns["tint"])).all()
-    assert (pines["extra"][:, 4:6].T == np.float32([columns["phase"], columns["age"]])).all()
-    # The baked sway is 0 at the root and 1 at the tips.
-    sway = np.concatenate([mesh["custom0"][:, 0] for mesh in pines["levels"][0]])
-    assert (sway.min(), sway.max()) == (0, 1) and "custom2" in pines["levels"][0][0]
-    assert clusters_of(scene, "plain")[0]["node"]["cast_shadow"] == 0
-    assert "cast_shadow" not in pines["node"].properties
-
-
-@pytest.mark.parametrize("flip", [1, -1])
-def test_godot_tangents_follow_the_mapped_uvs_of_a_large_mesh(folder, flip):
-    corners = np.float32(np.tile([[0, 0, 0], [1, 0, 0], [0, 1, 0]], (21846, 1)))
-    write_model(
-        folder / "card.gltf",
-        {"normalTexture": {"index": 1, "texCoord": 1, "extensions": {"KHR_texture_transform": {
-            "scale": [flip, 1], "offset": [2, 0]}}}},
-        {"TEXCOORD_0": corners[:, :2] * 0, "TEXCOORD_1": corners[:, :2] * np.float32([1, -1])},
-        corners, np.arange(len(corners)))
-    write_recipe(folder, {"name": "cards", "count": 1, "assets": ["card.gltf"]})
-    (mesh,) = scatter(folder, "tscn")["clusters"][0]["levels"][0]
-    assert mesh["triangles"].max() == 65537
-    assert (mesh["uv"][:3] == [[2, 0], [2 + flip, 0], [2, -1]]).all()
-    assert np.allclose(mesh["tangents"], [flip, 0, 0], atol=1e-3)
-    assert (mesh["handedness"] == flip).all()
-
-
 @pytest.mark.parametrize("form, host", [("usda", "usd"), ("tscn", "godot")])
 def test_a_map_that_is_left_out_is_warned_of_once(folder, form, host):
     write_model(folder / "card.gltf", {
@@ -391,47 +321,6 @@ def test_a_map_that_is_left_out_is_warned_of_once(folder, form, host):
     assert result.returncode == 0 and "loses" not in result.stderr
 
 
-def test_godot_levels_take_turns_and_never_go_early(folder):
-    write_recipe(folder, *FOREST)
-    for cluster in clusters_of(scatter(folder, "tscn"), "wedge"):
-        near, far = cluster["nodes"]
-        radius = np.linalg.norm(cluster["box"][1] - cluster["box"][0]) / 2
-        assert near["multimesh"]["buffer"] == far["multimesh"]["buffer"]
-        assert near["custom_aabb"] == far["custom_aabb"] and "transform" not in far.properties
-        assert "visibility_range_begin" not in near.properties
-        assert near["visibility_range_end"] == far["visibility_range_begin"]
-        assert near["visibility_range_end"] - radius == pytest.approx(30, abs=1e-3)
-        assert far["visibility_range_end"] - radius == pytest.approx(100, abs=1e-3)
-        assert (far["visibility_range_end_margin"], far["visibility_range_fade_mode"]) == (20, 1)
-
-
-def test_godot_collision_has_a_shape_for_each_instance(folder):
-    # Enough nodes that they wait on disk.
-    write_recipe(folder, {"name": "solid", "count": 6000, "assets": ["wedge.gltf"],
-                          "scale": [1, 2], "collision": True}, FOREST[1])
-    scene = scatter(folder, "tscn")
-    assert not clusters_of(scene, "plain")[0]["node"].children
-    for cluster in clusters_of(scene, "wedge"):
-        body = cluster["node"].children["Body"]
-        assert body.name == "StaticBody3D" and list(map(int, body.children)) == cluster["ids"]
-        shapes = list(body.children.values())
-        placed = read_tscn.matrix_of(cluster["node"]) @ list(map(read_tscn.matrix_of, shapes))
-        assert np.allclose(placed, cluster["matrices"], rtol=0, atol=1e-5)
-        faces = np.reshape(shapes[0]["shape"]["data"].values, (-1, 3, 3))
-        assert np.linalg.det(faces).sum() / 6 == pytest.approx(-1)
-
-
-def test_godot_uses_the_projects_meshes_and_scenes(folder):
-    write_recipe(folder, {**FOREST[0], "assets": [
-        {"mesh": "wedge.gltf", "engine": {"godot": 'res://a "b".res'}},
-        {"mesh": "plain.gltf", "engine": {"godot": "res://trees/oak.tscn"}}]})
-    scene = scatter(folder, "tscn")
-    assert_same_as_csv(folder, scene)
-    assert clusters_of(scene, "wedge")[0]["node"]["multimesh"]["mesh"].path == 'res://a "b".res'
-    children = clusters_of(scene, "plain")[0]["node"].children.values()
-    assert {child.path for child in children} == {"res://trees/oak.tscn"}
-
-
 def files_of(world):
     return {str(path.relative_to(world)): (path.read_bytes(), path.stat().st_ino)
             for path in world.rglob("*") if path.is_file() and ".cache" not in path.parts}
@@ -441,7 +330,6 @@ def bytes_of(world):
     return {name: data for name, (data, _) in files_of(world).items()}
 
 
-@both_formats
 def test_a_world_changes_only_where_it_must_and_keeps_the_artists_work(folder, form):
     def build(name="world", *flags):
         strew(folder, "build", "r.json", "-o", name, "--cell", "64", "--format", form, *flags)
@@ -462,13 +350,13 @@ def test_a_world_changes_only_where_it_must_and_keeps_the_artists_work(folder, f
                  shapes={"camp": {"circle": [544, -992], "radius": 15}})
     after = build()
     assert {name for name in {*before, *after} if before.get(name) != after.get(name)} - {
-        f"cells.{form}"} == {f"cell_8_-16.{form}", "cell_8_-16.strew", "manifest.json"}
+        f"cells.{form}"} == {"cell_8_-16.usda" if form == "usda" else "cell_8_-16.scn",
+                             "cell_8_-16.strew", "manifest.json"}
     scene = read(root)
     assert_same_as_csv(folder, scene)
-    assert "/Hut" in scene["paths"] if form == "usda" else "Hut" in scene["root"].children
+    assert "/Hut" in scene["paths"] if form == "usda" else "Hut" in scene["nodes"]
     wedges = clusters_of(scene, "wedge")
-    assert len({cluster["shared"] if form == "usda" else cluster["node"]["multimesh"]["mesh"].path
-                for cluster in wedges}) == 1
+    assert len({cluster["shared"] for cluster in wedges}) == 1
     strew(folder, "diff", "world", "all.csv")
     strew(folder, "inspect", "world")
 
@@ -490,29 +378,3 @@ def test_a_world_changes_only_where_it_must_and_keeps_the_artists_work(folder, f
     for name in ("world", "clean"):
         strew(folder, "build", "r.json", "-o", name, "--format", "csv")
     assert list(folder.glob(f"world/*.{form}")) + list(folder.glob(f"clean/*.{form}")) == [root]
-
-
-def test_the_godot_shader_is_glsl_that_godots_language_allows(tmp_path):
-    source = (ROOT / "bindings/godot/strew_plant.gdshader").read_text()
-    source = re.sub(r'#include "(\w+)\.gdshaderinc"',
-                    lambda name: (ROOT / f"bindings/shaders/{name[1]}.glsl").read_text(), source)
-    source = re.sub(r"//.*", "", source)
-    # Godot 4.3 prints a literal with 14 decimals, so a smaller one becomes zero.
-    assert all(float(number) > 1e-13 for number in re.findall(r"\b[\d.]+e-\d+", source))
-    # It lets nothing take the name of a uniform, a function or one of its keywords.
-    uniforms = re.findall(r"uniform \w+ (\w+)", source)
-    declared = r"(?<!uniform )\b(?:float|int|vec\d|mat\d|sampler2D|Strew\w+) (\w+)\b(?!\()"
-    assert not set(re.findall(declared, source)) & {
-        *uniforms, *re.findall(r"(\w+)\(", source), "instance", "global", "flat", "smooth"}
-    script = (ROOT / "bindings/godot/strew_plants.gd").read_text()
-    assert set(re.findall(r'set_shader_parameter\("(\w+)"', script)) < set(uniforms)
-
-    source = re.sub(r"(shader_type|render_mode) .*| : (source|hint|filter)_[^;]*", "", source)
-    (tmp_path / "plant.vert").write_text(
-        "#version 330\nuniform mat4 MODEL_MATRIX, MAIN_CAM_INV_VIEW_MATRIX;\nuniform float TIME;\n"
-        "in vec4 CUSTOM0, CUSTOM1, CUSTOM2, INSTANCE_CUSTOM, COLOR;\nin vec2 UV;\n"
-        "vec3 VERTEX, NORMAL, ALBEDO, NORMAL_MAP;\n"
-        "float ALPHA, ALPHA_SCISSOR_THRESHOLD, ROUGHNESS;\n"
-        f"{source}\nvoid main() {{ vertex(); fragment(); }}\n")
-    result = subprocess.run(["glslangValidator", tmp_path / "plant.vert"], capture_output=True)
-    assert result.returncode == 0, result.stdout
