@@ -73,7 +73,8 @@ add_dependencies(strew_installables strew_scatter)
 
 # The importers for Blender and Unreal each get a copy of the reader that they share.
 file(GLOB_RECURSE importer_sources CONFIGURE_DEPENDS
-     bindings/blender/*.py bindings/reader/*.py bindings/unreal/*.py)
+     bindings/blender/*.py bindings/blender/*.toml bindings/python/*.py bindings/reader/*.py
+     bindings/unreal/*.py)
 set(pack ${PROJECT_SOURCE_DIR}/bindings/reader/pack.cmake)
 add_custom_command(OUTPUT ${staged}/strew_blender.zip DEPENDS ${pack} ${importer_sources}
                    COMMAND ${CMAKE_COMMAND} -E rm -rf strew_unreal

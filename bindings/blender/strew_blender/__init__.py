@@ -1,72 +1,46 @@
-"""File > Import > Strew. Scripts call import_layout; see docs/engines/blender.md."""
-from typing import Any
+"""File > Import > Strew, and the sidebar's panel. See docs/engines/blender.md."""
+import sys
+import types
 
 import bpy
-from bpy_extras.io_utils import ImportHelper
 
+from . import operators, panel, settings
 from .importer import StrewError, import_layout
+from .recipes import rebuild
+from .writing import write_layer, write_surface
 
-__all__ = ["StrewError", "import_layout"]
+__all__ = ["StrewError", "import_layout", "rebuild", "write_layer", "write_surface"]
 
+# Before 4.2, Blender reads this in the place of the manifest.
 bl_info = {
     "name": "Strew",
-    "description": "Imports Strew's layouts and worlds as geometry-node instances",
-    "version": (1, 0, 0),
+    "description": "Scatter trees, grass and rocks from a recipe",
+    "version": (0, 0, 0),  # pack.cmake fills it in.
     "blender": (3, 4, 0),
-    "location": "File > Import > Strew",
+    "location": "3D Viewport > Sidebar > Strew, and File > Import > Strew",
     "category": "Import-Export",
 }
 
+_CLASSES = (*settings.CLASSES, *operators.CLASSES, panel.StrewPanel)
 
-class ImportStrew(bpy.types.Operator, ImportHelper):  # type: ignore[misc]
-    """Import a layout or a world's manifest.json, or update an earlier import of it"""
-
-    bl_idname = "import_scene.strew"
-    bl_label = "Import Strew"
-    bl_options = {"REGISTER", "UNDO"}
-
-    # Blender takes an operator's properties from its annotations.
-    __annotations__ = {
-        "filter_glob": bpy.props.StringProperty(default="*.glb;*.strew;manifest.json",
-                                                options={"HIDDEN"}),
-        "import_name": bpy.props.StringProperty(
-            name="Name", options={"SKIP_SAVE"},
-            description="An import replaces the earlier one of this name. By default, the file's"),
-        "use_camera": bpy.props.BoolProperty(
-            name="Cull and LODs",
-            description="Apply cull distances and levels of detail from the scene's camera"),
-        "sway": bpy.props.FloatProperty(
-            name="Sway", min=0, max=90, description="Degrees by which plants with wind rock"),
-        "ground_only": bpy.props.BoolProperty(
-            name="Ground Only", options={"SKIP_SAVE"},
-            description="Take only the ground of a .glb written with --terrain, as for a world"),
-    }
-
-    def execute(self, context: Any) -> set[str]:
-        camera = context.scene.camera if self.use_camera else None
-        try:
-            summary = import_layout(self.filepath, self.import_name, camera, self.sway,
-                                    self.ground_only)
-        except StrewError as error:
-            self.report({"ERROR"}, str(error))
-            return {"CANCELLED"}
-        if self.use_camera and camera is None:
-            summary.warnings.append("the scene has no camera, so nothing is culled")
-        self.report({"INFO"}, "The ground is up to date" if self.ground_only else str(summary))
-        for warning in summary.warnings:
-            self.report({"WARNING"}, warning)
-        return {"FINISHED"}
-
-
-def draw_menu_item(menu: Any, _context: Any) -> None:
-    menu.layout.operator(ImportStrew.bl_idname, text="Strew (.glb, .strew, manifest.json)")
+# An extension's module is named after its repository, so scripts get this one. It has no file,
+# since Blender warns of an extension's files under any other name.
+_FOR_SCRIPTS = types.ModuleType("strew_blender", __doc__)
+vars(_FOR_SCRIPTS).update({name: globals()[name] for name in __all__})
 
 
 def register() -> None:
-    bpy.utils.register_class(ImportStrew)
-    bpy.types.TOPBAR_MT_file_import.append(draw_menu_item)
+    for one in _CLASSES:
+        bpy.utils.register_class(one)
+    bpy.types.Scene.strew_settings = bpy.props.PointerProperty(type=settings.Settings)
+    bpy.types.TOPBAR_MT_file_import.append(operators.draw_menu_item)
+    sys.modules.setdefault("strew_blender", _FOR_SCRIPTS)
 
 
 def unregister() -> None:
-    bpy.types.TOPBAR_MT_file_import.remove(draw_menu_item)
-    bpy.utils.unregister_class(ImportStrew)
+    if sys.modules.get("strew_blender") is _FOR_SCRIPTS:
+        del sys.modules["strew_blender"]
+    bpy.types.TOPBAR_MT_file_import.remove(operators.draw_menu_item)
+    del bpy.types.Scene.strew_settings
+    for one in reversed(_CLASSES):
+        bpy.utils.unregister_class(one)

@@ -7,39 +7,53 @@ from __future__ import annotations
 
 import os
 import tempfile
+from collections.abc import Collection
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import bpy
 import numpy
 
+from .library import reader
 from .nodes import add_tint, fill_group, new_group
 from .points import make_points
-
-if TYPE_CHECKING:
-    import strew_reader as reader
-else:
-    from . import strew_reader as reader
+from .twins import parted
 
 StrewError = reader.StrewError
 _NEVER = 1e30  # Metres.
 
 
+@dataclass(frozen=True)
+class View:
+    """How an import is drawn. It can change without another import."""
+
+    camera: Any = None
+    sway: float = 0
+    viewport_limit: int = 0  # Instances, or 0 for no limit.
+
+
+def require_object_mode(place: object) -> None:
+    if bpy.context.mode != "OBJECT":
+        raise StrewError(place, "Blender is not in Object Mode", "switch to it")
+
+
 def import_layout(path: str | os.PathLike[str], name: str = "", camera: Any = None,
-                  sway: float = 0, ground_only: bool = False) -> reader.Summary:
+                  sway: float = 0, ground_only: bool = False, viewport_limit: int = 0,
+                  leave_out: Collection[str] = ()) -> reader.Summary:
     """Imports a layout or a world into the current scene, or updates the import of that name.
 
     With a `camera`, which may be any object, cull distances and levels of detail apply from it.
-    Plants with wind rock by `sway` degrees.
+    Plants with wind rock by `sway` degrees. The viewport is thinned to about `viewport_limit`
+    instances, unless that is 0. The layers that `leave_out` names are not imported.
     A .glb written with --terrain brings its ground, and with `ground_only` nothing else.
     All is read before anything changes, so a StrewError for a damaged file leaves the scene alone.
     """
-    source = reader.open_source(path)
+    source = reader.open_source(path).without(leave_out)
     name = name or source.name
     scene = bpy.context.scene
-    if bpy.context.mode != "OBJECT":
-        raise StrewError(path, "Blender is not in Object Mode", "switch to it")
-    record = scene.get("strew", {}).get(reader.digest(name), {})
+    require_object_mode(path)
+    record = _record_of(scene, name)
     earlier = record.get("cells", {})
     present = set(scene.objects)
     models = reader.Models(source.models_path, "this Blender",
@@ -65,7 +79,7 @@ def import_layout(path: str | os.PathLike[str], name: str = "", camera: Any = No
              for asset in source.assets}
 
     placed = _Import(scene, name, present)
-    placed.set_assets(looks, camera, sway)
+    placed.set_assets(looks)
     if ground:
         placed.set_ground(ground)
     for cell, content in changed.items():
@@ -73,7 +87,45 @@ def import_layout(path: str | os.PathLike[str], name: str = "", camera: Any = No
         summary.instances += sum(one.count for clusters in content.values() for one in clusters)
     for cell_name in gone:
         placed.remove_cell(cell_name)
+    set_view(scene, name, View(camera, sway, viewport_limit))
     return summary
+
+
+def set_ground(scene: Any, name: str, glb: bytes) -> None:
+    """No bytes take an import's ground away."""
+    _Import(scene, name, set(scene.objects)).set_ground(glb)
+
+
+def set_view(scene: Any, name: str, view: View) -> tuple[int, int]:
+    """Returns about how many instances the limit lets the viewport show, and how many there are."""
+    record = _record_of(scene, name)
+    groups = {key: group for key, group in record.get("groups", {}).items() if group}
+    counts = dict.fromkeys(groups, 0)
+    for cell in record.get("cells", {}).values():
+        for key, points in cell["objects"].items():
+            if points and key in counts:
+                counts[key] += len(points.data.vertices)
+    total = sum(counts.values())
+    # Each asset gets an even share of what the rarer ones leave, so trees outlast grass.
+    shown = left = min(view.viewport_limit or total, total)
+    for done, key in enumerate(sorted(counts, key=counts.__getitem__)):
+        kept = min(counts[key], left // (len(counts) - done))
+        left -= kept
+        look = groups[key]["strew"]
+        levels = [(start, look["models"][str(level)]) for level, start in enumerate(look["starts"])]
+        fill_group(groups[key], [level for level in levels if level[1]], look["end"], view.camera,
+                   view.sway if look["has_wind"] else 0, kept / counts[key] if counts[key] else 1)
+    return shown, total
+
+
+def made_by_imports(scene: Any) -> set[Any]:
+    return {one for record in scene.get("strew", {}).values()
+            for entry in (record.get("ground", {}), *record.get("cells", {}).values())
+            for one in entry.get("objects", {}).values()}
+
+
+def _record_of(scene: Any, name: str) -> Any:
+    return scene.get("strew", {}).get(reader.digest(name), {})
 
 
 def _own_prototype(asset: reader.Asset, ours: set[Any], summary: reader.Summary) -> Any:
@@ -97,10 +149,14 @@ def _key(asset: reader.Asset) -> str:
     return reader.digest(asset.layer, asset.name)
 
 
+def mend_numpy() -> None:
+    if "bool" not in vars(numpy):  # Blender 3.4's glTF add-on needs it; NumPy 1.24 dropped it.
+        setattr(numpy, "bool", bool)
+
+
 def _import_glb(glb: bytes) -> list[Any]:
     """Objects that are in no scene."""
-    if "bool" not in vars(numpy):  # Blender 3.4's glTF importer needs it; NumPy 1.24 dropped it.
-        setattr(numpy, "bool", bool)
+    mend_numpy()
     layer = bpy.context.view_layer
     before = set(bpy.data.objects)
     selected, active = list(layer.objects.selected), layer.objects.active
@@ -120,7 +176,7 @@ def _import_glb(glb: bytes) -> list[Any]:
 
 
 def _import_model(model: reader.Model, name: str) -> Any:
-    made, = _import_glb(model.glb)
+    made, = _import_glb(parted(model.glb))
     made.name = made.data.name = reader.printable(name)
     for material in set(made.data.materials) - {None}:
         add_tint(material)
@@ -149,7 +205,7 @@ class _Import:
         self._scene, self._name, self._present = scene, name, present
         self._record = _table(_table(scene, "strew"), reader.digest(name))
 
-    def set_assets(self, looks: dict[reader.Asset, Any], camera: Any, sway: float) -> None:
+    def set_assets(self, looks: dict[reader.Asset, Any]) -> None:
         """A look is a list of models, or an object or a collection of the artist's."""
         groups, models = _table(self._record, "groups"), _table(self._record, "models")
         used = set()
@@ -164,9 +220,11 @@ class _Import:
                 levels = [(model.distance, models[model.stamp]) for model in look]
             if not groups.get(_key(asset)):
                 groups[_key(asset)] = new_group(reader.printable(f"{asset.layer}/{asset.name}"))
-            has_wind = any(one.name == "phase" for one in asset.attributes)
-            fill_group(groups[_key(asset)], levels, asset.cull[1] if asset.cull else _NEVER, camera,
-                       sway if has_wind else 0)
+            groups[_key(asset)]["strew"] = {
+                "starts": [start for start, _ in levels],
+                "models": {str(level): model for level, (_, model) in enumerate(levels)},
+                "end": asset.cull[1] if asset.cull else _NEVER,
+                "has_wind": any(one.name == "phase" for one in asset.attributes)}
         # Blender does not save what nothing uses.
         for table, wanted in (models, used), (groups, set(map(_key, looks))):
             for key in set(table.keys()) - wanted:
@@ -177,12 +235,11 @@ class _Import:
         earlier = list(_table(entry, "objects").values())
         if entry.get("stamp") == stamp and self._present.issuperset(earlier):
             return
-        pieces = _import_glb(glb)
+        pieces = _import_glb(glb) if glb else []
         for piece in earlier:
             _remove(piece)
-        collection = self._collection("ground", "ground", self._root())
         for piece in pieces:
-            collection.objects.link(piece)
+            self._collection("ground", "ground", self._root()).objects.link(piece)
         entry["objects"] = {str(index): piece for index, piece in enumerate(pieces)}
         entry["stamp"] = stamp
 

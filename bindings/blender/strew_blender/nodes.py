@@ -6,7 +6,7 @@ from typing import Any
 
 import bpy
 
-from .points import ROTATION, SCALE
+from .points import KEY, ROTATION, SCALE
 
 _SWAY_HERTZ = 0.4  # As in strew_wind_default.
 
@@ -82,11 +82,26 @@ def _swayed(group: Any, instances: Any, degrees: float) -> Any:
         "Pivot Point": _add(group, "GeometryNodeInputPosition", (7, -1)).outputs[0]}).outputs[0]
 
 
+def _thinned(group: Any, points: Any, share: float) -> Any:
+    """By their keys, which leaves what is left evenly spread."""
+    surplus = _add(group, "ShaderNodeMath", (-2, 1),
+                   {0: _attribute(group, (-3, 1), KEY, "FLOAT"), 1: share},
+                   operation="GREATER_THAN").outputs[0]
+    in_viewport = _add(group, "GeometryNodeIsViewport", (-2, 2)).outputs[0]
+    gone = _add(group, "FunctionNodeBooleanMath", (-1, 1), {0: surplus, 1: in_viewport}).outputs[0]
+    return _add(group, "GeometryNodeDeleteGeometry", (0, 0),
+                {"Geometry": points, "Selection": gone}).outputs[0]
+
+
 def fill_group(group: Any, levels: list[tuple[float, Any]], end: float, camera: Any,
-               sway: float) -> None:
-    """Each level is the distance from which an object or a collection is drawn, up to `end`."""
+               sway: float, share: float) -> None:
+    """Each level is the distance from which an object or a collection is drawn, up to `end`.
+
+    The viewport shows only `share` of the instances.
+    """
     group.nodes.clear()
-    shared = {"Points": _add(group, "NodeGroupInput", (0, 0)).outputs[0],
+    points = _add(group, "NodeGroupInput", (-1, 0)).outputs[0]
+    shared = {"Points": _thinned(group, points, share) if share < 1 else points,
               "Rotation": _attribute(group, (0, 1), ROTATION, "FLOAT_VECTOR"),
               "Scale": _attribute(group, (0, 2), SCALE, "FLOAT_VECTOR")}
     joined = _add(group, "GeometryNodeJoinGeometry", (7, 0))
@@ -105,8 +120,9 @@ def fill_group(group: Any, levels: list[tuple[float, Any]], end: float, camera: 
 def add_tint(material: Any) -> None:
     """Multiplies the base colour by each instance's `tint`. Alpha is 0 where there is none."""
     tree = material.node_tree
-    for shader in [node for node in tree.nodes if node.type == "BSDF_PRINCIPLED"]:
-        colour = shader.inputs["Base Color"]
+    lit = [node.inputs["Base Color"] for node in tree.nodes if node.type == "BSDF_PRINCIPLED"]
+    unlit = [node.inputs["Color"] for node in tree.nodes if node.type in ("EMISSION", "BACKGROUND")]
+    for colour in lit or unlit:
         tint = _add(tree, "ShaderNodeAttribute", (-2, -3), attribute_type="INSTANCER",
                     attribute_name="tint")
         own = colour.links[0].from_socket if colour.links else colour.default_value

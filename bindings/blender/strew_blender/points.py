@@ -9,7 +9,7 @@ import numpy as np
 if TYPE_CHECKING:
     from strew_reader import Cluster
 
-ROTATION, SCALE = "strew_rotation", "strew_scale"
+ROTATION, SCALE, KEY = "strew_rotation", "strew_scale", "strew_key"
 # Blender gives these a meaning or a type of its own.
 _BUILT_IN = {"position", "id", "radius", "normal", "crease", "material_index", "shade_smooth",
              "sharp_face", "sharp_edge", "velocity"}
@@ -54,8 +54,7 @@ def make_points(name: str, clusters: list[Cluster], corner: tuple[float, float])
     add_floats(SCALE, joined([one.scales for one in clusters])[:, [0, 2, 1]])
     add_integers("strew_cluster", np.arange(len(clusters)).repeat(counts))
     # Without keys, even steps thin a cluster in the same order.
-    add_floats("strew_key", joined([one.keys or np.arange(one.count) / one.count
-                                    for one in clusters]))
+    add_floats(KEY, joined([one.keys or np.arange(one.count) / one.count for one in clusters]))
     if clusters[0].ids:
         halves = joined([one.ids for one in clusters]).view(np.int32)
         add_integers("strew_id_low", halves[:, 0])

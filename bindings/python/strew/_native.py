@@ -134,6 +134,7 @@ PARAMETERS: dict[str, list[Any]] = {
     "layout_attribute": [_HANDLE, _TEXT, Array],
     "layout_write": [_HANDLE, _TEXT, WriteOptions],
     "scatter_to_file": [_HANDLE, _TEXT, ScatterOptions, WriteOptions, Control, POINTER(c_uint64)],
+    "scene_write_ground": [_HANDLE, _TEXT],
     "build_world": [_HANDLE, _TEXT, BuildOptions, Control, BuildReport],
     "editor_create": [_HANDLE, Control, _NEW],
     "editor_scene": [_HANDLE, _NEW],

@@ -119,6 +119,10 @@ class Scene(Owner):
             **self._limits)
         return count.value
 
+    def write_ground(self, path: PathLike) -> None:
+        """Writes the terrain and the surfaces alone, as `terrain=True` does with instances."""
+        call("scene_write_ground", self._handle, given.path(path, "path"))
+
     def build_world(self, folder: PathLike, *, cell_size: int | None = None,
                     format: str | None = None, ignore_cache: bool = False,
                     progress: Progress | None = None) -> BuildReport:

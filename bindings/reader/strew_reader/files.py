@@ -16,7 +16,8 @@ class StrewError(Exception):
     """Its text is the place, the problem and the fix."""
 
     def __init__(self, place: object, problem: str, fix: str) -> None:
-        super().__init__(printable(f"{place}: {problem}; {fix}"))
+        text = f"{place}: {problem}; {fix}".removeprefix(": ").removesuffix("; ")
+        super().__init__(printable(text))
 
 
 def damaged(path: Path, problem: str) -> StrewError:

@@ -13,6 +13,19 @@ from .layouts import VERSION, Asset, Cluster, Layout, read_info
 HEADER = struct.Struct("<4sIII4s")
 
 
+def split_glb(data: bytes) -> tuple[Any, bytes]:
+    """The JSON and the buffer of what join_glb made."""
+    end = HEADER.size + HEADER.unpack_from(data)[3]
+    return json.loads(data[HEADER.size:end]), data[end + 8:]
+
+
+def join_glb(document: Any, buffer: bytearray) -> bytes:
+    text = json.dumps({**document, "buffers": [{"byteLength": len(buffer)}]}).encode()
+    text += b" " * (-len(text) % 4)
+    rest = text + struct.pack("<I4s", len(buffer), b"BIN") + buffer
+    return HEADER.pack(b"glTF", 2, HEADER.size + len(rest), len(text), b"JSON") + rest
+
+
 class Glb:
     def __init__(self, path: Path, data: bytes) -> None:
         self._path = path

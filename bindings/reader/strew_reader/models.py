@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import json
 import math
-import struct
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from .files import StrewError, digest, reading
-from .glb import HEADER, Glb
+from .glb import Glb, join_glb
 from .layouts import Asset
 
 _TABLE_OF = {"indices": "accessors", "material": "materials", "bufferView": "bufferViews",
@@ -58,12 +57,9 @@ class _Excerpt:
         for key in "extensionsUsed", "extensionsRequired":
             if names := [name for name in self._file.document.get(key, ()) if f'"{name}"' in used]:
                 tables[key] = names
-        text = json.dumps({"asset": {"version": "2.0"}, "scene": 0,
-                           "scenes": [{"nodes": list(range(len(nodes)))}], "nodes": nodes,
-                           "buffers": [{"byteLength": len(self.buffer)}], **tables}).encode()
-        text += b" " * (-len(text) % 4)
-        rest = text + struct.pack("<I4s", len(self.buffer), b"BIN") + self.buffer
-        return HEADER.pack(b"glTF", 2, HEADER.size + len(rest), len(text), b"JSON") + rest
+        return join_glb({"asset": {"version": "2.0"}, "scene": 0,
+                         "scenes": [{"nodes": list(range(len(nodes)))}], "nodes": nodes,
+                         "buffers": [], **tables}, self.buffer)
 
     def _add(self, table: str, item: Any) -> int:
         self.tables.setdefault(table, []).append(item)
@@ -114,13 +110,14 @@ class Models:
                          for row, column, mesh in self._file.ours.get("collision_meshes", ())
                          if (row, column) == place), None)
 
-    def ground(self) -> bytes:
-        """A GLB of the terrain and surfaces that --terrain wrote, or nothing."""
+    def ground(self, leave_out: Collection[str] = ()) -> bytes:
+        """A GLB of the terrain and the other surfaces that --terrain wrote, or nothing."""
         with reading(self._path):
             excerpt = _Excerpt(self._file)
             nodes = [{**node, "mesh": excerpt.copy("meshes", node["mesh"])}
                      for node in self._file.document.get("nodes", ())
-                     if node.get("extras", {}).get("terrain")]
+                     if node.get("extras", {}).get("terrain")
+                     and node["extras"].get("surface") not in leave_out]
             return excerpt.glb(nodes) if nodes else b""
 
     def _place_of(self, asset: Asset) -> tuple[int, int]:

@@ -4,7 +4,8 @@ from __future__ import annotations
 import json
 import os
 import re
-from dataclasses import dataclass, field
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Callable
@@ -31,6 +32,12 @@ class Cell:
             by_asset.setdefault(cluster.asset, []).append(cluster)
         return by_asset
 
+    def without(self, layers: Collection[str]) -> Cell:
+        gone = self.layers.intersection(layers)
+        return self if not gone else replace(
+            self, stamp=digest(self.stamp, sorted(gone)), layers=self.layers - gone,
+            clusters=lambda: [one for one in self.clusters() if one.asset.layer not in gone])
+
 
 @dataclass(frozen=True)
 class Source:
@@ -40,6 +47,10 @@ class Source:
     cells: list[Cell]
     models_path: Path
     may_have_ground: bool = False  # With the models.
+
+    def without(self, layers: Collection[str]) -> Source:
+        return replace(self, assets=[one for one in self.assets if one.layer not in layers],
+                       cells=[cell.without(layers) for cell in self.cells])
 
 
 @dataclass
