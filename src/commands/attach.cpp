@@ -17,7 +17,7 @@ class AttachCommand final : public Handler {
           {.use = Use::argument});
     visit("file", file_, {"A model for a surface, or what a layer's \"from\" takes"},
           {.use = Use::argument});
-    visit("as", role_, {"What the file becomes"},
+    visit("kind", role_, {"What the file becomes"},
           {.use = Use::required, .choices = {"surface", "layer"}});
     visit("name", name_, {"Of the surface or the layer", "the file's"}, {"LAYER"});
     declare_outside_files(visit);

@@ -35,8 +35,8 @@ class Attach : public testing::Test {
 
 TEST_F(Attach, AddsOnceAndKeepsTheComments) {
   for (int time = 0; time < 2; ++time) {
-    EXPECT_EQ(attach({"site/crag.glb", "--as", "surface"}).status, 0);
-    EXPECT_EQ(attach({"hero.csv", "--as", "layer", "--name", "old \"oak\""}).status, 0);
+    EXPECT_EQ(attach({"site/crag.glb", "--kind", "surface"}).status, 0);
+    EXPECT_EQ(attach({"hero.csv", "--kind", "layer", "--name", "old \"oak\""}).status, 0);
   }
   const std::string text = test::read_text(folder / "site/r.json");
   EXPECT_TRUE(text.find("// Level ground.") < text.find("\"density\": 1 }, // Short.") &&
@@ -51,10 +51,10 @@ TEST_F(Attach, AddsOnceAndKeepsTheComments) {
 }
 
 TEST_F(Attach, ATakenNameOrABadFileLeavesTheRecipeAlone) {
-  EXPECT_NE(attach({"hero.csv", "--as", "layer", "--name", "grass"}).err.find("another layer"),
+  EXPECT_NE(attach({"hero.csv", "--kind", "layer", "--name", "grass"}).err.find("another layer"),
             std::string::npos);
-  EXPECT_NE(attach({"hero.csv", "--as", "surface"}).status, 0);
-  EXPECT_NE(attach({"missing.csv", "--as", "layer"}).status, 0);
+  EXPECT_NE(attach({"hero.csv", "--kind", "surface"}).status, 0);
+  EXPECT_NE(attach({"missing.csv", "--kind", "layer"}).status, 0);
   EXPECT_EQ(test::read_text(folder / "site/r.json"), start);
 }
 

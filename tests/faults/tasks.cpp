@@ -93,7 +93,7 @@ std::vector<Task> all_tasks() {
       editing("unlock", ""),
       editing("undo", ""),
       editing("settle", "--drop 1"),
-      editing("attach", "fern.glb --as surface"),
+      editing("attach", "fern.glb --kind surface"),
       editing("rename", "--layer grass lawn"),
       again("bake mask", "png", files, "in/r.json --field cover(rocks) -o out/a.png"),
       again("bake mask", "exr", files, "in/r.json --field cover(rocks) -o out/a.exr"),

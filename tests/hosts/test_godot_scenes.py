@@ -40,7 +40,8 @@ def godot(project, *words, renderer=None, quiet=True):
         else ["--headless"]
     said = in_host("godot", *screen, "--path", project, *words, cwd=project,
                    display=bool(renderer), seconds=240)
-    assert not quiet or not re.search(r"ERROR|WARNING(?!: (Started|Could not set V-Sync))", said), said
+    complaint = re.search(r"ERROR|WARNING(?!: (Started|Could not set V-Sync))", said)
+    assert not (quiet and complaint), said
     return said
 
 
@@ -55,7 +56,7 @@ def matrices_of(columns):
 
 
 def surfaces_of(mesh):
-    return [{**{name: one if name == "material" else np.array(one) for name, one in surface.items()},
+    return [{**{key: one if key == "material" else np.array(one) for key, one in surface.items()},
              "triangles": np.reshape(surface["indices"], (-1, 3))[:, ::-1]}
             for surface in mesh["surfaces"]]
 
@@ -79,7 +80,8 @@ def describe(project, path, files=None, **options):
             place.rpartition("/")[2]] = node
     for place, node in nodes.items():
         if place.startswith("ground_"):
-            scene["loose"] += [{**one, "matrix": node["matrix"]} for one in surfaces_of(node["mesh"])]
+            scene["loose"] += [{**one, "matrix": node["matrix"]}
+                               for one in surfaces_of(node["mesh"])]
         if "metadata/ids" in node:
             scene["clusters"].append(cluster_of(node))
     return scene
@@ -280,7 +282,8 @@ both_physics = pytest.mark.parametrize("physics", ["GodotPhysics3D", "Jolt Physi
 
 @both_physics
 @pytest.mark.parametrize("keys, kind", [
-    ({"triangulation": "main"}, "HeightMapShape3D"), ({"triangulation": "anti"}, "HeightMapShape3D"),
+    ({"triangulation": "main"}, "HeightMapShape3D"),
+    ({"triangulation": "anti"}, "HeightMapShape3D"),
     ({"triangulation": "checker"}, "ConcavePolygonShape3D"),
     ({"sample_spacing": [1.5, 0.7]}, "ConcavePolygonShape3D"),
     ({"no_data": 7}, "ConcavePolygonShape3D")])
@@ -325,8 +328,9 @@ def test_rays_meet_each_kind_of_shape_where_the_layout_puts_it(game, physics, sc
     kinds = {"capsule": "CapsuleShape3D", "cylinder": "CylinderShape3D",
              "hull": "ConvexPolygonShape3D", "mesh": "ConcavePolygonShape3D"}
     write_recipe(game, {"name": "solid", "spacing": 16, "scale": scale, "tilt": 15, "assets": [
-        {"mesh": "builtin:palm" if kind in ("capsule", "cylinder") else "builtin:rock", "name": kind,
-         "collision": kind} for kind in kinds] + [{"mesh": "builtin:rock", "name": "soft"}]})
+        {"mesh": "builtin:palm" if kind in ("capsule", "cylinder") else "builtin:rock",
+         "name": kind, "collision": kind} for kind in kinds]
+        + [{"mesh": "builtin:rock", "name": "soft"}]})
     strew(game, "build", "r.json", "-o", "world", "--format", "tscn", "--cell", "64")
     strew(game, "scatter", "r.json", "-o", "a.csv")
     assets = {one["name"]: one.get("colliders", []) for one in json.loads(

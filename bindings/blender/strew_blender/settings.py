@@ -1,4 +1,4 @@
-"""What the panel remembers, in the scene. Blender takes a class's properties from its annotations."""
+"""What the panel remembers, in the scene. Blender takes properties from annotations."""
 from typing import Any
 
 import bpy
