@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Callable
 
 import debian
+import package_blender
 from common import JOBS, ROOT, VERSION, Failure, build, run
 
 OUT = ROOT / "build" / "packages"
@@ -90,8 +91,14 @@ def deb() -> list[Path]:
     return [*OUT.glob(f"strew_{VERSION}_*.deb"), *OUT.glob(f"strew-{VERSION}-*-system.tar.gz")]
 
 
+def blender() -> list[Path]:
+    return [package_blender.extension({staged(system) / C_LIBRARIES[system]:
+                                       staged(system) / "licences" for system in SYSTEMS}, OUT)]
+
+
 # Each returns the files that it made.
 PACKAGES: dict[str, Callable[[], list[Path]]] = {
+    "blender": blender,
     "deb": deb,
     "linux": functools.partial(self_contained, "linux"),
     "windows": functools.partial(self_contained, "windows"),
