@@ -15,9 +15,11 @@ function(strew_embed function root)
 endfunction()
 
 strew_embed(example_files ${PROJECT_SOURCE_DIR}/examples valley/* alpine/* jungle/* meadow/* park/*)
-strew_embed(viewer::page_files ${PROJECT_SOURCE_DIR}/bindings viewer/* shaders/*.glsl)
+strew_embed(viewer::page_files ${PROJECT_SOURCE_DIR}/bindings viewer/*.* viewer/edit/* shaders/*.glsl)
 strew_embed(viewer::three_files ${STREW_THREE_JS}
   LICENSE build/three.core.js build/three.module.js examples/jsm/loaders/GLTFLoader.js
   examples/jsm/utils/BufferGeometryUtils.js examples/jsm/utils/SkeletonUtils.js
   examples/jsm/loaders/KTX2Loader.js examples/jsm/utils/WorkerPool.js examples/jsm/math/ColorSpaces.js
-  examples/jsm/libs/ktx-parse.module.js examples/jsm/libs/zstddec.module.js examples/jsm/libs/basis/*)
+  examples/jsm/libs/ktx-parse.module.js examples/jsm/libs/zstddec.module.js examples/jsm/libs/basis/*
+  examples/jsm/controls/OrbitControls.js examples/jsm/controls/TransformControls.js
+  examples/jsm/libs/lil-gui.module.min.js)

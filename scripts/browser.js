@@ -76,21 +76,25 @@ export async function serve(folders = {}) {
  * Opens a page, runs `job` on it and closes everything. An uncaught exception or a console error
  * in the page, such as a shader that does not compile, fails the call.
  * @template T
- * @param {{folders?: Record<string, string>, url?: string, width?: number, height?: number}}
- *   options Without `url`, the page is the blank one of `serve(folders)`.
+ * @param {{folders?: Record<string, string>, url?: string, width?: number, height?: number,
+ *   expected?: RegExp}} options Without `url`, the page is the blank one of `serve(folders)`.
+ *   Console errors that match `expected` are let pass.
  * @param {(page: import("playwright-core").Page) => Promise<T>} job
  * @returns {Promise<T>}
  */
-export async function withPage({ folders, url, width = 640, height = 360 }, job) {
+export async function withPage({ folders, url, width = 640, height = 360, expected }, job) {
   const browser = await chromium.launch({ executablePath: findChromium(), args: FLAGS });
   const server = await serve(folders);
   /** @type {string[]} */
   const problems = [];
   try {
-    const page = await browser.newPage({ viewport: { width, height } });
-    page.setDefaultTimeout(180_000);
-    page.on("pageerror", (error) => problems.push(error.message));
-    page.on("console", (message) => message.type() === "error" && problems.push(message.text()));
+    const context = await browser.newContext({ viewport: { width, height } });
+    context.setDefaultTimeout(180_000);
+    context.on("weberror", (thrown) => problems.push(thrown.error().stack ?? thrown.error().message));
+    context.on("console", (message) => {
+      if (message.type() === "error" && !expected?.test(message.text())) problems.push(message.text());
+    });
+    const page = await context.newPage();
     await page.goto(url ?? server.url);
     const result = await job(page);
     if (problems.length === 0) return result;

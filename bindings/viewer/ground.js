@@ -9,6 +9,15 @@ const FINE_WITHIN = 400; // Samples from the camera.
 const TURF = new THREE.Color(0x6f8a3e);
 const STONE = new THREE.Color(0x8c8780);
 
+/**
+ * The line at or before a place. A tile's lines are evenly spaced, but for its last.
+ * @param {Float32Array} lines
+ * @param {number} place
+ */
+function quadOf(lines, place) {
+  return Math.min(1 + Math.floor((place - lines[1]) / (lines[2] - lines[1])), lines.length - 3);
+}
+
 /** Heights at chosen samples. The outermost ring lies beyond the tile, and is for normals alone. */
 class Grid {
   /**
@@ -34,15 +43,23 @@ class Grid {
       : this.info.triangulation === "main";
 
   /**
-   * NaN in a hole or off the tile.
+   * @param {number} column
+   * @param {number} row
+   */
+  holds(column, row) {
+    const { columns, rows } = this;
+    const across = column >= columns[1] && column <= columns[columns.length - 2];
+    return across && row >= rows[1] && row <= rows[rows.length - 2];
+  }
+
+  /**
+   * Of a place that the tile holds. NaN in a hole.
    * @param {number} column
    * @param {number} row
    */
   heightAt(column, row) {
     const { columns, rows, at } = this;
-    const i = columns.findIndex((next) => next > column) - 1;
-    const j = rows.findIndex((next) => next > row) - 1;
-    if (i < 1 || j < 1 || i > columns.length - 3 || j > rows.length - 3) return NaN;
+    const [i, j] = [quadOf(columns, column), quadOf(rows, row)];
     const along = (column - columns[i]) / (columns[i + 1] - columns[i]);
     const v = (row - rows[j]) / (rows[j + 1] - rows[j]);
     const [u, from, to] = this.isMain(i, j) ? [along, i, i + 1] : [1 - along, i + 1, i];
@@ -104,6 +121,8 @@ class Grid {
 export class Ground extends THREE.Group {
   /** @type {{grid: Grid, mesh: THREE.Mesh}[]} */
   #tiles = [];
+  /** @type {{grid: Grid} | undefined} */
+  #last;
   /** @type {import("./streamer.js").Piece[]} The full grids, to stream. */
   pieces = [];
   box = new THREE.Box3();
@@ -153,7 +172,7 @@ export class Ground extends THREE.Group {
       };
     };
     const reach = () => FINE_WITHIN * Math.max(...info.spacing);
-    this.pieces.push({ box, cost: 1, reach, load: loadFine });
+    this.pieces.push({ box, cost: () => 1, reach, load: loadFine });
   }
 
   /**
@@ -162,13 +181,13 @@ export class Ground extends THREE.Group {
    * @param {number} z
    */
   heightAt(x, z) {
-    for (const { grid } of this.#tiles) {
-      const column = (x - this.position.x) / grid.info.spacing[0];
-      const row = (z - this.position.z) / grid.info.spacing[1];
-      if (column < grid.columns[1] || row < grid.rows[1]) continue;
-      const height = grid.heightAt(column, row);
-      if (!Number.isNaN(height)) return height + this.position.y;
+    const { spacing } = this.#tiles[0].grid.info;
+    const column = (x - this.position.x) / spacing[0];
+    const row = (z - this.position.z) / spacing[1];
+    // Places are asked for in runs, so the last tile mostly serves again.
+    if (!this.#last?.grid.holds(column, row)) {
+      this.#last = this.#tiles.find(({ grid }) => grid.holds(column, row));
     }
-    return NaN;
+    return (this.#last?.grid.heightAt(column, row) ?? NaN) + this.position.y;
   }
 }

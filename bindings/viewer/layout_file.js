@@ -12,6 +12,7 @@ const CLUSTER_BYTES = 72;
  * @property {Float64Array} origin
  * @property {Float32Array} bounds Least, then greatest, from the origin.
  * @property {Float32Array} rotations
+ * @property {DataView} ids Of 8 bytes each, little-endian.
  * @property {Float32Array} positions From the origin.
  * @property {Float32Array} scales
  * @property {Float32Array} [tints] Linear red, green and blue, if its layer sets them.
@@ -43,8 +44,8 @@ export function readClusters(buffer) {
       offset += 4 * words * count;
       return new Float32Array(buffer, offset - 4 * words * count, words * count);
     };
-    // The second column holds the ids, and the fifth the keys.
-    const [rotations, , positions, scales] = [4, 2, 3, 3, 1].map(column);
+    // The fifth column holds the keys.
+    const [rotations, ids, positions, scales] = [4, 2, 3, 3, 1].map(column);
     const attributes = info.attributes.map(({ components }) => column(components));
     const layer = view.getUint32(record + 16, true);
     /** @param {string} wanted */
@@ -59,6 +60,7 @@ export function readClusters(buffer) {
       origin: new Float64Array(buffer, record + 24, 3),
       bounds: new Float32Array(buffer, record + 48, 6),
       rotations,
+      ids: new DataView(buffer, ids.byteOffset, ids.byteLength),
       positions,
       scales,
       tints: attribute("tint"),

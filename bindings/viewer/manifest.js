@@ -2,6 +2,7 @@
 
 /**
  * @typedef {object} Asset
+ * @property {string} [name]
  * @property {string} model A GLB.
  * @property {number} height Metres at scale 1.
  * @property {boolean} sways Its model has baked wind.
@@ -22,16 +23,46 @@
  * @property {string} coarse Every tile's grid, one after another.
  * @property {string[]} fine Each tile's full grid; empty if `coarse` is already that.
  *
+ * @typedef {object} Layer
+ * @property {string} name
+ * @property {Asset[]} assets
+ *
+ * @typedef {object} LiveKeys What a live server adds to a layer.
+ * @property {number} cell The side of the cells in which it is sent.
+ * @property {number} per_cell A guess at the most instances in one.
+ * @property {boolean} editable
+ * @property {Record<string, any>} numbers The main keys that the recipe sets, as it has them.
+ * @typedef {Layer & LiveKeys} LiveLayer
+ *
+ * @typedef {{points: number[][], closed: boolean, width: number}} Line Of x and z.
+ * @typedef {object} Shape
+ * @property {string} name
+ * @property {boolean} editable
+ * @property {Record<string, any>} value As the recipe has it, if it is editable.
+ * @property {Line[]} lines
+ *
+ * @typedef {object} Space In which coordinates are shown.
+ * @property {string} unit
+ * @property {string[]} axes The names of x and z.
+ * @property {number[]} scale Multiplies x and z.
+ * @property {number} up Multiplies y.
+ *
  * @typedef {object} Manifest
+ * @property {{edit: boolean, space: Space, fields: string[], shapes: Shape[]}} [live]
  * @property {string} title
  * @property {number[]} region
  * @property {number[]} walker The x and z of the middle of the walk.
- * @property {{name: string, assets: Asset[]}[]} layers
+ * @property {Layer[]} layers
  * @property {LayoutFile[]} files
  * @property {GroundInfo} ground
  * @property {boolean} draws_ground If not, it only bears the walker and the camera.
  * @property {{model: string, matrix: number[]}[]} surfaces Each a GLB and its place.
  */
+
+/** @param {Manifest} manifest */
+export function liveLayers({ live, layers }) {
+  return live ? /** @type {LiveLayer[]} */ (layers) : [];
+}
 
 /** @param {string} name Relative to scene.json. */
 export function urlOf(name) {

@@ -1,8 +1,6 @@
 // The instances: one instanced mesh for each cluster and primitive, culled by the cluster's bounds.
 
 import * as THREE from "three";
-import { readClusters } from "./layout_file.js";
-import { load } from "./manifest.js";
 import { NEVER } from "./shading.js";
 
 /**
@@ -65,25 +63,15 @@ async function loadKind(asset, shading, models) {
 export class Plants extends THREE.Group {
   /** @type {Set<Shown>} */
   #clusters = new Set();
-  /** @type {boolean[]} */
-  #layersOn = [];
 
   /**
-   * @param {import("./manifest.js").LayoutFile[]} files
    * @param {Kind[][]} kinds By layer.
    * @param {THREE.Vector3} pageOrigin
    */
-  constructor(files, kinds, pageOrigin) {
+  constructor(kinds, pageOrigin) {
     super();
     this.kinds = kinds;
     this.pageOrigin = pageOrigin;
-    /** @type {import("./streamer.js").Piece[]} */
-    this.pieces = files.map((file) => ({
-      box: new THREE.Box3().setFromArray(file.bounds).translate(pageOrigin.clone().negate()),
-      cost: file.instances,
-      reach: () => Math.max(...file.layers.map((layer) => this.#reachOf(layer))),
-      load: () => this.#loadFile(file.url),
-    }));
   }
 
   /**
@@ -92,26 +80,38 @@ export class Plants extends THREE.Group {
    * @param {import("./models.js").Models} models
    * @param {THREE.Vector3} pageOrigin
    */
-  static async load({ layers, files }, shading, models, pageOrigin) {
+  static async load({ layers }, shading, models, pageOrigin) {
     const kinds = layers.map(({ assets }) =>
       Promise.all(assets.map((asset) => loadKind(asset, shading, models))),
     );
-    return new Plants(files, await Promise.all(kinds), pageOrigin);
+    return new Plants(await Promise.all(kinds), pageOrigin);
   }
 
   /**
-   * Files are fetched a little before they can be seen.
+   * The primitives of an asset's model.
    * @param {number} layer
+   * @param {number} asset
+   * @returns {{geometry: THREE.BufferGeometry, material: THREE.Material}[]}
    */
-  #reachOf(layer) {
-    const gone = Math.max(...this.kinds[layer].map(({ cull }) => cull.y));
-    return this.#layersOn[layer] ? 1.2 * gone : -1;
+  partsOf(layer, asset) {
+    return this.kinds[layer][asset].parts;
   }
 
-  /** @param {string} url */
-  async #loadFile(url) {
-    const bytes = await (await load(url)).arrayBuffer();
-    const clusters = readClusters(bytes).map((each) => this.#show(each));
+  /** @type {(layer: number) => number} What one of its instances counts against the budget. */
+  weightOf = () => 1;
+
+  dispose() {
+    for (const { geometry, material, depth } of this.kinds.flat().flatMap(({ parts }) => parts)) {
+      for (const each of [geometry, material, depth]) each.dispose();
+    }
+  }
+
+  /**
+   * Returns the function that hides them again.
+   * @param {import("./layout_file.js").Cluster[]} stored
+   */
+  show(stored) {
+    const clusters = stored.map((each) => this.#show(each));
     return () => {
       for (const cluster of clusters) {
         for (const object of [...cluster.meshes, cluster.outline]) {
@@ -156,7 +156,6 @@ export class Plants extends THREE.Group {
    * @param {Choices} choices
    */
   update(camera, choices) {
-    this.#layersOn = choices.layers;
     for (const { asset, cull } of this.kinds.flat()) {
       cull.fromArray((choices.cull && asset.cull) || [NEVER / 2, NEVER]);
     }
