@@ -8,7 +8,7 @@ if(missing)
                       "or pass -DSTREW_BUILD_IO=OFF for strew::scatter alone.")
 endif()
 
-strew_library(io io world HOT io/raster io/raster/formats io/layout io/lods io/instances)
+strew_library(io io world HOT io/raster io/raster/formats io/layout io/lods io/impostor io/instances)
 # Users of an installed Strew need none of the libraries that are only headers.
 target_link_libraries(strew_io
   PUBLIC strew::scatter strew::bake

@@ -67,7 +67,6 @@ vec3 strew_impostor_sway(StrewImpostor impostor, StrewWind wind, vec3 point, mat
 }
 #endif
 
-#ifndef STREW_IMPOSTOR_VERTEX
 struct StrewImpostorTexel {
   vec4 color;   // Multiplied by cover, which is its alpha.
   vec4 normal;  // Likewise. Its w is how far along the ray the surface is.
@@ -109,15 +108,12 @@ vec3 strew_impostor_spread(vec3 mean, vec2 texel) {
          (right * cos(angle) + cross(axis, right) * sin(angle)) * sqrt(1.0 - size * size);
 }
 
-// `colors` is read as sRGB and `normals` as data. Both have mips and trilinear filtering, v runs
-// down, and neither is multiplied by alpha. Call it outside any branch, since it takes derivatives.
-StrewImpostorSurface strew_impostor_surface(StrewImpostor impostor, highp sampler2D colors,
-                                            highp sampler2D normals, vec3 point, vec3 toward) {
+// As strew_impostor_surface, in a given mip.
+StrewImpostorSurface strew_impostor_surface_at(StrewImpostor impostor, highp sampler2D colors,
+                                               highp sampler2D normals, vec3 point, vec3 toward,
+                                               float mip) {
   vec3 ray = normalize(toward);
   vec3 from = (point - impostor.centre) / impostor.radius;
-  float texels = 0.5 * impostor.frame_size * max(length(dFdx(from)), length(dFdy(from)));
-  float mip = clamp(log2(max(texels, 1.0)), 0.0, log2(impostor.frame_size) - 2.0);
-
   vec2 on = ray.xz / (abs(ray.x) + abs(ray.y) + abs(ray.z));
   vec2 grid = (0.5 + 0.5 * vec2(on.y + on.x, on.y - on.x)) * (impostor.frames - 1.0);
   vec2 first = clamp(floor(grid), 0.0, impostor.frames - 2.0);
@@ -142,6 +138,17 @@ StrewImpostorSurface strew_impostor_surface(StrewImpostor impostor, highp sample
   return StrewImpostorSurface(color.rgb * each, min(0.5 * color.a / cutoff, 1.0), color.a,
                               strew_impostor_spread(normal.xyz, texel),
                               point + ray * (normal.w * impostor.radius));
+}
+
+#ifndef STREW_IMPOSTOR_VERTEX
+// `colors` is read as sRGB and `normals` as data. Both have mips and trilinear filtering, v runs
+// down, and neither is multiplied by alpha. Call it outside any branch, since it takes derivatives.
+StrewImpostorSurface strew_impostor_surface(StrewImpostor impostor, highp sampler2D colors,
+                                            highp sampler2D normals, vec3 point, vec3 toward) {
+  float pixel = max(length(dFdx(point)), length(dFdy(point)));
+  float texels = 0.5 * impostor.frame_size * pixel / impostor.radius;
+  float mip = clamp(log2(max(texels, 1.0)), 0.0, log2(impostor.frame_size) - 2.0);
+  return strew_impostor_surface_at(impostor, colors, normals, point, toward, mip);
 }
 #endif
 

@@ -601,17 +601,6 @@ class BakeMaskCommand final : public RecipeHandler {
   std::optional<int> bits_;
 };
 
-// Masks on a Unity terrain are read in Unity's axes, so one must be written in them too.
-void turn_as_masks_are(Image& image, const HeightmapFile& terrain) {
-  if (terrain.unity && terrain.unity->flip_vertically) {
-    std::reverse(image.values.begin(), image.values.end());
-  } else if (terrain.unity) {
-    for (auto row = image.values.begin(); row != image.values.end(); row += image.columns) {
-      std::reverse(row, row + image.columns);
-    }
-  }
-}
-
 class BakeDensityCommand final : public RecipeHandler {
   void declare_own(OptionList& visit) override {
     visit("layer", layer_, {"The layer"}, {"LAYER", Use::required});
@@ -654,6 +643,20 @@ class BakeDensityCommand final : public RecipeHandler {
 };
 
 }  // namespace
+
+void turn_as_masks_are(Image& image, const HeightmapFile& terrain) {
+  if (!terrain.unity) {
+    return;
+  }
+  const auto reverse_each = [&](std::ptrdiff_t run) {
+    for (auto first = image.values.begin(); first != image.values.end(); first += run) {
+      std::reverse(first, first + run);
+    }
+  };
+  reverse_each(terrain.unity->flip_vertically ? std::ssize(image.values)
+                                              : std::ptrdiff_t{image.columns} * image.channels);
+  reverse_each(image.channels);
+}
 
 void add_texture_commands(Registry& registry) {
   add<BakeBrushCommand>(registry, "bake brush", "Draw a direction brush for bending grass");

@@ -266,6 +266,7 @@ void add_attach_commands(Registry& registry);
 void add_audit_commands(Registry& registry);
 void add_demo_commands(Registry& registry);
 void add_edit_commands(Registry& registry);
+void add_far_commands(Registry& registry);
 void add_inspect_commands(Registry& registry);
 void add_lod_commands(Registry& registry);
 void add_plant_commands(Registry& registry);
@@ -340,6 +341,9 @@ void refuse_builtin(const Path& model);
 
 /// Throws a usage error unless `path` ends in .png. `what` is such as "a preview".
 void require_png(const Path& path, std::string_view what);
+
+/// Masks on a Unity terrain are read in Unity's axes, so one must be written in them too.
+void turn_as_masks_are(Image& image, const HeightmapFile& terrain);
 
 /// Makes `sink`, which writes `path`, refuse at once a run that cannot fit a GLB, and not after
 /// writing 4 GiB of it. The scene and the options must outlive the result.

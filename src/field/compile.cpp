@@ -151,6 +151,7 @@ std::string how_to_call(const Function& function) {
   std::string list;
   for (const Parameter& parameter : function.parameters) {
     list.append(list.empty() ? "" : ", ").append(parameter.name);
+    list += parameter.kind == Parameter::Kind::names ? " = [name, ...]" : "";
     list += parameter.fallback ? fmt::format(" = {:g}", *parameter.fallback) : "";
   }
   if (function.rest != Function::Rest::none) {
@@ -338,6 +339,9 @@ class Parser {
     if (find_named(scene.layers, name) != nullptr) {
       return fmt::format("it is a layer, so write cover({0}) or nearest({0})", name);
     }
+    if (std::string advice = advice_on_asset(scene, name); !advice.empty()) {
+      return advice;
+    }
     std::vector<std::string> known = names_in(scene.fields);
     for (const auto& mask : scene.masks) {
       known.push_back(mask.first);
@@ -371,7 +375,7 @@ class Parser {
     }
     for (std::size_t i = 0; i < function->parameters.size(); ++i) {
       const Parameter& parameter = function->parameters[i];
-      if (!call.arguments[i].place.empty()) {
+      if (!call.arguments[i].place.empty() || parameter.kind == Parameter::Kind::names) {
         continue;
       }
       if (!parameter.fallback) {
@@ -416,6 +420,21 @@ class Parser {
     }
   }
 
+  std::vector<std::string> names(const Function& function) {
+    std::vector<std::string> list;
+    const bool several = tokens_.accept("[");
+    do {
+      if (!tokens_.next().is_name()) {
+        tokens_.refuse_next("a name", how_to_call(function));
+      }
+      list.emplace_back(tokens_.take().text);
+    } while (several && tokens_.accept(","));
+    if (several && !tokens_.accept("]")) {
+      tokens_.refuse_next("\",\" or \"]\"", "put a name with spaces or signs in single quotes");
+    }
+    return list;
+  }
+
   Argument argument(const Function& function, const Parameter& parameter) {
     const Token first = tokens_.next();
     if (parameter.kind == Parameter::Kind::name) {
@@ -423,6 +442,9 @@ class Parser {
         tokens_.refuse_next(fmt::format("the name of a {}", parameter.name), how_to_call(function));
       }
       return {.name = std::string(tokens_.take().text), .place = tokens_.place_of(first)};
+    }
+    if (parameter.kind == Parameter::Kind::names) {
+      return {.place = tokens_.place_of(first), .names = names(function)};
     }
     const Value value = either();
     const double number = graph_.bounds(value).min;

@@ -102,7 +102,8 @@ struct Parameter {
     field,    ///< Any expression.
     setting,  ///< One that comes to a number.
     whole,    ///< A setting without a fraction.
-    name      ///< Of a mask, a shape or a layer.
+    name,     ///< Of a mask, a shape or a layer.
+    names     ///< One name, or several in square brackets. It may be left out.
   };
 
   std::string_view name;
@@ -115,6 +116,7 @@ struct Argument {
   Value value = 0;
   std::string name;
   std::string place;  ///< For a message about it; empty if it was left out.
+  std::vector<std::string> names;
 };
 
 struct Call {
@@ -141,6 +143,9 @@ struct Function {
 std::span<const Function> maths_functions();
 /// Those that give values.
 std::span<const Function> source_functions();
+
+/// How to ask for the cover of the asset called `name`; empty if no layer has one.
+std::string advice_on_asset(const SceneInputs& scene, const std::string& name);
 
 /// A mask's weights, as a layer's `mask` reads them.
 Value mask_weights(Graph& graph, const SceneInputs& scene, const std::string& name);

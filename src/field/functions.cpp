@@ -13,6 +13,7 @@
 #include "ground/sample_grid.hpp"
 #include "math/portable_math.hpp"
 #include "recipe/layer_keys.hpp"
+#include "recipe/validate.hpp"
 #include "shape/shape_set.hpp"
 #include "strew/layer.hpp"
 
@@ -583,16 +584,57 @@ Value nearest(const Call& call) {
       });
 }
 
+// Whether it is one of the plants of a file, or of an asset, called `name`.
+bool is_variant_of(const Asset& asset, const std::string& name) {
+  return !asset.node.empty() &&
+         (asset_name({.mesh = asset.mesh}) == name || asset.name.starts_with(name + "_"));
+}
+
+// For each of the layer's assets, whether the argument names it. All count if it names none.
+std::vector<bool> named_assets(const Call& call, std::size_t argument, const LayerPlan& plan) {
+  const auto known = list_from<std::string>(plan.assets, [](auto& asset) { return asset.name; });
+  const Layer* layer = find_named(call.scene.layers, plan.name);
+  std::vector<bool> named(known.size(), call.arguments[argument].names.empty());
+  for (const std::string& name : call.arguments[argument].names) {
+    const bool exact = std::ranges::count(known, name) > 0;
+    bool found = false;
+    for (std::size_t i = 0; i < known.size(); ++i) {
+      if (exact ? known[i] == name
+                : layer != nullptr && i < layer->assets.size() &&
+                      is_variant_of(layer->assets[i], name)) {
+        named[i] = found = true;
+      }
+    }
+    if (!found) {
+      call.refuse(argument, fmt::format(R"(the layer "{}" has no asset "{}")", plan.name, name),
+                  suggest_name(name, known));
+    }
+  }
+  return named;
+}
+
 Value cover(const Call& call) {
-  return call.graph.source(
-      fmt::format("cover {} {} {}", call.setting(1), call.setting(2), call.arguments[0].name),
-      make_cover(layer_of(call), call.setting(1), call.setting(2)));
+  if (const std::string& name = call.arguments[0].name;
+      find_named(call.scene.layers, name) == nullptr) {
+    if (std::string advice = advice_on_asset(call.scene, name); !advice.empty()) {
+      call.refuse(0, fmt::format("there is no layer \"{}\"", name), std::move(advice));
+    }
+  }
+  const std::shared_ptr<const LayerPlan> layer = layer_of(call);
+  std::vector<bool> assets = named_assets(call, 3, *layer);
+  std::string key = fmt::format("cover {} {} ", call.setting(1), call.setting(2));
+  for (const bool counts : assets) {
+    key += counts ? '1' : '0';
+  }
+  return call.graph.source(fmt::format("{} {}", key, call.arguments[0].name),
+                           make_cover(layer, call.setting(1), call.setting(2), std::move(assets)));
 }
 
 // Of the group's layers as they stand, edits and all, and of their first parents.
 Value floor_light(const Call& call) {
   const std::vector<Layer>& layers = call.scene.layers;
-  const auto& [value, group, place] = call.arguments[0];
+  const std::string& group = call.arguments[0].name;
+  const std::string& place = call.arguments[0].place;
   std::set<std::string> names;
   for (const std::size_t species : species_in(layers, group)) {
     names.insert({layers[species].name, layers[species].arrangement.grow.value_or(Grow{}).parents});
@@ -622,6 +664,15 @@ constexpr Parameter setting(std::string_view name, std::optional<double> fallbac
 }
 
 }  // namespace
+
+std::string advice_on_asset(const SceneInputs& scene, const std::string& name) {
+  for (const Layer& layer : scene.layers) {
+    if (std::ranges::count(layer.assets, name, asset_name) > 0) {
+      return fmt::format("it is an asset, so write cover('{}', assets = '{}')", layer.name, name);
+    }
+  }
+  return "";
+}
 
 Value mask_weights(Graph& graph, const SceneInputs& scene, const std::string& name) {
   const Mask& mask = scene.masks.at(name);
@@ -663,7 +714,10 @@ std::span<const Function> source_functions() {
       {"toward", {kShape, setting("reach", 100, kReach)}, toward},
       {"nearest", {kLayer, setting("reach", 0, kReach)}, nearest},
       {"cover",
-       {kLayer, setting("spread", 1, positive(100)), setting("soft", 0.5, between(0, 1))},
+       {kLayer,
+        setting("spread", 1, positive(100)),
+        setting("soft", 0.5, between(0, 1)),
+        {"assets", Parameter::Kind::names}},
        cover},
       {"floor_light", {{"group", Parameter::Kind::name}}, floor_light},
       {"count", {kLayer, setting("radius", {}, positive(1000))}, count},

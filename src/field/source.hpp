@@ -65,7 +65,9 @@ SharedSource make_cellular_noise(std::uint64_t key, double size, CellMeasure mea
 /// Metres to the nearest footprint, from 0 to `reach`.
 SharedSource make_nearest(const std::shared_ptr<const LayerPlan>& layer, double reach);
 /// 1 under a crown that is `spread` times as wide as its model, whose outer share `soft` fades.
-SharedSource make_cover(const std::shared_ptr<const LayerPlan>& layer, double spread, double soft);
+/// `assets` says, for each of the layer's, whether its crowns count.
+SharedSource make_cover(const std::shared_ptr<const LayerPlan>& layer, double spread, double soft,
+                        std::vector<bool> assets);
 /// A layer whose crowns take light, but for those of the assets that are `bare`.
 struct Canopy {
   std::shared_ptr<const LayerPlan> layer;

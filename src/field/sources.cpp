@@ -548,9 +548,10 @@ class Nearest final : public Source {
 
 class Cover final : public Source {
  public:
-  Cover(const SharedLayer& layer, double spread, double soft)
+  Cover(const SharedLayer& layer, double spread, double soft, std::vector<bool> assets)
       : Source({0, 1}, {.layers = {layer}, .reach = crown_reach(*layer) * spread}),
         layer_(layer),
+        assets_(std::move(assets)),
         spread_(spread),
         soft_(std::max(soft, 1e-9)) {}
 
@@ -562,7 +563,8 @@ class Cover final : public Source {
     for_each_pair(
         layer_, site.points, site.space, reach,
         [&](const Placed& placed) {
-          return std::min(layer_->assets[placed.asset].crown * placed.scale * spread_, reach);
+          const double radius = layer_->assets[placed.asset].crown * placed.scale * spread_;
+          return assets_[placed.asset] ? std::min(radius, reach) : 0;
         },
         [&](std::size_t point, double squared, const Placed& /*placed*/, double radius) {
           if (squared < radius * radius && sums[point] < kFull) {
@@ -578,6 +580,7 @@ class Cover final : public Source {
   static constexpr std::uint32_t kFull = 1U << 16U;
 
   SharedLayer layer_;
+  std::vector<bool> assets_;
   double spread_, soft_;
 };
 
@@ -646,8 +649,9 @@ SharedSource make_nearest(const SharedLayer& layer, double reach) {
   return std::make_shared<Nearest>(layer, reach);
 }
 
-SharedSource make_cover(const SharedLayer& layer, double spread, double soft) {
-  return std::make_shared<Cover>(layer, spread, soft);
+SharedSource make_cover(const SharedLayer& layer, double spread, double soft,
+                        std::vector<bool> assets) {
+  return std::make_shared<Cover>(layer, spread, soft, std::move(assets));
 }
 
 SharedSource make_floor_light(std::vector<Canopy> canopies) {

@@ -121,6 +121,8 @@ std::vector<Task> all_tasks() {
        separate,
        "out/d --example park",
        {"demo out/d --example park", "erase out/d/park.json --layer grass --at 80,80 --radius 90"}},
+      again("bake impostor", "", files, "fern.glb -o out/a.glb --frames 2", "--size 32"),
+      again("bake ground", "", files, "in/r.json -o out/maps --pixels 33"),
       {"check", "", nothing, "in/r.json"},
       {"check", "world", nothing, "in/r.json w", {build + "-o w"}},
       {"explain", "", nothing, "in/r.json --at 9,9"},

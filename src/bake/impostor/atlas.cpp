@@ -92,9 +92,7 @@ class BlendedFrame {
 
 std::array<BlendedFrame, 3> frames_toward(const Impostor& atlas, Vec3 toward) {
   const int last = atlas.layout.frames - 1;
-  const Vec3 on = toward * (1 / (std::abs(toward.x) + toward.y + std::abs(toward.z)));
-  const float u = (on.z + on.x + 1) * 0.5F * last;
-  const float v = (on.z - on.x + 1) * 0.5F * last;
+  const auto [u, v] = frame_place(toward, atlas.layout.frames);
   const int column = std::clamp(static_cast<int>(u), 0, last - 1);
   const int row = std::clamp(static_cast<int>(v), 0, last - 1);
   const float a = u - column;
@@ -214,6 +212,13 @@ Vec3 frame_direction(int column, int row, int frames) {
   const int z = column + row - (frames - 1);
   const int y = frames - 1 - std::abs(x) - std::abs(z);
   return normalized(Vec3{static_cast<float>(x), static_cast<float>(y), static_cast<float>(z)});
+}
+
+std::array<float, 2> frame_place(Vec3 toward, int frames) {
+  const float sum = std::abs(toward.x) + std::max(toward.y, 0.0F) + std::abs(toward.z);
+  const Vec3 on = sum > 1e-6F ? toward * (1 / sum) : Vec3();
+  const float half = 0.5F * static_cast<float>(frames - 1);
+  return {(on.z + on.x + 1) * half, (on.z - on.x + 1) * half};
 }
 
 Impostor bake_impostor(const Rasteriser& model, const Extent& extent,

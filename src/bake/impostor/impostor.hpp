@@ -48,6 +48,9 @@ struct Impostor {
 /// Where frame (column, row) is seen from: a unit vector toward the camera.
 Vec3 frame_direction(int column, int row, int frames);
 
+/// The inverse: a column and a row, with their fractions. From below counts as level.
+std::array<float, 2> frame_place(Vec3 toward, int frames);
+
 /// A hemi-octahedral atlas. Throws an input error if nothing of the model shows.
 Impostor bake_impostor(const Rasteriser& model, const Extent& extent,
                        const ImpostorOptions& options = {});

@@ -8,34 +8,40 @@
 
 namespace strew::bake {
 
+std::vector<Pixel> halved(const std::vector<Pixel>& pixels, int columns, int rows) {
+  const int half = (columns + 1) / 2;
+  std::vector<Pixel> coarse(static_cast<std::size_t>(half) * ((rows + 1) / 2));
+  for (int row = 0; row < rows; ++row) {
+    for (int column = 0; column < columns; ++column) {
+      const Pixel& pixel = pixels[row * columns + column];
+      if (pixel.cover > 1e-20F) {
+        Pixel& mean = coarse[row / 2 * half + column / 2];
+        mean.cover += pixel.cover / 4;
+        const float share = pixel.cover / 4 / mean.cover;
+        mean.color = mean.color + (pixel.color - mean.color) * share;
+        mean.normal = mean.normal + (pixel.normal - mean.normal) * share;
+        mean.depth += (pixel.depth - mean.depth) * share;
+      }
+    }
+  }
+  return coarse;
+}
+
 void pad(std::vector<Pixel>& pixels, int columns, int rows) {
   if (pixels.size() <= 1) {
     return;
   }
   const int half = (columns + 1) / 2;
-  std::vector<Pixel> coarse(static_cast<std::size_t>(half) * ((rows + 1) / 2));
-  const auto for_each_pair = [&](const auto& visit) {
-    for (int row = 0; row < rows; ++row) {
-      for (int column = 0; column < columns; ++column) {
-        visit(pixels[row * columns + column], coarse[row / 2 * half + column / 2]);
+  std::vector<Pixel> coarse = halved(pixels, columns, rows);
+  pad(coarse, half, (rows + 1) / 2);
+  for (int row = 0; row < rows; ++row) {
+    for (int column = 0; column < columns; ++column) {
+      if (Pixel& pixel = pixels[row * columns + column]; pixel.cover == 0) {
+        pixel = coarse[row / 2 * half + column / 2];
+        pixel.cover = 0;
       }
     }
-  };
-  for_each_pair([](const Pixel& pixel, Pixel& mean) {
-    if (pixel.cover > 0) {
-      mean.cover += pixel.cover;
-      const float share = pixel.cover / mean.cover;
-      mean.color = mean.color + (pixel.color - mean.color) * share;
-      mean.normal = mean.normal + (pixel.normal - mean.normal) * share;
-      mean.depth += (pixel.depth - mean.depth) * share;
-    }
-  });
-  pad(coarse, half, (rows + 1) / 2);
-  for_each_pair([](Pixel& pixel, const Pixel& mean) {
-    if (pixel.cover == 0) {
-      pixel = {0, mean.color, mean.normal, mean.depth};
-    }
-  });
+  }
 }
 
 Vec3 srgb_texel(Vec3 linear) {

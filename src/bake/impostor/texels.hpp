@@ -12,6 +12,9 @@ namespace strew::bake {
 /// Along each side of a baked texel.
 inline constexpr int kBakeSamples = 3;
 
+/// The next mip, whose sides are half of these, rounded up.
+std::vector<Pixel> halved(const std::vector<Pixel>& pixels, int columns, int rows);
+
 /// Gives each empty pixel the colour, normal and depth of the covered ones nearby, so that neither
 /// filtering nor mips bring in a foreign colour.
 void pad(std::vector<Pixel>& pixels, int columns, int rows);

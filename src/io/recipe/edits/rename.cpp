@@ -48,8 +48,14 @@ bool is_called(const Asset& asset, const std::string& word) {
                                 resolve_path({}, word).lexically_normal());
 }
 
-// An expression in which the functions that take a layer are given `to` in the place of `from`.
-std::string with_layer(const std::string& text, const std::string& from, const std::string& to) {
+// A name in an expression: of a layer, or of one of its assets.
+struct Mention {
+  std::string layer;
+  std::optional<std::string> asset;
+};
+
+// An expression that has `to` wherever it had `from`.
+std::string with_name(const std::string& text, const Mention& from, const std::string& to) {
   const bool plain =
       to.find_first_not_of("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_") ==
       std::string::npos;
@@ -58,12 +64,19 @@ std::string with_layer(const std::string& text, const std::string& from, const s
   std::size_t copied = 0;
   field::Token before;
   field::Token last;
+  std::string layer;
+  bool in_list = false;
   for (field::Tokens tokens(text, ""); tokens.next().kind != field::Token::Kind::end;) {
     const field::Token token = tokens.take();
-    const bool takes_layer =
-        (last.is("(") && (before.is("nearest") || before.is("cover") || before.is("count"))) ||
-        (last.is("=") && before.is("layer"));
-    if (takes_layer && token.is_name() && composed(token.text) == from && !tokens.next().is("=")) {
+    const bool is_name = token.is_name() && !tokens.next().is("=");
+    const bool is_layer =
+        is_name &&
+        ((last.is("(") && (before.is("nearest") || before.is("cover") || before.is("count"))) ||
+         (last.is("=") && before.is("layer")));
+    const bool is_asset = is_name && (in_list || (last.is("=") && before.is("assets")));
+    layer = is_layer ? composed(token.text) : layer;
+    in_list = token.is("[") || (in_list && !token.is("]"));
+    if (layer == from.layer && (from.asset ? is_asset && token.text == *from.asset : is_layer)) {
       result.append(text, copied, token.offset - copied).append(quote).append(to).append(quote);
       copied =
           token.offset + token.text.size() + (token.kind == field::Token::Kind::quoted ? 2 : 0);
@@ -117,7 +130,7 @@ class RecipeText {
         set(path / "grow" / "parents", to);
       }
     });
-    rename_in_expressions(json_, {}, false, from, to);
+    rename_in_expressions(json_, {}, false, {from}, to);
   }
 
   // Gives it these keys, and returns the layers that have it from the same place: with a template
@@ -142,8 +155,11 @@ class RecipeText {
     return sharers;
   }
 
-  // In the layers that stand around some assets of this one.
+  // In the layers that stand around some assets of this one, and in expressions.
   void rename_parent_asset(std::size_t layer, const std::string& from, const std::string& to) {
+    // One expression can name the assets of several layers, so each change builds on the last.
+    rename_in_expressions(parse_json(decode_text(bytes(), source_.file), source_), {}, false,
+                          {recipe_.layers[layer].name, from}, to);
     for_each_owner([&](const JsonValue& owner, const JsonPath& path) {
       const std::optional<JsonValue> around = owner.find("around");
       if (around && around->is(JsonType::object) &&
@@ -214,7 +230,7 @@ class RecipeText {
   }
 
   void rename_in_expressions(const JsonValue& json, const JsonPath& path, bool inside,
-                             const std::string& from, const std::string& to) {
+                             const Mention& from, const std::string& to) {
     static const std::set<std::string> keys{"fields", "field", "rules", "size",       "by",
                                             "toward", "lean",  "suits", "attributes", "age"};
     if (json.is(JsonType::object)) {
@@ -229,7 +245,7 @@ class RecipeText {
       }
     } else if (inside && json.is(JsonType::text) && json.text().find('(') != std::string::npos &&
                !recipe_.fields.contains(json.text()) && !recipe_.masks.contains(json.text())) {
-      if (const std::string changed = with_layer(json.text(), from, to); changed != json.text()) {
+      if (const std::string changed = with_name(json.text(), from, to); changed != json.text()) {
         set(path, changed);
       }
     }
