@@ -91,6 +91,11 @@ PoseStyle style_of(const Asset& asset, const Layer& layer, double footprint) {
           .max_sink = setting(asset, layer, &Style::max_sink)};
 }
 
+bool is_long(const Bounds& bounds) {
+  const Vec3 size = bounds.max - bounds.min;
+  return std::max(size.x, size.z) >= 2.5F * std::min(size.x, size.z);
+}
+
 // A layer of nothing but logs, stumps and stones lies across bumps as `rest` lays it, unless a key
 // says how it stands. A disc as wide as a log is long would sink far deeper.
 std::optional<Rest> implied_rest(const CompiledScene& scene, std::size_t layer) {
@@ -116,8 +121,10 @@ std::optional<Rest> implied_rest(const CompiledScene& scene, std::size_t layer) 
         find_base(*info.model, std::max(info.bounds.min.y, 0.0F)).only_sheets) {
       return std::nullopt;
     }
-    // Where the ground rises this far into a base at one place, it does by about half on average.
-    const double uneven = 2 * std::max(*style.burying_depth * style.scale_y.min, 0.02);
+    // The ground rises into a sunk base by about half of this on average, and by half at most into
+    // one that spans the dips.
+    const double uneven =
+        (is_long(info.bounds) ? 5 : 2) * std::max(*style.burying_depth * style.scale_y.min, 0.02);
     rest = Rest{std::min(rest ? rest->max_uneven : uneven, uneven)};
   }
   return rest;
@@ -203,8 +210,12 @@ void describe_assets(CompiledScene& scene, std::size_t layer) {
   }
   if (const std::optional<Rest> rest = implied_rest(scene, layer)) {
     scene.recipe.layers[layer].arrangement.rest = rest;
-    for (AssetInfo& info : infos) {
-      info.footprint = footprint_in(base_of(settings, info.bounds).value_or(Region{}));
+    for (std::size_t i = 0; i < infos.size(); ++i) {
+      infos[i].footprint = footprint_in(base_of(settings, infos[i].bounds).value_or(Region{}));
+      // A log is borne by the bumps, and spans the dips between them.
+      if (is_long(infos[i].bounds) && !setting(settings.assets[i], settings, &Style::sink)) {
+        scene.recipe.layers[layer].assets[i].style.sink = false;
+      }
     }
   }
   describe_drawing(scene, layer);

@@ -401,6 +401,13 @@ BuildReport build_world(const Scene& given, const fs::path& folder, const BuildO
     held.refuse_lost_edits(world, reads_edits_of(held.earlier(), compiled.recipe));
   }
   refuse_edits_of_another_seed(compiled.recipe, world, earlier);
+  if (!world.edit_log.empty() && world.seed != world.recipe_seed) {
+    const std::uint64_t seed = compiled.recipe.seed;
+    report.warnings.push_back(
+        {path_text(folder),
+         fmt::format("it has the seed {}, but hand edits and locks are made on the recipe's", seed),
+         fmt::format("to edit what the world shows, put \"seed\": {} in the recipe", seed)});
+  }
 
   RasterHashes rasters(compiled.extent, options, held.cache_folder());
   const InputHashes inputs(compiled, layers, options, rasters);

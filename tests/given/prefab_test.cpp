@@ -175,9 +175,8 @@ TEST(Prefab, ARowWhoseGroupOverhangsTheTerrainIsNamed) {
   const Layout layout = scatter(scene);
   EXPECT_EQ(items_of(layout).size(), 6);
   EXPECT_TRUE(layout.info.layers[0].assets.empty());
-  EXPECT_EQ(
-      Scene(site.load(camps("", R"("from": {"file": "t.csv", "allow": "outside"})"))).warnings(),
-      Warnings{});
+  const Scene allowed(site.load(camps("", R"("from": {"file": "t.csv", "allow": "outside"})")));
+  EXPECT_TRUE(allowed.warnings().empty());
 }
 
 TEST(Prefab, TheParkExampleLoadsWithoutWarnings) {

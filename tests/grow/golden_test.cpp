@@ -15,7 +15,7 @@ TEST(Golden, GrownRecipes) {
   for (int habit = 0; habit < 5; ++habit) {
     all = 31 * all + hash_of(scatter(Scene(one_species(80, static_cast<Habit>(habit)))));
   }
-  EXPECT_EQ(all, 15031343152952387021U);
+  EXPECT_EQ(all, 1556506782564273924U);
 }
 
 }  // namespace
