@@ -37,12 +37,6 @@ NO_NARROW_PATHS = """
 STREW_FORBID(std::string) STREW_FORBID(std::string_view)
 #endif
 """
-# Apple's libc++ is newer than Debian's, and knows this.
-NEWER_LIBCXX = """
-#if defined(_LIBCPP_VERSION) && _LIBCPP_VERSION < 15000
-_LIBCPP_BEGIN_NAMESPACE_STD span(string_view&) -> span<const char>; _LIBCPP_END_NAMESPACE_STD
-#endif
-"""
 
 
 def output_of(*command: str) -> str:
@@ -53,7 +47,7 @@ def compiler_for(system: str) -> list[str]:
     folders = output_of("pkg-config", "--cflags-only-I", "eigen3", "OpenEXR", "stb").split()
     flags = [*FLAGS, *(folder.replace("-I", "-isystem", 1) for folder in folders)]
     if system == "macos":
-        return ["clang++", "-stdlib=libc++", "-fpch-instantiate-templates", "-ferror-limit=0",
+        return ["clang++-16", "-stdlib=libc++", "-fpch-instantiate-templates", "-ferror-limit=0",
                 *flags]
     machine = output_of("g++", "-print-multiarch").strip()
     # OpenEXR is configured for Linux, and marks its classes as for GCC on Linux.
@@ -66,7 +60,7 @@ def compiles(system: str, sources: list[Path], jobs: int) -> bool:
     with tempfile.TemporaryDirectory() as folder:
         common = Path(folder) / "common.hpp"
         common.write_text("".join(f"#include <{name}>\n" for name in COMMON_HEADERS)
-                          + NO_NARROW_PATHS + NEWER_LIBCXX)
+                          + NO_NARROW_PATHS)
         subprocess.run([*compiler, "-x", "c++-header", common, "-o", f"{common}.gch"], cwd=ROOT,
                        check=True)
 

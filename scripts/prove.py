@@ -14,6 +14,7 @@ import time
 from pathlib import Path
 from typing import Callable, Sequence
 
+import systems
 from common import JOBS, ROOT, Failure, build, run
 
 PROVE = ROOT / "build" / "prove"
@@ -153,6 +154,11 @@ PROOFS: dict[str, Callable[[], None]] = {
     "fuzz": lambda: run(sys.executable, "tests/fuzz/run.py"),
     "tsan": thread_sanitizer,
     "portable": portable,
+    "packages": systems.packages,
+    "windows": systems.windows,
+    "debian-12": functools.partial(systems.two_commands, "bookworm"),
+    "debian-13": functools.partial(systems.two_commands, "trixie"),
+    "newest": systems.newest,
     "hosts": hosts,
 }
 

@@ -48,8 +48,10 @@ library(highway h/highway/highway_1.2.0.orig.tar.gz
         OPTIONS -DHWY_ENABLE_CONTRIB=OFF -DHWY_ENABLE_EXAMPLES=OFF -DHWY_ENABLE_TESTS=OFF)
 library(tbb o/onetbb/onetbb_2022.1.0.orig.tar.xz
         c220a5e4fe452f3a24f562212377dc796d90e8d4e9bfb3392524f18c8f48cd7f
+        # MinGW's GCC 12 crashes on this flag.
+        PREPARE sed -i s/-fstack-clash-protection// cmake/compilers/GNU.cmake
         OPTIONS -DTBB_TEST=OFF -DTBB_STRICT=OFF -DTBBMALLOC_BUILD=OFF -DTBB_ENABLE_IPO=OFF
-                -DTBB_DISABLE_HWLOC_AUTOMATIC_SEARCH=ON)
+                -DTBB_DISABLE_HWLOC_AUTOMATIC_SEARCH=ON "-DCMAKE_CXX_FLAGS_RELEASE=-O2 -DNDEBUG")
 library(eigen e/eigen3/eigen3_3.4.0.orig.tar.bz2
         b4c198460eba6f28d34894e3a5710998818515104d6e74e5cc331ce31e46e626
         OPTIONS -DEIGEN_BUILD_DOC=OFF -DCMAKE_Fortran_COMPILER=NOTFOUND)

@@ -29,3 +29,10 @@ target_include_directories(golden PRIVATE ${tests} ${tests}/../src)
 target_link_libraries(golden PRIVATE strew::scatter fmt::fmt googletest)
 target_precompile_headers(golden PRIVATE <algorithm> <cmath> <functional> <map> <random> <variant>
                                         <fmt/format.h> <gtest/gtest.h>)
+
+# For the build of a self-contained package, which adds this folder.
+foreach(target scalar sse4 avx2 avx512)
+  add_test(NAME Golden.${target} COMMAND golden --gtest_brief=1)
+  set_tests_properties(Golden.${target} PROPERTIES ENVIRONMENT STREW_SIMD=${target}
+                       SKIP_REGULAR_EXPRESSION "this CPU has no")
+endforeach()
