@@ -31,7 +31,8 @@ def wine() -> Iterator[None]:
                       WINEDLLOVERRIDES="mscoree,mshtml,winemenubuilder.exe=")
     try:
         for command in (["wineserver", "--persistent"], ["wine", "wineboot"]):
-            subprocess.run(command, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+            subprocess.run(command, check=True, stdout=subprocess.DEVNULL,
+                           stderr=subprocess.DEVNULL)
         yield
     finally:
         run("wineserver", "--kill")
@@ -110,7 +111,8 @@ def newest() -> None:
         root.run(*words, visible=[cache], CCACHE_DIR=str(cache), STREW_SIMD="avx2")
 
     inside("cmake", "-B", folder, "-G", "Ninja", "--log-level=WARNING", "-DCMAKE_BUILD_TYPE=Debug",
-           "-DCMAKE_CXX_FLAGS_DEBUG=-O0", f"-Dfmt_ROOT={folder}/conda", f"-Dhwy_ROOT={folder}/conda")
+           "-DCMAKE_CXX_FLAGS_DEBUG=-O0", f"-Dfmt_ROOT={folder}/conda",
+           f"-Dhwy_ROOT={folder}/conda")
     areas = [file.parent.name for file in ROOT.glob("tests/*/golden_test.cpp")]
     inside("cmake", "--build", folder, "--parallel", JOBS, "--target", "strew_c", "strew_cli",
            *(f"strew_{area}_tests" for area in areas))

@@ -109,7 +109,8 @@ library(xz x/xz-utils/xz-utils_5.8.1.orig.tar.xz
                 -DXZ_TOOL_LZMADEC=OFF -DXZ_TOOL_LZMAINFO=OFF -DXZ_TOOL_SCRIPTS=OFF)
 library(jpeg libj/libjpeg-turbo/libjpeg-turbo_2.1.5.orig.tar.gz
         254f3642b04e309fee775123133c6464181addc150499561020312ec61c1bf7c
-        OPTIONS -DENABLE_SHARED=OFF -DWITH_TURBOJPEG=OFF -DWITH_SIMD=OFF)
+        OPTIONS -DENABLE_SHARED=OFF -DWITH_TURBOJPEG=OFF -DWITH_SIMD=OFF
+                -DCMAKE_INSTALL_LIBDIR:PATH=lib)
 library(webp libw/libwebp/libwebp_1.5.0.orig.tar.gz
         7d6fab70cf844bf6769077bd5d7a74893f8ffd4dfb42861745750c63c2a5c92c
         OPTIONS -DWEBP_BUILD_ANIM_UTILS=OFF -DWEBP_BUILD_CWEBP=OFF -DWEBP_BUILD_DWEBP=OFF
@@ -122,6 +123,7 @@ library(tiff t/tiff/tiff_4.7.0.orig.tar.bz2
         2b8b5c4e79cb2a4651796602e45d6179b7f18bc283feab417b8e881ef7e81862
         AFTER zlib deflate zstd xz jpeg webp lerc
         OPTIONS -Dtiff-tools=OFF -Dtiff-tests=OFF -Dtiff-contrib=OFF -Dtiff-docs=OFF -Dcxx=OFF
+                -Djpeg=ON -Dold-jpeg=ON
                 "-DCMAKE_C_FLAGS_RELEASE=-O2 -DNDEBUG -DLERC_STATIC -DLZMA_API_STATIC")
 library(imath i/imath/imath_3.1.12.orig.tar.gz
         8a1bc258f3149b5729c2f4f8ffd337c0e57f09096e4ba9784329f40c4a9035da)
@@ -143,4 +145,7 @@ library(proj p/proj/proj_9.6.0.orig.tar.gz
                 -DEMBED_RESOURCE_FILES=ON -DUSE_ONLY_EMBEDDED_RESOURCE_FILES=ON)
 library(geotiff libg/libgeotiff/libgeotiff_1.7.4.orig.tar.gz
         c598d04fdf2ba25c4352844dafa81dde3f7fd968daa7ad131228cd91e9d3dc47
-        AFTER tiff proj OPTIONS -DWITH_UTILITIES=OFF -DBUILD_MAN=OFF -DBUILD_DOC=OFF)
+        AFTER tiff proj
+        # Its checks would link libtiff without the codecs.
+        OPTIONS -DWITH_UTILITIES=OFF -DBUILD_MAN=OFF -DBUILD_DOC=OFF -DHAVE_TIFFOPEN=1
+                -DHAVE_TIFFMERGEFIELDINFO=1)

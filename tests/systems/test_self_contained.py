@@ -54,7 +54,7 @@ def test_the_zip_under_wine(windows, job, tmp_path):
 def install_wheel(system, folder):
     shutil.rmtree(folder / "site", ignore_errors=True)
     platform = package.WHEEL_PLATFORMS[system]
-    run("/usr/bin/python3", "-m", "pip", "install", "--no-index", "--no-compile", "--target", "site",
+    run("/usr/bin/python3", "-m", "pip", "install", "--no-index", "--no-compile", "--target=site",
         "--platform", platform, "--only-binary=:all:", package_file(f"py3-none-{platform}.whl"),
         cwd=folder)
 
@@ -113,7 +113,7 @@ def test_each_holds_its_parts_and_every_licence(system, request):
                  "share/strew/blender", "share/doc/strew/examples/valley/valley.json",
                  "licences/three.js.txt"):
         assert (tree / name).exists(), name
-    carried = re.findall(r"^library\((\w+)", (ROOT / "cmake/bundle/CMakeLists.txt").read_text(), re.M)
+    carried = re.findall(r"\nlibrary\((\w+)", (ROOT / "cmake/bundle/CMakeLists.txt").read_text())
     wheel = zipfile.ZipFile(package_file(f"py3-none-{package.WHEEL_PLATFORMS[system]}.whl"))
     assert len(carried) > 20
     for name in carried:

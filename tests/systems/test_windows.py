@@ -64,7 +64,8 @@ def test_long_paths_in_utf8(strew, job, project, tmp_path):
     run(*strew, "erase", f"{name}\\png.json", *ERASE[2:], "50,50", cwd=tmp_path)
     run(*strew, "build", f"{name}\\png.json", "-o", f"{name}\\世界", cwd=tmp_path)
     run(*strew, "check", f"{name}\\png.json", f"{name}\\世界", cwd=tmp_path)
-    assert "森" in run(*strew, "scatter", f"{name}\\absent.json", "-o", "a.csv", cwd=tmp_path, status=3)
+    assert "森" in run(*strew, "scatter", f"{name}\\absent.json", "-o", "a.csv", cwd=tmp_path,
+                      status=3)
 
 
 def test_a_project_on_a_network_share(strew, job, project, tmp_path):
