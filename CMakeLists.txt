@@ -29,7 +29,8 @@ if(STREW_BUILD_IO)
   include(cmake/Io.cmake)
   strew_library(commands demo commands)
   target_link_libraries(strew_commands
-    PUBLIC strew::io PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> fmt::fmt)
+    PUBLIC strew::io
+    PRIVATE $<BUILD_INTERFACE:Eigen3::Eigen> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> fmt::fmt)
   add_library(strew INTERFACE)
   add_library(strew::strew ALIAS strew)
   target_link_libraries(strew INTERFACE strew::scatter strew::bake strew::io strew::commands)
