@@ -7,6 +7,7 @@
 #include <tuple>
 #include <utility>
 
+#include "audit/suspects.hpp"
 #include "base/hash.hpp"
 #include "edit/probe.hpp"
 #include "editor/finder.hpp"
@@ -39,10 +40,14 @@ class Nearest {
  public:
   explicit Nearest(const Blocked& blocked) : blocked_(blocked) {}
 
-  void offer(Subject subject, double footprint) {
-    const double x = subject.position.x - metres(blocked_.x);
-    const double z = subject.position.z - metres(blocked_.z);
-    const std::pair score(std::sqrt(x * x + z * z) - footprint, subject.id);
+  void offer(Subject subject, const Outline& outline) {
+    const double x = metres(blocked_.x) - subject.position.x - outline.centre.x;
+    const double z = metres(blocked_.z) - subject.position.z - outline.centre.z;
+    const MapPoint& axis = outline.axis;
+    const double along = std::max(std::abs(x * axis.x + z * axis.z) - outline.half_length, 0.0);
+    const double across = std::max(std::abs(z * axis.x - x * axis.z) - outline.half_width, 0.0);
+    const std::pair score(std::sqrt(along * along + across * across) - outline.rounding,
+                          subject.id);
     if (score < best_) {
       best_ = score;
       found_ = std::move(subject);
@@ -59,13 +64,15 @@ class Nearest {
 
 void offer_placed(const std::shared_ptr<const LayerPlan>& other, const Box& around, bool crowns,
                   Workspace& space, Nearest& nearest) {
-  for_each_placed(other, around, space, [&](std::int64_t x, std::int64_t z, const Placed& placed) {
-    nearest.offer({other->name,
-                   other->assets[placed.asset].name,
-                   placed.id,
-                   {metres(x), metres(placed.y), metres(z)}},
-                  crowns ? placed.crown(*other) : placed.footprint);
-  });
+  for_each_outline(
+      other, around, space,
+      [&](std::int64_t x, std::int64_t z, const Placed& placed, const Outline& outline) {
+        nearest.offer({other->name,
+                       other->assets[placed.asset].name,
+                       placed.id,
+                       {metres(x), metres(placed.y), metres(z)}},
+                      crowns ? Outline{.rounding = placed.crown(*other)} : outline);
+      });
 }
 
 // A layer that avoids itself yields to earlier candidates, whether or not they stand.
@@ -80,7 +87,8 @@ void offer_rivals(const LayerView& layer, const Blocked& blocked, const Box& aro
   for (std::size_t i = 0; i < rows.count(); ++i) {
     if (std::pair(rows.rank[i], rows.id(i)) < std::pair(blocked.rank, blocked.id)) {
       nearest.offer(subject_of(layer, around, rows, i),
-                    crowns ? crown_of(work.layer, rows, i) : rows.footprint[i]);
+                    crowns ? Outline{.rounding = crown_of(work.layer, rows, i)}
+                           : outline_of(work.layer, rows, i));
     }
   }
 }
@@ -98,20 +106,25 @@ void offer_pinned(const LayerView& layer, const Blocked& blocked, const Box& aro
                      layer.info().assets[pinned.asset].name,
                      pinned.id,
                      {metres(pinned.x), metres(pinned.y), metres(pinned.z)}},
-                    pinned.footprint);
+                    {.rounding = pinned.footprint});
     }
   });
 }
 
-// The instance that a rule made a candidate give way to, if it is a rule of that kind.
-std::optional<Subject> find_blocker(const LayerView& layer, const Step& rule,
-                                    const Blocked& blocked, Workspace& space) {
+// Tells `told` the shape or the instance that a rule made a candidate give way to, if any.
+void find_blocker(const LayerView& layer, const Step& rule, const Blocked& blocked,
+                  Suspects& suspects, Workspace& space, auto& told) {
   const Step::Traits& traits = rule.traits();
   const Box around = box_at(blocked.x, blocked.z)
                          .grown(units_up(traits.inputs.reach) + 1)
                          .cut_to(layer.plan().ground->extent());
   Nearest nearest(blocked);
-  if (traits.kind == Kind::avoid_self) {
+  const Suspects::Culprit culprit =
+      suspects.culprit(rule, box_at(blocked.x, blocked.z), space.deeper());
+  if (!culprit.layer.empty()) {
+    offer_placed(layer.scene.layers[layer.scene.layer_index(culprit.layer, "")], around, true,
+                 space, nearest);
+  } else if (traits.kind == Kind::avoid_self) {
     offer_rivals(layer, blocked, around, traits.from_crowns, space.deeper(), nearest);
   } else if (traits.kind == Kind::avoid) {
     for (const auto& other : traits.inputs.layers) {
@@ -125,7 +138,8 @@ std::optional<Subject> find_blocker(const LayerView& layer, const Step& rule,
   } else if (traits.kind == Kind::make_room) {
     offer_pinned(layer, blocked, around, nearest);
   }
-  return nearest.found();
+  told.blocker = nearest.found();
+  told.shape = culprit.shape;
 }
 
 // Rows at the one point, with different ids, and so different assets, sizes and luck.
@@ -159,7 +173,8 @@ RuleValue read_rule(const Step& rule, Work& work, std::vector<double>& shares) {
           .measured = rule.measure(work)};
 }
 
-std::vector<RuleValue> probe_rules(const LayerView& layer, const Box& point, Workspace& space) {
+std::vector<RuleValue> probe_rules(const LayerView& layer, const Box& point, Suspects& suspects,
+                                   Workspace& space) {
   const LayerPlan& plan = layer.plan();
   if (!overlap(plan.ground->extent().grown(1), point)) {
     return {{.rule = "ground", .reason = "there is no ground", .value = 0}};
@@ -179,7 +194,7 @@ std::vector<RuleValue> probe_rules(const LayerView& layer, const Box& point, Wor
     if (step.traits().rejects()) {
       RuleValue& value = values.emplace_back(read_rule(step, work, shares));
       if (value.value < 1) {
-        value.blocker = find_blocker(layer, step, blocked_of(work, 0), space);
+        find_blocker(layer, step, blocked_of(work, 0), suspects, space, value);
       }
       if (value.value == 0 && step.traits().stage == Stage::ground) {
         return false;
@@ -228,7 +243,7 @@ std::vector<Seen> watch(const LayerView& layer, const MapPoint& at, double radiu
 }
 
 std::vector<CandidateFate> nearest_fates(const LayerView& layer, const MapPoint& at,
-                                         std::size_t wanted, Workspace& space) {
+                                         std::size_t wanted, Suspects& suspects, Workspace& space) {
   const LayerPlan& plan = layer.plan();
   std::vector<Seen> seen;
   for (double radius = 0.125; radius <= kFarthestSearch && seen.size() < wanted; radius *= 2) {
@@ -248,7 +263,7 @@ std::vector<CandidateFate> nearest_fates(const LayerView& layer, const MapPoint&
     if (one.rule != nullptr) {
       one.fate.rule = one.rule->traits().name;
       one.fate.reason = one.rule->traits().reason;
-      one.fate.blocker = find_blocker(layer, *one.rule, one.blocked, space);
+      find_blocker(layer, *one.rule, one.blocked, suspects, space, one.fate);
     }
     fates.push_back(std::move(one.fate));
   }
@@ -319,11 +334,12 @@ Explanation explain(const Scene& scene, MapPoint at, const ExplainOptions& optio
     LayerExplanation& told = explanation.layers.emplace_back();
     told.name = plan.name;
     told.density_asked = std::min<double>(plan.density, plan.source->full_density());
-    told.rules = probe_rules(layer, box_at(at), finder.space());
+    Suspects suspects(layer);
+    told.rules = probe_rules(layer, box_at(at), suspects, finder.space());
     note_shade(layer, box_at(at), finder.space(), told.rules);
     note_arrangement(*plan.source, told);
     told.density_left = told.rules.empty() ? told.density_asked : told.rules.back().density_left;
-    told.nearest = nearest_fates(layer, at, options.nearest, finder.space());
+    told.nearest = nearest_fates(layer, at, options.nearest, suspects, finder.space());
   }
   return explanation;
 }

@@ -31,16 +31,35 @@ void add_subject(Json& json, const char* key, const std::optional<Subject>& subj
   item.update({{"id", std::to_string(subject->id)}, {"position", axes.json(subject->position)}});
 }
 
+void add_obstacle(Json& json, const auto& told, const Axes& axes) {
+  add_subject(json, "blocker", told.blocker, axes);
+  if (!told.shape.empty()) {
+    json["shape"] = told.shape;
+  }
+}
+
+// Of a RuleValue or a CandidateFate; empty if it has nothing in its way.
+std::string obstacle_text(const auto& told, const Axes& axes) {
+  if (!told.shape.empty()) {
+    return fmt::format(told.rule == "include" ? fmt::runtime("\"{}\" is the nearest of them")
+                                              : fmt::runtime("the shape \"{}\" is in the way"),
+                       printable(told.shape));
+  }
+  return told.blocker ? subject_text(*told.blocker, axes) + " is in the way" : "";
+}
+
+std::string with_obstacle(const std::string& text, const auto& told, const Axes& axes) {
+  const std::string obstacle = obstacle_text(told, axes);
+  return obstacle.empty() ? text : fmt::format("{}; {}", text, obstacle);
+}
+
 std::string rule_note(const RuleValue& rule, const Axes& axes) {
   Names parts;
   if (rule.measured) {
     parts.push_back(fmt::format("it is {:.2f}", *rule.measured));
   }
   if (rule.value < 1) {
-    parts.push_back(printable(rule.reason));
-  }
-  if (rule.blocker) {
-    parts.push_back(subject_text(*rule.blocker, axes));
+    parts.push_back(with_obstacle(printable(rule.reason), rule, axes));
   }
   return parts.empty() ? "" : fmt::format("  {}", fmt::join(parts, "; "));
 }
@@ -58,16 +77,46 @@ const RuleValue* cause_of_nothing(const std::vector<RuleValue>& rules) {
   return stop->rule.starts_with("compete ") && later != rules.end() ? &*later : &*stop;
 }
 
-std::string explanation_summary(const LayerExplanation& layer) {
-  const RuleValue* stop = cause_of_nothing(layer.rules);
-  if (layer.density_left == 0 && stop != nullptr) {
-    return "nothing is scattered here: " + stop->reason;
-  }
+bool names_an_obstacle(const RuleValue& rule) { return rule.blocker || !rule.shape.empty(); }
+
+std::string density_text(const LayerExplanation& layer) {
   return layer.arranged.empty()
              ? fmt::format("{:.3g} a square metre here, of {:.3g} asked", layer.density_left,
                            layer.density_asked)
              : fmt::format("it stands only {}; {:.0f}% of its candidates would stay here",
                            layer.arranged, 100 * layer.density_left);
+}
+
+// Why the place is as it is, in one sentence.
+std::string explanation_summary(const LayerExplanation& layer, const Axes& axes) {
+  const RuleValue* cause = layer.density_left == 0 ? cause_of_nothing(layer.rules) : nullptr;
+  std::string text =
+      cause != nullptr ? with_obstacle("nothing is scattered here: " + cause->reason, *cause, axes)
+                       : density_text(layer);
+  if (cause != nullptr && names_an_obstacle(*cause)) {
+    return text;
+  }
+  // What takes the most, of the rules that can point at something.
+  const RuleValue* worst = nullptr;
+  for (const RuleValue& rule : layer.rules) {
+    const bool counts = names_an_obstacle(rule) && (cause == nullptr || rule.value == 0);
+    worst = counts && (worst == nullptr || rule.value < worst->value) ? &rule : worst;
+  }
+  if (worst != nullptr) {
+    return with_obstacle(fmt::format("{}; {} {}", text,
+                                     cause != nullptr ? "also," : "some are lost:", worst->reason),
+                         *worst, axes);
+  }
+  if (cause != nullptr || layer.nearest.empty()) {
+    return text;
+  }
+  const CandidateFate& fate = layer.nearest.front();
+  return fate.rule.empty()
+             ? fmt::format("{}; the nearest is {}, {:.2f} m away", text,
+                           subject_text(fate.candidate, axes), fate.distance)
+             : with_obstacle(fmt::format("{}; the nearest candidate, {:.2f} m away, is lost: {}",
+                                         text, fate.distance, fate.reason),
+                             fate, axes);
 }
 
 std::string explanation_text(const LayerExplanation& layer, const Axes& axes) {
@@ -76,24 +125,26 @@ std::string explanation_text(const LayerExplanation& layer, const Axes& axes) {
     width = std::max(width, std::min<std::size_t>(printable(rule.rule).size(), 40));
   }
   std::string text = fmt::format("\n{}: {}\n  {:{}}  {:>6}  {:>12}\n", printable(layer.name),
-                                 printable(explanation_summary(layer)), "rule", width, "value",
-                                 layer.arranged.empty() ? "density left" : "share left");
+                                 printable(explanation_summary(layer, axes)), "rule", width,
+                                 "value", layer.arranged.empty() ? "density left" : "share left");
   for (const RuleValue& rule : layer.rules) {
     text += fmt::format("  {:{}}  {:>6.3f}  {:>12.3g}{}\n", printable(rule.rule), width, rule.value,
                         rule.density_left, rule_note(rule, axes));
   }
   text += layer.nearest.empty() ? "" : "  nearest candidates\n";
   for (const CandidateFate& fate : layer.nearest) {
-    text +=
-        fmt::format("  {:>7.2f} m  {}: {}{}\n", fate.distance, subject_text(fate.candidate, axes),
-                    fate.rule.empty() ? "stands" : "taken by " + printable(fate.rule),
-                    fate.blocker ? ", for " + subject_text(*fate.blocker, axes) : "");
+    text += fmt::format("  {:>7.2f} m  {}: {}\n", fate.distance, subject_text(fate.candidate, axes),
+                        fate.rule.empty()
+                            ? "stands"
+                            : with_obstacle("taken by " + printable(fate.rule), fate, axes));
   }
   return text;
 }
 
 Json explanation_json(const LayerExplanation& layer, const Axes& axes) {
-  Json json{{"name", layer.name}, {"density_asked", layer.density_asked}};
+  Json json{{"name", layer.name},
+            {"summary", explanation_summary(layer, axes)},
+            {"density_asked", layer.density_asked}};
   if (!layer.arranged.empty()) {
     json["arranged"] = layer.arranged;
   }
@@ -107,7 +158,7 @@ Json explanation_json(const LayerExplanation& layer, const Axes& axes) {
     if (rule.measured) {
       item["measured"] = *rule.measured;
     }
-    add_subject(item, "blocker", rule.blocker, axes);
+    add_obstacle(item, rule, axes);
   }
   for (const CandidateFate& fate : layer.nearest) {
     Json& item = json["nearest"].emplace_back();
@@ -116,7 +167,7 @@ Json explanation_json(const LayerExplanation& layer, const Axes& axes) {
     if (!fate.rule.empty()) {
       item.update({{"rule", fate.rule}, {"reason", fate.reason}});
     }
-    add_subject(item, "blocker", fate.blocker, axes);
+    add_obstacle(item, fate, axes);
   }
   return json;
 }

@@ -36,8 +36,12 @@ class PreviewCommand final : public RecipeHandler {
     visit("layer", options_.scatter.layers, {"Show only this layer"}, {"LAYER"});
     visit("density", density_, {"Wash the map with this layer's density, strokes included"},
           {"LAYER"});
+    visit("color", options_.colors,
+          {"Colour instances as their models are, or by layer or by asset"},
+          {.choices = {"natural", "layer", "asset"}});
     visit("width", options_.width,
-          {"Of the map", "1280 on the longer side", between(kLeastPreviewWidth, kMostPreviewWidth)},
+          {"Of the picture", "enough for a map with 1280 on its longer side",
+           between(kLeastPreviewWidth, kMostPreviewWidth)},
           {"PIXELS"});
     visit("watch", watch_, {"Draw again whenever the recipe, or a file that it names, is saved"});
   }
@@ -46,6 +50,7 @@ class PreviewCommand final : public RecipeHandler {
     require_png(output_, "a preview");
     options_.scatter.region = region();
     options_.scatter.control = control_;
+    options_.space = axes_.space;
     if (watch_) {
       watch();
     }
@@ -359,7 +364,7 @@ class ViewCommand final : public RecipeHandler {
 
 void add_view_commands(Registry& registry) {
   add<PreviewCommand>(registry, "preview",
-                      "Draw a recipe as a map: shaded relief, with instances coloured by layer");
+                      "Draw a recipe as a map: shaded relief, with its instances and coordinates");
   add<ViewCommand>(
       registry, "view",
       "Fly through a recipe, a layout or a world in a browser, and paint a recipe by eye");

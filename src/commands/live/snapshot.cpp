@@ -146,6 +146,9 @@ void add_lines(const Shape& shape, Json& lines) {
 Json shapes_json(const Recipe& recipe, const RecipeKeys& keys) {
   Json shapes = Json::array();
   for (const auto& [name, shape] : recipe.shapes) {
+    if (shape.filler) {
+      continue;
+    }
     const Json value = shape.parts ? Json() : keys.value_at({"shapes", name});
     Json lines = Json::array();
     add_lines(shape, lines);

@@ -28,6 +28,11 @@ constexpr Colour mix(Colour from, Colour to, float share) {
           from.blue + (to.blue - from.blue) * share};
 }
 
+inline constexpr Colour kFaintText = rgb(0x666A70);
+
+/// How many of a picture's pixels each of the font's takes, for a picture this wide.
+constexpr int font_scale(int width) { return width < 960 ? 1 : (width + 320) / 640; }
+
 /// The height of a line of text at scale 1.
 inline constexpr int kLineHeight = 12;
 
@@ -93,8 +98,9 @@ struct LegendEntry {
 /// The strip under a map: a key to its colours, a scale bar and where it is in the world.
 class Legend {
  public:
-  /// `width` is the picture's.
-  Legend(std::vector<LegendEntry> entries, const MapFrame& frame, int width, double contour_step);
+  /// `width` is the picture's, and `gap` the pixels between it and the map.
+  Legend(std::vector<LegendEntry> entries, const MapFrame& frame, int width, double contour_step,
+         Space space = Space::gltf, int gap = 0);
 
   [[nodiscard]] int height() const { return height_; }
   void paint(Canvas& canvas) const;

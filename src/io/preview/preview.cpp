@@ -6,19 +6,19 @@
 #include <array>
 #include <cmath>
 #include <limits>
-#include <numbers>
 #include <vector>
 
 #include "base/names.hpp"
 #include "base/parallel.hpp"
+#include "io/preview/axes.hpp"
 #include "io/preview/canvas.hpp"
+#include "io/preview/splats.hpp"
 #include "strew/io.hpp"
 
 namespace strew::preview {
 namespace {
 
 constexpr Colour kText = rgb(0x22252A);
-constexpr Colour kFaintText = rgb(0x666A70);
 constexpr int kMargin = 8;
 constexpr int kSwatch = 8;
 constexpr int kSpace = 5;
@@ -105,10 +105,10 @@ void Canvas::write(int column, int row, std::string_view text, int scale, Colour
 }
 
 Legend::Legend(std::vector<LegendEntry> entries, const MapFrame& frame, int width,
-               double contour_step)
-    : scale_(std::max(1, (width + 320) / 640)),
+               double contour_step, Space space, int gap)
+    : scale_(font_scale(width)),
       width_(width / scale_),
-      top_(frame.pixels.row + frame.pixels.rows),
+      top_(frame.pixels.row + frame.pixels.rows + gap),
       next_{kMargin, kMargin},
       entries_(std::move(entries)) {
   for (LegendEntry& entry : entries_) {
@@ -125,9 +125,11 @@ Legend::Legend(std::vector<LegendEntry> entries, const MapFrame& frame, int widt
   bar_ = {bar.x * scale_, top_ + (bar.y + 2) * scale_, bar_pixels, 3 * scale_};
   notes_.emplace_back(Spot{bar.x + bar_room, bar.y}, length_text(metres));
 
-  const Region& region = frame.region;
-  std::vector<std::string> notes{fmt::format("x {:.9g} to {:.9g}", region.x0, region.x1),
-                                 fmt::format("z {:.9g} to {:.9g}", region.z0, region.z1)};
+  const Region region = region_in(space, frame.region);
+  const bool z_is_up = position_in(space, {0, 1, 0}).z != 0;
+  std::vector<std::string> notes{
+      fmt::format("x {:.9g} to {:.9g}", region.x0 + 0, region.x1 + 0),
+      fmt::format("{} {:.9g} to {:.9g}", z_is_up ? 'y' : 'z', region.z0 + 0, region.z1 + 0)};
   if (contour_step > 0) {
     notes.push_back("contours every " + length_text(contour_step));
   }
@@ -322,162 +324,6 @@ class Relief {
   bool has_holes_ = false;
 };
 
-constexpr Colour kInk = rgb(0x101418);
-// Radii in pixels.
-constexpr float kLeastRadius = 1e-3F;
-constexpr float kLargestSpeck = 0.7F;
-constexpr float kLeastOutlined = 3;
-
-// By the layer's place in the recipe, so that it is the same whichever layers are shown.
-Colour layer_colour(std::size_t layer) {
-  constexpr std::array<std::uint32_t, 10> kPalette{0x17694A, 0xE39410, 0x9A4FB0, 0x3A68C0,
-                                                   0x8DBF2E, 0xD1402F, 0x1FB0B8, 0x85562E,
-                                                   0xEE7FB4, 0x33304F};
-  const std::size_t lap = layer / kPalette.size() % 3;
-  return mix(rgb(kPalette[layer % kPalette.size()]), lap == 1 ? rgb(0xFFFFFF) : kInk,
-             lap == 0 ? 0 : 0.4F);
-}
-
-// Instances. Each adds its area to the pixels under it, so that those larger than a pixel are discs
-// and smaller ones build up a tone.
-class InstanceSplats : public Sink {
- public:
-  explicit InstanceSplats(const MapFrame& frame) : frame_(frame) {}
-
-  void begin(const LayoutInfo& info, const Estimate& /*estimate*/) override {
-    for (const LayerInfo& layer : info.layers) {
-      Sheet& sheet = sheets_.emplace_back();
-      for (const AssetInfo& asset : layer.assets) {
-        const auto& [low, high] = asset.bounds;
-        const auto footprint = static_cast<float>(asset.footprint);
-        const float crown = (high.x - low.x + high.z - low.z) / 4;
-        sheet.assets.push_back({std::max(crown, footprint), footprint, high.y});
-      }
-    }
-  }
-
-  void write(const Instances& batch) override {
-    const auto across = static_cast<float>(1 / frame_.step().x);
-    const auto down = static_cast<float>(1 / frame_.step().z);
-    for (const Cluster& cluster : batch.clusters) {
-      Sheet& sheet = sheets_[cluster.layer];
-      sheet.depth.resize(frame_.size());
-      sheet.count += static_cast<double>(cluster.count);
-      const Outline& outline = sheet.assets[cluster.asset];
-      const MapPoint origin{cluster.origin.x - frame_.region.x0,
-                            cluster.origin.z - frame_.region.z0};
-      for (std::size_t i = cluster.first; i < cluster.first + cluster.count; ++i) {
-        const Vec3& scale = batch.scales[i];
-        const float pixels = std::max(scale.x, scale.z) * across;
-        const Disc disc{static_cast<float>(origin.x + batch.positions[i].x) * across,
-                        static_cast<float>(origin.z + batch.positions[i].z) * down,
-                        std::max(outline.crown * pixels, kLeastRadius), outline.footprint * pixels};
-        sheet.total_height += outline.height * scale.y;
-        if (disc.radius <= kLargestSpeck) {
-          add_speck(sheet, disc);
-        } else {
-          add_disc(sheet, disc);
-        }
-      }
-    }
-  }
-
-  // Taller layers lie over shorter ones.
-  void paint(Canvas& canvas) const {
-    std::vector<std::pair<double, std::size_t>> by_height;
-    for (std::size_t layer = 0; layer < sheets_.size(); ++layer) {
-      if (sheets_[layer].count > 0) {
-        by_height.emplace_back(sheets_[layer].total_height / sheets_[layer].count, layer);
-      }
-    }
-    std::sort(by_height.begin(), by_height.end());
-    for (const auto& [height, layer] : by_height) {
-      paint_sheet(canvas, sheets_[layer], layer_colour(layer));
-    }
-  }
-
- private:
-  struct Outline {
-    float crown = 0, footprint = 0, height = 0;  // Metres at scale 1; the first two are radii.
-  };
-  struct Sheet {
-    std::vector<Outline> assets;
-    std::vector<float> depth;  // How many times each pixel is covered; empty if none is.
-    double total_height = 0;
-    double count = 0;
-  };
-  // In pixels from the map's corner.
-  struct Disc {
-    float x = 0, y = 0, radius = 0, core = 0;
-  };
-
-  // Shared among the four nearest pixels, or a grid of instances would beat against the pixels'
-  // own.
-  void add_speck(Sheet& sheet, const Disc& disc) const {
-    const float area = std::numbers::pi_v<float> * disc.radius * disc.radius;
-    const int right = static_cast<int>(std::floor(disc.x + 0.5F));
-    const int below = static_cast<int>(std::floor(disc.y + 0.5F));
-    const float rightward = disc.x + 0.5F - right;
-    const float downward = disc.y + 0.5F - below;
-    const auto add = [&](int column, int row, float share) {
-      sheet.depth[frame_.index(std::clamp(column, 0, frame_.pixels.columns - 1),
-                               std::clamp(row, 0, frame_.pixels.rows - 1))] += area * share;
-    };
-    add(right - 1, below - 1, (1 - rightward) * (1 - downward));
-    add(right, below - 1, rightward * (1 - downward));
-    add(right - 1, below, (1 - rightward) * downward);
-    add(right, below, rightward * downward);
-  }
-
-  // A large disc is covered twice at its rim and over its footprint, which shows both.
-  void add_disc(Sheet& sheet, const Disc& disc) const {
-    const auto held = [](float pixel, int count) {
-      return static_cast<int>(std::clamp(pixel, 0.0F, static_cast<float>(count - 1)));
-    };
-    const auto within = [](float pixels) { return std::clamp(pixels + 0.5F, 0.0F, 1.0F); };
-    const int first = held(disc.x - disc.radius, frame_.pixels.columns);
-    const int last = held(disc.x + disc.radius, frame_.pixels.columns);
-    const int bottom = held(disc.y + disc.radius, frame_.pixels.rows);
-    for (int row = held(disc.y - disc.radius, frame_.pixels.rows); row <= bottom; ++row) {
-      for (int column = first; column <= last; ++column) {
-        const float x = column + 0.5F - disc.x;
-        const float y = row + 0.5F - disc.y;
-        const float distance = std::sqrt(x * x + y * y);
-        float depth = within(disc.radius - distance);
-        if (disc.radius >= kLeastOutlined) {
-          depth *= 1 + std::max(within(distance + 1 - disc.radius), within(disc.core - distance));
-        }
-        sheet.depth[frame_.index(column, row)] += depth;
-      }
-    }
-  }
-
-  void paint_sheet(Canvas& canvas, const Sheet& sheet, Colour colour) const {
-    double total = 0;
-    double touched = 0;
-    for (const float depth : sheet.depth) {
-      total += depth;
-      touched += depth > 0 ? 1 : 0;
-    }
-    // A layer too fine to see at its true area is strengthened evenly until it shows.
-    constexpr double kFaintest = 0.2;
-    const auto gain = static_cast<float>(std::max(1.0, kFaintest * touched / total));
-    for (int row = 0; row < frame_.pixels.rows; ++row) {
-      for (int column = 0; column < frame_.pixels.columns; ++column) {
-        const float depth = gain * sheet.depth[frame_.index(column, row)];
-        if (depth > 0) {
-          const float darkness = depth > 1 ? 0.5F * (depth - 1) / (depth + 0.5F) : 0;
-          canvas.blend(frame_.pixels.column + column, frame_.pixels.row + row,
-                       mix(colour, kInk, darkness), depth / (depth + 0.3F));
-        }
-      }
-    }
-  }
-
-  MapFrame frame_;
-  std::vector<Sheet> sheets_;
-};
-
 constexpr int kUsualSide = 1280;
 constexpr Colour kPaper = rgb(0xFAF9F5);
 
@@ -526,10 +372,12 @@ std::string with_commas(std::uint64_t number) {
                        : fmt::format("{},{:03}", with_commas(number / 1000), number % 1000);
 }
 
-std::vector<LegendEntry> layer_entries(const Scene& scene, const Report& report,
-                                       const std::vector<std::string>& chosen) {
+std::vector<LegendEntry> instance_entries(const Scene& scene, const Report& report,
+                                          const PreviewOptions& options,
+                                          const InstanceSplats& splats) {
   std::vector<LegendEntry> entries;
   const std::vector<LayerInfo>& layers = scene.info().layers;
+  const std::vector<std::string>& chosen = options.scatter.layers;
   for (std::size_t index = 0; index < layers.size(); ++index) {
     const std::string& name = layers[index].name;
     const LayerReport* counted = find_named(report.layers, name);
@@ -539,11 +387,39 @@ std::vector<LegendEntry> layer_entries(const Scene& scene, const Report& report,
     }
     // Its place in the recipe tells it from others whose letters the font lacks.
     const bool legible = drawable(name).find('?') == std::string::npos;
-    entries.push_back({legible ? name : fmt::format("layers[{}] {}", index, name),
-                       with_commas(counted->instances),
-                       [index](int, int, float) { return layer_colour(index); }});
+    const std::string label = legible ? name : fmt::format("layers[{}] {}", index, name);
+    const std::vector<InstanceSplats::Look>& looks = splats.looks(index);
+    if (options.colors == PreviewColors::asset) {
+      for (std::size_t asset = 0; asset < looks.size(); ++asset) {
+        entries.push_back({fmt::format("{}/{}", label, layers[index].assets[asset].name),
+                           with_commas(looks[asset].count),
+                           [colour = looks[asset].colour](int, int, float) { return colour; }});
+      }
+      continue;
+    }
+    const auto stripes = [&looks](int, int, float across) {
+      const auto stripe =
+          static_cast<std::size_t>(0.999F * across * static_cast<float>(looks.size()));
+      return looks.empty() ? kPaper : looks[stripe].colour;
+    };
+    entries.push_back({label, with_commas(counted->instances), stripes});
   }
   return entries;
+}
+
+// Fits the map, with room on its left for the coordinates. Returns the picture's width.
+int lay_out(MapFrame& frame, const PreviewOptions& options) {
+  frame.pixels = options.width ? fit(frame.region, *options.width, kMostPreviewWidth)
+                               : fit(frame.region, kUsualSide, kUsualSide);
+  const int scale = font_scale(options.width.value_or(frame.pixels.columns));
+  const int gutter = Axes(frame, options.space, scale).width();
+  const int width =
+      options.width.value_or(std::max(frame.pixels.columns + gutter, kLeastPreviewWidth));
+  if (options.width) {
+    frame.pixels = fit(frame.region, width - gutter, kMostPreviewWidth);
+  }
+  frame.pixels.column = gutter + (width - gutter - frame.pixels.columns) / 2;
+  return width;
 }
 
 }  // namespace
@@ -551,16 +427,14 @@ std::vector<LegendEntry> layer_entries(const Scene& scene, const Report& report,
 Preview draw_preview(const Scene& scene, const PreviewOptions& options) {
   check(options);
   MapFrame frame{shown_region(scene.info().region, options.scatter.region), {}};
-  frame.pixels = options.width ? fit(frame.region, *options.width, kMostPreviewWidth)
-                               : fit(frame.region, kUsualSide, kUsualSide);
-  const int width = options.width.value_or(std::max(frame.pixels.columns, kLeastPreviewWidth));
-  frame.pixels.column = (width - frame.pixels.columns) / 2;
+  const int width = lay_out(frame, options);
+  const Axes axes(frame, options.space, font_scale(options.width.value_or(frame.pixels.columns)));
 
-  InstanceSplats splats(frame);
+  InstanceSplats splats(frame, scene.info(), options.colors);
   Report report = scatter(scene, splats, options.scatter);
   const Relief relief(scene, frame, options.scatter.control);
 
-  std::vector<LegendEntry> entries = layer_entries(scene, report, options.scatter.layers);
+  std::vector<LegendEntry> entries = instance_entries(scene, report, options, splats);
   if (options.overlay) {
     entries.push_back({options.overlay->label, fmt::format("0 to {:.3g}", options.overlay->full),
                        [](int, int, float across) { return with_overlay(kWhite, across); }});
@@ -569,11 +443,13 @@ Preview draw_preview(const Scene& scene, const PreviewOptions& options) {
     entries.push_back(
         {"no ground", "", [](int column, int row, float) { return hole_colour(column, row); }});
   }
-  const Legend legend(std::move(entries), frame, width, relief.contour_step());
+  const Legend legend(std::move(entries), frame, width, relief.contour_step(), options.space,
+                      axes.height());
 
-  Canvas canvas(width, frame.pixels.rows + legend.height(), kPaper);
+  Canvas canvas(width, frame.pixels.rows + axes.height() + legend.height(), kPaper);
   relief.paint(canvas, options.overlay);
   splats.paint(canvas);
+  axes.paint(canvas);
   legend.paint(canvas);
   return {std::move(canvas).finish(), frame.pixels, std::move(report)};
 }
