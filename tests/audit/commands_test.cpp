@@ -97,7 +97,10 @@ TEST_F(AuditCommands, ExplainBlamesAShapeAndNotARivalWhereASpeciesIsExcluded) {
       "layers": [{"name": "pines", "assets": ["builtin:pine"], "spacing": 5,
                   "compete": {"group": "trees"}, "exclude": ["camp"]}]})");
   const std::string out = run({"explain", "rivals.json", "--at", "50,50"}).out;
-  EXPECT_NE(out.find("here: its footprint touches an excluded shape"), std::string::npos) << out;
+  EXPECT_NE(
+      out.find("here: its footprint touches an excluded shape; the shape \"camp\" is in the way"),
+      std::string::npos)
+      << out;
 }
 
 TEST_F(AuditCommands, ExplainSaysWhyNothingIsThere) {

@@ -58,6 +58,42 @@ TEST(Explain, NamesTheInstanceInTheWay) {
   }
 }
 
+TEST(Explain, NamesTheShapeInTheWay) {
+  Recipe recipe = one_layer(flat_terrain(100));
+  recipe.shapes["lake"] = {.circle = MapPoint{20, 20}, .radius = 10};
+  recipe.shapes["road"] = {.path = {{36, 0}, {36, 100}}, .width = 2};
+  Layer& trees = recipe.layers[0];
+  trees.density = 2;
+  trees.exclude = {"lake", "road"};
+  trees.exclude[1].margin = 4;
+  trees.fields.rules = {"above(distance(lake), 0) * above(distance(road), 4) * below(z, 80)"};
+  const Scene scene(recipe);
+  // The second is nearer to the lake, but within the road's margin.
+  for (const auto& [at, shape] :
+       {std::pair{MapPoint{20, 20}, "lake"}, {{32, 20}, "road"}, {{70, 50}, ""}}) {
+    const LayerExplanation told = explain(scene, at, {.nearest = 1}).layers[0];
+    EXPECT_EQ(rule_of(told, "exclude").shape, shape);
+    EXPECT_EQ(rule_of(told, "rule " + trees.fields.rules[0]).shape, shape);
+    EXPECT_EQ(told.nearest.at(0).shape, shape);
+  }
+  // Without the road, this would be as bare.
+  EXPECT_EQ(rule_of(explain(scene, {36, 90}).layers[0], "rule " + trees.fields.rules[0]).shape, "");
+}
+
+TEST(Explain, NamesAnInstanceThatARuleShunsButNotOneThatItSeeks) {
+  Recipe recipe = camp_site();
+  recipe.layers[0].avoid.clear();
+  recipe.layers[0].fields.rules = {"ramp(nearest(rocks), 0, 50)",
+                                   "1 - ramp(nearest(rocks), 0, 50)"};
+  const Scene scene(recipe);
+  const Layout rocks = scatter(scene, {.layers = {"rocks"}});
+  const Point at = position_of(rocks, nearest_in(rocks, "rocks", {20, 20}));
+  const LayerExplanation told = explain(scene, {at.x + 1, at.z}, {.layers = {"trees"}}).layers[0];
+  const std::vector<std::string>& rules = recipe.layers[0].fields.rules;
+  EXPECT_EQ(rule_of(told, "rule " + rules[0]).blocker.value_or(Subject{}).position, at);
+  EXPECT_FALSE(rule_of(told, "rule " + rules[1]).blocker);
+}
+
 TEST(Explain, NamesTheRivalInALayerThatAvoidsItself) {
   Recipe recipe = one_layer(flat_terrain(30));
   recipe.layers[0].density = 2;

@@ -1,5 +1,6 @@
 #include "strew/io.hpp"
 
+#include <array>
 #include <cmath>
 #include <limits>
 
@@ -44,7 +45,8 @@ Scene bare(Recipe recipe) {
 }
 
 Preview draw(const Scene& scene, ScatterOptions scatter = {}) {
-  return draw_preview(scene, {.scatter = std::move(scatter), .width = kWidth});
+  return draw_preview(
+      scene, {.scatter = std::move(scatter), .width = kWidth, .colors = PreviewColors::layer});
 }
 
 const float* pixel_at(const Preview& preview, double x, double z) {
@@ -150,7 +152,62 @@ TEST(Preview, TheScaleBarIsARoundLength) {
     run = preview.image.values[3 * i] < 0.2F ? run + 1 : 0;
     longest = std::max(longest, run);
   }
-  EXPECT_EQ(longest, 10 * kWidth / 64);
+  EXPECT_EQ(longest, std::lround(10.0 * preview.map.columns / 64));
+}
+
+TEST(Preview, TicksStandAtRoundCoordinatesOfTheChosenSpace) {
+  Recipe recipe = flat();
+  recipe.terrain.origin = {1003, 0, -47};
+  const Scene scene = bare(recipe);
+  const Preview preview = draw_preview(scene, {.width = kWidth});
+  const Window& map = preview.map;
+  const auto is_dark = [&](int column, int row) {
+    return preview.image.values.at(3 * (row * kWidth + column)) < 0.5F;
+  };
+  std::vector<double> across;
+  std::vector<double> down;
+  for (int i = 0; i < map.columns; ++i) {
+    if (is_dark(map.column + i, map.rows)) {
+      across.push_back(std::round(1003 + (i + 0.5) * 64 / map.columns));
+    }
+    if (is_dark(map.column - 1, i)) {
+      down.push_back(std::round(-47 + (i + 0.5) * 64 / map.rows));
+    }
+  }
+  EXPECT_EQ(across, (std::vector<double>{1020, 1040, 1060}));
+  EXPECT_EQ(down, (std::vector<double>{-40, -20, 0}));
+  // Centimetres take two more digits.
+  EXPECT_GT(draw_preview(scene, {.width = kWidth, .space = Space::unreal}).map.column,
+            map.column + 8);
+}
+
+TEST(Preview, InstancesHaveTheirModelsColoursOrOneForEachAsset) {
+  Recipe recipe = flat();
+  Layer& layer = add_layer(recipe, "stones", "rock", 3);
+  layer.assets.clear();
+  for (const bool red : {true, false}) {
+    Model model = *builtin_model("rock");
+    model.materials.at(0).base_color = {red ? 1.0F : 0, 0, red ? 0 : 1.0F, 1};
+    Asset& asset = layer.assets.emplace_back();
+    asset.name = red ? "red" : "blue";
+    asset.model = std::make_shared<const Model>(std::move(model));
+    asset.suits = red ? "below(x, 32)" : "above(x, 32)";
+  }
+  const Scene scene(recipe);
+  const auto channels = [&](PreviewColors colors, double x) {
+    const Preview preview = draw_preview(scene, {.width = kWidth, .colors = colors});
+    std::array<double, 3> mean{};
+    for (int i = 0; i < 3 * 60; ++i) {
+      mean.at(i % 3) += pixel_at(preview, x, 2 + std::floor(i / 3.0))[i % 3] / 60;
+    }
+    return mean;
+  };
+  const auto red = channels(PreviewColors::natural, 16);
+  const auto blue = channels(PreviewColors::natural, 48);
+  EXPECT_GT(red[0], red[2] + 0.15);
+  EXPECT_GT(blue[2], blue[0] + 0.15);
+  EXPECT_NEAR(channels(PreviewColors::layer, 16)[0], channels(PreviewColors::layer, 48)[0], 0.1);
+  EXPECT_GT(channels(PreviewColors::asset, 48)[0], channels(PreviewColors::asset, 16)[0] + 0.2);
 }
 
 TEST(Preview, AnyNameAndAnyShapeOfRegionFit) {

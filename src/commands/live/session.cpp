@@ -97,11 +97,28 @@ bool rules_are_in_the_way(Editor& editor, const Changes& changes) {
   return adds;
 }
 
-// The page offers that itself.
-std::string without_flags(std::string clause) {
-  constexpr std::string_view kAdvice = " (see --ignore-rules)";
-  const std::size_t at = clause.find(kAdvice);
-  return at == std::string::npos ? clause : clause.erase(at, kAdvice.size());
+// Of the last edit. For paint, it names any shape that bars the middle of the stroke.
+std::string why_none(const Editor& editor, const Changes& changes) {
+  constexpr std::string_view kAdvice = " (see --ignore-rules)";  // The page offers that itself.
+  std::string clause = changes.why_none;
+  if (const std::size_t at = clause.find(kAdvice); at != std::string::npos) {
+    clause.erase(at, kAdvice.size());
+  }
+  const auto* stroke = std::get_if<Stroke>(&last_edit_of(editor).action);
+  if (stroke == nullptr || stroke->tool != Tool::paint || stroke->ignore_rules) {
+    return clause;
+  }
+  const Point& middle = stroke->brush.path[stroke->brush.path.size() / 2];
+  if (editor.scene().top_at({middle.x, middle.z})) {
+    const Explanation found =
+        explain(editor.scene(), {middle.x, middle.z}, {{stroke->layers[0].name}, 0});
+    for (const RuleValue& rule : found.layers[0].rules) {
+      if (rule.value == 0 && !rule.shape.empty() && rule.rule != "include") {
+        return fmt::format("{}; the shape \"{}\" is in the way", clause, rule.shape);
+      }
+    }
+  }
+  return clause;
 }
 
 struct AskedEdit {
@@ -378,7 +395,7 @@ Json Session::edit(const JsonValue& request) {
                    {"warnings", messages_json(warnings)},
                    {"rules_in_the_way", rules_are_in_the_way(editor, changes.back())}});
     if (answer["layers"].empty()) {
-      answer["why_none"] = without_flags(changes.back().why_none);
+      answer["why_none"] = why_none(editor, changes.back());
       deed.in_vain = asked.gist();
     }
     if (asked.dry_run) {
