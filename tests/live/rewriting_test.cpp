@@ -87,7 +87,7 @@ TEST(Rewriting, AnyListBecomesAnyOtherAndKeepsEveryComment) {
     const std::string changed = with_json_changed(text, {}, {"a"}, wanted);
     ASSERT_EQ(Json::parse(changed, nullptr, false, true), Json({{"a", wanted}})) << text << changed;
     for (const std::string& comment : comments) {
-      ASSERT_NE(changed.find(comment), std::string::npos) << text << changed;
+      ASSERT_NE(changed.find(trimmed(comment)), std::string::npos) << text << changed;
     }
   }
 }

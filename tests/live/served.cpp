@@ -178,7 +178,7 @@ Plants Live::scattered() const {
 
 void Live::retype(const std::string& from, const std::string& to) const {
   std::string text = recipe();
-  folder.write("wood.json", text.replace(text.find(from), from.size(), to));
+  write_file(folder / "wood.json", bytes_of(text.replace(text.find(from), from.size(), to)));
 }
 
 std::size_t Live::log_lines() const {

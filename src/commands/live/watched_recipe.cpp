@@ -73,11 +73,12 @@ void WatchedRecipe::load_rasters(Loaded& next) const {
   if (!last_.recipe.terrain.heights ||
       recipe_json(terrain) != recipe_json(last_.settings.terrain) ||
       !is_unchanged(recipe_files({.terrain = terrain}, folder()))) {
-    if (!terrain.file.path.empty()) {
-      Recipe alone{.terrain = terrain, .origin = next.settings.origin};
-      alone.origin.default_edits.clear();
-      load_recipe_files(alone, folder(), source_.options, next.of_terrain);
-      next.recipe.terrain = std::move(alone.terrain);
+    try {
+      if (!terrain.file.path.empty()) {
+        load_terrain(next.recipe.terrain, folder(), next.of_terrain);
+      }
+    } catch (const Error&) {
+      next.recipe.terrain = terrain;  // load_recipe_files will report it, at its key.
     }
     return;
   }
