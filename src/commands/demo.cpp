@@ -14,7 +14,7 @@ namespace {
 
 class DemoCommand final : public Handler {
   void declare(OptionList& visit) override {
-    visit("folder", folder_, {"Where to write it", "`strew-` and the example's name"},
+    visit("folder", folder_, {"Where to write it", "strew- and the example's name"},
           {"DIR", Use::optional_argument});
     visit("example", example_, {"Which project to write"},
           {.choices = {"valley", "alpine", "jungle", "meadow", "park"}});
