@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <future>
 #include <memory>
 #include <optional>
 #include <utility>
@@ -56,7 +57,10 @@ int respond(mg_connection* connection) {
   const auto& answer =
       *static_cast<const command::Answer*>(mg_get_request_info(connection)->user_data);
   const std::optional<command::Request> request = read_request(connection);
-  const command::Response response = request ? answer(*request) : command::Response{413};
+  // CivetWeb's own threads have stacks of 100 kB.
+  const command::Response response =
+      request ? std::async(std::launch::async, [&] { return answer(*request); }).get()
+              : command::Response{413};
   std::string head =
       fmt::format("HTTP/1.1 {} {}\r\nContent-Length: {}\r\n", response.status,
                   mg_get_response_code_text(connection, response.status), response.body.size());

@@ -111,6 +111,8 @@ Json write_ground(const Terrain& terrain, const Region& region, PageFiles& page)
           {"coarse", page.put("ground/all.f32", [bytes = float_bytes(coarse)] { return bytes; })}};
 }
 
+}  // namespace
+
 // Multilevel interpolation of scattered points: each grid, twice as fine as the last, fits what the
 // coarser ones missed. After Lee, Wolberg and Shin (1997), with bilinear patches for B-splines.
 Terrain guess_ground(const std::vector<Point>& places, const Region& region) {
@@ -153,6 +155,7 @@ Terrain guess_ground(const std::vector<Point>& places, const Region& region) {
 }
 
 // The page's models and instances.
+namespace {
 
 template <class List, class Value>
 bool is_listed(const List& list, const Value& value) {

@@ -99,4 +99,7 @@ std::string write_code(PageFiles& page);
 Json write_scenery(const ViewerOptions& options, const Region& region,
                    const std::vector<Point>& places, PageFiles& page);
 
+/// A smooth surface over `region` through the places where instances stand.
+Terrain guess_ground(const std::vector<Point>& places, const Region& region);
+
 }  // namespace strew::viewer
