@@ -57,7 +57,7 @@ class Finder {
  private:
   std::optional<Box> locate(const LayerView& layer, std::uint64_t id);
 
-  PlacedCache cache_;
+  PlacedCache cache_{std::size_t{48} << 20U, 1024};  // Small blocks, since most edits are small.
   Workspace space_{cache_};
 };
 

@@ -240,6 +240,19 @@ const PlacedBlock* BlocksAtHand::holding(const LayerPlan& layer, const Box& area
   return wanted.cut_to(found->second.box) == wanted ? &found->second : nullptr;
 }
 
+double PlacedCache::candidates_in_a_block(const LayerPlan& layer) const {
+  constexpr double kLeastShare = 1.0 / 32;
+  const double own = peak_density(layer, {});
+  double share = 1;
+  for (const StepInputs& inputs : layer.inputs) {
+    for (const auto& other : inputs.layers) {
+      const double theirs = peak_density(*other, {});
+      share = theirs * share > own ? own / theirs : share;
+    }
+  }
+  return candidates_in_a_block_ * (own > 0 ? std::max(share, kLeastShare) : 1);
+}
+
 void PlacedCache::allocate_all() {
   // A block's candidates are an average, which chance can pass by a few square roots.
   const auto room =

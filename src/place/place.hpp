@@ -178,7 +178,8 @@ class PlacedCache {
   /// Makes all its blocks now, and only reuses them from then on. Call it before any fetch.
   void allocate_all();
 
-  [[nodiscard]] double candidates_in_a_block() const { return candidates_in_a_block_; }
+  /// Fewer for a sparse layer that reads a dense one, since its blocks cost what that one's do.
+  [[nodiscard]] double candidates_in_a_block(const LayerPlan& layer) const;
 
   /// The instances of `layer` in one of its squares, placed in `space` unless they are at hand.
   std::shared_ptr<const PlacedBlock> fetch(const std::shared_ptr<const LayerPlan>& layer,
@@ -228,7 +229,7 @@ void for_each_outline(const std::shared_ptr<const LayerPlan>& layer, const Box& 
     visit_block(*block);
     return;
   }
-  Squares squares(*layer, area, space.cache().candidates_in_a_block());
+  Squares squares(*layer, area, space.cache().candidates_in_a_block(*layer));
   while (const auto square = squares.next()) {
     visit_block(*space.cache().fetch(layer, square->whole, space.deeper()));
   }

@@ -24,10 +24,9 @@ using command::Axes;
 
 // A cell is one request, and is placed again for each stroke that touches it.
 constexpr double kSmallestCell = 32;
-constexpr double kLargestCell = 512;
-constexpr double kCandidatesInACell = 10'000;
+constexpr double kLargestCell = 256;
+constexpr double kCandidatesInACell = 5'000;
 constexpr double kMostInOneRequest = 2e7;
-constexpr std::size_t kRuntimeCacheBytes = std::size_t{4} << 20U;
 
 Manifest::Part part_for(std::uint64_t key, const Manifest::Part* earlier,
                         const std::function<Json(MemoryFiles&, Warnings&)>& make) {
@@ -245,7 +244,7 @@ std::optional<std::string> Snapshot::cell(const std::string& layer, const Region
   if (const Box box = Box::of(area).cut_to(Box::of(manifest_->region)); !box.empty()) {
     refuse_too_many(estimate_candidates(*CompiledScene::of(scene_).layers[index], box),
                     {.max_instances = kMostInOneRequest}, layer);
-    std::call_once(started_, [&] { runtime_.emplace(scene_, kRuntimeCacheBytes); });
+    std::call_once(started_, [&] { runtime_.emplace(scene_); });
     runtime_->place(index, box.region(), layout.instances);
   }
   for (Cluster& cluster : layout.instances.clusters) {
