@@ -345,14 +345,15 @@ void check(const PreviewOptions& options) {
   }
 }
 
-Region shown_region(const Region& whole, const std::optional<Region>& wanted) {
+Region shown_region(const Region& whole, const std::optional<Region>& wanted, Space space) {
   const Region asked = wanted.value_or(whole);
   const Region shown{std::max(asked.x0, whole.x0), std::max(asked.z0, whole.z0),
                      std::min(asked.x1, whole.x1), std::min(asked.z1, whole.z1)};
   if (!(shown.x1 - shown.x0 >= kPositionStep && shown.z1 - shown.z0 >= kPositionStep)) {
-    throw Error(
-        ErrorKind::usage, "region", "it holds none of the terrain",
-        fmt::format("choose a part of {},{},{},{}", whole.x0, whole.z0, whole.x1, whole.z1));
+    const auto [x0, z0, x1, z1] = region_in(space, whole);
+    throw Error(ErrorKind::usage, "region", "it holds none of the terrain",
+                fmt::format("choose a part of {:.10g},{:.10g},{:.10g},{:.10g}", x0 + 0, z0 + 0,
+                            x1 + 0, z1 + 0));
   }
   return shown;
 }
@@ -426,7 +427,7 @@ int lay_out(MapFrame& frame, const PreviewOptions& options) {
 
 Preview draw_preview(const Scene& scene, const PreviewOptions& options) {
   check(options);
-  MapFrame frame{shown_region(scene.info().region, options.scatter.region), {}};
+  MapFrame frame{shown_region(scene.info().region, options.scatter.region, options.space), {}};
   const int width = lay_out(frame, options);
   const Axes axes(frame, options.space, font_scale(options.width.value_or(frame.pixels.columns)));
 
