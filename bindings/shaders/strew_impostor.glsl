@@ -23,10 +23,11 @@ struct StrewImpostorCorner {
 
 struct StrewImpostorSurface {
   vec3 color;
-  float alpha;    // For a test at 0.5, which then hides as much as the model does in any mip.
-  float cover;    // The share of the pixel that is covered, for blending or alpha to coverage.
-  vec3 normal;    // Of length 1.
-  vec3 position;  // Of what the pixel shows, for depth and shadows.
+  float alpha;       // For a test at 0.5, which then hides as much as the model does.
+  float cover;       // The share of the pixel that is covered, for alpha to coverage.
+  vec3 normal;       // Of length 1.
+  vec3 mean_normal;  // Shorter where the pixel's normals differ: see strew_impostor_diffuse.
+  vec3 position;     // Of what the pixel shows, for depth and shadows.
 };
 
 vec3 strew_impostor_right(vec3 toward) {
@@ -96,16 +97,27 @@ StrewImpostorTexel strew_impostor_frame(StrewImpostor impostor, highp sampler2D 
   return StrewImpostorTexel(vec4(color.rgb, 1.0) * cover, vec4(normal.xyz, along) * cover);
 }
 
-// A mean of many leaves' normals is short, and at full length it would catch too much light. This
-// spreads the pixels' normals about it, so that they have that mean.
-vec3 strew_impostor_spread(vec3 mean, vec2 texel) {
-  float size = min(length(mean), 1.0);
-  vec3 axis = size > 1e-4 ? normalize(mean) : vec3(0.0, 1.0, 0.0);
-  vec3 right = strew_impostor_right(axis);
-  float angle = 6.2831853 * fract(dot(texel, vec2(0.7548777, 0.5698403)));
-  size = min(size * 1.01, 1.0);  // Eight bits leave a smooth surface's a little short.
-  return axis * size +
-         (right * cos(angle) + cross(axis, right) * sin(angle)) * sqrt(1.0 - size * size);
+// A pixel holds many leaves, and one normal of full length would catch more light than they do.
+// This is their mean of max(dot(normal, to_light), 0). Both vectors may be in any one space.
+float strew_impostor_diffuse(vec3 mean_normal, vec3 to_light) {
+  float size = max(dot(mean_normal, mean_normal), 1e-6);
+  float along = dot(mean_normal, to_light);
+  float spread = max(0.99 - size, 0.0) * max(1.0 - along * along / size, 0.0);
+  return 0.5 * (along + sqrt(along * along + 0.32 * spread));
+}
+
+// For an engine's own lighting: the normal of length 1 that catches that much of one light.
+vec3 strew_impostor_normal(vec3 mean_normal, vec3 to_light) {
+  float lit = min(strew_impostor_diffuse(mean_normal, to_light), 1.0);
+  vec3 across = mean_normal - to_light * dot(mean_normal, to_light);
+  across = length(across) > 1e-4 ? normalize(across) : strew_impostor_right(to_light);
+  return to_light * lit + across * sqrt(1.0 - lit * lit);
+}
+
+// The material's roughness, widened by how much the pixel's normals differ.
+float strew_impostor_roughness(vec3 mean_normal, float roughness) {
+  float squared = roughness * roughness;
+  return sqrt(sqrt(min(squared * squared + 2.0 * max(0.99 - length(mean_normal), 0.0), 1.0)));
 }
 
 // As strew_impostor_surface, in a given mip.
@@ -132,12 +144,9 @@ StrewImpostorSurface strew_impostor_surface_at(StrewImpostor impostor, highp sam
   vec4 mips = vec4(0.0, 1.0, 2.0, 3.0);
   float cutoff = dot(impostor.cutoffs0, max(1.0 - abs(mips - mip), 0.0)) +
                  dot(impostor.cutoffs4, max(1.0 - abs(mips + 4.0 - mip), 0.0));
-  vec3 right = strew_impostor_right(ray);
-  vec2 texel = floor(vec2(dot(from, right), dot(from, cross(ray, right))) * impostor.frame_size *
-                     exp2(-1.0 - floor(mip)));
+  vec3 unit = length(normal.xyz) > 1e-4 ? normalize(normal.xyz) : ray;
   return StrewImpostorSurface(color.rgb * each, min(0.5 * color.a / cutoff, 1.0), color.a,
-                              strew_impostor_spread(normal.xyz, texel),
-                              point + ray * (normal.w * impostor.radius));
+                              unit, normal.xyz, point + ray * (normal.w * impostor.radius));
 }
 
 #ifndef STREW_IMPOSTOR_VERTEX

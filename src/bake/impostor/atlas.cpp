@@ -66,8 +66,9 @@ class BlendedFrame {
   }
 
   [[nodiscard]] float weighted_cover(Vec3 point, Vec3 ray) const {
+    const float facing = std::max(dot(ray, toward_), 0.05F);
     const auto read = [&](const Channel& channel, float depth) {
-      const Vec3 hit = point + ray * ((depth - dot(point, toward_)) / dot(ray, toward_));
+      const Vec3 hit = point + ray * ((depth - dot(point, toward_)) / facing);
       return channel.sample(0.5F + 0.5F * dot(hit, right_), 0.5F - 0.5F * dot(hit, up_));
     };
     return weight_ * read(cover_, 2 * read(depth_, 0) - 1);

@@ -1,6 +1,7 @@
 // Crossed cards. They overlap, and a plain material has one alpha test for all mips, so their alpha
 // is fitted to the model's cover.
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numeric>
 #include <span>
@@ -19,7 +20,9 @@ constexpr int kSides = 6;
 // Between two cards the outline is 87% as wide as straight on. This shares out the error.
 constexpr float kWiden = 1.05F;
 constexpr float kBorder = 1.03F;  // Of a picture, which its card leaves out.
-constexpr float kClear = 0.06F;   // How far from the test a texel's alpha stays.
+constexpr std::size_t kFittedMips = 4;
+
+using Gains = std::array<double, kFittedMips>;
 
 struct Card {
   View view;  // Of the model.
@@ -27,7 +30,9 @@ struct Card {
   Vec3 centre, right, up;
   float half_width = 0, half_height = 0;  // Of its whole picture.
   std::vector<Pixel> pixels;
-  Channel cover, alpha;
+  Channel cover;
+  Channel merit;               // Texels that have least are the first to be cut away.
+  std::vector<Channel> alpha;  // By mip.
 };
 
 // The six sides fill the top half and the bottom left quarter, and the view from above the rest.
@@ -69,6 +74,30 @@ Card draw_card(const Rasteriser& model, const Extent& extent, int size, int inde
   return card;
 }
 
+// A thin trunk is worth as much as a crown. What lies far from the card is worth little, since
+// another card shows it in a truer place. `behind` is the picture on the card's other side, if any.
+Channel merit_of(const Card& card, const Card* behind) {
+  const Channel& cover = card.cover;
+  Channel merit{cover.columns, cover.rows};
+  for (int y = 0; y < cover.rows; ++y) {
+    for (int x = 0; x < cover.columns; ++x) {
+      float most = 0.3F;
+      for (int j = std::max(y - 1, 0); j <= std::min(y + 1, cover.rows - 1); ++j) {
+        for (int i = std::max(x - 1, 0); i <= std::min(x + 1, cover.columns - 1); ++i) {
+          most = std::max(most, cover.at(i, j));
+        }
+      }
+      const int row = y * cover.columns;
+      const float away = behind == nullptr
+                             ? 0
+                             : std::max({-card.pixels[row + x].depth,
+                                         -behind->pixels[row + cover.columns - 1 - x].depth, 0.0F});
+      merit.values.push_back(cover.at(x, y) / most / (1 + 4 * away / card.half_width));
+    }
+  }
+  return merit;
+}
+
 // Whether each texel is among the `share` of them that have the highest values above 0.
 std::vector<bool> highest(const Channel& channel, double share) {
   const std::vector<float>& values = channel.values;
@@ -87,24 +116,23 @@ std::vector<bool> highest(const Channel& channel, double share) {
   return chosen;
 }
 
-// Alpha of which `gain` times the cover passes a test at 0.5, in its box-filtered mips too. A
-// texel may take any value on its own side of the test, and that freedom steers the mips.
-Channel steered_alpha(const Channel& cover, double gain) {
-  const double share = gain * std::accumulate(cover.values.begin(), cover.values.end(), 0.0) /
-                       static_cast<double>(cover.values.size());
-  std::vector<std::vector<bool>> passes;
-  for (Channel mip = cover; mip.columns >= 4; mip = mip.halved()) {
-    passes.push_back(highest(mip, share));
+// Alpha of which `gains` times the cover passes the test in each box-filtered mip. A texel may take
+// any value on its own side of the test, and that freedom steers the mips.
+std::vector<Channel> steered_alpha(const Card& card, const Gains& gains) {
+  const std::vector<float>& cover = card.cover.values;
+  const double share =
+      std::accumulate(cover.begin(), cover.end(), 0.0) / static_cast<double>(cover.size());
+  std::vector<std::vector<bool>> passes{highest(card.merit, gains[0] * share)};
+  std::vector<Channel> mips{{card.cover.columns, card.cover.rows}};
+  for (const bool pass : passes[0]) {
+    mips[0].values.push_back(pass ? 2 * kCardCutoff : 0);
   }
-  const auto on_its_side = [](float value, bool pass) {
-    return pass ? std::clamp(value, 0.5F + kClear, 1.0F) : std::clamp(value, 0.0F, 0.5F - kClear);
-  };
-  std::vector<Channel> mips(passes.size());
-  mips[0] = {cover.columns, cover.rows, {passes[0].begin(), passes[0].end()}};
-  for (int round = 0; round < 8; ++round) {
-    for (std::size_t mip = 1; mip < mips.size(); ++mip) {
-      mips[mip] = mips[mip - 1].halved();
-    }
+  while (mips.back().columns > 4) {
+    const double gain = gains[std::min(mips.size(), kFittedMips - 1)];
+    mips.push_back(mips.back().halved());
+    passes.push_back(highest(mips.back(), gain * share));
+  }
+  for (int round = 0; round < 6; ++round) {
     // Each mip hands what it lacks down to the next finer one.
     std::vector<float> lacking;
     for (std::size_t mip = mips.size(); mip-- > 0;) {
@@ -113,18 +141,23 @@ Channel steered_alpha(const Channel& cover, double gain) {
       for (int y = 0, i = 0; y < channel.rows; ++y) {
         for (int x = 0; x < channel.columns; ++x, ++i) {
           const float handed = lacking.empty() ? 0 : lacking[y / 2 * (channel.columns / 2) + x / 2];
-          const float value = on_its_side(channel.values[i] + handed, passes[mip][i]);
+          const float wanted = channel.values[i] + handed;
+          const float value = passes[mip][i] ? std::clamp(wanted, 1.5F * kCardCutoff, 1.0F)
+                                             : std::clamp(wanted, 0.0F, 0.8F * kCardCutoff);
           own[i] = value - std::exchange(channel.values[i], value);
         }
       }
       lacking = std::move(own);
     }
+    for (std::size_t mip = 1; mip < mips.size(); ++mip) {
+      mips[mip] = mips[mip - 1].halved();
+    }
   }
-  return std::move(mips[0]);
+  return mips;
 }
 
 // The area that the cards hide, with their alpha filtered.
-double cards_cover(std::span<const Card> cards, const View& view) {
+double cards_cover(std::span<const Card> cards, std::size_t mip, const View& view) {
   const Vec3 right = view.right() * view.half_width;
   const Vec3 up = view.up() * view.half_height;
   int hidden = 0;
@@ -142,7 +175,8 @@ double cards_cover(std::span<const Card> cards, const View& view) {
         const float u = dot(hit, card.right) / card.half_width;
         const float v = dot(hit, card.up) / card.half_height;
         return std::max(std::abs(u), std::abs(v)) < 1 / kBorder &&
-               card.alpha.sample(0.5F + 0.5F * u, 0.5F - 0.5F * v) >= 0.5F;
+               card.alpha[std::min(mip, card.alpha.size() - 1)].sample(
+                   0.5F + 0.5F * u, 0.5F - 0.5F * v) >= kCardCutoff;
       });
     }
   }
@@ -165,17 +199,22 @@ void fit_alpha(const Rasteriser& model, const Extent& extent, std::span<const Ca
     return std::accumulate(covers.begin(), covers.end(), 0.0);
   };
   const double wanted = total(255, [&](const View& view) { return model.cover(view); });
-  double gain = 1;
-  for (int round = 0; round < 4; ++round) {
+  Gains gains;
+  gains.fill(1);
+  const auto steer = [&] {
     parallel_for(fitted.size(), {.threads = threads}, [&](std::size_t i, std::size_t /*worker*/) {
       const StandardArithmetic arithmetic;
-      fitted[i].alpha = steered_alpha(fitted[i].cover, gain);
+      fitted[i].alpha = steered_alpha(fitted[i], gains);
     });
-    const double got = total(95, [&](const View& view) { return cards_cover(cards, view); });
-    if (got == 0 || std::abs(got - wanted) < 0.01 * wanted) {
-      return;
+  };
+  steer();
+  for (int round = 0; round < 4 && wanted > 0; ++round) {
+    for (std::size_t mip = 0; mip < kFittedMips; ++mip) {
+      const double got = total(mip == 0 ? 71 : 47,
+                               [&](const View& view) { return cards_cover(cards, mip, view); });
+      gains[mip] = std::clamp(gains[mip] * wanted / std::max(got, wanted / 2), 0.2, 4.0);
     }
-    gain = std::clamp(gain * wanted / got, 0.2, 2.0);
+    steer();
   }
 }
 
@@ -206,7 +245,7 @@ void add_card(Cards& cards, const Card& card) {
       const Vec3 local =
           normalized(Vec3{dot(n, card.right), dot(n, card.up), dot(n, view.toward)}, {0, 0, 1});
       set_texel(cards.color, card.left + x, card.top + y, srgb_texel(pixel.color),
-                card.alpha.at(x, y));
+                card.alpha[0].at(x, y));
       set_texel(cards.normal, card.left + x, card.top + y, local * 0.5F + Vec3{0.5F, 0.5F, 0.5F});
     }
   }
@@ -221,6 +260,9 @@ Cards bake_cards(const Rasteriser& model, const Extent& extent, int size, const 
     const StandardArithmetic workers;
     drawn[i] = draw_card(model, extent, size, static_cast<int>(i));
   });
+  for (int i = 0; i <= kSides; ++i) {
+    drawn[i].merit = merit_of(drawn[i], i < kSides ? &drawn[(i + kSides / 2) % kSides] : nullptr);
+  }
   const std::span all(drawn);
   fit_alpha(model, extent, all.last(1), all.last(1), {kUp}, control.threads);
   std::vector<Vec3> low;

@@ -56,11 +56,13 @@ Impostor bake_impostor(const Rasteriser& model, const Extent& extent,
                        const ImpostorOptions& options = {});
 
 inline constexpr int kCardTriangles = 14;
+/// Low, so that a thin twig has alpha to spare for the mips.
+inline constexpr float kCardCutoff = 0.25F;
 
 /// Three upright cards with a picture on each side, and a level one that is seen from above.
 struct Cards {
   Primitive mesh;  ///< With normals, TANGENT and TEXCOORD_0. Its box is about the extent's centre.
-  Image color;     ///< sRGB, and alpha to be tested at 0.5.
+  Image color;     ///< sRGB, and alpha to be tested at kCardCutoff.
   Image normal;    ///< A glTF normal map.
 };
 

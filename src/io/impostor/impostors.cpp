@@ -26,6 +26,7 @@ Json impostor_material(const bake::Impostor& atlas, const Bounds& box, bool unli
   }
   Json json{{"name", "impostor"},
             {"alphaMode", "MASK"},
+            {"alphaCutoff", bake::kCardCutoff},
             {"pbrMetallicRoughness",
              {{"baseColorTexture", texture_json(kCardColor)},
               {"metallicFactor", json_float(atlas.metallic)},
@@ -71,6 +72,7 @@ gltf::Document impostor_document(const Json& material, std::span<const FileBytes
   tinygltf::Material& read = model.materials.emplace_back();
   read.name = material["name"];
   read.alphaMode = "MASK";
+  read.alphaCutoff = bake::kCardCutoff;
   read.emissiveFactor = {0, 0, 0};
   read.normalTexture.index = kCardNormal;
   read.pbrMetallicRoughness.baseColorTexture.index = kCardColor;
