@@ -1,0 +1,66 @@
+@tool
+extends RefCounted
+## One asset of one layer: what its instances share.
+
+var layer: String
+var asset: String
+## Their places in the source's layout.
+var layer_index: int
+var asset_index: int
+## Names the layer and its pattern, without which an id means nothing.
+var pattern: String
+## As the layout's JSON has it.
+var settings: Dictionary
+## Floats of each instance in a MultiMesh's buffer: 12, or 20 with its tint and phase.
+var stride: int
+var bounds: AABB
+## How far its collision shape reaches across the map, from its origin.
+var solid_radius: float
+## Where its instances start to shrink, and are gone.
+var cull: Vector2
+var is_solid: bool
+var casts_shadows: bool
+
+## Finest first, and the distances at which the others take over.
+var meshes: Array[Mesh]
+var distances: PackedFloat32Array
+## In place of the meshes, if the recipe names a scene of the project.
+var scene: PackedScene
+## Its collision shape, if it has no "colliders" in `settings`.
+var faces: PackedVector3Array
+
+
+func _init(layout: Dictionary, in_layer: int, index: int, farthest: float) -> void:
+	var own: Dictionary = layout.layers[in_layer]
+	settings = own.assets[index]
+	layer = own.name
+	asset = settings.name
+	layer_index = in_layer
+	asset_index = index
+	pattern = "%s %s" % [own.fingerprint, layer.uri_encode()]
+	stride = 12
+	for attribute: int in own.attributes:
+		if layout.attributes[attribute].name in ["tint", "phase"]:
+			stride = 20
+	var box: PackedFloat32Array = settings.bounds
+	var least := Vector3(box[0], box[1], box[2])
+	bounds = AABB(least, Vector3(box[3], box[4], box[5]) - least)
+	solid_radius = _solid_radius()
+	# A runtime layer is too dense to place to the horizon.
+	var never: Array = [80.0, 100.0] if own.get("runtime", false) else [INF, INF]
+	var given: PackedFloat32Array = settings.get("cull", never)
+	cull = Vector2(given[0], given[1])
+	if cull.y > farthest:
+		cull = Vector2(minf(cull.x, 0.9 * farthest), farthest)
+	is_solid = settings.get("collision", false)
+	casts_shadows = settings.get("shadows", true)
+
+
+func _solid_radius() -> float:
+	var corner: Vector3 = bounds.position.abs().max(bounds.end.abs())
+	var most: float = 0.0 if settings.has("colliders") else Vector2(corner.x, corner.z).length()
+	for collider: Dictionary in settings.get("colliders", []):
+		var radius: float = collider.get("radius", 0.0)
+		for point: PackedFloat32Array in collider.get("points", [collider.get("from"), collider.get("to")]):
+			most = maxf(most, Vector2(point[0], point[2]).length() + radius)
+	return most

@@ -1,0 +1,230 @@
+"""The add-on in Godot: what it streams, what collides, the editor, and an exported game."""
+import base64
+import csv
+import json
+import shutil
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from addon_project import make_project, probe, result_of, run_in
+from hosts import strew
+
+TERRAIN = {"heightmap": "hills.png", "size": 384, "height_range": [0, 30], "origin": [-128, 0, -64]}
+TREES = {"name": "trees", "density": 0.03, "spacing": 3.5, "scale": [0.8, 1.3], "collision": True,
+         "cull": [120, 150], "tint": ["#c0ffc0", "#ffffff"],
+         "assets": [{"mesh": "builtin:pine", "wind": True,
+                     "lods": [{"mesh": "builtin:rock", "distance": 50}]}]}
+ROCKS = {"name": "röcks", "assets": ["builtin:rock"], "density": 0.004, "align": 1, "tilt": 20,
+         "scale": {"x": [1, 2], "y": [0.5, 1], "z": [1, 3]}}
+GRASS = {"name": "grass", "runtime": True, "density": 0.6, "cull": [15, 25], "avoid": {"trees": 1},
+         "assets": [{"mesh": "builtin:grass", "wind": True}]}
+CULL = {"trees": 150, "röcks": np.inf, "grass": 25}
+RECIPE, WORLD = "res://site/site.json", "res://site/built"
+
+
+def write_recipe(path, *layers, terrain=TERRAIN):
+    path.write_text(json.dumps({"terrain": terrain, "layers": layers}))
+
+
+@pytest.fixture(scope="module")
+def game(tmp_path_factory):
+    project = make_project(tmp_path_factory.mktemp("addon") / "a gäme", 160, 90)
+    site = project / "site"
+    site.mkdir()
+    z, x = np.mgrid[0:65, 0:65]
+    Image.fromarray((30000 + 9000 * np.sin(x / 9) * np.cos(z / 7)).astype(np.uint16)).save(
+        site / "hills.png")
+    write_recipe(site / "site.json", TREES, ROCKS, GRASS)
+    write_recipe(site / "other.json", ROCKS)
+    # The world has a seed of its own, which the grass must follow.
+    strew("build", "site.json", "-o", "built", "--cell", "64", "--seed", "7", cwd=site)
+    (site / "built/.gdignore").touch()
+    run_in(project, "godot", "--import")
+    return project
+
+
+def table(game, *options, recipe="site/site.json"):
+    """Each layer's ids and the top three rows of its matrices, from the CSV."""
+    strew("scatter", recipe, "-o", game.parent / "table.csv", *options, cwd=game)
+    with open(game.parent / "table.csv", encoding="utf-8") as file:
+        rows = list(csv.DictReader(file))
+    layers = {}
+    for layer in {row["layer"] for row in rows}:
+        own = [row for row in rows if row["layer"] == layer]
+
+        def columns(*names):
+            return np.array([[float(row.get(name, 1)) for name in names] for row in own])
+
+        q, w = columns("qx", "qy", "qz")[:, None], columns("qw")[:, None]
+        axes = np.eye(3) * columns("sx", "sy", "sz")[:, :, None]
+        turned = axes + 2 * np.cross(q, np.cross(q, axes) + w * axes)
+        layers[layer] = {
+            "ids": np.array([row["id"] for row in own]), "at": columns("x", "y", "z"),
+            "looks": columns("tint.x", "tint.y", "tint.z", "phase"),
+            "rows": np.concatenate([turned, columns("x", "y", "z")[:, None]], 1).swapaxes(1, 2)}
+    return layers
+
+
+def on_map(layer, point):
+    return np.linalg.norm((layer["at"] - point)[:, ::2], axis=1)
+
+
+def assert_draws(clusters, layers, eye, offset):
+    for name, layer in layers.items():
+        row_at = {tuple(at): i for i, at in enumerate(layer["at"])}
+        seen, levels = [], {}
+        for cluster in (one for one in clusters if one["layer"] == name):
+            buffer = np.frombuffer(base64.b64decode(cluster["buffer"]), np.float32).reshape(
+                cluster["count"], -1).astype(float)
+            rows = buffer[:, :12].reshape(-1, 3, 4)
+            rows[:, :, 3] += np.array(cluster["place"])[:, 3] - offset
+            own = [row_at[tuple(at)] for at in rows[:, :, 3]]  # To the last bit.
+            assert np.allclose(rows, layer["rows"][own], atol=2e-6)
+            if name != "röcks":
+                assert np.allclose(buffer[:, [12, 13, 14, 16]], layer["looks"][own], atol=1e-3)
+            seen += own
+            levels.setdefault(cluster["triangles"], []).extend(own)
+        away = np.linalg.norm(layer["at"] - eye, axis=1)
+        assert len(set(seen)) == len(seen) and set(np.flatnonzero(away < CULL[name])) <= set(seen)
+        assert seen and (name == "röcks" or len(seen) < len(away) * 0.9)
+        if name == "trees":
+            near = next(rows for rows in levels.values() if np.argmin(away) in rows)
+            assert len(levels) == 2 and set(np.flatnonzero(away < 50)) <= set(near)
+
+
+@pytest.mark.parametrize("source, seed", [({"recipe": RECIPE}, "0"),
+                                          ({"recipe": RECIPE, "world": WORLD}, "7")])
+def test_it_streams_the_instances_of_the_csv(game, source, seed):
+    stops = [[-100, 16, -30], [-60, 16, -20], [230, 16, 290], [-100, 16, -30]]
+    offset, query = [1024, -32, 512], [-64, 0, 0]
+    found = probe(game, "stream", world={**source, "load_at_start": False}, stops=stops,
+                  offset=offset, query=query)
+    layers = table(game, "--seed", seed)
+    wanted = {(name, one) for name, layer in layers.items()
+              for one in layer["ids"][on_map(layer, query) <= 9]}
+    for eye, stop in zip(stops, found):
+        assert_draws(stop["drawn"], layers, eye, offset)
+        assert {(layer, one) for layer, _, one, _, _ in stop["near"]} == wanted
+        assert len(stop["near"]) == len(wanted) > 50
+        assert np.all(np.diff([one[3] for one in stop["near"]]) >= 0)
+        name, _, one, _, rows = stop["near"][0]
+        own = layers[name]["rows"][layers[name]["ids"] == one][0]
+        assert np.allclose(rows, own + np.outer(offset, [0, 0, 0, 1]), atol=1e-3)
+
+
+@pytest.mark.parametrize("engine", ["GodotPhysics3D", "Jolt Physics"])
+def test_trees_are_solid_only_near_a_body_and_stay_felled(game, engine):
+    trees = table(game, "--seed", "7")["trees"]
+    here, there = trees["at"][np.argmin(on_map(trees, [-90, 0, -30]))], [220, 0, 280]
+    (game / "override.cfg").write_text(f'[physics]\n3d/physics_engine="{engine}"\n')
+    try:
+        found = probe(game, "solids", here=list(here), there=there,
+                      world={"world": WORLD, "removals_file": f"user://{engine}.txt"})
+    finally:
+        (game / "override.cfg").unlink()
+    assert found["without_a_body"] == found["left"] == []
+    for bodies, point in ((found["near"], here), (found["far"], there)):
+        assert set(trees["ids"][on_map(trees, point) < 6]) <= set(bodies) != set()
+        assert set(bodies) <= set(trees["ids"][on_map(trees, point) < 19])
+    assert len(found["rays"]) > 1
+    for tree, (hit, radius) in found["rays"]:
+        assert hit == tree and 0.05 < radius < 0.6
+    assert found["blocked"] and not found["blocked_after"]
+    assert found["felled"] in found["near"] and found["felled"] not in found["back"]
+    whole, felled, away, back, restored, next_run = found["counts"]
+    assert felled == back == next_run == whole - 1 and away == 0 and restored == whole
+    assert found["found"] == -1
+
+
+def test_a_bumped_plant_swaps_to_its_rig_and_springs_back(game):
+    write_recipe(game / "site/fern.json",
+                 {"name": "ferns", "grid_size": 4, "jitter": 0,
+                  "assets": [{"mesh": "builtin:fern", "wind": True}]},
+                 terrain={"heightmap": "hills.png", "size": 4, "height_range": [0, 0.01]})
+    path = [6] * 2 + [*np.linspace(3, 0.6, 40)] + [0.6] * 10 + [6] * 240
+    steps = probe(game, "rigs", "--fixed-fps", "60", path=path,
+                  world={"recipe": "res://site/fern.json", "rig_layers": ["ferns"]})
+    assert all(step["rigs"] + step["drawn"] == 1 for step in steps)
+    turns = [step["turn"] for step in steps]
+    first = next(i for i, step in enumerate(steps) if step["rigs"])
+    assert first > 2 and turns[first] < 0.1 and turns[51] > 8
+    # It is kept while it moves, though the actor has gone.
+    assert steps[56]["rigs"] == 1 and turns[51] > turns[56] > 1 and steps[-1]["rigs"] == 0
+
+
+def test_the_editor_shows_it_in_wind_and_follows_each_save(game):
+    site = game / "site"
+    trees = {**TREES, "cull": [3000, 3000]}
+    write_recipe(site / "edited.json", trees)
+    write_recipe(site / "thinner.txt", {**trees, "density": 0.01})
+    write_recipe(site / "wrong.txt", {**trees, "densty": 0.01})
+    shutil.copy(site / "edited.json", site / "first.txt")
+    counts = [len(table(game, recipe="site/edited.json")["trees"]["ids"])]
+    shutil.copy(site / "thinner.txt", site / "erased.json")
+    counts.append(len(table(game, recipe="site/erased.json")["trees"]["ids"]))
+    shutil.copy(site / "first.txt", site / "erased.json")
+    strew("erase", "site/erased.json", "--layer", "trees", "--at", "0,0", "--radius", "40", cwd=game)
+    counts.append(len(table(game, recipe="site/erased.json")["trees"]["ids"]))
+    (site / "erased.edits.jsonl").rename(site / "log.txt")
+    (game / "edited.tscn").write_text(
+        '[gd_scene format=3]\n'
+        '[ext_resource type="Script" path="res://probes/in_editor.gd" id="1"]\n'
+        '[ext_resource type="Script" path="res://addons/strew/strew_world.gd" id="2"]\n'
+        '[node name="Root" type="Node3D"]\nscript = ExtResource("1")\n'
+        '[node name="World" type="Node3D" parent="."]\nscript = ExtResource("2")\n'
+        'recipe = "res://site/edited.json"\n')
+    saves = [["res://site/edited.json", f"res://site/{name}.txt"]
+             for name in ("thinner", "wrong", "first")]
+    saves.append(["res://site/edited.edits.jsonl", "res://site/log.txt"])
+    try:
+        found = result_of(run_in(game, "godot", "--editor", "res://edited.tscn", "--",
+                                 json.dumps({"saves": saves}), expected="densty"))
+    finally:
+        for name in ("edited.tscn", "site/edited.edits.jsonl"):
+            (game / name).unlink(missing_ok=True)
+    first, thinner, erased = counts
+    assert [state["count"] for state in found["states"]] == [first, thinner, thinner, first, erased]
+    assert [len(state["warnings"]) for state in found["states"]] == [0, 0, 1, 0, 0]
+    assert "densty" in found["states"][2]["warnings"][0] and first > erased > thinner
+    assert found["moves"] and found["wind"] == 2.5 and found["nodes"] == 2
+
+
+def test_an_exported_game_starts_where_no_project_is(game, tmp_path):
+    # Its heightmap is outside the project, and Godot would import the one inside.
+    shutil.copy(game / "site/hills.png", game.parent / "outside.png")
+    write_recipe(game / "site/outside.json", ROCKS,
+                 terrain={**TERRAIN, "heightmap": "../../outside.png"})
+    (game / "main.tscn").write_text(
+        '[gd_scene format=3]\n'
+        '[ext_resource type="Script" path="res://probes/game.gd" id="1"]\n'
+        '[ext_resource type="Script" path="res://addons/strew/strew_world.gd" id="2"]\n'
+        '[node name="Root" type="Node3D"]\nscript = ExtResource("1")\n'
+        '[node name="Camera" type="Camera3D" parent="."]\nposition = Vector3(0, 16, 0)\n'
+        '[node name="Both" type="Node3D" parent="."]\nscript = ExtResource("2")\n'
+        f'recipe = "{RECIPE}"\nworld = "{WORLD}/manifest.json"\n'
+        '[node name="Recipe" type="Node3D" parent="."]\nscript = ExtResource("2")\n'
+        'recipe = "res://site/outside.json"\n')
+    with open(game / "project.godot", "a") as settings:
+        settings.write('\n[application]\nrun/main_scene="res://main.tscn"\n')
+    (game / "export_presets.cfg").write_text(
+        '[preset.0]\nname="Linux"\nplatform="Linux"\nrunnable=true\nexport_filter="all_resources"\n'
+        'include_filter=""\nexclude_filter=""\n[preset.0.options]\n'
+        'custom_template/release="/usr/bin/godot-template-release"\n')
+    run_in(game, "godot", "--export-release", "Linux", tmp_path / "game.x86_64",
+           visible=[game.parent, tmp_path])
+    wanted = result_of(run_in(game, "godot"))
+    assert not wanted.pop("exported") and min(wanted.values()) > 300
+    for _ in ("unpacks", "has unpacked"):
+        said = run_in(game, tmp_path / "game.x86_64", cwd=tmp_path, visible=[game / ".libraries"])
+        assert result_of(said) == {**wanted, "exported": True}
+
+
+@pytest.mark.parametrize("world, words", [
+    ({"recipe": "res://site/none.json"}, "none.json"), ({"world": "res://site"}, "manifest"),
+    ({"recipe": RECIPE, "rig_layers": ["fern"]}, 'no layer "fern"; use one of')])
+def test_a_mistake_is_named(game, world, words):
+    said = run_in(game, "godot", "--script", "res://probes/stream.gd", "--",
+                  json.dumps({"world": world, "stops": [], "offset": [0, 0, 0]}), expected=words)
+    assert "ERROR: Strew: " in said
