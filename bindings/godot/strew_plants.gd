@@ -114,11 +114,14 @@ var _parameters: Dictionary = {}
 var _materials: Dictionary = {}  # Instance ids, so that a cell that is freed takes its own along.
 var _shaders: Dictionary = {}  # By their first lines.
 var _shown_in_editor: Dictionary = {}  # Each mesh's moving materials.
+var _uniforms: Dictionary = {}  # The names of all that any variant has.
 var _defaults: StandardMaterial3D = StandardMaterial3D.new()
 
 
 func _init() -> void:
 	child_entered_tree.connect(adopt)
+	for found: RegExMatch in RegEx.create_from_string("uniform \\w+ (\\w+)").search_all(SHADER.code):
+		_uniforms[found.get_string(1)] = true
 
 
 func _ready() -> void:
@@ -215,7 +218,7 @@ func _moving(given: Material, features: Array[String], uniforms: Dictionary) -> 
 		var stored: bool = property.usage & PROPERTY_USAGE_STORAGE != 0
 		if not stored or key.begins_with("resource_") or key.begins_with("metadata/"):
 			continue
-		if RegEx.create_from_string("uniform \\w+ %s\\b" % key).search(SHADER.code):
+		if _uniforms.has(key):
 			material.set_shader_parameter(key, plain.get(key))
 		elif plain.get(key) != _defaults.get(key) and not (
 				key in _MODES or key in _FEATURES or key in _CARRIED):

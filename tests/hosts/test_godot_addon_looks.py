@@ -43,7 +43,7 @@ def write_card(path, material, maps=()):
         Image.fromarray(pixels.astype(np.uint8)).save(file, "png")
         images.append({"uri": uri("image/png", file.getvalue())})
     path.write_text(json.dumps({
-        "asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}], "nodes": [{"mesh": 0}],
+        "asset": {"version": "2.0"}, "scene": 0, "scenes": [{"nodes": [0]}], "nodes": [{"mesh": 0}],
         "meshes": [{"primitives": [{"material": 0, "attributes": {
             "POSITION": 0, "NORMAL": 1, "TEXCOORD_0": 2}}]}], "materials": [material],
         **({"images": images, "textures": [{"source": i} for i in range(len(maps))]} if maps else {}),

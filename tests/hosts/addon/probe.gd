@@ -1,6 +1,17 @@
 extends SceneTree
 # What the scripts here share. Each is given a JSON object, and prints what `run` returns.
 
+
+# A script that fails never returns, so the first such error ends the run.
+class Watch:
+	extends Logger
+
+	func _log_error(_function: String, _file: String, _line: int, _code: String, _why: String,
+			_in_editor: bool, type: int, _traces: Array[ScriptBacktrace]) -> void:
+		if type == ERROR_TYPE_SCRIPT:
+			Engine.get_main_loop().quit.call_deferred(1)
+
+
 var given: Dictionary
 var camera := Camera3D.new()
 
@@ -11,6 +22,8 @@ func run() -> Variant:
 
 func _initialize() -> void:
 	given = JSON.parse_string(OS.get_cmdline_user_args()[0])
+	OS.add_logger(Watch.new())
+	root.mesh_lod_threshold = 0.0
 	root.add_child(camera)
 	await process_frame
 	print("RESULT ", JSON.stringify(await run(), "", true, true))

@@ -1,0 +1,75 @@
+"""The Godot add-on: a million instances against Godot's own binary scene, and a frame's cost.
+
+It runs Godot from Debian's unstable suite, as ./run prove hosts does, so it needs root.
+"""
+import importlib
+import json
+import shutil
+import statistics
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from measure import DATA, ROOT, at_most
+
+sys.path.insert(0, str(ROOT / "tests/hosts"))
+hosts, addon = map(importlib.import_module, ("hosts", "addon_project"))
+
+TERRAIN = {"heightmap": "height.png", "size": 2048, "height_range": [0, 100]}
+TREES = {"name": "trees", "count": 1_000_000, "scale": [0.8, 1.2], "assets": ["builtin:pine"]}
+# The same trees as a game would have them, over grass that is placed as the camera moves.
+FOREST = [{**TREES, "collision": True, "cull": [400, 500], "assets": [
+               {"mesh": "builtin:pine", "wind": True,
+                "lods": [{"mesh": "builtin:bush", "distance": 120}]}]},
+          {"name": "grass", "runtime": True, "density": 10, "cull": [40, 60],
+           "assets": [{"mesh": "builtin:grass", "wind": True}]}]
+SCENE = """[gd_scene format=3]
+[ext_resource type="Script" path="res://addons/strew/strew_world.gd" id="1"]
+[node name="World" type="Node3D"]
+script = ExtResource("1")
+"""
+REPEATS = 5
+
+
+def prepare(project: Path) -> None:
+    addon.install(hosts.godot_project(project, 64, 64))
+    shutil.copy(Path(__file__).with_suffix(".gd"), project)
+    shutil.copy(DATA / "heightmaps/bench-1025-converted.png", project / "height.png")
+    for name, layers in (("trees", [TREES]), ("forest", FOREST)):
+        (project / f"{name}.json").write_text(json.dumps({"terrain": TERRAIN, "layers": layers}))
+        hosts.strew("build", f"{name}.json", "-o", name, cwd=project)
+        (project / name / ".gdignore").touch()
+    (project / "trees.tscn").write_text(SCENE + 'world = "res://trees"\n')
+    (project / "forest.tscn").write_text(
+        SCENE + 'world = "res://forest"\nrecipe = "res://forest.json"\n')
+    addon.run_in(project, "godot", "--import")
+    hosts.strew("scatter", "trees.json", "-o", "written.tscn", cwd=project)
+    in_godot(project, "save", "res://written.instances.scn", "res://own.scn")
+
+
+def in_godot(project: Path, *words: str) -> Any:
+    said = addon.run_in(project, "godot", "--script", "res://godot.gd", "--", *words,
+                        renderer="gl_compatibility")
+    return words[0] == "save" or addon.result_of(said)
+
+
+def measure(project: Path) -> bool:
+    runs = [[in_godot(project, "load", f"res://{name}") for name in ("own.scn", "trees.tscn")]
+            for _ in range(REPEATS)]
+    counts = {run["instances"] for pair in runs for run in pair}
+    if len(counts) != 1:
+        sys.exit(f"the two scenes draw different numbers of instances: {counts}")
+    own, ours = (statistics.median(run["seconds"] for run in side) for side in zip(*runs))
+    print(f"{counts.pop():,} instances: Godot's binary scene {own:.3f} s, StrewWorld {ours:.3f} s")
+    times = sorted(in_godot(project, "stream", "res://forest.tscn"))
+    print(f"{len(times)} frames at 25 m/s: median {statistics.median(times):.2f} ms, "
+          f"99th percentile {times[len(times) * 99 // 100]:.2f} ms")
+    return all([at_most("time to be ready, over the binary scene's", ours / own, 2),
+                at_most("milliseconds of the main thread in the worst frame", times[-1], 2)])
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        prepare(Path(folder, "game"))
+        sys.exit(0 if measure(Path(folder, "game")) else 1)
