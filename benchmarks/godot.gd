@@ -70,5 +70,6 @@ func _stream(path: String) -> Array[float]:
 		body.position.y = world.call(&"height_at", body.position)
 		await process_frame
 		if frame >= 5:
-			times.append((clocks[1].at - clocks[0].at + clocks[1].physics_at - clocks[0].physics_at) / 1e3)
+			var physics: int = clocks[1].physics_at - clocks[0].physics_at
+			times.append((clocks[1].at - clocks[0].at + physics) / 1e3)
 	return times

@@ -113,7 +113,9 @@ def main() -> int:
                      groupby(sorted(typed_python), lambda name: name.split("/")[0])]),
         "eslint": passes(["node_modules/.bin/eslint", "--max-warnings=0"], ending(".js")),
         "tsc": not typed_scripts or passes(["node_modules/.bin/tsc", "-p"], ["tsconfig.json"]),
-        "clang-tidy": tidy(ending(".cpp", ".c")),
+        # The Godot extension needs a header that only the engine writes.
+        "clang-tidy": tidy([name for name in ending(".cpp", ".c")
+                            if not name.startswith("bindings/godot/")]),
     }
     failed = [tool for tool, passed in results.items() if not passed]
     print("lint failed: " + ", ".join(failed) if failed else f"lint passed: {len(files)} files")

@@ -13,6 +13,7 @@ from typing import Callable
 
 import debian
 import package_blender
+import package_godot
 from common import JOBS, ROOT, VERSION, Failure, build, run
 
 OUT = ROOT / "build" / "packages"
@@ -96,10 +97,15 @@ def blender() -> list[Path]:
                                        staged(system) / "licences" for system in SYSTEMS}, OUT)]
 
 
+def godot() -> list[Path]:
+    return package_godot.package({system: staged(system) for system in SYSTEMS}, C_LIBRARIES, OUT)
+
+
 # Each returns the files that it made.
 PACKAGES: dict[str, Callable[[], list[Path]]] = {
     "blender": blender,
     "deb": deb,
+    "godot": godot,
     "linux": functools.partial(self_contained, "linux"),
     "windows": functools.partial(self_contained, "windows"),
 }

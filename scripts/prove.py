@@ -139,7 +139,7 @@ def portable() -> None:
 def hosts() -> None:
     """Godot and Blender themselves. Their pictures go to build/prove/hosts."""
     run("cmake", "--preset", "default", "--log-level=WARNING")
-    build(ROOT / "build", "strew_cli", "strew_c", "make_ground")
+    build(ROOT / "build", "strew_cli", "strew_c")
     run(sys.executable, "-m", "pytest", "-q", "-rs", "-p", "no:cacheprovider", "tests/hosts")
 
 

@@ -120,7 +120,8 @@ var _defaults: StandardMaterial3D = StandardMaterial3D.new()
 
 func _init() -> void:
 	child_entered_tree.connect(adopt)
-	for found: RegExMatch in RegEx.create_from_string("uniform \\w+ (\\w+)").search_all(SHADER.code):
+	var declaration := RegEx.create_from_string("uniform \\w+ (\\w+)")
+	for found: RegExMatch in declaration.search_all(SHADER.code):
 		_uniforms[found.get_string(1)] = true
 
 

@@ -39,7 +39,7 @@ const PROBES: StringName = &"strew_probes"
 	set(value):
 		world = ResourceUID.ensure_path(value)
 		_is_outdated = true
-## Adds the recipe's terrain and surfaces, whole and solid, for a game that has no ground of its own.
+## Adds the recipe's terrain and surfaces, whole and solid, for a game with no ground of its own.
 @export var ground: bool = false:
 	set(value):
 		ground = value
@@ -52,6 +52,8 @@ const PROBES: StringName = &"strew_probes"
 ## A file such as [code]user://felled.txt[/code], in which removals last from one run to the next.
 @export var removals_file: String:
 	set(value):
+		if removals_file and value != removals_file:
+			_removals.ids.clear()
 		removals_file = value
 		_is_outdated = true
 
@@ -97,6 +99,7 @@ var error: String
 
 var _is_outdated: bool = true
 var _has_started: bool = false
+var _last_eye := Vector3.INF
 var _opening: _Opening  # The last that was tried.
 var _opening_task: int = -1
 var _next_look: int = 0  # At the files, in milliseconds.
@@ -239,10 +242,12 @@ func get_removals() -> String:
 	return _removals.to_text()
 
 
-## Puts what [method get_removals] gave in the place of the removals so far.
+## Puts what [method get_removals] gave in the place of the removals so far, in the file too.
 func set_removals(text: String) -> void:
 	_removals.ids.clear()
 	_removals.add_text(text)
+	if removals_file and not Engine.is_editor_hint():
+		_removals.save(removals_file)
 	if _shown and not _is_outdated:
 		_show(_shown)
 
@@ -355,14 +360,16 @@ func _renew_solids() -> void:
 		_solids.collision_layer = collision_layer
 
 
-# In this node's space; infinity if nothing looks at it.
+# In this node's space. Between two cameras it stays where it was.
 func _eye() -> Vector3:
 	var from: Node3D = viewer if is_instance_valid(viewer) else get_viewport().get_camera_3d()
 	if Engine.is_editor_hint():
 		var editor: Object = Engine.get_singleton(&"EditorInterface")
 		var view: SubViewport = editor.call(&"get_editor_viewport_3d", 0)
 		from = view.get_camera_3d()
-	return to_local(from.global_position) if from and from.is_inside_tree() else Vector3.INF
+	if from and from.is_inside_tree():
+		_last_eye = to_local(from.global_position)
+	return _last_eye
 
 
 func _notice(node: Node) -> void:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from hosts import DATA, ROOT, checked, godot_project, in_host, sid
 
-import godot_addon  # hosts has put scripts/ on the path.
+import package_godot  # hosts has put scripts/ on the path.
 
 LIBRARY = Path(os.environ.get("STREW_LIBRARY", ROOT / "build/libstrew.so.1"))
 SCRIPTS = Path(__file__).parent / "addon"
@@ -21,7 +21,7 @@ unassigned_variable redundant_await confusable_local_declaration""".split()
 
 def install(project):
     """This build's library is not self-contained, so it takes along those that sid lacks."""
-    godot_addon.assemble(project, {"linux": LIBRARY})
+    package_godot.assemble(project, {"linux": LIBRARY})
     # A headless editor that finds an extension by itself may crash as it quits: Godot's bug 111048.
     (project / ".godot").mkdir(exist_ok=True)
     (project / ".godot/extension_list.cfg").write_text(
@@ -50,7 +50,7 @@ def run_in(project, *command, renderer=None, expected=None, cwd=None, visible=No
     screen = ["--rendering-method", renderer, "--audio-driver", "Dummy"] if renderer \
         else ["--headless"]
     said = in_host(command[0], *screen, *command[1:], cwd=cwd or project, display=bool(renderer),
-                   seconds=int(os.environ.get("TT", 400)), visible=visible or [ROOT, project.parent, *filter(None, [DATA])],
+                   seconds=400, visible=visible or [ROOT, project.parent, *filter(None, [DATA])],
                    LD_LIBRARY_PATH=str(project / ".libraries"),
                    XDG_DATA_HOME=str(project.parent / "home"))
     said = re.sub(r"\[ *(\d+%|DONE) \].*\n", "", said)  # The editor's progress.

@@ -133,8 +133,8 @@ def test_trees_are_solid_only_near_a_body_and_stay_felled(game, engine):
         assert hit == tree and 0.05 < radius < 0.6
     assert found["blocked"] and not found["blocked_after"]
     assert found["felled"] in found["near"] and found["felled"] not in found["back"]
-    whole, felled, away, back, restored, next_run = found["counts"]
-    assert felled == back == next_run == whole - 1 and away == 0 and restored == whole
+    whole, felled, away, back, next_run, *restored = found["counts"]
+    assert felled == back == next_run == whole - 1 and away == 0 and restored == [whole] * 2
     assert found["found"] == -1
 
 
@@ -165,7 +165,8 @@ def test_the_editor_shows_it_in_wind_and_follows_each_save(game):
     shutil.copy(site / "thinner.txt", site / "erased.json")
     counts.append(len(table(game, recipe="site/erased.json")["trees"]["ids"]))
     shutil.copy(site / "first.txt", site / "erased.json")
-    strew("erase", "site/erased.json", "--layer", "trees", "--at", "0,0", "--radius", "40", cwd=game)
+    strew("erase", "site/erased.json", "--layer", "trees", "--at", "0,0", "--radius", "40",
+          cwd=game)
     counts.append(len(table(game, recipe="site/erased.json")["trees"]["ids"]))
     (site / "erased.edits.jsonl").rename(site / "log.txt")
     (game / "edited.tscn").write_text(

@@ -12,7 +12,7 @@ from PIL import Image
 from addon_project import install, make_project, probe, run_in, SCRIPTS
 from hosts import DATA, PICTURES, RENDERERS, STREW, strew
 
-import godot_addon  # hosts has put scripts/ on the path.
+import package_godot  # hosts has put scripts/ on the path.
 
 # Each asset, and whether a trail bends it.
 ROW = [({"mesh": "builtin:grass", "unit_scale": 5}, True),
@@ -37,7 +37,7 @@ def write_card(path, material, maps=()):
     corners = np.array([[-1, 0], [1, 0], [1, 2], [-1, 0], [1, 2], [-1, 2]], np.float32)
     columns = [np.pad(corners, [(0, 0), (0, 1)]), np.tile(np.float32([0, 0, 1]), (6, 1)),
                (corners + np.float32([1, -2])) / np.float32([2, -2])]
-    images = []
+    images, textures = [], [{"source": i} for i in range(len(maps))]
     for pixels in maps:
         file = io.BytesIO()
         Image.fromarray(pixels.astype(np.uint8)).save(file, "png")
@@ -46,9 +46,9 @@ def write_card(path, material, maps=()):
         "asset": {"version": "2.0"}, "scene": 0, "scenes": [{"nodes": [0]}], "nodes": [{"mesh": 0}],
         "meshes": [{"primitives": [{"material": 0, "attributes": {
             "POSITION": 0, "NORMAL": 1, "TEXCOORD_0": 2}}]}], "materials": [material],
-        **({"images": images, "textures": [{"source": i} for i in range(len(maps))]} if maps else {}),
-        "buffers": [{"byteLength": one.nbytes, "uri": uri("application/octet-stream", one.tobytes())}
-                    for one in columns],
+        **({"images": images, "textures": textures} if maps else {}),
+        "buffers": [{"uri": uri("application/octet-stream", one.tobytes()),
+                     "byteLength": one.nbytes} for one in columns],
         "bufferViews": [{"buffer": i, "byteLength": one.nbytes} for i, one in enumerate(columns)],
         "accessors": [{"bufferView": i, "componentType": 5126, "count": 6,
                        "type": f"VEC{one.shape[1]}", "min": one.min(0).tolist(),
@@ -118,8 +118,8 @@ def row(project, renderer):
     probe(project, "looks", renderer=renderer, prefix=str(PICTURES / name),
           plants=len(ROW), imported="res://row.glb", written="res://row.tscn",
           recipe="res://row.json", card="res://card.json", distances=DISTANCES)
-    return stack(name, ["imported", "written", "adopted", "windy", "world", "trodden",
-                        *(f"card{away}" for away in DISTANCES)])
+    return stack(name, ["imported", "written", "adopted", "windy", "world", "trodden", "rigged",
+                        "bumped", *(f"card{away}" for away in DISTANCES)])
 
 
 def plants_of(pixels):
@@ -142,7 +142,7 @@ def test_wind_moves_plants_and_changes_nothing_else(game, renderer):
 
 @pytest.mark.parametrize("renderer", RENDERERS)
 def test_a_world_looks_as_godots_own_import(game, renderer):
-    # Compatibility draws its own import's vertex colours too dark, so there Forward+ is a judge too.
+    # Compatibility draws its own import's vertex colours too dark, so Forward+ judges it too.
     judges = [renderer, "forward_plus"] if renderer == "gl_compatibility" else [renderer]
     for i, ours in enumerate(plants_of(row(game, renderer)["world"])):
         imports = [plants_of(row(game, judge)["imported"])[i] for judge in judges]
@@ -156,6 +156,14 @@ def test_a_trail_bends_grass_and_leaves_trees_standing(game, renderer):
     shots = row(game, renderer)
     for (_, bends), before, after in zip(ROW, *map(plants_of, (shots["world"], shots["trodden"]))):
         assert bends is None or (moved(before, after) > 0.3 if bends else moved(before, after) == 0)
+
+
+@pytest.mark.parametrize("renderer", RENDERERS)
+def test_a_rig_looks_as_its_instance_until_it_is_bumped(game, renderer):
+    shots = (plants_of(row(game, renderer)[key]) for key in ("world", "rigged", "bumped"))
+    for (_, bends), instance, rig, bumped in zip(ROW, *shots):
+        assert np.mean(np.abs(instance - rig)[covered(instance)]) < 3
+        assert not bends or moved(rig, bumped) > 0.1
 
 
 @pytest.mark.parametrize("renderer", RENDERERS)
@@ -188,7 +196,7 @@ def test_levels_and_the_impostor_keep_the_trees_cover_and_colour(game, renderer)
 def test_a_walk_through_the_demos_meadow_leaves_a_trail(tmp_path):
     project = tmp_path / "meadow"
     install(project)
-    godot_addon.demo(project, STREW)
+    package_godot.demo(project, STREW)
     shutil.copytree(SCRIPTS, project / "probes")
     run_in(project, "godot", "--import")
     found = probe(project, "walk", "--fixed-fps", "60", "--resolution", "640x360",

@@ -1,5 +1,5 @@
 extends CharacterBody3D
-## Walks through the meadow. Being in the group "strew_actors" is all that it takes to leave a trail.
+## Walks through the meadow. Being in the group "strew_actors" is enough to leave a trail.
 
 const SPEED: float = 3.5
 const REACH: float = 4.0

@@ -1,7 +1,7 @@
 @tool
 extends EditorExportPlugin
-## Puts each recipe and world into the pack with every file that it reads, byte for byte. Godot would
-## export only what it has made of the images and the models.
+## Puts each recipe and world into the pack with every file that it reads, byte for byte. Godot
+## would export only what it has made of the images and the models.
 
 const Files := preload("files.gd")
 const Source := preload("source.gd")
@@ -16,10 +16,10 @@ func _get_name() -> String:
 	return "Strew"
 
 
-func _export_begin(_features: PackedStringArray, _is_debug: bool, _path: String, _flags: int) -> void:
+func _export_begin(_features: PackedStringArray, _debug: bool, _path: String, _flags: int) -> void:
 	_done.clear()
 	for source: String in ProjectSettings.get_setting(SETTING, PackedStringArray()):
-		_add(ResourceUID.ensure_path(source))
+		_add(ResourceUID.ensure_path(source), true)
 	_look_through(EditorInterface.get_resource_filesystem().get_filesystem())
 
 
@@ -38,10 +38,7 @@ func _may_hold_a_world(path: String, seen: Dictionary) -> bool:
 	for dependency: String in ResourceLoader.get_dependencies(path):
 		var used: String = dependency.get_slice("::", dependency.get_slice_count("::") - 1)
 		if used.get_extension() == "gd":
-			var script := load(used) as Script
-			while script and script.get_global_name() != &"StrewWorld":
-				script = script.get_base_script()
-			if script:
+			if _is_ours(load(used) as Script):
 				return true
 		elif used.get_extension() in ["tscn", "scn"] and not seen.has(used):
 			if _may_hold_a_world(used, seen):
@@ -49,48 +46,65 @@ func _may_hold_a_world(path: String, seen: Dictionary) -> bool:
 	return false
 
 
+func _is_ours(script: Script) -> bool:
+	while script and script.get_global_name() != &"StrewWorld":
+		script = script.get_base_script()
+	return script != null
+
+
+# A node of an instanced scene lists only what is changed in it, so it may be ours with no script.
 func _add_from(scene: SceneState) -> void:
 	for node: int in scene.get_node_count():
+		var values: Dictionary[StringName, Variant] = {}
 		for i: int in scene.get_node_property_count(node):
-			var property: StringName = scene.get_node_property_name(node, i)
-			var value: Variant = scene.get_node_property_value(node, i)
-			if property in [&"recipe", &"world"] and value is String:
+			values[scene.get_node_property_name(node, i)] = scene.get_node_property_value(node, i)
+		var script: Script = values.get(&"script")
+		for value: Variant in [values.get(&"recipe"), values.get(&"world")]:
+			if value is String and value and (script == null or _is_ours(script)):
 				var path: String = value
-				if path.ends_with(".json") or _is_world(path):
-					_add(path)
+				_add(path, script != null)
 
 
 func _is_world(path: String) -> bool:
 	return path != "" and FileAccess.file_exists(Files.on_disk(Source.manifest_of(path)))
 
 
-func _add(given: String) -> void:
+func _add(given: String, is_certain: bool) -> void:
 	var is_world: bool = _is_world(given)
 	var source: String = Source.manifest_of(given) if is_world else given
 	if _done.has(source):
 		return
-	_done[source] = true
 	var opened := Source.new()
 	if is_world:
 		opened.open_world(source)
 	else:
 		opened.open_recipe(source, "")
 	if opened.error:
-		get_export_platform().add_message(EditorExportPlatform.EXPORT_MESSAGE_ERROR, "Strew",
-				opened.error)
+		if is_certain:
+			_refuse(opened.error)
 		return
+	_done[source] = true
 	var main: String = Files.on_disk(source)
+	var text: String = FileAccess.get_file_as_string(main).replace("\\\\", "/")
 	var paths: Dictionary[String, bool] = {main: true}
 	for path: String in _world_files(main, opened.manifest) if is_world else opened.watched:
 		if FileAccess.file_exists(path):
 			paths[path.simplify_path()] = true
+		if '"%s"' % path.simplify_path() in text:
+			_refuse("%s: players will not have %s; write that path relative to the recipe"
+					% [source, path])
 	_pack(source, main, PackedStringArray(paths.keys()))
 
 
+func _refuse(message: String) -> void:
+	get_export_platform().add_message(EditorExportPlatform.EXPORT_MESSAGE_ERROR, "Strew", message)
+
+
 func _world_files(main: String, manifest: Dictionary) -> PackedStringArray:
-	var files: Array = manifest.assets
+	var files: Array = [] + manifest.assets
 	for cell: Dictionary in manifest.cells:
-		files = files + cell.files
+		var own: Array = cell.files
+		files.append_array(own)
 	return PackedStringArray(files.map(func(file: Dictionary) -> String:
 		var title: String = file.name
 		return main.get_base_dir().path_join(title)))

@@ -13,8 +13,8 @@ var pattern: String
 var settings: Dictionary
 ## Floats of each instance in a MultiMesh's buffer: 12, or 20 with its tint and phase.
 var stride: int
-var bounds: AABB
-## How far its collision shape reaches across the map, from its origin.
+## How far its model and its collision shape reach across the map, from its origin.
+var radius: float
 var solid_radius: float
 ## Where its instances start to shrink, and are gone.
 var cull: Vector2
@@ -43,8 +43,7 @@ func _init(layout: Dictionary, in_layer: int, index: int, farthest: float) -> vo
 		if layout.attributes[attribute].name in ["tint", "phase"]:
 			stride = 20
 	var box: PackedFloat32Array = settings.bounds
-	var least := Vector3(box[0], box[1], box[2])
-	bounds = AABB(least, Vector3(box[3], box[4], box[5]) - least)
+	radius = Vector2(box[0], box[2]).abs().max(Vector2(box[3], box[5]).abs()).length()
 	solid_radius = _solid_radius()
 	# A runtime layer is too dense to place to the horizon.
 	var never: Array = [80.0, 100.0] if own.get("runtime", false) else [INF, INF]
@@ -57,10 +56,10 @@ func _init(layout: Dictionary, in_layer: int, index: int, farthest: float) -> vo
 
 
 func _solid_radius() -> float:
-	var corner: Vector3 = bounds.position.abs().max(bounds.end.abs())
-	var most: float = 0.0 if settings.has("colliders") else Vector2(corner.x, corner.z).length()
+	var most: float = 0.0 if settings.has("colliders") else radius
 	for collider: Dictionary in settings.get("colliders", []):
-		var radius: float = collider.get("radius", 0.0)
-		for point: PackedFloat32Array in collider.get("points", [collider.get("from"), collider.get("to")]):
-			most = maxf(most, Vector2(point[0], point[2]).length() + radius)
+		var girth: float = collider.get("radius", 0.0)
+		var ends: Array = [collider.get("from"), collider.get("to")]
+		for point: PackedFloat32Array in collider.get("points", ends):
+			most = maxf(most, Vector2(point[0], point[2]).length() + girth)
 	return most

@@ -1,6 +1,6 @@
 @tool
 extends RefCounted
-## A GLB of Strew's as Godot's own importer reads it, with materials that move, shrink and take tints.
+## A GLB of Strew's as Godot's importer reads it, with materials that move, fade and take tints.
 
 const Kind := preload("kind.gd")
 
@@ -33,8 +33,8 @@ func mesh(index: int) -> ArrayMesh:
 	var given: ImporterMesh = state.get_meshes()[index].mesh
 	var made := ArrayMesh.new()
 	for i: int in given.get_surface_count():
-		made.add_surface_from_arrays(given.get_surface_primitive_type(i), given.get_surface_arrays(i),
-				[], {}, given.get_surface_format(i))
+		made.add_surface_from_arrays(given.get_surface_primitive_type(i),
+				given.get_surface_arrays(i), [], {}, given.get_surface_format(i))
 		made.surface_set_material(i, given.get_surface_material(i))
 	return made
 
@@ -61,8 +61,8 @@ func dress(kind: Kind) -> String:
 			kind.meshes.append(quad if quad else animate(mesh(entry[3]), uniforms))
 			kind.distances.append(distance)
 	if path:
-		return ('the asset "%s" names %s, which is no mesh or scene of this project, so its stand-in '
-				+ 'is drawn; correct its "engine" in the recipe') % [kind.asset, path]
+		return ('the asset "%s" names %s, which is no mesh or scene of this project, so its '
+				+ 'stand-in is drawn; correct its "engine" in the recipe') % [kind.asset, path]
 	return ""
 
 

@@ -1,6 +1,6 @@
 @tool
 extends RefCounted
-## The instances that are gone for good. As text, each is a line with its id and its layer's pattern.
+## The instances that are gone for good. As text, each is a line with its id and its pattern.
 
 ## For each pattern, its ids.
 var ids: Dictionary[String, Dictionary]
@@ -25,6 +25,19 @@ func add_text(text: String) -> void:
 		var words: PackedStringArray = line.strip_edges().split(" ", true, 1)
 		if words.size() == 2 and words[0].is_valid_int():
 			add(words[1], words[0].to_int())
+
+
+## Writes them all, and leaves the earlier file if that fails.
+func save(path: String) -> void:
+	DirAccess.make_dir_recursive_absolute(path.get_base_dir())
+	var file := FileAccess.open(path + ".new", FileAccess.WRITE)
+	var text: String = to_text()
+	if file:
+		file.store_string(text)
+		file.close()
+	if (file == null or FileAccess.get_size(path + ".new") != text.length()
+			or DirAccess.rename_absolute(path + ".new", path) != OK):
+		push_error("Strew: %s cannot be written, so it keeps the earlier removals" % path)
 
 
 ## Adds a line to a file, and never writes over what it has.

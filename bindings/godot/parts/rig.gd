@@ -130,7 +130,8 @@ static func _spring(bone: Bone, delta: float) -> void:
 
 
 # Turns a bone about its joint until it is out of an actor, or at its limit.
-static func _push(bone: Bone, frame: Transform3D, actor: Vector3, up: Vector3, radius: float) -> void:
+static func _push(bone: Bone, frame: Transform3D, actor: Vector3, up: Vector3,
+		radius: float) -> void:
 	var joint: Vector3 = bone.pose.origin
 	var arm: Vector3 = bone.pose.basis.y * bone.length
 	var nearest: PackedVector3Array = Geometry3D.get_closest_points_between_segments(
@@ -141,6 +142,7 @@ static func _push(bone: Bone, frame: Transform3D, actor: Vector3, up: Vector3, r
 		return
 	var lever: float = maxf(joint.distance_to(nearest[0]), 0.5 * bone.length)
 	var axis: Vector3 = arm.normalized().cross(gap.normalized())
-	bone.turn = (bone.turn + (axis * frame.basis) * minf(depth / lever, 0.3)).limit_length(bone.limit)
+	bone.turn += (axis * frame.basis) * minf(depth / lever, 0.3)
+	bone.turn = bone.turn.limit_length(bone.limit)
 	bone.speed = Vector3.ZERO
 	bone.pose = frame * Transform3D(_basis_of(bone.turn))

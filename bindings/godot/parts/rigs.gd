@@ -121,8 +121,7 @@ func _search(actors: Array[Vector4]) -> void:
 		for cluster: Cluster in _streamer.clusters_near(at, _IN + actor.w, _layers):
 			if cluster.level == Cluster.HIDDEN or not _pools.has(cluster.kind):
 				continue
-			var size: Vector3 = cluster.kind.bounds.position.abs().max(cluster.kind.bounds.end.abs())
-			var radius: float = maxf(size.x, size.z)
+			var radius: float = cluster.kind.radius
 			var gone: Dictionary = _streamer.removed_from(cluster.kind)
 			for index: int in cluster.within(at, _IN + actor.w + radius * cluster.largest, gone):
 				var swap := Swap.new()

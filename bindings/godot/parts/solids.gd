@@ -35,7 +35,7 @@ func _init(parent: Node3D, streamer: Streamer) -> void:
 	_streamer = streamer
 
 
-## `bodies` has each one's position by its instance id. One that moves far in a tick reaches farther.
+## `bodies` has each one's position by its instance id. A fast one reaches farther.
 func update(bodies: Dictionary[int, Vector3], reach: float) -> void:
 	for id: int in bodies:
 		var last: Visit = _visits.get(id)

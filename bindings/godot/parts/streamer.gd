@@ -100,7 +100,8 @@ func add(source: Source, kinds: Array[Kind]) -> void:
 			var made := Stream.new()
 			made.source = source
 			made.reach = reach
-			made.side = source.manifest.get("cell_size", clampi(nearest_po2(ceili(reach / 4)), 16, 256))
+			var fitting: int = clampi(nearest_po2(ceili(reach / 4)), 16, 256)
+			made.side = source.manifest.get("cell_size", fitting)
 			made.wanted.resize(layers.size())
 			by_reach[reach] = made
 			streams.append(made)
@@ -155,7 +156,8 @@ func clusters_near(point: Vector3, radius: float, layers: PackedStringArray,
 		var stream: Stream = streams[index]
 		if (solid and stream.overhang == 0.0) or not _has_any(stream, layers):
 			continue
-		for square: Vector2i in stream.squares_near(point, radius + (stream.overhang if solid else 0.0)):
+		var reach: float = radius + (stream.overhang if solid else 0.0)
+		for square: Vector2i in stream.squares_near(point, reach):
 			for cluster: Cluster in _tile_now(Vector3i(square.x, square.y, index)).clusters:
 				var chosen: bool = layers.is_empty() or cluster.kind.layer in layers
 				if chosen and (cluster.kind.is_solid or not solid):

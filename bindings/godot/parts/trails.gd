@@ -25,7 +25,8 @@ func _init(plants: StrewPlants) -> void:
 
 
 ## `eye` is in global space. The window of `size` metres follows the actor that is nearest to it.
-func update(delta: float, actors: Array[Node3D], eye: Vector3, size: float, lifetime: float) -> void:
+func update(delta: float, actors: Array[Node3D], eye: Vector3, size: float,
+		lifetime: float) -> void:
 	_time += delta
 	if _task >= 0:
 		if not WorkerThreadPool.is_task_completed(_task):

@@ -41,12 +41,26 @@ func run() -> Variant:
 	var world: StrewWorld = add_world({"recipe": given.recipe, "wind_strength": 0.0, "trail_lifetime": 60.0})
 	await settle(world)
 	await shoot("world")
-	for i: int in given.plants:
-		add_actor(Vector3(4 * i + 1.7, 0, 2))
+	var actors: Array = range(given.plants).map(
+			func(i: int) -> Node3D: return add_actor(Vector3(4 * i + 1.7, 0, 2)))
 	await create_timer(0.3).timeout
 	for i: int in 4:
 		await process_frame
 	await shoot("trodden")
+
+	# Rigs alone: with an actor far above each, and then in it.
+	world.trail_angle = 0.0
+	world.rig_layers = range(given.plants).map(func(i: int) -> String: return "plant%d" % i)
+	RenderingServer.render_loop_enabled = false
+	for actor: Node3D in actors:
+		actor.position.y = 50.0
+	while all_of(world, "Skeleton3D").size() < given.plants:
+		await process_frame
+	RenderingServer.render_loop_enabled = true
+	await shoot("rigged")
+	for actor: Node3D in actors:
+		actor.position += Vector3(-0.3, -49.5, 0.0)
+	await shoot("bumped")
 	world.free()
 
 	# A tinted white card under white light alone, and how much of it shows from farther and farther.

@@ -61,14 +61,16 @@ func run() -> Variant:
 	result.back = bodies()
 	result.counts.append(count_drawn(world))
 	result.found = world.instances_near(here, 5.0, ["trees"]).size() - trees.size()
-	world.set_removals(saved)
-	await settle(world)
-	result.counts.append(count_drawn(world))
 
-	world.free()
-	world = add_world(given.world)
-	await settle(world)
-	result.counts.append(count_drawn(world))
+	# The next run, a saved game in it, and the run after that.
+	for step: int in 3:
+		if step == 1:
+			world.set_removals(saved)
+		else:
+			world.free()
+			world = add_world(given.world)
+		await settle(world)
+		result.counts.append(count_drawn(world))
 	walker.free()
 	await ticks(3)
 	result.left = bodies()
