@@ -120,7 +120,7 @@ float3 strew_impostor_normal(float3 mean_normal, float3 to_light) {
 // The material's roughness, widened by how much the pixel's normals differ.
 float strew_impostor_roughness(float3 mean_normal, float roughness) {
   float squared = roughness * roughness;
-  return sqrt(sqrt(min(squared * squared + 2.0 * max(0.99 - length(mean_normal), 0.0), 1.0)));
+  return sqrt(sqrt(min(squared * squared + 0.5 * max(0.99 - length(mean_normal), 0.0), 1.0)));
 }
 
 // As strew_impostor_surface, in a given mip.

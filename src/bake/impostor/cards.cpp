@@ -19,7 +19,7 @@ namespace {
 constexpr int kSides = 6;
 // Between two cards the outline is 87% as wide as straight on. This shares out the error.
 constexpr float kWiden = 1.05F;
-constexpr float kBorder = 1.03F;  // Of a picture, which its card leaves out.
+constexpr float kBorder = 1.03F;
 constexpr std::size_t kFittedMips = 4;
 
 using Gains = std::array<double, kFittedMips>;
@@ -29,6 +29,7 @@ struct Card {
   int left = 0, top = 0;
   Vec3 centre, right, up;
   float half_width = 0, half_height = 0;  // Of its whole picture.
+  float used_x = 0, used_y = 0;           // The shares of that which the card shows.
   std::vector<Pixel> pixels;
   Channel cover;
   Channel merit;               // Texels that have least are the first to be cut away.
@@ -38,12 +39,14 @@ struct Card {
 // The six sides fill the top half and the bottom left quarter, and the view from above the rest.
 Card draw_card(const Rasteriser& model, const Extent& extent, int size, int index) {
   const bool level = index == kSides;
-  const float width = extent.half_width * kBorder;
-  const float height = level ? width : extent.half_height * kBorder;
+  const float own_height = level ? extent.half_width : extent.half_height;
+  // Texels are square, or a GPU would choose the mip by their shorter side.
+  const float tall = level ? 1 : 2;
+  const float width = std::max(extent.half_width, own_height / tall) * kBorder;
   const View view{extent.centre,
                   level ? kUp : direction_at(60.0 * index, 0),
                   width,
-                  height,
+                  width * tall,
                   size / (level ? 2 : 4),
                   size / 2,
                   kBakeSamples};
@@ -54,7 +57,9 @@ Card draw_card(const Rasteriser& model, const Extent& extent, int size, int inde
             view.right(),
             view.up(),
             level ? width : width * kWiden,
-            height,
+            view.half_height,
+            extent.half_width / width,
+            own_height / view.half_height,
             model.draw(view)};
   card.cover = {view.columns, view.rows};
   double weights = 0;
@@ -92,7 +97,8 @@ Channel merit_of(const Card& card, const Card* behind) {
                              ? 0
                              : std::max({-card.pixels[row + x].depth,
                                          -behind->pixels[row + cover.columns - 1 - x].depth, 0.0F});
-      merit.values.push_back(cover.at(x, y) / most / (1 + 4 * away / card.half_width));
+      merit.values.push_back(cover.at(x, y) / most /
+                             (1 + 4 * away / (card.half_width * card.used_x)));
     }
   }
   return merit;
@@ -174,7 +180,7 @@ double cards_cover(std::span<const Card> cards, std::size_t mip, const View& vie
         const Vec3 hit = from - view.toward * (dot(from, card.view.toward) / facing);
         const float u = dot(hit, card.right) / card.half_width;
         const float v = dot(hit, card.up) / card.half_height;
-        return std::max(std::abs(u), std::abs(v)) < 1 / kBorder &&
+        return std::abs(u) < card.used_x && std::abs(v) < card.used_y &&
                card.alpha[std::min(mip, card.alpha.size() - 1)].sample(
                    0.5F + 0.5F * u, 0.5F - 0.5F * v) >= kCardCutoff;
       });
@@ -224,8 +230,8 @@ void add_card(Cards& cards, const Card& card) {
   const auto first = static_cast<std::uint32_t>(mesh.positions.size());
   const auto size = static_cast<float>(cards.color.columns);
   for (const auto& [right, up] : {std::pair(-1.0F, -1.0F), {1, -1}, {1, 1}, {-1, 1}}) {
-    const float x = right / kBorder;
-    const float y = up / kBorder;
+    const float x = right * card.used_x;
+    const float y = up * card.used_y;
     mesh.positions.push_back(card.centre + card.right * (x * card.half_width) +
                              card.up * (y * card.half_height));
     mesh.normals.push_back(view.toward);
