@@ -3,7 +3,8 @@
 /**
  * @typedef {object} Asset
  * @property {string} [name]
- * @property {string} model A GLB.
+ * @property {string} model A GLB with a root node for each level, the full model first.
+ * @property {{distance: number, sways: boolean}[]} [lods] The coarser levels.
  * @property {number} height Metres at scale 1.
  * @property {boolean} sways Its model has baked wind.
  * @property {number[]} [cull] Fade from, gone at.

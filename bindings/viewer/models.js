@@ -13,8 +13,13 @@ export class Models {
   }
 
   /** @param {string} name Relative to scene.json. */
-  async load(name) {
+  async loadWhole(name) {
     const bytes = await (await load(name)).arrayBuffer();
-    return (await this.#loader.parseAsync(bytes, "")).scene;
+    return this.#loader.parseAsync(bytes, "");
+  }
+
+  /** @param {string} name Likewise. */
+  async load(name) {
+    return (await this.loadWhole(name)).scene;
   }
 }

@@ -21,6 +21,24 @@ mat4 view_instance() {
   return instance;
 }
 
+// What is under 2 m gives way to the walker, and is limper in the wind than a tree.
+float view_lowness(mat3 to_world) {
+  return 1.0 - smoothstep(2.0, 3.0, viewHeight * length(to_world[1]));
+}
+
+StrewWind view_wind(float low) {
+  StrewWind wind = strew_wind_default();
+  wind.direction = viewWindDirection;
+  wind.strength = viewWindStrength;
+  wind.bend = mix(8.0, 26.0, low);
+  return wind;
+}
+
+// The share of its size that an instance has at this distance.
+float view_fade(float away) {
+  return clamp((viewCull.y - away) / max(viewCull.y - viewCull.x, 1e-3), 0.0, 1.0);
+}
+
 // Moves a vertex and its normal, both in the model's space.
 void view_move(inout vec3 vertex, inout vec3 direction) {
   mat4 placed = modelMatrix * view_instance();
@@ -35,14 +53,9 @@ void view_move(inout vec3 vertex, inout vec3 direction) {
       strew_wind_vertex(vertex, wind23.xy, wind23.zw, wind45.xy, wind45.zw, wind67.xy, wind67.zw);
   viewWindChannels = vec3(v.sway, v.flutter, v.phase);
 
-  // What is under 2 m gives way to the walker, and is limper in the wind than a tree.
-  float low = 1.0 - smoothstep(2.0, 3.0, viewHeight * length(to_world[1]));
-  StrewWind wind = strew_wind_default();
-  wind.direction = viewWindDirection;
-  wind.strength = viewWindStrength;
-  wind.bend = mix(8.0, 26.0, low);
+  float low = view_lowness(to_world);
   float phase = instanceMatrix[0].w;
-  vec3 blown = strew_wind_offset(wind, v, to_world, origin, phase, away, viewTime);
+  vec3 blown = strew_wind_offset(view_wind(low), v, to_world, origin, phase, away, viewTime);
 
   // All but the root tips over together, so that trodden blades lie down and do not merely curl.
   float weight = low * smoothstep(0.0, 0.4, v.sway);
@@ -53,5 +66,5 @@ void view_move(inout vec3 vertex, inout vec3 direction) {
   direction += strew_bend_offset(direction * to_model, turn) * to_world;
 #endif
 
-  vertex *= clamp((viewCull.y - away) / max(viewCull.y - viewCull.x, 1e-3), 0.0, 1.0);
+  vertex *= view_fade(away);
 }

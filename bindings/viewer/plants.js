@@ -1,47 +1,30 @@
-// The instances: one instanced mesh for each cluster and primitive, culled by the cluster's bounds.
+// The instances, by layer and asset.
 
 import * as THREE from "three";
+import { matricesOf } from "./batches.js";
+import { impostorOf } from "./impostor.js";
+import { Levels } from "./levels.js";
 import { NEVER } from "./shading.js";
+
+/** What an instance with levels counts against the streaming budget, where a plain one counts 1. */
+const LEVELLED_WEIGHT = 0.15;
 
 /**
  * @typedef {object} Kind An asset, ready to draw.
  * @property {import("./manifest.js").Asset} asset
  * @property {THREE.Vector2} cull The distances in force.
- * @property {ReturnType<import("./shading.js").Shading["adapt"]>[]} parts
- *
- * @typedef {object} Shown A loaded cluster.
- * @property {number} layer
- * @property {number} count
- * @property {Kind} kind
- * @property {THREE.Box3} box
- * @property {THREE.Sphere} sphere Holds it however it sways.
- * @property {THREE.InstancedMesh[]} meshes
- * @property {THREE.Box3Helper} [outline]
+ * @property {Levels} drawing
  *
  * @typedef {object} Choices
  * @property {boolean[]} layers
  * @property {boolean} cull
  * @property {boolean} bounds
+ * @property {boolean} [levels] Colours each instance by its level.
  */
 
-/**
- * Clusters share their geometry, and so its attributes. Each instance's wind phase therefore rides
- * in its matrix's bottom row, and plant.glsl takes it out again.
- * @param {import("./layout_file.js").Cluster} cluster
- */
-function matricesOf({ count, positions, rotations, scales, phases }) {
-  const matrices = new THREE.InstancedBufferAttribute(new Float32Array(16 * count), 16);
-  const [position, scale] = [new THREE.Vector3(), new THREE.Vector3()];
-  const rotation = new THREE.Quaternion();
-  const matrix = new THREE.Matrix4();
-  for (let i = 0; i < count; ++i) {
-    position.fromArray(positions, 3 * i);
-    matrix.compose(position, rotation.fromArray(rotations, 4 * i), scale.fromArray(scales, 3 * i));
-    matrix.elements[3] =
-      phases?.[i] ?? THREE.MathUtils.euclideanModulo(7.5487 * position.x + 5.6984 * position.z, 1);
-    matrix.toArray(matrices.array, 16 * i);
-  }
-  return matrices;
+/** @param {THREE.Object3D} node */
+function meshesOf(node) {
+  return /** @type {THREE.Mesh[]} */ (node.getObjectsByProperty("isMesh", true));
 }
 
 /**
@@ -51,27 +34,35 @@ function matricesOf({ count, positions, rotations, scales, phases }) {
  * @returns {Promise<Kind>}
  */
 async function loadKind(asset, shading, models) {
-  const scene = await models.load(asset.model);
-  /** @type {Kind} */
-  const kind = { asset, cull: new THREE.Vector2(NEVER, NEVER), parts: [] };
-  scene.traverse((mesh) => {
-    if (mesh instanceof THREE.Mesh) kind.parts.push(shading.adapt(mesh, asset, kind.cull));
+  const { scene, parser } = await models.loadWhole(asset.model);
+  const cull = new THREE.Vector2(NEVER, NEVER);
+  const { min, max } = new THREE.Box3().setFromObject(scene);
+  const levels = [{ distance: 0, sways: asset.sways }, ...(asset.lods ?? [])].map(async ({ distance, sways }, level) => {
+    const meshes = meshesOf(scene.children[level] ?? new THREE.Group());
+    const look = { level, sways, height: asset.height, cull };
+    const impostor = level > 0 && meshes.length === 1 ? await impostorOf(meshes[0], parser) : undefined;
+    const parts = impostor ? [shading.adapt(impostor.quad, look, impostor)] : meshes.map((mesh) => shading.adapt(mesh, look));
+    return { distance, parts };
   });
-  return kind;
+  return { asset, cull, drawing: new Levels(await Promise.all(levels), max.max(min.negate()).length()) };
 }
 
 export class Plants extends THREE.Group {
-  /** @type {Set<Shown>} */
-  #clusters = new Set();
+  /** @type {Map<import("./levels.js").Shown, {layer: number, kind: Kind, outline?: THREE.Box3Helper}>} */
+  #clusters = new Map();
+  #uniforms;
 
   /**
    * @param {Kind[][]} kinds By layer.
+   * @param {import("./shading.js").Shading} shading
    * @param {THREE.Vector3} pageOrigin
    */
-  constructor(kinds, pageOrigin) {
+  constructor(kinds, shading, pageOrigin) {
     super();
     this.kinds = kinds;
     this.pageOrigin = pageOrigin;
+    this.#uniforms = shading.uniforms;
+    for (const { drawing } of kinds.flat()) this.add(drawing);
   }
 
   /**
@@ -84,25 +75,33 @@ export class Plants extends THREE.Group {
     const kinds = layers.map(({ assets }) =>
       Promise.all(assets.map((asset) => loadKind(asset, shading, models))),
     );
-    return new Plants(await Promise.all(kinds), pageOrigin);
+    return new Plants(await Promise.all(kinds), shading, pageOrigin);
   }
 
   /**
-   * The primitives of an asset's model.
+   * The primitives of an asset's full model.
    * @param {number} layer
    * @param {number} asset
    * @returns {{geometry: THREE.BufferGeometry, material: THREE.Material}[]}
    */
   partsOf(layer, asset) {
-    return this.kinds[layer][asset].parts;
+    return this.kinds[layer][asset].drawing.levels[0].parts;
   }
 
-  /** @type {(layer: number) => number} What one of its instances counts against the budget. */
-  weightOf = () => 1;
+  /**
+   * What one of its instances counts against the budget.
+   * @param {number} layer
+   */
+  weightOf(layer) {
+    return this.kinds[layer].every(({ asset }) => asset.lods) ? LEVELLED_WEIGHT : 1;
+  }
 
   dispose() {
-    for (const { geometry, material, depth } of this.kinds.flat().flatMap(({ parts }) => parts)) {
-      for (const each of [geometry, material, depth]) each.dispose();
+    for (const { drawing } of this.kinds.flat()) {
+      drawing.dispose();
+      for (const { geometry, material, depth, textures } of drawing.levels.flatMap(({ parts }) => parts)) {
+        for (const each of [geometry, material, depth, ...textures]) each.dispose();
+      }
     }
   }
 
@@ -114,9 +113,9 @@ export class Plants extends THREE.Group {
     const clusters = stored.map((each) => this.#show(each));
     return () => {
       for (const cluster of clusters) {
-        for (const object of [...cluster.meshes, cluster.outline]) {
-          object?.removeFromParent().dispose();
-        }
+        const { kind, outline } = this.#clusters.get(cluster) ?? {};
+        kind?.drawing.leave(cluster);
+        outline?.removeFromParent().dispose();
         this.#clusters.delete(cluster);
       }
     };
@@ -124,60 +123,59 @@ export class Plants extends THREE.Group {
 
   /** @param {import("./layout_file.js").Cluster} cluster */
   #show(cluster) {
-    const { layer, count } = cluster;
+    const { layer, count, tints } = cluster;
     const kind = this.kinds[layer][cluster.asset];
     const origin = new THREE.Vector3().fromArray(cluster.origin).sub(this.pageOrigin);
-    const box = new THREE.Box3().setFromArray(cluster.bounds);
+    const box = new THREE.Box3().setFromArray(cluster.bounds).translate(origin);
     const sphere = box.getBoundingSphere(new THREE.Sphere());
     sphere.radius += kind.asset.height * cluster.scales.reduce((a, b) => Math.max(a, b));
-    const matrices = matricesOf(cluster);
-    const tints = cluster.tints ? new THREE.InstancedBufferAttribute(cluster.tints, 3) : null;
-    const meshes = kind.parts.map(({ geometry, material, depth }) => {
-      const mesh = new THREE.InstancedMesh(geometry, material, 0);
-      Object.assign(mesh, { count, instanceMatrix: matrices, boundingSphere: sphere });
-      Object.assign(mesh, { customDepthMaterial: depth, castShadow: true, receiveShadow: true });
-      mesh.instanceColor = tints;
-      mesh.position.copy(origin);
-      mesh.matrixAutoUpdate = false;
-      mesh.updateMatrix();
-      this.add(mesh);
-      return mesh;
-    });
-    box.translate(origin);
-    /** @type {Shown} */
-    const shown = { layer, count, kind, meshes, box, sphere: sphere.clone().translate(origin) };
-    this.#clusters.add(shown);
+    const shown = { origin, count, tints, box, sphere, matrices: matricesOf(cluster) };
+    this.#clusters.set(shown, { layer, kind });
+    kind.drawing.enter(shown);
     return shown;
   }
 
   /**
-   * Hides the clusters that are past their cull distance; three.js skips those outside each view.
+   * Chooses what to draw, and counts what of it is in view.
    * @param {THREE.Camera} camera
    * @param {Choices} choices
+   * @param {THREE.DirectionalLight} [sun] Placed for this frame.
    */
-  update(camera, choices) {
-    for (const { asset, cull } of this.kinds.flat()) {
-      cull.fromArray((choices.cull && asset.cull) || [NEVER / 2, NEVER]);
-    }
-    const frustum = new THREE.Frustum().setFromProjectionMatrix(
+  update(camera, choices, sun) {
+    const view = new THREE.Frustum().setFromProjectionMatrix(
       camera.projectionMatrix.clone().multiply(camera.matrixWorldInverse),
     );
-    const drawn = { clusters: 0, instances: 0 };
-    for (const cluster of this.#clusters) {
-      const near = cluster.box.distanceToPoint(camera.position) < cluster.kind.cull.y;
-      const visible = near && choices.layers[cluster.layer];
-      for (const mesh of cluster.meshes) mesh.visible = visible;
-      if (choices.bounds && !cluster.outline) {
-        const hue = 0.15 + 0.382 * cluster.layer;
-        const colour = new THREE.Color().setHSL(hue, 1, 0.6, THREE.SRGBColorSpace);
-        this.add((cluster.outline = new THREE.Box3Helper(cluster.box, colour)));
-      }
-      if (cluster.outline) cluster.outline.visible = visible && choices.bounds;
-      if (visible && frustum.intersectsSphere(cluster.sphere)) {
-        drawn.clusters += 1;
-        drawn.instances += cluster.count;
+    if (sun?.castShadow) {
+      for (const each of [sun, sun.target]) each.updateMatrixWorld();
+      sun.shadow.updateMatrices(sun);
+    }
+    const sight = { eye: camera.position, view, shadows: sun?.castShadow ? sun.shadow.getFrustum() : undefined };
+    this.#uniforms.viewByLevel.value = Boolean(choices.levels);
+    /** @type {import("./levels.js").Drawn} */
+    const drawn = { clusters: 0, instances: 0, levels: [] };
+    for (const [layer, kinds] of this.kinds.entries()) {
+      for (const { asset, cull, drawing } of kinds) {
+        cull.fromArray((choices.cull && asset.cull) || [NEVER / 2, NEVER]);
+        drawing.update(sight, choices.layers[layer] ? cull.y : 0, drawn);
       }
     }
+    this.#outline(camera.position, choices);
     return drawn;
+  }
+
+  /**
+   * @param {THREE.Vector3} eye
+   * @param {Choices} choices
+   */
+  #outline(eye, { bounds, layers }) {
+    for (const [{ box }, shown] of this.#clusters) {
+      if (bounds && !shown.outline) {
+        const colour = new THREE.Color().setHSL(0.15 + 0.382 * shown.layer, 1, 0.6, THREE.SRGBColorSpace);
+        this.add((shown.outline = new THREE.Box3Helper(box, colour)));
+      }
+      if (shown.outline) {
+        shown.outline.visible = bounds && layers[shown.layer] && box.distanceToPoint(eye) < shown.kind.cull.y;
+      }
+    }
   }
 }

@@ -1,6 +1,7 @@
 // Wind, trails and the distance fade, worked into the materials that models come with.
 
 import * as THREE from "three";
+import { drawAtlas } from "./impostor.js";
 import { load } from "./manifest.js";
 
 /** Farther than any scene. */
@@ -14,6 +15,23 @@ export const CHANNELS = {
   phase: [0, 0, 1],
   all: [1, 1, 1],
 };
+
+/** In sRGB: the full model and the coarser meshes in turn, and last an impostor. */
+const LEVEL_COLOURS = ["#f2f2f2", "#f0d020", "#f08020", "#d82828", "#c030c0", "#7040e0", "#2090f0"];
+
+/**
+ * @typedef {object} Part A primitive, ready to draw.
+ * @property {THREE.BufferGeometry} geometry
+ * @property {THREE.Material} material
+ * @property {THREE.Material} depth
+ * @property {THREE.Texture[]} textures
+ *
+ * @typedef {object} Look What the primitives of one level share.
+ * @property {number} level
+ * @property {boolean} sways
+ * @property {number} height Of the full model.
+ * @property {THREE.Vector2} cull Read on every frame.
+ */
 
 /** What GLTFLoader calls UV sets 2 to 7, under the names of their pairs in plant.glsl. */
 const WIND_SETS = {
@@ -47,55 +65,90 @@ export class Shading {
     viewTrail: { value: /** @type {THREE.Texture | null} */ (null) },
     viewTrailWindow: { value: new THREE.Vector4() },
     viewChannels: { value: new THREE.Vector3() },
+    viewByLevel: { value: false },
   };
 
-  /** @param {string} source */
-  constructor(source) {
-    this.source = source;
+  /**
+   * @param {string} vertex For every plant.
+   * @param {string} impostor For both shaders of an impostor.
+   */
+  constructor(vertex, impostor) {
+    this.sources = { vertex, impostor };
   }
 
   static async load() {
-    const names = ["shaders/strew_wind.glsl", "shaders/strew_bend.glsl", "viewer/plant.glsl"];
-    const texts = await Promise.all(names.map(async (name) => (await load(name)).text()));
-    return new Shading(texts.join("\n"));
+    /** @param {string[]} names */
+    const joined = async (...names) =>
+      (await Promise.all(names.map(async (name) => (await load(name)).text()))).join("\n");
+    const [vertex, impostor] = await Promise.all([
+      joined("shaders/strew_wind.glsl", "shaders/strew_bend.glsl", "viewer/plant.glsl"),
+      joined("shaders/strew_impostor.glsl", "viewer/impostor.glsl"),
+    ]);
+    return new Shading(vertex, impostor);
   }
 
   /**
-   * @param {THREE.Mesh} mesh One primitive of the asset's model.
-   * @param {import("./manifest.js").Asset} asset
-   * @param {THREE.Vector2} cull Read on every frame.
+   * @param {THREE.Mesh} mesh One primitive of a level.
+   * @param {Look} look
+   * @param {import("./impostor.js").Impostor} [impostor] Whose quad it is.
+   * @returns {Part}
    */
-  adapt(mesh, asset, cull) {
+  adapt(mesh, { level, sways, height, cull }, impostor) {
     const { geometry } = mesh;
-    if (asset.sways) pairWindSets(geometry);
+    if (sways && !impostor) pairWindSets(geometry);
     const material = /** @type {THREE.Material} */ (mesh.material).clone();
     const depth = new THREE.MeshDepthMaterial();
-    const own = { viewCull: { value: cull }, viewHeight: { value: asset.height } };
+    const last = LEVEL_COLOURS.length - 1;
+    const own = {
+      viewCull: { value: cull },
+      viewHeight: { value: height },
+      viewLevelColour: { value: new THREE.Color(LEVEL_COLOURS[impostor ? last : level % last]) },
+      ...impostor?.uniforms,
+    };
+    const defines = {
+      ...(impostor && { VIEW_IMPOSTOR: "" }), // three.js tells programs apart by their defines.
+      ...(sways && { [impostor ? "VIEW_IMPOSTOR_SWAYS" : "VIEW_SWAYS"]: "" }),
+    };
     for (const each of [material, depth]) {
-      each.defines = { ...each.defines, ...(asset.sways && { VIEW_SWAYS: "" }) };
+      each.defines = { ...each.defines, ...defines };
       each.onBeforeCompile = (shader) => {
         Object.assign(shader.uniforms, this.uniforms, own);
-        this.#rewrite(shader);
+        this.#rewrite(shader, impostor ? this.sources.impostor : "");
+        if (impostor) drawAtlas(shader, each === depth);
       };
     }
-    return { geometry, material, depth };
+    const maps = Object.values(material).filter((value) => value instanceof THREE.Texture);
+    return { geometry, material, depth, textures: impostor?.textures ?? maps };
   }
 
-  /** @param {{vertexShader: string, fragmentShader: string}} shader */
-  #rewrite(shader) {
+  /**
+   * @param {{vertexShader: string, fragmentShader: string}} shader
+   * @param {string} impostor Empty for a mesh.
+   */
+  #rewrite(shader, impostor) {
     shader.vertexShader = shader.vertexShader
       .replace(
         "void main() {",
-        () => `${this.source}
+        () => `${this.sources.vertex}
+        #define STREW_IMPOSTOR_VERTEX
+        ${impostor}
         void main() {
           mat4 instanceMatrix = view_instance();  // Hides the attribute from three.js's own code.
           vec3 movedPosition = position, movedNormal = normal;
-          view_move(movedPosition, movedNormal);`,
+          ${impostor ? "view_face(movedPosition);" : "view_move(movedPosition, movedNormal);"}`,
       )
       .replace("#include <beginnormal_vertex>", "$&\n objectNormal = movedNormal;")
       .replace("#include <begin_vertex>", "$&\n transformed = movedPosition;");
     shader.fragmentShader = shader.fragmentShader
-      .replace("void main() {", "uniform vec3 viewChannels;\n in vec3 viewWindChannels;\n $&")
+      .replace(
+        "void main() {",
+        () => `${impostor}
+        uniform vec3 viewChannels, viewLevelColour;
+        uniform bool viewByLevel;
+        in vec3 viewWindChannels;
+        void main() {`,
+      )
+      .replace("#include <color_fragment>", "$&\n if (viewByLevel) diffuseColor.rgb = 0.6 * viewLevelColour;")
       .replace(
         "#include <dithering_fragment>",
         "$&\n if (viewChannels != vec3(0.0)) gl_FragColor.rgb = viewChannels * viewWindChannels;",

@@ -19,7 +19,7 @@ class BakeLodsCommand final : public Handler {
           {"The most coarser meshes", "", between(1, lods::kMostMeshes)});
     visit("impostor", options_.impostor, {"End with an impostor, or with crossed cards"});
     visit("impostor_size", options_.impostor_size,
-          {"The side of its atlas", "", between(256, 8192)}, {"TEXELS"});
+          {"The side of its atlas", "", between(256, 4096)}, {"TEXELS"});
     visit("wood", options_.wood, {"Materials and nodes with this in their names are wood"});
     visit("leaves", options_.leaves, {"Those with this in their names are leaves"});
     declare_outside_files(visit);

@@ -115,6 +115,7 @@ std::vector<Task> all_tasks() {
        separate,
        "fern.glb -o out/a.glb --preview out/a.png",
        {"bake rig fern.glb -o out/a.glb", "bake brush -o out/a.png --size 8"}},
+      again("bake lods", "", files, "fern.glb -o out/a.glb --levels 1", "--impostor cards"),
       again("bake rig", "", files, "fern.glb -o out/a.glb", "--max-bones 3"),
       {"demo",
        "",

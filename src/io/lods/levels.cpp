@@ -296,10 +296,10 @@ BakedLods make_levels(const Model& model, const LodOptions& options, std::atomic
                 fmt::format("give 1 to {}", kMostMeshes));
   }
   if (const int size = options.impostor_size.value_or(256);
-      size < 256 || size > 8192 || (size & (size - 1)) != 0) {
+      size < 256 || size > 4096 || (size & (size - 1)) != 0) {
     throw Error(ErrorKind::usage, "impostor_size",
                 fmt::format("an atlas cannot be {} texels wide", size),
-                "give 256, 512, 1024, 2048, 4096 or 8192");
+                "give 256, 512, 1024, 2048 or 4096");
   }
   gltf::check_model(model, "to simplify");
   BakedLods baked;
