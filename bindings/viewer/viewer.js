@@ -262,7 +262,7 @@ export class Viewer {
     const { renderer, cells, panel, flight } = this;
     const layers = cells.layers.map(({ name }) => !panel.hidden.has(name));
     this.#animate();
-    const drawn = cells.plants?.update(flight.camera, { ...panel.choices, layers });
+    const drawn = cells.plants?.update(flight.camera, { ...panel.choices, layers }, this.daylight.sun);
     const canvas = renderer.domElement;
     if (canvas.width !== width || canvas.height !== height) renderer.setSize(width, height, false);
     renderer.render(this.scene, flight.camera);
