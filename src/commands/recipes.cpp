@@ -1,5 +1,6 @@
 // Recipes and bare heightmaps as commands take them; and init and schema.
 
+#include "base/parallel.hpp"
 #include "commands/handler.hpp"
 
 #include <fmt/format.h>
@@ -195,7 +196,10 @@ Recipe RecipeHandler::load_recipe_or_heightmap() const {
              "name one of those first, before any layout or world; an output follows -o");
     }
     Warnings warnings;
-    recipe = load_recipe(recipe_, {allow_outside_files_}, warnings);
+    // Loading bakes wind and levels of detail, which keep to --threads.
+    with_control({.threads = control_.threads}, [&](std::atomic<double>& /*share*/) {
+      recipe = load_recipe(recipe_, {allow_outside_files_}, warnings);
+    });
     warn(warnings);
   }
   recipe.seed = seed_.value_or(recipe.seed);

@@ -82,6 +82,17 @@ TEST_F(AutoLods, TakeTheirDistancesFromTheScreenErrorAndTheScale) {
       lods_of(R"("lods": "auto", "assets": [{"mesh": "oak.glb", "lods": "none"}])").empty());
 }
 
+TEST_F(AutoLods, ReachAnAssetThatAnEditBringsIn) {
+  const std::string keys = R"("lods": "auto", "impostor": "none", "assets": ["builtin:rock"])";
+  write_recipe(keys);
+  const CliResult edit =
+      run({"edit", "r.json", "--layer", "trees", "--asset", "rock", "--replace-with", "oak.glb"});
+  ASSERT_EQ(edit.status, 0) << edit.err;
+  const std::vector<AssetInfo> assets = scatter(keys).info.layers.at(0).assets;
+  ASSERT_EQ(assets.size(), 2U);
+  EXPECT_FALSE(assets[1].lods.empty());
+}
+
 TEST_F(AutoLods, CardsAloneCarryNoAtlas) {
   const LodInfo last =
       lods_of(R"("lods": "auto", "impostor": "cards", "assets": ["builtin:pine"])").back();

@@ -10,12 +10,12 @@ const SIDES = [[20, 3], [101, 8], [222, 0], [305, 32], [160, 70]];
 
 const renderer = new THREE.WebGLRenderer({ antialias: true, alpha: true });
 renderer.setSize(SIDE, SIDE);
-renderer.outputColorSpace = THREE.LinearSRGBColorSpace; // So that pixels can be summed.
 const scene = new THREE.Scene();
 const sun = new THREE.DirectionalLight(0xffffff, 2);
 sun.position.set(0.7, 0.65, 0.3);
 scene.add(sun, new THREE.HemisphereLight(0xbcd6ff, 0x7d7a55, 1.2));
 
+/** The colour is the mean of what is covered, in sRGB as the screen shows it. */
 function draw(node, camera) {
   scene.add(node);
   renderer.render(scene, camera);
@@ -32,8 +32,7 @@ function paste(sheet, { pixels }, column, row) {
   const image = new ImageData(SIDE, SIDE);
   for (let i = 0; i < pixels.length; ++i) {
     const from = i + 4 * SIDE * (SIDE - 1 - 2 * Math.floor(i / (4 * SIDE)));
-    const linear = pixels[from] + 0.7 * (255 - pixels[from | 3]);
-    image.data[i] = i % 4 === 3 ? 255 : 255 * (linear / 255) ** (1 / 2.2);
+    image.data[i] = i % 4 === 3 ? 255 : pixels[from] + 0.85 * (255 - pixels[from | 3]);
   }
   sheet.putImageData(image, column * SIDE, row * SIDE);
 }

@@ -18,9 +18,9 @@ namespace strew {
 namespace lods {
 namespace {
 
-// Below the tenth that is promised, to allow for the sides that were not tried.
+// Below the tenth that is promised, to allow for the sides that were not tried, and for gloss.
 constexpr double kMostCoverGap = 0.085;
-constexpr double kMostColorGap = 0.07;
+constexpr double kMostColorGap = 0.065;
 
 constexpr std::size_t kFewestTriangles = 12;
 constexpr int kImpostorFrames = 16;
@@ -161,10 +161,11 @@ class LevelSearch {
     return covers && trial.difference.color <= kMostColorGap;
   }
 
-  // Each level must serve over some range of distances, so errors are made to rise.
+  // Shading changes too, where the outline does not. So no level is trusted while the model is over
+  // 400 pixels large, and errors rise as the triangles' sides do.
   Model finished(Model level) {
     const double measured = likeness_.outline_error(bake::Rasteriser(level, paints_));
-    level.lod_error = error_ = std::max({measured, 1.2 * error_, pieces_.size / 1000.0});
+    level.lod_error = error_ = std::max({measured, 1.4 * error_, pieces_.size / 400.0});
     return level;
   }
 

@@ -1,6 +1,7 @@
 #include "io/lods/likeness.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "base/parallel.hpp"
@@ -41,9 +42,26 @@ bake::View framed_view(const Model& model, Vec3 toward, int pixels, int samples)
 
 double sum_of(Vec3 v) { return std::abs(v.x) + std::abs(v.y) + std::abs(v.z); }
 
-// Under an even sky and a sun, roughly, so that normals count too.
-Vec3 lit(const bake::Pixel& pixel) {
-  return pixel.color * (pixel.cover * (1 + 0.4F * pixel.normal.y));
+// Under the sky, and a sun in each of four quarters in turn, so that normals count too.
+constexpr std::array<Vec3, 4> kSuns{
+    {{0.77F, 0.64F, 0}, {0, 0.64F, 0.77F}, {-0.77F, 0.64F, 0}, {0, 0.64F, -0.77F}}};
+
+Vec3 lit(const bake::Pixel& pixel, Vec3 sun) {
+  const float light =
+      0.25F + 0.1F * pixel.normal.y + 0.65F * std::max(dot(pixel.normal, sun), 0.0F);
+  return pixel.color * (pixel.cover * light);
+}
+
+// In sRGB, as a screen shows it.
+Vec3 mean_color(const std::vector<bake::Pixel>& picture, Vec3 sun) {
+  Point sum;
+  double covered = 1e-9;
+  for (const bake::Pixel& pixel : picture) {
+    sum = sum + to_point(lit(pixel, sun));
+    covered += pixel.cover;
+  }
+  return to_vec3({linear_to_srgb(sum.x / covered), linear_to_srgb(sum.y / covered),
+                  linear_to_srgb(sum.z / covered)});
 }
 
 }  // namespace
@@ -78,7 +96,7 @@ Likeness::Likeness(const Model& model, const bake::Paints& paints) {
   };
   look(few_, directions(8, 4), 96, 1, false);
   look(many_, directions(44, 12), 160, 1, false);
-  look(colored_, directions(4, 2), 32, 3, true);
+  look(colored_, directions(7, 4), 40, 2, true);
   look(outlined_, directions(3, 2), 256, 1, true);
 }
 
@@ -98,29 +116,31 @@ CoverGap Likeness::cover(const bake::Rasteriser& level, bool thorough) const {
 }
 
 Difference Likeness::difference(const bake::Rasteriser& level) const {
-  constexpr double kDark = 0.01;  // Nobody sees a difference among colours below this.
+  constexpr double kDark = 0.1;      // Nobody tells colours apart below this.
+  constexpr double kFewPixels = 12;  // A sliver's colour says nothing.
   double covered = 1e-9;
-  double level_covered = 1e-9;
+  double brightness = 1e-9;
   double cover_gap = 0;
   double color_gap = 0;
-  Point color;
-  Point level_color;
+  Difference found;
   for (const Side& side : colored_) {
     const std::vector<bake::Pixel> picture = level.draw(side.view);
+    const double before = covered;
     for (std::size_t i = 0; i < picture.size(); ++i) {
       const bake::Pixel& was = side.picture[i];
       covered += was.cover;
-      level_covered += picture[i].cover;
-      color = color + to_point(lit(was));
-      level_color = level_color + to_point(lit(picture[i]));
+      brightness += sum_of(lit(was, kUp));
       cover_gap += std::abs(picture[i].cover - was.cover);
-      color_gap += sum_of(lit(picture[i]) - lit(was));
+      color_gap += sum_of(lit(picture[i], kUp) - lit(was, kUp));
+    }
+    for (std::size_t i = 0; i < kSuns.size() && covered - before > kFewPixels; ++i) {
+      const Vec3 was = mean_color(side.picture, kSuns[i]);
+      found.color = std::max(
+          found.color, sum_of(mean_color(picture, kSuns[i]) - was) / std::max(sum_of(was), kDark));
     }
   }
-  const Vec3 mean = to_vec3(color * (1 / covered));
-  const double brightness = std::max(sum_of(mean), kDark);
-  return {(cover_gap + color_gap / brightness) / (2 * covered),
-          sum_of(to_vec3(level_color * (1 / level_covered)) - mean) / brightness};
+  found.picture = (cover_gap / covered + color_gap / brightness) / 2;
+  return found;
 }
 
 // The area that only one of the two covers, over the length of their outlines.

@@ -16,7 +16,7 @@ struct CoverGap {
 
 struct Difference {
   double picture = 0;  ///< In cover and colour, pixel by pixel, as a share of what is covered.
-  double color = 0;    ///< Between the mean colours, as a share of the full model's.
+  double color = 0;    ///< Between the mean colours, on the worst side and in the worst light.
 };
 
 class Likeness {

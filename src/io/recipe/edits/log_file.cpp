@@ -126,6 +126,14 @@ class LogLoader {
     if (own != recipe_.layers.end() && std::ranges::any_of(own->assets, same)) {
       return;
     }
+    // It gets the levels that its layer asks for, though the log does not say so.
+    const Style logged = asset.style;
+    if (own != recipe_.layers.end() && own->style.lods == LodSource::automatic) {
+      asset.style.lods = logged.lods ? logged.lods : own->style.lods;
+      asset.style.impostor = logged.impostor ? logged.impostor : own->style.impostor;
+      asset.style.impostor_size =
+          logged.impostor_size ? logged.impostor_size : own->style.impostor_size;
+    }
     const std::string key = setting_json(asset);
     const auto [known, fresh] = assets_.try_emplace(key, asset);
     if (fresh) {
@@ -138,6 +146,7 @@ class LogLoader {
       }
     }
     asset = known->second;
+    asset.style = logged;
   }
 
   const Recipe& recipe_;
