@@ -8,54 +8,46 @@ import { Viewer } from "./viewer.js";
 
 /** @typedef {import("./manifest.js").Manifest} Manifest */
 
-/** @returns {Promise<Manifest | undefined>} Nothing while a live recipe has never loaded. */
+/** @type {Viewer | undefined} The console and the tests can import it. */
+export let viewer;
+
+/** @returns {Promise<Manifest>} */
 async function loadManifest() {
-  const response = await request("scene.json").catch((error) => {
-    if (error.status !== 503) throw error;
-  });
-  return response?.json();
+  return (await request("scene.json")).json();
 }
 
-function follow() {
-  const server = new Server();
-  /** @type {Viewer | undefined} */
-  let viewer;
-  let started = false;
-
-  /** @param {Manifest} manifest */
-  async function show(manifest) {
-    viewer ??= new Viewer(manifest, await Shading.load(), server);
-    await viewer.show(manifest);
-    if (!started) viewer.start();
-    started = true;
-    if (manifest.live?.edit && !viewer.editing) {
+/**
+ * @param {Viewer} viewer
+ * @param {Server} server
+ */
+function follow(viewer, server) {
+  /** @param {import("./server.js").State} state */
+  const take = async (state) => {
+    if (state.run !== server.state?.run || state.scene !== server.state.scene) {
+      await viewer.show(await loadManifest());
+    }
+    const edits = viewer.manifest.live?.edit ?? false;
+    if (edits && !viewer.editing) {
       const { Editing } = await import("./edit/editing.js");
       viewer.editing = new Editing(viewer, server);
     }
-  }
-
-  return server.follow(
-    async (state) => {
-      if (state.run !== server.state?.run || state.scene !== server.state.scene) {
-        const manifest = await loadManifest();
-        if (manifest) await show(manifest);
-      }
-      viewer?.cells.outdate(state.stale);
-      viewer?.tiles.retry();
-      viewer?.resketch();
-      showState(state, viewer?.manifest);
-    },
-    (error) => (error instanceof Stopped ? showStopped() : say(error.message, { trouble: true })),
-  );
+    viewer.cells.outdate(state.stale);
+    viewer.tiles.retry();
+    viewer.resketch();
+    showState(state, edits);
+  };
+  server.follow(take, (error) => (error instanceof Stopped ? showStopped() : viewer.report(error)));
+  viewer.track(viewer.until(() => server.state !== undefined));
 }
 
 async function start() {
-  element("#status").replaceChildren();
-  const manifest = await loadManifest();
-  if (!manifest || manifest.live) return follow();
-  const viewer = new Viewer(manifest, await Shading.load());
+  say("");
+  const [manifest, shading] = await Promise.all([loadManifest(), Shading.load()]);
+  const server = manifest.live && new Server();
+  viewer = new Viewer(manifest, shading, server);
   await viewer.show(manifest);
   viewer.start();
+  if (server) follow(viewer, server);
 }
 
 start().catch((error) => {

@@ -51,18 +51,18 @@ export function showStopped() {
 
 /**
  * @param {import("./server.js").State} state
- * @param {import("./manifest.js").Manifest} [manifest] Missing if the recipe has never loaded.
+ * @param {boolean} edits The server takes edits.
  */
-export function showState({ error, warnings, can_write }, manifest) {
+export function showState({ error, warnings, can_write }, edits) {
   document.body.classList.remove("stopped");
   if (error) {
     const source = error.source?.trim();
     banner(
-      manifest ? "The recipe has an error, so this is the last good world" : "The recipe has an error",
+      "There is an error, so this is the last good world",
       make("p", {}, error.text),
       !!error.line && make("pre", {}, make("span", {}, `Line ${error.line}`), source),
     );
-  } else if (manifest?.live?.edit && !can_write) {
+  } else if (edits && !can_write) {
     const advice = "Open the address that strew view printed last, here or in another tab.";
     banner("This page cannot save yet", make("p", {}, advice));
   } else {

@@ -303,7 +303,8 @@ export class Viewer {
       this.resketch();
       keepCamera(this);
     }
-    cells.update(position);
+    // Cells that were asked for without a state could not be told from stale ones.
+    if (!this.server || this.server.state) cells.update(position);
     tiles.plan(this.land.ground.pieces, position);
     this.overlay.update();
     this.inspector.update();

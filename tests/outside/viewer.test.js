@@ -1,16 +1,16 @@
 // strew view, as a browser and its user meet it.
 
 import assert from "node:assert/strict";
-import { execFileSync, spawn } from "node:child_process";
+import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { request } from "node:http";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { after, test } from "node:test";
-import { root, withPage } from "../../scripts/browser.js";
+import { withPage } from "../../scripts/browser.js";
+import { pixelsOf, startView, strew } from "./viewing.js";
 
-const strew = path.join(root, "build/bin/strew");
 const folder = mkdtempSync(path.join(tmpdir(), "strew-test-"));
 after(() => rmSync(folder, { recursive: true }));
 
@@ -37,18 +37,8 @@ writeFileSync(
 );
 
 async function withServer(words, job) {
-  const env = { ...process.env, TMPDIR: folder };
-  const server = spawn(strew, ["view", ...words, "--json"], { cwd: folder, env });
-  const exit = once(server, "exit");
-  try {
-    const failure = exit.then(() => [`strew view ended: ${server.stderr.read()}`]);
-    const [line] = await Promise.race([once(server.stdout, "data"), failure]);
-    assert.match(String(line), /^\{/);
-    await job(JSON.parse(line).url);
-  } finally {
-    server.kill("SIGINT");
-  }
-  assert.deepEqual(await exit, [0, null]);
+  const server = await startView(folder, words);
+  await job(server.url).finally(server.stop);
 }
 
 const open = (url, job) =>
@@ -64,15 +54,7 @@ async function look(page, settings) {
     location.hash = next;
   }), hash);
   await page.waitForSelector("body[aria-busy=false]");
-  const pixels = await page.evaluate(async (png) => {
-    const bytes = Uint8Array.from(atob(png), (letter) => letter.charCodeAt(0));
-    const picture = await createImageBitmap(new Blob([bytes]));
-    const context = new OffscreenCanvas(picture.width, picture.height).getContext("2d");
-    context.drawImage(picture, 0, 0);
-    const { data } = context.getImageData(0, 0, picture.width, picture.height);
-    return Array.from(data, (byte) => String.fromCharCode(byte)).join("");
-  }, (await page.screenshot()).toString("base64"));
-  return Buffer.from(pixels, "latin1");
+  return pixelsOf(page);
 }
 
 /** The share of pixels that differ. */
@@ -150,7 +132,7 @@ test("the page", (t) =>
         assert.equal(await drawn(page), 5);
         const later = (await fetched()).slice(before.length);
         assert.ok(later.some((name) => name.endsWith(".f32")));
-        assert.ok(later.some((name) => name.endsWith(".strew")));
+        assert.ok(later.some((name) => name.includes("api/cell")));
         assert.ok([...before, ...later].every((name) => name.startsWith(url)));
       });
 

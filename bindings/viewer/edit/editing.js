@@ -158,9 +158,12 @@ export class Editing {
       await viewer.until(() => isKnown() && !viewer.cells.streamer.behind);
       return reply;
     };
+    const stopped = server.state
+      ? "The server stopped before it answered. See whether this was saved once it is back."
+      : "Not saved: the server has stopped.";
     const result = sent().catch((error) => {
-      const why = error instanceof Stopped ? "the server has stopped" : error.message;
-      say(`Not saved: ${why}`, { trouble: true, offer: ["Try again", () => this.send(name, body, report)] });
+      const text = error instanceof Stopped ? stopped : `Not saved: ${error.message}`;
+      say(text, { trouble: true, offer: ["Try again", () => this.send(name, body, report)] });
       return undefined;
     });
     viewer.track(result);
