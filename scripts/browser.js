@@ -12,6 +12,9 @@ export const root = path.dirname(path.dirname(fileURLToPath(import.meta.url)));
 const FLAGS = [
   "--use-angle=swiftshader",
   "--enable-unsafe-swiftshader",
+  // Only WebGL needs the emulated GPU, which is slow at the rest.
+  "--disable-gpu-compositing",
+  "--disable-accelerated-2d-canvas",
   "--disable-quic",
   "--no-first-run",
   "--disable-background-networking",

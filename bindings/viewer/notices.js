@@ -3,7 +3,6 @@
 import { element, figure, make } from "./elements.js";
 
 const SHOWN_MS = 5000;
-let timer = 0;
 
 /**
  * Plain news goes away by itself.
@@ -16,8 +15,8 @@ export function say(text, { trouble = false, offer } = {}) {
   status.replaceChildren(...(text ? [make("span", {}, text)] : []));
   if (offer) status.append(make("button", { className: "offer", onclick: offer[1] }, offer[0]));
   if (trouble) status.append(closer(() => say("")));
-  clearTimeout(timer);
-  if (!trouble) timer = window.setTimeout(() => status.replaceChildren(), SHOWN_MS);
+  for (const fading of status.getAnimations()) fading.cancel();
+  if (!trouble) status.animate({ visibility: ["visible", "hidden"] }, { delay: SHOWN_MS, fill: "forwards" });
 }
 
 /**

@@ -93,12 +93,12 @@ async function brushes(t, user) {
     assert.ok(pebblesOf(world).length > 10);
     assert.deepEqual(world, project.scatter());
     await user.set("Coverage", 1);
-    await user.set("Falloff", 0);
   });
 
   await each("erasing spares the assets that are not ticked, and Esc gives up a drag", async () => {
     await user.press("x");
     await user.set("Radius, m", 20);
+    await user.set("Falloff", 0);
     await page.mouse.move(...user.pixelOf([25, 25]));
     await page.mouse.down();
     await user.press("Escape");

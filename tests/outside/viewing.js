@@ -184,7 +184,7 @@ export class User {
   /** The input of a row of the panel. */
   field(label, within = "#panel") {
     const name = this.page.locator(".name").getByText(label, { exact: true });
-    return this.page.locator(`${within} .controller`).filter({ has: name }).locator("input, select");
+    return this.page.locator(`${within} .controller`).filter({ has: name, visible: true }).locator("input, select");
   }
 
   async set(label, value, within) {

@@ -149,6 +149,7 @@ export class Editing {
   send(name, body, report) {
     const { viewer, server } = this;
     const sent = async () => {
+      say("");
       ++this.#writes;
       /** @type {Reply} */
       const reply = await server.write(name, body).finally(() => --this.#writes);
