@@ -451,7 +451,14 @@ double edit_reach(const LayerPlan& layer) {
     take_in(layer.source->inputs());
   }
   for (const SharedStep& step : layer.steps) {
-    take_in(step->traits().inputs);
+    // Most steps judge a candidate by the ground and the map, however far they look over those.
+    const Step::Traits& traits = step->traits();
+    const bool reads_no_instance = traits.stage < Stage::seat && traits.inputs.layers.empty() &&
+                                   traits.inputs.rivals.empty() &&
+                                   (traits.kind == Kind::assign || traits.paint_can_override());
+    if (!reads_no_instance) {
+      take_in(traits.inputs);
+    }
   }
   return reach;
 }
