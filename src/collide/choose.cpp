@@ -82,6 +82,25 @@ double volume_of(const Collider& hull) {
   return volume;
 }
 
+// Welding sorts each face's corners, and the faces. Of a triangle and its back, the first counts.
+void restore_winding(const Model& model, topology::WeldedMesh& surface) {
+  const std::vector<topology::Face> sorted = surface.faces;
+  std::vector<bool> restored(sorted.size());
+  topology::for_each_triangle(model, {}, [&](Index primitive, topology::Face face) {
+    for (Index& corner : face) {
+      corner = surface.point_of[primitive][corner];
+    }
+    topology::Face key = face;
+    std::ranges::sort(key);
+    const auto place =
+        static_cast<std::size_t>(std::ranges::lower_bound(sorted, key) - sorted.begin());
+    if (place < sorted.size() && sorted[place] == key && !restored[place]) {
+      restored[place] = true;
+      surface.faces[place] = face;
+    }
+  });
+}
+
 Fit fit_of(std::vector<Collider> colliders, std::string reason) {
   const CollisionShape shape = colliders.at(0).shape;
   const char* noun = shape == CollisionShape::hull      ? "convex hull"
@@ -107,6 +126,7 @@ class ShapeFitter {
     const auto green = list_from<bool>(
         model.primitives, [&](const Primitive& primitive) { return is_green(model, primitive); });
     const topology::Tissues tissues = find_tissues(model, surface_, hints);
+    restore_winding(model, surface_);
     std::iota(all_.begin(), all_.end(), 0);
     for (const Index face : all_) {
       const Index primitive = surface_.primitive_of[face];
@@ -127,6 +147,14 @@ class ShapeFitter {
     }
     body_ = body_.empty() ? all_ : body_;
     stems_ = find_stems(surface_, wood_, false);
+    // A berry or a pebble at the edge of a bush is no trunk.
+    if (!stems_.empty() && stems_[0].top - stems_[0].bottom < height() / 8) {
+      const Spread all = spread_of(all_);
+      if (length(stems_[0].rings[0].centre - all.centre()) >
+          all.radii().max / 2 + stems_[0].radius) {
+        stems_.clear();
+      }
+    }
   }
 
   [[nodiscard]] Fit fit(CollisionShape shape) const {
@@ -207,7 +235,10 @@ class ShapeFitter {
     std::vector<Stem> stems = stems_.empty() ? find_stems(surface_, all_, true) : stems_;
     const bool is_trunk = !stems.empty() && stems[0].radius < height() / (stems_.empty() ? 6 : 3) &&
                           (!stems_.empty() || stems[0].top > ground() + height() / 3);
-    if (!is_trunk || (stems.size() > kMostPieces && stems_.empty())) {
+    // A shrub's many twigs would each cost a shape, and stop nobody.
+    const bool twigs =
+        stems.size() > 2 && std::ranges::max(stems, {}, &Stem::radius).radius < 0.035;
+    if (!is_trunk || twigs || (stems.size() > kMostPieces && stems_.empty())) {
       return fit_core(shape);
     }
     if (stems.size() > kMostPieces) {
@@ -242,7 +273,7 @@ class ShapeFitter {
     const auto [x, z] = spread.centre();
     return fit_of({{shape, to_vec3({x, std::min(ground(), top), z}), to_vec3({x, top, z}),
                     static_cast<float>(radius)}},
-                  "it is a plant with no wood, so that stands in the middle of its foliage");
+                  "it is a plant with no trunk, so that stands in the middle of its foliage");
   }
 
   // Along something that lies, or else upright.
@@ -323,14 +354,16 @@ class ShapeFitter {
     for (const Index face : body_) {
       pieces[island_of(face)].push_back(face);
     }
-    const double crumb = area_of(body_) / 100;
+    // Nobody gets into the hollow of a low log or stone.
+    const double enough_of_a_piece = called_ == Called::stone && height() < 1 ? 0 : enough;
+    const double crumb = area_of(body_) / 30;
     std::erase_if(pieces, [&](const auto& piece) {
       return called_ == Called::stone && area_of(piece.second) < crumb;
     });
     std::vector<Collider> hulls;
     for (const auto& [island, faces] : pieces) {
       if (pieces.size() <= kMostPieces) {
-        if (Collider hull = convex_hull(points_of(faces)); fills(faces, hull, enough)) {
+        if (Collider hull = convex_hull(points_of(faces)); fills(faces, hull, enough_of_a_piece)) {
           hulls.push_back(std::move(hull));
         }
       }

@@ -36,7 +36,7 @@ def primvars_of(prim):
 def meshes_under(prim):
     meshes = []
     for child in Usd.PrimRange(prim, Usd.TraverseInstanceProxies()):
-        if mesh := UsdGeom.Mesh(child):
+        if (mesh := UsdGeom.Mesh(child)) and mesh.ComputePurpose() != "guide":
             material = UsdShade.MaterialBindingAPI(child).ComputeBoundMaterial()[0]
             assert mesh.GetOrientationAttr().Get() == "rightHanded"
             assert set(mesh.GetFaceVertexCountsAttr().Get()) == {3}
@@ -50,6 +50,21 @@ def meshes_under(prim):
                 "collides": child.HasAPI(UsdPhysics.CollisionAPI),
                 "material": inputs_of(material.ComputeSurfaceSource()[0]) if material else None})
     return meshes
+
+
+def shapes_under(prim):
+    """The guides that collide: a mesh's points, or the ends of a capsule's or a cylinder's axis."""
+    shapes = []
+    for child in Usd.PrimRange(prim, Usd.TraverseInstanceProxies()):
+        solid = child.HasAPI(UsdPhysics.CollisionAPI)
+        if solid and UsdGeom.Gprim(child).ComputePurpose() == "guide":
+            own = {one.GetName(): plain(one.Get()) for one in child.GetAuthoredAttributes()}
+            if "height" in own:
+                pose = UsdGeom.Xformable(child).GetLocalTransformation()
+                own["points"] = [plain(pose.Transform((0, way * own["height"] / 2, 0)))
+                                 for way in (-1, 1)]
+            shapes.append({"type": str(child.GetTypeName()), **own})
+    return shapes
 
 
 def cluster_of(instancer, assets):
@@ -68,6 +83,7 @@ def cluster_of(instancer, assets):
         "extent": plain(instancer.GetExtentAttr().Get()),
         "origin": plain(to_world.ExtractTranslation()),
         "attributes": primvars_of(prim),
+        "shapes": shapes_under(prototype),
         "shared": str(prototype.GetPrototype().GetPath())}
     key = json.dumps([properties["layer"], properties["asset"]])
     if key not in assets:

@@ -254,6 +254,30 @@ def test_an_empty_layout_opens(folder, form):
 
 
 @needs_usd
+def test_usd_prototypes_have_their_fitted_shapes(folder):
+    kinds = {"pine": ("capsule", "Capsule"), "palm": ("cylinder", "Cylinder"),
+             "log": ("capsule", "Capsule"), "rock": (True, "Mesh")}
+    write_recipe(folder, {"name": "solid", "spacing": 12, "assets": [
+        {"mesh": f"builtin:{name}", "collision": asked} for name, (asked, _) in kinds.items()]})
+    scene = scatter(folder, "usda")
+    strew(folder, "scatter", "r.json", "-o", "a.gltf")
+    layout = json.loads((folder / "a.gltf").read_text())["extras"]["strew"]["layout"]
+    for asset in layout["layers"][0]["assets"]:
+        shapes = clusters_of(scene, asset["name"])[0]["shapes"]
+        assert len(shapes) == len(asset["colliders"]) > 0
+        for shape, wanted in zip(shapes, asset["colliders"]):
+            assert shape["type"] == kinds[asset["name"]][1]
+            if wanted["shape"] == "hull":
+                assert shape["physics:approximation"] == "convexHull"
+                gaps = np.array(shape["points"])[:, None] - wanted["points"]
+                gaps = np.linalg.norm(gaps, axis=2)
+                assert max(gaps.min(0).max(), gaps.min(1).max()) < 1e-5
+            else:
+                assert np.allclose(shape["points"], [wanted["from"], wanted["to"]], atol=1e-4)
+                assert shape["radius"] == pytest.approx(wanted["radius"])
+
+
+@needs_usd
 def test_usd_prototypes_have_materials_levels_and_flags(folder):
     write_recipe(folder, *FOREST)
     scene = scatter(folder, "usda")
@@ -262,7 +286,7 @@ def test_usd_prototypes_have_materials_levels_and_flags(folder):
     assert (wedges[0]["cull"], wedges[0]["lods"]) == ([80, 120], [30])
     (fine,), (coarse,) = wedges[0]["levels"]
     assert np.allclose(fine["primvars"]["st"], UV * [1, -1] + [0, 1])
-    assert fine["double_sided"] and fine["collides"]
+    assert fine["double_sided"] and not fine["collides"] and wedges[0]["shapes"]
     material = fine["material"]
     color = material["diffuseColor"]
     assert Path(color["file"]).read_bytes() == (folder / "leaf.png").read_bytes()
