@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "audit/survey.hpp"
+#include "audit/walk.hpp"
 #include "scene/compiled_scene.hpp"
 #include "scene/edit_index.hpp"
 
@@ -24,6 +25,9 @@ void check_options(const CheckOptions& options) {
     throw Error(ErrorKind::usage, "budget cell",
                 fmt::format("{} is out of range", options.budget_cell),
                 "give a width from 1 to 1000000000 metres");
+  }
+  if (options.walk) {
+    check_walk_options(*options.walk);
   }
 }
 
@@ -360,7 +364,11 @@ std::uint64_t CheckReport::total() const {
 CheckReport check(const Scene& scene, const Layout& layout, const CheckOptions& options) {
   Checker checker(scene, options);
   checker.add(layout, kEverywhere, options.control);
-  return checker.finish();
+  CheckReport report = checker.finish();
+  if (options.walk) {
+    walk_over(scene, {layout.info, layout.instances.clusters}, options, report);
+  }
+  return report;
 }
 
 CheckReport check_in_pieces(const Scene& scene, const PieceSource& source,
@@ -412,6 +420,9 @@ CheckReport check(const Scene& scene, const CheckOptions& options) {
                   compiled.recipe.origin.file);
   CheckReport report = check_in_pieces(scene, {extent, estimate, read}, options);
   report.warnings.insert(report.warnings.end(), left_out.begin(), left_out.end());
+  if (options.walk) {
+    walk_over(scene, scenery_of(as_it_is, names, options), options, report);
+  }
   return report;
 }
 

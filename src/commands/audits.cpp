@@ -5,6 +5,7 @@
 
 #include "commands/handler.hpp"
 #include "io/file/files.hpp"
+#include "math/vector.hpp"
 #include "strew/audit.hpp"
 #include "strew/io.hpp"
 
@@ -240,6 +241,50 @@ CheckReport check_file(const Scene& scene, const Path& path, CheckOptions option
   return checked;
 }
 
+// "from 10,20,30 facing 0.5,-0.87"
+std::string view_text(const ViewCost& view, const Axes& axes) {
+  const Point eye = axes.shown(view.eye);
+  const MapPoint way = axes.shown(MapPoint{view.forward.x, view.forward.z});
+  const double unit = units_per_metre(axes.space);
+  return fmt::format("from {:.1f},{:.1f},{:.1f} facing {:.2f},{:.2f}", eye.x, eye.y, eye.z,
+                     way.x / unit + 0.0, way.z / unit + 0.0);
+}
+
+Json view_json(const ViewCost& view, const Axes& axes) {
+  Json json{{"eye", axes.json(view.eye)},
+            {"forward", axes.json(view.forward * (1 / units_per_metre(axes.space)))},
+            {"instances", view.instances},
+            {"triangles", view.triangles},
+            {"calls", view.calls},
+            {"assets", Json::array()}};
+  for (const AssetCost& asset : view.assets) {
+    json["assets"].push_back({{"layer", asset.layer},
+                              {"asset", asset.asset},
+                              {"instances", asset.instances},
+                              {"triangles", asset.triangles},
+                              {"calls", asset.calls}});
+  }
+  return json;
+}
+
+std::string walk_text(const WalkReport& walk, const Axes& axes) {
+  const auto worst = [&](const char* what, const ViewCost& view) {
+    std::vector<Names> rows{{"  asset", "instances", "triangles", "calls"}};
+    const auto add = [&](const std::string& name, const auto& cost) {
+      rows.push_back({fmt::format("  {}", name), std::to_string(cost.instances),
+                      std::to_string(cost.triangles), std::to_string(cost.calls)});
+    };
+    for (const AssetCost& asset : view.assets) {
+      add(fmt::format("{}/{}", asset.layer, asset.asset), asset);
+    }
+    add("total", view);
+    return fmt::format("the most {}, {}:\n{}", what, view_text(view, axes),
+                       table(rows, {11, 13, 8}));
+  };
+  return fmt::format("walked {} views at {} stops\n{}{}", walk.views, walk.stops,
+                     worst("triangles", walk.most_triangles), worst("draw calls", walk.most_calls));
+}
+
 std::string finding_text(const Finding& finding, const Axes& axes) {
   Names parts{std::string(name_of(finding.fault))};
   if (!finding.edit.empty()) {
@@ -252,6 +297,9 @@ std::string finding_text(const Finding& finding, const Axes& axes) {
     const auto [x0, z0, x1, z1] = region_in(axes.space, *finding.area);
     parts.push_back(fmt::format("{},{},{},{}", x0, z0, x1, z1));
   }
+  if (finding.view) {
+    parts.push_back(view_text(*finding.view, axes));
+  }
   parts.push_back(printable(finding.problem));
   if (finding.other) {
     parts.push_back(subject_text(*finding.other, axes));
@@ -260,7 +308,7 @@ std::string finding_text(const Finding& finding, const Axes& axes) {
 }
 
 std::string check_text(const CheckReport& checked, const Axes& axes) {
-  std::string text;
+  std::string text = checked.walk ? walk_text(*checked.walk, axes) : "";
   for (const Finding& finding : checked.findings) {
     text += finding_text(finding, axes);
   }
@@ -298,6 +346,15 @@ Json check_json(const CheckReport& checked, const Axes& axes) {
     if (!finding.edit.empty()) {
       item["edit"] = finding.edit;
     }
+    if (finding.view) {
+      item["view"] = view_json(*finding.view, axes);
+    }
+  }
+  if (const auto& walk = checked.walk) {
+    json["walk"] = {{"stops", walk->stops},
+                    {"views", walk->views},
+                    {"most_triangles", view_json(walk->most_triangles, axes)},
+                    {"most_calls", view_json(walk->most_calls, axes)}};
   }
   return json;
 }
@@ -323,11 +380,46 @@ class CheckCommand final : public RecipeHandler {
     visit("triangle_budget", options_.triangle_budget, {"The most triangles in a square"});
     visit("budget_cell", options_.budget_cell, {"The width of those squares"},
           {.placeholder = "METRES", .needs = {"instance_budget", "triangle_budget"}});
+    declare_walk(visit);
     visit("list", options_.list, {"How many findings of each fault to list; all are counted"});
+  }
+
+  void declare_walk(OptionList& visit) {
+    const auto of_walk = [](std::string_view placeholder) {
+      return Usage{.placeholder = placeholder, .needs = {"walk", "view_triangles", "view_calls"}};
+    };
+    visit("walk", walks_, {"Walk a camera over the map, and report the views that draw the most"});
+    visit("view_triangles", walk_.triangle_budget,
+          {"The most triangles in a view; it implies --walk"});
+    visit("view_calls", walk_.call_budget, {"The most draw calls in a view; it implies --walk"});
+    visit("path", path_, {"Follow a line through these places; one alone is a viewpoint"},
+          of_walk("X,Z,X,Z..."));
+    visit("step", walk_.step,
+          {"How far apart the camera stops", "about 1,000 stops, and more near the worst"},
+          of_walk("METRES"));
+    visit("eye_height", walk_.eye_height, {"The camera's height over the ground"},
+          of_walk("METRES"));
+    visit("fov", walk_.field_of_view, {"Its field of view, from bottom to top"},
+          of_walk("DEGREES"));
+    visit("aspect", aspect_, {"Its picture's width over its height", "16/9"}, of_walk("RATIO"));
+    visit("far", walk_.far_plane, {"Its far plane"}, of_walk("METRES"));
+  }
+
+  [[nodiscard]] std::optional<WalkOptions> walk() const {
+    if (path_.size() % 2 != 0) {
+      refuse("--path", fmt::format("it has {} numbers", path_.size()), "give two for each place");
+    }
+    WalkOptions walk = walk_;
+    walk.aspect = aspect_.value_or(walk.aspect);
+    for (std::size_t i = 0; i < path_.size(); i += 2) {
+      walk.path.push_back(axes_.map_point({path_[i], path_[i + 1]}));
+    }
+    return walks_ || walk.triangle_budget || walk.call_budget ? std::optional(walk) : std::nullopt;
   }
 
   void run() override {
     options_.region = region();
+    options_.walk = walk();
     options_.control = control_;
     reports_edits_ = true;
     const Scene scene = load_scene(layout_);
@@ -340,6 +432,10 @@ class CheckCommand final : public RecipeHandler {
 
   Path layout_;
   CheckOptions options_;
+  bool walks_ = false;
+  WalkOptions walk_;
+  std::optional<double> aspect_;
+  Numbers path_;
 };
 
 }  // namespace
