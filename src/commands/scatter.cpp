@@ -120,6 +120,8 @@ class ScatterCommand final : public RecipeHandler {
           {"Also write the models, as NAME.assets.glb, for the engine importers"});
     visit("ids", writing_.ids, {"glTF: add each instance's id"});
     visit("nodes", writing_.nodes, {"glTF: plain nodes, for readers that lack instancing"});
+    visit("compress", writing_.compress,
+          {"glTF: round and compress, with exact positions; readers need EXT_meshopt_compression"});
     visit("terrain", ground_, {"glTF, USD, Godot: add the ground as a mesh"});
     visit("terrain_image", writing_.terrain_image,
           {"glTF, USD, Godot: add the ground, coloured by this PNG or JPEG"});
@@ -149,7 +151,9 @@ class ScatterCommand final : public RecipeHandler {
     }
     std::unique_ptr<Sink> sink = open_layout(output_, writing_);
     const Scene scene = host_->scene ? load_scene() : plan(std::move(recipe));
-    sink = guard_glb_size(std::move(sink), output_, scene, options_);
+    if (!writing_.compress) {
+      sink = guard_glb_size(std::move(sink), output_, scene, options_);
+    }
     FileSet models;
     if (assets_) {
       add_assets(models, assets_path(), scene.info());
@@ -284,6 +288,15 @@ std::string build_text(const BuildReport& built, const Axes& axes) {
                      built.files_removed);
 }
 
+// With neither of its two flags, the world stays as it is.
+struct KeptFlag {
+  bool on = false, off = false;
+
+  [[nodiscard]] std::optional<bool> choice() const {
+    return on || off ? std::optional(on) : std::nullopt;
+  }
+};
+
 class BuildCommand final : public RecipeHandler {
   void declare_own(OptionList& visit) override {
     visit("output", output_, {"The world's folder"}, {"DIR", Use::required});
@@ -291,6 +304,12 @@ class BuildCommand final : public RecipeHandler {
           {"The side of a cell, in whole metres", "the world's, or 256", {.least = 1}}, {"METRES"});
     visit("format", options_.format,
           {"The cells' format: glb, gltf, strew, csv, usda or tscn", "the world's, or glb"});
+    visit("compress", compress_.on,
+          {"glTF: round and compress, with exact positions; the world keeps it"});
+    visit("no_compress", compress_.off, {"Undo --compress"}, {.excludes = {"compress"}});
+    visit("bare_cells", bare_cells_.on,
+          {"glTF: keep the models in assets.glb alone, and draw boxes; the world keeps it"});
+    visit("no_bare_cells", bare_cells_.off, {"Undo --bare-cells"}, {.excludes = {"bare_cells"}});
     visit("shard", shard_, {"Only share I, from 0, of N; strew merge joins them"},
           {.placeholder = "I/N", .separators = "/"});
     visit("ignore_cache", options_.ignore_cache, {"Read every input and compute every cell again"});
@@ -301,6 +320,8 @@ class BuildCommand final : public RecipeHandler {
     if (shard_) {
       options_.shard = Shard{(*shard_)[0], (*shard_)[1]};
     }
+    options_.compress = compress_.choice();
+    options_.bare_cells = bare_cells_.choice();
     if (auto& format = options_.format) {
       format = lower_case(*format).substr(format->starts_with('.') ? 1 : 0);
     }
@@ -323,6 +344,7 @@ class BuildCommand final : public RecipeHandler {
   Path output_;
   BuildOptions options_;
   std::optional<std::array<int, 2>> shard_;
+  KeptFlag compress_, bare_cells_;
 };
 
 class MergeCommand final : public Handler {
@@ -489,7 +511,9 @@ Json world_json(const World& world, const Axes& axes) {
   Json json{{"kind", "world"},
             {"folder", path_text(world.folder)},
             {"format", world.format},
-            {"cell_size", world.cell_size}};
+            {"cell_size", world.cell_size},
+            {"compressed", world.compressed},
+            {"bare_cells", world.bare_cells}};
   if (world.seed) {
     json["seed"] = std::to_string(*world.seed);
   }
@@ -523,9 +547,10 @@ std::string world_text(const World& world, const Axes& axes) {
                   : "a world";
   const std::string seed =
       world.seed != world.recipe_seed ? fmt::format(" with seed {}", *world.seed) : "";
-  return fmt::format("{}: {} over {}, in {} m .{} cells, {:.1f} MB\n{}",
+  return fmt::format("{}: {} over {}, in {} m {}{}.{} cells, {:.1f} MB\n{}",
                      printable(path_text(world.folder.empty() ? "." : world.folder)), what + seed,
-                     axes.text(world.info.region), world.cell_size, world.format,
+                     axes.text(world.info.region), world.cell_size, world.bare_cells ? "bare " : "",
+                     world.compressed ? "compressed " : "", world.format,
                      static_cast<double>(totals.bytes) / 1e6, table(rows, {11, 7}));
 }
 

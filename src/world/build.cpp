@@ -10,7 +10,6 @@
 
 #include "base/lists.hpp"
 #include "base/parallel.hpp"
-#include "io/gltf/layouts.hpp"
 #include "place/place.hpp"
 #include "scene/compiled_scene.hpp"
 #include "strew/io.hpp"
@@ -175,6 +174,8 @@ World empty_world(const CompiledScene& scene, const std::vector<std::size_t>& la
               .shard = options.shard,
               .seed = scene.recipe.seed,
               .recipe_seed = scene.recipe.origin.seed.value_or(scene.recipe.seed)};
+  world.compressed = *options.compress;
+  world.bare_cells = *options.bare_cells;
   record_edits(scene.recipe, world);
   world.info.layers.clear();
   for (const std::size_t layer : layers) {
@@ -249,6 +250,9 @@ std::vector<BakedLayer> describe_layers(const std::vector<std::size_t>& numbers,
 
 std::uint64_t hash_of_all_inputs(const BuildContext& build) {
   Digest digest(build.world.cell_size, build.world.format);
+  for (const WorldFile& file : build.world.assets) {
+    digest.add(file.hash);
+  }
   for (const BakedLayer& layer : build.layers) {
     digest.add(build.inputs.of(layer.number, Box::of(build.world.info.region)), layer.appearance);
   }
@@ -271,79 +275,7 @@ Warnings explain_empty_layers(const Scene& scene, const World& world, const Cont
   return scatter(scene, ignore, options).warnings;
 }
 
-class BothSinks final : public Sink {
- public:
-  BothSinks(std::unique_ptr<Sink> first, std::unique_ptr<Sink> second)
-      : first_(std::move(first)), second_(std::move(second)) {}
-
-  void begin(const LayoutInfo& info, const Estimate& estimate) override {
-    first_->begin(info, estimate);
-    second_->begin(info, estimate);
-  }
-  void write(const Instances& batch) override {
-    first_->write(batch);
-    second_->write(batch);
-  }
-  void finish() override {
-    first_->finish();
-    second_->finish();
-  }
-
- private:
-  std::unique_ptr<Sink> first_, second_;
-};
-
 }  // namespace
-
-Writers::Writers(const LayoutInfo& info, std::string format, WorldFolder& folder)
-    : info_(info), format_(std::move(format)), folder_(folder) {}
-
-fs::path Writers::write_palette(const LayoutInfo& info, gltf::SharedFiles* shared) {
-  fs::path draft = folder_.draft_folder(0) / kAssets;
-  gltf::write_assets(draft, info, shared);
-  return draft;
-}
-
-std::vector<WorldFile> Writers::write_assets(Warnings& warnings) {
-  std::vector<WorldFile> files{
-      folder_.offer(write_palette(info_, is_gltf() ? &shared_ : nullptr), kAssets)};
-  if (is_gltf()) {
-    for (const auto& [name, file] : shared_.files()) {
-      files.push_back(folder_.offer(file.bytes, name));
-    }
-  }
-  if (const SceneFormat* scenes = scene_format(format_)) {
-    // A scene asks for all its assets' files as it begins. This one is never finished.
-    const auto draft = scenes->open(folder_.draft_folder(0) / "draft", {}, &scene_files_);
-    draft->begin(info_, {});
-    extend(warnings, draft->left_out());
-    for (const auto& [name, file] : scene_files_.files()) {
-      files.push_back(folder_.offer(file.bytes, name));
-    }
-  }
-  return files;
-}
-
-// Shared files are named by their content, so the palette's bytes stand for meshes and textures.
-std::uint64_t Writers::appearance_of(std::size_t layer) {
-  LayoutInfo alone = info_;
-  alone.layers = {info_.layers[layer]};
-  const fs::path draft = write_palette(alone, &shared_);
-  const std::uint64_t hash = Digest(format_, quick_hash(read_file(draft).bytes)).value();
-  std::error_code ignored;
-  fs::remove(draft, ignored);
-  return hash;
-}
-
-std::unique_ptr<Sink> Writers::open_cell(const fs::path& path) {
-  if (const SceneFormat* scenes = scene_format(format_)) {
-    // The same instances go beside the scene as a .strew file, for Strew to read.
-    return std::make_unique<BothSinks>(scenes->open(path, {}, &scene_files_),
-                                       open_layout(fs::path(path).replace_extension(".strew")));
-  }
-  return is_gltf() ? gltf::open_layout(path, {.ids = true}, &shared_)
-                   : open_layout(path, {.ids = true});
-}
 
 void check_build_options(const BuildOptions& options) {
   if (const int size = options.cell_size.value_or(1); size < 1 || size > kLargestCell) {
@@ -355,6 +287,11 @@ void check_build_options(const BuildOptions& options) {
   if (!is_world_file_name(name) || !is_layout_path(resolve_path({}, name))) {
     throw Error(ErrorKind::usage, "--format", excerpt(format) + " names no layout format",
                 "give the extension of one, such as glb, gltf, strew, csv, usda or tscn");
+  }
+  if ((options.compress == true || options.bare_cells == true) && !is_gltf_format(format)) {
+    throw Error(ErrorKind::usage, options.compress == true ? "--compress" : "--bare-cells",
+                fmt::format("it is for glTF cells, and these are .{}", format),
+                "leave it out, or give --format glb");
   }
   if (const auto& shard = options.shard;
       shard && (shard->index < 0 || shard->index >= shard->count || shard->count > kMostShards)) {
@@ -382,6 +319,9 @@ BuildReport build_world(const Scene& given, const fs::path& folder, const BuildO
   BuildOptions options = asked;
   options.cell_size = asked.cell_size.value_or(earlier.cell_size);
   options.format = asked.format.value_or(earlier.format);
+  options.compress = asked.compress.value_or(earlier.compressed && is_gltf_format(*options.format));
+  options.bare_cells =
+      asked.bare_cells.value_or(earlier.bare_cells && is_gltf_format(*options.format));
   check_build_options(options);
   const Scene scene = with_seed(given, kept_seed(given.recipe(), earlier), options.control);
 
@@ -411,7 +351,7 @@ BuildReport build_world(const Scene& given, const fs::path& folder, const BuildO
 
   RasterHashes rasters(compiled.extent, options, held.cache_folder());
   const InputHashes inputs(compiled, layers, options, rasters);
-  Writers writers(world.info, world.format, held);
+  Writers writers(world, held);
   world.assets = writers.write_assets(report.warnings);
   PlacedCache placed(kPlacedBytesAThread * thread_count(options.control.threads));
   const BuildContext build{compiled,
@@ -506,7 +446,8 @@ void check_alike(const World& shard, const World& first) {
                        first.shard->count),
            "give the shards of one build alone");
   }
-  if (shard.cell_size != first.cell_size || shard.format != first.format) {
+  if (shard.cell_size != first.cell_size || shard.format != first.format ||
+      shard.compressed != first.compressed || shard.bare_cells != first.bare_cells) {
     refuse(shard.folder, "it has another cell size or format than " + other,
            "build every shard with the same options");
   }

@@ -157,29 +157,29 @@ std::vector<GridCell> cells_over(const CompiledScene& scene, int cell_size);
 std::vector<GridCell> share_of(const CompiledScene& scene, const std::vector<std::size_t>& layers,
                                const std::vector<GridCell>& cells, const BuildOptions& options);
 
+inline bool is_gltf_format(std::string_view format) { return format == "glb" || format == "gltf"; }
+
 class Writers {
  public:
-  Writers(const LayoutInfo& info, std::string format, WorldFolder& folder);
+  /// `world` is as yet without files.
+  Writers(const World& world, WorldFolder& folder) : world_(world), folder_(folder) {}
 
   /// Offers the folder assets.glb and the shared files. Warns of what the format cannot hold.
   std::vector<WorldFile> write_assets(Warnings& warnings);
 
-  /// Stands for all that a cell's file says of a layer besides its instances.
+  /// Stands for all that a cell's files say of a layer besides its instances.
   [[nodiscard]] std::uint64_t appearance_of(std::size_t layer);
 
-  /// Threads can share it.
-  [[nodiscard]] std::unique_ptr<Sink> open_cell(const std::filesystem::path& path);
+  /// Threads can share it. The sink has begun.
+  [[nodiscard]] std::unique_ptr<Sink> open_cell(const std::filesystem::path& path, LayoutInfo info,
+                                                const Estimate& estimate);
 
  private:
-  /// Writes one instance of each asset at the origin, and returns the draft.
-  std::filesystem::path write_palette(const LayoutInfo& info, gltf::SharedFiles* shared);
-  [[nodiscard]] bool is_gltf() const { return format_ == "glb" || format_ == "gltf"; }
+  void name_shared_files();
 
-  const LayoutInfo& info_;
-  std::string format_;
+  const World& world_;
   WorldFolder& folder_;
   gltf::SharedFiles shared_{kSharedFolder};
-  SideFiles scene_files_{kSharedFolder};
 };
 
 /// A layer that others refer to is placed once for a cell, a little past its edges, and first.

@@ -274,9 +274,8 @@ class CellMaker {
     made.layers.resize(parts_.size());
     const std::string stem = cell_stem(cell.x, cell.z) + ".";
     {
-      const auto sink =
-          build_.writers.open_cell(resolve_path(draft_folder_, stem + build_.world.format));
-      sink->begin(info, estimate);
+      const auto sink = build_.writers.open_cell(
+          resolve_path(draft_folder_, stem + build_.world.format), std::move(info), estimate);
       write_layers(*sink, made);
       sink->finish();
     }

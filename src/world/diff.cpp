@@ -14,6 +14,8 @@
 #include "base/lists.hpp"
 #include "base/parallel.hpp"
 #include "edit/layer_edits.hpp"
+#include "io/gltf/compression.hpp"
+#include "io/gltf/layouts.hpp"
 #include "io/preview/canvas.hpp"
 #include "io/text/text.hpp"
 #include "math/vector.hpp"
@@ -50,12 +52,14 @@ class Side {
     std::error_code ignored;
     if (is_world(path) || is_folder(path)) {
       world_ = read_world(path);
+      is_compressed_ = world_->compressed;
     } else if (!std::filesystem::exists(path, ignored)) {
       throw Error(ErrorKind::input, name_, "there is no such layout or world",
                   "check the path and its spelling");
     } else {
       layout_ = read_layout(path, warnings);
       is_gltf_ = extension_of(path) == ".glb" || extension_of(path) == ".gltf";
+      is_compressed_ = is_gltf_ && gltf::is_compressed(path);
     }
   }
 
@@ -71,6 +75,7 @@ class Side {
   void compare_with(const Side& other, std::vector<std::uint32_t> numbers, bool by_place) {
     numbers_ = std::move(numbers);
     by_place_ = by_place;
+    rounds_ = other.is_compressed_ && !is_compressed_;
     const std::vector<AttributeInfo>& theirs = other.info().attributes;
     for (const AttributeInfo& own : info().attributes) {
       const auto same = [&](const AttributeInfo& one) { return one.name == own.name; };
@@ -102,7 +107,10 @@ class Side {
   }
 
  private:
-  void add_rows(const Instances& instances, Rows& rows) const {
+  void add_rows(Instances instances, Rows& rows) const {
+    if (rounds_) {
+      gltf::round_as_packed(info(), instances);
+    }
     for (const Cluster& cluster : instances.clusters) {
       const std::uint64_t asset =
           Digest(info().layers[cluster.layer].assets[cluster.asset].name).value();
@@ -145,7 +153,8 @@ class Side {
   };
 
   std::string name_;
-  bool is_gltf_ = false;
+  bool is_gltf_ = false, is_compressed_ = false;
+  bool rounds_ = false;  // As the other side was, so that compression alone is no difference.
   std::optional<World> world_;
   Layout layout_;
   std::vector<std::uint32_t> numbers_;

@@ -305,6 +305,8 @@ void WorldFolder::commit(BuildReport& report) {
     for (const WorldFile& file : world.assets) {
       godot::ask_for_mipmaps(resolve_path(path_, file.name));
     }
+    // No scene uses it, and Godot would take every texture out of it again.
+    godot::ask_to_skip(path_ / kAssets);
   }
   const std::string text = manifest_text(world);
   // All is written before anything is swapped, so a full disk leaves the earlier world.

@@ -9,6 +9,8 @@
 #include <map>
 
 #include "audit/survey.hpp"
+#include "audit/walk.hpp"
+#include "base/lists.hpp"
 #include "base/names.hpp"
 #include "io/layout/formats.hpp"
 #include "strew/io.hpp"
@@ -191,6 +193,12 @@ std::vector<WorldFile> files_of(const World& world) {
 // A line for each file and cell, so that version control shows which changed.
 std::string manifest_text(const World& world) {
   Json json{{"strew_world", kVersion}, {"cell_size", world.cell_size}, {"format", world.format}};
+  if (world.compressed) {
+    json["compressed"] = true;
+  }
+  if (world.bare_cells) {
+    json["bare_cells"] = true;
+  }
   // Seeds are text, since many readers of JSON round a number of 64 bits.
   if (world.seed && world.recipe_seed) {
     json["seed"] = std::to_string(*world.seed);
@@ -257,6 +265,8 @@ World world_of(const JsonValue& manifest, const fs::path& folder) {
   if (!is_extension(world.format)) {
     manifest.at("format").refuse("an extension such as \"glb\"");
   }
+  world.compressed = manifest.find("compressed") && manifest.at("compressed").boolean();
+  world.bare_cells = manifest.find("bare_cells") && manifest.at("bare_cells").boolean();
   if (const auto seed = manifest.find("seed")) {
     world.seed = read_seed(*seed);
     world.recipe_seed = read_seed(manifest.at("recipe_seed"));
@@ -466,6 +476,14 @@ CheckReport check(const Scene& scene, const World& world, const CheckOptions& op
     return layout;
   };
   CheckReport report = check_in_pieces(scene, source, options);
+  if (options.walk) {
+    Scenery scenery{loaded.info};
+    Warnings repeated;
+    for (const WorldCell& cell : world.cells) {
+      extend(scenery.clusters, read_cell(loaded, cell, repeated).clusters);
+    }
+    walk_over(scene, std::move(scenery), options, report);
+  }
   report.warnings.insert(report.warnings.begin(), warnings.begin(), warnings.end());
   return report;
 }

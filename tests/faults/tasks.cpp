@@ -16,7 +16,8 @@ namespace {
 constexpr const char* kRecipe = R"({
   "terrain": {"heightmap": "../ground.png", "size": [60, 30], "height_range": [0, 4]},
   "layers": [
-    {"name": "rocks", "assets": ["builtin:decal"], "count": 40, "spacing": 2, "footprint": 0.5},
+    {"name": "rocks", "assets": ["builtin:decal"], "count": 40, "spacing": 2, "footprint": 0.5,
+     "collision": true},
     {"name": "grass", "assets": ["builtin:decal"], "density": 0.2, "avoid": {"rocks": 0}}]})";
 
 constexpr const char* kTrails = R"({"window": {"size": 12, "resolution": 32},
@@ -124,7 +125,10 @@ std::vector<Task> all_tasks() {
        {"demo out/d --example park", "erase out/d/park.json --layer grass --at 80,80 --radius 90"}},
       again("bake impostor", "", files, "fern.glb -o out/a.glb --frames 2", "--size 32"),
       again("bake ground", "", files, "in/r.json -o out/maps --pixels 33"),
+      again("obstacles", "", files, "in/r.json -o out/a.obj"),
+      again("scatter", "compress", layout, "in/r.json -o out/a.glb --compress"),
       {"check", "", nothing, "in/r.json"},
+      {"check", "walk", nothing, "in/r.json --walk --step 16"},
       {"check", "world", nothing, "in/r.json w", {build + "-o w"}},
       {"explain", "", nothing, "in/r.json --at 9,9"},
       {"select", "", nothing, "in/r.json --layer grass"},

@@ -4,6 +4,7 @@ import fs from "node:fs";
 import path from "node:path";
 import validator from "gltf-validator";
 import { LoadingManager, Matrix3, Matrix4, Texture, Vector3 } from "three";
+import { MeshoptDecoder } from "three/addons/libs/meshopt_decoder.module.js";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 
 globalThis.ProgressEvent ??= class {};
@@ -24,7 +25,7 @@ export async function sceneOf(file) {
   const manager = new LoadingManager().setURLModifier((uri) =>
     uri.startsWith("data:") ? uri : `data:;base64,${beside(file, uri).toString("base64")}`,
   );
-  const loader = new GLTFLoader(manager).register((parser) => ({
+  const loader = new GLTFLoader(manager).setMeshoptDecoder(MeshoptDecoder).register((parser) => ({
     name: "undecoded_textures",
     async loadTexture(index) {
       const image = parser.json.images[parser.json.textures[index].source];

@@ -166,3 +166,52 @@ test("real models are drawn as in their own files", { skip }, async () => {
     });
   }
 });
+
+async function assertCompressedAlike(layers, flags) {
+  const plain = instancesOf(await sceneOf(scatter(layers, "plain.glb", { flags })));
+  for (const name of ["packed.glb", "packed.gltf"]) {
+    const file = scatter(layers, name, { flags: [...flags, "--compress"] });
+    assert.deepEqual(await errorsOf(file), []);
+    const packed = instancesOf(await sceneOf(file));
+    assert.equal(packed.length, plain.length);
+    const compared = new Set();
+    packed.forEach(({ asset, matrix, meshes }, i) => {
+      assert.deepEqual(matrix.elements.slice(12), plain[i].matrix.elements.slice(12));
+      assertClose(matrix.elements, plain[i].matrix.elements, 0.007 * matrix.getMaxScaleOnAxis(), asset);
+      if (compared.has(asset)) return;
+      compared.add(asset);
+      meshes.forEach(({ geometry }, part) => {
+        const was = plain[i].meshes[part].geometry;
+        // The codec may start a triangle at another corner.
+        const triangles = ({ index: { array } }) =>
+          Array.from({ length: array.length / 3 }, (_, t) => {
+            const [a, b, c] = array.subarray(3 * t);
+            return [`${[a, b, c]}`, `${[b, c, a]}`, `${[c, a, b]}`].sort()[0];
+          });
+        assert.deepEqual(triangles(geometry), triangles(was));
+        for (const [key, attribute] of Object.entries(was.attributes)) {
+          if (attribute.isInstancedBufferAttribute) continue;
+          const values = (one) =>
+            Array.from({ length: one.count * one.itemSize }, (_, k) =>
+              one.getComponent(Math.floor(k / one.itemSize), k % one.itemSize),
+            );
+          const tolerance = { position: 0, normal: 0.025, tangent: 0.025 }[key] ?? 2e-4;
+          assertClose(values(geometry.attributes[key]), values(attribute), tolerance, `${asset} ${key}`);
+        }
+      });
+    });
+  }
+}
+
+test("a compressed layout is valid, and three.js finds its instances where they were", async () => {
+  await assertCompressedAlike(FOREST, ["--terrain", "--ids"]);
+  await assertCompressedAlike(FOREST, ["--nodes"]);
+});
+
+test("real models keep their triangles and their wind when compressed", { skip }, async () => {
+  const assets = ["pine-proton.glb", "fern-polyhaven.glb", "palm-kenney.glb"].map((name) => ({
+    mesh: path.join(data, "meshes", name),
+    wind: true,
+  }));
+  await assertCompressedAlike([{ name: "plants", assets, density: 0.02 }], []);
+});

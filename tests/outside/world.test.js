@@ -39,12 +39,12 @@ function writeInputs(folder) {
   write("recipe.json", JSON.stringify({ terrain, layers }));
 }
 
-for (const format of ["glb", "gltf"]) {
-  test(`${format} cells are valid, and load with their shared meshes and image`, async (t) => {
+for (const [format, ...flags] of [["glb"], ["gltf"], ["glb", "--compress"], ["gltf", "--compress"]]) {
+  test(`${[format, ...flags].join(" ")} cells are valid, and load with their shared meshes and image`, async (t) => {
     const folder = fs.mkdtempSync(path.join(os.tmpdir(), "strew-"));
     t.after(() => fs.rmSync(folder, { recursive: true }));
     writeInputs(folder);
-    strew(folder, "build", "recipe.json", "-o", "world", "--cell", "16", "--format", format);
+    strew(folder, "build", "recipe.json", "-o", "world", "--cell", "16", "--format", format, ...flags);
     const inWorld = (file) => path.join(folder, "world", file.name);
     const { assets, cells } = JSON.parse(fs.readFileSync(inWorld({ name: "manifest.json" })));
     assert.deepEqual(assets.map(({ name }) => path.extname(name)).sort(), [".bin", ".bin", ".glb", ".png"]);
@@ -64,5 +64,24 @@ for (const format of ["glb", "gltf"]) {
     }
     const page = JSON.parse(strew(folder, "view", "world", "-o", "page", "--no-serve", "--json"));
     assert.equal(page.instances, cells.reduce((sum, cell) => sum + cell.instances, 0));
+  });
+}
+
+for (const flags of [[], ["--compress"], ["--format", "usda"], ["--format", "tscn"]]) {
+  test(`another texture rewrites no cell of a world built with [${flags}]`, (t) => {
+    const folder = fs.mkdtempSync(path.join(os.tmpdir(), "strew-"));
+    t.after(() => fs.rmSync(folder, { recursive: true }));
+    writeInputs(folder);
+    const build = (...words) => JSON.parse(strew(folder, "build", "recipe.json", "-o", "world", "--json", ...words));
+    build("--cell", "16", ...flags);
+    const image = fs.readFileSync(path.join(root, "docs/images/brushes.png"));
+    fs.writeFileSync(path.join(folder, "leaf.png"), image);
+    const { cells_computed, files_written, files_removed } = build();
+    // Beside an engine's cells, assets.glb holds a copy of the image.
+    assert.deepEqual([cells_computed, files_written, files_removed], [0, flags[1] ? 2 : 1, 0]);
+    const shared = path.join(folder, "world/assets");
+    const stored = fs.readdirSync(shared).filter((name) => name.endsWith(".png"));
+    assert.deepEqual(stored.map((name) => image.equals(fs.readFileSync(path.join(shared, name)))), [true]);
+    assert.equal(fs.existsSync(path.join(folder, "world/assets.glb.import")), flags[1] === "tscn");
   });
 }

@@ -128,6 +128,13 @@ def _run_shards(client: Any, commands: Sequence[Sequence[str]], retries: int,
     return built
 
 
+def _is_gltf(given: Sequence[str]) -> bool:
+    """Whether these options leave a world's glTF cells as glTF."""
+    words = [part for word in given for part in word.split("=", 1)]
+    return all(value.lower().lstrip(".") in ("glb", "gltf")
+               for flag, value in zip(words, words[1:]) if flag == "--format")
+
+
 def _kept_options(output: Path, given: Sequence[str]) -> list[str]:
     """What the world in `output` was built with, where `given` does not say otherwise."""
     for manifest in (output / "manifest.json", output / ".cache/strew/manifest.json"):
@@ -137,7 +144,12 @@ def _kept_options(output: Path, given: Sequence[str]) -> list[str]:
             if world.get("seed") != world.get("recipe_seed"):
                 kept["--seed"] = world["seed"]
             named = {word.partition("=")[0] for word in given}
-            return [f"{flag}={value}" for flag, value in kept.items() if flag not in named]
+            switches = [f"--{name}" for name, key in (("compress", "compressed"),
+                                                      ("bare-cells", "bare_cells"))
+                        if world.get(key) and not named & {f"--{name}", f"--no-{name}"}
+                        and _is_gltf(given)]
+            return switches + [f"{flag}={value}" for flag, value in kept.items()
+                               if flag not in named]
     return []
 
 

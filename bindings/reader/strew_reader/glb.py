@@ -7,7 +7,7 @@ import struct
 from pathlib import Path
 from typing import Any
 
-from .files import StrewError, damaged, read_verified
+from .files import StrewError, damaged, read_verified, reading
 from .layouts import VERSION, Asset, Cluster, Layout, read_info
 
 HEADER = struct.Struct("<4sIII4s")
@@ -41,16 +41,22 @@ class Glb:
         self.ours = extras["strew"]
         if self.ours["version"] > VERSION:
             raise StrewError(path, "a later Strew wrote this layout", "update the importer")
+        if "EXT_meshopt_compression" in self.document.get("extensionsRequired", ()):
+            raise StrewError(path, "it is compressed, which this importer does not read",
+                             "scatter without --compress, or build with --no-compress")
         self._buffer = memoryview(data)[end + 8:]
         self._shared: dict[str, memoryview] = {}
 
     def shared(self, uri: str) -> memoryview:
-        """A world's geometry or image, which is named by its hash."""
+        """A world's geometry or image, whose hash is in the manifest."""
         if uri not in self._shared:
-            name = re.fullmatch(r"assets/([0-9a-f]{16})\.[0-9a-z-]+", uri)
-            if not name:
+            if not re.fullmatch(r"assets/[0-9a-f]{16}\.[0-9a-z-]+", uri):
                 raise damaged(self._path, f"no build names a file {uri!r}")
-            self._shared[uri] = memoryview(read_verified(self._path.parent / uri, name[1]))
+            manifest = self._path.parent / "manifest.json"
+            with reading(manifest):
+                files = json.loads(manifest.read_bytes())["assets"]
+                expected = {file["name"]: file["xxh64"] for file in files}[uri]
+            self._shared[uri] = memoryview(read_verified(self._path.parent / uri, expected))
         return self._shared[uri]
 
     def view(self, index: int) -> memoryview:

@@ -89,6 +89,12 @@ void ask_for_mipmaps(const std::filesystem::path& file) {
   }
 }
 
+void ask_to_skip(const std::filesystem::path& file) {
+  if (!is_taken(import_settings_of(file))) {
+    write_file(import_settings_of(file), bytes_of("[remap]\n\nimporter=\"skip\"\n"));
+  }
+}
+
 // A scene that uses a missing resource does not load at all, so these are looked up as it does.
 // Added nodes belong to their cluster: bakes then find them, and no scene saves them.
 std::string_view own_assets_script() {

@@ -29,6 +29,9 @@ std::filesystem::path import_settings_of(const std::filesystem::path& file);
 /// nothing for a file that Godot does not import as an image, or one that has settings.
 void ask_for_mipmaps(const std::filesystem::path& file);
 
+/// Asks Godot neither to import nor to export a file, unless it has settings.
+void ask_to_skip(const std::filesystem::path& file);
+
 /// GDScript for a scene's root, which puts the project's own assets in the place of stand-ins.
 std::string_view own_assets_script();
 

@@ -292,12 +292,24 @@ std::string media_type(Bytes bytes) {
   return {};
 }
 
-std::string SideFiles::add(const FileBytes& file, std::string_view extension) {
-  std::string name =
-      fmt::format("{:016x}.{}", XXH64(file.bytes.data(), file.bytes.size(), 0), extension);
+void SideFiles::name_after(std::string owner) {
   const std::lock_guard lock(mutex_);
-  files_.emplace(folder_ + "/" + name, file);
-  return name;
+  owner_ = std::move(owner);
+}
+
+std::string SideFiles::add(const FileBytes& file, std::string_view extension) {
+  const auto name_for = [&](Bytes bytes) {
+    return fmt::format("{:016x}.{}", XXH64(bytes.data(), bytes.size(), 0), extension);
+  };
+  const std::string by_content = name_for(file.bytes);
+  const std::lock_guard lock(mutex_);
+  const auto [entry, is_new] = names_.emplace(by_content, by_content);
+  if (is_new && !owner_.empty()) {
+    const std::string kind = fmt::format("{} {}", owner_, extension);
+    entry->second = name_for(bytes_of(fmt::format("{} {}", kind, counts_[kind]++)));
+  }
+  files_.emplace(folder_ + "/" + entry->second, file);
+  return entry->second;
 }
 
 std::string SideFiles::add_image(const FileBytes& image) {

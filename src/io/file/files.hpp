@@ -174,6 +174,10 @@ class SideFiles {
 
   [[nodiscard]] const std::string& folder() const { return folder_; }
 
+  /// Names the new files that follow by `owner` and their order, so that one keeps its name when
+  /// its content changes. An empty owner ends that.
+  void name_after(std::string owner);
+
   /// These two return the file's name within the folder.
   std::string add(const FileBytes& file, std::string_view extension);
   std::string add_image(const FileBytes& image);
@@ -190,6 +194,9 @@ class SideFiles {
  private:
   std::string folder_;
   std::recursive_mutex mutex_;
+  std::string owner_;
+  std::map<std::string, int> counts_;         // By owner and extension.
+  std::map<std::string, std::string> names_;  // By the name that its content would give.
   std::map<std::string, Names> made_;
   std::map<std::string, FileBytes> files_;
 };

@@ -17,7 +17,7 @@ struct LayoutFormat {
   std::string_view extension;
   std::unique_ptr<Sink> (*open)(const fs::path&, const WriteOptions&);
   Layout (*read)(const fs::path&, Warnings&);  // Null if it is only written.
-  bool takes_nodes = false;
+  bool is_gltf = false;
   bool takes_terrain = false;
 };
 
@@ -82,7 +82,7 @@ std::string extensions(const Suits& suits) {
 
 const LayoutFormat& output_format(const fs::path& path, const WriteOptions& options) {
   const auto suits = [&](const LayoutFormat& format) {
-    return (format.takes_nodes || !options.nodes) &&
+    return (format.is_gltf || !(options.nodes || options.compress)) &&
            (format.takes_terrain || (!options.terrain && options.surfaces.empty()));
   };
   const LayoutFormat* format = find_format(path);
@@ -91,7 +91,9 @@ const LayoutFormat& output_format(const fs::path& path, const WriteOptions& opti
         format == nullptr
             ? "its extension names no layout format"
             : fmt::format("a {} file cannot hold {}", format->extension,
-                          options.nodes && !format->takes_nodes ? "plain nodes" : "the terrain");
+                          options.nodes && !format->is_gltf      ? "plain nodes"
+                          : options.compress && !format->is_gltf ? "compressed instances"
+                                                                 : "the terrain");
     throw Error(ErrorKind::usage, path_text(path), problem,
                 "end its name with one of " + extensions(suits));
   }

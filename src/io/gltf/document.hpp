@@ -26,7 +26,6 @@
 namespace strew::gltf {
 
 inline constexpr const char* kDraco = "KHR_draco_mesh_compression";
-inline constexpr const char* kMeshopt = "EXT_meshopt_compression";
 inline constexpr const char* kKhronosMeshopt = "KHR_meshopt_compression";
 
 /// The key of a node's `extras` that holds Model::lod_error.

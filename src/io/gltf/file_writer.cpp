@@ -10,6 +10,7 @@
 #include <limits>
 #include <nlohmann/json.hpp>
 #include <system_error>
+#include <utility>
 
 #include "io/file/files.hpp"
 #include "strew/error.hpp"
@@ -64,6 +65,12 @@ fs::path unused_name(const fs::path& bin, std::string_view ending) {
       return name;
     }
   }
+}
+
+// Views of equal bytes are one view only if this is equal too.
+std::string use_of(Target target, std::size_t stride, const Packing& packing) {
+  return fmt::format("{} {} {} {}", static_cast<int>(target), stride, packing.count,
+                     packing.filter == nullptr ? "" : packing.filter);
 }
 
 // Removes a file on leaving a scope, unless its name has been cleared.
@@ -147,6 +154,10 @@ std::size_t Container::refer_to(const std::string& buffer) {
   return 1 + static_cast<std::size_t>(found - other_buffers_.begin());
 }
 
+std::pair<std::size_t, std::uint64_t> Container::reserve_unpacked(std::uint64_t bytes) {
+  return {refer_to(""), std::exchange(unpacked_size_, unpacked_size_ + padded(bytes))};
+}
+
 void Container::check_room(std::uint64_t bytes) const {
   if (binary_ && kJsonStart + kChunkHeader + size_ + bytes > kLargestGlb) {
     throw Error(ErrorKind::output, path_text(path_),
@@ -194,7 +205,10 @@ std::string Container::json_end(std::uint64_t buffer_size, const std::string& ur
   }
   std::string others;
   for (const std::string& buffer : other_buffers_) {
-    others += "," + buffer;
+    others += buffer.empty()
+                  ? fmt::format(R"(,{{"byteLength":{},"extensions":{{"{}":{{"fallback":true}}}}}})",
+                                unpacked_size_, kMeshopt)
+                  : "," + buffer;
   }
   return fmt::format(R"(,"buffers":[{{"byteLength":{}{}{}}}{}]}})", buffer_size,
                      uri.empty() ? "" : R"(,"uri":")" + uri + '"',
@@ -265,7 +279,7 @@ void Container::finish_glb(const Members& members) {
   }
   write_held();
   // Unused room is filled with spaces where that wastes little and saves copying much.
-  const bool worth_keeping = json_room_ > needed && size_ > 16 * kPiece &&
+  const bool worth_keeping = unpacked_size_ == 0 && json_room_ > needed && size_ > 16 * kPiece &&
                              json_room_ - needed < size_ / 8 && start_ + size_ <= kLargestGlb;
   if (json_room_ != needed && !worth_keeping) {
     const std::uint64_t old_start = start_;
@@ -367,22 +381,47 @@ std::size_t FileWriter::add_root(std::string_view node) {
   return index;
 }
 
-std::size_t FileWriter::add_view(Bytes bytes, Target target, std::size_t stride) {
-  return add("bufferViews", view_json(0, container_.append(bytes), bytes.size(), target, stride));
+std::size_t FileWriter::add_view_at(std::size_t buffer, std::uint64_t offset, std::uint64_t size,
+                                    Target target, std::size_t stride, const Packing& packing) {
+  if (packing.mode == nullptr) {
+    return add("bufferViews", view_json(buffer, offset, size, target, stride));
+  }
+  declare_extension(kMeshopt, true);
+  const std::uint64_t whole = packing.count * packing.stride;
+  const auto [unpacked, start] = container_.reserve_unpacked(whole);
+  std::string json = view_json(unpacked, start, whole, target, stride);
+  json.pop_back();
+  json += fmt::format(
+      R"(,"extensions":{{"{}":{{"buffer":{},"byteOffset":{},"byteLength":{},"byteStride":{},"count":{},"mode":"{}"{}}}}}}})",
+      kMeshopt, buffer, offset, size, packing.stride, packing.count, packing.mode,
+      packing.filter == nullptr ? "" : fmt::format(R"(,"filter":"{}")", packing.filter));
+  return add("bufferViews", json);
+}
+
+std::size_t FileWriter::add_view(Bytes bytes, Target target, std::size_t stride,
+                                 const Packing& packing) {
+  return add_view_at(0, container_.append(bytes), bytes.size(), target, stride, packing);
 }
 
 std::size_t FileWriter::add_view_of(const std::string& buffer, std::uint64_t offset,
-                                    std::uint64_t size, Target target, std::size_t stride) {
-  return add_once("bufferViews",
-                  view_json(container_.refer_to(buffer), offset, size, target, stride));
+                                    std::uint64_t size, Target target, std::size_t stride,
+                                    const Packing& packing) {
+  const std::size_t index = container_.refer_to(buffer);
+  const auto [place, is_new] = known_views_.try_emplace(
+      fmt::format("{} {} {} {}", index, offset, size, use_of(target, stride, packing)));
+  if (is_new) {
+    place->second = add_view_at(index, offset, size, target, stride, packing);
+  }
+  return place->second;
 }
 
-std::size_t FileWriter::add_view_once(Bytes bytes, Target target, std::size_t stride) {
+std::size_t FileWriter::add_view_once(Bytes bytes, Target target, std::size_t stride,
+                                      const Packing& packing) {
   const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
   const auto [place, is_new] = known_views_.try_emplace(
-      {hash.low64, hash.high64, static_cast<std::uint64_t>(target), stride});
+      fmt::format("{}:{} {}", hash.low64, hash.high64, use_of(target, stride, packing)));
   if (is_new) {
-    place->second = add_view(bytes, target, stride);
+    place->second = add_view(bytes, target, stride, packing);
   }
   return place->second;
 }

@@ -1,6 +1,7 @@
 // Layouts as glTF. docs/gltf.md describes the files.
 #pragma once
 
+#include <array>
 #include <filesystem>
 #include <map>
 #include <memory>
@@ -37,12 +38,22 @@ struct LayoutNames {
 std::unique_ptr<Sink> open_layout(const std::filesystem::path& path, const WriteOptions& options,
                                   SharedFiles* shared);
 
-/// One instance of each asset, at the origin: the models, for formats that hold none.
-void write_assets(const std::filesystem::path& path, const LayoutInfo& info, SharedFiles* shared);
+/// One instance of each asset, at the origin.
+Instances one_of_each(const LayoutInfo& info);
+
+/// Writes those: the models, for formats that hold none.
+void write_assets(const std::filesystem::path& path, const LayoutInfo& info, SharedFiles* shared,
+                  bool compress = false);
 
 /// Reads ours exactly, but for keys, and any other glTF as the instances of its meshes. In a layer
 /// that the file gives no ids, instances are numbered and the fingerprint is 0.
 Layout read_layout(const std::filesystem::path& path, Warnings& warnings);
+
+/// A rotation as it is read.
+Quat to_quat(const std::array<double, 4>& q);
+
+/// Whether it is one of our layouts, and compressed. It reads the JSON alone.
+bool is_compressed(const std::filesystem::path& path);
 
 /// Whether a glTF file has instancing or a layout's extras. It reads the JSON alone.
 bool holds_layout(const std::filesystem::path& path);

@@ -8,6 +8,7 @@
 #include <functional>
 #include <utility>
 
+#include "io/gltf/compression.hpp"
 #include "io/gltf/document.hpp"
 #include "math/portable_math.hpp"
 #include "math/vector.hpp"
@@ -410,39 +411,53 @@ void check_primitive(const Primitive& primitive, const Model& model, const std::
   }
 }
 
-PrimitiveArray vertex_array(const std::string& attribute, Bytes bytes, int components) {
+PrimitiveArray vertex_array(const std::string& attribute, Bytes bytes, int components,
+                            bool compress) {
   const std::size_t size = sizeof(float) * components;
-  return {attribute,
-          {bytes, nullptr},
-          size,
-          accessor_members({Component::f32, components}, bytes.size() / size) +
-              (attribute == "POSITION" ? extent_members(bytes) : "")};
+  const std::size_t count = bytes.size() / size;
+  const std::string extent = attribute == "POSITION" ? extent_members(bytes) : "";
+  if (!compress) {
+    return {attribute,
+            {bytes, nullptr},
+            size,
+            accessor_members({Component::f32, components}, count) + extent};
+  }
+  const auto [data, packing, format] = pack_vertices(
+      attribute, {reinterpret_cast<const float*>(bytes.data()), count * components}, components);
+  return {attribute, data, packing.stride, accessor_members(format, count) + extent, 0, packing};
 }
 
-PrimitiveArray index_array(const Primitive& primitive) {
-  // The type's largest value is forbidden as an index.
-  const bool narrow = primitive.positions.size() <= 0xFFFF;
+PrimitiveArray index_array(const Primitive& primitive, bool compress) {
   const std::vector<std::uint32_t>& indices = primitive.indices;
-  return {"",
-          narrow ? own_bytes(std::vector<std::uint16_t>(indices.begin(), indices.end()))
-                 : FileBytes{bytes_of(std::span(indices)), nullptr},
-          0, accessor_members({narrow ? Component::u16 : Component::u32}, indices.size())};
+  const Format format = index_format(primitive.positions.size());
+  PrimitiveArray array{.members = accessor_members(format, indices.size())};
+  if (compress) {
+    const Packed packed = pack_triangles(indices, primitive.positions.size());
+    array.data = packed.data;
+    array.packing = packed.packing;
+  } else {
+    array.data = format.component == Component::u16
+                     ? own_bytes(std::vector<std::uint16_t>(indices.begin(), indices.end()))
+                     : FileBytes{bytes_of(std::span(indices)), nullptr};
+  }
+  return array;
 }
 
 // The attributes and then the indices; none for a primitive that has no triangles.
-std::vector<PrimitiveArray> arrays_of(const Primitive& primitive) {
+std::vector<PrimitiveArray> arrays_of(const Primitive& primitive, bool compress) {
   if (primitive.indices.empty()) {
     return {};
   }
-  std::vector arrays{vertex_array("POSITION", bytes_of(std::span(primitive.positions)), 3)};
+  std::vector arrays{
+      vertex_array("POSITION", bytes_of(std::span(primitive.positions)), 3, compress)};
   if (!primitive.normals.empty()) {
-    arrays.push_back(vertex_array("NORMAL", bytes_of(std::span(primitive.normals)), 3));
+    arrays.push_back(vertex_array("NORMAL", bytes_of(std::span(primitive.normals)), 3, compress));
   }
   for (const VertexAttribute& attribute : primitive.attributes) {
-    arrays.push_back(
-        vertex_array(attribute.name, bytes_of(std::span(attribute.values)), attribute.components));
+    arrays.push_back(vertex_array(attribute.name, bytes_of(std::span(attribute.values)),
+                                  attribute.components, compress));
   }
-  arrays.push_back(index_array(primitive));
+  arrays.push_back(index_array(primitive, compress));
   return arrays;
 }
 
@@ -450,12 +465,15 @@ std::vector<PrimitiveArray> arrays_of(const Primitive& primitive) {
 std::string primitive_json(FileWriter& file, const std::vector<PrimitiveArray>& arrays,
                            std::optional<std::size_t> material, const std::string& shared_buffer) {
   Json json;
-  for (const auto& [attribute, data, stride, members, offset] : arrays) {
+  for (const auto& [attribute, data, stride, members, offset, packing] : arrays) {
+    if (packing.mode != nullptr && (attribute == "NORMAL" || attribute == "TANGENT")) {
+      file.declare_extension("KHR_mesh_quantization", true);
+    }
     const Target target = attribute.empty() ? Target::indices : Target::vertices;
     const std::size_t view =
         shared_buffer.empty()
-            ? file.add_view_once(data.bytes, target, stride)
-            : file.add_view_of(shared_buffer, offset, data.bytes.size(), target, stride);
+            ? file.add_view_once(data.bytes, target, stride, packing)
+            : file.add_view_of(shared_buffer, offset, data.bytes.size(), target, stride, packing);
     (attribute.empty() ? json["indices"] : json["attributes"][attribute]) =
         file.add_once("accessors", fmt::format(R"({{"bufferView":{},{}}})", view, members));
   }
@@ -518,7 +536,7 @@ bool has_triangles(const Model& model) {
 
 std::string write_primitive(FileWriter& file, const Primitive& primitive,
                             std::optional<std::size_t> material) {
-  return primitive_json(file, arrays_of(primitive), material, "");
+  return primitive_json(file, arrays_of(primitive, file.compresses()), material, "");
 }
 
 std::size_t write_mesh(FileWriter& file, const Model& model, const std::string& name) {
@@ -532,7 +550,7 @@ std::size_t write_mesh(FileWriter& file, const SharedModel& model, const std::st
   if (file.shared() == nullptr) {
     return write_mesh(file, *model, name);
   }
-  const auto& geometry = file.shared()->geometry(model, name);
+  const auto& geometry = file.shared()->geometry(model, name, file.compresses());
   return write_primitives(file, *model, name, [&](std::size_t index, auto material) {
     return primitive_json(file, geometry.primitives[index], material, geometry.buffer);
   });
@@ -547,9 +565,9 @@ double json_guess(const Model& model) {
 }
 
 const SharedFiles::Geometry& SharedFiles::geometry(const SharedModel& model,
-                                                   const std::string& name) {
+                                                   const std::string& name, bool compress) {
   const std::lock_guard lock(mutex_);
-  if (const auto known = models_.find(model); known != models_.end()) {
+  if (const auto known = models_.find({model, compress}); known != models_.end()) {
     return known->second;
   }
   check_model(*model, name);
@@ -557,7 +575,7 @@ const SharedFiles::Geometry& SharedFiles::geometry(const SharedModel& model,
   std::string buffer;
   std::map<std::string_view, std::size_t> offsets;
   for (const Primitive& primitive : model->primitives) {
-    for (PrimitiveArray& array : geometry.primitives.emplace_back(arrays_of(primitive))) {
+    for (PrimitiveArray& array : geometry.primitives.emplace_back(arrays_of(primitive, compress))) {
       const auto [entry, is_new] = offsets.emplace(text_of(array.data.bytes), buffer.size());
       if (is_new) {
         buffer.append(entry->first).resize(padded(buffer.size()));
@@ -568,7 +586,7 @@ const SharedFiles::Geometry& SharedFiles::geometry(const SharedModel& model,
   const FileBytes file = own_bytes(std::move(buffer));
   geometry.buffer = fmt::format(R"({{"byteLength":{},"uri":"{}/{}"}})", file.bytes.size(), folder(),
                                 add(file, "bin"));
-  return models_[model] = std::move(geometry);
+  return models_[{model, compress}] = std::move(geometry);
 }
 
 const std::string& SharedFiles::image(const FileBytes& image) {

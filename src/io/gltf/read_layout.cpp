@@ -36,14 +36,6 @@ bool is_possible(const Trs& pose) {
   return within(pose.translation) && within(pose.rotation) && within(pose.scale);
 }
 
-Quat to_quat(const std::array<double, 4>& q) {
-  const double square = q[0] * q[0] + q[1] * q[1] + q[2] * q[2] + q[3] * q[3];
-  // One that is as near to unit length as floats get keeps its bits.
-  const double length = std::abs(square - 1) < 1e-5 ? 1 : std::sqrt(square);
-  const auto part = [&](std::size_t i) { return static_cast<float>(q[i] / length); };
-  return length > 0 ? Quat{part(0), part(1), part(2), part(3)} : Quat();
-}
-
 Bounds measure(const Instances& instances, const Bounds& model) {
   std::optional<Bounds> box;
   for (std::size_t i = 0; i < instances.positions.size(); ++i) {
@@ -470,6 +462,20 @@ class LayoutReader {
 };
 
 }  // namespace
+
+Quat to_quat(const std::array<double, 4>& q) {
+  const double square = q[0] * q[0] + q[1] * q[1] + q[2] * q[2] + q[3] * q[3];
+  // One that is as near to unit length as floats get keeps its bits.
+  const double length = std::abs(square - 1) < 1e-5 ? 1 : std::sqrt(square);
+  const auto part = [&](std::size_t i) { return static_cast<float>(q[i] / length); };
+  return length > 0 ? Quat{part(0), part(1), part(2), part(3)} : Quat();
+}
+
+bool is_compressed(const std::filesystem::path& path) {
+  const Document document = peek_document(path);
+  const Json& required = lookup(document.json, "extensionsRequired");
+  return has_layout_extras(document) && std::count(required.begin(), required.end(), kMeshopt) > 0;
+}
 
 bool holds_layout(const std::filesystem::path& path) {
   const Document document = peek_document(path);

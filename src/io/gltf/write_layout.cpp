@@ -4,9 +4,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
+#include <functional>
 #include <limits>
 #include <nlohmann/json.hpp>
+#include <utility>
 
+#include "io/gltf/compression.hpp"
 #include "io/gltf/layouts.hpp"
 #include "io/gltf/writing.hpp"
 #include "io/layout/formats.hpp"
@@ -39,6 +43,20 @@ std::string bounds_json(const Bounds& bounds) {
                        std::clamp(corner.z, -kLargest, kLargest));
   };
   return fmt::format(R"({{"min":{},"max":{}}})", corner_json(bounds.min), corner_json(bounds.max));
+}
+
+// With room for rounded poses, and on steps that print short.
+Bounds bounds_when_packed(const Instances& batch, const Cluster& cluster, const Bounds& model) {
+  float scale = 0;
+  for (const Vec3& one : std::span(batch.scales).subspan(cluster.first, cluster.count)) {
+    scale = std::max({scale, std::abs(one.x), std::abs(one.y), std::abs(one.z)});
+  }
+  const float room = kPackedPoseError * scale * length(max_each(model.max, model.min * -1));
+  const auto outward = [&](const Vec3& corner, float way) {
+    const auto step = [&](float at) { return way * std::ceil((way * at + room) * 4) / 4; };
+    return Vec3{step(corner.x), step(corner.y), step(corner.z)};
+  };
+  return {outward(cluster.bounds.min, -1), outward(cluster.bounds.max, 1)};
 }
 
 // An underscore and the name in capitals, numbered where that would not be unique.
@@ -89,13 +107,16 @@ struct Column {
   std::string name;  // As JSON.
   Format format;
   Bytes bytes;
+  std::function<Packed()> pack;
   std::optional<std::size_t> view;  // Written when a cluster first needs it.
 };
 
 class LayoutWriter final : public Sink {
  public:
   LayoutWriter(const std::filesystem::path& path, WriteOptions options, SharedFiles* shared)
-      : file_(path, shared), options_(std::move(options)) {}
+      : file_(path, shared), options_(std::move(options)) {
+    file_.compress(options_.compress);
+  }
 
   void begin(const LayoutInfo& info, const Estimate& estimate) override {
     info_ = info;
@@ -124,6 +145,15 @@ class LayoutWriter final : public Sink {
     if (batch.clusters.empty()) {
       return;
     }
+    if (options_.compress && !options_.nodes) {
+      // Each compressed view costs some 250 bytes, so small batches share theirs.
+      constexpr std::size_t kLeastInAView = 8192;
+      append(waiting_, batch);
+      if (waiting_.ids.size() >= kLeastInAView) {
+        write_instanced(std::exchange(waiting_, {}));
+      }
+      return;
+    }
     // Nodes take more than this, so either way a huge batch is refused before it is written.
     file_.check_room(batch.positions.size() * (2 * sizeof(Vec3) + sizeof(Quat)));
     if (options_.nodes) {
@@ -131,16 +161,17 @@ class LayoutWriter final : public Sink {
         write_plain(batch, cluster);
         file_.check_room(0);
       }
-      return;
-    }
-    file_.declare_extension(kInstancing, true);
-    std::vector<Column> columns = columns_of(batch);
-    for (const Cluster& cluster : batch.clusters) {
-      write_instanced(columns, cluster);
+    } else {
+      write_instanced(batch);
     }
   }
 
-  void finish() override { file_.finish(json_text(file_extras(info_, names_))); }
+  void finish() override {
+    if (!waiting_.clusters.empty()) {
+      write_instanced(waiting_);
+    }
+    file_.finish(json_text(file_extras(info_, names_)));
+  }
 
  private:
   // What the nodes of an asset's clusters share.
@@ -227,7 +258,7 @@ class LayoutWriter final : public Sink {
     for (const Window& chunk : chunks) {
       quads += static_cast<std::uint64_t>(chunk.columns - 1) * (chunk.rows - 1);
     }
-    if (!options_.terrain->heights->traits().may_have_holes) {
+    if (!options_.compress && !options_.terrain->heights->traits().may_have_holes) {
       file_.check_room(quads * kLeastQuadBytes);
     }
   }
@@ -287,18 +318,21 @@ class LayoutWriter final : public Sink {
   [[nodiscard]] std::vector<Column> columns_of(const Instances& batch) const {
     std::vector<Column> columns;
     for (std::size_t i = 0; i < info_.attributes.size(); ++i) {
-      columns.push_back({json_string(names_.attributes[i]),
-                         {Component::f32, info_.attributes[i].components},
-                         bytes_of(std::span(batch.attributes.at(i)))});
+      columns.push_back(
+          {json_string(names_.attributes[i]),
+           {Component::f32, info_.attributes[i].components},
+           bytes_of(std::span(batch.attributes.at(i))),
+           [&, i] { return pack_attribute(info_.attributes[i], batch.attributes[i]); }});
     }
-    const auto add = [&](const char* name, const Format& format, const auto& values) {
-      columns.push_back({json_string(name), format, bytes_of(std::span(values))});
+    const auto add = [&](const char* name, const Format& format, const auto& values, auto pack) {
+      columns.push_back({json_string(name), format, bytes_of(std::span(values)),
+                         [&values, pack] { return pack(values); }});
     };
-    add("TRANSLATION", {Component::f32, 3}, batch.positions);
-    add("ROTATION", {Component::f32, 4}, batch.rotations);
-    add("SCALE", {Component::f32, 3}, batch.scales);
+    add("TRANSLATION", {Component::f32, 3}, batch.positions, pack_positions);
+    add("ROTATION", {Component::f32, 4}, batch.rotations, pack_rotations);
+    add("SCALE", {Component::f32, 3}, batch.scales, pack_scales);
     if (options_.ids) {
-      add(kIdAttribute, {Component::u16, 4}, batch.ids);
+      add(kIdAttribute, {Component::u16, 4}, batch.ids, pack_ids);
     }
     return columns;
   }
@@ -314,10 +348,26 @@ class LayoutWriter final : public Sink {
                                bounds_json(cluster.bounds)));
   }
 
+  void write_instanced(const Instances& batch) {
+    file_.declare_extension(kInstancing, true);
+    std::vector<Column> columns = columns_of(batch);
+    for (Cluster cluster : batch.clusters) {
+      if (options_.compress) {
+        cluster.bounds = bounds_when_packed(
+            batch, cluster, info_.layers.at(cluster.layer).assets.at(cluster.asset).bounds);
+      }
+      write_instanced(columns, cluster);
+    }
+  }
+
   void write_instanced(std::vector<Column>& columns, const Cluster& cluster) {
     std::string attributes;
     const auto add = [&](Column& column) {
-      if (!column.view) {
+      if (!column.view && options_.compress) {
+        const Packed packed = column.pack();
+        column.view = file_.add_view(packed.data.bytes, Target::other, 0, packed.packing);
+        column.format = packed.format;
+      } else if (!column.view) {
         column.view = file_.add_view(column.bytes);
       }
       const std::size_t size = column.format.size();
@@ -378,7 +428,10 @@ class LayoutWriter final : public Sink {
   LayoutInfo info_;
   LayoutNames names_;
   std::vector<std::vector<AssetText>> assets_;  // By layer and asset.
+  Instances waiting_;                           // To be compressed with the next batch.
 };
+
+}  // namespace
 
 Instances one_of_each(const LayoutInfo& info) {
   Instances all;
@@ -400,15 +453,15 @@ Instances one_of_each(const LayoutInfo& info) {
   return all;
 }
 
-}  // namespace
-
 std::unique_ptr<Sink> open_layout(const std::filesystem::path& path, const WriteOptions& options,
                                   SharedFiles* shared) {
   return std::make_unique<LayoutWriter>(path, options, shared);
 }
 
-void write_assets(const std::filesystem::path& path, const LayoutInfo& info, SharedFiles* shared) {
-  replay({info, one_of_each(info)}, *open_layout(path, {.nodes = true}, shared));
+void write_assets(const std::filesystem::path& path, const LayoutInfo& info, SharedFiles* shared,
+                  bool compress) {
+  replay({info, one_of_each(info)},
+         *open_layout(path, {.nodes = true, .compress = compress}, shared));
 }
 
 }  // namespace strew::gltf

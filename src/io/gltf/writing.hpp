@@ -11,6 +11,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "base/names.hpp"
@@ -25,6 +26,7 @@ namespace strew::gltf {
 // tinygltf's writer needs the whole file in memory, twice, and does not report a failed write.
 
 inline constexpr const char* kInstancing = "EXT_mesh_gpu_instancing";
+inline constexpr const char* kMeshopt = "EXT_meshopt_compression";
 inline constexpr std::uint32_t kGlbMagic = 0x46546C67;
 inline constexpr std::uint32_t kJsonChunk = 0x4E4F534A;
 inline constexpr std::uint32_t kBinaryChunk = 0x004E4942;
@@ -49,6 +51,18 @@ struct Format {
     const std::size_t each = component <= Component::u8 ? 1 : component <= Component::u16 ? 2 : 4;
     return each * components;
   }
+};
+
+/// The type's largest value is forbidden as an index.
+constexpr Format index_format(std::size_t vertices) {
+  return {vertices <= 0xFFFF ? Component::u16 : Component::u32};
+}
+
+/// How EXT_meshopt_compression holds a view.
+struct Packing {
+  std::size_t count = 0, stride = 0;
+  const char* mode = nullptr;  ///< Null for a view that is not compressed.
+  const char* filter = nullptr;
 };
 
 /// "SCALAR", "VEC2", "VEC3", "VEC4", "MAT3" or "MAT4"; empty for any other number.
@@ -84,6 +98,9 @@ class Container {
   void keep_buffer_members(std::string members) { buffer_members_ = std::move(members); }
   /// Lists a buffer that is in another file, once, and returns its index. `buffer` is JSON.
   std::size_t refer_to(const std::string& buffer);
+  /// Sets room aside for a compressed view, in a buffer that has no bytes of its own. Returns that
+  /// buffer's index, and where in it the view starts.
+  std::pair<std::size_t, std::uint64_t> reserve_unpacked(std::uint64_t bytes);
   /// Throws if a GLB cannot take this many more bytes.
   void check_room(std::uint64_t bytes) const;
   /// Returns where in the buffer the bytes start.
@@ -114,7 +131,8 @@ class Container {
   // The buffer's end, not yet written. A small GLB's is all here until its JSON's length is known.
   std::string held_;
   std::string buffer_members_;
-  std::vector<std::string> other_buffers_;
+  std::vector<std::string> other_buffers_;  // An empty one stands for that of unpacked views.
+  std::uint64_t unpacked_size_ = 0;
 };
 
 /// The GLB that write_model writes.
@@ -130,6 +148,10 @@ class FileWriter {
 
   [[nodiscard]] SharedFiles* shared() const { return shared_; }
 
+  /// Whether the meshes and instances that are written from now on are to be compressed.
+  void compress(bool on) { compresses_ = on; }
+  [[nodiscard]] bool compresses() const { return compresses_; }
+
   /// See Container::reserve_json.
   void reserve_json(double bytes);
   /// Throws if a GLB cannot take this many more bytes.
@@ -144,12 +166,14 @@ class FileWriter {
   std::size_t add_root(std::string_view node);
 
   /// Vertices need a `stride`, in case accessors come to share their view.
-  std::size_t add_view(Bytes bytes, Target target = Target::other, std::size_t stride = 0);
+  std::size_t add_view(Bytes bytes, Target target = Target::other, std::size_t stride = 0,
+                       const Packing& packing = {});
   /// The same, unless add_view_once has had those very bytes before.
-  std::size_t add_view_once(Bytes bytes, Target target = Target::other, std::size_t stride = 0);
+  std::size_t add_view_once(Bytes bytes, Target target = Target::other, std::size_t stride = 0,
+                            const Packing& packing = {});
   /// Adds, once, a view of a buffer that is in another file. `buffer` is JSON.
   std::size_t add_view_of(const std::string& buffer, std::uint64_t offset, std::uint64_t size,
-                          Target target, std::size_t stride);
+                          Target target, std::size_t stride, const Packing& packing);
 
   void declare_extension(const std::string& extension, bool required);
 
@@ -164,13 +188,17 @@ class FileWriter {
   };
 
   List& list(std::string_view array);
+  std::size_t add_view_at(std::size_t buffer, std::uint64_t offset, std::uint64_t size,
+                          Target target, std::size_t stride, const Packing& packing);
 
   std::filesystem::path path_;
   SharedFiles* shared_;
+  bool compresses_ = false;
   Container container_;
   std::map<std::string, List, std::less<>> lists_;
   Spool roots_;
-  std::map<std::array<std::uint64_t, 4>, std::size_t> known_views_;  // By hash and use.
+  // By hash or place, and use.
+  std::map<std::string, std::size_t> known_views_;
 };
 
 // Materials, models and the ground, on their way into a new file.
@@ -267,6 +295,7 @@ struct PrimitiveArray {
   std::size_t stride = 0;
   std::string members;     ///< Those of its accessor, but for the view.
   std::size_t offset = 0;  ///< In a shared buffer.
+  Packing packing;
 };
 
 /// Geometry and images that many glTF files refer to, instead of each holding a copy. Each is
@@ -282,13 +311,13 @@ class SharedFiles : public SideFiles {
   using SideFiles::SideFiles;
 
   /// Throws for a malformed model, which messages call `name`.
-  const Geometry& geometry(const SharedModel& model, const std::string& name);
+  const Geometry& geometry(const SharedModel& model, const std::string& name, bool compress);
   /// Returns its URI.
   const std::string& image(const FileBytes& image);
 
  private:
   std::mutex mutex_;
-  std::map<SharedModel, Geometry> models_;
+  std::map<std::pair<SharedModel, bool>, Geometry> models_;
   std::map<std::pair<const void*, std::size_t>, std::pair<std::string, FileBytes>> images_;
 };
 
