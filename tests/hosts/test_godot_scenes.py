@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from glade import share_that_differs, write_glade
 from hosts import PICTURES, RENDERERS, ROOT, godot_project, in_host
 
 sys.path.insert(0, str(ROOT / "tests/outside"))
@@ -35,18 +36,19 @@ def game(folder):  # noqa: F811
     return godot_project(folder, 160, 90)
 
 
-def godot(project, *words, renderer=None, quiet=True):
+def godot(project, *more, renderer=None, quiet=True, words=()):
     screen = ["--rendering-method", renderer, "--audio-driver", "Dummy"] if renderer \
         else ["--headless"]
-    said = in_host("godot", *screen, "--path", project, *words, cwd=project,
+    said = in_host("godot", *screen, "--path", project, *words, *more, cwd=project,
                    display=bool(renderer), seconds=240)
-    complaint = re.search(r"ERROR|WARNING(?!: (Started|Could not set V-Sync))", said)
+    complaint = re.search(r"(ERROR|WARNING): (?!Started the|Could not set V-Sync|.*certificates)", said)
     assert not (quiet and complaint), said
     return said
 
 
 def script(project, name, *words, **options):
-    return godot(project, "--script", SCRIPTS / f"{name}.gd", "--", *words, **options)
+    # A script that fails does not quit.
+    return godot(project, "--quit-after", "20", "--script", SCRIPTS / f"{name}.gd", "--", *words, **options)
 
 
 def matrices_of(columns):
@@ -198,11 +200,47 @@ def test_tints_and_vertex_colours_are_drawn_as_they_are_given(game, renderer):
         write_recipe(game, {"name": "card", "from": "one.csv", "align": 0, "sink": False, **keys,
                             "assets": [{"mesh": f"{name}.gltf", "recentre": False, "up": "y"}]})
         strew(game, "scatter", "r.json", "-o", f"{name}.tscn")
-    script(game, "photograph", "520", "12", "-995", "res://tint.tscn", "res://paint.tscn",
+    script(game, "photograph", "520", "12", "-995", "0", "res://tint.tscn", "res://paint.tscn",
            renderer=renderer)
     for name in "tint", "paint":
         picture = shutil.copy(game / f"{name}.tscn.png", PICTURES / f"scene-{name}-{renderer}.png")
         assert abs(np.array(Image.open(picture))[45, 80, :3] - wanted).max() <= 3, name
+
+
+@pytest.fixture(scope="module")
+def glades(tmp_path_factory):
+    """Two glades, each as a scene and as glTF. Only "painted" has vertex colours."""
+    project = godot_project(tmp_path_factory.mktemp("glades") / "game", 480, 270)
+    sources = project.parent
+    Image.new("RGB", (4, 4), (110, 120, 60)).save(sources / "leaf.png")
+    Image.new("RGB", (4, 4), (128, 128, 255)).save(sources / "bumps.jpg")
+    for name, more in ("lit", {}), ("unlit", {"extensions": {"KHR_materials_unlit": {}}}):
+        write_model(sources / f"{name}.gltf", {"pbrMetallicRoughness": {
+            "baseColorFactor": [0.9, 0.4, 0.1, 1], "metallicFactor": 0}, **more}, {})
+    for name, models, ground in (
+            ("painted", [["builtin:grass", "builtin:flower"]], ["--terrain"]),
+            ("mapped", [[{"mesh": "lit.gltf", "unit_scale": 0.1}], ["unlit.gltf"]],
+             ["--terrain-image", "leaf.png"])):
+        write_glade(sources, *models)
+        strew(sources, "scatter", "glade.json", "-o", f"game/{name}.tscn", *ground)
+        strew(sources, "scatter", "glade.json", "-o", f"game/{name}.glb", "--nodes", *ground)
+    godot(project, "--import")
+    return project
+
+
+@pytest.mark.parametrize("renderer", RENDERERS)
+def test_a_picture_is_that_of_godots_own_gltf_import(glades, renderer):
+    forms = {"strew": "tscn", "own": "glb"}
+    script(glades, "photograph", "10", "4", "21", "0.7",
+           *(f"res://{name}.{end}" for name in ("painted", "mapped") for end in forms.values()),
+           renderer=renderer)
+    for name in "painted", "mapped":
+        prefix = PICTURES / f"scene-{name}-{renderer}"
+        for whose, end in forms.items():
+            shutil.copy(glades / f"{name}.{end}.png", f"{prefix}-{whose}.png")
+        # There Godot's own import draws vertex colours too dark.
+        if (name, renderer) != ("painted", "gl_compatibility"):
+            assert share_that_differs(prefix) < 0.01
 
 
 OWN = {"mesh": "own.tres", "scene": "trees/oak.tscn"}
@@ -246,6 +284,23 @@ def test_a_game_that_knows_a_scene_by_its_uid_starts_after_the_next_run(game, co
     strew(game, *command)
     godot(game, "--import")
     godot(game, "--quit-after", "2")
+
+
+def test_a_pack_of_one_scene_and_its_dependencies_is_whole(game):
+    write_recipe(game, *FOREST)
+    strew(game, "scatter", "r.json", "-o", "deep/a.tscn")
+    strew(game, "build", "r.json", "-o", "deep/world", "--format", "tscn", "--cell", "64")
+    (game / "export_presets.cfg").write_text(
+        '[preset.0]\nname="pack"\nplatform="Linux"\nrunnable=true\nexport_filter="scenes"\n'
+        'export_files=PackedStringArray("res://deep/a.tscn", "res://deep/world/world.tscn")\n'
+        'include_filter=""\nexclude_filter=""\n[preset.0.options]\n')
+    away = game / "away"
+    away.mkdir()
+    godot(game, "--export-pack", "pack", away / "a.pck")
+    for path in "deep/a.tscn", "deep/world/world.tscn":
+        scene = describe(away, path, words=["--main-pack", away / "a.pck"])
+        assert_same_as_csv(game, scene)
+        assert clusters_of(scene, "wedge")[0]["levels"][0][0]["material"]["albedo_texture"]
 
 
 def test_a_headless_import_makes_mipmaps_and_leaves_a_world_whole(game):

@@ -170,7 +170,7 @@ class SceneWriter final : public Sink {
       }
     }
     Properties root{{"editor_description", text(kGenerated)}};
-    if (!own_assets_.empty()) {
+    if (has_own_assets_) {
       root.emplace_back("script", add("GDScript", "script", [](Meshes& /*meshes*/) {
                           return Properties{{"script/source", text(own_assets_script())}};
                         }));
@@ -207,8 +207,9 @@ class SceneWriter final : public Sink {
   }
 
   void finish() override {
+    needed_.insert(scene_.resources().externals().begin(), scene_.resources().externals().end());
     const std::string plain =
-        inheriting_text(path_text(binary_path(path_, shared_ != nullptr).filename()), own_assets_);
+        inheriting_text(path_text(binary_path(path_, shared_ != nullptr).filename()), needed_);
     text_file_.write(bytes_of(with_uid_of(path_, plain).value_or(plain)));
     OutputFile& binary = scene_.finish();
     for (const auto& [name, file] : textures_.files()) {
@@ -261,10 +262,17 @@ class SceneWriter final : public Sink {
       Meshes meshes(file, *shared_, "");
       file.add(type, properties(meshes));
       body += ResourceFile::kEnd;
-      return std::vector{shared_->add(own_bytes(file.head() + body), "res")};
+      SideFiles::Names names{shared_->add(own_bytes(file.head() + body), "res")};
+      for (const auto& texture : file.externals()) {
+        names.push_back(texture.first);
+      }
+      return names;
     };
-    return scene_.resources().add_external(
-        type, fmt::format("{}/{}", shared_->folder(), shared_->once(key, make).front()));
+    const SideFiles::Names& names = shared_->once(key, make);
+    for (const std::string& texture : std::span(names).subspan(1)) {
+      needed_.emplace(fmt::format("{}/{}", shared_->folder(), texture), "Texture2D");
+    }
+    return scene_.resources().add_external(type, fmt::format("{}/{}", shared_->folder(), names[0]));
   }
 
   std::vector<Solid> solids_of(const AssetInfo& asset, const std::string& key) {
@@ -299,7 +307,8 @@ class SceneWriter final : public Sink {
       look.solids = solids_of(asset, key);
     }
     if (!own.empty()) {
-      own_assets_.emplace(own, look.is_scene ? "PackedScene" : "Mesh");
+      has_own_assets_ = true;
+      needed_.emplace(own, look.is_scene ? "PackedScene" : "Mesh");
       add_mesh("stand-in", [&] { return without_maps(engine::parts_of(asset, {})); });
       return look;
     }
@@ -442,7 +451,8 @@ class SceneWriter final : public Sink {
   SideFiles textures_;
   Meshes meshes_;
   std::map<std::string, Value> added_;
-  std::map<std::string, std::string> own_assets_;  // Their types, by path.
+  std::map<std::string, std::string> needed_;  // The types of other files, by path.
+  bool has_own_assets_ = false;
   LayoutInfo info_;
   Node root_ = 0;
   std::vector<LayerNodes> layers_;

@@ -32,8 +32,8 @@ enum class Tag : std::uint32_t {
   int64s = 48
 };
 
+constexpr std::uint32_t kExternalObject = 1;
 constexpr std::uint32_t kInternalObject = 2;
-constexpr std::uint32_t kExternalObject = 3;
 constexpr std::uint32_t kNameFollows = 0x80000000;  // And is not in the file's table of names.
 constexpr std::size_t kMostNames = 1U << 18U;
 constexpr std::size_t kMostSparedNames = 200'000;
@@ -123,13 +123,10 @@ Value packed(std::span<const std::string> values) {
   return out;
 }
 
+// Where it is used, since Godot takes a relative path in the file's table from the project's root.
 Value ResourceFile::add_external(std::string_view type, const std::string& path) {
-  const auto [entry, is_new] =
-      paths_.emplace(path, Value{raw(Tag::object, kExternalObject, count32(paths_.size()))});
-  if (is_new) {
-    externals_.append(counted(type)).append(counted(path));
-  }
-  return entry->second;
+  externals_.emplace(path, type);
+  return {raw(Tag::object, kExternalObject) + counted(type) + counted(path)};
 }
 
 Value ResourceFile::add(std::string_view type, const Properties& properties) {
@@ -154,11 +151,11 @@ std::string ResourceFile::head() const {
   constexpr std::int64_t kNoUid = -1;
   constexpr std::array<std::uint32_t, 11> kReserved{};
   constexpr std::uint32_t kNoNames = 0;
+  constexpr std::uint32_t kNoExternals = 0;
   std::string out(kEnd);
   out.append(raw(kVersion))
       .append(counted(internals_.back().type))
-      .append(raw(kNoImportData, kNamedIds, kNoUid, kReserved, kNoNames, count32(paths_.size())))
-      .append(externals_)
+      .append(raw(kNoImportData, kNamedIds, kNoUid, kReserved, kNoNames, kNoExternals))
       .append(raw(count32(internals_.size())));
   std::vector<std::string> ids;
   std::uint64_t size = out.size();
@@ -192,6 +189,17 @@ std::int32_t SceneFile::number_of(const std::string& name) {
   return entry->second;
 }
 
+// Each mention of another file costs Godot a look-up.
+std::int32_t SceneFile::number_of(const Value& value) {
+  if (value.bytes.starts_with(raw(Tag::object, kExternalObject))) {
+    if (const auto [known, is_new] = external_values_.emplace(value.bytes, value_count_); !is_new) {
+      return known->second;
+    }
+  }
+  values_.append(value.bytes);
+  return value_count_++;
+}
+
 bool SceneFile::can_spare_names(std::size_t count) const {
   return names_.size() + count <= kMostSparedNames;
 }
@@ -205,8 +213,7 @@ SceneFile::Node SceneFile::add_node(Node parent, const std::string& name, const 
   nodes_.append(
       raw(parent, owner, type_number, number_of(name), kNoInstance, count32(properties.size())));
   for (const auto& [key, value] : properties) {
-    nodes_.append(raw(number_of(key), value_count_++));
-    values_.append(value.bytes);
+    nodes_.append(raw(number_of(key), number_of(value)));
   }
   nodes_.append(raw(kNoGroups));
   return node_count_++;

@@ -52,11 +52,13 @@ class ResourceFile {
  public:
   explicit ResourceFile(std::function<void(std::string_view)> write) : write_(std::move(write)) {}
 
-  /// `path` starts with "res://", or leads from this file.
+  /// `path` leads from this file. Godot does not count it as a dependency; see externals().
   Value add_external(std::string_view type, const std::string& path);
   Value add(std::string_view type, const Properties& properties);
 
   [[nodiscard]] std::string head() const;
+  /// Their types, by path.
+  [[nodiscard]] const std::map<std::string, std::string>& externals() const { return externals_; }
 
   /// What ends the file.
   static constexpr std::string_view kEnd = "RSRC";
@@ -68,8 +70,7 @@ class ResourceFile {
   };
 
   std::function<void(std::string_view)> write_;
-  std::map<std::string, Value> paths_;
-  std::string externals_;
+  std::map<std::string, std::string> externals_;
   std::vector<Internal> internals_;
   std::uint64_t size_ = 0;
 };
@@ -97,12 +98,13 @@ class SceneFile {
 
  private:
   std::int32_t number_of(const std::string& name);
+  std::int32_t number_of(const Value& value);
 
   std::filesystem::path path_;
   OutputFile file_;
   Spool body_, values_, nodes_;
   ResourceFile resources_;
-  std::map<std::string, std::int32_t> numbers_;
+  std::map<std::string, std::int32_t> numbers_, external_values_;
   std::vector<std::string> names_;
   std::int32_t value_count_ = 0, node_count_ = 0;
 };

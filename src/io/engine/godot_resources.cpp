@@ -225,7 +225,8 @@ std::vector<std::uint32_t> clockwise_indices(const Primitive& primitive) {
   return indices;
 }
 
-Value Meshes::add_material(const engine::PbrMaterial& pbr) {
+Value Meshes::add_material(const engine::Part& part) {
+  const engine::PbrMaterial& pbr = part.pbr;
   const auto texture = [&](const engine::Texture& map) {
     return file_.add_external("Texture2D", folder_ + textures_.add_image(map.image));
   };
@@ -243,6 +244,9 @@ Value Meshes::add_material(const engine::PbrMaterial& pbr) {
     set("alpha_scissor_threshold", real(material.alpha_cutoff));
   } else if (material.alpha_mode == AlphaMode::blend) {
     set("transparency", integer(4));  // With a depth pre-pass, since instances are not sorted.
+  }
+  if (part.unlit) {
+    set("shading_mode", integer(0));
   }
   if (material.double_sided) {
     set("cull_mode", integer(2));
@@ -299,7 +303,7 @@ Properties Meshes::properties(const engine::Parts& parts, const std::string& nam
                        {"format", integer(static_cast<std::int64_t>(data.format))},
                        {"primitive", integer(kTriangles)},
                        {"name", text(part.pbr.material.name)},
-                       {"material", add_material(part.pbr)},
+                       {"material", add_material(part)},
                        {"vertex_count", integer(std::ssize(mesh.positions))},
                        {"vertex_data", packed(data.vertices)},
                        {"index_count", integer(std::ssize(mesh.indices))},

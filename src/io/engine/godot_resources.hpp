@@ -29,7 +29,7 @@ class Meshes {
   Properties properties(const engine::Parts& parts, const std::string& name);
 
  private:
-  Value add_material(const engine::PbrMaterial& pbr);
+  Value add_material(const engine::Part& part);
 
   ResourceFile& file_;
   SideFiles& textures_;

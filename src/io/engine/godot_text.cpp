@@ -24,11 +24,11 @@ std::string instance_section(std::string_view name, std::string_view id) {
 }  // namespace
 
 std::string inheriting_text(const std::string& binary,
-                            const std::map<std::string, std::string>& own_assets) {
+                            const std::map<std::string, std::string>& needed) {
   std::string out(kSceneHeader);
   out += external_section("PackedScene", binary, "1");
   int id = 1;
-  for (const auto& [path, type] : own_assets) {
+  for (const auto& [path, type] : needed) {
     out += external_section(type, path, std::to_string(++id));
   }
   out += "\n[node name=\"Strew\" instance=ExtResource(\"1\")]\n";

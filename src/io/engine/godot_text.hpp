@@ -12,10 +12,10 @@ namespace strew::godot {
 inline constexpr std::string_view kGenerated =
     "Strew replaces this scene. Keep your own nodes in one that instances it.";
 
-/// A .tscn that is the scene at `binary`. It lists the project's own assets, by path and type, so
-/// that exports take them, and uses none, so that it loads without them.
+/// A .tscn that is the scene at `binary`. It lists the files that that needs, by path and type,
+/// so that exports take them. It uses none, and so loads without them.
 std::string inheriting_text(const std::string& binary,
-                            const std::map<std::string, std::string>& own_assets);
+                            const std::map<std::string, std::string>& needed);
 
 /// Godot gives a scene a UID when it saves it, and a project then finds the scene by that. This is
 /// `scene` with the UID of the file that it is to replace; nothing if that is no .tscn with one.

@@ -12,6 +12,7 @@
 #include <set>
 #include <utility>
 
+#include "io/gltf/document.hpp"
 #include "io/gltf/writing.hpp"
 #include "io/raster/open.hpp"
 #include "io/text/text.hpp"
@@ -74,6 +75,12 @@ PbrMaterial with_roughness_map(PbrMaterial pbr, const std::string& name) {
   return pbr;
 }
 
+bool is_unlit(const Model& model, int material) {
+  return material >= 0 && model.source && material < std::ssize(model.source->materials) &&
+         model.source->document->model.materials[model.source->materials[material]]
+             .extensions.contains("KHR_materials_unlit");
+}
+
 }  // namespace
 
 std::array<float, 4> color_at(const VertexAttribute* colors, std::size_t vertex) {
@@ -99,6 +106,7 @@ Parts parts_of(const Model& model, const std::string& name, const TextureHost& h
     Part part{primitive.normals.empty() ? faceted(primitive) : primitive,
               materials[primitive.material]};
     part.uv = gltf::mapped_uv(part.primitive, part.pbr.mapping);
+    part.unlit = is_unlit(model, primitive.material);
     parts.push_back(std::move(part));
   }
   return parts;

@@ -27,6 +27,7 @@ struct Part {
   Primitive primitive;  ///< It has triangles and normals.
   PbrMaterial pbr;
   std::vector<float> uv;  ///< What the maps are read by, with v downward. Empty, or two a vertex.
+  bool unlit = false;
 };
 
 using Parts = std::vector<Part>;

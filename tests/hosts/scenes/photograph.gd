@@ -1,4 +1,5 @@
-# Draws each scene from one place, into its own name with .png after it: -- X Y Z SCENE...
+# Draws each scene from one place, into its own name with .png after it: -- X Y Z SUN SCENE...
+# White light from all round makes up what the sun lacks of 1.
 extends SceneTree
 
 
@@ -13,8 +14,14 @@ func _initialize() -> void:
 	camera.environment.ambient_light_source = Environment.AMBIENT_SOURCE_COLOR
 	camera.environment.ambient_light_color = Color.WHITE
 	camera.environment.reflected_light_source = Environment.REFLECTION_SOURCE_DISABLED
+	camera.environment.ambient_light_energy = 1.0 - float(words[3])
 	root.add_child(camera)
-	for path: String in words.slice(3):
+	var sun := DirectionalLight3D.new()
+	sun.rotation_degrees = Vector3(-50, 30, 0)
+	sun.light_energy = float(words[3])
+	root.add_child(sun)
+	root.mesh_lod_threshold = 0  # An import makes levels of its own.
+	for path: String in words.slice(4):
 		var scene: Node = load(path).instantiate()
 		root.add_child(scene)
 		await RenderingServer.frame_post_draw
