@@ -178,6 +178,31 @@ def test_terrain_trees_replace_their_own_alone(editor, assets):
     assert_same(editor("draw", *MIDDLE), rows)
 
 
+@pytest.mark.parametrize("mesh_on, keys, says", [
+    ("child", {"yaw": 0}, '"pine" of "trees".*root of the prefab.*no mesh'),
+    ("root", {}, "no LOD Group.*not turn"), ("root", {"yaw": 0}, None)])
+def test_a_prefab_that_a_terrain_would_draw_wrongly_is_refused(editor, assets, mesh_on, keys, says):
+    editor("plain prefab", "Assets/Pine.prefab", mesh_on)
+    editor("terrain", -100, 5, 300, 512, 600, 512)
+    path, rows = unity_preset(assets, layers=own_layer(**keys))
+    place(editor, path)
+    editor("tree layers", "trees")
+    editor("place", "Assets/forest.strew", says=says)
+    assert len(editor("trees")) == 1 + (0 if says else len(rows))
+
+
+def test_a_trunks_capsules_are_capsule_colliders(editor, assets):
+    world, rows, pieces = lopsided.build_palms(assets)
+    place(editor, world)
+    found = [np.array(one["matrix"]) @ [0, side * (one["size"][1] / 2 - one["size"][0]), 0, 1]
+             for one in editor("colliders") for side in (-1, 1)]
+    wanted = lopsided.points_in("unity", [
+        matrix @ [*piece[end], 1] for matrix in lopsided.matrices(lopsided.poses_of(rows))
+        for piece in pieces for end in ("from", "to")])
+    assert len(found) == len(wanted)
+    assert np.linalg.norm(found - wanted[:, None], axis=2).min(axis=1).max() < 1e-3
+
+
 def test_bad_layouts_are_refused(editor, assets):
     path, _ = lopsided.scatter(assets)
     editor("refresh")

@@ -90,6 +90,31 @@ def test_a_models_own_collision_shape_is_used(importer, tmp_path):
     assert (components()[0].collision, mesh.shapes) == ("BlockAll", 0)
 
 
+def test_nanite_is_off_only_where_it_would_lose_levels_or_wind(importer, tmp_path):
+    assets = {"still": {}, "windy": {"wind": True},
+              "levels": {"lods": [{"mesh": "builtin:rock", "distance": 50}]}}
+    importer.import_layout(lopsided.scatter(tmp_path, layers=[
+        {"name": "plants", "count": 50, "assets": [
+            {"mesh": "builtin:fern", "name": name, "lods": "none", **keys}
+            for name, keys in assets.items()]}])[0])
+    assert {path.rpartition("SM_")[2]: mesh.nanite for path, mesh in unreal.assets.items()
+            if "SM_" in path} == {"still": True, "windy": False, "levels": False}
+
+
+def test_a_trunks_capsules_are_simple_collision(importer, tmp_path):
+    path, _, pieces = lopsided.build_palms(tmp_path)
+    importer.import_layout(path)
+    geometry = components()[0].mesh.properties["body_setup"].properties["agg_geom"]
+    assert len(geometry.properties["sphyl_elems"]) == len(pieces)
+    for element, piece in zip(geometry.properties["sphyl_elems"], pieces):
+        found = element.properties
+        half = np.array(astuple(found["rotation"].up))
+        half *= found["length"] / 2 / np.linalg.norm(half)
+        assert np.allclose(astuple(found["center"]) + np.array([-half, half]),
+                           lopsided.points_in("unreal", [piece["from"], piece["to"]]))
+        assert found["radius"] == pytest.approx(100 * piece["radius"])
+
+
 def test_an_unreal_that_hides_screen_sizes_gets_a_warning(importer, samples, monkeypatch):
     monkeypatch.delattr(unreal.StaticMeshEditorSubsystem, "set_lod_screen_sizes")
     warning, = importer.import_layout(samples[0]).warnings

@@ -19,7 +19,7 @@ def split_glb(data: bytes) -> tuple[Any, bytes]:
     return json.loads(data[HEADER.size:end]), data[end + 8:]
 
 
-def join_glb(document: Any, buffer: bytearray) -> bytes:
+def join_glb(document: Any, buffer: bytes | bytearray) -> bytes:
     text = json.dumps({**document, "buffers": [{"byteLength": len(buffer)}]}).encode()
     text += b" " * (-len(text) % 4)
     rest = text + struct.pack("<I4s", len(buffer), b"BIN") + buffer

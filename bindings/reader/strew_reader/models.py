@@ -27,6 +27,16 @@ class Model:
     stamp: str
     distance: float  # From which it is drawn, in metres.
     radius: float  # Half the diagonal of its box.
+    uv_sets: int
+
+
+@dataclass(frozen=True)
+class Capsule:
+    """It passes the ends of its axis by its radius."""
+
+    start: tuple[float, ...]
+    end: tuple[float, ...]
+    radius: float
 
 
 class _Excerpt:
@@ -103,12 +113,22 @@ class Models:
                 if (row, column) == place and level < len(asset.lods)]
 
     def collision_shape(self, asset: Asset) -> Model | None:
-        """That of a solid asset's own file, if it has one."""
+        """A solid asset's, as triangles. A layout of release 1.0 may have none."""
         with reading(self._path):
             place = self._place_of(asset)
             return next((self._model(mesh, 0)
                          for row, column, mesh in self._file.ours.get("collision_meshes", ())
                          if (row, column) == place), None)
+
+    def capsules(self, asset: Asset) -> list[Capsule]:
+        """The same shape, if it is made of capsules alone."""
+        with reading(self._path):
+            row, column = self._place_of(asset)
+            pieces = self._file.ours["layout"]["layers"][row]["assets"][column].get("colliders", ())
+            if any(piece["shape"] != "capsule" for piece in pieces):
+                return []
+            return [Capsule(tuple(map(float, piece["from"])), tuple(map(float, piece["to"])),
+                            float(piece["radius"])) for piece in pieces]
 
     def ground(self, leave_out: Collection[str] = ()) -> bytes:
         """A GLB of the terrain and the other surfaces that --terrain wrote, or nothing."""
@@ -164,4 +184,6 @@ class Models:
                  for primitive in tables["meshes"][0]["primitives"]]
         diagonal = math.dist([min(box["min"][axis] for box in boxes) for axis in range(3)],
                              [max(box["max"][axis] for box in boxes) for axis in range(3)])
-        return Model(glb, digest(glb), distance, diagonal / 2)
+        uv_sets = {name for primitive in tables["meshes"][0]["primitives"]
+                   for name in primitive["attributes"] if name.startswith("TEXCOORD_")}
+        return Model(glb, digest(glb), distance, diagonal / 2, len(uv_sets))

@@ -1,6 +1,7 @@
 """The static mesh of each asset: the project's own, or its stand-in, imported once."""
 from __future__ import annotations
 
+import math
 import re
 import tempfile
 from dataclasses import dataclass
@@ -16,6 +17,7 @@ else:
 
 # A sphere fills this many radii over its distance of a 16:9 screen that is 90 degrees wide.
 _SCREEN_SIZE = 16 / 9
+_NANITE_UV_SETS = 4
 
 
 @dataclass(frozen=True)
@@ -68,8 +70,11 @@ def stand_in_look(asset: reader.Asset, models: reader.Models, content: str,
                   warnings: list[str]) -> Look:
     """Its folder is named by what it holds, so a mesh that is there is never overwritten."""
     levels, shape = models.levels(asset), models.collision_shape(asset)
+    # Nanite ignores levels, and drops the UV sets that hold wind.
+    without_nanite = len(levels) > 1 or levels[0].uv_sets > _NANITE_UV_SETS
     stamp = reader.digest([(one.stamp, one.distance) for one in levels],
-                          shape.stamp if shape else asset.collision)
+                          shape.stamp if shape else asset.collision,
+                          b"no Nanite" if without_nanite else b"")
     name = plain(asset.name)
     folder = f"{content.rstrip('/')}/{name}_{stamp}"
     path = f"{folder}/SM_{name}"
@@ -77,6 +82,8 @@ def stand_in_look(asset: reader.Asset, models: reader.Models, content: str,
         mesh, *coarser = [_import(model, f"{folder}/LOD{level}")
                           for level, model in enumerate(levels)]
         editor = unreal.get_editor_subsystem(unreal.StaticMeshEditorSubsystem)
+        if without_nanite:
+            _turn_nanite_off(editor, mesh)
         for level, source in enumerate(coarser, 1):
             if editor.set_lod_from_static_mesh(mesh, level, source, 0, True) != level:
                 raise _refused(path, f"take level of detail {level}")
@@ -87,8 +94,12 @@ def stand_in_look(asset: reader.Asset, models: reader.Models, content: str,
             sizes = [_SCREEN_SIZE * levels[0].radius / one.distance for one in levels[1:]]
             editor.set_lod_screen_sizes(mesh, [max(1.0, 2 * sizes[0]), *sizes])
         shapes = editor.get_simple_collision_count(mesh) + editor.get_convex_collision_count(mesh)
-        if shape:
-            mesh.set_editor_property("complex_collision_mesh", _import(shape, f"{folder}/Shape"))
+        if capsules := models.capsules(asset):
+            _set_capsules(mesh, capsules)
+        elif shape:
+            solid = _import(shape, f"{folder}/Shape")
+            _turn_nanite_off(editor, solid)  # Or its simplified fallback would collide.
+            mesh.set_editor_property("complex_collision_mesh", solid)
             mesh.get_editor_property("body_setup").set_editor_property(
                 "collision_trace_flag", unreal.CollisionTraceFlag.CTF_USE_COMPLEX_AS_SIMPLE)
         elif asset.collision and shapes == 0:
@@ -98,6 +109,31 @@ def stand_in_look(asset: reader.Asset, models: reader.Models, content: str,
             raise _refused(path, "give the mesh this name")
         _library().save_directory(folder)
     return Look(_library().load_asset(path), (), _cull_of(asset))
+
+
+def _turn_nanite_off(editor: Any, mesh: Any) -> None:
+    """An import turns it on."""
+    settings = editor.get_nanite_settings(mesh)
+    settings.set_editor_property("enabled", False)
+    editor.set_nanite_settings(mesh, settings, True)
+
+
+def _set_capsules(mesh: Any, capsules: list[reader.Capsule]) -> None:
+    """In the place of whatever shapes the import made."""
+    elements = []
+    for capsule in capsules:
+        start, end = ((100 * x, 100 * z, 100 * y) for x, y, z in (capsule.start, capsule.end))
+        axis = [b - a for a, b in zip(start, end)] if start != end else [0, 0, 1]
+        elements.append(unreal.KSphylElem())
+        elements[-1].set_editor_properties({
+            "center": unreal.Vector(*((a + b) / 2 for a, b in zip(start, end))),
+            "rotation": unreal.MathLibrary.make_rot_from_z(unreal.Vector(*axis)),
+            "radius": 100 * capsule.radius, "length": math.dist(start, end)})
+    geometry = unreal.KAggregateGeom()
+    geometry.set_editor_property("sphyl_elems", elements)
+    mesh.get_editor_property("body_setup").set_editor_properties({
+        "agg_geom": geometry,
+        "collision_trace_flag": unreal.CollisionTraceFlag.CTF_USE_SIMPLE_AS_COMPLEX})
 
 
 def _refused(place: str, action: str) -> Exception:

@@ -119,6 +119,17 @@ static class Editor
         AssetDatabase.Assets[path] = prefab;
     }
 
+    // With no LOD group, and its mesh on the root or on a child.
+    static void MakePlainPrefab(string path, bool onRoot)
+    {
+        var holder = new GameObject("prefab");
+        GameObject drawn = AddRenderer(holder, "plain", "own").gameObject;
+        if (onRoot) drawn.transform.SetParent(null, false);
+        Scene.Drop(holder);
+        Scene.Drop(drawn);
+        AssetDatabase.Assets[path] = onRoot ? drawn : holder;
+    }
+
     static string Run(string[] words)
     {
         switch (words[0])
@@ -128,13 +139,15 @@ static class Editor
             case "draw": return Draw(Vector(words, 1), camera => Camera.onPreCull?.Invoke(camera));
             case "draw in pipeline": return Draw(Vector(words, 1), RenderPipelineManager.Render);
             case "prefab": MakePrefab(words[1]); break;
+            case "plain prefab": MakePlainPrefab(words[1], words[2] == "root"); break;
             case "mesh": AssetDatabase.Assets[words[1]] = new Mesh { name = "own mesh" }; break;
             case "scene": return Array(Scene.Objects.Select(one => Quote(one.name)));
             case "child": new GameObject(words[2]).transform.SetParent(Scene.Objects.First(one => one.name == words[1]).transform, false); break;
             case "tree layers": world.treeLayers = words.Skip(1).ToList(); break;
             case "colliders":
                 return Array(world.cells.SelectMany(cell => cell.instance.Source.GetComponentsInChildren<Collider>())
-                    .Select(one => $"{{\"kind\":\"{one.GetType().Name}\",\"mesh\":\"{(one as MeshCollider)?.sharedMesh?.name}\",\"matrix\":{Rows(one.transform.localToWorldMatrix)}}}"));
+                    .Select(one => $"{{\"kind\":\"{one.GetType().Name}\",\"mesh\":\"{(one as MeshCollider)?.sharedMesh?.name}\",\"matrix\":{Rows(one.transform.localToWorldMatrix)}," +
+                                   $"\"size\":{(one is CapsuleCollider round ? Numbers(round.radius, round.height) : "null")}}}"));
             case "terrain":  // With one tree that the artist painted.
                 var terrain = new GameObject("terrain").AddComponent<Terrain>();
                 terrain.transform.localPosition = Vector(words, 1);

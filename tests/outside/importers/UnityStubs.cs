@@ -17,6 +17,8 @@ namespace UnityEngine
     {
         public float x, y, z;
         public Vector3(float x, float y, float z) { this.x = x; this.y = y; this.z = z; }
+        public static Vector3 up => new Vector3(0, 1, 0);
+        public float magnitude => (float)Math.Sqrt(x * x + y * y + z * z);
         public static Vector3 operator +(Vector3 a, Vector3 b) => new Vector3(a.x + b.x, a.y + b.y, a.z + b.z);
         public static Vector3 operator -(Vector3 a, Vector3 b) => a + -b;
         public static Vector3 operator -(Vector3 a) => a * -1;
@@ -35,6 +37,8 @@ namespace UnityEngine
         public Quaternion(float x, float y, float z, float w) { this.x = x; this.y = y; this.z = z; this.w = w; }
         internal System.Numerics.Quaternion Q => new System.Numerics.Quaternion(x, y, z, w);
         internal static Quaternion Of(System.Numerics.Quaternion q) => new Quaternion(q.X, q.Y, q.Z, q.W);
+        public static Quaternion FromToRotation(Vector3 a, Vector3 b) => Of(System.Numerics.Quaternion.Normalize(new System.Numerics.Quaternion(
+            a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x, a.magnitude * b.magnitude + a.x * b.x + a.y * b.y + a.z * b.z)));
         public static Quaternion operator *(Quaternion a, Quaternion b) => Of(a.Q * b.Q);
     }
 
@@ -156,8 +160,8 @@ namespace UnityEngine
     public class Renderer : Component { public Material[] sharedMaterials { get; set; } = new Material[0]; }
     public sealed class MeshRenderer : Renderer { }
     public class Collider : Component { }
-    public sealed class CapsuleCollider : Collider { }
-    public sealed class MeshCollider : Collider { public Mesh sharedMesh { get; set; } }
+    public sealed class CapsuleCollider : Collider { public float radius { get; set; } public float height { get; set; } }
+    public sealed class MeshCollider : Collider { public Mesh sharedMesh { get; set; } public bool convex { get; set; } }
     public struct LOD { public float screenRelativeTransitionHeight; public Renderer[] renderers; }
 
     public sealed class LODGroup : Component

@@ -3,6 +3,7 @@ import base64
 import csv
 import io
 import json
+import os
 import struct
 import subprocess
 from pathlib import Path
@@ -11,6 +12,7 @@ import numpy as np
 from PIL import Image
 
 ROOT = Path(__file__).resolve().parents[3]
+STREW = os.environ.get("STREW", ROOT / "build/bin/strew")
 ROWS, COLUMNS = np.mgrid[0:65, 0:65]
 # A sum of two profiles, so every quad is flat and no diagonal matters.
 SAMPLES = (20000 + 3 * COLUMNS**2 + 150 * ROWS).astype(np.uint16)
@@ -26,7 +28,7 @@ CLEARING = {"circle": [0, 0], "radius": 185}
 
 
 def strew(*arguments):
-    subprocess.run([ROOT / "build/bin/strew", *arguments], check=True, stdout=subprocess.DEVNULL)
+    subprocess.run([STREW, *arguments], check=True, stdout=subprocess.DEVNULL)
 
 
 def pack(folder):
@@ -87,12 +89,22 @@ def scatter(folder, **keys):
     return folder / "forest.strew", table(recipe)
 
 
-def scatter_export(folder, change):
-    """As scatter, with a flag whose file's JSON has been through `change`."""
+def write_export(folder, change):
+    """A flag whose file's JSON has been through `change`."""
     write_flag(folder / "export.gltf")
     document = json.loads((folder / "export.gltf").read_text())
     change(document)
     (folder / "export.gltf").write_text(json.dumps(document))
+
+
+def set_indices(document, indices):
+    start, data = document["buffers"][0]["uri"].split(",")
+    data = base64.b64decode(data)[:80] + np.uint16(indices).tobytes()
+    document["buffers"][0]["uri"] = f"{start},{base64.b64encode(data).decode()}"
+
+
+def scatter_export(folder, change):
+    write_export(folder, change)
     return scatter(folder, layers=[{"name": "flags", "count": 5, "assets": ["export.gltf"]}])
 
 
@@ -110,6 +122,16 @@ def build(folder, **keys):
     recipe = write_recipe(folder, **keys)
     strew("build", recipe, "-o", folder / "world", "--format", "strew", "--cell", "128")
     return folder / "world", table(recipe)
+
+
+def build_palms(folder):
+    """As build, and the capsules of the palm's leaning trunk."""
+    world, rows = build(folder, layers=[
+        {"name": "palms", "count": 9, "assets": ["builtin:palm"], "collision": "capsule"}])
+    (layer,) = json.loads((world / "manifest.json").read_text())["layout"]["layers"]
+    pieces = layer["assets"][0]["colliders"]
+    assert any(piece["from"][0] != piece["to"][0] for piece in pieces)
+    return world, rows, pieces
 
 
 def scatter_glb(folder, options=("--ids", "--terrain"), **keys):

@@ -13,7 +13,8 @@ level, unloaded, assets, messages = [], [], {}, []
 log = log_warning = messages.append
 ComponentMobility = enum.Enum("ComponentMobility", "STATIC MOVABLE")
 ScriptCollisionShapeType = enum.Enum("ScriptCollisionShapeType", "NDOP26")
-CollisionTraceFlag = enum.Enum("CollisionTraceFlag", "CTF_USE_COMPLEX_AS_SIMPLE")
+CollisionTraceFlag = enum.Enum("CollisionTraceFlag",
+                               "CTF_USE_COMPLEX_AS_SIMPLE CTF_USE_SIMPLE_AS_COMPLEX")
 
 
 @dataclass
@@ -54,9 +55,27 @@ class Object:
         return next(path for path, asset in assets.items() if asset is self)
 
 
+class KSphylElem(Object):
+    def __init__(self):
+        super().__init__(center=None, rotation=None, radius=1.0, length=1.0)
+
+
+class KAggregateGeom(Object):
+    def __init__(self):
+        super().__init__(sphyl_elems=[])
+
+
+class MathLibrary:
+    @staticmethod
+    def make_rot_from_z(z):
+        return SimpleNamespace(up=z)
+
+
 class StaticMesh(Object):
     def __init__(self, glb=b""):
-        super().__init__(complex_collision_mesh=None, body_setup=Object(collision_trace_flag=None))
+        super().__init__(complex_collision_mesh=None,
+                         body_setup=Object(collision_trace_flag=None, agg_geom=KAggregateGeom()))
+        self.nanite = True  # As an import leaves it.
         self.lods, self.screen_sizes, self.shapes = [glb], None, 0
 
 
@@ -209,6 +228,13 @@ class StaticMeshEditorSubsystem:
                                  reuse_existing_material_slots):
         destination_static_mesh.lods.append(source_static_mesh.lods[source_lod_index])
         return len(destination_static_mesh.lods) - 1
+
+    def get_nanite_settings(self, static_mesh):
+        return Object(enabled=static_mesh.nanite)  # A copy.
+
+    def set_nanite_settings(self, static_mesh, nanite_settings, apply_changes=True):
+        assert apply_changes
+        static_mesh.nanite = nanite_settings.properties["enabled"]
 
     def set_lod_screen_sizes(self, static_mesh, screen_sizes):
         static_mesh.screen_sizes = screen_sizes

@@ -20,6 +20,8 @@ namespace Strew
         readonly Dictionary<Tuple<string, string>, List<int>> meshes =
             new Dictionary<Tuple<string, string>, List<int>>();
         readonly Dictionary<Tuple<string, string>, int> shapes = new Dictionary<Tuple<string, string>, int>();
+        readonly Dictionary<Tuple<string, string>, List<Json>> colliders =
+            new Dictionary<Tuple<string, string>, List<Json>>();
 
         public static bool IsOne(string path) =>
             Path.GetFileName(path) == "assets.glb" || path.EndsWith(".assets.glb", StringComparison.Ordinal);
@@ -58,6 +60,7 @@ namespace Strew
                     var key = Tuple.Create(layers[layer]["name"].Text, assets[asset]["name"].Text);
                     foreach (Json shape in ours.ItemsOf("collision_meshes"))
                         if (shape[0].Whole == layer && shape[1].Whole == asset) shapes[key] = shape[2].Whole;
+                    colliders[key] = assets[asset].ItemsOf("colliders").ToList();
                     meshes[key] =
                         ours.ItemsOf("lod_meshes")
                             .Where(lod => lod[0].Whole == layer && lod[1].Whole == asset)
@@ -70,9 +73,12 @@ namespace Strew
         public List<int> MeshesOf(Layout.Asset asset) =>
             meshes.TryGetValue(Tuple.Create(asset.Layer, asset.Name), out List<int> found) ? found : null;
 
-        /// <summary>The mesh of the collision shape from the model's own file; -1 for none.</summary>
+        /// <summary>The mesh of the collision shape; -1 for none.</summary>
         public int ShapeOf(Layout.Asset asset) =>
             shapes.TryGetValue(Tuple.Create(asset.Layer, asset.Name), out int found) ? found : -1;
+
+        /// <summary>The same shape as convex pieces, if it has that form.</summary>
+        public List<Json> CollidersOf(Layout.Asset asset) => colliders[Tuple.Create(asset.Layer, asset.Name)];
 
         /// <summary>The name and type of an image that has no PNG or JPEG beside it, or null.</summary>
         public string TextureOnlyIn(string extension)

@@ -20,7 +20,7 @@ namespace Strew
         ModelFile models;
 
         /// <summary>The collision shapes that stand-ins bring.</summary>
-        public readonly Dictionary<StrewCell.Prototype, Mesh> Shapes = new Dictionary<StrewCell.Prototype, Mesh>();
+        public readonly Dictionary<StrewCell.Prototype, Shape> Shapes = new Dictionary<StrewCell.Prototype, Shape>();
 
         public Prototypes(AssetImportContext context)
         {
@@ -113,7 +113,7 @@ namespace Strew
             }
             string shape = ModelFile.NodeName(models.ShapeOf(asset));
             foreach (Transform node in all.GetComponentsInChildren<Transform>().Where(one => one.name == shape))
-                Shapes[prototype] = node.GetComponent<MeshFilter>().sharedMesh;
+                Shapes[prototype] = new Shape(node.GetComponent<MeshFilter>().sharedMesh, models.CollidersOf(asset));
             int levels = System.Math.Min(meshes.Count, asset.Lods.Length + 1);
             for (int level = 0; level < levels; ++level)
             {

@@ -6,7 +6,7 @@ using UnityEngine;
 namespace Strew
 {
     /// <summary>Imports a .strew file as a prefab that draws its instances.</summary>
-    [ScriptedImporter(1, "strew", 5000)]  // After prefabs and models.
+    [ScriptedImporter(2, "strew", 5000)]  // After prefabs and models.
     public sealed class StrewImporter : ScriptedImporter
     {
         public const string CollidersName = "Strew colliders";
@@ -45,8 +45,8 @@ namespace Strew
                     solid.localPosition = batch.origin + batch.positions[i];
                     solid.localRotation = batch.rotations[i];
                     solid.localScale = batch.scales[i];
-                    if (finder.Shapes.TryGetValue(cell.prototypes[batch.prototype], out Mesh shape))
-                        solid.gameObject.AddComponent<MeshCollider>().sharedMesh = shape;
+                    if (finder.Shapes.TryGetValue(cell.prototypes[batch.prototype], out Shape shape))
+                        shape.AddTo(solid);
                     else
                         AddShapes(solid, cell.prototypes[batch.prototype]);
                 }
@@ -78,7 +78,7 @@ namespace Strew
             return holder.gameObject;
         }
 
-        static Transform Child(Transform parent, string name)
+        internal static Transform Child(Transform parent, string name)
         {
             Transform child = new GameObject(name).transform;
             child.SetParent(parent, false);

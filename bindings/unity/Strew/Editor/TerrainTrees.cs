@@ -29,10 +29,7 @@ namespace Strew
                 {
                     StrewCell.Prototype prototype = cell.prototypes[batch.prototype];
                     if (!world.treeLayers.Contains(prototype.layer)) continue;
-                    if (prototype.prefab == null)
-                        throw new StrewException($"\"{prototype.asset}\" of \"{prototype.layer}\"",
-                                                 "a terrain tree needs a prefab",
-                                                 "name one in the recipe, as \"engine\": {\"unity\": ...}");
+                    RequireTreePrefab(prototype, batch);
                     layers.Add(prototype.layer);
                     for (int i = 0; i < batch.ids.Length; ++i)
                         if (!terrains.Any(one => Add(trees, one, cell, batch, i))) ++outside;
@@ -43,6 +40,26 @@ namespace Strew
             if (outside > 0) Debug.LogWarning($"Strew: {outside} trees are on no terrain, and are left out");
             foreach (string layer in world.treeLayers.Except(layers))
                 Debug.LogWarning($"Strew: no layer named \"{layer}\" has instances to make trees of");
+        }
+
+        // A terrain draws the LOD group of a prefab's root. Failing that it draws the root's mesh, unturned.
+        static void RequireTreePrefab(StrewCell.Prototype prototype, StrewCell.Batch batch)
+        {
+            string place = $"\"{prototype.asset}\" of \"{prototype.layer}\"";
+            GameObject prefab = prototype.prefab;
+            if (prefab == null)
+                throw new StrewException(place, "a terrain tree needs a prefab",
+                                         "name one in the recipe, as \"engine\": {\"unity\": ...}");
+            if (prefab.GetComponent<LODGroup>() != null) return;
+            MeshFilter filter = prefab.GetComponent<MeshFilter>();
+            if (filter == null || filter.sharedMesh == null || prefab.GetComponent<MeshRenderer>() == null)
+                throw new StrewException(
+                    place, $"the root of the prefab \"{prefab.name}\" has no mesh, so a terrain would draw nothing",
+                    "give that root a LOD Group of the prefab's renderers");
+            if (batch.rotations.Any(one => Math.Abs(one.y) > 1e-3))
+                throw new StrewException(
+                    place, $"the prefab \"{prefab.name}\" has no LOD Group, so a terrain would not turn its trees",
+                    "give its root one, or give the asset \"yaw\": 0");
         }
 
         static bool Add(Dictionary<TerrainData, List<Tree>> trees, Terrain terrain, StrewCell cell,
