@@ -20,6 +20,8 @@ class AttachCommand final : public Handler {
     visit("kind", role_, {"What the file becomes"},
           {.use = Use::required, .choices = {"surface", "layer"}});
     visit("name", name_, {"Of the surface or the layer", "the file's"}, {"LAYER"});
+    visit("keep_heights", keep_heights_,
+          {"A layer's instances are where they are meant to be, however far from the ground"});
     declare_outside_files(visit);
   }
 
@@ -66,7 +68,8 @@ class AttachCommand final : public Handler {
     Json all = keys.value(key, Json());
     if (role_ == Role::layer) {
       all = all.is_object() ? Json::array({all}) : all;  // One item needs no brackets.
-      all.push_back({{"name", name}, {"from", file}});
+      const Json from = keep_heights_ ? Json{{"file", file}, {"space", "gltf"}} : Json(file);
+      all.push_back({{"name", name}, {"from", from}});
     } else {
       // Beside a heightmap no layer grows on it, and each must then keep clear of it.
       all[name] = has_terrain ? Json{{"mesh", file}, {"blocks", true}} : Json{{"mesh", file}};
@@ -86,6 +89,7 @@ class AttachCommand final : public Handler {
   Path recipe_, file_;
   Role role_ = Role::surface;
   std::string name_;
+  bool keep_heights_ = false;
 };
 
 }  // namespace

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import os
 import tempfile
+from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,12 +17,14 @@ import bpy
 import numpy
 
 from .library import reader
-from .nodes import add_tint, fill_group, new_group
+from .materials import share_materials, stamp_materials
+from .nodes import fill_group, new_group
 from .points import make_points
-from .twins import parted
+from .twins import part_twins
 
 StrewError = reader.StrewError
 _NEVER = 1e30  # Metres.
+_PIECE = "strew_piece"
 
 
 @dataclass(frozen=True)
@@ -154,15 +157,16 @@ def mend_numpy() -> None:
         setattr(numpy, "bool", bool)
 
 
-def _import_glb(glb: bytes) -> list[Any]:
+def _import_gltf(document: Any, buffer: bytes | bytearray, materials: Any) -> list[Any]:
     """Objects that are in no scene."""
     mend_numpy()
+    stamp_materials(document, buffer)
     layer = bpy.context.view_layer
     before = set(bpy.data.objects)
     selected, active = list(layer.objects.selected), layer.objects.active
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder) / "model.glb"
-        file.write_bytes(glb)
+        file.write_bytes(reader.join_glb(document, buffer))
         bpy.ops.import_scene.gltf(filepath=str(file))
     made = [one for one in bpy.data.objects if one not in before]
     for one in made:
@@ -172,20 +176,37 @@ def _import_glb(glb: bytes) -> list[Any]:
     for chosen in selected:
         chosen.select_set(True)
     layer.objects.active = active
+    share_materials(made, materials)
     return made
 
 
-def _import_model(model: reader.Model, name: str) -> Any:
-    made, = _import_glb(parted(model.glb))
+def _import_model(model: reader.Model, name: str, materials: Any) -> Any:
+    document, buffer = reader.split_glb(model.glb)
+    made, = _import_gltf(document, part_twins(document, buffer), materials)
     made.name = made.data.name = reader.printable(name)
-    for material in set(made.data.materials) - {None}:
-        add_tint(material)
     return made
+
+
+def _import_ground(glb: bytes, materials: Any) -> dict[str, Any]:
+    """Its pieces, by keys that outlast a change of their shape."""
+    document, buffer = reader.split_glb(glb)
+    seen: Counter[str] = Counter()
+    for node in document["nodes"]:
+        surface = node["extras"].get("surface", "")
+        seen[surface] += 1
+        node["extras"][_PIECE] = reader.digest(surface, seen[surface])
+    return {one[_PIECE]: one for one in _import_gltf(document, buffer, materials)}
 
 
 def _drop_if_unused(mesh: Any) -> None:
     if mesh.users == 0:
         bpy.data.meshes.remove(mesh)
+
+
+def _replace_mesh(owner: Any, mesh: Any) -> None:
+    """The object stays, with the artist's modifiers and children."""
+    old, owner.data = owner.data, mesh
+    _drop_if_unused(old)
 
 
 def _remove(points: Any) -> None:
@@ -204,6 +225,7 @@ class _Import:
     def __init__(self, scene: Any, name: str, present: set[Any]) -> None:
         self._scene, self._name, self._present = scene, name, present
         self._record = _table(_table(scene, "strew"), reader.digest(name))
+        self._materials = _table(self._record, "materials")
 
     def set_assets(self, looks: dict[reader.Asset, Any]) -> None:
         """A look is a list of models, or an object or a collection of the artist's."""
@@ -216,7 +238,7 @@ class _Import:
                     used.add(model.stamp)
                     if not models.get(model.stamp):
                         name = f"{asset.name}_LOD{level} (Strew)"
-                        models[model.stamp] = _import_model(model, name)
+                        models[model.stamp] = _import_model(model, name, self._materials)
                 levels = [(model.distance, models[model.stamp]) for model in look]
             if not groups.get(_key(asset)):
                 groups[_key(asset)] = new_group(reader.printable(f"{asset.layer}/{asset.name}"))
@@ -229,19 +251,42 @@ class _Import:
         for table, wanted in (models, used), (groups, set(map(_key, looks))):
             for key in set(table.keys()) - wanted:
                 del table[key]
+        self._forget_unused_materials()
 
     def set_ground(self, glb: bytes) -> None:
         entry, stamp = _table(self._record, "ground"), reader.digest(glb)
-        earlier = list(_table(entry, "objects").values())
-        if entry.get("stamp") == stamp and self._present.issuperset(earlier):
+        objects = _table(entry, "objects")
+        if entry.get("stamp") == stamp and self._present.issuperset(objects.values()):
             return
-        pieces = _import_glb(glb) if glb else []
-        for piece in earlier:
-            _remove(piece)
-        for piece in pieces:
-            self._collection("ground", "ground", self._root()).objects.link(piece)
-        entry["objects"] = {str(index): piece for index, piece in enumerate(pieces)}
+        pieces = _import_ground(glb, self._materials) if glb else {}
+        for key in set(objects.keys()) - set(pieces):
+            _remove(objects[key])
+            del objects[key]
+        for key, piece in pieces.items():
+            if objects.get(key) in self._present:
+                self._reshape(objects[key], piece)
+            else:
+                self._collection("ground", "ground", self._root()).objects.link(piece)
+                objects[key] = piece
         entry["stamp"] = stamp
+        self._forget_unused_materials()
+
+    def _reshape(self, piece: Any, like: Any) -> None:
+        """Materials that the artist has assigned stay."""
+        ours = set(self._materials.values())
+        for slot, material in enumerate(piece.data.materials[:len(like.data.materials)]):
+            if material not in ours:
+                like.data.materials[slot] = material
+        piece.matrix_basis = like.matrix_basis
+        _replace_mesh(piece, like.data)
+        bpy.data.objects.remove(like)
+
+    def _forget_unused_materials(self) -> None:
+        owners = [*self._record.get("models", {}).values(),
+                  *self._record.get("ground", {}).get("objects", {}).values()]
+        used = {material for one in owners if one for material in one.data.materials}
+        for stamp in [key for key, one in self._materials.items() if one not in used]:
+            del self._materials[stamp]
 
     def set_cell(self, cell: reader.Cell,
                  content: dict[reader.Asset, list[reader.Cluster]]) -> None:
@@ -256,9 +301,7 @@ class _Import:
             mesh = make_points(name, clusters, cell.corner)
             points = objects.get(_key(asset))
             if points in self._present:
-                # The object stays, with the artist's modifiers and children.
-                old, points.data = points.data, mesh
-                _drop_if_unused(old)
+                _replace_mesh(points, mesh)
                 mesh.name = name
             else:
                 points = objects[_key(asset)] = bpy.data.objects.new(name, mesh)

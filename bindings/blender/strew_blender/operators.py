@@ -3,10 +3,11 @@ import re
 from typing import Any
 
 import bpy
+import numpy
 from bpy import props
 from bpy_extras.io_utils import ImportHelper
 
-from .importer import StrewError, import_layout
+from .importer import StrewError, import_layout, made_by_imports
 from .recipes import rebuild, sources_of
 from .settings import sway_property
 from .writing import drawn, write_layer, write_surface
@@ -56,6 +57,18 @@ def draw_menu_item(menu: Any, _context: Any) -> None:
     menu.layout.operator(ImportStrew.bl_idname, text="Strew (.glb, .strew, manifest.json)")
 
 
+def _see_far_enough(context: Any) -> None:
+    """A viewport starts with a Clip End of 1 km."""
+    if getattr(context.space_data, "type", "") != "VIEW_3D":
+        return
+    context.view_layer.update()
+    corners = [numpy.add(one.location, one.bound_box)
+               for one in made_by_imports(context.scene) if one]
+    if corners:
+        across = float(numpy.linalg.norm(numpy.ptp(numpy.vstack(corners), axis=0)))
+        context.space_data.clip_end = max(context.space_data.clip_end, 3 * across)
+
+
 class Rebuild(bpy.types.Operator):  # type: ignore[misc]
     """Place the recipe's instances, and replace the cells that have changed"""
 
@@ -78,6 +91,7 @@ class Rebuild(bpy.types.Operator):  # type: ignore[misc]
             context.window_manager.progress_end()
         for warning in summary.warnings:
             notes.add().name = warning
+        _see_far_enough(context)
         self.report({"INFO"}, str(summary))
         return {"FINISHED"}
 

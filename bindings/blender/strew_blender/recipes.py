@@ -82,7 +82,8 @@ def rebuild() -> reader.Summary:
         name, (source, ground) = path.stem, _build(path, scene, said)
     else:
         name, source = reader.open_source(path).name, path
-    summary = import_layout(source, name, leave_out=_shown_already(path, "layer", scene))
+    summary = import_layout(source, name, settings.camera, viewport_limit=settings.viewport_limit,
+                            leave_out=_shown_already(path, "layer", scene))
     if is_recipe(path):
         set_ground(scene, name, ground)
     summary.warnings[:0] = said

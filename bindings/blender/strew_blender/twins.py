@@ -9,8 +9,6 @@ from typing import Any
 
 import numpy as np
 
-from .library import reader
-
 _GAP = 1e-4  # Metres.
 _TYPES = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 _WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4}
@@ -34,8 +32,8 @@ def _twins(points: Any, triangles: Any) -> Any:
     return (np.bincount(groups, turns > 0) * np.bincount(groups, turns < 0))[groups] > 0
 
 
-def parted(glb: bytes) -> bytes:
-    document, buffer = reader.split_glb(glb)
+def part_twins(document: Any, buffer: bytes) -> bytearray:
+    """Changes a glTF document of one mesh, and returns its new buffer."""
     longer = bytearray(buffer)
 
     def added(like: Any, values: Any) -> int:
@@ -65,4 +63,4 @@ def parted(glb: bytes) -> bytes:
             attributes[name] = added(document["accessors"][index], np.concatenate([values, copies]))
         triangles[twins] = len(points) + np.arange(corners.size).reshape(-1, 3)
         primitive["indices"] = added({"type": "SCALAR", "componentType": 5125}, triangles.ravel())
-    return reader.join_glb(document, longer)
+    return longer

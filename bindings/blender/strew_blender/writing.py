@@ -68,7 +68,7 @@ def _name_in_recipe(recipe: Path, kind: str, name: str, file: Path) -> None:
         recipe.write_text(json.dumps(start, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
         return
     with calling([]):  # The next rebuild gives the same warnings.
-        strew.commands.attach(recipe, file, kind, name=name)
+        strew.commands.attach(recipe, file, kind, name=name, keep_heights=True)
 
 
 def _write(kind: str, name: str, objects: Iterable[Any], replace: bool) -> Path:

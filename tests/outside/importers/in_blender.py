@@ -1,5 +1,7 @@
-"""The add-on's tests, which ../test_blender.py runs inside Blender."""
+"""The add-on's tests, which run inside Blender: 3.4 from ../test_blender.py, and 5 from hosts/."""
 import importlib
+import json
+import os
 
 import bpy
 import lopsided
@@ -12,10 +14,15 @@ from PIL import Image
 
 @pytest.fixture(scope="module")
 def add_on(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("packed")
-    lopsided.pack(folder)
-    bpy.ops.preferences.addon_install(filepath=str(folder / "strew_blender.zip"))
-    bpy.ops.preferences.addon_enable(module="strew_blender")
+    if bpy.app.version >= (4, 2, 0):
+        bpy.ops.extensions.package_install_files(
+            filepath=os.environ["STREW_EXTENSION"], repo="user_default", enable_on_install=True)
+        assert "bl_ext.user_default.strew_blender" in bpy.context.preferences.addons
+    else:
+        folder = tmp_path_factory.mktemp("packed")
+        lopsided.pack(folder)
+        bpy.ops.preferences.addon_install(filepath=str(folder / "strew_blender.zip"))
+        bpy.ops.preferences.addon_enable(module="strew_blender")
     return importlib.import_module("strew_blender")
 
 
@@ -255,19 +262,207 @@ def test_a_damaged_world_leaves_the_scene_alone(tmp_path):
     assert not bpy.data.objects and not bpy.data.collections
 
 
-@pytest.mark.parametrize("tint", [{}, {"tint": ["#ff0000"]}])
-def test_a_render_shows_the_tint(add_on, tmp_path, tint):
-    path, _ = lopsided.build_glb(tmp_path, layers=[
-        {"name": "flags", "assets": ["flag.gltf"], "density": 0.002, "scale": 20, **tint}])
-    add_on.import_layout(path)
+def rendered(folder, place, degrees, sun):
+    """The opaque pixels of a small picture by Cycles."""
     scene = bpy.context.scene
     scene.camera = link("camera", bpy.data.cameras.new("camera"))
-    scene.camera.location = (256, -256, 700)
-    link("sun", bpy.data.lights.new("sun", "SUN")).data.energy = 5
+    scene.camera.location, scene.camera.rotation_euler = place, np.radians(degrees)
+    link("sun", bpy.data.lights.new("sun", "SUN")).data.energy = sun
     scene.render.engine, scene.cycles.samples, scene.cycles.use_denoising = "CYCLES", 1, False
     scene.render.resolution_x = scene.render.resolution_y = 48
-    scene.render.film_transparent, scene.render.filepath = True, str(tmp_path / "top.png")
+    scene.view_settings.view_transform = "Standard"
+    scene.render.film_transparent, scene.render.filepath = True, str(folder / "picture.png")
     bpy.ops.render.render(write_still=True)
-    pixels = np.array(Image.open(tmp_path / "top.png"))
-    red, green, _, _ = np.median(pixels[pixels[:, :, 3] == 255], axis=0)
+    pixels = np.array(Image.open(folder / "picture.png"))
+    return pixels[pixels[:, :, 3] == 255]
+
+
+def unlit(document):
+    document["materials"][0]["extensions"] = {"KHR_materials_unlit": {}}
+    document["extensionsUsed"] = ["KHR_materials_unlit"]
+
+
+def without_material(document):
+    del document["meshes"][0]["primitives"][0]["material"]
+
+
+@pytest.mark.parametrize("change", [len, unlit, without_material])
+@pytest.mark.parametrize("tint", [{}, {"tint": ["#ff0000"]}])
+def test_a_render_shows_the_tint(add_on, tmp_path, tint, change):
+    lopsided.write_export(tmp_path, change)
+    path, _ = lopsided.build_glb(tmp_path, layers=[
+        {"name": "flags", "assets": ["export.gltf"], "density": 0.002, "scale": 20, **tint}])
+    add_on.import_layout(path)
+    red, green, _, _ = np.median(rendered(tmp_path, (256, -256, 700), (0, 0, 0), 5), axis=0)
     assert red > 100 and (green < red / 2 if tint else abs(green - red) < 5)
+
+
+def with_each_face_twice(document):
+    lopsided.set_indices(document, [0, 1, 2, 2, 1, 0, 0, 2, 3, 3, 2, 0])
+
+
+def test_models_keep_triangles_that_lie_back_to_back(add_on, tmp_path):
+    lopsided.write_export(tmp_path, with_each_face_twice)
+    wanted = {"builtin:grass": 72, "builtin:flower": 28, "export.gltf": 4}
+    add_on.import_layout(lopsided.scatter(tmp_path, layers=[
+        {"name": "plants", "count": 50, "assets": list(wanted)}])[0])
+    assert sorted({len(one.object.data.polygons) for one in evaluated()}) == sorted(wanted.values())
+
+
+def test_cycles_lights_every_blade_of_grass(add_on, tmp_path):
+    path, (row,) = lopsided.scatter(tmp_path, layers=[
+        {"name": "tuft", "count": 1, "assets": ["builtin:grass"], "scale": 10}])
+    add_on.import_layout(path)
+    bpy.context.scene.world = bpy.data.worlds.new("sky")
+    bpy.context.scene.world.color = (1, 1, 1)
+    x, y, z = lopsided.numbers([row], "x y z")[0]
+    pixels = rendered(tmp_path, (x, -z, y + 12), (0, 0, 0), 5)
+    assert len(pixels) > 50 and np.quantile(pixels[:, 1], 0.25) > 100
+
+
+# The sidebar's panel.
+
+def choose(recipe):
+    bpy.context.scene.strew_settings.recipe = str(recipe)
+    return bpy.context.scene.strew_settings
+
+
+def test_the_panel_rebuilds_what_changed_and_remembers_its_options(add_on, tmp_path):
+    recipe = lopsided.write_recipe(tmp_path)
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "scene.blend"))
+    choose("//recipe.json").viewport_limit = 9000
+    before = set(tmp_path.iterdir())
+    assert bpy.ops.strew.rebuild() == {"FINISHED"}
+    assert set(tmp_path.iterdir()) == before
+    assert_scene_holds(lopsided.table(recipe))
+    assert len(ground_pieces()) == 1
+
+    bpy.ops.wm.save_mainfile()
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "scene.blend"))
+    assert bpy.context.scene.strew_settings.viewport_limit == 9000
+    assert add_on.rebuild().written == 0
+    lopsided.write_recipe(tmp_path, clearing=lopsided.CLEARING)
+    bpy.context.scene.strew_settings.ground = False
+    summary = add_on.rebuild()
+    assert (summary.written, summary.kept) == (1, 3) and not ground_pieces()
+    assert_scene_holds(lopsided.table(recipe))
+
+
+def test_the_artists_materials_and_modifiers_outlast_new_ground_and_models(add_on, tmp_path):
+    def rebuild(size, height):
+        recipe = lopsided.write_recipe(tmp_path, layers=[{"name": "flags", "count": 9, "assets": [
+            {"mesh": "flag.gltf", "unit_scale": size,
+             "lods": [{"mesh": "flag.gltf", "distance": 50}]}]}],
+            surfaces={"crag": {"mesh": "builtin:rock", "position": [9, height, 9], "scale": size,
+                               "blocks": False}})
+        keys = json.loads(recipe.read_text())
+        keys["terrain"] = {"heightmap": "height.png", "size": 512, "height_range": [0, height]}
+        recipe.write_text(json.dumps(keys))
+        choose(recipe)
+        add_on.rebuild()
+        bpy.context.view_layer.update()
+        return sorted(ground_pieces(), key=lambda one: one.dimensions.x)
+
+    def flags_material():
+        return {one.object.data.materials[0].original for one in evaluated()}
+
+    crag, terrain = rebuild(1, 100)
+    height, edited, materials = terrain.dimensions.z, flags_material(), len(bpy.data.materials)
+    assert len(bpy.data.images) == 1
+    terrain.data.materials[0] = bpy.data.materials.new("moss")
+    terrain.modifiers.new("mine", "TRIANGULATE")
+    assert rebuild(2, 200) == [crag, terrain]
+    assert terrain.dimensions.z == pytest.approx(2 * height) and crag.location.z == 200
+    assert terrain.data.materials[0].name == "moss" and "mine" in terrain.modifiers
+    assert flags_material() == edited
+    assert (len(bpy.data.materials), len(bpy.data.images)) == (materials + 1, 1)
+
+
+def test_a_bad_recipe_is_named_in_the_panel_and_leaves_the_scene_alone(tmp_path):
+    recipe = lopsided.write_recipe(tmp_path)
+    settings, rows = choose(recipe), lopsided.table(recipe)
+    bpy.ops.strew.rebuild()
+    recipe.write_text(recipe.read_text().replace("density", "densty"))
+    with pytest.raises(RuntimeError, match=r"recipe.json:1:\d+.*density"):
+        bpy.ops.strew.rebuild()
+    assert [note.is_error for note in settings.notes] == [True]
+    assert_scene_holds(rows)
+
+
+def test_the_viewport_loses_grass_before_trees_and_a_render_loses_nothing(tmp_path):
+    settings = choose(lopsided.write_recipe(tmp_path, layers=[
+        {"name": "flags", "count": 100, "assets": ["flag.gltf"]},
+        {"name": "cover", "count": 5000, "assets": ["builtin:decal"], "scale": 4, "sink": False},
+        {"name": "later", "density": 1, "assets": ["builtin:grass"], "runtime": True}]))
+    settings.ground = False
+    bpy.ops.strew.rebuild()
+    assert len(instances()) == 5100 and any('"later"' in note.name for note in settings.notes)
+    whole = len(rendered(tmp_path, (256, -256, 700), (0, 0, 0), 5))
+    settings.viewport_limit = 600
+    assert (settings.shown, settings.total) == (600, 5100)
+    assert len(instances(is_flag)) == 100 and abs(len(instances()) - 600) < 60
+    assert len(rendered(tmp_path, (256, -256, 700), (0, 0, 0), 5)) == whole > 500
+
+
+def test_a_mesh_starts_a_recipe_whose_plants_follow_it(tmp_path):
+    bpy.ops.mesh.primitive_grid_add(size=60, location=(300, 200, 7), rotation=(0.2, 0.1, 0.5))
+    hill = bpy.context.object
+    hill.scale = (1, 2, 1)
+    hill.modifiers.new("lift", "DISPLACE").strength = 6
+    choose(tmp_path / "new.json")
+    bpy.ops.strew.write(kind="surface")
+    recipe = json.loads((tmp_path / "new.json").read_text())
+    assert recipe["surfaces"] == {"Grid": {"mesh": "Grid.surface.glb"}}
+    recipe["layers"][0]["sink"] = False
+    (tmp_path / "new.json").write_text(json.dumps(recipe))
+    for lift in 0, 5:
+        hill.location.z += lift
+        bpy.ops.strew.write_again(index=0)
+        bpy.ops.strew.rebuild()
+        feet = instances()[:, :, 3]
+        assert len(feet) > 50 and not ground_pieces()
+        heights = [(hill.matrix_world.inverted() @ Vector(foot)).z for foot in feet]
+        assert heights == pytest.approx([3] * len(feet), abs=0.002)
+    assert bpy.context.selected_objects == [hill] and len(hill.users_collection) == 1
+
+
+def test_selected_objects_become_a_layer_that_stands_as_they_do(add_on, tmp_path):
+    recipe = lopsided.write_recipe(tmp_path, layers=[
+        {"name": "flags", "count": 9, "assets": ["flag.gltf"]}])
+    recipe.write_text("// Mine.\n" + recipe.read_text())
+    settings = choose(recipe)
+    add_on.rebuild()
+    bpy.ops.mesh.primitive_monkey_add(location=(40, -90, 230), rotation=(0.3, 0.2, 1))
+    first = bpy.context.object
+    second, parent = link("copy", first.data), link("parent")
+    second.parent, second.scale, second.rotation_euler = parent, (1, 2, 3), (0, 0, 2)
+    parent.location = (300, -20, 260)
+    bpy.ops.object.select_all(action="SELECT")
+    bpy.ops.strew.write(kind="layer", name="heads")
+    assert recipe.read_text().startswith("// Mine.\n")
+
+    def corners(one, mesh):
+        return np.array([(one.matrix_world @ vertex.co)[:] for vertex in mesh.vertices])
+
+    add_on.rebuild()
+    assert len(instances()) == 9  # The objects themselves show.
+    bpy.ops.strew.forget(index=0)
+    add_on.rebuild()
+    placed = sorted((corners(one, one.object.data) for one in evaluated() if not is_flag(one)),
+                    key=lambda points: points[0, 0])
+    assert len(placed) == 2 and not settings.written
+    for found, source in zip(placed, (first, second)):
+        gaps = np.linalg.norm(corners(source, source.data)[:, None] - found, axis=2)
+        assert gaps.min(axis=1).max() < 0.002
+
+
+@pytest.mark.parametrize("name, says", [
+    ("flags", "another layer"), ("theirs", "did not write it"), ("../up", "name cannot")])
+def test_writing_replaces_nothing_of_anyone_elses(add_on, tmp_path, name, says):
+    choose(lopsided.write_recipe(tmp_path))
+    (tmp_path / "theirs.layer.glb").write_text("theirs")
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    bpy.ops.mesh.primitive_cube_add(location=(40, -90, 230))
+    with pytest.raises(add_on.StrewError, match=says):
+        add_on.write_layer(name, [bpy.context.object])
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
