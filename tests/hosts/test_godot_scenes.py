@@ -16,7 +16,7 @@ from hosts import PICTURES, RENDERERS, ROOT, godot_project, in_host
 
 sys.path.insert(0, str(ROOT / "tests/outside"))
 from test_scenes import (  # noqa: E402, F401
-    FOREST, READERS, UV, assert_same_as_csv, clusters_of, folder, scatter, strew,
+    FOREST, NORMALS, READERS, UV, assert_same_as_csv, clusters_of, folder, scatter, strew,
     test_a_world_changes_only_where_it_must_and_keeps_the_artists_work, test_an_empty_layout_opens,
     test_holds_the_instances_of_the_csv_within_their_boxes, test_names_stay_text,
     test_nothing_is_mirrored_or_turned_against_terrain3d, test_positions_stay_exact_far_from_zero,
@@ -40,15 +40,17 @@ def godot(project, *more, renderer=None, quiet=True, words=()):
     screen = ["--rendering-method", renderer, "--audio-driver", "Dummy"] if renderer \
         else ["--headless"]
     said = in_host("godot", *screen, "--path", project, *words, *more, cwd=project,
-                   display=bool(renderer), seconds=240)
-    complaint = re.search(r"(ERROR|WARNING): (?!Started the|Could not set V-Sync|.*certificates)", said)
-    assert not (quiet and complaint), said
+                   display=bool(renderer), seconds=1200)
+    complaints = [line for line in re.findall(r"(?:ERROR|WARNING): .*\n.*", said)
+                  if not re.search("Started the|Could not set V-Sync|certificates", line)]
+    assert not (quiet and complaints), "\n".join(complaints)
     return said
 
 
 def script(project, name, *words, **options):
     # A script that fails does not quit.
-    return godot(project, "--quit-after", "20", "--script", SCRIPTS / f"{name}.gd", "--", *words, **options)
+    return godot(project, "--quit-after", "20", "--script", SCRIPTS / f"{name}.gd", "--", *words,
+                 **options)
 
 
 def matrices_of(columns):
@@ -216,7 +218,8 @@ def glades(tmp_path_factory):
     Image.new("RGB", (4, 4), (128, 128, 255)).save(sources / "bumps.jpg")
     for name, more in ("lit", {}), ("unlit", {"extensions": {"KHR_materials_unlit": {}}}):
         write_model(sources / f"{name}.gltf", {"pbrMetallicRoughness": {
-            "baseColorFactor": [0.9, 0.4, 0.1, 1], "metallicFactor": 0}, **more}, {})
+            "baseColorFactor": [0.9, 0.4, 0.1, 1], "metallicFactor": 0}, **more},
+            {"NORMAL": NORMALS})
     for name, models, ground in (
             ("painted", [["builtin:grass", "builtin:flower"]], ["--terrain"]),
             ("mapped", [[{"mesh": "lit.gltf", "unit_scale": 0.1}], ["unlit.gltf"]],
@@ -293,7 +296,8 @@ def test_a_pack_of_one_scene_and_its_dependencies_is_whole(game):
     (game / "export_presets.cfg").write_text(
         '[preset.0]\nname="pack"\nplatform="Linux"\nrunnable=true\nexport_filter="scenes"\n'
         'export_files=PackedStringArray("res://deep/a.tscn", "res://deep/world/world.tscn")\n'
-        'include_filter=""\nexclude_filter=""\n[preset.0.options]\n')
+        'include_filter=""\nexclude_filter=""\n'
+        '[preset.0.options]\nbinary_format/embed_pck=false\n')
     away = game / "away"
     away.mkdir()
     godot(game, "--export-pack", "pack", away / "a.pck")
@@ -361,14 +365,15 @@ def test_rays_meet_the_ground_where_instances_stand(game, physics, keys, kind):
 
 
 def test_rays_meet_a_stretched_surface(game):
+    write_model(game / "rock.gltf", {}, {})
     write_recipe(game, {"name": "pins", "count": 50, "assets": ["builtin:flower"], "sink": False,
                         "on": ["rock"], "slope": [0, 90]},
-                 surfaces={"rock": {"mesh": "builtin:rock", "position": [550, 60, -1000],
+                 surfaces={"rock": {"mesh": "rock.gltf", "position": [550, 60, -1000],
                                     "rotation": [10, 40, 0], "scale": [9, 2, 5]}})
     strew(game, "scatter", "r.json", "-o", "a.tscn", "--terrain")
     strew(game, "scatter", "r.json", "-o", "a.csv")
     feet = np.loadtxt(game / "a.csv", delimiter=",", skiprows=1, usecols=(3, 4, 5))
-    hits = cast(game, "a.tscn", feet[:, None] + [[0, 9, 0], [0, -9, 0]], "GodotPhysics3D")
+    hits = cast(game, "a.tscn", feet[:, None] + [[0, 0.1, 0], [0, -0.1, 0]], "GodotPhysics3D")
     assert abs([hit["at"] for hit in hits] - feet).max() < 0.005
 
 

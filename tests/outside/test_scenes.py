@@ -41,8 +41,9 @@ def height_at(x, z):
 
 def write_model(path, material, attributes, corners=CORNERS, faces=FACES):
     arrays = {"POSITION": corners, **attributes, "indices": np.uint32(faces).reshape(-1, 1)}
-    model = {"asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}], "nodes": [{"mesh": 0}],
-             "buffers": [], "bufferViews": [], "accessors": [], "materials": [material],
+    model = {"asset": {"version": "2.0"}, "scene": 0, "scenes": [{"nodes": [0]}],
+             "nodes": [{"mesh": 0}], "buffers": [], "bufferViews": [], "accessors": [],
+             "materials": [material],
              "images": [{"uri": "leaf.png"}, {"uri": "bumps.jpg"}],
              "samplers": [{"wrapS": 33071, "wrapT": 33071}],
              "textures": [{"source": 0, "sampler": 0}, {"source": 1}]}

@@ -74,7 +74,9 @@ def test_keeps_culling_levels_collision_and_shadows(importer, samples):
     flag, fern = components(True)[0], components(False)[0]
     assert (flag.cull, flag.collision, flag.shadows) == ((20000, 30000), "BlockAll", False)
     assert (fern.cull, fern.collision, fern.shadows) == ((0, 0), "NoCollision", True)
-    assert (flag.mesh.shapes, fern.mesh.shapes) == (1, 0)
+    hull = flag.mesh.properties["complex_collision_mesh"]
+    assert list(lopsided.vertices_of(hull.lods[0]).max(axis=0)) == pytest.approx([0.5, 2, 1])
+    assert not fern.mesh.properties.get("complex_collision_mesh") and fern.mesh.shapes == 0
     near, far = (len(lopsided.vertices_of(glb)) for glb in flag.mesh.lods)
     assert near < far
     assert flag.mesh.screen_sizes == pytest.approx([1, 16 / 9 * 5.25**0.5 / 2 / 100])

@@ -119,8 +119,9 @@ func _fill(cluster: Node, path: String, stand_in: Mesh) -> void:
 	elif drawn == null and own is PackedScene:
 		_add_scenes(cluster, own)
 	else:
-		if stand_in.get_meta("lacks", "") != path:
-			stand_in.set_meta("lacks", path)
+		var lacked: Array = stand_in.get_meta("_lacked", [])
+		if path not in lacked:
+			stand_in.set_meta("_lacked", lacked + [path])
 			push_warning('Strew: "%s" is no mesh or scene of this project, so its stand-in shows' % path)
 		if drawn == null:
 			_add_stand_ins(cluster, stand_in)

@@ -352,11 +352,11 @@ def test_the_artists_materials_and_modifiers_outlast_new_ground_and_models(add_o
     def rebuild(size, height):
         recipe = lopsided.write_recipe(tmp_path, layers=[{"name": "flags", "count": 9, "assets": [
             {"mesh": "flag.gltf", "unit_scale": size,
-             "lods": [{"mesh": "flag.gltf", "distance": 50}]}]}],
-            surfaces={"crag": {"mesh": "builtin:rock", "position": [9, height, 9], "scale": size,
-                               "blocks": False}})
+             "lods": [{"mesh": "flag.gltf", "distance": 50}]}]}])
         keys = json.loads(recipe.read_text())
         keys["terrain"] = {"heightmap": "height.png", "size": 512, "height_range": [0, height]}
+        keys["surfaces"] = {"crag": {"mesh": "flag.gltf", "position": [9, height, 9],
+                                     "scale": size, "blocks": False}}
         recipe.write_text(json.dumps(keys))
         choose(recipe)
         add_on.rebuild()
@@ -367,7 +367,7 @@ def test_the_artists_materials_and_modifiers_outlast_new_ground_and_models(add_o
         return {one.object.data.materials[0].original for one in evaluated()}
 
     crag, terrain = rebuild(1, 100)
-    height, edited, materials = terrain.dimensions.z, flags_material(), len(bpy.data.materials)
+    height, edited = terrain.dimensions.z, flags_material()
     assert len(bpy.data.images) == 1
     terrain.data.materials[0] = bpy.data.materials.new("moss")
     terrain.modifiers.new("mine", "TRIANGULATE")
@@ -375,7 +375,7 @@ def test_the_artists_materials_and_modifiers_outlast_new_ground_and_models(add_o
     assert terrain.dimensions.z == pytest.approx(2 * height) and crag.location.z == 200
     assert terrain.data.materials[0].name == "moss" and "mine" in terrain.modifiers
     assert flags_material() == edited
-    assert (len(bpy.data.materials), len(bpy.data.images)) == (materials + 1, 1)
+    assert sum(one.users > 0 for one in bpy.data.materials) == 2 and len(bpy.data.images) == 1
 
 
 def test_a_bad_recipe_is_named_in_the_panel_and_leaves_the_scene_alone(tmp_path):
