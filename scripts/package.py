@@ -5,6 +5,7 @@ static libraries that cmake/bundle makes there first.
 """
 import argparse
 import functools
+import re
 import shutil
 import subprocess
 import sys
@@ -34,6 +35,9 @@ def toolchain(system: str) -> Path:
                           "micromamba, or make the .deb with ./run package")
         run("micromamba", "create", "-y", "-q", "-p", tools, "--override-channels",
             "-c", "conda-forge", *LINUX_TOOLS)
+        # Or else each program would look for its libraries in this checkout.
+        for specs in tools.glob("lib/gcc/*/*/specs"):
+            specs.write_text(re.sub(r"%\{!static:-rpath [^}]*\}", "", specs.read_text()))
     return ROOT / "cmake/bundle" / f"{system}.cmake"
 
 

@@ -83,7 +83,8 @@ library(meshoptimizer m/meshoptimizer/meshoptimizer_0.22+dfsg.orig.tar.xz
         eafe61c2e8840874cb9204f19fc9553d93221f722182ce79c0a1f8d960292470)
 library(draco d/draco/draco_1.5.6+dfsg.orig.tar.xz
         6c4de20c08bc53a7c591b411172ad33653cf944036fee8b037ed2318fa5c0107
-        OPTIONS -DDRACO_GLTF_BITSTREAM=OFF -DDRACO_JS_GLUE=OFF -DDRACO_INSTALL=ON)
+        OPTIONS -DDRACO_GLTF_BITSTREAM=OFF -DDRACO_JS_GLUE=OFF -DDRACO_INSTALL=ON
+                -DCMAKE_UNITY_BUILD=ON)
 
 # Pictures and heightmaps.
 library(zlib z/zlib/zlib_1.3.dfsg+really1.3.1.orig.tar.gz

@@ -51,6 +51,8 @@ print(len(layout), strew.farm._program(None),
     rows = (job / "a.csv").read_text()
     assert rows == (job / "b.csv").read_text() == (job / "c.csv").read_text()
     assert rows.count("\n") - 1 == int(count) > 100
+    run(python.with_name("strew"), "view", "clearing.json", "--no-serve", "-o", "page", cwd=job)
+    assert "WebGLRenderer" in next(job.glob("page/**/three.module.js")).read_text()
 
 
 def test_the_wheel(python, tmp_path):
