@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "base/lists.hpp"
+#include "io/file/platform.hpp"
 #include "io/text/text.hpp"
 
 namespace strew::c {
@@ -16,6 +17,11 @@ namespace {
 
 constexpr std::size_t kLargestStruct = 1024;
 constexpr std::size_t kLongestList = std::size_t{1} << 24U;
+
+#ifdef _WIN32
+// Its threads outlive a call. Elsewhere the linker sees to this.
+const bool kStaysLoaded = platform::stay_loaded();
+#endif
 
 class OwnedMessage : public strew_message {
  public:

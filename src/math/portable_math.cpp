@@ -1,5 +1,9 @@
 #include "math/portable_math.hpp"
 
+#ifdef __MINGW32__
+#include <xmmintrin.h>
+#endif
+
 #include <algorithm>
 #include <cassert>
 #include <cmath>
@@ -105,6 +109,22 @@ double value_noise(const MapPoint& point, double size) {
   const double u = smoothstep(point.x / size - x);
   const double v = smoothstep(point.z / size - z);
   return (at(0, 0) * (1 - u) + at(1, 0) * u) * (1 - v) + (at(0, 1) * (1 - u) + at(1, 1) * u) * v;
+}
+
+StandardArithmetic::StandardArithmetic() {
+  std::fegetenv(&hosts_);
+#ifdef __MINGW32__
+  hosts_sse_ = _mm_getcsr();
+  _mm_setcsr(_MM_MASK_MASK);
+#endif
+  std::fesetenv(FE_DFL_ENV);
+}
+
+StandardArithmetic::~StandardArithmetic() {
+  std::fesetenv(&hosts_);
+#ifdef __MINGW32__
+  _mm_setcsr(hosts_sse_);
+#endif
 }
 
 }  // namespace strew

@@ -47,16 +47,16 @@ double value_noise(const MapPoint& point, double size);
 /// whatever the host has set. Switching is slow, so hold one for a box and not for a row.
 class StandardArithmetic {
  public:
-  StandardArithmetic() {
-    std::fegetenv(&hosts_);
-    std::fesetenv(FE_DFL_ENV);
-  }
+  StandardArithmetic();
   StandardArithmetic(const StandardArithmetic&) = delete;
   StandardArithmetic& operator=(const StandardArithmetic&) = delete;
-  ~StandardArithmetic() { std::fesetenv(&hosts_); }
+  ~StandardArithmetic();
 
  private:
   std::fenv_t hosts_{};
+#ifdef __MINGW32__
+  unsigned hosts_sse_ = 0;  // MinGW's fesetenv sets only the x87 unit.
+#endif
 };
 
 }  // namespace strew

@@ -17,13 +17,19 @@ FlushedDenormals::FlushedDenormals() {
   asm volatile("mrs %0, fpcr" : "=r"(control));
   asm volatile("msr fpcr, %0" : : "r"(control | kFlushToZero));
 #else
+  sse_before_ = _mm_getcsr();
   constexpr unsigned kFlushToZero = 0x8000;
   constexpr unsigned kDenormalsAreZero = 0x40;
-  _mm_setcsr(_mm_getcsr() | kFlushToZero | kDenormalsAreZero);
+  _mm_setcsr(sse_before_ | kFlushToZero | kDenormalsAreZero);
 #endif
 }
 
-FlushedDenormals::~FlushedDenormals() { std::fesetenv(&before_); }
+FlushedDenormals::~FlushedDenormals() {
+  std::fesetenv(&before_);
+#ifndef __aarch64__
+  _mm_setcsr(sse_before_);  // MinGW's fesetenv leaves it.
+#endif
+}
 
 bool flushes_denormals() {
   const volatile float least = std::numeric_limits<float>::min();

@@ -15,6 +15,7 @@ class FlushedDenormals {
 
  private:
   std::fenv_t before_{};
+  unsigned sse_before_ = 0;
 };
 
 /// Found by experiment, on this thread.

@@ -352,7 +352,7 @@ BOOL delete_on_close(HANDLE file, bool wanted) {
   return SetFileInformationByHandle(file, FileDispositionInfo, &disposition, sizeof disposition);
 }
 
-// Unlike MoveFileExW, this replaces a file that is open, It takes NTFS.
+// Unlike MoveFileExW, this replaces a file that is open. It takes NTFS.
 bool rename_as_posix(HANDLE file, const fs::path& target) {
   constexpr auto kFileRenameInfoEx = static_cast<FILE_INFO_BY_HANDLE_CLASS>(22);
   constexpr DWORD kReplaceWithPosixSemantics = 3;
@@ -410,6 +410,12 @@ bool stderr_is_terminal() noexcept {
   DWORD mode = 0;
   return GetConsoleMode(console, &mode) != FALSE &&
          SetConsoleMode(console, mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING) != FALSE;
+}
+
+bool stay_loaded() noexcept {
+  HMODULE module = nullptr;
+  return GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_PIN,
+                            reinterpret_cast<LPCWSTR>(&kMomentMs), &module) != FALSE;
 }
 
 Mapping map_file(const fs::path& path, std::uint64_t smallest_mapped) {

@@ -20,7 +20,10 @@ void prepare_process() noexcept;
 /// Whether stderr is a terminal that takes ANSI escapes.
 bool stderr_is_terminal() noexcept;
 
-#ifndef _WIN32
+#ifdef _WIN32
+/// Keeps the DLL that holds this code in memory until the process ends.
+bool stay_loaded() noexcept;
+#else
 /// A shared library that stays loaded, and a symbol of it or of one that it needs. Null on failure.
 void* load_library(const char* name) noexcept;
 void* find_symbol(void* library, const char* name) noexcept;
