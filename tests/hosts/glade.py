@@ -10,9 +10,10 @@ REAL_MODELS = [{"mesh": "meshes/tree-textured/scene.gltf", "unit_scale": 0.002},
                {"mesh": "meshes/fern-polyhaven.glb", "node": "fern_02_b", "unit_scale": 3},
                {"mesh": "meshes/palm-kenney.glb", "unit_scale": 3}]
 PINE = {"mesh": "builtin:pine", "unit_scale": 0.5}
+STRETCHED = {"x": [0.5, 1], "y": [1, 2], "z": [0.5, 1]}
 
 
-def write_glade(folder, small, large=(PINE,)):
+def write_glade(folder, small, large=(PINE,), scale=STRETCHED):
     rows, columns = np.mgrid[0:21, 0:21]
     (20000 + 15000 * np.sin(rows / 3) * np.cos(columns / 4)).astype("<u2").tofile(folder / "a.r16")
     real = [{**one, "mesh": str(DATA / one["mesh"])} for one in REAL_MODELS] if DATA else []
@@ -21,8 +22,7 @@ def write_glade(folder, small, large=(PINE,)):
         "layers": [
             {"name": "large", "count": 14, "spacing": 3, "tilt": 8, "scale": [0.7, 1.2],
              "lods": "none", "assets": [*large, *real]},
-            {"name": "small", "count": 400, "assets": small, "lods": "none",
-             "scale": {"x": [0.5, 1], "y": [1, 2], "z": [0.5, 1]}}]}))
+            {"name": "small", "count": 400, "assets": small, "lods": "none", "scale": scale}]}))
 
 
 def share_that_differs(prefix):

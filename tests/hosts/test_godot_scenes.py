@@ -224,7 +224,7 @@ def glades(tmp_path_factory):
             ("painted", [["builtin:grass", "builtin:flower"]], ["--terrain"]),
             ("mapped", [[{"mesh": "lit.gltf", "unit_scale": 0.1}], ["unlit.gltf"]],
              ["--terrain-image", "leaf.png"])):
-        write_glade(sources, *models)
+        write_glade(sources, *models, scale=[1, 2])  # A MultiMesh lights stretched ones otherwise.
         strew(sources, "scatter", "glade.json", "-o", f"game/{name}.tscn", *ground)
         strew(sources, "scatter", "glade.json", "-o", f"game/{name}.glb", "--nodes", *ground)
     godot(project, "--import")
