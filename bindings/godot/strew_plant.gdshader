@@ -103,6 +103,7 @@ uniform vec4 impostor_cutoffs4;
 varying vec3 impostor_point;
 varying vec3 impostor_toward;
 varying flat mat3 impostor_to_view;
+varying float impostor_agreement;  // The length of the mean of the normals in a pixel.
 #define IMPOSTOR StrewImpostor(impostor_centre, impostor_half_size, impostor_numbers.x, \
     impostor_numbers.y, impostor_numbers.z, impostor_cutoffs0, impostor_cutoffs4)
 #endif
@@ -175,6 +176,7 @@ void fragment() {
                                                      impostor_point, impostor_toward);
   vec4 color = vec4(seen.color, seen.alpha);
   NORMAL = normalize(impostor_to_view * seen.normal);
+  impostor_agreement = length(seen.mean_normal);
 #else
   vec4 color = albedo_color * texture(albedo_texture, UV);
 #endif
@@ -194,6 +196,9 @@ void fragment() {
   METALLIC = metallic * channel_of(texture(metallic_texture, UV), metallic_texture_channel);
   SPECULAR = metallic_specular;
   ROUGHNESS = roughness * channel_of(texture(roughness_texture, UV), roughness_texture_channel);
+#ifdef HAS_IMPOSTOR
+  ROUGHNESS = strew_impostor_roughness(seen.mean_normal, ROUGHNESS);
+#endif
 #ifdef HAS_ALPHA
   ALPHA *= color.a;
 #endif
@@ -234,3 +239,27 @@ void fragment() {
   CLEARCOAT_ROUGHNESS = clearcoat_roughness * coat.y;
 #endif
 }
+
+#ifdef HAS_IMPOSTOR
+// Burley's diffuse and GGX, as a StandardMaterial3D has, with a normal that catches only as much of
+// each light as the many leaves in a pixel do.
+void light() {
+  vec3 normal = strew_impostor_normal(NORMAL * impostor_agreement, LIGHT);
+  vec3 between = normalize(VIEW + LIGHT);
+  float lit = max(dot(normal, LIGHT), 0.0);
+  float seen = max(dot(normal, VIEW), 1e-4);
+  float across = clamp(dot(LIGHT, between), 0.0, 1.0);
+  vec3 arriving = LIGHT_COLOR * (ATTENUATION * lit / PI);
+  float grazing = 2.0 * across * across * ROUGHNESS - 0.5;
+  DIFFUSE_LIGHT += arriving * (1.0 + grazing * pow(max(1.0 - lit, 0.0), 5.0)) *
+                   (1.0 + grazing * pow(max(1.0 - seen, 0.0), 5.0));
+
+  float alpha = max(ROUGHNESS * ROUGHNESS, 1e-3);
+  float facing = max(dot(normal, between), 0.0);
+  float peak = alpha / (1.0 + facing * facing * (alpha * alpha - 1.0));
+  float shown = 0.5 / mix(2.0 * lit * seen, lit + seen, alpha);
+  vec3 head_on = mix(vec3(0.04), ALBEDO, METALLIC);
+  vec3 mirrored = mix(head_on, vec3(1.0), pow(1.0 - across, 5.0));
+  SPECULAR_LIGHT += arriving * mirrored * (peak * peak * shown * SPECULAR_AMOUNT);
+}
+#endif

@@ -200,7 +200,7 @@ def test_a_walk_through_the_demos_meadow_leaves_a_trail(tmp_path):
     shutil.copytree(SCRIPTS, project / "probes")
     run_in(project, "godot", "--import")
     found = probe(project, "walk", "--fixed-fps", "60", "--resolution", "640x360",
-                  renderer="gl_compatibility", prefix=str(PICTURES / "addon-walk"))
+                  renderer="gl_compatibility", prefix=str(PICTURES / "addon-walk"), distance=60)
     assert 4 < found["walked"] < 6 and found["on_floor"] and abs(found["above_ground"]) < 0.05
     shots = stack("addon-walk", ["ahead", "trail", "no-trail"])
     changed = np.abs(shots["trail"] - shots["no-trail"]).max(axis=-1) > 20

@@ -8,6 +8,10 @@ func run() -> Variant:
 	var world: StrewWorld = demo.get_node("World")
 	var walker: CharacterBody3D = demo.get_node("Walker")
 	world.wind_strength = 0.0
+	# Frames are drawn in software, so they are kept light.
+	world.view_distance = given.distance
+	root.msaa_3d = Viewport.MSAA_DISABLED
+	demo.get_node("Sun").shadow_enabled = false
 	demo.get_node("Help").hide()
 	root.add_child(demo)
 	walker.camera.make_current()
