@@ -232,9 +232,7 @@ func remove_instance(layer: String, id: int) -> void:
 		_Removals.append(removals_file, _patterns[layer], id)
 	_solids.remove(layer, id)
 	_rigs.remove(layer, id)
-	var cluster: _Cluster = _streamer.cluster_with(layer, id)
-	if cluster:
-		_streamer.redraw(cluster)
+	_streamer.hide(layer, id)
 
 
 ## Every removal so far, as text for a saved game.
@@ -327,8 +325,12 @@ func _show(opening: _Opening) -> void:
 	_models = {}
 	for source: _Source in opening.sources():
 		var models: _Models = earlier.get(source.models)
-		_models[source.models] = models if models else _Models.new(source.models, self)
-		_streamer.add(source, _kinds_of(source, _models[source.models]))
+		models = models if models else _Models.new(source.models, self)
+		_models[source.models] = models
+		if models.error:
+			error = "%s: %s" % [world if source == opening.world else recipe, models.error]
+		else:
+			_streamer.add(source, _kinds_of(source, models))
 	for layer: String in rig_layers:
 		_has_layer(layer)
 	if opening.ground:

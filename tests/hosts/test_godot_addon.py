@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 from addon_project import make_project, probe, result_of, run_in
-from hosts import strew
+from hosts import DATA, strew
 
 TERRAIN = {"heightmap": "hills.png", "size": 384, "height_range": [0, 30], "origin": [-128, 0, -64]}
 TREES = {"name": "trees", "density": 0.03, "spacing": 3.5, "scale": [0.8, 1.3], "collision": True,
@@ -136,6 +136,71 @@ def test_trees_are_solid_only_near_a_body_and_stay_felled(game, engine):
     whole, felled, away, back, next_run, *restored = found["counts"]
     assert felled == back == next_run == whole - 1 and away == 0 and restored == [whole] * 2
     assert found["found"] == -1
+
+
+@pytest.mark.parametrize("collision, slack", [("mesh", 0.02), ("hull", 0.12)])
+def test_rays_meet_a_rock_where_it_is_drawn_and_the_ground_under_it(game, collision, slack):
+    write_recipe(game / "site/rocks.json",
+                 {**ROCKS, "spacing": 10, "collision": collision, "footprint": 0})
+    rocks = table(game, recipe="site/rocks.json")["röcks"]
+    found = probe(game, "shapes", world={"recipe": "res://site/rocks.json", "ground": True,
+                                         "collision_layer": 2, "collision_distance": 60})
+    assert {one["id"] for one in found} == set(rocks["ids"][on_map(rocks, [0, 0, 0]) <= 50])
+    assert len(found) > 10
+    for one in found:
+        assert one["hit"] == one["id"] and one["solid"] == pytest.approx(one["drawn"], abs=slack)
+        assert one["ground"] == pytest.approx(rocks["at"][rocks["ids"] == one["id"]][0, 1], abs=2e-3)
+
+
+def test_grass_that_is_mown_all_at_once_is_gone_in_that_frame(game):
+    grass = table(game)["grass"]
+    mown = [np.sum(on_map(grass, [0, 0, 0]) <= radius) for radius in (3, 12)]
+    found = probe(game, "mow", world={"recipe": RECIPE}, radii=[3, 12])
+    assert 0 < mown[0] < 100 < mown[1] and [step["gone"] for step in found] == mown
+    for step, radius in zip(found, (3, 12)):
+        assert radius < step["nearest"] < radius + 2
+
+
+def test_the_projects_own_assets_take_the_place_of_stand_ins(game):
+    (game / "box.tres").write_text('[gd_resource type="BoxMesh" format=3]\n[resource]\n'
+                                   "size = Vector3(1, 90, 1)\n")
+    for name, root in (("lamp", "OmniLight3D"), ("flat", "Node2D")):
+        (game / f"{name}.tscn").write_text(f'[gd_scene format=3]\n[node name="A" type="{root}"]\n')
+    write_recipe(game / "site/own.json", *(
+        {"name": name, "density": 0.0003,
+         "assets": [{"mesh": "builtin:rock", "engine": {"godot": f"res://{name}"}}]}
+        for name in ("box.tres", "lamp.tscn", "flat.tscn", "none.res")))
+    layers = table(game, recipe="site/own.json")
+    found = probe(game, "own", renderer="gl_compatibility", world={"recipe": "res://site/own.json"},
+                  expected="flat.tscn, which is no mesh or 3D scene")
+    lamps = layers.pop("lamp.tscn")["at"]
+    assert np.allclose(sorted(found["lamps"]), sorted(lamps.tolist()), atol=1e-3)
+    assert found["lamps_after"] == len(lamps) - 1 and found["box_height"] >= 90
+    for name, layer in layers.items():
+        own = [one for one in found["drawn"] if one["layer"] == name]
+        assert sum(one["count"] for one in own) == len(layer["ids"])
+        assert all((one["triangles"] == 12) == (name == "box.tres") for one in own)
+
+
+@pytest.mark.skipif(not DATA, reason="needs STREW_TEST_DATA")
+def test_real_models_keep_their_triangles_and_take_the_wind(game):
+    models = sorted([*DATA.glob("plants/*.glb"), DATA / "meshes/tree-textured/scene.gltf"])
+    write_recipe(game / "site/real.json", *(
+        {"name": model.stem, "grid_size": 8, "jitter": 0, "footprint": 0,
+         "assets": [{"mesh": str(model), "unit_scale": 0.1, "wind": True}]} for model in models),
+        terrain={"heightmap": "hills.png", "size": 8, "height_range": [0, 0.01]})
+    wanted = {}
+    for model in models:
+        data = model.read_bytes()
+        file = json.loads(data[20:20 + int.from_bytes(data[12:16], "little")]
+                          if model.suffix == ".glb" else data)
+        wanted[model.stem] = sum(
+            file["accessors"][part.get("indices", part["attributes"]["POSITION"])]["count"] // 3
+            for node in file["nodes"] if "mesh" in node
+            for part in file["meshes"][node["mesh"]]["primitives"])
+    found = probe(game, "stream", world={"recipe": "res://site/real.json"}, stops=[[0, 0, 0]],
+                  offset=[0, 0, 0], query=[0, 0, 0], expected="WARNING: Strew: (?!the material)")
+    assert {one["layer"]: one["triangles"] for one in found[0]["drawn"]} == wanted
 
 
 def test_a_bumped_plant_swaps_to_its_rig_and_springs_back(game):

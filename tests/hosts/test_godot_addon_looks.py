@@ -88,7 +88,9 @@ def game(tmp_path_factory):
     write_leaf(project / "leaf.gltf")
     write_card(project / "white.gltf", {"pbrMetallicRoughness": {"metallicFactor": 0}})
     write_recipe(project / "row.json", [{**asset, "wind": True} for asset, _ in ROW])
-    write_recipe(project / "card.json", ["white.gltf"], tint=["#c08040"], cull=[60, 80])
+    write_recipe(project / "card.json", [{"mesh": "white.gltf", "wind": True}], tint=["#c08040"],
+                 cull=[60, 80])
+    strew("scatter", "card.json", "-o", "card.tscn", cwd=project)
     strew("scatter", "row.json", "-o", "row.tscn", cwd=project)
     strew("scatter", "row.json", "-o", "row.glb", "--nodes", cwd=project)
     run_in(project, "godot", "--import")
@@ -115,11 +117,13 @@ def stack(name, parts, axis=0):
 @functools.cache
 def row(project, renderer):
     name = f"addon-{renderer}"
-    probe(project, "looks", renderer=renderer, prefix=str(PICTURES / name),
-          plants=len(ROW), imported="res://row.glb", written="res://row.tscn",
-          recipe="res://row.json", card="res://card.json", distances=DISTANCES)
+    assert probe(project, "looks", renderer=renderer, prefix=str(PICTURES / name),
+                 plants=len(ROW), imported="res://row.glb", written="res://row.tscn",
+                 recipe="res://row.json", card="res://card.json", written_card="res://card.tscn",
+                 distances=DISTANCES)
     return stack(name, ["imported", "written", "adopted", "windy", "world", "trodden", "rigged",
-                        "bumped", *(f"card{away}" for away in DISTANCES)])
+                        "bumped", *(f"card{away}" for away in DISTANCES), "fading",
+                        "fading-adopted"])
 
 
 def plants_of(pixels):
@@ -172,6 +176,14 @@ def test_a_tint_is_true_and_a_plant_fades_over_its_cull_range(game, renderer):
     assert np.abs(np.median(cards[0][covered(cards[0])], 0) - [0xc0, 0x80, 0x40]).max() <= 2
     sizes = [np.sqrt(np.sum(covered(card)) / np.sum(covered(cards[0]))) for card in cards]
     assert np.allclose(sizes, [1, 0.75, 0.5, 0.25, 0], atol=0.03)
+
+
+@pytest.mark.parametrize("renderer", RENDERERS)
+def test_a_written_scene_fades_as_it_did_before_it_had_wind(game, renderer):
+    plain, adopted = (row(game, renderer)[key] for key in ("fading", "fading-adopted"))
+    assert np.sum(covered(plain)) > 3000 and np.abs(plain - adopted).max() <= 2
+    blue = np.median(adopted[covered(adopted)], 0)[2]
+    assert 120 < blue < 230 if renderer == "forward_plus" else blue == pytest.approx(0x40, abs=2)
 
 
 @pytest.mark.parametrize("renderer", RENDERERS)

@@ -5,7 +5,6 @@
 #include <string.h>
 
 #ifdef _WIN32
-#include <windows.h>
 #define ENTRY __declspec(dllexport)
 #else
 #define ENTRY __attribute__((visibility("default")))
@@ -312,11 +311,6 @@ ENTRY GDExtensionBool strew_godot_start(GDExtensionInterfaceGetProcAddress find,
     return false;                                                        \
   }
   ENGINE_FUNCTIONS(FIND)
-#ifdef _WIN32
-  /* Strew's idle threads outlive the extension, so its code must stay. Linux has -z nodelete. */
-  HMODULE module;
-  GetModuleHandleExA(GET_MODULE_HANDLE_EX_FLAG_PIN, "strew.dll", &module);
-#endif
   library = own;
   *initialization =
       (GDExtensionInitialization){GDEXTENSION_INITIALIZATION_SCENE, NULL, start, stop};

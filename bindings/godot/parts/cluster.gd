@@ -135,7 +135,8 @@ func _fill(node: MultiMeshInstance3D, removed: Dictionary) -> void:
 	if kind.stride > 12:
 		many.use_colors = true
 		many.use_custom_data = true
-	many.custom_aabb = AABB(bounds.position - origin, bounds.size)
+	if not kind.is_from_project:  # Its bounds are its stand-in's.
+		many.custom_aabb = AABB(bounds.position - origin, bounds.size)
 	many.mesh = kind.meshes[level]
 	@warning_ignore("integer_division")
 	many.instance_count = shown.size() / kind.stride
@@ -149,16 +150,31 @@ func _fill(node: MultiMeshInstance3D, removed: Dictionary) -> void:
 func _without(removed: Dictionary) -> PackedFloat32Array:
 	var kept := PackedFloat32Array()
 	var first: int = 0
-	for i: int in ids.size():
-		if removed.has(ids[i]) or swapped.has(ids[i]):
-			kept.append_array(buffer.slice(first * kind.stride, i * kind.stride))
-			first = i + 1
+	for i: int in _indices_of(removed):
+		kept.append_array(buffer.slice(first * kind.stride, i * kind.stride))
+		first = i + 1
 	kept.append_array(buffer.slice(first * kind.stride))
 	return kept
 
 
+# Of those that are removed or swapped, in order. The engine's search beats a loop for a few.
+func _indices_of(removed: Dictionary) -> PackedInt32Array:
+	var found := PackedInt32Array()
+	if removed.size() < 100:
+		for id: int in removed.merged(swapped):
+			var index: int = ids.find(id)
+			if index >= 0:
+				found.append(index)
+		found.sort()
+	else:
+		for i: int in ids.size():
+			if removed.has(ids[i]) or swapped.has(ids[i]):
+				found.append(i)
+	return found
+
+
 func _add_scenes(removed: Dictionary, deadline: int) -> bool:
-	if _next_scene == ids.size():
+	if removed:
 		for child: Node in _node.get_children():
 			if removed.has(child.get_meta(&"id", -1)):
 				child.queue_free()

@@ -24,6 +24,8 @@ var casts_shadows: bool
 ## Finest first, and the distances at which the others take over.
 var meshes: Array[Mesh]
 var distances: PackedFloat32Array
+## Whether the recipe's "engine" gave the mesh.
+var is_from_project: bool
 ## In place of the meshes, if the recipe names a scene of the project.
 var scene: PackedScene
 ## Its collision shape, if it has no "colliders" in `settings`.

@@ -8,6 +8,8 @@ const Kind := preload("kind.gd")
 const _FLAGS: int = 8 | 64
 
 var state := GLTFState.new()
+## Why Godot could not read it; empty if it could.
+var error: String
 
 var _plants: StrewPlants
 var _document := GLTFDocument.new()
@@ -16,7 +18,10 @@ var _document := GLTFDocument.new()
 func _init(glb: PackedByteArray, plants: StrewPlants) -> void:
 	_plants = plants
 	state.handle_binary_image_mode = GLTFState.HANDLE_BINARY_IMAGE_MODE_EMBED_AS_UNCOMPRESSED
-	_document.append_from_buffer(glb, "", state, _FLAGS)
+	if _document.append_from_buffer(glb, "", state, _FLAGS) != OK:
+		error = ("Godot cannot read its models, and has said why above; if a texture is AVIF or "
+				+ "DDS, save the model with PNG or JPEG")
+		return
 	for texture: Texture2D in state.get_images():
 		var image: Image = texture.get_image() if texture else null
 		if image and not image.has_mipmaps() and not image.is_compressed():
@@ -61,8 +66,8 @@ func dress(kind: Kind) -> String:
 			kind.meshes.append(quad if quad else animate(mesh(entry[3]), uniforms))
 			kind.distances.append(distance)
 	if path:
-		return ('the asset "%s" names %s, which is no mesh or scene of this project, so its '
-				+ 'stand-in is drawn; correct its "engine" in the recipe') % [kind.asset, path]
+		return ('the asset "%s" names %s, which is no mesh or 3D scene of this project, so '
+				+ 'its stand-in is drawn; correct its "engine" in the recipe') % [kind.asset, path]
 	return ""
 
 
@@ -111,12 +116,17 @@ func _dress_from_project(kind: Kind, path: String) -> bool:
 	var given: Resource = load(path) if ResourceLoader.exists(path) else null
 	if given is Mesh:
 		kind.meshes = [given as Mesh]
+		kind.is_from_project = true
 		if given is ArrayMesh:
 			_plants._adopt_mesh(given as ArrayMesh)
 	elif given is PackedScene:
-		kind.scene = given as PackedScene
-		kind.is_solid = false
-	return given is Mesh or given is PackedScene
+		var sample: Node = (given as PackedScene).instantiate()
+		if sample is Node3D:
+			kind.scene = given as PackedScene
+			kind.is_solid = false
+		if sample:
+			sample.free()
+	return kind.is_from_project or kind.scene != null
 
 
 # One quad that draws the atlas in a mesh of crossed cards; null for any other mesh.

@@ -80,7 +80,8 @@ func update(delta: float, actors: Array[Vector4], budget: int) -> void:
 		var touching: Array[Vector4] = _measure(swap, actors)
 		swap.rig.simulate(delta, touching)
 		var yields: bool = wanted and _swaps.size() >= budget and swap.gap > _waiting[-1].gap + 0.5
-		if swap.rig.is_at_rest() and (swap.gap > _OUT or yields or _swaps.size() > budget):
+		var is_spare: bool = swap.gap > _OUT or yields or _swaps.size() > budget
+		if swap.cluster.level == Cluster.HIDDEN or (is_spare and swap.rig.is_at_rest()):
 			_swap_out(swap)
 	if wanted and _swaps.size() < budget:
 		var next: Swap = _waiting.pop_back()
@@ -118,8 +119,8 @@ func _search(actors: Array[Vector4]) -> void:
 	_waiting.clear()
 	for actor: Vector4 in actors:
 		var at: Vector3 = _parent.to_local(Vector3(actor.x, actor.y, actor.z))
-		for cluster: Cluster in _streamer.clusters_near(at, _IN + actor.w, _layers):
-			if cluster.level == Cluster.HIDDEN or not _pools.has(cluster.kind):
+		for cluster: Cluster in _streamer.drawn_near(at, _IN + actor.w, _layers):
+			if not _pools.has(cluster.kind):
 				continue
 			var radius: float = cluster.kind.radius
 			var gone: Dictionary = _streamer.removed_from(cluster.kind)

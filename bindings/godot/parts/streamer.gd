@@ -15,6 +15,8 @@ const _STEP_TIME: int = 12000
 # Metres that an eye or a body moves before the next step, and that clusters are shown early by.
 const _STRIDE: float = 1.0
 const _LEAD: float = 6.0
+# Milliseconds for which a query keeps a square in memory, however far away that is.
+const _LINGER: int = 3000
 
 
 ## The layers of one source that are seen equally far, and so are loaded together.
@@ -62,6 +64,7 @@ class Tile:
 	# Its levels hold while the eye is within `leeway` of `seen_from`.
 	var seen_from: Vector3
 	var leeway: float = -1.0
+	var kept_until: int = 0  # In Time.get_ticks_msec.
 
 
 var streams: Array[Stream]
@@ -81,6 +84,7 @@ var _dropped: Array[Tile]
 var _changed: Array[Cluster]
 var _has_more: bool = true
 var _drawn: int = 0  # Of `_changed`.
+var _thinned: Dictionary[Cluster, bool]  # By removals in this frame.
 
 
 func _init(parent: Node3D) -> void:
@@ -166,14 +170,32 @@ func clusters_near(point: Vector3, radius: float, layers: PackedStringArray,
 	return found
 
 
-## The cluster in memory that has an instance, or null.
-func cluster_with(layer: String, id: int) -> Cluster:
+## The drawn clusters near a point, of the streams that have any of `layers`. It loads nothing.
+func drawn_near(point: Vector3, radius: float, layers: PackedStringArray) -> Array[Cluster]:
+	var found: Array[Cluster] = []
+	for index: int in streams.size():
+		if not _has_any(streams[index], layers):
+			continue
+		# A crown can reach over the edge of its square.
+		for square: Vector2i in streams[index].squares_near(point, radius + 8.0):
+			var tile: Tile = _tiles.get(Vector3i(square.x, square.y, index))
+			for cluster: Cluster in tile.clusters if tile else []:
+				if cluster.level != Cluster.HIDDEN and cluster.distance_from(point) <= radius:
+					found.append(cluster)
+	return found
+
+
+## Stops drawing an instance that is in `removed`, before this frame is drawn. A cluster that loses
+## many in one frame is filled once.
+func hide(layer: String, id: int) -> void:
 	for tile: Tile in _tiles.values():
 		if layer in streams[tile.key.z].layers:
 			for cluster: Cluster in tile.clusters:
 				if cluster.kind.layer == layer and cluster.ids.has(id):
-					return cluster
-	return null
+					if _thinned.is_empty():
+						_redraw_thinned.call_deferred()
+					_thinned[cluster] = true
+					return
 
 
 func removed_from(kind: Kind) -> Dictionary:
@@ -183,6 +205,12 @@ func removed_from(kind: Kind) -> Dictionary:
 ## Draws a cluster again now, after some of its instances have come or gone.
 func redraw(cluster: Cluster) -> void:
 	cluster.draw(_parent, removed_from(cluster.kind), 1 << 62)
+
+
+func _redraw_thinned() -> void:
+	for cluster: Cluster in _thinned:
+		redraw(cluster)
+	_thinned.clear()
 
 
 func _has_any(stream: Stream, layers: PackedStringArray) -> bool:
@@ -201,6 +229,7 @@ func _tile_now(key: Vector3i) -> Tile:
 		_read(tile)
 		_tiles[key] = tile
 		_has_more = true
+	_tiles[key].kept_until = Time.get_ticks_msec() + _LINGER
 	return _tiles[key]
 
 
@@ -289,6 +318,8 @@ func _is_kept(tile: Tile) -> bool:
 	var stream: Stream = streams[tile.key.z]
 	var square := Vector2i(tile.key.x, tile.key.y)
 	var spare: float = 0.5 * stream.side
+	if Time.get_ticks_msec() < tile.kept_until:
+		return true
 	if _eye.is_finite() and stream.distance_to(square, _eye) <= stream.reach + _LEAD + spare:
 		return true
 	for body: Vector3 in _bodies:

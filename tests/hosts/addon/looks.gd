@@ -66,9 +66,21 @@ func run() -> Variant:
 	# A tinted white card under white light alone, and how much of it shows from farther and farther.
 	sun.free()
 	camera.environment.ambient_light_color = Color.WHITE
-	world = add_world({"recipe": given.card})
+	world = add_world({"recipe": given.card, "wind_strength": 0.0})
 	for away: float in given.distances:
 		camera.position = Vector3(2, 1, 2 + away)
 		await settle(world)
 		await shoot("card%d" % away)
-	return true
+	world.free()
+
+	# The card as a written scene, half-way through its fade.
+	camera.position = Vector3(2, 1, 74)
+	scene = load(given.written_card).instantiate()
+	root.add_child(scene)
+	await shoot("fading")
+	plants = StrewPlants.new()
+	plants.wind_strength = 0.0
+	root.add_child(plants)
+	scene.reparent(plants)
+	await shoot("fading-adopted")
+	return all_of(scene, "MultiMeshInstance3D")[0].multimesh.mesh.surface_get_material(0) is ShaderMaterial
