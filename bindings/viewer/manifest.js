@@ -31,7 +31,7 @@
  * @typedef {object} LiveKeys What a live server adds to a layer.
  * @property {number} cell The side of the cells in which it is sent.
  * @property {number} per_cell A guess at the most instances in one.
- * @property {boolean} editable
+ * @property {boolean} in_recipe It is not a biome's, so its keys can be set.
  * @property {Record<string, any>} numbers The main keys that the recipe sets, as it has them.
  * @typedef {Layer & LiveKeys} LiveLayer
  *
@@ -63,6 +63,14 @@
 /** @param {Manifest} manifest */
 export function liveLayers({ live, layers }) {
   return live ? /** @type {LiveLayer[]} */ (layers) : [];
+}
+
+/**
+ * Those whose keys can be set.
+ * @param {Manifest} manifest
+ */
+export function ownLayers(manifest) {
+  return liveLayers(manifest).filter(({ in_recipe }) => in_recipe);
 }
 
 /** @param {string} name Relative to scene.json. */

@@ -44,6 +44,8 @@ export class Panel {
     // Plants that hold still are easier to aim at, and are drawn only when something changes.
     if (live?.edit) Object.assign(choices, { wind: 0, walker: false, shapes: true });
     this.#layers.domElement.id = "layers";
+    // The wheel scrolls the panel. lil-gui would move whichever slider passed under it.
+    element("#panel").addEventListener("wheel", (event) => event.stopPropagation(), { capture: true, passive: true });
     const motion = this.gui.addFolder("Motion").open(!live?.edit);
     motion.add(choices, "wind", 0, 3, 0.05).name("Wind");
     motion.add(choices, "heading", 0, 360, 1).name("Heading");

@@ -112,6 +112,8 @@ export class Pointer {
     const press = this.#press;
     if (press && press.id !== event.pointerId) return;
     const aim = this.#aimAt(event);
+    // A list or a tick box that kept the keys would take a tool's letter, or Space, as a choice.
+    if (document.activeElement?.matches("select, [type=checkbox], button")) this.viewer.canvas.focus();
     if (!press) return this.tool.hover?.(aim);
     press.dragged ||= aim.pixel.distanceTo(press.pixel) > CLICK_PIXELS;
     // Slow frames merge a hand's moves, and a stroke would lose its curve.

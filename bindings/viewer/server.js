@@ -20,6 +20,8 @@ import { urlOf } from "./manifest.js";
  */
 
 const RETRY_MS = 500;
+/** A running server answers within 20 s. One that is suspended keeps its connections open. */
+const SILENCE_MS = 30_000;
 const KEY = "strew-key";
 
 /** The server did not answer. */
@@ -107,7 +109,8 @@ export class Server {
       const known = asked === headers["Strew-Key"] || !headers["Strew-Key"] ? this.state : undefined;
       const query = new URLSearchParams({ run: known?.run ?? "", since: `${known?.version ?? 0}` });
       try {
-        const state = await (await request(`api/state?${query}`, { signal, headers })).json();
+        const init = { signal: AbortSignal.any([signal, AbortSignal.timeout(SILENCE_MS)]), headers };
+        const state = await (await request(`api/state?${query}`, init)).json();
         await onState(state);
         this.state = state;
         asked = headers["Strew-Key"];
@@ -127,7 +130,15 @@ export class Server {
    * @returns {Promise<any>}
    */
   write(name, body) {
-    const reply = this.#writes.then(async () => (await ask(name, body, keyHeader())).json());
+    const reply = this.#writes.then(async () => {
+      const wasRunning = this.state !== undefined;
+      try {
+        return await (await ask(name, body, keyHeader())).json();
+      } catch (error) {
+        if (error instanceof Refused || !wasRunning) throw error;
+        throw new Stopped("The server stopped before it answered, so look whether it saved this after all.");
+      }
+    });
     this.#writes = reply.catch(() => {});
     return reply;
   }

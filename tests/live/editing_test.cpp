@@ -59,8 +59,7 @@ TEST_F(Live, ATabThatFetchesOnlyStaleCellsHoldsWhatTheFilesGive) {
     const double x = place();
     const double z = place();
     const std::string layer = turn % 2 == 0 ? "grass" : "trees";
-    const Json id = served.post(
-        "select", Json{{"nearest", {x, z}}, {"layer", layer}}.dump())["instances"][0]["id"];
+    const Json id = run("select", {{"nearest", {x, z}}, {"layer", layer}})["instances"][0]["id"];
     switch (random() % 7) {
       case 0:
         served.post("edit", ask("paint", dab(x, z)));
@@ -126,7 +125,7 @@ TEST_F(Live, StepsAreSavedAndUndoneTogetherOrNotAtAll) {
   EXPECT_EQ(served.try_post("edit", steps("none")).status, 400);
   Json trial = dab(150, 150);
   trial["dry_run"] = true;
-  EXPECT_GT(served.post("edit", ask("paint", trial))["added"], 0);
+  EXPECT_EQ(served.try_post("edit", ask("paint", trial)).status, 400);
   EXPECT_EQ(files(), before);
   EXPECT_EQ(Tab(served).plants(), plain);
 
@@ -188,6 +187,22 @@ TEST_F(Live, KeepsWhatWasTypedIntoTheRecipe) {
   EXPECT_EQ(recipe(), wanted);
 }
 
+TEST_F(Live, OverwritesNoValueThatThePageHasNotSeen) {
+  const Served served(folder / "wood.json", {{"edit", true}});
+  const auto widen = [&](const char* was) {
+    const std::string body = fmt::format(
+        R"({{"set": [{{"path": ["shapes", "pond", "radius"], "value": 45, "was": {}}}]}})", was);
+    return served.try_post("recipe", body).status;
+  };
+  retype("20 }, // Deep", "33.0 }, // Deep");
+  const std::string typed = recipe();
+  EXPECT_EQ(widen("20"), 409);
+  EXPECT_EQ(widen("null"), 409);
+  EXPECT_EQ(recipe(), typed);
+  EXPECT_EQ(widen("33"), 200);
+  EXPECT_NE(recipe().find("45 }, // Deep"), std::string::npos);
+}
+
 TEST_F(Live, RefusesAChangeThatWouldBreakTheRecipeOrNameAFile) {
   const Served served(folder / "wood.json", {{"edit", true}});
   const auto before = files();
@@ -210,7 +225,7 @@ TEST_F(Live, RefusesAChangeThatWouldBreakTheRecipeOrNameAFile) {
         ask("paint", 7), std::string("{\"steps\": []}"), std::string("\xFF{")}) {
     EXPECT_EQ(served.try_post("edit", body).status, 400) << body;
   }
-  EXPECT_EQ(served.try_post("select", R"({"add": "wood.json"})").status, 400);
+  EXPECT_EQ(served.try_post("explain", R"({"at": [9, 9], "recipe": "wood.json"})").status, 400);
   EXPECT_EQ(files(), before);
   EXPECT_TRUE(served.state()["error"].is_null());
   EXPECT_EQ(Tab(served).plants(), scattered());

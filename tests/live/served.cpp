@@ -198,11 +198,15 @@ std::map<std::string, std::string> Live::files() const {
   return all;
 }
 
-void Live::run(const std::string& name, Json options) const {
+Json Live::run(const std::string& name, Json options) const {
   options["recipe"] = path_text(folder / "wood.json");
   const command::Command found = command::find(name);
   command::set_options(found, options.dump());
-  found.run({.print = [](std::string_view) {}, .tell = [](command::Severity, const Message&) {}});
+  std::string report;
+  found.run({.print = [&](std::string_view text) { report += text; },
+             .tell = [](command::Severity, const Message&) {},
+             .json = true});
+  return Json::parse(report);
 }
 
 }  // namespace strew::test

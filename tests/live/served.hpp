@@ -84,8 +84,8 @@ class Live : public testing::Test {
   [[nodiscard]] std::size_t log_lines() const;
   /// Every file's bytes, by its name.
   [[nodiscard]] std::map<std::string, std::string> files() const;
-  /// Runs a command on the recipe, as another program would.
-  void run(const std::string& name, Json options) const;
+  /// Runs a command on the recipe, as another program would, and returns its report.
+  Json run(const std::string& name, Json options) const;
 
   TempFolder folder;
 };

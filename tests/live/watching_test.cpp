@@ -119,8 +119,6 @@ TEST_F(Live, PointsInTheChosenSpace) {
   const Json bare = served.post("explain", R"({"at": [60, 62], "layer": "trees"})");
   EXPECT_EQ(bare["at"], Json({6000, 6200}));
   EXPECT_NE(bare["layers"][0]["summary"].get<std::string>().find("\"pond\""), std::string::npos);
-  const Json picked = served.post("select", R"({"nearest": [205, 205], "layer": "grass"})");
-  EXPECT_NEAR(picked["instances"][0]["position"][0].get<double>(), 205, 2);
 }
 
 TEST_F(Live, LaysFieldsAndDensitiesOverTheGround) {

@@ -123,6 +123,15 @@ async function brushes(t, user) {
     assert.deepEqual(idsOf(small), idsOf(within(plain, [20, 20], 12)));
   });
 
+  await each("a biome's layer is painted like any other", async () => {
+    project.write("moor.json", '{ "layers": [{ "name": "stones", "assets": ["builtin:rock"], "density": 0.1, "coverage": 0 }] }');
+    project.write("world.json", RECIPE.replace('"layers"', '"biomes": { "moor": { "file": "moor.json" } }, $&'));
+    await user.set("moor.stones", true, "#ticks");
+    await user.press("b");
+    const world = await oneEdit(user, () => user.click([20, 20]));
+    assert.ok(world.some(({ layer }) => layer === "moor.stones"));
+  });
+
   await each("a stroke that adds nothing says why, and offers to ignore the rules", async () => {
     await user.press("b");
     await user.set("Radius, m", 8);
@@ -282,7 +291,9 @@ async function shapesAndNumbers(t, user) {
     await user.drag([[30, 20], [30, 30]]);
     await user.drag([[46, 25], [46, 10]]); // The dot between two points.
     await user.click([2, 20]);
-    await user.press("Delete");
+    for (let held = 0; held < 2; ++held) await page.keyboard.down("Delete");
+    await page.keyboard.up("Delete");
+    await user.settle();
     assertNear(local(road().path), [[30, 30], [46, 10], [62, 20]], 0.01);
     await user.set("Width, m", 3);
     assert.equal(road().width, 3);
@@ -317,6 +328,10 @@ async function shapesAndNumbers(t, user) {
     await page.getByText("Layer numbers").click();
     await user.set("Density, per m²", 0.035);
     await user.set("Most scale", 3);
+    await page.locator("#numbers .slider").first().hover();
+    await page.mouse.wheel(0, -100);
+    await user.settle();
+    assert.equal(await user.field("Least slope").inputValue(), "0");
     await user.press("h");
     await user.drag([[41, 50], [31, 45]]);
     const changed = RECIPE.replace("0.02,", "0.035,").replace("[1.5, 2]", "[1.5, 3]");
@@ -346,12 +361,42 @@ async function sharing(t, user, restart) {
     assert.ok((await oneEdit(user, () => route.continue().then(() => user.settle()))).length < plain.length);
   });
 
-  await each("a stroke outlasts a stopped server, and a second tab shares the new key and the world", async () => {
+  await each("an edit that waits its turn keeps to what was selected then", async () => {
+    const [rock, other] = within(plain, [25, 25], 10);
+    await user.click([rock.x, rock.z]);
+    const held = new Promise((resolve) => page.route("**/api/edit", resolve, { times: 1 }));
+    for (const key of ["k", "Delete"]) await page.keyboard.press(key);
+    await page.mouse.click(...user.pixelOf([other.x, other.z]));
+    await (await held).continue();
+    await user.settle();
+    assert.deepEqual(idsOf(await user.compare()), idsOf(plain.filter((each) => each !== rock)));
+    assert.equal(await user.field("Selected").inputValue(), `${other.asset} in rocks`);
+  });
+
+  await each("edits wait while the recipe has an error, and keep what was typed meanwhile", async () => {
+    project.write("world.json", RECIPE.slice(0, -3));
+    await page.waitForSelector("#alert pre");
+    for (const x of [10, 30]) {
+      await user.press("m");
+      await user.set("Ticked layers", "keep out");
+      await user.drag([[x, 10], [x, 15]]);
+    }
+    assert.match(await user.text("#unsaved"), /^2 edits are not saved/);
+    project.write("world.json", RECIPE.replace('["pond"]', "[]"));
+    await page.waitForSelector("#alert", { state: "hidden" });
+    await page.click("#unsaved .offer");
+    await page.waitForSelector("#unsaved", { state: "hidden" });
+    const { shapes, layers } = recipe();
+    assertNear(local(layers[0].exclude.map((name) => shapes[name].circle)), [10, 10, 30, 10], 0.01);
+    await user.compare();
+  });
+
+  await each("strokes outlast a stopped server, and a second tab shares the new key and the world", async () => {
     await user.press("x");
     const url = await restart(async () => {
       await page.getByText("The server has stopped").waitFor();
-      await user.click([20, 20]);
-      assert.match(await user.text("#status"), /^Not saved/);
+      for (const x of [20, 40]) await user.click([x, 20]);
+      assert.match(await user.text("#unsaved"), /^2 edits are not saved. The server has stopped/);
     });
     await page.getByText("This page cannot save yet").waitFor();
 
@@ -360,7 +405,10 @@ async function sharing(t, user, restart) {
     await second.settle();
     assert.doesNotMatch(second.page.url(), /key=/);
     await page.waitForSelector("#alert", { state: "hidden" });
-    const once = await oneEdit(user, () => page.click("#status .offer").then(() => user.settle()));
+    await page.click("#unsaved .offer");
+    await page.waitForSelector("#unsaved", { state: "hidden" });
+    assert.equal(project.log.length, 2);
+    const once = await user.compare();
     await eventually(() => second.compare(once));
     await second.press("x");
     const twice = await oneEdit(second, () => second.click([20, 45]));

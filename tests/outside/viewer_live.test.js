@@ -36,6 +36,16 @@ test("a live page", async (t) => {
       assertNear(numbersIn(await clipboard()), [100 * (X + 20), 100 * (Z + 10)], 1);
     });
 
+    await t.test("the scene is drawn again only when it changes", async () => {
+      const frames = () =>
+        page.evaluate(async () => (await import("./strew-view/viewer/main.js")).viewer.renderer.info.render.frame);
+      const before = await frames();
+      for (const x of [10, 20, 30]) await user.point([x, 30]);
+      assert.equal(await frames(), before);
+      for (const shown of [false, true]) await user.set("rocks", shown, "#layers");
+      assert.ok((await frames()) > before);
+    });
+
     await t.test("a click names an instance, or the shape that keeps a place bare", async () => {
       const rock = within(first, [25, 25], 20).find(({ asset }) => asset === MARKUP);
       await user.click([rock.x, rock.z]);

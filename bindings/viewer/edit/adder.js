@@ -33,7 +33,7 @@ export class Adder {
 
   /** @param {import("three/addons/libs/lil-gui.module.min.js").GUI} folder */
   settings(folder) {
-    addChoice(folder, /** @type {Adder} */ (this), "kind", this.#kindsOf(this.editing.ticks.editable)).name("Asset");
+    addChoice(folder, /** @type {Adder} */ (this), "kind", this.#kindsOf(this.editing.viewer.manifest.layers)).name("Asset");
   }
 
   /** @param {import("../pointer.js").Aim} aim */

@@ -282,7 +282,7 @@ export class Brushes {
    */
   #sendStep(step, point) {
     const { command, options } = step;
-    return this.editing.send("edit", step, (reply) => {
+    return this.editing.send("edit", () => step, (reply) => {
       const counts = countsOf(reply);
       if (counts && (command !== "paint" || reply.added)) return say(`Saved: ${counts}${this.#whyUnseen(point)}`);
       const again = { command, options: { ...options, ignore_rules: true }, instead: true };

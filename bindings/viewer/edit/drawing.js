@@ -2,6 +2,7 @@
 
 import { addChoice } from "../elements.js";
 import { toCentimetres } from "../land.js";
+import { ownLayers } from "../manifest.js";
 import { drawOutlines } from "../map.js";
 import { say } from "../notices.js";
 import { ACTIVE, changeUse, outlinesOfValue, USES } from "./shapes.js";
@@ -17,6 +18,8 @@ export class Drawing {
   #settings = { name: "", width: 6, smooth: true, use: /** @type {import("./shapes.js").Use} */ ("exclude") };
   /** @type {number[][]} */
   #points = [];
+  /** @type {Set<string>} Shapes that have been drawn here, which may still wait to be saved. */
+  #drawn = new Set();
 
   /** @param {import("./editing.js").Editing} editing */
   constructor(editing) {
@@ -103,7 +106,7 @@ export class Drawing {
   /** @param {string} kind */
   #freeName(kind) {
     let number = 1;
-    while (this.#isTaken(`${kind}${number}`)) ++number;
+    while (this.#isTaken(`${kind}${number}`) || this.#drawn.has(`${kind}${number}`)) ++number;
     return `${kind}${number}`;
   }
 
@@ -129,9 +132,18 @@ export class Drawing {
       const offer = /** @type {[string, () => void]} */ (["Try again", () => this.#save(kind, value)]);
       return say(`There is already a shape called ${name}. Give this one another name.`, { trouble: true, offer });
     }
-    const uses = editing.ticks.layers.flatMap((layer) => changeUse(layer, name, this.#settings.use));
+    const { use } = this.#settings;
+    const ticked = editing.ticks.layers;
+    const uses = () =>
+      ownLayers(this.viewer.manifest).flatMap((layer) =>
+        ticked.some((each) => each.name === layer.name) ? changeUse(layer, name, use) : [],
+      );
+    this.#drawn.add(name);
     this.#settings.name = "";
     editing.choose("Reshape");
-    await editing.reshaper.save(name, value, [{ path: ["shapes", name], value }, ...uses]);
+    const saved = await editing.reshaper.save(name, value, () => [{ path: ["shapes", name], value, was: null }, ...uses()]);
+    if (saved && use !== "ignore" && ticked.some(({ in_recipe }) => !in_recipe)) {
+      say(`Saved ${name}. A biome's layers do not use it yet: name it in the biome's "${use}".`, { trouble: true });
+    }
   }
 }

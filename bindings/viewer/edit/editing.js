@@ -3,7 +3,6 @@
 import GUI from "three/addons/libs/lil-gui.module.min.js";
 import { element, empty, isTyping } from "../elements.js";
 import { countsOf, say } from "../notices.js";
-import { Stopped } from "../server.js";
 import { Adder } from "./adder.js";
 import { Brushes } from "./brushes.js";
 import { Drawing } from "./drawing.js";
@@ -14,11 +13,12 @@ import { Reshaper } from "./reshaper.js";
 import { Selection } from "./selection.js";
 import { Ticks } from "./ticks.js";
 import { makeToolbar } from "./toolbar.js";
+import { Unsaved } from "./unsaved.js";
 
 /**
  * @typedef {import("../pointer.js").Tool & {settings?: (folder: GUI) => void}} Tool
  * @typedef {{command: string, options: Record<string, unknown>, instead?: boolean}} Step
- * @typedef {{path: string[], value: unknown}} Change To the recipe. Null removes a key.
+ * @typedef {{path: string[], value: unknown, was?: unknown}} Change To the recipe. Null removes a key.
  *
  * @typedef {object} Reply
  * @property {number} version
@@ -31,6 +31,10 @@ import { makeToolbar } from "./toolbar.js";
  * @property {string} [what]
  * @property {import("../server.js").Message[]} [warnings]
  */
+
+/** Holding any other key would do its deed again and again. */
+const REPEATED_KEYS = ["[", "]", "{", "}", "ctrl+z", "ctrl+y"];
+const SLOW_MS = 500;
 
 export class Editing {
   gui = new GUI({ container: element("#panel"), title: "Edit" });
@@ -47,6 +51,8 @@ export class Editing {
   constructor(viewer, server) {
     this.viewer = viewer;
     this.server = server;
+    /** @type {Unsaved} */
+    this.unsaved = new Unsaved(viewer);
     /** @type {Ticks} */
     this.ticks = new Ticks(this.gui.addFolder("Layers to edit"), viewer);
     /** @type {LayerNumbers} */
@@ -84,7 +90,7 @@ export class Editing {
     element("#panel").prepend(this.gui.domElement);
     document.body.classList.add("editing");
     addEventListener("keydown", (event) => this.#press(event), true);
-    addEventListener("beforeunload", (event) => this.#writes > 0 && event.preventDefault());
+    addEventListener("beforeunload", (event) => this.#writes + this.unsaved.count > 0 && event.preventDefault());
     this.gui.onChange(() => viewer.resketch());
     viewer.flight.sharesKeys = true;
     this.update();
@@ -115,7 +121,7 @@ export class Editing {
     if (name in this.tools) return this.choose(name);
     this.viewer.pointer.cancel();
     const done = name === "Undo" ? "Undone" : "Redone";
-    this.send(name.toLowerCase(), {}, (reply) => {
+    this.send(name.toLowerCase(), () => ({}), (reply) => {
       say([done, reply.what, countsOf(reply)].filter(Boolean).join(": "));
     });
   }
@@ -127,6 +133,7 @@ export class Editing {
     if (isTyping(event) || flight.gesture === "look") return;
     if (event.target instanceof Element && event.key === "Enter" && event.target.matches("button")) return;
     const key = (control ? "ctrl+" : "") + event.key.toLowerCase();
+    if (event.repeat && !REPEATED_KEYS.includes(key)) return void (key === "ctrl+d" && event.preventDefault());
     const shortcut = { "ctrl+z": event.shiftKey ? "Redo" : "Undo", "ctrl+y": "Redo" }[key];
     const name = shortcut ?? [...this.toolbar].find(([, entry]) => entry.key === key)?.[0];
     if ((key === "escape" && pointer.cancel()) || pointer.tool.key?.(key)) {
@@ -142,29 +149,32 @@ export class Editing {
    * Sends a change, and reports it once it is on disk. The promise waits until the page shows it
    * too, and gives nothing if it was not saved.
    * @param {string} name
-   * @param {object} body
+   * @param {() => object} bodyOf Is asked again for each attempt.
    * @param {(reply: Reply) => void} report
    * @returns {Promise<Reply | undefined>}
    */
-  send(name, body, report) {
+  send(name, bodyOf, report) {
     const { viewer, server } = this;
-    const sent = async () => {
+    const attempt = async () => {
       say("");
+      const body = bodyOf();
+      const slow = setTimeout(() => say("Saving…"), SLOW_MS);
       ++this.#writes;
       /** @type {Reply} */
-      const reply = await server.write(name, body).finally(() => --this.#writes);
+      const reply = await server.write(name, body).finally(() => {
+        clearTimeout(slow);
+        --this.#writes;
+      });
       report(reply);
       const run = server.state?.run;
       const isKnown = () => !server.state || server.state.run !== run || server.state.version >= reply.version;
       await viewer.until(() => isKnown() && !viewer.cells.streamer.behind);
       return reply;
     };
-    const stopped = server.state
-      ? "The server stopped before it answered. See whether this was saved once it is back."
-      : "Not saved: the server has stopped.";
-    const result = sent().catch((error) => {
-      const text = error instanceof Stopped ? stopped : `Not saved: ${error.message}`;
-      say(text, { trouble: true, offer: ["Try again", () => this.send(name, body, report)] });
+    const result = attempt().catch((error) => {
+      say("");
+      // By the time that an undo could be tried again, it might take back something else.
+      this.unsaved.add(error, name === "undo" || name === "redo" ? undefined : attempt);
       return undefined;
     });
     viewer.track(result);
@@ -176,7 +186,7 @@ export class Editing {
    * @param {string} done Says what it did.
    */
   edit(body, done) {
-    return this.send("edit", body, (reply) => {
+    return this.send("edit", () => body, (reply) => {
       const notes = (reply.warnings ?? []).map(({ text }) => text);
       const text = [done, countsOf(reply) || reply.why_none].filter(Boolean).join(": ");
       say([text, ...notes].join(". "), { trouble: notes.length > 0 });
@@ -184,11 +194,11 @@ export class Editing {
   }
 
   /**
-   * @param {Change[]} set
+   * @param {() => Change[]} changes
    * @param {string} what
    */
-  async changeRecipe(set, what) {
-    const reply = await this.send("recipe", { set }, () => say(`Saved in the recipe: ${what}`));
+  async changeRecipe(changes, what) {
+    const reply = await this.send("recipe", () => ({ set: changes() }), () => say(`Saved in the recipe: ${what}`));
     // A value that was refused must not stay in the panel.
     if (!reply) this.#list(true);
     return reply;

@@ -1,7 +1,7 @@
 // A layer's main numbers, which are written to the recipe.
 
 import { addChoice, empty } from "../elements.js";
-import { liveLayers } from "../manifest.js";
+import { ownLayers } from "../manifest.js";
 
 /**
  * @typedef {object} Key
@@ -42,7 +42,7 @@ export class LayerNumbers {
   #shown = new Map();
 
   get #layer() {
-    const layers = liveLayers(this.editing.viewer.manifest);
+    const layers = ownLayers(this.editing.viewer.manifest);
     return layers.find(({ name }) => name === this.layer) ?? layers.at(0);
   }
 
@@ -60,7 +60,7 @@ export class LayerNumbers {
 
   /** Rows are kept if they can be, since the user may be typing in one. */
   list() {
-    const names = liveLayers(this.editing.viewer.manifest).map(({ name }) => name);
+    const names = ownLayers(this.editing.viewer.manifest).map(({ name }) => name);
     const keys = Object.keys(KEYS).filter((key) => this.#numbersOf(key));
     const listed = JSON.stringify([names, this.#layer?.name, keys]);
     if (listed !== this.#listed) {
@@ -103,6 +103,6 @@ export class LayerNumbers {
     const range = ends.length > 1 ? ends : ends[0];
     const band = layer.numbers[key];
     const value = band?.range === undefined ? range : { ...band, range };
-    this.editing.changeRecipe([{ path: ["layers", layer.name, key], value }], `${key} of ${layer.name}`);
+    this.editing.changeRecipe(() => [{ path: ["layers", layer.name, key], value }], `${key} of ${layer.name}`);
   }
 }

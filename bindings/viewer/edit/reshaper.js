@@ -3,7 +3,7 @@
 import * as THREE from "three";
 import { addChoice, escaped } from "../elements.js";
 import { toCentimetres } from "../land.js";
-import { liveLayers } from "../manifest.js";
+import { ownLayers } from "../manifest.js";
 import { drawOutlines, outlinesOf } from "../map.js";
 import { say } from "../notices.js";
 import { ACTIVE, changeUse, outlinesOfValue, useOf, USES } from "./shapes.js";
@@ -178,14 +178,15 @@ export class Reshaper {
    * Shows a shape as it will be, while the changes that make it so are saved.
    * @param {string} name
    * @param {Value} value
-   * @param {import("./editing.js").Change[]} changes
+   * @param {() => import("./editing.js").Change[]} changes
    */
   async save(name, value, changes) {
     this.name = name;
     this.#draft = value;
-    await this.editing.changeRecipe(changes, name);
+    const reply = await this.editing.changeRecipe(changes, name);
     if (this.#draft === value) this.#draft = undefined;
     this.viewer.resketch();
+    return reply;
   }
 
   /**
@@ -194,14 +195,14 @@ export class Reshaper {
    */
   #change(before, after) {
     const changed = Object.entries(after).filter(([key, part]) => JSON.stringify(part) !== JSON.stringify(before[key]));
-    const changes = changed.map(([key, value]) => ({ path: ["shapes", this.name, key], value }));
-    if (changes.length > 0) this.save(this.name, after, changes);
+    const changes = changed.map(([key, value]) => ({ path: ["shapes", this.name, key], value, was: before[key] ?? null }));
+    if (changes.length > 0) this.save(this.name, after, () => changes);
   }
 
   #delete() {
     const { name } = this;
-    const uses = liveLayers(this.viewer.manifest).flatMap((layer) => changeUse(layer, name, "ignore"));
-    this.editing.changeRecipe([...uses, { path: ["shapes", name], value: null }], `${name} is deleted`);
+    const uses = () => ownLayers(this.viewer.manifest).flatMap((layer) => changeUse(layer, name, "ignore"));
+    this.editing.changeRecipe(() => [...uses(), { path: ["shapes", name], value: null }], `${name} is deleted`);
   }
 
   /** @param {string} key */
@@ -235,7 +236,7 @@ export class Reshaper {
   /** What the settings show. */
   #listing() {
     const { width, radius, smooth, closed } = this.#value ?? {};
-    const uses = liveLayers(this.viewer.manifest).map((layer) => [layer.name, useOf(layer, this.name)]);
+    const uses = ownLayers(this.viewer.manifest).map((layer) => [layer.name, useOf(layer, this.name)]);
     return JSON.stringify([this.#shapes.map(({ name }) => name), width, radius, smooth, closed, uses]);
   }
 
@@ -266,12 +267,13 @@ export class Reshaper {
         this.#change(present, { ...present, [row.property]: part });
       });
     }
-    for (const layer of liveLayers(this.viewer.manifest)) {
+    for (const layer of ownLayers(this.viewer.manifest)) {
       addChoice(folder, { use: useOf(layer, this.name) }, "use", USES)
         .name(escaped(layer.name))
         .onFinishChange((use) => {
-          const present = liveLayers(this.viewer.manifest).find(({ name }) => name === layer.name) ?? layer;
-          this.editing.changeRecipe(changeUse(present, this.name, use), layer.name);
+          const shape = this.name;
+          const present = () => ownLayers(this.viewer.manifest).find(({ name }) => name === layer.name) ?? layer;
+          this.editing.changeRecipe(() => changeUse(present(), shape, use), layer.name);
         });
     }
     folder.add({ run: () => this.#delete() }, "run").name("Delete the shape");

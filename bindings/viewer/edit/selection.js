@@ -4,7 +4,6 @@ import * as THREE from "three";
 import { figure } from "../elements.js";
 import { findInstances, idOf, instanceUnder, reachOf } from "../instances.js";
 import { toCentimetres } from "../land.js";
-import { say } from "../notices.js";
 
 /**
  * @typedef {import("../instances.js").Instance} Instance
@@ -21,8 +20,8 @@ const NEAR_MISS_PIXELS = 8;
 const keyOf = ({ layer, id }) => `${id} ${layer}`;
 
 export class Selection {
-  /** @type {Instance[]} */
-  instances = [];
+  /** @type {{instances: Instance[]}} A new one for each choice, so that a waiting edit keeps its own. */
+  #choice = { instances: [] };
   /** Tinted copies, which follow the gizmo until its edit is shown. */
   #ghosts = new THREE.Group();
   /** @type {WeakMap<THREE.Material, THREE.Material>} */
@@ -38,6 +37,10 @@ export class Selection {
     this.editing = editing;
     this.viewer = editing.viewer;
     this.viewer.scene.add(this.#ghosts);
+  }
+
+  get instances() {
+    return this.#choice.instances;
   }
 
   /** @returns {import("./editing.js").Tool} */
@@ -92,9 +95,6 @@ export class Selection {
    * @param {boolean} [clicked] Then either key does whichever would change the selection.
    */
   choose(found, { shiftKey, ctrlKey, metaKey }, clicked) {
-    const editable = new Set(this.editing.ticks.editable.map(({ name }) => name));
-    const fixed = found.find(({ layer }) => !editable.has(layer));
-    if (fixed) return say(`The layer ${fixed.layer} cannot be edited.`, { trouble: true });
     const keys = new Set(found.map(keyOf));
     const others = shiftKey || ctrlKey || metaKey ? this.instances.filter((each) => !keys.has(keyOf(each))) : [];
     const held = others.length < this.instances.length;
@@ -102,11 +102,14 @@ export class Selection {
     this.#set(takesAway ? others : [...others, ...found]);
   }
 
-  /** @param {Instance[]} instances */
-  #set(instances) {
+  /**
+   * @param {Instance[]} instances
+   * @param {{instances: Instance[]}} [choice] That which they carry on; by default they are a new one.
+   */
+  #set(instances, choice) {
     const describe = () => `${this.instances.length} ${this.instances[0]?.id}`;
     const before = describe();
-    this.instances = instances;
+    (choice ?? (this.#choice = { instances })).instances = instances;
     this.pose();
     this.editing.gizmo.place();
     if (describe() !== before) this.editing.showSettings();
@@ -146,17 +149,21 @@ export class Selection {
     const world = `${cells.revision} ${panel.hidden.size}`;
     if (world === this.#followed || pointer.drag || cells.streamer.behind) return;
     this.#followed = world;
-    if (this.instances.length > 0) this.select(this.instances);
+    if (this.instances.length > 0) this.select(this.instances, this.#choice);
   }
 
-  /** @param {{layer: string, id: string}[]} wanted */
-  select(wanted) {
+  /**
+   * @param {{layer: string, id: string}[]} wanted
+   * @param {{instances: Instance[]}} [choice]
+   */
+  select(wanted, choice) {
     const keys = new Set(wanted.map(keyOf));
     const layers = new Set(wanted.map(({ layer }) => layer));
     this.#set(
       findInstances(this.viewer, ({ layer, cluster }) =>
         layers.has(layer) && ((_, i) => keys.has(keyOf({ layer, id: idOf(cluster, i) }))),
       ),
+      choice,
     );
   }
 
@@ -177,8 +184,9 @@ export class Selection {
    * @param {string} done
    */
   apply(options, done) {
+    const choice = this.#choice;
     this.#editing = this.#editing.then(async () => {
-      const { instances } = this;
+      const { instances } = choice;
       const layers = [...new Set(instances.map(({ layer }) => layer))];
       if (layers.length === 0) return;
       const steps = layers.map((layer) => {
@@ -186,7 +194,7 @@ export class Selection {
         return { command: "edit", options: { layer, id, ...options } };
       });
       const copies = (await this.editing.edit({ steps }, done))?.new_ids ?? [];
-      this.select(copies.length > 0 ? layers.flatMap((layer) => copies.map((id) => ({ layer, id }))) : this.instances);
+      this.select(copies.length > 0 ? layers.flatMap((layer) => copies.map((id) => ({ layer, id }))) : instances, choice);
     });
     this.viewer.track(this.#editing);
   }

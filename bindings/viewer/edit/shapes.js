@@ -72,6 +72,7 @@ export function changeUse(layer, shape, wanted) {
     const others = borders.filter((border) => nameOf(border) !== shape);
     if (others.length < borders.length === (use === wanted)) return [];
     // An empty list, unlike no key, holds against a template's.
-    return [{ path: ["layers", layer.name, use], value: use === wanted ? [...others, own] : others }];
+    const value = use === wanted ? [...others, own] : others;
+    return [{ path: ["layers", layer.name, use], value, was: layer.numbers[use] ?? null }];
   });
 }

@@ -22,12 +22,8 @@ export class Ticks {
     folder.onChange(() => this.list());
   }
 
-  get editable() {
-    return liveLayers(this.viewer.manifest).filter(({ editable }) => editable);
-  }
-
   get layers() {
-    return this.editable.filter(({ name }) => this.#layers[name]);
+    return liveLayers(this.viewer.manifest).filter(({ name }) => this.#layers[name]);
   }
 
   /** @param {{layer: string, asset: string}} kind */
@@ -45,7 +41,7 @@ export class Ticks {
   }
 
   list() {
-    const rows = this.editable.flatMap(({ name, assets }, index) => {
+    const rows = liveLayers(this.viewer.manifest).flatMap(({ name, assets }, index) => {
       this.#layers[name] ??= index === 0 && !this.#listed;
       const names = assets.map((asset) => asset.name ?? "");
       for (const asset of names) this.#assets[asset] ??= true;

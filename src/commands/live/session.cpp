@@ -9,6 +9,7 @@
 
 #include "base/lists.hpp"
 #include "edit/log.hpp"
+#include "io/file/durable.hpp"
 #include "io/layout/formats.hpp"
 
 namespace strew::live {
@@ -123,26 +124,20 @@ std::string why_none(const Editor& editor, const Changes& changes) {
 
 struct AskedEdit {
   std::vector<std::pair<std::string, Json>> steps;  // Each a command and its options.
-  bool instead = false, dry_run = false;
+  bool instead = false;
 
   explicit AskedEdit(const JsonValue& request) {
     static const std::vector<std::string> commands{"paint", "erase", "reapply",
                                                    "edit",  "lock",  "unlock"};
-    request.allow_only({"command", "options", "steps", "instead", "dry_run"});
-    const auto flag = [](const JsonValue& owner, const char* name) {
-      const std::optional<JsonValue> value = owner.find(name);
-      return value && value->boolean();
-    };
+    request.allow_only({"command", "options", "steps", "instead"});
     const std::optional<JsonValue> several = request.find("steps");
     for (const JsonValue& step : several ? several->items() : std::vector{request}) {
       steps.emplace_back(commands[step.at("command").choice(commands)], step.at("options").json());
-      dry_run = dry_run || flag(step.at("options"), "dry_run");
     }
     if (steps.empty()) {
       request.fail("it asks for nothing", "give at least one step");
     }
-    instead = flag(request, "instead");
-    dry_run = dry_run || flag(request, "dry_run");
+    instead = request.find("instead") && request.at("instead").boolean();
   }
 
   // The same for a stroke that ignores the rules as for one that does not.
@@ -162,7 +157,8 @@ Json run_for_page(std::string_view name, const Json& options, command::Host host
                   Warnings& warnings) {
   command::Command found = command::find(name);
   std::erase_if(found.options, [&](const command::Option& option) {
-    return option.type >= command::Option::Type::file || option.name == "replace_with";
+    return option.type >= command::Option::Type::file || option.name == "replace_with" ||
+           option.name == "dry_run";
   });
   command::set_options(found, json_text(options));
   std::string report;
@@ -371,8 +367,8 @@ Json Session::edit(const JsonValue& request) {
   const AskedEdit asked(request);
   return transact([&](EditLogFile& file) {
     Editor& editor = *editor_;
-    const bool replaces = asked.instead && !asked.dry_run && !done_.empty() &&
-                          done_.back().end == log_end() && done_.back().in_vain == asked.gist();
+    const bool replaces = asked.instead && !done_.empty() && done_.back().end == log_end() &&
+                          done_.back().in_vain == asked.gist();
     const std::size_t removed = replaces ? done_.back().edits.size() : 0;
     std::vector<Changes> changes;
     while (changes.size() < removed) {
@@ -398,10 +394,6 @@ Json Session::edit(const JsonValue& request) {
       answer["why_none"] = why_none(editor, changes.back());
       deed.in_vain = asked.gist();
     }
-    if (asked.dry_run) {
-      std::ranges::for_each(deed.edits, [&](const Edit& /*edit*/) { editor.undo(); });
-      return answer;
-    }
     Stale stale = save_log(file, removed, deed.edits, changes);
     deed.end = log_end();
     done_.resize(done_.size() - (replaces ? 1 : 0));
@@ -415,30 +407,41 @@ Json Session::edit(const JsonValue& request) {
 void Session::save_recipe(const std::string& before, const std::string& after) {
   const fs::path& path = recipe_.source().path;
   load(after);
-  OutputFile file(path);
-  file.write(bytes_of(after));
-  // A text editor takes no lock, and the load took time.
-  if (text_of(read_file(path).bytes) != before) {
-    throw Error(ErrorKind::output, path_text(path), "another program has just saved it",
-                "try again");
-  }
-  file.commit();
+  write_durably(path, bytes_of(after), [&] {
+    // A text editor takes no lock, and the load took time.
+    if (text_of(read_file(path).bytes) != before) {
+      throw Error(ErrorKind::output, path_text(path), "another program has just saved it",
+                  "try again");
+    }
+  });
   recipe_.wrote_recipe();
 }
 
 Json Session::set_keys(const JsonValue& request) {
   request.allow_only({"set"});
   Deed deed;
+  std::vector<KeySetting> seen;
   for (const JsonValue& item : request.at("set").items()) {
-    item.allow_only({"path", "value"});
+    item.allow_only({"path", "value", "was"});
     deed.keys_after.push_back(
         {list_from<std::string>(item.at("path").items(),
                                 [](const JsonValue& key) { return key.text(); }),
          item.at("value").json()});
+    if (const std::optional<JsonValue> was = item.find("was")) {
+      seen.push_back({deed.keys_after.back().path, was->json()});
+    }
   }
   return transact([&](EditLogFile& /*file*/) {
     deed.text_before = recipe_.text();
     RecipeKeys keys(deed.text_before, path_text(recipe_.source().path));
+    for (const auto& [path, was] : seen) {
+      if (const Json now = keys.value_at(path); !now.is_null() && now != was) {
+        throw Error(ErrorKind::input, path_text(recipe_.source().path),
+                    fmt::format("{} has been changed elsewhere, and is left as it is",
+                                fmt::join(path, ".")),
+                    "");
+      }
+    }
     for (const KeySetting& setting : deed.keys_after) {
       deed.keys_before.insert(deed.keys_before.begin(),
                               {setting.path, keys.value_at(setting.path)});

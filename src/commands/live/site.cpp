@@ -308,9 +308,6 @@ Response LiveSite::post(const std::string& name, const Request& request) const {
         {{"at", {at.x, at.z}}, {"space", space_names().at(static_cast<std::size_t>(axes.space))}});
     return json_response(run_for_page("explain", options, host, ignored));
   }
-  if (name == "api/select") {
-    return json_response(run_for_page("select", body().json(), host, ignored));
-  }
   return name == "api/overlay"
              ? bytes_response("", overlay_bytes(scene, body(), session_.control()))
              : not_found(request);

@@ -226,9 +226,8 @@ Manifest::Manifest(const Scene& scene, const WatchedRecipe& recipe, const ViewCh
     const std::size_t index = compiled.layer_index(item["name"].get<std::string>(), "");
     const Layer& layer = scene.recipe().layers[index];
     item.update(cell_members(*compiled.layers[index], scene.info().region));
-    item.update({{"runtime", layer.runtime},
-                 {"editable", keys.has_layer(layer.name)},
-                 {"numbers", numbers_json(layer, keys)}});
+    item.update(
+        {{"in_recipe", keys.has_layer(layer.name)}, {"numbers", numbers_json(layer, keys)}});
   }
   text = json_text(json);
   tag = fmt::format("{:016x}", hash_text(0, text));

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "base/names.hpp"
+#include "io/file/durable.hpp"
 #include "io/file/platform.hpp"
 #include "strew/error.hpp"
 
@@ -114,6 +115,23 @@ FileBytes read_file(const fs::path& path) {
   }
 }
 
+namespace {
+
+// Opens the draft that is to take the place of `path`, and returns the file that it will replace.
+fs::path begin_draft(const fs::path& path, platform::Draft& draft) {
+  fs::path target = behind_links(path);
+  if (fs::exists(target) && !fs::is_regular_file(target)) {
+    throw Error(ErrorKind::output, path_text(path), "cannot write it: it is a folder or a device",
+                "name an ordinary file");
+  }
+  const fs::path folder = fs::absolute(target).parent_path();
+  fs::create_directories(folder);
+  draft = platform::open_draft(folder);
+  return target;
+}
+
+}  // namespace
+
 struct OutputFile::State {
   std::string* memory = nullptr;
   fs::path named;   // As the user gave it.
@@ -129,16 +147,7 @@ OutputFile::OutputFile(const fs::path& path, std::string* memory)
   if (memory != nullptr) {
     return;
   }
-  writing(path, [&] {
-    state_->target = behind_links(path);
-    if (fs::exists(state_->target) && !fs::is_regular_file(state_->target)) {
-      throw Error(ErrorKind::output, path_text(path), "cannot write it: it is a folder or a device",
-                  "name an ordinary file");
-    }
-    const fs::path folder = fs::absolute(state_->target).parent_path();
-    fs::create_directories(folder);
-    state_->draft = platform::open_draft(folder);
-  });
+  writing(path, [&] { state_->target = begin_draft(path, state_->draft); });
 }
 
 OutputFile::~OutputFile() { platform::discard(state_->draft); }
@@ -174,6 +183,22 @@ void write_file(const fs::path& path, Bytes bytes) {
   OutputFile file(path);
   file.write(bytes);
   file.commit();
+}
+
+void write_durably(const fs::path& path, Bytes bytes, const std::function<void()>& last_check) {
+  platform::Draft draft;
+  const std::unique_ptr<platform::Draft, void (*)(platform::Draft*)> leftover(
+      &draft, [](platform::Draft* left) { platform::discard(*left); });
+  writing(path, [&] {
+    const fs::path target = begin_draft(path, draft);
+    platform::write_at(draft, 0, bytes);
+    platform::flush(draft);
+    if (last_check) {
+      last_check();
+    }
+    platform::publish(draft, target);
+    platform::flush_names(draft.folder);
+  });
 }
 
 void replace_file(const fs::path& from, const fs::path& to) {

@@ -220,6 +220,19 @@ void read_at(const Draft& draft, std::uint64_t offset, std::span<std::uint8_t> b
   }
 }
 
+void flush(const Draft& draft) {
+  // Some file systems cannot do it at all.
+  checked(
+      [&] { return fsync(number_of(draft)) == 0 || errno == EINVAL || errno == ENOTSUP ? 0 : -1; });
+}
+
+void flush_names(const fs::path& folder) noexcept {
+  if (const int handle = open(folder.c_str(), O_RDONLY | O_CLOEXEC); handle >= 0) {
+    std::ignore = fsync(handle);
+    close(handle);
+  }
+}
+
 void publish(Draft& draft, const fs::path& target) {
   free_past_end(draft);
   // Not every user may set a group, nor every file system a mode, and neither is worth failing for.
@@ -491,6 +504,10 @@ void read_at(const Draft& draft, std::uint64_t offset, std::span<std::uint8_t> b
     check(ReadFile(handle_of(draft.handle), bytes.data(), at_once(bytes.size()), &done, &at));
   }
 }
+
+void flush(const Draft& draft) { check(FlushFileBuffers(handle_of(draft.handle))); }
+
+void flush_names(const fs::path& /*folder*/) noexcept {}
 
 void publish(Draft& draft, const fs::path& target) {
   check(delete_on_close(handle_of(draft.handle), false));

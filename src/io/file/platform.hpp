@@ -62,6 +62,10 @@ struct Draft {
 Draft open_draft(const std::filesystem::path& folder);
 void write_at(const Draft& draft, std::uint64_t offset, std::span<const std::uint8_t> bytes);
 void read_at(const Draft& draft, std::uint64_t offset, std::span<std::uint8_t> bytes);
+/// Waits until the draft's bytes are on the disk.
+void flush(const Draft& draft);
+/// Likewise for the names in a folder, where the system can.
+void flush_names(const std::filesystem::path& folder) noexcept;
 /// Closes the draft and puts it in the place of `target`, whose mode it takes, in one step.
 void publish(Draft& draft, const std::filesystem::path& target);
 /// Renames `from`, in the place of any file at `to`, even one that is being read. Where another

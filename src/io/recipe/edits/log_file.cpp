@@ -8,7 +8,7 @@
 #include <system_error>
 #include "base/hash.hpp"
 #include "base/lists.hpp"
-#include "io/file/files.hpp"
+#include "io/file/durable.hpp"
 #include "io/recipe/edits/format.hpp"
 #include "io/recipe/reading.hpp"
 #include "io/text/text.hpp"
@@ -349,7 +349,7 @@ struct EditLogFile::State {
   // The lock is on the file that is replaced, so it holds for one change alone.
   void save(const std::string& changed) {
     check_text_size(path_text(path), changed.size(), kMostLogBytes, ErrorKind::output);
-    write_file(path, bytes_of(changed));
+    write_durably(path, bytes_of(changed));
     lock.reset();
   }
 };
