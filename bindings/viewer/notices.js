@@ -20,12 +20,15 @@ export function say(text, { trouble = false, offer } = {}) {
 }
 
 /**
- * As "12 added, 3 removed"; empty if the reply counts none.
- * @param {{added?: number, removed?: number, changed?: number}} reply
+ * As "12 removed in trees; 3 added in ferns"; empty if the reply counts none.
+ * @param {import("./edit/editing.js").Reply} reply
  */
-export function countsOf({ added, removed, changed }) {
-  const counts = Object.entries({ added, removed, changed });
-  return counts.flatMap(([what, count]) => (count ? [`${figure(count)} ${what}`] : [])).join(", ");
+export function countsOf({ layers = [] }) {
+  const clauses = layers.map(({ name, added, removed, changed }) => {
+    const counts = Object.entries({ added, removed, changed }).filter(([, count]) => count > 0);
+    return `${counts.map(([what, count]) => `${figure(count)} ${what}`).join(", ")} in ${name}`;
+  });
+  return clauses.join("; ");
 }
 
 /** @param {() => void} onclick */

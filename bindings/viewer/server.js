@@ -20,8 +20,6 @@ import { urlOf } from "./manifest.js";
  */
 
 const RETRY_MS = 500;
-/** A running server answers within 20 s. One that is suspended keeps its connections open. */
-const SILENCE_MS = 30_000;
 const KEY = "strew-key";
 
 /** The server did not answer. */
@@ -109,8 +107,7 @@ export class Server {
       const known = asked === headers["Strew-Key"] || !headers["Strew-Key"] ? this.state : undefined;
       const query = new URLSearchParams({ run: known?.run ?? "", since: `${known?.version ?? 0}` });
       try {
-        const init = { signal: AbortSignal.any([signal, AbortSignal.timeout(SILENCE_MS)]), headers };
-        const state = await (await request(`api/state?${query}`, init)).json();
+        const state = await (await request(`api/state?${query}`, { signal, headers })).json();
         await onState(state);
         this.state = state;
         asked = headers["Strew-Key"];

@@ -1,5 +1,5 @@
 // The scene and its frames. Everything is drawn relative to a nearby origin, so that floats suffice
-// anywhere, and only when it has changed.
+// anywhere, and only when it has changed. A page at rest runs no frames at all.
 
 import * as THREE from "three";
 import { followAddress, keepCamera } from "./address.js";
@@ -26,9 +26,10 @@ import { Walker } from "./walker.js";
 /** @typedef {import("./manifest.js").Manifest} Manifest */
 
 const MOST_FINE_TILES = 16;
-/** While cells arrive, the picture is drawn again no sooner than this. */
-const LOADING_MS = 300;
+/** While cells arrive, a picture stays this long, and this many times as long as it took to draw. */
+const [LOADING_MS, LOADING_FRAMES] = [300, 4];
 const METRES = { unit: "m", axes: ["x", "z"], scale: [1, 1], up: 1 };
+const INPUTS = "pointerdown pointermove pointerup wheel keydown keyup click input change focusout resize hashchange";
 const OFF_THE_MAP = new THREE.Color(0x2a3230);
 
 export class Viewer {
@@ -46,9 +47,11 @@ export class Viewer {
   /** What the land and the plants were last asked to be. */
   #wanted = { land: "", plants: "" };
   /** What the last frame showed. */
-  #shown = { camera: "", view: "", content: "", at: performance.now() };
+  #shown = { camera: "", view: "", content: "", at: performance.now(), took: 0 };
   #sketched = false;
   #jobs = 0;
+  /** A frame has been asked for, or the page has yet to start. */
+  #awake = true;
   /** @type {Set<() => void>} */
   #watchers = new Set();
 
@@ -98,6 +101,7 @@ export class Viewer {
   async track(job) {
     ++this.#jobs;
     document.body.ariaBusy = "true";
+    this.#wake();
     await job.catch(this.report);
     --this.#jobs;
   }
@@ -111,15 +115,30 @@ export class Viewer {
     return new Promise((resolve) => {
       const watcher = () => holds() && this.#watchers.delete(watcher) && resolve();
       this.#watchers.add(watcher);
+      this.#wake();
     });
   }
 
   redraw() {
     this.#shown.view = "changed";
+    this.#wake();
   }
 
   resketch() {
     this.#sketched = false;
+    this.#wake();
+  }
+
+  /** Asks for a frame, which looks at what has changed. */
+  #wake() {
+    if (this.#awake) return;
+    this.#awake = true;
+    const since = performance.now();
+    requestAnimationFrame(() => {
+      this.#awake = false;
+      // A tab that was hidden carries on from where it was.
+      this.#frame(THREE.MathUtils.clamp((performance.now() - since) / 1000, 0.001, 0.25));
+    });
   }
 
   /**
@@ -192,12 +211,10 @@ export class Viewer {
       const point = this.pointer.aim?.point;
       if (point && this.pointer.tool === this.inspector) walker.setOut(point, this.time);
     });
-    let last = performance.now();
-    this.renderer.setAnimationLoop((now) => {
-      // A tab that was hidden carries on from where it was.
-      this.#frame(THREE.MathUtils.clamp((now - last) / 1000, 0, 0.25));
-      last = now;
-    });
+    for (const type of INPUTS.split(" ")) addEventListener(type, () => this.#wake(), { capture: true, passive: true });
+    this.canvas.addEventListener("webglcontextrestored", () => this.redraw());
+    this.#awake = false;
+    this.#wake();
   }
 
   /** @param {KeyboardEvent} event */
@@ -251,10 +268,11 @@ export class Viewer {
     /** @type {THREE.FogExp2} */ (scene.fog).density = flight.top ? 0 : 1 / Math.max(1500, 1.6 * span);
     scene.background = flight.top ? OFF_THE_MAP : this.#sky;
     // Shadows reach farther from higher up, in steps, so that they do not swim.
-    const radius = 2 ** Math.ceil(Math.log2(48 + (flight.top ? 1 : 4) * flight.clearance));
+    const radius = 2 ** Math.ceil(Math.log2(48 + 4 * flight.clearance));
     const ahead = flight.camera.getWorldDirection(new THREE.Vector3()).multiplyScalar(0.7 * radius);
-    this.daylight.castShadows(flight.top ? flight.focus : ahead.add(flight.camera.position), radius, 2048);
-    this.daylight.sun.castShadow = choices.shadows;
+    this.daylight.castShadows(ahead.add(flight.camera.position), radius, 2048);
+    // On a map they would hide what stands where.
+    this.daylight.sun.castShadow = choices.shadows && !flight.top;
   }
 
   /** @param {number[]} size Pixels. */
@@ -292,7 +310,11 @@ export class Viewer {
     const { flight, cells, tiles, panel } = this;
     const { choices } = panel;
     const shown = this.#shown;
-    if (!choices.paused && (choices.wind > 0 || choices.walker)) this.time += seconds;
+    shown.took ||= performance.now() - shown.at;
+    if (!choices.paused && (choices.wind > 0 || choices.walker)) {
+      this.time += seconds;
+      this.#wake();
+    }
     flight.top = choices.top;
     flight.update(seconds);
     const { position, matrixWorld, projectionMatrix } = flight.camera;
@@ -317,13 +339,15 @@ export class Viewer {
     const size = [innerWidth, innerHeight].map((side) => Math.round(side * sharpness));
     const view = JSON.stringify([choices, [...panel.hidden], this.time, camera, size, this.walker.home]);
     const content = `${cells.revision} ${tiles.loads} ${this.land.revision} ${cells.streamer.horizon}`;
-    const due = !loading || performance.now() - shown.at > LOADING_MS;
+    const due = !loading || performance.now() - shown.at > LOADING_MS + LOADING_FRAMES * shown.took;
     if ((view !== shown.view && shown.view) || (content !== shown.content && due)) {
+      Object.assign(shown, { view, content, at: performance.now(), took: 0 });
       this.#render(size);
-      Object.assign(shown, { view, content, at: performance.now() });
       this.resketch();
     }
     if (!this.#sketched) this.#drawSketch();
-    document.body.ariaBusy = String(cells.streamer.busy || tiles.busy || watched || this.#jobs > 0);
+    const busy = cells.streamer.busy || tiles.busy || watched || this.#jobs > 0;
+    document.body.ariaBusy = String(busy);
+    if (busy) this.#wake();
   }
 }

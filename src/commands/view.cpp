@@ -11,20 +11,22 @@
 #include "commands/handler.hpp"
 #include "commands/live/site.hpp"
 #include "io/file/files.hpp"
+#include "io/file/platform.hpp"
 #include "strew/editor.hpp"
 #include "strew/io.hpp"
+#include "world/files.hpp"
 
 namespace strew::command {
 namespace {
 
-// When each file was last written, and its size. A missing file has a state too.
-using FileStates = std::vector<std::pair<fs::file_time_type, std::uintmax_t>>;
+// A hash for each file, which changes when the file does. A missing file has 0.
+using FileStates = std::vector<std::uint64_t>;
 
 FileStates states_of(const std::vector<Path>& files) {
   FileStates states;
-  std::error_code ignored;
   for (const Path& file : files) {
-    states.emplace_back(fs::last_write_time(file, ignored), fs::file_size(file, ignored));
+    const std::optional<platform::Stamp> stamp = platform::stamp(file);
+    states.push_back(stamp ? world::hash_of(*stamp) : 0);
   }
   return states;
 }

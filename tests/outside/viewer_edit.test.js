@@ -58,7 +58,7 @@ async function brushes(t, user) {
     const pebbles = pebblesOf(world);
     assert.ok(pebbles.length > 35 && pebbles.every((pebble) => gapOf(pebble) < 5.01), String(pebbles.length));
     assert.equal(world.length, plain.length + pebbles.length);
-    assert.equal(await user.text("#status"), `Saved: ${pebbles.length} added`);
+    assert.equal(await user.text("#status"), `Saved: ${pebbles.length} added in ${MARKUP}`);
     const erased = await oneEdit(user, () => user.drag([[40, 30], [40, 10]], { holding: "Shift" }));
     assert.deepEqual(idsOf(pebblesOf(erased)), idsOf(pebbles.filter(({ x, z }) => Math.hypot(x - 40, Math.max(10 - z, 0)) > 5)));
   });
@@ -379,7 +379,7 @@ async function sharing(t, user, restart) {
     for (const x of [10, 30]) {
       await user.press("m");
       await user.set("Ticked layers", "keep out");
-      await user.drag([[x, 10], [x, 15]]);
+      await user.drag([[x, 45], [x, 50]]);
     }
     assert.match(await user.text("#unsaved"), /^2 edits are not saved/);
     project.write("world.json", RECIPE.replace('["pond"]', "[]"));
@@ -387,7 +387,7 @@ async function sharing(t, user, restart) {
     await page.click("#unsaved .offer");
     await page.waitForSelector("#unsaved", { state: "hidden" });
     const { shapes, layers } = recipe();
-    assertNear(local(layers[0].exclude.map((name) => shapes[name].circle)), [10, 10, 30, 10], 0.01);
+    assertNear(local(layers[0].exclude.map((name) => shapes[name].circle)), [10, 45, 30, 45], 0.01);
     await user.compare();
   });
 

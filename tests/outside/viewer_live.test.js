@@ -36,7 +36,7 @@ test("a live page", async (t) => {
       assertNear(numbersIn(await clipboard()), [100 * (X + 20), 100 * (Z + 10)], 1);
     });
 
-    await t.test("the scene is drawn again only when it changes", async () => {
+    await t.test("the scene is drawn again only when it changes, and a page at rest runs no frames", async () => {
       const frames = () =>
         page.evaluate(async () => (await import("./strew-view/viewer/main.js")).viewer.renderer.info.render.frame);
       const before = await frames();
@@ -44,6 +44,16 @@ test("a live page", async (t) => {
       assert.equal(await frames(), before);
       for (const shown of [false, true]) await user.set("rocks", shown, "#layers");
       assert.ok((await frames()) > before);
+      await page.evaluate(() => {
+        const ask = requestAnimationFrame.bind(window);
+        window.framesAsked = 0;
+        window.requestAnimationFrame = (job) => (++window.framesAsked, ask(job));
+      });
+      await eventually(async () => {
+        await page.evaluate(() => (window.framesAsked = 0));
+        await page.waitForTimeout(300);
+        assert.equal(await page.evaluate(() => window.framesAsked), 0);
+      });
     });
 
     await t.test("a click names an instance, or the shape that keeps a place bare", async () => {

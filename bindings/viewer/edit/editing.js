@@ -23,8 +23,7 @@ import { Unsaved } from "./unsaved.js";
  * @typedef {object} Reply
  * @property {number} version
  * @property {number} [added]
- * @property {number} [removed]
- * @property {number} [changed]
+ * @property {{name: string, added: number, removed: number, changed: number}[]} [layers]
  * @property {string[]} [new_ids]
  * @property {string} [why_none]
  * @property {boolean} [rules_in_the_way]
@@ -34,7 +33,7 @@ import { Unsaved } from "./unsaved.js";
 
 /** Holding any other key would do its deed again and again. */
 const REPEATED_KEYS = ["[", "]", "{", "}", "ctrl+z", "ctrl+y"];
-const SLOW_MS = 500;
+const SLOW_MS = 1000;
 
 export class Editing {
   gui = new GUI({ container: element("#panel"), title: "Edit" });
@@ -158,7 +157,7 @@ export class Editing {
     const attempt = async () => {
       say("");
       const body = bodyOf();
-      const slow = setTimeout(() => say("Saving…"), SLOW_MS);
+      const slow = setTimeout(() => say("Waiting for the server to save this…", { trouble: true }), SLOW_MS);
       ++this.#writes;
       /** @type {Reply} */
       const reply = await server.write(name, body).finally(() => {
