@@ -18,6 +18,7 @@ def benchmarks() -> dict[str, list[str]]:
     for script in FOLDER.glob("*.py"):
         if script.stem not in ("run", "measure"):
             found[script.stem] = [sys.executable, str(script)]
+    found |= {script.stem: ["node", str(script)] for script in FOLDER.glob("*.js")}
     return dict(sorted(found.items()))
 
 

@@ -53,18 +53,19 @@ export async function impostorOf(cards, parser) {
  * @param {boolean} isDepth It is that of the shadow map.
  */
 export function drawAtlas(shader, isDepth) {
+  // An unlit material takes no shadows.
+  const isShaded = shader.fragmentShader.includes("#include <shadowmap_pars_fragment>");
+  /** @param {string} code */
+  const inShadows = (code) =>
+    isShaded ? `\n#if defined(USE_SHADOWMAP) && NUM_DIR_LIGHT_SHADOWS == 1\n${code}\n#endif\n` : "";
   // Shadows fall on the leaves where they are, and not on the quad.
-  const shadowed = `
-    #if defined(USE_SHADOWMAP) && NUM_DIR_LIGHT_SHADOWS == 1
-      vec4 viewShadowCoord = vDirectionalShadowCoord[0] + vec4(viewStep * (ahead + view_shadow_bias()), 0.0);
-      vec4 vDirectionalShadowCoord[1] = vec4[1](viewShadowCoord);
-    #endif`;
+  const shadowed = inShadows(`
+    vec4 viewShadowCoord = vDirectionalShadowCoord[0] + vec4(viewStep * (ahead + view_shadow_bias()), 0.0);
+    vec4 vDirectionalShadowCoord[1] = vec4[1](viewShadowCoord);`);
   const step = isDepth
     ? "viewStep = 0.5 * mat3(projectionMatrix) * viewBasis * viewToward;"
     : `viewStep = vec3(0.0);
-      #if defined(USE_SHADOWMAP) && NUM_DIR_LIGHT_SHADOWS == 1
-        viewStep = mat3(directionalShadowMatrix[0]) * mat3(instanceMatrix) * viewToward;
-      #endif`;
+      ${inShadows("viewStep = mat3(directionalShadowMatrix[0]) * mat3(instanceMatrix) * viewToward;")}`;
   shader.vertexShader = shader.vertexShader.replace("#include <project_vertex>", `$&\n ${step}\n`);
   shader.fragmentShader = shader.fragmentShader
     .replace(
@@ -78,6 +79,15 @@ export function drawAtlas(shader, isDepth) {
     )
     .replace(
       "#include <normal_fragment_maps>",
-      "nonPerturbedNormal = normalize(viewBasis * viewToward);\n normal = normalize(viewBasis * surface.normal);",
+      `nonPerturbedNormal = normalize(viewBasis * viewToward);
+      normal = normalize(viewBasis * surface.normal) * length(surface.mean_normal);
+      roughnessFactor = strew_impostor_roughness(normal, roughnessFactor);`,
+    )
+    .replace(
+      "#include <lights_fragment_begin>",
+      THREE.ShaderChunk.lights_fragment_begin.replaceAll(
+        "RE_Direct( directLight, geometryPosition, geometryNormal,",
+        "RE_Direct( directLight, geometryPosition, strew_impostor_normal(normal, directLight.direction),",
+      ),
     );
 }

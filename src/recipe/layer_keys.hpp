@@ -136,7 +136,7 @@ void describe(auto& visit, Is<Style> auto& style) {
   visit("impostor", style.impostor,
         {"The last level that `\"lods\": \"auto\"` makes.", "`\"octahedral\"`"});
   visit("impostor_size", style.impostor_size,
-        {"The side of an impostor's atlas, in texels.", "1024, or 256 after a light mesh",
+        {"The side of an impostor's atlas, in texels.", "1024, or 512 after a light mesh",
          between(256, 8192)});
 }
 

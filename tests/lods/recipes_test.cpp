@@ -8,6 +8,7 @@
 
 #include "io/impostor/impostors.hpp"
 #include "lods/trees.hpp"
+#include "math/models.hpp"
 #include "strew/io.hpp"
 #include "support/cli.hpp"
 #include "support/paths.hpp"
@@ -163,6 +164,17 @@ TEST_F(AutoLods, AModelThatCannotBeSimplifiedKeepsItsMeshAndSaysWhy) {
 
   EXPECT_TRUE(lods_of(R"("lods": "auto", "assets": ["builtin:decal"])").empty());
   EXPECT_NE(messages_.find("keeps its mesh"), std::string::npos) << messages_;
+}
+
+TEST_F(AutoLods, AModelOnItsSideGetsMeshesButNoImpostor) {
+  write_model(folder_ / "pine.glb", fit_model(*builtin_model("pine"), {.up = UpAxis::minus_z}));
+  const CliResult result = run(
+      {"bake", "lods", "pine.glb", "-o", "baked.glb", "--levels", "1", "--impostor", "octahedral"});
+  EXPECT_NE(result.err.find("no impostor: it seems to be Z-up"), std::string::npos) << result.err;
+  Warnings warnings;
+  const std::vector<SharedModel> lods = load_model(folder_ / "baked.glb", {}, warnings)->lods;
+  ASSERT_EQ(lods.size(), 1U);
+  EXPECT_FALSE(lods[0]->impostor);
 }
 
 TEST_F(AutoLods, RefuseBadInput) {

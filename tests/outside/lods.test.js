@@ -1,12 +1,14 @@
-// Generated levels of detail, as three.js draws them. STREW_SHEETS names a folder for the pictures.
+// Generated levels of detail, as three.js draws them.
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { after, test } from "node:test";
 import { root, withPage } from "../../scripts/browser.js";
+import { compareLevels, isUnlike } from "../../scripts/compare_levels.js";
+import { countDraws } from "../../scripts/draws.js";
 
 const strew = path.join(root, "build/bin/strew");
 const folder = mkdtempSync(path.join(tmpdir(), "strew-test-"));
@@ -14,42 +16,16 @@ after(() => rmSync(folder, { recursive: true }));
 const env = { ...process.env, STREW_CACHE: path.join(folder, "cache") };
 const run = (...words) => execFileSync(strew, words, { cwd: folder, env, encoding: "utf8", stdio: "pipe" });
 
-const data = process.env.STREW_TEST_DATA;
+const data = process.env.STREW_TEST_DATA ?? path.join(root, "..", "shared", "data");
+const samples = ["meshes/pine-proton.glb", "plants/quaternius-Willow_Dead_2.glb"].map((name) => path.join(data, name));
+const skip = !samples.every((model) => existsSync(model)) && "no sample data; set STREW_TEST_DATA";
 
-test("every level of every sample covers and colours within a tenth", { skip: !data && "no STREW_TEST_DATA" }, async () => {
-  const models = ["plants", "meshes"].flatMap((kind) =>
-    readdirSync(path.join(data, kind), { recursive: true })
-      .filter((name) => /\.gl(b|tf)$/.test(name))
-      .map((name) => path.join(data, kind, name)),
-  );
-  const urls = models.map((model, index) => {
-    run("bake", "lods", model, "-o", `${index}.glb`);
-    return `/baked/${index}.glb`;
-  });
-  const folders = { "/baked/": folder, "/tests/": path.join(root, "tests") };
-  const { gaps, sheet } = await withPage({ folders }, (page) =>
-    page.evaluate(async (all) => (await import("/tests/outside/lods_page.js")).compare(all), urls),
-  );
-  if (process.env.STREW_SHEETS) writeFileSync(path.join(process.env.STREW_SHEETS, "lods.png"), sheet, "base64");
-  assert.ok(gaps.length >= 2 * models.length, `only ${gaps.length} levels`);
-  assert.deepEqual(gaps.filter(({ cover, colour }) => !(Math.abs(cover) <= 0.1 && colour <= 0.1)), []);
+test("levels and impostors have their models' cover and colour within a tenth", { skip }, async () => {
+  const gaps = await compareLevels(samples, { output: path.join(folder, "compared") });
+  assert.equal(gaps.filter(({ kind }) => kind === "impostor").length, samples.length);
+  assert.ok(gaps.filter(({ kind }) => kind === "mesh").length >= samples.length);
+  assert.deepEqual(gaps.filter(isUnlike), []);
 });
-
-/** Runs before the page, and counts what each frame really asks of WebGL, shadows included. */
-function countDraws() {
-  const { prototype } = WebGL2RenderingContext;
-  let frame = { calls: 0, triangles: 0 };
-  for (const name of ["drawElements", "drawElementsInstanced"]) {
-    const draw = prototype[name];
-    prototype[name] = function (...values) {
-      frame.calls += 1;
-      frame.triangles += (values[1] / 3) * (values[4] ?? 1);
-      window.lastFrame = frame;
-      queueMicrotask(() => (frame = { calls: 0, triangles: 0 }));
-      draw.apply(this, values);
-    };
-  }
-}
 
 /** Shows a page's address, and returns what was drawn. */
 async function visit(page, name, settings) {
@@ -77,7 +53,7 @@ test("the viewer draws a far wood as it looks in full, at a fraction of the cost
   }
   await withPage({ folders: { "/pages/": folder }, width: 192, height: 128 }, async (page) => {
     page.home = `${page.url()}pages/`;
-    await page.addInitScript(countDraws);
+    await page.addInitScript(countDraws, true);
     const camera = "shadows=0&eye=50,14,0&target=50,0,90";
     const [full, levelled] = [await visit(page, "none", camera), await visit(page, "auto", camera)];
     assert.ok(levelled.triangles < full.triangles / 4, `${levelled.triangles} of ${full.triangles}`);

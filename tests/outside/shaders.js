@@ -8,9 +8,10 @@ import { root, withPage } from "../../scripts/browser.js";
 
 /**
  * @typedef {object} Probe One vertex shader, run once for each case.
- * @property {string} include A file of bindings/shaders, without its extension.
+ * @property {string | string[]} include Files of bindings/shaders, without their extensions.
+ * @property {string} [define] A macro that only the GLSL has.
  * @property {string} body GLSL that sets the vec4 `result`. It serves as HLSL too, so it builds
- *   vectors from all their components, and passes a texture as TEXTURE(name).
+ *   vectors from all their components, and passes a texture as TEXTURE(name), or two as TEXTURE2.
  * @property {Record<string, number[][]>} inputs Up to 16 vec4 variables, with a value a case.
  * @property {Record<string, {columns: number, rows: number, values: number[]}>} [textures] RGBA
  *   floats, with the first row at v = 0; filtered bilinearly and clamped.
@@ -49,11 +50,13 @@ export function recordedCases(area, name) {
 const shipped = (name) => readFileSync(path.join(root, "bindings", "shaders", name), "utf8");
 
 /** @param {Probe} probe */
-function fromGlsl({ include, body, inputs, textures = {} }) {
+function fromGlsl({ include, define, body, inputs, textures = {} }) {
   return [
     "#version 300 es",
     "#define TEXTURE(name) name",
-    shipped(`${include}.glsl`),
+    "#define TEXTURE2(first, second) first, second",
+    define ? `#define ${define}` : "",
+    ...[include].flat().map((name) => shipped(`${name}.glsl`)),
     ...Object.keys(textures).map((name) => `uniform highp sampler2D ${name};`),
     ...Object.keys(inputs).map((name, i) => `layout(location = ${i}) in vec4 ${name};`),
     `out vec4 result;\nvoid main() {\n${body}\n}`,
@@ -64,7 +67,9 @@ function fromGlsl({ include, body, inputs, textures = {} }) {
 function fromHlsl({ include, body, inputs, textures = {} }) {
   const parameters = Object.keys(inputs).map((name, i) => `float4 ${name} : TEXCOORD${i}`);
   const source = [
-    shipped(`${include}.hlsl`),
+    ...[include].flat().map((name) => shipped(`${name}.hlsl`)),
+    "#define mat3 float3x3",
+    "#define TEXTURE2(first, second) first, second, probe_sampler",
     ...[2, 3, 4].map((size) => `#define vec${size} float${size}`),
     "#define TEXTURE(name) name, probe_sampler",
     "SamplerState probe_sampler;",

@@ -3,7 +3,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <optional>
+#include <tuple>
 
 #include "bake/impostor/impostor.hpp"
 #include "bake/impostor/texels.hpp"
@@ -106,13 +108,14 @@ std::array<BlendedFrame, 3> frames_toward(const Impostor& atlas, Vec3 toward) {
 // For each mip, how much of a view has each alpha, as a share of the view's cover.
 using AlphaCounts = std::vector<std::array<double, kAlphaSteps + 1>>;
 
-AlphaCounts count_alphas(const Impostor& atlas, const View& view, double model_cover) {
+AlphaCounts count_alphas(const Impostor& atlas, const View& view, double model_cover,
+                         int last_size = kLastMipSize) {
   std::array frames = frames_toward(atlas, view.toward);
   const Vec3 right = view.right();
   const Vec3 up = view.up();
   const double square = 4.0 * view.half_width * view.half_height;
   AlphaCounts counts;
-  for (int size = atlas.layout.frame_size; size >= kLastMipSize; size /= 2) {
+  for (int size = atlas.layout.frame_size; size >= last_size; size /= 2) {
     const int steps = std::clamp(2 * size, 48, 128) - 1;  // Odd, to fall between texels.
     const double each = model_cover > 0 ? square / (steps * steps) / model_cover : 0;
     auto& count = counts.emplace_back();
@@ -163,6 +166,70 @@ std::array<float, 8> find_cutoffs(const Rasteriser& model, const Impostor& atlas
     }
   }
   return cutoffs;
+}
+
+// The test nearest to the atlas's own that keeps the cover in one square of the grid of frames.
+float cutoff_in_square(const Impostor& atlas, const std::vector<FrameSums>& sums, int column,
+                       int row) {
+  constexpr double kTolerance = 0.02;
+  const auto& [extent, frames, size, cutoffs] = atlas.layout;
+  Vec3 toward;
+  double texels = 0;
+  for (const auto& [x, y, weight] :
+       {std::tuple(column, row, 0.55F), {column + 1, row, 0.2F}, {column + 1, row + 1, 0.25F}}) {
+    toward = toward + frame_direction(x, y, frames) * weight;
+    texels += weight * sums[y * frames + x].cover;
+  }
+  const double texel = 2.0 * extent.radius / size;
+  const View view{extent.centre, normalized(toward, kUp), extent.radius, extent.radius};
+  const AlphaCounts counts = count_alphas(atlas, view, texels * texel * texel, size);
+  const auto& count = counts[0];
+  auto step = static_cast<std::size_t>(cutoffs[0] * kAlphaSteps);
+  const std::size_t least = step / 2;
+  const std::size_t most = (step + kAlphaSteps) / 2;
+  double passed = std::accumulate(count.begin() + step, count.end(), 0.0);
+  while (step < most && passed > 1 + kTolerance) {
+    passed -= count[step++];
+  }
+  while (step > least && passed > 0 && passed < 1 - kTolerance) {
+    passed += count[--step];
+  }
+  return static_cast<float>(step) / kAlphaSteps;
+}
+
+// No one test suits every side of a thin plant, whose twigs crowd together when they are seen end
+// on. So each frame's partial alphas are bent until the test that it needs is the atlas's own.
+void balance_frames(Impostor& atlas, const std::vector<FrameSums>& sums, int threads) {
+  const int frames = atlas.layout.frames;
+  const int size = atlas.layout.frame_size;
+  const int squares = frames - 1;
+  std::vector<float> needed(static_cast<std::size_t>(squares) * squares);
+  parallel_for(needed.size(), {.threads = threads}, [&](std::size_t i, std::size_t /*worker*/) {
+    const StandardArithmetic arithmetic;
+    needed[i] =
+        cutoff_in_square(atlas, sums, static_cast<int>(i) % squares, static_cast<int>(i) / squares);
+  });
+  const auto odds = [](float share) { return share / std::max(1 - share, 0.01F); };
+  std::vector<float> gains;
+  for (int i = 0; i < frames * frames; ++i) {
+    float sum = 0;
+    for (const int y : {i / frames - 1, i / frames}) {
+      for (const int x : {i % frames - 1, i % frames}) {
+        sum += needed[std::clamp(y, 0, squares - 1) * squares + std::clamp(x, 0, squares - 1)];
+      }
+    }
+    gains.push_back(odds(atlas.layout.cutoffs[0]) / odds(sum / 4));
+  }
+  float* alpha = &atlas.color.values[3];
+  for (int y = 0; y < atlas.color.rows; ++y) {
+    for (int x = 0; x < atlas.color.columns; ++x) {
+      float& own = alpha[4 * (static_cast<std::size_t>(y) * atlas.color.columns + x)];
+      if (own > 0 && own < 1) {
+        const float gain = gains[y / size * frames + x / size];
+        own = gain * own / (gain * own + (1 - own));
+      }
+    }
+  }
 }
 
 }  // namespace
@@ -245,6 +312,8 @@ Impostor bake_impostor(const Rasteriser& model, const Extent& extent,
   }
   atlas.roughness = std::min(static_cast<float>(all.roughness / all.cover), 1.0F);
   atlas.metallic = std::min(static_cast<float>(all.metallic / all.cover), 1.0F);
+  atlas.layout.cutoffs = find_cutoffs(model, atlas, options.control.threads);
+  balance_frames(atlas, sums, options.control.threads);
   atlas.layout.cutoffs = find_cutoffs(model, atlas, options.control.threads);
   return atlas;
 }

@@ -40,7 +40,7 @@ struct ImpostorLayout {
 /// Both pictures are RGBA, are not multiplied by alpha, and are padded beyond the outline.
 struct Impostor {
   ImpostorLayout layout;
-  Image color;   ///< sRGB, and the share of the texel that is covered.
+  Image color;   ///< sRGB, and about the share of the texel that is covered.
   Image normal;  ///< The mean normal in the model's space as 0.5 n + 0.5, and depth.
   float roughness = 1, metallic = 0;  ///< Means over all that shows.
 };

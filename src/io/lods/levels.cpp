@@ -18,9 +18,11 @@ namespace strew {
 namespace lods {
 namespace {
 
-// Below the tenth that is promised, to allow for the sides that were not tried, and for gloss.
+// Below the tenth that is promised, to allow for the sides that were not tried.
 constexpr double kMostCoverGap = 0.085;
 constexpr double kMostColorGap = 0.065;
+// The worst of 44 pairs of a side and a sun.
+constexpr double kMostGlossGap = 0.12;
 
 constexpr std::size_t kFewestTriangles = 12;
 constexpr int kImpostorFrames = 16;
@@ -141,7 +143,7 @@ class LevelSearch {
       trial.difference = likeness_.difference(bake::Rasteriser(trial.model, paints_));
       // UVs that serve a texture which an engine adds later cannot be seen here, so seams count.
       trial.score = trial.difference.picture * (method.seams ? 1 : 1.2) + trial.cover.worst() +
-                    trial.difference.color;
+                    trial.difference.color + trial.difference.gloss / 2;
     }
     return trial;
   }
@@ -153,12 +155,14 @@ class LevelSearch {
       trial = try_one(budget, trial.method, true);
     }
     const bool covers = trial.cover.worst() <= kMostCoverGap;
+    const Difference& difference = trial.difference;
     if (why != nullptr) {
-      *why = fmt::format("with {} triangles its {} would change by {:.0f}%", budget,
-                         covers ? "colour" : "cover from one side",
-                         100 * (covers ? trial.difference.color : trial.cover.worst()));
+      *why = fmt::format(
+          "with {} triangles its {} would change by {:.0f}%", budget,
+          covers ? "colour" : "cover from one side",
+          100 * (covers ? std::max(difference.color, difference.gloss) : trial.cover.worst()));
     }
-    return covers && trial.difference.color <= kMostColorGap;
+    return covers && difference.color <= kMostColorGap && difference.gloss <= kMostGlossGap;
   }
 
   // Shading changes too, where the outline does not. So no level is trusted while the model is over
@@ -230,7 +234,7 @@ Model without_atlas(Model cards) {
 
 void add_impostor(BakedLods& baked, const Model& model, const LodOptions& options) {
   constexpr int kUsualSize = 1024;
-  constexpr int kLightSize = 256;
+  constexpr int kLightSize = 512;
   constexpr std::size_t kLightMesh = 100;
   const auto serving_before = [&](int size) {
     const double error = impostor_error(model, options.impostor, size);

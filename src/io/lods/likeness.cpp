@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include "bake/impostor/texels.hpp"
 #include "base/parallel.hpp"
 #include "math/portable_math.hpp"
 #include "math/vector.hpp"
@@ -62,6 +63,39 @@ Vec3 mean_color(const std::vector<bake::Pixel>& picture, Vec3 sun) {
   }
   return to_vec3({linear_to_srgb(sum.x / covered), linear_to_srgb(sum.y / covered),
                   linear_to_srgb(sum.z / covered)});
+}
+
+// glTF's own material, under a sun of strength pi and a dim sky.
+Vec3 glossy(const bake::Pixel& pixel, Vec3 sun, Vec3 toward) {
+  const Vec3 normal = normalized(pixel.normal);
+  const Vec3 half = normalized(sun + toward);
+  const float to_sun = std::max(dot(normal, sun), 0.0F);
+  const float to_eye = std::max(dot(normal, toward), 0.01F);
+  const float width = std::max(pixel.roughness * pixel.roughness, 0.1F);
+  const float squared = width * width;
+  const float peak = dot(normal, half) * dot(normal, half) * (squared - 1) + 1;
+  const auto masking = [&](float cosine) {
+    return cosine + std::sqrt(squared + (1 - squared) * cosine * cosine);
+  };
+  const float shine = to_sun * squared / (peak * peak * masking(to_sun) * masking(to_eye));
+  const float off = 1 - dot(toward, half);
+  const float grazing = off * off * off * off * off;
+  const float white = grazing + (1 - grazing) * 0.04F * (1 - pixel.metallic);
+  return Vec3{white, white, white} * shine +
+         pixel.color * ((1 - pixel.metallic) * (0.23F + 0.1F * normal.y + to_sun) +
+                        pixel.metallic * (1 - grazing) * shine);
+}
+
+Vec3 mean_gloss(const std::vector<bake::Pixel>& picture, Vec3 sun, Vec3 toward) {
+  Point sum;
+  double covered = 1e-9;
+  for (const bake::Pixel& pixel : picture) {
+    if (pixel.cover > 0) {
+      sum = sum + to_point(bake::srgb_texel(glossy(pixel, sun, toward)) * pixel.cover);
+      covered += pixel.cover;
+    }
+  }
+  return to_vec3(sum * (1 / covered));
 }
 
 }  // namespace
@@ -134,9 +168,14 @@ Difference Likeness::difference(const bake::Rasteriser& level) const {
       color_gap += sum_of(lit(picture[i], kUp) - lit(was, kUp));
     }
     for (std::size_t i = 0; i < kSuns.size() && covered - before > kFewPixels; ++i) {
-      const Vec3 was = mean_color(side.picture, kSuns[i]);
-      found.color = std::max(
-          found.color, sum_of(mean_color(picture, kSuns[i]) - was) / std::max(sum_of(was), kDark));
+      const auto gap = [&](Vec3 was, Vec3 now) {
+        return sum_of(now - was) / std::max(sum_of(was), kDark);
+      };
+      const Vec3 sun = kSuns[i];
+      found.color =
+          std::max(found.color, gap(mean_color(side.picture, sun), mean_color(picture, sun)));
+      found.gloss = std::max(found.gloss, gap(mean_gloss(side.picture, sun, side.view.toward),
+                                              mean_gloss(picture, sun, side.view.toward)));
     }
   }
   found.picture = (cover_gap / covered + color_gap / brightness) / 2;

@@ -17,6 +17,7 @@ struct CoverGap {
 struct Difference {
   double picture = 0;  ///< In cover and colour, pixel by pixel, as a share of what is covered.
   double color = 0;    ///< Between the mean colours, on the worst side and in the worst light.
+  double gloss = 0;    ///< The same with highlights, which a few large facets catch by chance.
 };
 
 class Likeness {

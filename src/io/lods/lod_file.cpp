@@ -7,6 +7,7 @@
 
 #include "io/gltf/document.hpp"
 #include "io/lods/levels.hpp"
+#include "scene/fitting.hpp"
 
 namespace strew {
 namespace lods {
@@ -23,6 +24,29 @@ std::string without_level(std::string name) {
     name.erase(name.find_last_not_of("_-. ") + 1);
   }
   return name.empty() ? "model" : name;
+}
+
+// An impostor is a picture, which no later key can stand up or rid of a false tint.
+BakedLods bake_plant(const Model& model, const std::vector<Message>& doubts,
+                     const std::string& file, LodOptions options) {
+  std::string doubt;
+  if (options.impostor != ImpostorKind::none && triangle_count(model) > 0) {
+    if (choose_fit(model, {.mesh = file}, {}).fit.up != UpAxis::y) {
+      doubt = "it seems to be Z-up";
+    } else if (std::ranges::any_of(doubts, [](const Message& one) {
+                 return one.fix.find("vertex_colors") != std::string::npos;
+               })) {
+      doubt = "its COLOR_0 may be no tint";
+    }
+  }
+  if (doubt.empty()) {
+    return bake_lods(model, options);
+  }
+  options.impostor = ImpostorKind::none;
+  BakedLods baked = bake_lods(model, options);
+  baked.no_impostor =
+      fmt::format(R"({}, which only bake impostor and "lods": "auto" can be told about)", doubt);
+  return baked;
 }
 
 void write_plant(gltf::FileWriter& file, const PlantLods& plant) {
@@ -78,7 +102,8 @@ std::vector<PlantLods> bake_lods_file(const std::filesystem::path& input,
   for (const gltf::LoadedPlant& one : loaded.plants) {
     const std::string name =
         lods::without_level(one.name.empty() ? path_text(input.stem()) : one.name);
-    plants.push_back({name, one.model, bake_lods(*one.model, options)});
+    plants.push_back(
+        {name, one.model, lods::bake_plant(*one.model, loaded.doubts, path_text(input), options)});
     const std::string place =
         loaded.plants.size() > 1 ? fmt::format("{}: {}", path_text(input), name) : path_text(input);
     if (!one.model->lods.empty()) {

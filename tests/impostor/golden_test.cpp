@@ -1,0 +1,31 @@
+// Bakes have the same bits with every compiler and on every system.
+
+#include <gtest/gtest.h>
+
+#include "bake/ground/ground_maps.hpp"
+#include "bake/impostor/impostor.hpp"
+#include "base/hash.hpp"
+#include "impostor/shapes.hpp"
+
+namespace strew::test {
+namespace {
+
+TEST(Golden, ImpostorsAndGroundMaps) {
+  const Model model = leaf_cloud(400, 0.2F);
+  const bake::Rasteriser rasteriser(model, {});
+  const bake::Impostor atlas = bake::bake_impostor(rasteriser, bake::extent_of(model), {128, 4});
+  const bake::Cards cards = bake::bake_cards(rasteriser, bake::extent_of(model), 64);
+  EXPECT_EQ(Digest(atlas.color.values, atlas.normal.values, atlas.layout.cutoffs[1],
+                   cards.color.values, cards.normal.values)
+                .value(),
+            1U);
+
+  Recipe recipe = one_layer(hills(1, 65, 65));
+  recipe.layers[0].spacing = 6;
+  const bake::GroundMaps maps = bake::bake_ground(
+      Scene(recipe), [](const Model&) { return bake::Paints(); }, {.sun_bearing = 70});
+  EXPECT_EQ(Digest(maps.canopy, maps.shadow, maps.litter, maps.color).value(), 1U);
+}
+
+}  // namespace
+}  // namespace strew::test
