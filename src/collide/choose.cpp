@@ -22,30 +22,28 @@ using Faces = std::vector<Index>;
 
 constexpr std::size_t kMostPieces = 8;
 
-// A name's last word decides, so a "tree stump" is a stone and a "rock rose" a plant. Of two that
-// start alike, such as "fire" and "fir", the thing's wins.
 constexpr std::array<std::string_view, 22> kPlantWords{
     "tree", "palm",  "pine",  "oak",     "spruce", "fir",   "birch", "willow",
     "bush", "shrub", "hedge", "sapling", "plant",  "grass", "fern",  "flower",
     "weed", "reed",  "corn",  "cactus",  "rose",   "snag"};
 constexpr std::array<std::string_view, 6> kStoneWords{"rock",   "stone", "boulder",
                                                       "pebble", "log",   "stump"};
+// With those that start as a plant's word does.
 constexpr std::array<std::string_view, 14> kPropWords{
     "cliff", "tent",  "house",  "hut",  "fence",  "wall",    "bench",
     "table", "crate", "barrel", "fire", "corner", "planter", "bridge"};
 
-enum class Called { nothing, plant, stone, prop };
+// The kinds of word in a model's names. "log_birch" and "birch_rocky" have two, and tell nothing.
+struct Called {
+  bool plant = false, stone = false, prop = false;
+};
 
 Called called_by(const std::vector<std::string>& names) {
-  for (const std::string& name : names) {
-    const int plant = find_last_word(name, kPlantWords);
-    const int stone = find_last_word(name, kStoneWords);
-    const int prop = find_last_word(name, kPropWords);
-    if (const int last = std::max({plant, stone, prop}); last >= 0) {
-      return prop == last ? Called::prop : stone == last ? Called::stone : Called::plant;
-    }
-  }
-  return Called::nothing;
+  const auto has = [&](std::span<const std::string_view> words) {
+    return std::ranges::any_of(
+        names, [&](const std::string& name) { return find_last_word(name, words) >= 0; });
+  };
+  return {has(kPlantWords), has(kStoneWords), has(kPropWords)};
 }
 
 // By its material and its vertex colours. Textures are not read.
@@ -155,6 +153,11 @@ class ShapeFitter {
         stems_.clear();
       }
     }
+    fallen_ = wood_lies();
+    // Such as a "dead_tree_trunk", which is a log.
+    if (fallen_ && called_.plant && !called_.prop && !is_leafy()) {
+      called_ = {.stone = true};
+    }
   }
 
   [[nodiscard]] Fit fit(CollisionShape shape) const {
@@ -165,8 +168,11 @@ class ShapeFitter {
     if (shape == CollisionShape::mesh) {
       return own_triangles(plant && !wood_.empty() ? wood_ : body_, "they were asked for");
     }
-    if (plant) {
+    if (plant && !fallen_) {
       return fit_plant(shape == CollisionShape::automatic ? CollisionShape::capsule : shape);
+    }
+    if (plant && shape == CollisionShape::automatic) {
+      return own_triangles(wood_, "it is a plant that lies; its leaves are left out");
     }
     return shape == CollisionShape::automatic ? fit_body() : fit_rod(shape);
   }
@@ -216,9 +222,24 @@ class ShapeFitter {
     return spread;
   }
 
+  [[nodiscard]] bool is_leafy() const { return foliage_area_ > 0.15 * area_of(all_); }
+
+  // Whether the wood is long, low and narrow, and so no stem and no low shrub.
+  [[nodiscard]] bool wood_lies() const {
+    if (area_of(wood_) <= 0.05 * area_of(all_)) {
+      return false;
+    }
+    const Bounds box = bounds_of(Model{{{.positions = points_of(wood_)}}});
+    const Vec3 size = box.max - box.min;
+    const double span = length(MapPoint{size.x, size.z});
+    const Range radii = spread_of(wood_).radii();
+    return radii.max > 2 * radii.min && span > 2 * size.y && span > width() / 2 &&
+           box.min.y < ground() + height() / 4;
+  }
+
   [[nodiscard]] bool is_plant() const {
-    if (called_ != Called::nothing) {
-      return called_ == Called::plant;
+    if (!called_.stone && called_.plant != called_.prop) {
+      return called_.plant;
     }
     if (!stems_.empty() && stems_[0].radius > std::max(width(), height()) / 5) {
       return false;
@@ -226,8 +247,10 @@ class ShapeFitter {
     // A bare tree is one slim stem under something much wider. A table has more legs.
     const bool bare_tree = std::ranges::count(stems_, true, &Stem::rooted) == 1 &&
                            6 * stems_[0].radius < width() && 2 * height() > width();
-    const double area = area_of(all_);
-    return bare_tree || foliage_area_ > (stems_.empty() ? 0.5 : 0.15) * area;
+    if (called_.stone && !called_.plant) {
+      return bare_tree && is_leafy();  // A stone may be green all over, but has no crown.
+    }
+    return bare_tree || (stems_.empty() ? 2 * foliage_area_ > area_of(all_) : is_leafy());
   }
 
   [[nodiscard]] Fit fit_plant(CollisionShape shape) const {
@@ -349,17 +372,16 @@ class ShapeFitter {
     if (fills(body_, whole, 0.7)) {
       return fit_of({std::move(whole)}, "it is a stone or another solid thing");
     }
-    const double enough = called_ == Called::stone ? 0.4 : 0.7;
+    const double enough = called_.stone ? 0.4 : 0.7;
     std::map<Index, Faces> pieces;
     for (const Index face : body_) {
       pieces[island_of(face)].push_back(face);
     }
     // Nobody gets into the hollow of a low log or stone.
-    const double enough_of_a_piece = called_ == Called::stone && height() < 1 ? 0 : enough;
+    const double enough_of_a_piece = called_.stone && height() < 1 ? 0 : enough;
     const double crumb = area_of(body_) / 30;
-    std::erase_if(pieces, [&](const auto& piece) {
-      return called_ == Called::stone && area_of(piece.second) < crumb;
-    });
+    std::erase_if(
+        pieces, [&](const auto& piece) { return called_.stone && area_of(piece.second) < crumb; });
     std::vector<Collider> hulls;
     for (const auto& [island, faces] : pieces) {
       if (pieces.size() <= kMostPieces) {
@@ -397,6 +419,7 @@ class ShapeFitter {
   Faces wood_;  // Stone too.
   Faces body_;  // All but loose foliage.
   double foliage_area_ = 0;
+  bool fallen_ = false;
   std::vector<Stem> stems_;  // Of the wood.
 };
 

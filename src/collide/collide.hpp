@@ -16,7 +16,7 @@ struct Fit {
   Decision decision;
 };
 
-/// `names` are what the asset is called, the most telling first.
+/// `names` are what the asset and its file are called.
 Fit fit_collision(const Model& model, CollisionShape shape, const std::vector<std::string>& names);
 
 inline constexpr std::size_t kMostHullPoints = 32;

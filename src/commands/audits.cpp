@@ -281,8 +281,11 @@ std::string walk_text(const WalkReport& walk, const Axes& axes) {
     return fmt::format("the most {}, {}:\n{}", what, view_text(view, axes),
                        table(rows, {11, 13, 8}));
   };
-  return fmt::format("walked {} views at {} stops\n{}{}", walk.views, walk.stops,
-                     worst("triangles", walk.most_triangles), worst("draw calls", walk.most_calls));
+  const ViewCost& fullest = walk.most_triangles;
+  return fmt::format("walked {} views at {} stops\n{}", walk.views, walk.stops,
+                     fullest.calls == walk.most_calls.calls
+                         ? worst("triangles and draw calls", fullest)
+                         : worst("triangles", fullest) + worst("draw calls", walk.most_calls));
 }
 
 std::string finding_text(const Finding& finding, const Axes& axes) {
@@ -420,6 +423,12 @@ class CheckCommand final : public RecipeHandler {
   void run() override {
     options_.region = region();
     options_.walk = walk();
+    if (options_.walk && !layout_.empty() &&
+        (is_world(layout_) ? read_world(layout_).format == "csv"
+                           : extension_of(layout_) == ".csv")) {
+      refuse(path_text(layout_), "a table has no clusters, so what a view draws of it is unknown",
+             "walk over the recipe alone, or over a .strew or glTF layout");
+    }
     options_.control = control_;
     reports_edits_ = true;
     const Scene scene = load_scene(layout_);

@@ -216,7 +216,7 @@ void RasterHashes::finish() const {
 namespace {
 
 // Raise it with any change to the bytes that the same inputs give within one release.
-constexpr int kRevision = 4;
+constexpr int kRevision = 5;
 
 // What every layer depends on. All else in a recipe counts through the inputs that steps declare.
 // Loaded values are hashed in the place of their paths, which differ between machines.

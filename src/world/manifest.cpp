@@ -12,6 +12,7 @@
 #include "audit/walk.hpp"
 #include "base/lists.hpp"
 #include "base/names.hpp"
+#include "io/gltf/layouts.hpp"
 #include "io/layout/formats.hpp"
 #include "strew/io.hpp"
 
@@ -428,6 +429,12 @@ Instances read_cell(const World& world, const WorldCell& cell, Warnings& warning
   const fs::path path = resolve_path(world.folder, readable.name);
   Layout layout = read_layout(path, warnings);
   renumber(layout, world.info, path_text(path));
+  if (world.bare_cells) {
+    for (Cluster& cluster : layout.instances.clusters) {
+      cluster.bounds = gltf::bounds_around(
+          layout.instances, cluster, world.info.layers[cluster.layer].assets[cluster.asset].bounds);
+    }
+  }
   return std::move(layout.instances);
 }
 

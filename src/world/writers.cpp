@@ -33,6 +33,38 @@ class BothSinks final : public Sink {
   std::unique_ptr<Sink> first_, second_;
 };
 
+constexpr Bounds kBareBox{{-0.5F, 0, -0.5F}, {0.5F, 1, 0.5F}};
+
+// Makes every model the same box, so that a cell changes only when its instances do.
+class BareSink final : public Sink {
+ public:
+  explicit BareSink(std::unique_ptr<Sink> cell) : cell_(std::move(cell)) {}
+
+  void begin(const LayoutInfo& info, const Estimate& estimate) override {
+    LayoutInfo bare = info;
+    for (LayerInfo& layer : bare.layers) {
+      for (AssetInfo& asset : layer.assets) {
+        asset.model = nullptr;
+        asset.lods.clear();
+        asset.bounds = kBareBox;
+        asset.footprint = 0;
+      }
+    }
+    cell_->begin(bare, estimate);
+  }
+  void write(const Instances& batch) override {
+    Instances boxes = batch;
+    for (Cluster& cluster : boxes.clusters) {
+      cluster.bounds = gltf::bounds_around(batch, cluster, kBareBox);
+    }
+    cell_->write(boxes);
+  }
+  void finish() override { cell_->finish(); }
+
+ private:
+  std::unique_ptr<Sink> cell_;
+};
+
 }  // namespace
 
 // After the first asset that has each, and not by content: a changed texture or model then keeps
@@ -110,15 +142,14 @@ std::unique_ptr<Sink> Writers::open_cell(const fs::path& path, LayoutInfo info,
     for (AssetInfo& asset : layer.assets) {
       asset.colliders.clear();
       asset.collision_mesh = nullptr;
-      if (world_.bare_cells) {
-        asset.model = nullptr;
-        asset.lods.clear();
-      }
     }
   }
   sink = is_gltf_format(world_.format)
              ? gltf::open_layout(path, {.ids = true, .compress = world_.compressed}, &shared_)
              : open_layout(path, {.ids = true});
+  if (world_.bare_cells) {
+    sink = std::make_unique<BareSink>(std::move(sink));
+  }
   sink->begin(info, estimate);
   return sink;
 }

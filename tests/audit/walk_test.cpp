@@ -156,6 +156,8 @@ TEST(Walk, ABudgetFailsTheCommand) {
   const nlohmann::json report = nlohmann::json::parse(over.out);
   EXPECT_EQ(report["counts"]["over_budget"], 3);
   EXPECT_EQ(report["findings"][0]["view"], report["walk"]["most_triangles"]);
+  run_cli(folder.path(), {"scatter", "r.json", "-o", "a.csv"});
+  EXPECT_NE(run({"a.csv", "--walk"}).err.find("no clusters"), std::string::npos);
   EXPECT_EQ(run({"--step", "5"}).status, 2);
   EXPECT_EQ(run({"--walk", "--path", "5,5,15"}).status, 2);
 }

@@ -166,6 +166,37 @@ TEST(Collision, AnArchStaysOpen) {
   EXPECT_LT(gap_to(arch, {0, 3.2F, 1}), 0);
 }
 
+TEST(Collision, NoNamePutsAHullRoundACrownOrACapsuleInALog) {
+  const auto shape_of = [](const char* model, const char* name) {
+    return solid({.name = name, .model = builtin_model(model)}).colliders.at(0).shape;
+  };
+  for (const char* name : {"Tree_Log_01", "pine_rocky", "willow_cliff", "rocky_ridge"}) {
+    EXPECT_EQ(shape_of("broadleaf", name), CollisionShape::capsule) << name;
+    EXPECT_EQ(shape_of("pine", name), CollisionShape::capsule) << name;
+  }
+  for (const char* name : {"log_birch", "dead_tree_trunk", "fallen_oak"}) {
+    EXPECT_EQ(shape_of("log", name), CollisionShape::hull) << name;
+  }
+  EXPECT_EQ(shape_of("rock", "rock_pine_forest"), CollisionShape::hull);
+}
+
+TEST(Collision, AFallenTreeIsSolidAlongItsTrunkAlone) {
+  Asset tree =
+      thing({tube({{{0, 0, 0}, 0.4F}, {{0, 9, 0}, 0.3F}}, "trunk"), crown_at({0, 8, 0}, "leaves")});
+  Model model = *tree.model;
+  for (Primitive& part : model.primitives) {
+    for (Vec3& point : part.positions) {
+      point = {point.y, 0.4F - point.x, point.z};
+    }
+  }
+  tree.model = std::make_shared<const Model>(model);
+  tree.name = "oak";
+  tree.up = UpAxis::y;
+  const Bounds shape = bounds_of(*solid(tree).collision_mesh);
+  EXPECT_NEAR(shape.max.x - shape.min.x, 9, 0.01);
+  EXPECT_LT(shape.max.z - shape.min.z, 1);
+}
+
 TEST(Collision, HullsAreClosedAndConvexAndNearlyHoldTheirPoints) {
   Dice dice(2);
   for (int trial = 0; trial < 120; ++trial) {
@@ -268,8 +299,9 @@ TEST(Collision, RealPlantsGetSlimCapsulesAndRealStonesHulls) {
       const SharedModel model = load_model(entry.path(), {}, ignored);
       const auto has = [&](const char* word) { return name.find(word) != std::string::npos; };
       const bool stone = has("rock") || has("Rock") || has("Log") || has("Stump");
-      // Under its own name, and under one that tells nothing.
-      for (const std::string& called : {name, std::string("thing")}) {
+      // Under its own name, one that tells nothing, and ones that tell two things.
+      for (const std::string& called :
+           std::vector<std::string>{name, "thing", "log_birch", "birch_rocky"}) {
         SCOPED_TRACE(name + " as " + called);
         const AssetInfo asset =
             solid({.name = called, .model = model, .unit_scale = has("eztree") ? 0.25 : 1});
@@ -285,7 +317,7 @@ TEST(Collision, RealPlantsGetSlimCapsulesAndRealStonesHulls) {
       }
     }
   }
-  EXPECT_GE(tried, 60U);
+  EXPECT_GE(tried, 120U);
 }
 
 std::vector<std::vector<std::string>> rows_of(const std::filesystem::path& path, char between) {

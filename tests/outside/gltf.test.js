@@ -177,7 +177,7 @@ async function assertCompressedAlike(layers, flags) {
     const compared = new Set();
     packed.forEach(({ asset, matrix, meshes }, i) => {
       assert.deepEqual(matrix.elements.slice(12), plain[i].matrix.elements.slice(12));
-      assertClose(matrix.elements, plain[i].matrix.elements, 0.007 * matrix.getMaxScaleOnAxis(), asset);
+      assertClose(matrix.elements, plain[i].matrix.elements, 0.012 * matrix.getMaxScaleOnAxis(), asset);
       if (compared.has(asset)) return;
       compared.add(asset);
       meshes.forEach(({ geometry }, part) => {

@@ -1,11 +1,15 @@
 #include "io/gltf/compression.hpp"
 
+#include <fmt/format.h>
 #include <meshoptimizer.h>
 
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <map>
+#include <tuple>
 
+#include "base/lists.hpp"
 #include "io/gltf/layouts.hpp"
 #include "strew/runtime.hpp"
 
@@ -74,8 +78,8 @@ int magnitude_of(float value) {
                     100);
 }
 
-// Steps of 1/256 from 0.5 to 2, and so on by factors of 4: an exponent that changes costs bits.
-int factor_power(float value) { return ((magnitude_of(value) + 1) & ~1) - 8; }
+// Steps of 1/128 from 0.5 to 2, and so on by factors of 4: one byte then changes, and no other.
+int factor_power(float value) { return ((magnitude_of(value) + 1) & ~1) - 7; }
 
 int phase_power(float value) {
   return value >= 0 && value <= 1 ? -8 : std::min(magnitude_of(value), 12) - 12;
@@ -115,6 +119,20 @@ Packed pack_directions(std::span<const float> values, int components) {
   meshopt_encodeFilterOct(bytes.data(), count, 4, kNormalBits, wide.data());
   return pack_elements(bytes_of(std::span(bytes)), 4, "OCTAHEDRAL",
                        {Component::i8, components, true});
+}
+
+// As it was packed, with its filter still on. An index takes a word.
+std::vector<std::uint32_t> unpacked(const PrimitiveArray& array) {
+  const auto [count, stride, mode, filter] = array.packing;
+  const Bytes data = array.data.bytes;
+  const bool triangles = array.attribute.empty();
+  std::vector<std::uint32_t> words(triangles ? count : count * stride / 4);
+  if (triangles) {
+    meshopt_decodeIndexBuffer(words.data(), count, 4, data.data(), data.size());
+  } else {
+    meshopt_decodeVertexBuffer(words.data(), count, stride, data.data(), data.size());
+  }
+  return words;
 }
 
 }  // namespace
@@ -175,6 +193,39 @@ Packed pack_triangles(std::span<const std::uint32_t> indices, std::size_t vertic
   data.resize(meshopt_encodeIndexBuffer(data.data(), data.size(), indices.data(), indices.size()));
   const Format format = index_format(vertices);
   return {own_bytes(std::move(data)), {indices.size(), format.size(), "TRIANGLES"}, format};
+}
+
+void share_views(std::span<PrimitiveArray* const> arrays) {
+  std::map<std::tuple<std::string, std::string, std::size_t>, std::vector<PrimitiveArray*>> kinds;
+  for (PrimitiveArray* array : arrays) {
+    const Packing& own = array->packing;
+    kinds[{own.mode, own.filter == nullptr ? "" : own.filter, own.stride}].push_back(array);
+  }
+  for (const auto& [kind, alike] : kinds) {
+    const Packing& first = alike[0]->packing;
+    std::vector<std::uint32_t> words;
+    std::map<std::vector<std::uint32_t>, std::size_t>
+        starts;  // In elements. Equal arrays are kept once.
+    const bool triangles = alike[0]->attribute.empty();
+    const std::size_t width = triangles ? 1 : first.stride / 4;
+    for (PrimitiveArray* array : alike) {
+      const auto [entry, is_new] = starts.emplace(unpacked(*array), words.size() / width);
+      if (is_new) {
+        extend(words, entry->first);
+      }
+      if (entry->second > 0) {
+        array->members += fmt::format(R"(,"byteOffset":{})", entry->second * first.stride);
+      }
+    }
+    Packed whole = triangles
+                       ? pack_triangles(words, std::size_t{std::ranges::max(words)} + 1)
+                       : pack_elements(bytes_of(std::span(words)), first.stride, first.filter, {});
+    whole.packing.stride = first.stride;
+    for (PrimitiveArray* array : alike) {
+      array->data = whole.data;
+      array->packing = whole.packing;
+    }
+  }
 }
 
 void round_as_packed(const LayoutInfo& info, Instances& instances) {

@@ -26,8 +26,12 @@ Packed pack_attribute(const AttributeInfo& attribute, std::span<const float> val
 Packed pack_vertices(std::string_view name, std::span<const float> values, int components);
 Packed pack_triangles(std::span<const std::uint32_t> indices, std::size_t vertices);
 
+/// Gives packed arrays of one kind one view between them. Every cell of a world describes each view
+/// again, in some 250 bytes.
+void share_views(std::span<PrimitiveArray* const> arrays);
+
 /// No point of a model moves by more than this share of its distance from the origin.
-inline constexpr float kPackedPoseError = 0.008F;
+inline constexpr float kPackedPoseError = 0.0125F;
 
 /// Gives the instances the values that they would have after a trip through a compressed file.
 void round_as_packed(const LayoutInfo& info, Instances& instances);

@@ -49,6 +49,9 @@ void write_assets(const std::filesystem::path& path, const LayoutInfo& info, Sha
 /// that the file gives no ids, instances are numbered and the fingerprint is 0.
 Layout read_layout(const std::filesystem::path& path, Warnings& warnings);
 
+/// The box that holds `model` at each of the cluster's poses, from the cluster's origin.
+Bounds bounds_around(const Instances& instances, const Cluster& cluster, const Bounds& model);
+
 /// A rotation as it is read.
 Quat to_quat(const std::array<double, 4>& q);
 

@@ -572,16 +572,24 @@ const SharedFiles::Geometry& SharedFiles::geometry(const SharedModel& model,
   }
   check_model(*model, name);
   Geometry geometry;
-  std::string buffer;
-  std::map<std::string_view, std::size_t> offsets;
+  geometry.primitives.reserve(model->primitives.size());
+  std::vector<PrimitiveArray*> arrays;
   for (const Primitive& primitive : model->primitives) {
     for (PrimitiveArray& array : geometry.primitives.emplace_back(arrays_of(primitive, compress))) {
-      const auto [entry, is_new] = offsets.emplace(text_of(array.data.bytes), buffer.size());
-      if (is_new) {
-        buffer.append(entry->first).resize(padded(buffer.size()));
-      }
-      array.offset = entry->second;
+      arrays.push_back(&array);
     }
+  }
+  if (compress) {
+    share_views(arrays);
+  }
+  std::string buffer;
+  std::map<std::string_view, std::size_t> offsets;
+  for (PrimitiveArray* array : arrays) {
+    const auto [entry, is_new] = offsets.emplace(text_of(array->data.bytes), buffer.size());
+    if (is_new) {
+      buffer.append(entry->first).resize(padded(buffer.size()));
+    }
+    array->offset = entry->second;
   }
   const FileBytes file = own_bytes(std::move(buffer));
   geometry.buffer = fmt::format(R"({{"byteLength":{},"uri":"{}/{}"}})", file.bytes.size(), folder(),

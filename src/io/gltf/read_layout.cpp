@@ -36,22 +36,6 @@ bool is_possible(const Trs& pose) {
   return within(pose.translation) && within(pose.rotation) && within(pose.scale);
 }
 
-Bounds measure(const Instances& instances, const Bounds& model) {
-  std::optional<Bounds> box;
-  for (std::size_t i = 0; i < instances.positions.size(); ++i) {
-    const Vec3& p = instances.positions[i];
-    const Quat& q = instances.rotations[i];
-    const Vec3& s = instances.scales[i];
-    const Transform transform =
-        to_transform(Trs{{p.x, p.y, p.z}, {q.x, q.y, q.z, q.w}, {s.x, s.y, s.z}});
-    for (unsigned index = 0; index < 8; ++index) {
-      const Vec3 at = to_vec3(transform_point(transform, to_point(corner(model, index))));
-      box = hull(box.value_or(Bounds{at, at}), at);
-    }
-  }
-  return box.value_or(Bounds{});
-}
-
 bool has_layout_extras(const Document& document) {
   return !lookup(document.json, "extras", "strew", "layout").is_null();
 }
@@ -415,8 +399,8 @@ class LayoutReader {
       Instances piece = std::move(group.instances);
       Cluster& cluster = piece.clusters[0];
       if (!group.has_bounds) {
-        cluster.bounds =
-            measure(piece, layout_.info.layers[cluster.layer].assets[cluster.asset].bounds);
+        cluster.bounds = bounds_around(
+            piece, cluster, layout_.info.layers[cluster.layer].assets[cluster.asset].bounds);
       }
       const bool numbered = numbered_.contains(cluster.layer);
       for (std::size_t i = 0; i < cluster.count; ++i) {
@@ -462,6 +446,22 @@ class LayoutReader {
 };
 
 }  // namespace
+
+Bounds bounds_around(const Instances& instances, const Cluster& cluster, const Bounds& model) {
+  std::optional<Bounds> box;
+  for (std::size_t i = cluster.first; i < cluster.first + cluster.count; ++i) {
+    const Vec3& p = instances.positions[i];
+    const Quat& q = instances.rotations[i];
+    const Vec3& s = instances.scales[i];
+    const Transform transform =
+        to_transform(Trs{{p.x, p.y, p.z}, {q.x, q.y, q.z, q.w}, {s.x, s.y, s.z}});
+    for (unsigned index = 0; index < 8; ++index) {
+      const Vec3 at = to_vec3(transform_point(transform, to_point(corner(model, index))));
+      box = hull(box.value_or(Bounds{at, at}), at);
+    }
+  }
+  return box.value_or(Bounds{});
+}
 
 Quat to_quat(const std::array<double, 4>& q) {
   const double square = q[0] * q[0] + q[1] * q[1] + q[2] * q[2] + q[3] * q[3];
