@@ -83,8 +83,27 @@ class HeightTest {
         member, *clearance,
         in_any_style(plan, survey_.kind_of(member).asset.value_or(0), [&](const PoseStyle& style) {
           const Range offset = offset_of(member, style);
-          return Range{offset.min - uneven, offset.max + (style.sink ? 0 : uneven)};
+          return Range{offset.min - uneven, offset.max + (style.sink && !style.lying ? 0 : uneven)};
         }));
+  }
+
+  // Whether it is a log, a stump or a stone that lies across bumps as its layer lays it.
+  [[nodiscard]] bool lies_well(const Member& member, Workspace& space) const {
+    const std::optional<std::uint32_t> asset = survey_.kind_of(member).asset;
+    if (!layer_ || !asset || !survey_.scene.layers[*layer_]->styles[*asset].lying) {
+      return false;
+    }
+    const LayerPlan& plan = *survey_.scene.layers[*layer_];
+    const Lying& lying = *plan.styles[*asset].lying;
+    const double uneven = lying.uneven_at(survey_.layout.instances.scales[member.index].y);
+    const Range allowed = in_any_style(plan, *asset, [&](const PoseStyle& style) {
+      const Range offset = offset_of(member, style);
+      return Range{offset.min - uneven, offset.max + (lying.spans ? uneven : 0)};
+    });
+    const std::optional<double> clearance = clearance_of(member, lying.base, plan, space);
+    const double tolerance = survey_.options.tolerance + 2 * kPositionStep;
+    return clearance && *clearance >= allowed.min - tolerance &&
+           *clearance <= allowed.max + tolerance;
   }
 
  private:
@@ -315,7 +334,7 @@ void check_on(const LayerPlan& plan, const Survey& survey, const Batch& batch, W
       groundless(members[i], "there is no ground under it");
     } else if (std::isnan(gaps[i])) {
       groundless(members[i], "its base overhangs a hole");
-    } else {
+    } else if (!height_test.lies_well(*members[i], space.deeper())) {
       height_test.judge(*members[i], metres(work.rows.y[i]), gaps[i]);
     }
     if (burial && flaws.size() == found) {

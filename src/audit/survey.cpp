@@ -148,7 +148,7 @@ const Pinned* find_pinned(const PinnedInstances& pinned, const Member& member, d
 // recipe has lost.
 float meant_lift_of(const Pinned& pinned, const LayerPlan& plan) {
   const std::optional<Seat>& seat = pinned.record->seat;
-  const bool leant = seat && rests(plan) &&
+  const bool leant = seat && is_laid(plan, pinned.asset) &&
                      length(rotated(pinned.record->rotation, {0, 1, 0}) -
                             normalized(Point{-seat->slope.x, 1, -seat->slope.z})) > 0.01;
   const double lift = seat ? seat->raise - plan.styles[pinned.asset].y_offset.max : 0;

@@ -741,7 +741,9 @@ class SelectCommand final : public RecipeHandler {
   }
 
   void print(const Instance& one) {
-    if (skipped_.contains({one.id, ""}) || skipped_.contains({one.id, one.layer})) {
+    // A list of ids does not keep the spaces round a name.
+    if (skipped_.contains({one.id, ""}) ||
+        skipped_.contains({one.id, std::string(trimmed(one.layer))})) {
       return;
     }
     if (host_->json) {

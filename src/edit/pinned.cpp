@@ -404,11 +404,14 @@ class PinnedStep final : public Step {
       all.push_back({one->x, one->z, one->asset, record.scale, record.rotation,
                      record.seat ? std::optional(record.seat->slope) : std::nullopt});
     }
-    std::vector<Seated> straight = all;
-    seating_.seat(work.box, all, work.space.deeper());
     const auto lacks_seat = [&](const Pinned* one) {
       return one->untouched() && !one->record->seat && !one->restored && !work.layer.covers_whole;
     };
+    std::vector<Seated> straight = all;
+    for (std::size_t i = 0; i < found.size(); ++i) {
+      all[i].on_disc = lacks_seat(found[i]);  // As it was seated when it was recorded.
+    }
+    seating_.seat(work.box, all, work.space.deeper());
     if (std::any_of(found.begin(), found.end(), lacks_seat)) {
       for (Seated& one : straight) {
         one.straighten = true;
@@ -447,6 +450,10 @@ class PinnedStep final : public Step {
     edits_->posing.find(box_at(one.x, one.z), strokes);
     for (const PlannedStroke* planned : strokes) {
       offset = hull(offset, planned->stroke->settings->y_offset.value_or(offset));
+    }
+    // A log that now spans the dips was then sunk into them.
+    if (const std::optional<Lying>& lying = layer.styles[one.asset].lying; lying && rests(layer)) {
+      offset.min -= lying->uneven_at(one.record->scale.y);
     }
     const double raise = metres(one.y - seated.y);
     return raise >= offset.min - kSlack && raise <= offset.max + kSlack &&

@@ -157,10 +157,28 @@ Seating::Seating(const SceneInputs& scene, const LayerPlan& plan)
   }
   mean_slope_ = make_mean_slope_step(plan_);
   turn_ = make_rotation_step(plan_);
-  lower_ = rests(plan_) ? make_rest_rule(scene, plan_, kFarthestHeight) : make_sink_rule(plan_);
+  lower_ = make_sink_rule(plan_);
+  lay_ = rests(plan_) ? make_rest_rule(scene, plan_, kFarthestHeight)
+                      : make_lying_rule(scene, plan_, nullptr);
 }
 
 void Seating::seat(const Box& box, std::span<Seated> instances, Workspace& space) const {
+  const auto lies = [&](const Seated& one) {
+    return rests(plan_) || (plan_.styles[one.asset].lying && !one.on_disc);
+  };
+  for (const bool laid : {false, true}) {
+    std::vector<Seated> some;
+    const auto is_one = [&](const Seated& one) { return lies(one) == laid; };
+    std::ranges::copy_if(instances, std::back_inserter(some), is_one);
+    seat_alike(box, some, laid, space);
+    for (auto seated = some.begin(); Seated & one : instances) {
+      one = is_one(one) ? *seated++ : one;
+    }
+  }
+}
+
+void Seating::seat_alike(const Box& box, std::span<Seated> instances, bool laid,
+                         Workspace& space) const {
   if (instances.empty()) {
     return;
   }
@@ -182,7 +200,7 @@ void Seating::seat(const Box& box, std::span<Seated> instances, Workspace& space
     rows.write(rows.footprint)[i] =
         static_cast<float>(plan_.styles[one.asset].footprint) * std::max(one.scale.x, one.scale.z);
   }
-  rests(plan_) ? lay(work, instances) : align(work, instances);
+  laid ? lay(work, instances) : align(work, instances);
   for (std::size_t i = 0; i < instances.size(); ++i) {
     instances[i].supported = rows.factor[i] > 0;
     instances[i].y = rows.y[i];
@@ -228,7 +246,7 @@ void Seating::align(Work& work, std::span<Seated> instances) const {
 void Seating::lay(Work& work, std::span<Seated> instances) const {
   constexpr double kLeastLean = 1e-3;  // Radians; less is the rounding of a slope.
   write_rotations(work.rows, instances);
-  lower_->apply(work);
+  lay_->apply(work);
   for (std::size_t i = 0; i < instances.size(); ++i) {
     Seated& one = instances[i];
     const Quat lying = rotation_in(work.rows, i);

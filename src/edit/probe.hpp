@@ -46,6 +46,7 @@ struct Seated {
   /// suit that, with any lean of its own. When absent it is left alone.
   std::optional<MapPoint> slope;
   bool straighten = false;  ///< Takes away any lean of its own, if the layer aligns or rests.
+  bool on_disc = false;     ///< It sinks by its footprint, though its model is one that lies.
 
   // Seating sets these, and `slope`.
   bool supported = false;   ///< False if it has no ground, or its base overhangs a hole or an edge.
@@ -61,18 +62,19 @@ class Seating {
 
   /// How far from an instance it reads the ground, in metres.
   [[nodiscard]] double reach() const {
-    return lower_ ? lower_->traits().inputs.reach : plan_.largest_footprint;
+    return lay_ ? lay_->traits().inputs.reach : plan_.largest_footprint;
   }
 
   /// They lie in `box`. It overwrites the workspace's rows.
   void seat(const Box& box, std::span<Seated> instances, Workspace& space) const;
 
  private:
+  void seat_alike(const Box& box, std::span<Seated> instances, bool laid, Workspace& space) const;
   void align(Work& work, std::span<Seated> instances) const;
   void lay(Work& work, std::span<Seated> instances) const;
 
   LayerPlan plan_;  // The layer's, with nothing left to chance and no limit on sinking.
-  SharedStep mean_slope_, turn_, lower_;
+  SharedStep mean_slope_, turn_, lower_, lay_;
 };
 
 }  // namespace strew

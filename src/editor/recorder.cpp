@@ -466,7 +466,7 @@ Records Recorder::add(const MapPoint& at, const std::string& asset, const HandEd
   record.values = drawn.attributes;
   transform(record, {.rotate = how.rotate, .scale = how.scale});
   const bool leans = how.rotate && (how.rotate->x != 0 || how.rotate->z != 0);
-  settle(record, how.snap || (rests(layer_.plan()) && !leans));
+  settle(record, how.snap || (is_laid(layer_.plan(), record.asset) && !leans));
   transform(record, {.move = Point{0, move.y, 0}, .height = how.height});
   // One that differs in nothing that was asked for is the same instance.
   for (const Pinned* twin : added_at(record.at)) {

@@ -183,7 +183,7 @@ void seat_given(const GivenColumns& given, Work& work, const Step& own) {
           (!resting && work.layer.styles[rows.style[i]].max_sink == kFarthestHeight)) {
         rows.factor[i] = factors[i];
       }
-      if (resting && gives(y, i) && gives(words_of(rows, given.rotation), i)) {
+      if ((!resting || gives(y, i)) && gives(words_of(rows, given.rotation), i)) {
         copy_given_rotation(given, rows, i);
       }
     }

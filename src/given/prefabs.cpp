@@ -71,6 +71,7 @@ struct Posed {
   Point at;
   double yaw;
   std::optional<std::size_t> carrier;  // In the same list.
+  std::uint64_t carrier_id = 0;
   bool stands = true;
   Quat rotation;
 };
@@ -100,6 +101,9 @@ class MemberSource final : public CandidateSource {
     LayerPlan seating;  // Seats the members that stand on the ground.
     GivenColumns seated;
     double reach = 0;  // From a group's origin to a member's.
+    // Two extra columns: the halves of the id of a row's carrier, or 0.
+    std::size_t carrier = 0;
+    double pile_reach = 0;  // From a member to the lowest of those that carry it.
   };
 
   MemberSource(Traits traits, Setup setup)
@@ -112,6 +116,8 @@ class MemberSource final : public CandidateSource {
     unit_ = rank_unit(peak_density(groups, {}) * static_cast<double>(most));
     seed_ = hash_combine(setup_.seating.seed, groups.fingerprint);
   }
+
+  [[nodiscard]] const Setup& setup() const { return setup_; }
 
   [[nodiscard]] double full_density() const override { return unit_; }
 
@@ -148,6 +154,9 @@ class MemberSource final : public CandidateSource {
       for (std::size_t column = *setup_.given.rotation; const float part : {x, y, z, w}) {
         rows.write(rows.extra(column++))[row] = part;
       }
+      write_words(rows, setup_.carrier)[row] = static_cast<std::uint32_t>(one.carrier_id);
+      write_words(rows, setup_.carrier + 1)[row] =
+          static_cast<std::uint32_t>(one.carrier_id >> 32U);
       ++row;
     }
   }
@@ -170,7 +179,7 @@ class MemberSource final : public CandidateSource {
                        }
                        for (const Posed& one : scratch.posed) {
                          if (one.carrier) {
-                           found[id_of(one)] = id_of(scratch.posed[*one.carrier]);
+                           found[id_of(one)] = one.carrier_id;
                          }
                        }
                      });
@@ -203,6 +212,7 @@ class MemberSource final : public CandidateSource {
         one.at = yawed(at - under.at, -under.yaw) * one.size;
         one.yaw = turn - under.yaw;
         one.carrier = scratch.places[*member.carrier];
+        one.carrier_id = make_id(IdKind::derived, scratch.posed[*one.carrier].key);
       } else {
         one.at = origin + yawed(at, yaw) * one.size;
         one.yaw = turn + yaw;
@@ -293,6 +303,7 @@ void plan_members(LayerDraft& draft) {
                  .scale = claim_columns(plan, 3),
                  .rotation = claim_columns(plan, 4),
                  .largest_scales = std::vector<double>(plan.assets.size())};
+  setup.carrier = claim_columns(plan, 2);
   for (const Members& members : setup.members) {
     // No group is larger than its outline lets it be.
     const Region base = setup.groups->assets[setup.assets.size()].base.value_or(Region{});
@@ -300,12 +311,15 @@ void plan_members(LayerDraft& draft) {
                         length(MapPoint{std::max(-base.x0, base.x1), std::max(-base.z0, base.z1)});
     std::vector<std::uint32_t>& assets = setup.assets.emplace_back();
     std::vector<double> reaches;
+    std::vector<double> piles;
     for (const PrefabMember& member : members) {
       const auto under = member.carrier;
       reaches.push_back(member.jitter +
                         (under ? reaches[*under] + length(member.at - members[*under].at)
                                : length(MapPoint{member.at.x, member.at.z})));
       setup.reach = std::max(setup.reach, reaches.back() * size * (1 + 1e-5));
+      piles.push_back(under ? piles[*under] + reaches.back() - reaches[*under] : 0);
+      setup.pile_reach = std::max(setup.pile_reach, under ? piles.back() * size + 0.01 : 0);
       assets.push_back(given_asset(draft, member.asset, "assets"));
       double& scale = setup.given.largest_scales[assets.back()];
       scale = std::max(scale, size * std::max({member.scale.x, member.scale.y, member.scale.z}));
@@ -313,6 +327,10 @@ void plan_members(LayerDraft& draft) {
     }
   }
   plan_seating(draft, setup);
+  double seat_reach = setup.seating.largest_footprint;
+  for (const SharedStep& step : setup.seating.steps_in({Stage::seat})) {
+    seat_reach = std::max(seat_reach, step->traits().inputs.reach);
+  }
   draft.given = std::make_shared<const GivenColumns>(setup.given);
   CandidateSource::Traits traits{
       .arranged = {{fmt::format("members of \"{}\"", prefabs->groups), "assets",
@@ -322,9 +340,52 @@ void plan_members(LayerDraft& draft) {
       .ids_travel = true,
       .inputs = {.ground = true,
                  .layers = {setup.groups},
-                 .reach = 2 * setup.reach + setup.seating.largest_footprint,
+                 .reach = 2 * setup.reach + seat_reach,
                  .digests = {digest_of(*prefabs)}}};
   plan.source = std::make_shared<MemberSource>(std::move(traits), std::move(setup));
+}
+
+// What rests on a member goes when a stroke, a rule or an edit of assets takes that member.
+void plan_riders(LayerDraft& draft) {
+  const auto* source = dynamic_cast<const MemberSource*>(draft.plan.source.get());
+  if (source == nullptr || source->setup().pile_reach == 0) {
+    return;
+  }
+  const std::size_t column = source->setup().carrier;
+  const double reach = source->setup().pile_reach;
+  LayerPlan ruled = draft.plan;
+  std::erase_if(ruled.steps, [](auto& step) { return step->traits().stage == Stage::pinned; });
+  Step::Traits traits{.stage = Stage::count,
+                      .kind = Kind::reject,
+                      .name = "carrier",
+                      .reason = "the member on which it rests is gone"};
+  traits.inputs.add(source->inputs(), reach);
+  for (const SharedStep& step : ruled.steps) {
+    traits.inputs.add(step->traits().inputs, reach);
+  }
+  const auto carrier_of = [column](Candidates& rows, std::size_t row) {
+    return std::uint64_t{write_words(rows, column + 1)[row]} << 32U |
+           write_words(rows, column)[row];
+  };
+  draft.add(make_step(std::move(traits), [=, ruled = std::move(ruled)](Work& work) {
+    // Rows that are placed by hand are not the source's.
+    if (work.rows.count() == 0 || !work.rows.extra(column).live()) {
+      return;
+    }
+    Workspace& space = work.space.deeper();
+    place_box(ruled, work.box.grown(units_up(reach) + 2), space);
+    std::map<std::uint64_t, std::uint64_t> standing;  // With the carrier of each.
+    for (std::size_t row = 0; row < space.rows().count(); ++row) {
+      standing[space.rows().id(row)] = carrier_of(space.rows(), row);
+    }
+    for (std::size_t row = 0; row < work.rows.count(); ++row) {
+      std::uint64_t under = carrier_of(work.rows, row);
+      while (under != 0 && standing.contains(under)) {
+        under = standing[under];
+      }
+      work.rows.factor[row] = under == 0 ? work.rows.factor[row] : 0;
+    }
+  }));
 }
 
 // `slope` and `height` must hold under each member, and not at the group's origin alone.

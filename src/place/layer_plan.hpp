@@ -19,6 +19,24 @@
 
 namespace strew {
 
+/// Burial of no more than this, in metres, is not seen, and `check` lets it pass.
+inline constexpr double kUnseenDepth = 0.02;
+
+/// How a log, a stump or a stone lies across bumps when no key says how it stands. A disc as wide
+/// as a log is long would sink far deeper.
+struct Lying {
+  Region base;         ///< On the model's X and Z.
+  double reach = 0;    ///< To the base's furthest corner, in footprints.
+  double depth = 0;    ///< At scale 1, the sinking that would bury it.
+  bool spans = false;  ///< It is long, so the bumps bear it over the dips between them.
+
+  [[nodiscard]] double depth_at(double scale) const {
+    return std::max(depth * scale, kUnseenDepth);
+  }
+  /// The most by which the ground under it may depart from a plane, from lowest to highest.
+  [[nodiscard]] double uneven_at(double scale) const { return (spans ? 5 : 2) * depth_at(scale); }
+};
+
 /// A Style with every default filled in.
 struct PoseStyle {
   Range scale_x{1, 1}, scale_y{1, 1}, scale_z{1, 1};
@@ -29,6 +47,7 @@ struct PoseStyle {
   bool align_is_measured = false;  ///< The model's shape, and no key, made it above 0.
   /// At scale 1, the sinking that would bury a model that lies. It lowers the default `max_sink`.
   std::optional<double> burying_depth;
+  std::optional<Lying> lying;  ///< In a layer that rests, only what spans has one.
   double align_max = 90;
   Range y_offset;
   double footprint = 0;

@@ -45,11 +45,6 @@ Base base_of(const Quat& rotation, float radius) {
           radius};
 }
 
-bool lies_along_x(const LayerPlan& layer, const Candidates& rows, std::size_t row) {
-  const Region base = layer.assets[rows.asset[row]].base.value_or(Region{});
-  return (base.x1 - base.x0) * rows.scale_x[row] >= (base.z1 - base.z0) * rows.scale_z[row];
-}
-
 Outline outline_of(const LayerPlan& layer, const Candidates& rows, std::size_t row) {
   const std::optional<Region>& base = layer.assets[rows.asset[row]].base;
   if (!base) {

@@ -26,11 +26,13 @@ inline bool rests(const LayerPlan& layer) {
   return !layer.assets.empty() && layer.assets.front().base.has_value();
 }
 
+/// Whether an asset is laid on the ground as a rectangle, by its layer's `rest` or by its shape.
+inline bool is_laid(const LayerPlan& layer, std::size_t asset) {
+  return rests(layer) || layer.styles[asset].lying;
+}
+
 /// The round base of an instance with this rotation.
 Base base_of(const Quat& rotation, float radius);
-
-/// Whether a row of a layer that rests is longest along the model's X, and not its Z.
-bool lies_along_x(const LayerPlan& layer, const Candidates& rows, std::size_t row);
 
 /// The row has a footprint, and a rotation too if the layer rests.
 Outline outline_of(const LayerPlan& layer, const Candidates& rows, std::size_t row);

@@ -5,6 +5,7 @@
 
 #include "base/names.hpp"
 #include "collide/collide.hpp"
+#include "math/vector.hpp"
 #include "place/place.hpp"
 #include "recipe/validate.hpp"
 #include "scene/edit_index.hpp"
@@ -54,6 +55,25 @@ std::optional<double> given_align(const Asset& asset, const Layer& layer) {
   return aligns ? std::optional(1.0) : std::nullopt;
 }
 
+// As a log is, and not a fence.
+bool is_long(const Bounds& bounds) {
+  const Vec3 size = bounds.max - bounds.min;
+  const float width = std::min(size.x, size.z);
+  return std::max(size.x, size.z) >= 2.5F * width && size.y <= 2.5F * width;
+}
+
+// None for a patch of blades or cards.
+std::optional<Lying> lying_of(const AssetInfo& info, double depth) {
+  const auto [low, high] = info.bounds;
+  if (low.x == high.x || low.z == high.z || info.footprint == 0 ||
+      find_base(*info.model, std::max(low.y, 0.0F)).only_sheets) {
+    return std::nullopt;
+  }
+  const MapPoint corner{std::max(-low.x, high.x), std::max(-low.z, high.z)};
+  return Lying{
+      {low.x, low.z, high.x, high.z}, length(corner) / info.footprint, depth, is_long(info.bounds)};
+}
+
 // For a style that has no `align` of its own.
 void measure_align(const Asset& asset, const Layer& layer, const AssetInfo& info,
                    PoseStyle& style) {
@@ -62,13 +82,21 @@ void measure_align(const Asset& asset, const Layer& layer, const AssetInfo& info
   }
   if (const std::optional<double> given = given_align(asset, layer)) {
     style.align = *given;
-  } else if (!is_seated_by_hand(asset, layer) && !layer.arrangement.rest) {
+  } else if (layer.arrangement.rest) {
+    if (is_long(info.bounds) && !setting(asset, layer, &Style::sink)) {
+      style.lying = lying_of(info, choose_align(*info.model, info.footprint).burying_depth);
+    }
+  } else if (!is_seated_by_hand(asset, layer)) {
     const double width = std::max(style.scale_x.max, style.scale_z.max);
     const SlopeSeat seat = choose_align(*info.model, info.footprint,
                                         style.uniform_scale ? 1 : width / style.scale_y.min);
     style.align = seat.align;
     style.align_is_measured = seat.align > 0;
     style.burying_depth = seat.align == 1 ? std::optional(seat.burying_depth) : std::nullopt;
+    if (seat.align == 1 && style.sink && !style.max_sink &&
+        2 * info.footprint >= info.bounds.max.y) {
+      style.lying = lying_of(info, seat.burying_depth);
+    }
   }
 }
 
@@ -89,45 +117,6 @@ PoseStyle style_of(const Asset& asset, const Layer& layer, double footprint) {
           .footprint = footprint,
           .sink = setting(asset, layer, &Style::sink).value_or(true),
           .max_sink = setting(asset, layer, &Style::max_sink)};
-}
-
-bool is_long(const Bounds& bounds) {
-  const Vec3 size = bounds.max - bounds.min;
-  return std::max(size.x, size.z) >= 2.5F * std::min(size.x, size.z);
-}
-
-// A layer of nothing but logs, stumps and stones lies across bumps as `rest` lays it, unless a key
-// says how it stands. A disc as wide as a log is long would sink far deeper.
-std::optional<Rest> implied_rest(const CompiledScene& scene, std::size_t layer) {
-  const Layer& settings = scene.recipe.layers[layer];
-  if (settings.arrangement.rest || settings.fields.lean || settings.instances || settings.prefabs ||
-      settings.runtime) {
-    return std::nullopt;
-  }
-  std::optional<Rest> rest;
-  for (std::size_t i = 0; i < settings.assets.size(); ++i) {
-    const Asset& asset = settings.assets[i];
-    const AssetInfo& info = scene.info.layers[layer].assets[i];
-    PoseStyle style = style_of(asset, settings, info.footprint);
-    if (scene.log && !scene.log->is_own(layer, i) && asset.style.align == 1) {
-      continue;  // Records brought it back, and it lay as the others do.
-    }
-    if (given_align(asset, settings) || style.tilt != 0 || style.max_sink ||
-        2 * info.footprint < info.bounds.max.y) {
-      return std::nullopt;
-    }
-    measure_align(asset, settings, info, style);
-    if (!style.burying_depth ||
-        find_base(*info.model, std::max(info.bounds.min.y, 0.0F)).only_sheets) {
-      return std::nullopt;
-    }
-    // The ground rises into a sunk base by about half of this on average, and by half at most into
-    // one that spans the dips.
-    const double uneven =
-        (is_long(info.bounds) ? 5 : 2) * std::max(*style.burying_depth * style.scale_y.min, 0.02);
-    rest = Rest{std::min(rest ? rest->max_uneven : uneven, uneven)};
-  }
-  return rest;
 }
 
 // Layers that use one model alike share it, so that files hold it once.
@@ -207,16 +196,6 @@ void describe_assets(CompiledScene& scene, std::size_t layer) {
                      : base ? footprint_in(*base)
                             : measure_footprint(asset, settings, info);
     infos.push_back(std::move(info));
-  }
-  if (const std::optional<Rest> rest = implied_rest(scene, layer)) {
-    scene.recipe.layers[layer].arrangement.rest = rest;
-    for (std::size_t i = 0; i < infos.size(); ++i) {
-      infos[i].footprint = footprint_in(base_of(settings, infos[i].bounds).value_or(Region{}));
-      // A log is borne by the bumps, and spans the dips between them.
-      if (is_long(infos[i].bounds) && !setting(settings.assets[i], settings, &Style::sink)) {
-        scene.recipe.layers[layer].assets[i].style.sink = false;
-      }
-    }
   }
   describe_drawing(scene, layer);
 }

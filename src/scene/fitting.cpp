@@ -102,7 +102,7 @@ bool has_leaves(const Model& model) {
   });
 }
 
-bool seems_to_grow_along(const Model& model, UpAxis up) {
+bool seems_to_grow_along(const Model& model, UpAxis up, bool is_plant) {
   const Stance as_is(model, UpAxis::y);
   const Stance turned(model, up);
   if (!turned.starts_at_origin()) {
@@ -113,10 +113,9 @@ bool seems_to_grow_along(const Model& model, UpAxis up) {
     // A clump has no middle to go by, but its stems end at the origin only when it is upright.
     const bool flush = as_is.sunk() > 0.1F && turned.sunk() < 0.03F && turned.is_tall() &&
                        turned.off_centre() < 0.6;
-    return (centred || flush) && (has_leaves(model) || !turned.is_bar());
+    return (centred || flush) && (is_plant || !turned.is_bar());
   }
-  return turned.has_stem() ||
-         (turned.off_centre() < 0.6 && (has_leaves(model) || !turned.is_bar()));
+  return turned.has_stem() || (turned.off_centre() < 0.6 && (is_plant || !turned.is_bar()));
 }
 
 // The bottom of its wood, unless leaves reach so far below that they must be what it stands on.
@@ -182,7 +181,7 @@ class Fitter {
       return;
     }
     for (const auto& [up, key] : {std::pair{UpAxis::z, "z"}, std::pair{UpAxis::minus_z, "-z"}}) {
-      if (seems_to_grow_along(model, up)) {
+      if (seems_to_grow_along(model, up, is_plant(model))) {
         doubt("up", "it seems to be Z-up, and would lie on its side",
               fmt::format(
                   R"(give the asset "up": "{}" to stand it up, or "up": "y" if it is meant to lie)",
@@ -201,6 +200,10 @@ class Fitter {
            std::ranges::all_of(model.primitives, [&](const Primitive& primitive) {
              return has(primitive.node) || has(material_name(model, primitive));
            });
+  }
+
+  [[nodiscard]] bool is_plant(const Model& model) const {
+    return has_leaves(model) || is_called(model, kHerbs) || is_called(model, kShrubs);
   }
 
   // What a model cannot be if a unit of it is `metres` long as placed; null if it may be so.
@@ -302,9 +305,7 @@ class Fitter {
       if (Stance(model, UpAxis::y).has_stem()) {
         return "its stem would be underground";
       }
-      const bool is_plant =
-          has_leaves(model) || is_called(model, kHerbs) || is_called(model, kShrubs);
-      if (is_plant && !is_called(model, kDebris)) {
+      if (is_plant(model) && !is_called(model, kDebris)) {
         return "much of its foliage would be underground";
       }
     }

@@ -242,9 +242,7 @@ void warn_of_rough_ground(const CompiledScene& scene, std::size_t layer, const T
            fmt::format("\"{}\" loses {} of {} instances where the ground is too uneven for them to "
                        "lie on without being buried",
                        plan.name, lost, lost + placed),
-           rests(plan)
-               ? R"(give it "rest": {"max_uneven": METRES} to say how deep they may lie)"
-               : R"(put what lies on the ground in a layer of its own, with no "tilt", or give a "max_sink" in metres)"});
+           R"(give it a "max_sink" in metres to say how deep they may lie)"});
     }
   }
 }

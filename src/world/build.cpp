@@ -338,6 +338,7 @@ BuildReport build_world(const Scene& given, const fs::path& folder, const BuildO
   WorldFolder& held =
       holder ? *holder : holder.emplace(folder, options.shard, options.ignore_cache);
   if (!options.drop_edits) {
+    refuse_unrecorded_edits(scene, earlier, options.control);
     held.refuse_lost_edits(world, reads_edits_of(held.earlier(), compiled.recipe));
   }
   refuse_edits_of_another_seed(compiled.recipe, world, earlier);

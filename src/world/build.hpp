@@ -96,6 +96,10 @@ struct EarlierWorld {
 
 EarlierWorld read_earlier(const std::filesystem::path& folder);
 
+/// A world of release 1.0 does not name its edit log. Throws if its instances show edits, and the
+/// scene reads none.
+void refuse_unrecorded_edits(const Scene& scene, const World& earlier, const Control& control);
+
 class WorldFolder {
  public:
   /// Waits for any other holder. Throws if the folder holds something that a world, or that `shard`

@@ -242,6 +242,9 @@ std::uint64_t plan_hash(const LayerPlan& plan) {
   for (const PoseStyle& style : plan.styles) {
     digest.add(style.footprint, style.align, style.max_sink.value_or(-1));
     digest.add(style.burying_depth.value_or(-1));
+    if (const std::optional<Lying>& lying = style.lying) {
+      digest.add(lying->base.x0, lying->base.z0, lying->base.x1, lying->base.z1, lying->depth);
+    }
   }
   return digest.value();
 }

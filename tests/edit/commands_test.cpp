@@ -141,6 +141,15 @@ TEST_F(Commands, SelectFeedsEdit) {
   EXPECT_EQ(out("select --region 0,0,30,30"), read_text(folder_ / "inner.txt"));
 }
 
+TEST_F(Commands, ASelectionIsSubtractedThoughItsLayersNameEndsInASpace) {
+  folder_.write("wood.json",
+                R"({"terrain": {"heightmap": "flat.png", "size": 60, "height_range": [0, 1]},
+      "layers": [{"name": "a ", "spacing": 9}, {"name": "b", "spacing": 9}]})");
+  folder_.write("ids.txt", out("select"));
+  EXPECT_TRUE(has(read_text(folder_ / "ids.txt"), "\ta "));
+  EXPECT_EQ(out("select --subtract ids.txt"), "");
+}
+
 TEST_F(Commands, ManyAtOnceLoseNothing) {
   std::vector<std::thread> artists;
   artists.reserve(8);

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <regex>
 #include <set>
 #include <sstream>
 
@@ -52,6 +53,32 @@ TEST_F(WrittenByRelease1, TheWorldOpensAndIsBuiltAgainAsItWas) {
     strew(std::string("diff wood.csv ") + world);
   }
   EXPECT_TRUE(std::filesystem::exists(folder_ / "world/cell_1_1.glb"));
+}
+
+TEST_F(WrittenByRelease1, TheWorldMissesALogThatItDidNotRecord) {
+  std::filesystem::remove(folder_ / "wood.edits.jsonl");
+  const std::string manifest = read_text(folder_ / "world/manifest.json");
+  EXPECT_NE(strew("build wood.json -o world", 2).err.find("--drop-edits"), std::string::npos);
+  EXPECT_EQ(read_text(folder_ / "world/manifest.json"), manifest);
+  strew("build wood.json -o world --drop-edits");
+  strew("build wood.json -o world");
+}
+
+TEST_F(WrittenByRelease1, AStrokeAloneShowsThatAWorldHadALog) {
+  // The manifest loses the lines that release 1.0 did not write.
+  const auto build_as_then = [&] {
+    strew("build wood.json -o bare");
+    const std::regex newer(R"( *"(recipe_)?seed": "\d+",\n| *"edits": \{[^}]*\},\n)");
+    folder_.write("bare/manifest.json",
+                  std::regex_replace(read_text(folder_ / "bare/manifest.json"), newer, ""));
+  };
+  std::filesystem::remove(folder_ / "wood.edits.jsonl");
+  build_as_then();
+  strew("build wood.json -o bare");
+  strew("erase wood.json --layer rocks --at 10,10 --radius 12");
+  build_as_then();
+  std::filesystem::remove(folder_ / "wood.edits.jsonl");
+  EXPECT_NE(strew("build wood.json -o bare", 2).err.find(R"("rocks" differs)"), std::string::npos);
 }
 
 TEST_F(WrittenByRelease1, NewLinesJoinItAndLeaveTheOldAsTheyAre) {

@@ -165,6 +165,30 @@ TEST(Prefab, WhatRestsOnAMemberGoesWithIt) {
   EXPECT_EQ(of_asset(left, "Lamp").size(), 1);
 }
 
+TEST(Prefab, WhatRestsOnAMemberGoesWhenThatIsErasedOrRemoved) {
+  Site site(waves());
+  site.write_camp();
+  site.folder.write("t.csv", "x,z,yaw\n20,20,0\n");
+  Editor editor(site.load(camps("", R"("from": "t.csv")")));
+  const Items before = items_of(scatter(editor.scene()));
+  const Items left = only(before, [](const Item& item) {
+    return item.asset != "Table" && item.asset != "Crate" && item.asset != "Lamp";
+  });
+  const Point table = of_asset(before, "Table").at(0).position;
+  editor.apply({.tool = Tool::erase,
+                .layers = {{"camps.members"}},
+                .brush = {.path = {table}, .radius = 0.01}});
+  EXPECT_EQ(items_of(scatter(editor.scene())), left);
+  // The lamp goes even from a region that its table is not in.
+  const Point lamp = of_asset(before, "Lamp").at(0).position;
+  const Region spot{lamp.x - 0.01, lamp.z - 0.01, lamp.x + 0.01, lamp.z + 0.01};
+  EXPECT_EQ(items_of(scatter(editor.scene(), {.region = spot})), Items{});
+  editor.undo();
+  EXPECT_EQ(of_asset(items_of(scatter(editor.scene(), {.region = spot})), "Lamp").size(), 1);
+  editor.remove_asset("camps.members", "Table");
+  EXPECT_EQ(items_of(scatter(editor.scene())), left);
+}
+
 TEST(Prefab, ARowWhoseGroupOverhangsTheTerrainIsNamed) {
   Site site(flat_terrain(64));
   site.write_camp();

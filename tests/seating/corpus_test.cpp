@@ -169,6 +169,10 @@ TEST(Corpus, NamelessModelsInCentimetresOrOnTheirSidesStopTheRun) {
       EXPECT_TRUE(stops(R"("up": "z")", [](Vec3 p) { return Vec3{p.x, -p.z, p.y}; }));
     }
   }
+  Asset tuft = exported("quaternius-Grass", [](Vec3 p) { return Vec3{p.x, -p.z, p.y}; });
+  tuft.mesh = "grass.glb";
+  EXPECT_TRUE(
+      fails_with(ErrorKind::usage, {R"("up": "z")"}, [&] { Scene(Incline{}.recipe(tuft)); }));
 }
 
 TEST(Corpus, ATreeFarFromItsOriginComesBackByItsTrunk) {

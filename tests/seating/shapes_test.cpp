@@ -68,6 +68,85 @@ void expect_box_near(const Bounds& a, const Bounds& b) {
   EXPECT_LT(synthetic::norm(a.min - b.min) + synthetic::norm(a.max - b.max), 0.01);
 }
 
+// 3 m long and 0.5 m thick.
+Model log_model() {
+  Model model{.primitives = {{}}};
+  add_tube(model.primitives[0], {0, 0.25F, -1.5F}, {0, 0.25F, 1.5F}, 0.25F, 0.25F, 8, 1);
+  add_tube(model.primitives[0], {0, 0.25F, 1.5F}, {0, 0.25F, 1.51F}, 0.25F, 0.0F, 8, 1);
+  add_tube(model.primitives[0], {0, 0.25F, -1.51F}, {0, 0.25F, -1.5F}, 0.0F, 0.25F, 8, 1);
+  return model;
+}
+
+Recipe wood_on_bumps(double height) {
+  const auto bumps = [=](double x, double z) {
+    return 0.3 * x + height * std::sin(x * 0.9) * std::sin(z * 0.7);
+  };
+  return {.terrain = terrain_of(bumps, 61, 61),
+          .layers = {{.name = "all",
+                      .assets = {asset_of(log_model(), "log"), asset_of(spruce(), "spruce")},
+                      .spacing = 3}}};
+}
+
+// Between the ground and the log's axis, which is 0.25 m over its underside.
+Range axis_heights(const Terrain& terrain, const Item& log) {
+  Range heights{HUGE_VAL, -HUGE_VAL};
+  for (int step = -6; step <= 6; ++step) {
+    const Point at = place_point(log, {0, 0.25, step / 4.0});
+    const double height = at.y - ground_height(terrain, at.x, at.z);
+    heights = {std::min(heights.min, height), std::max(heights.max, height)};
+  }
+  return heights;
+}
+
+bool is_inner_log(const Item& item) {
+  const auto [x, y, z] = item.position;
+  return item.asset == "log" && std::min(x, z) > 2 && std::max(x, z) < 58;
+}
+
+TEST(Lying, LogsAmongTreesLieAcrossBumps) {
+  const Recipe recipe = wood_on_bumps(0.3);
+  const Items items = scatter_items(recipe);
+  const Items logs = only(items, is_inner_log);
+  EXPECT_GT(10 * logs.size(), 9 * only(scatter_items(wood_on_bumps(0)), is_inner_log).size());
+  for (const Item& log : logs) {
+    const Range heights = axis_heights(recipe.terrain, log);
+    EXPECT_TRUE(heights.min > 0 && heights.min < 0.3) << heights.min << log;
+  }
+  EXPECT_EQ(check(Scene(recipe)).total(), 0U);
+  const Region half{0, 0, 31, 60};
+  EXPECT_EQ(scatter_items(recipe, {.region = half}),
+            only(items, [&](const Item& item) { return item.position.x < half.x1; }));
+}
+
+TEST(Lying, ATiltTakesNothingAway) {
+  for (const Model& model : {log_model(), slab()}) {
+    Recipe recipe = Incline{}.recipe(asset_of(model));
+    recipe.layers[0].count.reset();
+    recipe.layers[0].spacing = 3;
+    const std::size_t level = scatter_items(recipe).size();
+    recipe.layers[0].style.tilt = 10;
+    const Items tilted = scatter_items(recipe);
+    EXPECT_EQ(tilted.size(), level);
+    EXPECT_GT(only(tilted, [](const Item& item) { return tilt_of(item) > 5; }).size(), level / 2);
+  }
+}
+
+TEST(Lying, ALockChangesNothingAndAMovedLogLiesAgain) {
+  const Recipe recipe = wood_on_bumps(0.3);
+  const Items before = scatter_items(recipe);
+  Editor editor(recipe);
+  editor.lock({0, 0, 60, 60}, {});
+  EXPECT_EQ(differences(items_of(scatter(editor.scene())), before), Items{});
+  editor.undo();
+  std::vector<std::uint64_t> ids;
+  std::ranges::transform(only(before, is_inner_log), std::back_inserter(ids), &Item::id);
+  editor.edit("all", ids, {.move = Point{1.9, 0, 1.7}});
+  for (const Item& log : only(items_of(scatter(editor.scene())), is_inner_log)) {
+    const Range heights = axis_heights(recipe.terrain, log);
+    EXPECT_TRUE(heights.min > -0.05 && heights.min < 0.35) << heights.min << log;
+  }
+}
+
 TEST(Base, IsTheTrunkHoweverLowTheNeedlesStart) {
   for (const float skirt : {0.1F, 0.5F, 0.9F, 1.1F}) {
     EXPECT_NEAR(placed(asset_of(spruce(skirt))).footprint, 0.3, 0.01) << skirt;

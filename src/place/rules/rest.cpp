@@ -1,4 +1,4 @@
-// `rest`: lays rectangular bases on the ground.
+// Lays rectangular bases on the ground: those of a layer with `rest`, and of models that lie.
 //
 // A base is cut into cells. Their centres probe the ground, and the discs round them cover it.
 
@@ -91,6 +91,9 @@ class Probes {
 
 // A row's scaled base, in the model's axes.
 struct Slab {
+  std::size_t row;
+  Region base;  // At scale 1.
+  Quat drawn;   // The rotation that the row came with.
   MapPoint middle, half;
   int columns, rows;
   std::size_t first_probe;
@@ -116,7 +119,18 @@ struct Slab {
 struct RestScratch {
   std::vector<Slab> slabs;
   Buffer<Base> bases;
-  Buffer<float> gaps;
+  Buffer<float> gaps, factors;
+};
+
+// The heights of a tipped slab over the ground, in metres.
+struct Clearance {
+  Range range{HUGE_VAL, -HUGE_VAL};
+  double mean = 0;
+  bool grounded = true;
+
+  [[nodiscard]] bool is_within(double uneven) const {
+    return range.max - range.min <= uneven + 4 * kPositionStep;
+  }
 };
 
 Quat rotation_of(const Candidates& rows, std::size_t row) {
@@ -130,69 +144,81 @@ void set_rotation(Candidates& rows, std::size_t row, const Quat& rotation) {
   rows.rotation_w[row] = rotation.w;
 }
 
-class RestRule final : public Step {
+// Tips bases onto the planes that best fit the ground, and measures how they then clear it.
+class SlabRule : public Step {
  public:
-  RestRule(const LayerPlan& layer, double max_uneven, double step)
-      : Step({.stage = Stage::seat,
-              .kind = Kind::reject,
-              .name = "rest",
-              .reason = "the ground under its length is too uneven, or is missing",
-              .key = "rest",
-              .inputs = {.ground = true, .reach = 1.5 * outline_reach(layer)}}),
-        max_uneven_(max_uneven),
-        step_(step) {}
+  // The ground is probed twice in each quad. A mesh has none, and is probed every quarter metre.
+  SlabRule(Traits traits, const SceneInputs& scene, const LayerPlan& layer)
+      : Step(std::move(traits)) {
+    if (layer.ground == scene.ground && scene.terrain.heights) {
+      const MapPoint quad = frame_of(scene.terrain).spacing;
+      step_ = std::min(quad.x, quad.z) / 2;
+    }
+  }
 
   void apply(Work& work) const override {
     auto& scratch = work.scratch.get<RestScratch>();
+    std::vector<Slab>& slabs = scratch.slabs;
     Probes probes(work, traits().inputs.reach);
-    for (std::size_t first = 0; first < work.rows.count(); first += scratch.slabs.size()) {
-      scratch.slabs.clear();
-      for (std::size_t row = first, cells = 0; row < work.rows.count() && cells < kProbesAtOnce;
-           ++row) {
-        cells += scratch.slabs.emplace_back(slab_of(work, row, cells)).cells();
-        turn(work, row, {});
+    for (std::size_t row = 0; row < work.rows.count();) {
+      slabs.clear();
+      for (std::size_t cells = 0; row < work.rows.count() && cells < kProbesAtOnce; ++row) {
+        if (const std::optional<Region> base = base_to_lay(work, row)) {
+          cells += slabs.emplace_back(slab_of(work.rows, row, *base, cells)).cells();
+          turn(work.rows, slabs.back(), {});
+        }
       }
-      probe(work, first, scratch.slabs, probes);
-      for (std::size_t i = 0; i < scratch.slabs.size(); ++i) {
-        turn(work, first + i, fit(scratch.slabs[i], work.rows, first + i, probes.work().rows));
+      if (slabs.empty()) {
+        return;
       }
-      probe_corners(work, first, scratch.slabs, probes);
-      probe(work, first, scratch.slabs, probes);
-      const float* gaps = measure(work, first, scratch, probes.work());
-      for (std::size_t i = 0; i < scratch.slabs.size(); ++i) {
-        settle(work, first + i, scratch.slabs[i], probes.work().rows, gaps);
+      probe(work, slabs, probes);
+      for (const Slab& slab : slabs) {
+        turn(work.rows, slab, fit(slab, work.rows, probes.work().rows));
+      }
+      probe_corners(work, slabs, probes);
+      probe(work, slabs, probes);
+      const float* gaps = measure(work, scratch, probes.work());
+      for (const Slab& slab : slabs) {
+        settle(work, slab, clearance_of(slab, work.rows, probes.work().rows, gaps));
       }
     }
   }
 
  private:
-  [[nodiscard]] Slab slab_of(const Work& work, std::size_t row, std::size_t first_probe) const {
-    const Region base = work.layer.assets[work.rows.asset[row]].base.value_or(Region{});
-    const double x = work.rows.scale_x[row] / 2;
-    const double z = work.rows.scale_z[row] / 2;
+  // None for a row that is to be left alone.
+  [[nodiscard]] virtual std::optional<Region> base_to_lay(const Work& work,
+                                                          std::size_t row) const = 0;
+  virtual void settle(Work& work, const Slab& slab, const Clearance& clearance) const = 0;
+
+  [[nodiscard]] Slab slab_of(const Candidates& rows, std::size_t row, const Region& base,
+                             std::size_t first_probe) const {
+    const double x = rows.scale_x[row] / 2;
+    const double z = rows.scale_z[row] / 2;
     const MapPoint half{(base.x1 - base.x0) * x, (base.z1 - base.z0) * z};
     const double step = std::min(step_, 2 * std::min(half.x, half.z));
-    return {{(base.x0 + base.x1) * x, (base.z0 + base.z1) * z},
+    return {row,
+            base,
+            rotation_of(rows, row),
+            {(base.x0 + base.x1) * x, (base.z0 + base.z1) * z},
             half,
             pieces_of(2 * half.x, step, 3, 32),
             pieces_of(2 * half.z, step, 3, 32),
             first_probe};
   }
 
-  static void turn(Work& work, std::size_t row, const MapPoint& gradient) {
-    set_rotation(work.rows, row,
-                 lying(lies_along_x(work.layer, work.rows, row),
-                       outline_of(work.layer, work.rows, row).axis, gradient));
+  static void turn(Candidates& rows, const Slab& slab, const MapPoint& gradient) {
+    const Outline outline = outline_of(slab.base, rotation_of(rows, slab.row),
+                                       {rows.scale_x[slab.row], 1, rows.scale_z[slab.row]});
+    set_rotation(rows, slab.row, lying(slab.half.x >= slab.half.z, outline.axis, gradient));
   }
 
-  static void probe(const Work& work, std::size_t first, const std::vector<Slab>& slabs,
-                    Probes& probes) {
+  static void probe(const Work& work, const std::vector<Slab>& slabs, Probes& probes) {
     probes.clear();
-    for (std::size_t i = 0; i < slabs.size(); ++i) {
-      const auto axes = axes_of(rotation_of(work.rows, first + i));
-      for (std::size_t cell = 0; cell < slabs[i].cells(); ++cell) {
-        const Point point = slabs[i].place(axes, slabs[i].cell(cell));
-        probes.add(first + i, {point.x, point.z}, slabs[i].cell_radius());
+    for (const Slab& slab : slabs) {
+      const auto axes = axes_of(rotation_of(work.rows, slab.row));
+      for (std::size_t cell = 0; cell < slab.cells(); ++cell) {
+        const Point point = slab.place(axes, slab.cell(cell));
+        probes.add(slab.row, {point.x, point.z}, slab.cell_radius());
       }
     }
     probes.sample_ground();
@@ -200,39 +226,38 @@ class RestRule final : public Step {
 
   // The discs of the cells measure nothing past the terrain's edge, where there may be no ground or
   // a lower surface.
-  static void probe_corners(const Work& work, std::size_t first, std::vector<Slab>& slabs,
-                            Probes& probes) {
+  static void probe_corners(const Work& work, std::vector<Slab>& slabs, Probes& probes) {
     const auto for_each_corner = [&](const auto& visit) {
-      for (std::size_t i = 0; i < slabs.size(); ++i) {
-        const auto axes = axes_of(rotation_of(work.rows, first + i));
-        for (const MapPoint& corner : slabs[i].corners()) {
-          visit(slabs[i], first + i, slabs[i].place(axes, corner));
+      for (Slab& slab : slabs) {
+        const auto axes = axes_of(rotation_of(work.rows, slab.row));
+        for (const MapPoint& corner : slab.corners()) {
+          visit(slab, slab.place(axes, corner));
         }
       }
     };
     probes.clear();
-    for_each_corner([&](Slab& /*slab*/, std::size_t row, const Point& corner) {
-      probes.add(row, {corner.x, corner.z}, 0);
+    for_each_corner([&](const Slab& slab, const Point& corner) {
+      probes.add(slab.row, {corner.x, corner.z}, 0);
     });
     probes.sample_ground();
     const Work& under = probes.work();
     const Box extent = work.layer.ground->extent();
     std::size_t probe = 0;
-    for_each_corner([&](Slab& slab, std::size_t row, const Point& corner) {
+    for_each_corner([&](Slab& slab, const Point& corner) {
       const Candidates& ground = under.rows;
       const bool grounded =
           ground.factor[probe] > 0 &&
           extent.contains(under.box.x0 + ground.x[probe], under.box.z0 + ground.z[probe]);
-      slab.highest_corner =
-          std::max(slab.highest_corner,
-                   grounded ? corner.y + metres(work.rows.y[row] - ground.y[probe]) : HUGE_VAL);
+      slab.highest_corner = std::max(
+          slab.highest_corner,
+          grounded ? corner.y + metres(work.rows.y[slab.row] - ground.y[probe]) : HUGE_VAL);
       ++probe;
     });
   }
 
   // The least-squares gradient under a level slab. Its cells are symmetric, so the axes separate.
-  static MapPoint fit(const Slab& slab, const Candidates& rows, std::size_t row,
-                      const Candidates& probes) {
+  static MapPoint fit(const Slab& slab, const Candidates& rows, const Candidates& probes) {
+    const std::size_t row = slab.row;
     MapPoint moment;
     MapPoint spread;
     for (std::size_t cell = 0; cell < slab.cells(); ++cell) {
@@ -247,47 +272,153 @@ class RestRule final : public Step {
     return {gradient.x, gradient.z};
   }
 
-  static const float* measure(const Work& work, std::size_t first, RestScratch& scratch,
-                              Work& probes) {
+  static const float* measure(const Work& work, RestScratch& scratch, Work& probes) {
     Base* bases = scratch.bases.reserve(probes.rows.count());
-    for (std::size_t i = 0; i < scratch.slabs.size(); ++i) {
-      const Slab& slab = scratch.slabs[i];
+    for (const Slab& slab : scratch.slabs) {
       std::fill_n(
           bases + slab.first_probe, slab.cells(),
-          base_of(rotation_of(work.rows, first + i), probes.rows.footprint[slab.first_probe]));
+          base_of(rotation_of(work.rows, slab.row), probes.rows.footprint[slab.first_probe]));
     }
     float* gaps = scratch.gaps.reserve(probes.rows.count());
     work.layer.ground->measure_gaps(probes.points(), bases, gaps, probes.scratch);
     return gaps;
   }
 
-  void settle(Work& work, std::size_t row, const Slab& slab, const Candidates& probes,
-              const float* gaps) const {
-    Candidates& rows = work.rows;
-    const auto axes = axes_of(rotation_of(rows, row));
-    Range height{HUGE_VAL, -HUGE_VAL};  // Of the base above the ground.
-    double mean = 0;
-    bool grounded = true;
+  static Clearance clearance_of(const Slab& slab, const Candidates& rows, const Candidates& probes,
+                                const float* gaps) {
+    const auto axes = axes_of(rotation_of(rows, slab.row));
+    Clearance clearance;
+    Range& height = clearance.range;
     for (std::size_t cell = 0; cell < slab.cells(); ++cell) {
       const std::size_t probe = slab.first_probe + cell;
       const double above =
-          slab.place(axes, slab.cell(cell)).y + metres(rows.y[row] - probes.y[probe]);
-      grounded = grounded && probes.factor[probe] > 0 && !std::isnan(gaps[probe]);
+          slab.place(axes, slab.cell(cell)).y + metres(rows.y[slab.row] - probes.y[probe]);
+      clearance.grounded &= probes.factor[probe] > 0 && !std::isnan(gaps[probe]);
       height = {std::min(height.min, above), std::max(height.max, above + gaps[probe])};
-      mean += above / static_cast<double>(slab.cells());
+      clearance.mean += above / static_cast<double>(slab.cells());
     }
     // A corner that the discs did cover can pass their measure by the rounding of its place.
     constexpr double kRounding = 0.002;
     height.max = slab.highest_corner > height.max + kRounding ? slab.highest_corner : height.max;
-    if (!grounded || height.max - height.min > max_uneven_ + 4 * kPositionStep) {
-      rows.factor[row] = 0;
+    clearance.grounded &= height.max < HUGE_VAL;
+    return clearance;
+  }
+
+  double step_ = 0.25;
+};
+
+class RestRule final : public SlabRule {
+ public:
+  RestRule(const SceneInputs& scene, const LayerPlan& layer, double max_uneven)
+      : SlabRule({.stage = Stage::seat,
+                  .kind = Kind::reject,
+                  .name = "rest",
+                  .reason = "the ground under its length is too uneven, or is missing",
+                  .key = "rest",
+                  .inputs = {.ground = true, .reach = 1.5 * outline_reach(layer)}},
+                 scene, layer),
+        max_uneven_(max_uneven) {}
+
+ private:
+  [[nodiscard]] std::optional<Region> base_to_lay(const Work& work,
+                                                  std::size_t row) const override {
+    return work.layer.assets[work.rows.asset[row]].base.value_or(Region{});
+  }
+
+  void settle(Work& work, const Slab& slab, const Clearance& clearance) const override {
+    Candidates& rows = work.rows;
+    if (!clearance.grounded || !clearance.is_within(max_uneven_)) {
+      rows.factor[slab.row] = 0;
       return;
     }
-    const double sink = work.layer.styles[rows.style[row]].sink ? height.max : mean;
+    const PoseStyle& style = work.layer.styles[rows.style[slab.row]];
+    double sink = style.sink ? clearance.range.max : clearance.mean;
+    if (style.lying) {
+      sink = std::min(sink, clearance.mean + style.lying->depth_at(rows.scale_y[slab.row]));
+    }
+    rows.y[slab.row] -= static_cast<std::int32_t>(units_nearest(sink));
+  }
+
+  double max_uneven_;
+};
+
+// The sink rule goes first. Its verdict stands on even ground, and at an edge or a hole.
+class LyingRule final : public SlabRule {
+ public:
+  LyingRule(const SceneInputs& scene, const LayerPlan& layer, SharedStep sink)
+      : SlabRule(traits_of(layer, sink), scene, layer), sink_(std::move(sink)) {}
+
+  void apply(Work& work) const override {
+    std::copy_n(work.rows.factor.data(), work.rows.count(),
+                work.scratch.get<RestScratch>().factors.reserve(work.rows.count()));
+    if (sink_) {
+      sink_->apply(work);
+    }
+    SlabRule::apply(work);
+  }
+
+ private:
+  static Traits traits_of(const LayerPlan& layer, const SharedStep& sink) {
+    Traits traits = sink ? sink->traits() : Traits{Stage::seat, Kind::reject};
+    traits.inputs.ground = true;
+    for (const PoseStyle& style : layer.styles) {
+      const double footprints = style.lying ? 1.5 * style.lying->reach : 1;
+      traits.inputs.reach = std::max(traits.inputs.reach, footprints * layer.largest_footprint);
+    }
+    return traits;
+  }
+
+  static float factor_before(const Work& work, std::size_t row) {
+    return work.scratch.get<RestScratch>().factors[row];
+  }
+
+  // A disc fits what is round and is asked to lean better than the corners of a rectangle do.
+  [[nodiscard]] std::optional<Region> base_to_lay(const Work& work,
+                                                  std::size_t row) const override {
+    const std::optional<Lying>& lying = work.layer.styles[work.rows.style[row]].lying;
+    const bool lies = lying && factor_before(work, row) > 0 &&
+                      (!sink_ || lying->spans || asked_lean(work.rows, row) == 0);
+    return lies ? std::optional(lying->base) : std::nullopt;
+  }
+
+  void settle(Work& work, const Slab& slab, const Clearance& clearance) const override {
+    Candidates& rows = work.rows;
+    const std::size_t row = slab.row;
+    const Quat laid = rotation_of(rows, row);
+    set_rotation(rows, row, slab.drawn);
+    if (!clearance.grounded || (sink_ && rows.factor[row] > 0 && clearance.is_within(0))) {
+      rows.factor[row] = sink_ ? rows.factor[row] : 0;
+      return;
+    }
+    const PoseStyle& style = work.layer.styles[rows.style[row]];
+    const Lying& lying = *style.lying;
+    const double uneven = lying.uneven_at(rows.scale_y[row]);
+    const double highest = clearance.range.max;
+    // Only given rows and hand edits have a `max_sink` here, and they stay.
+    const bool fits =
+        style.max_sink ||
+        (clearance.is_within(uneven) &&
+         (lying.spans || highest - clearance.mean <= lying.depth_at(rows.scale_y[row])));
+    rows.factor[row] = fits ? factor_before(work, row) : 0;
+    double sink = lying.spans ? std::max(clearance.mean, highest - uneven) : highest;
+    if (sink_ && asked_lean(rows, row) > 0) {
+      sink += rise_of_corners(slab, rotated(laid, {0, 1, 0}));
+    } else {
+      set_rotation(rows, row, laid);
+    }
     rows.y[row] -= static_cast<std::int32_t>(units_nearest(sink));
   }
 
-  double max_uneven_, step_;
+  // Of the slab as it was drawn, over the plane through its origin that has this normal.
+  static double rise_of_corners(const Slab& slab, const Point& normal) {
+    double rise = -HUGE_VAL;
+    for (const MapPoint& corner : slab.corners()) {
+      rise = std::max(rise, dot(slab.place(axes_of(slab.drawn), corner), normal) / normal.y);
+    }
+    return rise;
+  }
+
+  SharedStep sink_;
 };
 
 struct Ends : std::vector<std::size_t> {};
@@ -337,11 +468,14 @@ class LengthwiseRule final : public Step {
 }  // namespace
 
 SharedStep make_rest_rule(const SceneInputs& scene, const LayerPlan& layer, double max_uneven) {
-  // The ground is probed twice in each quad. A mesh has none, and is probed every quarter metre.
-  const MapPoint quad = layer.ground == scene.ground && scene.terrain.heights
-                            ? frame_of(scene.terrain).spacing
-                            : MapPoint{0.5, 0.5};
-  return std::make_shared<RestRule>(layer, max_uneven, std::min(quad.x, quad.z) / 2);
+  return std::make_shared<RestRule>(scene, layer, max_uneven);
+}
+
+SharedStep make_lying_rule(const SceneInputs& scene, const LayerPlan& layer, SharedStep sink) {
+  if (std::ranges::none_of(layer.styles, [](auto& style) { return style.lying.has_value(); })) {
+    return sink;
+  }
+  return std::make_shared<LyingRule>(scene, layer, std::move(sink));
 }
 
 SharedStep make_lengthwise_rule(const LayerPlan& layer, SharedStep rule) {

@@ -4,14 +4,13 @@
 #include <cmath>
 
 #include "base/hash.hpp"
+#include "math/vector.hpp"
 #include "place/outline.hpp"
 #include "place/rules/draft.hpp"
 #include "place/rules/steps.hpp"
 
 namespace strew {
 namespace {
-
-constexpr double kUnseenDepth = 0.02;  // Metres, as `check` tolerates.
 
 struct SinkScratch {
   Buffer<Base> bases;
@@ -58,7 +57,8 @@ class SinkRule final : public Step {
       const double height = layer.assets[rows.asset[i]].top * rows.scale_y[i];
       double most = std::max<double>(height, rows.footprint[i]) / 2;
       if (style.burying_depth) {
-        most = std::min(most, std::max(*style.burying_depth * rows.scale_y[i], kUnseenDepth));
+        most = std::min(most, std::max(*style.burying_depth * rows.scale_y[i], kUnseenDepth) +
+                                  rows.footprint[i] * asked_lean(rows, i));
       }
       most = style.max_sink.value_or(most);
       if (std::isnan(gaps[i]) || (style.sink && gaps[i] > most + kPositionStep / 2)) {
@@ -86,6 +86,17 @@ class OffsetStep final : public Step {
 
 }  // namespace
 
+double asked_lean(const Candidates& rows, std::size_t row) {
+  constexpr double kRounding = 2e-3;
+  const Point up = rotated(
+      {rows.rotation_x[row], rows.rotation_y[row], rows.rotation_z[row], rows.rotation_w[row]},
+      {0, 1, 0});
+  const Point normal = normalized(Point{-rows.gradient_x[row], 1, -rows.gradient_z[row]});
+  // A tipped base rises over a slope by more than it does along the slope's normal.
+  const double lean = length(up - normal) / normal.y;
+  return lean > kRounding ? lean : 0;
+}
+
 SharedStep make_sink_rule(const LayerPlan& layer) {
   const bool holes = layer.ground->may_have_holes();
   const auto needs = [&](const PoseStyle& style) {
@@ -105,8 +116,9 @@ SharedStep make_offset_step(const LayerPlan& layer) {
 
 void plan_seat(LayerDraft& draft) {
   if (!rests(draft.plan)) {
-    draft.add(draft.plan.covers_whole ? make_clinging_rule(draft.plan)
-                                      : make_sink_rule(draft.plan));
+    draft.add(draft.plan.covers_whole
+                  ? make_clinging_rule(draft.plan)
+                  : make_lying_rule(draft.scene, draft.plan, make_sink_rule(draft.plan)));
   }
 }
 

@@ -41,6 +41,12 @@ SharedStep make_clinging_rule(const LayerPlan& layer);
 /// Stands in for it where bases are rectangles. It tips each onto the plane that best fits the
 /// ground, keeping the way that its length points, and sinks it until no part is above the ground.
 SharedStep make_rest_rule(const SceneInputs& scene, const LayerPlan& layer, double max_uneven);
+/// Lays in that way the rows whose style is `lying`, and leaves the others to `sink`, which may be
+/// null. It is `sink` itself if no style is.
+SharedStep make_lying_rule(const SceneInputs& scene, const LayerPlan& layer, SharedStep sink);
+/// For a row that is aligned with the ground, about how many radians it leans from that, as `tilt`,
+/// `lean` or a stroke asked.
+double asked_lean(const Candidates& rows, std::size_t row);
 /// Applies a rule about footprints to discs that cover each rectangular base, and takes the worst.
 SharedStep make_lengthwise_rule(const LayerPlan& layer, SharedStep rule);
 

@@ -182,10 +182,12 @@ class RecipeText {
   [[nodiscard]] JsonPath path_of_layer(std::size_t layer) const {
     if (layer >= listed(json_.find("layers")).size()) {
       const std::string& name = recipe_.layers[layer].name;
-      throw Error(ErrorKind::usage, place_of(recipe_, join_keys("layers", layer)),
-                  fmt::format("\"{}\" comes from a biome, which other recipes may use", name),
-                  "change the name in the biome's file, and give the old name as its \"seed\": "
-                  "edits then follow it");
+      throw Error(
+          ErrorKind::usage, place_of(recipe_, join_keys("layers", layer)),
+          fmt::format("\"{}\" comes from a biome, which other recipes may use", name),
+          "in the biome's file, give it the new name and the old as its \"seed\", and edits "
+          "follow it; if the biome's use has another name, run `strew settle RECIPE --carry "
+          "OLD NEW`");
     }
     return {"layers", layer};
   }
