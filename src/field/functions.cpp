@@ -220,6 +220,19 @@ class GroundValue final : public Source {
         ground_(std::move(ground)),
         axis_(axis) {}
 
+  [[nodiscard]] Range range_at(const Site& site) const override {
+    if (axis_ || site.grounded == nullptr) {
+      return bounds();
+    }
+    std::int32_t least = site.grounded->y[0];
+    std::int32_t most = least;
+    for (const std::int32_t y : std::span(site.grounded->y.data(), site.points.count)) {
+      least = std::min(least, y);
+      most = std::max(most, y);
+    }
+    return {metres(least), metres(most)};
+  }
+
   void evaluate(const Site& site, float* out) const override {
     const std::size_t count = site.points.count;
     GroundSamples ground = sample(site);
@@ -426,8 +439,9 @@ const Terrain& terrain_of(const Call& call) {
   return call.scene.terrain;
 }
 
-Value terrain_map(const Call& call, const std::string& key, const TerrainMap& map,
+Value terrain_map(const Call& call, const std::string& key, const TerrainMap& made,
                   const Range& bounds) {
+  const TerrainMap map = call.scene.terrain_maps.named(key, made);
   return call.graph.source(
       key, std::make_shared<RasterSource>(map.raster, frame_of(terrain_of(call)).extent, bounds,
                                           StepInputs{.ground = true, .reach = map.reach}, true));

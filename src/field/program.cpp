@@ -11,6 +11,7 @@ namespace {
 
 struct Columns : std::vector<Buffer<float>> {};
 struct NodeRanges : std::vector<Range> {};
+struct NeededNodes : std::vector<bool> {};
 
 template <class RangeOf>
 Ranges ranges_of(const Node& node, const RangeOf& range_of) {
@@ -21,6 +22,20 @@ Ranges ranges_of(const Node& node, const RangeOf& range_of) {
 Range held_to(const Range& range, const Range& limits) {
   return {static_cast<float>(std::clamp(range.min, limits.min, limits.max)),
           static_cast<float>(std::clamp(range.max, limits.min, limits.max))};
+}
+
+template <class RangeOf>
+void find_ranges(const std::vector<Node>& nodes, NodeRanges& ranges, const RangeOf& of_source) {
+  ranges.clear();
+  for (const Node& node : nodes) {
+    Range range = node.bounds;
+    if (node.kind == Node::Kind::source) {
+      range = held_to(of_source(*node.source), node.bounds);
+    } else if (node.kind == Node::Kind::operation) {
+      range = range_of(node.op, ranges_of(node, [&](Value value) { return ranges[value]; }));
+    }
+    ranges.push_back(range);
+  }
 }
 
 // The operations over ranges, as in Moore's "Interval Analysis" (1966). Rounding never changes the
@@ -94,45 +109,58 @@ Range Program::limited(const Range& range) const { return held_to(range, limits_
 
 Range Program::range_in(const Box& box, double points, Scratch& scratch) const {
   auto& ranges = scratch.get<NodeRanges>();
-  ranges.clear();
-  for (const Node& node : nodes_) {
-    Range range = node.bounds;
-    if (node.kind == Node::Kind::source) {
-      range = held_to(node.source->range_in(box, points, scratch), node.bounds);
-    } else if (node.kind == Node::Kind::operation) {
-      range = range_of(node.op, ranges_of(node, [&](Value value) { return ranges[value]; }));
-    }
-    ranges.push_back(range);
-  }
+  find_ranges(nodes_, ranges,
+              [&](const Source& source) { return source.range_in(box, points, scratch); });
   return limited(ranges.back());
 }
 
 void Program::evaluate(const Site& site, float* out) const {
+  // Fewer points cost less than their ranges would.
+  constexpr std::size_t kWorthRanges = 512;
   const std::size_t count = site.points.count;
   if (count == 0) {
     return;
   }
-  auto& columns = site.space.scratch().get<Columns>();
+  Scratch& scratch = site.space.scratch();
+  // A part that has one value over the whole site is a number there, and needs no operands.
+  auto& ranges = scratch.get<NodeRanges>();
+  if (count >= kWorthRanges) {
+    find_ranges(nodes_, ranges, [&](const Source& source) { return source.range_at(site); });
+  } else {
+    ranges.resize(nodes_.size());
+    std::ranges::transform(nodes_, ranges.begin(), &Node::bounds);
+  }
+  auto& needed = scratch.get<NeededNodes>();
+  needed.assign(nodes_.size(), false);
+  needed.back() = true;
+  for (std::size_t i = nodes_.size(); i-- > 0;) {
+    needed[i] = needed[i] && !is_number(ranges[i]);
+    for (const Value operand : nodes_[i].operands) {
+      needed[operand] = needed[operand] || needed[i];
+    }
+  }
+
+  auto& columns = scratch.get<Columns>();
   columns.resize(std::max(columns.size(), columns_));
   // The result's column is the caller's.
   const auto column_of = [&](const Node& node) {
     return node.column == nodes_.back().column ? out : columns[node.column].reserve(count);
   };
-  const auto operand_of = [&](const Node& node) {
-    return node.kind == Node::Kind::number ? Operand{.number = static_cast<float>(node.bounds.min)}
-                                           : Operand{column_of(node)};
+  const auto operand_of = [&](Value value) {
+    return needed[value] ? Operand{column_of(nodes_[value])}
+                         : Operand{.number = static_cast<float>(ranges[value].min)};
   };
-  for (const Node& node : nodes_) {
-    if (node.kind == Node::Kind::source) {
+  for (Value value = 0; value < nodes_.size(); ++value) {
+    const Node& node = nodes_[value];
+    if (needed[value] && node.kind == Node::Kind::source) {
       node.source->evaluate(site, column_of(node));
-      hold(operand_of(node), node.bounds, count, column_of(node));
-    } else if (node.kind == Node::Kind::operation) {
+      hold(operand_of(value), node.bounds, count, column_of(node));
+    } else if (needed[value]) {
       const auto& [a, b, c] = node.operands;
-      apply(node.op, {operand_of(nodes_[a]), operand_of(nodes_[b]), operand_of(nodes_[c])}, count,
-            column_of(node));
+      apply(node.op, {operand_of(a), operand_of(b), operand_of(c)}, count, column_of(node));
     }
   }
-  hold(operand_of(nodes_.back()), limits_, count, out);
+  hold(operand_of(nodes_.size() - 1), limits_, count, out);
 }
 
 Value Graph::number(double value) {

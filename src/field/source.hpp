@@ -2,7 +2,10 @@
 // give at batches of points.
 #pragma once
 
+#include <map>
 #include <memory>
+#include <mutex>
+#include <string>
 #include <vector>
 
 #include "place/place.hpp"
@@ -40,6 +43,11 @@ class Source {
     return bounds_;
   }
 
+  /// Likewise, at the points of a site.
+  [[nodiscard]] virtual Range range_at(const Site& site) const {
+    return range_in(site.points.box, static_cast<double>(site.points.count), site.space.scratch());
+  }
+
   /// A value depends on its position alone. `out` is a Buffer's data.
   virtual void evaluate(const Site& site, float* out) const = 0;
 
@@ -60,7 +68,7 @@ enum class CellMeasure { to_centre, to_border, value };
 /// Of the cell of the nearest of some random points, about `size` apart. Distances are in sizes.
 SharedSource make_cellular_noise(std::uint64_t key, double size, CellMeasure measure);
 
-// In sources.cpp.
+// In sources.cpp and cover.cpp.
 
 /// Metres to the nearest footprint, from 0 to `reach`.
 SharedSource make_nearest(const std::shared_ptr<const LayerPlan>& layer, double reach);
@@ -85,6 +93,18 @@ SharedSource make_count(const std::shared_ptr<const LayerPlan>& layer, double ra
 struct TerrainMap {
   SharedRaster raster;
   double reach = 0;  ///< How far from a point its value reads the heights, in metres.
+};
+
+/// The maps that a scene's expressions hold. Sharing one lets a thread keep the window that it
+/// computed for one rule, for the next.
+class TerrainMaps {
+ public:
+  /// The first of this name that is still in use, or else `made`.
+  TerrainMap named(const std::string& name, const TerrainMap& made);
+
+ private:
+  std::mutex mutex_;
+  std::map<std::string, std::weak_ptr<const Raster>> rasters_;
 };
 
 /// What the eight samples around one say of it.

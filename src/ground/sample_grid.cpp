@@ -101,7 +101,7 @@ struct KeptWindow {
 
 // One for each of the rasters that were read most lately.
 struct KeptWindows {
-  std::array<KeptWindow, 6> kept;
+  std::array<KeptWindow, 12> kept;
   std::size_t next = 0;
   std::size_t largest = 0;  // All have room for it, so that a warm thread allocates nothing.
 

@@ -141,6 +141,10 @@ struct Layer;
 struct Shape;
 struct ShapeLibrary;
 
+namespace field {
+class TerrainMaps;
+}
+
 namespace surface {
 class Mesh;
 }
@@ -159,6 +163,7 @@ struct SceneInputs {
   const std::map<std::string, std::shared_ptr<const surface::Mesh>>& surfaces;
   const ShapeLibrary& shape_library;
   SharedRaster flow;  ///< From field::make_flow_raster.
+  field::TerrainMaps& terrain_maps;
 
   /// Where a key such as "layers[1].density" stands, for a message.
   std::function<std::string(std::string_view key_path)> place_of;

@@ -212,16 +212,32 @@ double estimate_candidates(const LayerPlan& layer, const Box& area) {
   return sum;
 }
 
-void PlacedBlock::fill(const LayerPlan& layer, const Candidates& rows) {
-  instances.resize(rows.count());
+void PlacedBlock::fill(const LayerPlan& layer, const Candidates& rows) { fill(layer, rows, box); }
+
+void PlacedBlock::fill(const LayerPlan& layer, const Candidates& rows, const Box& whole) {
+  const auto x0 = static_cast<std::int32_t>(box.x0 - whole.x0);
+  const auto z0 = static_cast<std::int32_t>(box.z0 - whole.z0);
+  const bool all = box == whole;
+  const auto is_own = [&](std::size_t i) {
+    return all || box.contains(whole.x0 + rows.x[i], whole.z0 + rows.z[i]);
+  };
+  std::size_t count = 0;
   for (std::size_t i = 0; i < rows.count(); ++i) {
-    instances[i] = {rows.x[i],     rows.z[i],         rows.y[i],
-                    rows.asset[i], rows.footprint[i], std::max(rows.scale_x[i], rows.scale_z[i]),
-                    rows.id(i)};
+    count += is_own(i) ? 1 : 0;
   }
-  outlines.resize(rests(layer) ? rows.count() : 0);
-  for (std::size_t i = 0; i < outlines.size(); ++i) {
-    outlines[i] = outline_of(layer, rows, i);
+  instances.resize(count);
+  outlines.resize(rests(layer) ? count : 0);
+  for (std::size_t i = 0, own = 0; own < count; ++i) {
+    if (!is_own(i)) {
+      continue;
+    }
+    if (!outlines.empty()) {
+      outlines[own] = outline_of(layer, rows, i);
+    }
+    instances[own++] = {rows.x[i] - x0,    rows.z[i] - z0,
+                        rows.y[i],         rows.asset[i],
+                        rows.footprint[i], std::max(rows.scale_x[i], rows.scale_z[i]),
+                        rows.id(i)};
   }
 }
 
@@ -301,9 +317,9 @@ std::shared_ptr<PlacedCache::Entry> PlacedCache::entry_for(const Key& key) {
   return by_last_use_.front();
 }
 
-std::shared_ptr<const PlacedBlock> PlacedCache::fetch(const std::shared_ptr<const LayerPlan>& layer,
-                                                      const Box& square, Workspace& space) {
-  check_cancelled();
+template <class Fill>
+std::shared_ptr<const PlacedBlock> PlacedCache::filled(
+    const std::shared_ptr<const LayerPlan>& layer, const Box& square, const Fill& fill) {
   const std::shared_ptr<Entry> entry = entry_for({layer.get(), square.x0, square.z0});
   // Layers refer to each other without cycles, so waiting here cannot deadlock.
   const std::lock_guard filling(entry->filling);
@@ -311,8 +327,7 @@ std::shared_ptr<const PlacedBlock> PlacedCache::fetch(const std::shared_ptr<cons
     PlacedBlock& block = entry->block;
     entry->layer = layer;
     block.box = square.cut_to(layer->ground->extent());
-    place_box(*layer, block.box, space);
-    block.fill(*layer, space.rows());
+    fill(block);
     const std::lock_guard lock(mutex_);
     entry->filled = true;
     bytes_ -= entry->bytes;
@@ -321,6 +336,25 @@ std::shared_ptr<const PlacedBlock> PlacedCache::fetch(const std::shared_ptr<cons
     bytes_ += entry->bytes;
   }
   return {entry, &entry->block};
+}
+
+std::shared_ptr<const PlacedBlock> PlacedCache::fetch(const std::shared_ptr<const LayerPlan>& layer,
+                                                      const Box& square, Workspace& space) {
+  check_cancelled();
+  return filled(layer, square, [&](PlacedBlock& block) {
+    place_box(*layer, block.box, space);
+    block.fill(*layer, space.rows());
+  });
+}
+
+void PlacedCache::keep(const std::shared_ptr<const LayerPlan>& layer, const Box& box,
+                       const Candidates& rows) {
+  Squares squares(*layer, box, candidates_in_a_block(*layer));
+  while (const auto square = squares.next()) {
+    if (square->box == square->whole.cut_to(layer->ground->extent())) {
+      filled(layer, square->whole, [&](PlacedBlock& block) { block.fill(*layer, rows, box); });
+    }
+  }
 }
 
 }  // namespace strew

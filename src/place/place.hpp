@@ -153,6 +153,8 @@ struct PlacedBlock {
 
   /// Takes the rows that place_box gave for `box`.
   void fill(const LayerPlan& layer, const Candidates& rows);
+  /// Takes its own part of the rows that place_box gave for `whole`.
+  void fill(const LayerPlan& layer, const Candidates& rows, const Box& whole);
 };
 
 /// In a Workspace's scratch: blocks that its thread has placed for its own ends. An area that lies
@@ -185,6 +187,14 @@ class PlacedCache {
   std::shared_ptr<const PlacedBlock> fetch(const std::shared_ptr<const LayerPlan>& layer,
                                            const Box& square, Workspace& space);
 
+  /// Keeps the blocks that lie in `box` from the rows that place_box gave for it.
+  void keep(const std::shared_ptr<const LayerPlan>& layer, const Box& box, const Candidates& rows);
+
+  /// Whether so many instances would leave room for as many more.
+  [[nodiscard]] bool has_room_for(double instances) const {
+    return 2 * instances * sizeof(Placed) < static_cast<double>(max_bytes_);
+  }
+
  private:
   using Key = std::tuple<const LayerPlan*, std::int64_t, std::int64_t>;
   struct Entry {
@@ -198,6 +208,9 @@ class PlacedCache {
   using Entries = std::list<std::shared_ptr<Entry>>;
 
   std::shared_ptr<Entry> entry_for(const Key& key);
+  template <class Fill>
+  std::shared_ptr<const PlacedBlock> filled(const std::shared_ptr<const LayerPlan>& layer,
+                                            const Box& square, const Fill& fill);
 
   std::mutex mutex_;
   Entries by_last_use_;  // The latest first.

@@ -40,6 +40,7 @@ struct CompiledScene {
   std::vector<std::shared_ptr<const Ground>> grounds;  ///< What each layer grows on.
   std::shared_ptr<const ShapeLibrary> shapes;
   SharedRaster flow;  ///< Of water over the terrain; computed when a field first reads it.
+  std::shared_ptr<field::TerrainMaps> terrain_maps;
   /// By group. Planning keeps any that it finds, so an edit does not grow a forest again.
   std::map<std::string, std::shared_ptr<const grow::Stand>> stands;
   LayoutInfo info;

@@ -158,6 +158,16 @@ std::vector<std::size_t> chosen_layers(const CompiledScene& scene, const Scatter
   return layers;
 }
 
+bool is_read_later(const CompiledScene& scene, const std::vector<std::size_t>& layers,
+                   std::size_t layer) {
+  const auto reads = [&](const StepInputs& inputs) {
+    return std::ranges::count(inputs.layers, scene.layers[layer]) > 0;
+  };
+  return std::ranges::any_of(layers, [&](std::size_t other) {
+    return other > layer && std::ranges::any_of(scene.layers[other]->inputs, reads);
+  });
+}
+
 Region region_to_scatter(const Region& extent, const std::optional<Region>& asked) {
   const Region region = asked.value_or(extent);
   if (!(region.x0 < region.x1 && region.z0 < region.z1)) {
@@ -365,9 +375,14 @@ Report scatter(const Scene& scene, Sink& sink, const ScatterOptions& options) {
                                                .density_asked = density_asked(compiled, layer),
                                                .density_limit = plan.source->full_density(),
                                                .reach = plan.reach});
+    const double most =
+        is_read_later(compiled, layers, layer) ? estimate_candidates(plan, area) : 0;
     const Tally tally = runner.run(
         plan, area, !options.full_report,
         [&](std::size_t slot, const Square& square, Workspace& space) {
+          if (most > 0 && space.cache().has_room_for(most)) {
+            space.cache().keep(compiled.layers[layer], square.box, space.rows());
+          }
           batches[slot] = &pool.take(&space);
           make_clusters(plan, info, static_cast<std::uint32_t>(layer), square, space.rows(),
                         space.scratch(), *batches[slot]);

@@ -202,6 +202,7 @@ std::shared_ptr<const CompiledScene> compile(Recipe recipe, const Control& contr
   scene->flow = earlier != nullptr && drain_alike(terrain, earlier->recipe.terrain)
                     ? earlier->flow
                     : field::make_flow_raster(terrain);
+  scene->terrain_maps = std::make_shared<field::TerrainMaps>();
   scene->info.georeference = terrain.georeference;
   for (const Layer& layer : scene->recipe.layers) {
     scene->info.layers.push_back({.name = layer.name});
@@ -239,6 +240,7 @@ SceneInputs CompiledScene::inputs() const {
           .surfaces = surfaces,
           .shape_library = *shapes,
           .flow = flow,
+          .terrain_maps = *terrain_maps,
           .place_of = [this](std::string_view key_path) { return place_of(recipe, key_path); },
           .plan_of = [this](const std::string& name,
                             const std::string& place) { return layers[layer_index(name, place)]; }};

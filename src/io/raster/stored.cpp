@@ -64,7 +64,10 @@ float load(const std::uint8_t* from) {
     sample = std::bit_cast<Sample>(bytes);
   }
   const auto value = static_cast<float>(sample);
-  return std::is_integral_v<Sample> || std::isfinite(value) ? value : kHole;
+  // By its bits, since compilers do not vectorise a comparison that may raise a flag.
+  constexpr std::uint32_t kExponent = 0x7F800000;
+  const bool finite = (std::bit_cast<std::uint32_t>(value) & kExponent) != kExponent;
+  return std::is_integral_v<Sample> || finite ? value : kHole;
 }
 
 template <class Sample, bool kSwap>

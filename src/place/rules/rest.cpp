@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <span>
 
 #include "math/vector.hpp"
 #include "place/outline.hpp"
@@ -69,17 +70,19 @@ class Probes {
     rows.write(rows.footprint);
   }
 
-  void add(std::size_t row, const MapPoint& offset, double radius) {
+  void add(std::size_t row, std::span<const MapPoint> offsets, double radius) {
     Candidates& rows = work_.rows;
-    const std::size_t probe = rows.count();
+    std::size_t probe = rows.count();
     const std::int64_t margin = owner_.box.x0 - work_.box.x0;
-    rows.resize(probe + 1);
-    rows.x[probe] =
-        static_cast<std::int32_t>(owner_.rows.x[row] + margin + units_nearest(offset.x));
-    rows.z[probe] =
-        static_cast<std::int32_t>(owner_.rows.z[row] + margin + units_nearest(offset.z));
-    rows.footprint[probe] = static_cast<float>(radius);
-    rows.factor[probe] = 1;
+    const std::int64_t x = owner_.rows.x[row] + margin;
+    const std::int64_t z = owner_.rows.z[row] + margin;
+    rows.resize(probe + offsets.size());
+    for (const MapPoint& offset : offsets) {
+      rows.x[probe] = static_cast<std::int32_t>(x + units_nearest(offset.x));
+      rows.z[probe] = static_cast<std::int32_t>(z + units_nearest(offset.z));
+      rows.footprint[probe] = static_cast<float>(radius);
+      rows.factor[probe++] = 1;
+    }
   }
 
   void sample_ground() { stand_rows(*work_.layer.ground, work_.box, work_.rows, work_.scratch); }
@@ -103,10 +106,15 @@ struct Slab {
   [[nodiscard]] double cell_radius() const {
     return std::sqrt(half.x * half.x / (columns * columns) + half.z * half.z / (rows * rows));
   }
-  // From the middle.
-  [[nodiscard]] MapPoint cell(std::size_t index) const {
-    return {half.x * centre_of(static_cast<int>(index) % columns, columns),
-            half.z * centre_of(static_cast<int>(index) / columns, rows)};
+  // Row after row, from the middle.
+  void add_cells(std::vector<MapPoint>& all) const {
+    for (int row = 0; row < rows; ++row) {
+      const double z = half.z * centre_of(row, rows);
+      for (int column = 0; column < columns; ++column) {
+        all.push_back(
+            {row == 0 ? half.x * centre_of(column, columns) : all[first_probe + column].x, z});
+      }
+    }
   }
   [[nodiscard]] std::array<MapPoint, 4> corners() const {
     return {{{-half.x, -half.z}, {half.x, -half.z}, {-half.x, half.z}, {half.x, half.z}}};
@@ -118,6 +126,8 @@ struct Slab {
 
 struct RestScratch {
   std::vector<Slab> slabs;
+  std::vector<MapPoint> cells;  // One for each probe.
+  std::vector<MapPoint> offsets;
   Buffer<Base> bases;
   Buffer<float> gaps, factors;
 };
@@ -159,27 +169,29 @@ class SlabRule : public Step {
   void apply(Work& work) const override {
     auto& scratch = work.scratch.get<RestScratch>();
     std::vector<Slab>& slabs = scratch.slabs;
+    std::vector<MapPoint>& cells = scratch.cells;
     Probes probes(work, traits().inputs.reach);
     for (std::size_t row = 0; row < work.rows.count();) {
       slabs.clear();
-      for (std::size_t cells = 0; row < work.rows.count() && cells < kProbesAtOnce; ++row) {
+      cells.clear();
+      for (; row < work.rows.count() && cells.size() < kProbesAtOnce; ++row) {
         if (const std::optional<Region> base = base_to_lay(work, row)) {
-          cells += slabs.emplace_back(slab_of(work.rows, row, *base, cells)).cells();
+          slabs.emplace_back(slab_of(work.rows, row, *base, cells.size())).add_cells(cells);
           turn(work.rows, slabs.back(), {});
         }
       }
       if (slabs.empty()) {
         return;
       }
-      probe(work, slabs, probes);
+      probe(work, scratch, probes);
       for (const Slab& slab : slabs) {
-        turn(work.rows, slab, fit(slab, work.rows, probes.work().rows));
+        turn(work.rows, slab, fit(slab, cells, work.rows, probes.work().rows));
       }
       probe_corners(work, slabs, probes);
-      probe(work, slabs, probes);
+      probe(work, scratch, probes);
       const float* gaps = measure(work, scratch, probes.work());
       for (const Slab& slab : slabs) {
-        settle(work, slab, clearance_of(slab, work.rows, probes.work().rows, gaps));
+        settle(work, slab, clearance_of(slab, cells, work.rows, probes.work().rows, gaps));
       }
     }
   }
@@ -212,14 +224,16 @@ class SlabRule : public Step {
     set_rotation(rows, slab.row, lying(slab.half.x >= slab.half.z, outline.axis, gradient));
   }
 
-  static void probe(const Work& work, const std::vector<Slab>& slabs, Probes& probes) {
+  static void probe(const Work& work, RestScratch& scratch, Probes& probes) {
     probes.clear();
-    for (const Slab& slab : slabs) {
+    for (const Slab& slab : scratch.slabs) {
+      scratch.offsets.resize(slab.cells());
       const auto axes = axes_of(rotation_of(work.rows, slab.row));
       for (std::size_t cell = 0; cell < slab.cells(); ++cell) {
-        const Point point = slab.place(axes, slab.cell(cell));
-        probes.add(slab.row, {point.x, point.z}, slab.cell_radius());
+        const Point point = slab.place(axes, scratch.cells[slab.first_probe + cell]);
+        scratch.offsets[cell] = {point.x, point.z};
       }
+      probes.add(slab.row, scratch.offsets, slab.cell_radius());
     }
     probes.sample_ground();
   }
@@ -237,7 +251,7 @@ class SlabRule : public Step {
     };
     probes.clear();
     for_each_corner([&](const Slab& slab, const Point& corner) {
-      probes.add(slab.row, {corner.x, corner.z}, 0);
+      probes.add(slab.row, std::array{MapPoint{corner.x, corner.z}}, 0);
     });
     probes.sample_ground();
     const Work& under = probes.work();
@@ -256,13 +270,13 @@ class SlabRule : public Step {
   }
 
   // The least-squares gradient under a level slab. Its cells are symmetric, so the axes separate.
-  static MapPoint fit(const Slab& slab, const Candidates& rows, const Candidates& probes) {
+  static MapPoint fit(const Slab& slab, const std::vector<MapPoint>& cells, const Candidates& rows, const Candidates& probes) {
     const std::size_t row = slab.row;
     MapPoint moment;
     MapPoint spread;
     for (std::size_t cell = 0; cell < slab.cells(); ++cell) {
-      const MapPoint local = slab.cell(cell);
       const std::size_t probe = slab.first_probe + cell;
+      const MapPoint& local = cells[probe];
       const double rise = probes.factor[probe] > 0 ? metres(probes.y[probe] - rows.y[row]) : 0;
       moment = {moment.x + local.x * rise, moment.z + local.z * rise};
       spread = {spread.x + local.x * local.x, spread.z + local.z * local.z};
@@ -284,7 +298,7 @@ class SlabRule : public Step {
     return gaps;
   }
 
-  static Clearance clearance_of(const Slab& slab, const Candidates& rows, const Candidates& probes,
+  static Clearance clearance_of(const Slab& slab, const std::vector<MapPoint>& cells, const Candidates& rows, const Candidates& probes,
                                 const float* gaps) {
     const auto axes = axes_of(rotation_of(rows, slab.row));
     Clearance clearance;
@@ -292,7 +306,7 @@ class SlabRule : public Step {
     for (std::size_t cell = 0; cell < slab.cells(); ++cell) {
       const std::size_t probe = slab.first_probe + cell;
       const double above =
-          slab.place(axes, slab.cell(cell)).y + metres(rows.y[slab.row] - probes.y[probe]);
+          slab.place(axes, cells[probe]).y + metres(rows.y[slab.row] - probes.y[probe]);
       clearance.grounded &= probes.factor[probe] > 0 && !std::isnan(gaps[probe]);
       height = {std::min(height.min, above), std::max(height.max, above + gaps[probe])};
       clearance.mean += above / static_cast<double>(slab.cells());
@@ -421,7 +435,10 @@ class LyingRule final : public SlabRule {
   SharedStep sink_;
 };
 
-struct Ends : std::vector<std::size_t> {};
+struct LengthwiseScratch {
+  std::vector<std::size_t> near;  // The rows that need their small discs.
+  std::vector<std::size_t> ends;  // Of the discs of each.
+};
 
 class LengthwiseRule final : public Step {
  public:
@@ -432,17 +449,30 @@ class LengthwiseRule final : public Step {
     Candidates& rows = work.rows;
     Probes probes(work, outline_reach(work.layer));
     const Candidates& discs = probes.work().rows;
-    auto& ends = work.scratch.get<Ends>();
-    for (std::size_t first = 0; first < rows.count(); first += ends.size()) {
+    auto& [near, ends] = work.scratch.get<LengthwiseScratch>();
+    // Most rows pass in full with one disc that holds all of their small ones.
+    const double widest = 2 * outline_reach(work.layer) + 0.01;
+    probes.clear();
+    for (std::size_t row = 0; row < rows.count(); ++row) {
+      probes.add(row, std::array{MapPoint{}}, widest);
+    }
+    rule_->apply(probes.work());
+    near.clear();
+    for (std::size_t row = 0; row < rows.count(); ++row) {
+      if (discs.factor[row] < 1) {
+        near.push_back(row);
+      }
+    }
+    for (std::size_t first = 0; first < near.size(); first += ends.size()) {
       probes.clear();
       ends.clear();
-      for (std::size_t row = first; row < rows.count() && discs.count() < kProbesAtOnce; ++row) {
-        cover(outline_of(work.layer, rows, row), row, probes);
+      for (std::size_t i = first; i < near.size() && discs.count() < kProbesAtOnce; ++i) {
+        cover(outline_of(work.layer, rows, near[i]), near[i], probes);
         ends.push_back(discs.count());
       }
       rule_->apply(probes.work());
       for (std::size_t i = 0; i < ends.size(); ++i) {
-        rows.factor[first + i] *=
+        rows.factor[near[first + i]] *=
             *std::min_element(&discs.factor[i == 0 ? 0 : ends[i - 1]], &discs.factor[ends[i]]);
       }
     }
@@ -451,14 +481,18 @@ class LengthwiseRule final : public Step {
  private:
   static void cover(const Outline& outline, std::size_t row, Probes& probes) {
     constexpr int kAcross = 3;
-    const int pieces = pieces_of(outline.half_length, outline.half_width / kAcross, kAcross, 64);
+    constexpr int kMostPieces = 64;
+    const int pieces =
+        pieces_of(outline.half_length, outline.half_width / kAcross, kAcross, kMostPieces);
     const double along = outline.half_length / pieces;
     const double across = outline.half_width / kAcross;
-    for (int i = 0; i < pieces * kAcross; ++i) {
-      probes.add(row,
-                 outline.at(outline.half_length * centre_of(i / kAcross, pieces),
-                            outline.half_width * centre_of(i % kAcross, kAcross)),
-                 std::sqrt(along * along + across * across));
+    for (int piece = 0; piece < pieces; ++piece) {
+      std::array<MapPoint, kAcross> centres;
+      for (int i = 0; i < kAcross; ++i) {
+        centres[i] = outline.at(outline.half_length * centre_of(piece, pieces),
+                                outline.half_width * centre_of(i, kAcross));
+      }
+      probes.add(row, centres, std::sqrt(along * along + across * across));
     }
   }
 

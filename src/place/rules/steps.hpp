@@ -48,6 +48,7 @@ SharedStep make_lying_rule(const SceneInputs& scene, const LayerPlan& layer, Sha
 /// `lean` or a stroke asked.
 double asked_lean(const Candidates& rows, std::size_t row);
 /// Applies a rule about footprints to discs that cover each rectangular base, and takes the worst.
+/// A disc that the rule leaves alone must hold none that it would take.
 SharedStep make_lengthwise_rule(const LayerPlan& layer, SharedStep rule);
 
 // What the sources share whose candidates follow a shape or another layer, and not a lattice.
