@@ -1,12 +1,14 @@
 // Each rule that keeps two sets of instances apart is checked on a grid whose cells are as wide as
 // its reach. An instance is blamed for the first one that it is found too near, so a heap costs no
-// more than a row.
+// more than a row. Most are near nothing, which a quicker index shows first.
 
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <mutex>
 
 #include "audit/survey.hpp"
+#include "place/row_index.hpp"
 #include "recipe/layer_keys.hpp"
 
 namespace strew {
@@ -65,6 +67,59 @@ class Grid {
   std::vector<Entry> entries_;
 };
 
+class Screen {
+ public:
+  Screen(const Members& members, double reach) : members_(members), reach_(units_up(reach) + 2) {
+    constexpr std::int64_t kWidest = std::int64_t{1} << 30U;
+    for (const Member* member : members) {
+      box_ = hull(box_, box_at(member->x, member->z));
+    }
+    usable_ = std::max({box_.x1 - box_.x0, box_.z1 - box_.z0, reach_}) < kWidest;
+    if (usable_) {
+      Buffer<std::int32_t> x, z;
+      x.reserve(members.size());
+      z.reserve(members.size());
+      for (std::size_t i = 0; i < members.size(); ++i) {
+        x[i] = static_cast<std::int32_t>(members[i]->x - box_.x0);
+        z[i] = static_cast<std::int32_t>(members[i]->z - box_.z0);
+      }
+      index_.build({box_, x.data(), z.data(), members.size()});
+    }
+  }
+
+  // False promises that `test` holds for no other within the reach of `member`.
+  template <class Test>
+  [[nodiscard]] bool suspects(const Member& member, const Test& test) const {
+    constexpr std::uint32_t kLongestRun = 256;
+    if (!usable_) {
+      return true;
+    }
+    const auto x = static_cast<double>(member.x - box_.x0);
+    const auto z = static_cast<double>(member.z - box_.z0);
+    const auto squared = static_cast<double>(reach_ * reach_);
+    bool found = false;
+    index_.for_each_run(member.x, member.z, reach_, [&](std::uint32_t first, std::uint32_t end) {
+      found = found || end - first > kLongestRun;
+      for (std::uint32_t i = first; i < end && !found; ++i) {
+        const double dx = index_.item_x()[i] - x;
+        const double dz = index_.item_z()[i] - z;
+        if (dx * dx + dz * dz <= squared) {
+          const Member* other = members_[index_.item_rows()[i]];
+          found = other != &member && test(*other);
+        }
+      }
+    });
+    return found;
+  }
+
+ private:
+  const Members& members_;
+  std::int64_t reach_;
+  Box box_;
+  bool usable_ = false;
+  RowIndex index_;
+};
+
 double crown_of(const Survey& survey, const Member& member) {
   return survey.kind_of(member).crown * survey.scale_of(member);
 }
@@ -95,16 +150,26 @@ class OverlapFinder {
       return;
     }
     const bool same = &yielding == &standing;
-    const Grid grid(standing, rule.least + widest(survey_, yielding, rule.measure) +
-                                  widest(survey_, standing, rule.measure));
+    const double reach = rule.least + widest(survey_, yielding, rule.measure) +
+                         widest(survey_, standing, rule.measure);
+    const Screen screen(standing, reach);
+    std::optional<Grid> grid;
+    std::once_flag gridded;
     const auto job = [&](std::size_t index, Workspace& /*space*/, Flaws& found) {
       const std::size_t end = std::min((index + 1) * kInAJob, yielding.size());
       for (std::size_t i = index * kInAJob; i < end; ++i) {
         const Member& member = *yielding[i];
-        grid.find_near(member, [&](const Member& other) {
-          const std::optional<double> excess = same && !survey_.is_earlier(other, member)
-                                                   ? std::nullopt
-                                                   : excess_of(member, other, rule);
+        const auto excess_over = [&](const Member& other) {
+          return same && !survey_.is_earlier(other, member) ? std::nullopt
+                                                            : excess_of(member, other, rule);
+        };
+        if (!screen.suspects(member, excess_over)) {
+          continue;
+        }
+        check_cancelled();
+        std::call_once(gridded, [&] { grid.emplace(standing, reach); });
+        grid->find_near(member, [&](const Member& other) {
+          const std::optional<double> excess = excess_over(other);
           if (excess) {
             found.push_back(
                 {Fault::overlapping, static_cast<float>(*excess), &member, &other, rule.phrase});

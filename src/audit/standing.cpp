@@ -200,6 +200,89 @@ class HeightTest {
   std::vector<const PlannedStroke*> strokes_;
 };
 
+// For each member, the share of its kind's few samples that is underground. The ground is asked
+// about hundreds of members at once.
+class BuriedShares {
+ public:
+  BuriedShares(const Survey& survey, const Batch& batch, const LayerPlan& plan, Workspace& space)
+      : survey_(survey), members_(batch.members), shares_(members_.size()) {
+    constexpr std::size_t kAtOnce = 256;
+    double reach = -1;
+    for (const Member& member : members_) {
+      if (const AuditedAsset& kind = survey.kind_of(member); !kind.few_samples.empty()) {
+        const Vec3& scale = survey.layout.instances.scales[member.index];
+        const auto& [low, high] = *kind.bounds;
+        reach = std::max<double>(reach, (length(low) + length(high)) * length(scale));
+      }
+    }
+    const Box box = batch.box.grown(units_up(std::min<double>(reach, kWidestBase)))
+                        .cut_to(plan.ground->extent());
+    for (std::size_t first = 0; first < members_.size() && reach >= 0 && !box.empty();
+         first += kAtOnce) {
+      measure(first, std::min(first + kAtOnce, members_.size()), space.work(plan, box));
+    }
+  }
+
+  [[nodiscard]] double of(const Member& member) const { return shares_[&member - members_.data()]; }
+
+ private:
+  void measure(std::size_t first, std::size_t end, const Work& work) {
+    std::size_t count = 0;
+    for (std::size_t i = first; i < end; ++i) {
+      count += survey_.kind_of(members_[i]).few_samples.size();
+    }
+    if (count == 0) {
+      return;
+    }
+    start_rows(work.rows, count);
+    heights_.resize(count);
+    for (std::size_t i = first, row = 0; i < end; ++i) {
+      row = set_rows(members_[i], work, row);
+    }
+    sample_ground(work);
+    const std::int32_t* ground = work.rows.y.data();
+    const float* factor = work.rows.factor.data();
+    const double tolerance = survey_.options.tolerance * kUnitsPerMetre;
+    for (std::size_t i = first, row = 0; i < end; ++i) {
+      const std::size_t samples = survey_.kind_of(members_[i]).few_samples.size();
+      int buried = 0;
+      for (const std::size_t last = row + samples; row < last; ++row) {
+        buried += int{factor[row] > 0} & int{ground[row] - heights_[row] > tolerance};
+      }
+      shares_[i] = buried / std::max(static_cast<double>(samples), 1.0);
+    }
+  }
+
+  // Returns the next row. A sample that is outside the box is never under the ground.
+  std::size_t set_rows(const Member& member, const Work& work, std::size_t row) {
+    const Instances& all = survey_.layout.instances;
+    const Point corner{metres(work.box.x0), 0, metres(work.box.z0)};
+    std::array<double, 16> m = instance_matrix(
+        survey_.place(member, {}) - corner, all.rotations[member.index], all.scales[member.index]);
+    for (double& entry : m) {
+      entry *= kUnitsPerMetre;
+    }
+    const auto width = static_cast<double>(work.box.x1 - work.box.x0);
+    const auto depth = static_cast<double>(work.box.z1 - work.box.z0);
+    std::int32_t* row_x = work.rows.x.data();
+    std::int32_t* row_z = work.rows.z.data();
+    for (const Vec3& p : survey_.kind_of(member).few_samples) {
+      const double x = m[0] * p.x + m[4] * p.y + m[8] * p.z + m[12] + 0.5;
+      const double z = m[2] * p.x + m[6] * p.y + m[10] * p.z + m[14] + 0.5;
+      const bool inside = x >= 0 && x < width && z >= 0 && z < depth;
+      row_x[row] = static_cast<std::int32_t>(inside ? x : 0);
+      row_z[row] = static_cast<std::int32_t>(inside ? z : 0);
+      heights_[row++] = inside ? m[1] * p.x + m[5] * p.y + m[9] * p.z + m[13] : HUGE_VAL;
+    }
+    return row;
+  }
+
+  const Survey& survey_;
+  std::span<const Member> members_;
+  std::vector<double> shares_;
+  std::vector<double> heights_;  // Of the rows, in units.
+};
+
 // Judges burial by points on the model's own triangles, whatever its footprint says.
 class BurialTest {
  public:
@@ -208,7 +291,8 @@ class BurialTest {
         layer_(*batch.group->layer),
         plan_(*survey.scene.layers[layer_]),
         space_(space),
-        edits_(edits_of(survey.scene, layer_)) {
+        edits_(edits_of(survey.scene, layer_)),
+        rough_shares_(survey, batch, plan_, space) {
     edits_->posing.find(batch.box, strokes_);
   }
 
@@ -216,14 +300,13 @@ class BurialTest {
   void judge(const Member& member, double gradient, Flaws& flaws) const {
     constexpr double kMostLoss = 0.2;
     const AuditedAsset& kind = survey_.kind_of(member);
-    if (kind.few_samples.empty() || is_posed_by_hand(member)) {
+    if (rough_shares_.of(member) <= kMostLoss / 2 || is_posed_by_hand(member)) {
       return;
     }
     // On a cliff nothing can stay clear, so the limit rises to all of the model at 75 degrees.
     const double steeper = std::max(portable::atan2_degrees(gradient, 1) - kSteepestSeat, 0.0);
     const double limit = kMostLoss + (1 - kMostLoss) * steeper / (75 - kSteepestSeat);
-    if (measure(member, kind.few_samples).share - buried_share(kind.few_samples, 0, 0) <=
-        limit / 2) {
+    if (rough_shares_.of(member) - buried_share(kind.few_samples, 0, 0) <= limit / 2) {
       return;
     }
     const Burial burial = measure(member, kind.samples);
@@ -287,6 +370,7 @@ class BurialTest {
   const LayerPlan& plan_;
   Workspace& space_;
   SharedLayerEdits edits_;
+  BuriedShares rough_shares_;
   std::vector<const PlannedStroke*> strokes_;
 };
 

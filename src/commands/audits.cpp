@@ -8,6 +8,7 @@
 #include "math/vector.hpp"
 #include "strew/audit.hpp"
 #include "strew/io.hpp"
+#include "world/pieces.hpp"
 
 namespace strew::command {
 namespace {
@@ -205,10 +206,10 @@ class ExplainCommand final : public RecipeHandler {
 };
 
 // In another program's glTF, the plain nodes beside the instanced ones are its ground and props.
-void pass_over_scenery(const Scene& scene, const Layout& layout, CheckOptions& options,
+void pass_over_scenery(const Scene& scene, const LayoutInfo& layout, CheckOptions& options,
                        Warnings& warnings) {
   const auto scenery = [](const LayerInfo& layer) { return layer.name == "nodes"; };
-  const std::vector<LayerInfo>& layers = layout.info.layers;
+  const std::vector<LayerInfo>& layers = layout.layers;
   if (!options.layers.empty() || layers.size() < 2 ||
       std::none_of(layers.begin(), layers.end(), scenery) ||
       std::any_of(scene.info().layers.begin(), scene.info().layers.end(), scenery)) {
@@ -228,9 +229,10 @@ CheckReport check_file(const Scene& scene, const Path& path, CheckOptions option
     return check(scene, read_world(path), options);
   }
   Warnings warnings;
-  const Layout layout = read_layout(path, warnings);
-  pass_over_scenery(scene, layout, options, warnings);
-  CheckReport checked = check(scene, layout, options);
+  const std::optional<LayoutParts> parts = open_layout_parts(path, warnings);
+  const Layout layout = parts ? Layout{parts->info} : read_layout(path, warnings);
+  pass_over_scenery(scene, layout.info, options, warnings);
+  CheckReport checked = parts ? check_parts(scene, *parts, options) : check(scene, layout, options);
   const auto numbered = [](const LayerInfo& layer) { return layer.fingerprint == 0; };
   if (checked.total() > 0 && extension_of(path).starts_with(".gl") &&
       std::any_of(layout.info.layers.begin(), layout.info.layers.end(), numbered)) {
@@ -432,8 +434,10 @@ class CheckCommand final : public RecipeHandler {
     options_.control = control_;
     reports_edits_ = true;
     const Scene scene = load_scene(layout_);
-    const CheckReport checked =
-        layout_.empty() ? check(scene, options_) : check_file(scene, layout_, options_);
+    CheckReport checked;
+    cancellably([&] {
+      checked = layout_.empty() ? check(scene, options_) : check_file(scene, layout_, options_);
+    });
     warn(checked.warnings);
     outcome_ = checked.total() > 0 ? Outcome::finding : Outcome::done;
     report(check_json(checked, axes_), check_text(checked, axes_));

@@ -8,8 +8,10 @@
 
 #include "commands/handler.hpp"
 #include "io/file/files.hpp"
+#include "io/raster/encoders.hpp"
 #include "io/raster/open.hpp"
 #include "math/vector.hpp"
+#include "scene/field_bands.hpp"
 #include "strew/bake.hpp"
 #include "strew/editor.hpp"
 #include "strew/io.hpp"
@@ -520,24 +522,50 @@ class BakeLightCommand final : public Handler {
 
 // bake mask and bake density: a field, or a layer's density, as an image that can serve as a mask.
 
-struct FieldStatistics {
-  explicit FieldStatistics(const Image& image) {
-    std::size_t samples = 0;
-    for (const double value : image.values) {
+// A field's samples wait here until their range is known. All but the last band wait in a file
+// that never takes a name.
+class FieldSamples {
+ public:
+  explicit FieldSamples(Path beside) : beside_(std::move(beside)) {}
+
+  void add(Image& band) {
+    for (const double value : band.values) {
       if (!std::isnan(value)) {
-        range = samples++ == 0 ? Range{value, value}
-                               : Range{std::min(range.min, value), std::max(range.max, value)};
-        mean += value;
+        range = count++ == 0 ? Range{value, value}
+                             : Range{std::min(range.min, value), std::max(range.max, value)};
+        sum += value;
       }
     }
-    if (samples == 0) {
-      refuse("--region", "there is no ground in it", "choose a region on the terrain");
+    if (!last_.empty()) {
+      (earlier_ ? *earlier_ : earlier_.emplace(beside_)).write(bytes_of(std::span(last_)));
     }
-    mean /= static_cast<double>(samples);
+    last_.swap(band.values);
+    columns = band.columns;
+    rows += band.rows;
   }
 
+  void read(int row, std::vector<float>& values) const {
+    values.resize(columns);
+    const std::size_t first = values.size() * row;
+    const std::size_t written = earlier_ ? earlier_->size() / sizeof(float) : 0;
+    if (first < written) {
+      earlier_->read_at(first * sizeof(float), {reinterpret_cast<std::uint8_t*>(values.data()),
+                                                values.size() * sizeof(float)});
+    } else {
+      std::copy_n(&last_[first - written], columns, values.begin());
+    }
+  }
+
+  int columns = 0, rows = 0;
+  // Of those that have ground.
   Range range;
-  double mean = 0;
+  std::size_t count = 0;
+  double sum = 0;
+
+ private:
+  Path beside_;
+  std::optional<OutputFile> earlier_;
+  std::vector<float> last_;
 };
 
 class BakeMaskCommand final : public RecipeHandler {
@@ -566,31 +594,41 @@ class BakeMaskCommand final : public RecipeHandler {
     pixels_.resize(2);
     const FieldImageOptions options{region(), pixels_[0], pixels_[1], control_};
     refuse_overwriting(output_, inputs());
-    Image image = Field(load_scene(), expression_, "--field").image(options);
-
-    const FieldStatistics found(image);
+    FieldSamples found(output_);
+    for_each_band(load_scene(), expression_, "--field", options,
+                  [&](Image& band) { found.add(band); });
+    if (found.count == 0) {
+      refuse("--region", "there is no ground in it", "choose a region on the terrain");
+    }
+    const double mean = found.sum / static_cast<double>(found.count);
     const auto [least, most] = found.range;
     const auto [black, white] = range_.value_or(floats || (least >= 0 && most <= 1) ? Range{0, 1}
                                                 : least == most                     ? Range{0, most}
                                                                                     : found.range);
-    for (float& value : image.values) {
-      value = std::isnan(value) ? 0 : static_cast<float>((value - black) / (white - black));
-    }
-    write_image(output_, image,
-                {floats       ? SampleType::f32
-                 : bits_ == 8 ? SampleType::u8
-                              : SampleType::u16});
+    std::vector<float> values;
+    const auto row_of = [&, zero = black, span = white - black](int row) {
+      poll(1);
+      found.read(row, values);
+      for (float& value : values) {
+        value = std::isnan(value) ? 0 : static_cast<float>((value - zero) / span);
+      }
+      return values.data();
+    };
+    raster::write_rows(output_, {found.columns, found.rows, 1, row_of},
+                       {floats       ? SampleType::f32
+                        : bits_ == 8 ? SampleType::u8
+                                     : SampleType::u16});
     report(
-        {{"columns", image.columns},
-         {"rows", image.rows},
+        {{"columns", found.columns},
+         {"rows", found.rows},
          {"min", least},
          {"max", most},
-         {"mean", found.mean},
+         {"mean", mean},
          {"black", black},
          {"white", white}},
         fmt::format(
             "{} by {} samples from {:.6g} to {:.6g}, mean {:.4g}; black is {:.9g}, white {:.9g}\n",
-            image.columns, image.rows, least, most, found.mean, black, white),
+            found.columns, found.rows, least, most, mean, black, white),
         JsonSpacing::compact);
   }
 

@@ -14,8 +14,10 @@
 #include "base/lists.hpp"
 #include "commands/handler.hpp"
 #include "io/file/files.hpp"
+#include "io/recipe/edits/focus.hpp"
 #include "io/recipe/reading.hpp"
 #include "math/portable_math.hpp"
+#include "math/vector.hpp"
 #include "strew/editor.hpp"
 
 namespace strew::command {
@@ -132,7 +134,9 @@ class LogHandler : public Handler {
   virtual void declare_own(OptionList& /*visit*/) {}
 
   // Holds the log, loads the recipe, lets `change` make one edit, appends it and reports.
-  void make_edit(const std::function<Changes(Editor&)>& change) {
+  // `within`, if it is known, holds all that the edit names.
+  void make_edit(const std::function<Changes(Editor&)>& change,
+                 const std::optional<Region>& within = std::nullopt) {
     const auto make = [&](Editor& editor) {
       Changes changes = change(editor);
       const Edit& edit = *editor.log()[editor.log().size() - 1];
@@ -147,7 +151,7 @@ class LogHandler : public Handler {
       return;
     }
     hold_log();
-    Editor editor = open_editor();
+    Editor editor = open_editor(false, within);
     report_changes(make(editor));
   }
 
@@ -163,14 +167,21 @@ class LogHandler : public Handler {
     }
   }
 
-  [[nodiscard]] Editor open_editor(bool lists_unsettled = false) const {
+  [[nodiscard]] Editor open_editor(bool lists_unsettled = false,
+                                   const std::optional<Region>& within = std::nullopt) const {
     Recipe recipe = settings_;
-    Warnings warnings;
-    load_recipe_files(recipe, recipe_.parent_path(), {allow_outside_files_}, warnings);
-    warn(warnings);
-    Editor editor(std::move(recipe), {control_, false});
-    warn(lists_unsettled ? Warnings{} : editor.scene().warnings());
-    return editor;
+    FocusedLoader loader(within, recipe_.parent_path(), {allow_outside_files_});
+    std::optional<Editor> editor;
+    cancellably([&] {
+      Warnings warnings;
+      loader.load(recipe, warnings);
+      warn(warnings);
+      do {
+        editor.emplace(recipe, EditorOptions{control_, false});
+      } while (loader.widen(editor->scene(), recipe));
+    });
+    warn(lists_unsettled ? Warnings{} : editor->scene().warnings());
+    return std::move(*editor);
   }
 
   [[nodiscard]] std::string log_name() const {
@@ -482,7 +493,17 @@ class StrokeCommand final : public LogHandler {
     stroke_.brush = brush_.through(at_.empty() ? brush_.path : std::vector<Numbers>{at_}, axes_,
                                    recipe_, warnings);
     warn(warnings);
-    make_edit([&](Editor& editor) { return editor.apply(stroke_); });
+    // What is reapplied may be larger than the scene yet knows.
+    make_edit([&](Editor& editor) { return editor.apply(stroke_); },
+              kTool == Tool::reapply ? std::nullopt : std::optional(region_of(stroke_.brush)));
+  }
+
+  static Region region_of(const PaintBrush& brush) {
+    Region all{brush.path[0].x, brush.path[0].z, brush.path[0].x, brush.path[0].z};
+    for (const Point& point : brush.path) {
+      all = hull(all, Region{point.x, point.z, point.x, point.z});
+    }
+    return grown(all, 1.5 * brush.radius);  // A stamp is a square, and can be turned.
   }
 
   // A shell takes quotes away, so a mask's name needs none, and a range needs no brackets.

@@ -361,6 +361,11 @@ void Handler::check_together() const {
 Outcome Handler::execute(const Host& host) {
   host_ = &host;
   control_ = host.control;
+  if (host.control.progress) {
+    control_.progress = [this](double share) {
+      return host_->control.progress(share_done_ = share);
+    };
+  }
   control_.threads = threads_.value_or(control_.threads);
   control_.max_instances = max_instances_.value_or(control_.max_instances);
   check_together();
@@ -389,6 +394,14 @@ void Handler::report(const Json& json, const std::string& text, JsonSpacing spac
 }
 
 void Handler::poll(double share) const { report_progress(control_, share); }
+
+void Handler::cancellably(const std::function<void()>& work) const {
+  Control quiet{.threads = control_.threads};
+  if (control_.progress) {
+    quiet.progress = [this](double /*share*/) { return control_.progress(share_done_); };
+  }
+  with_control(quiet, [&](std::atomic<double>& /*share*/) { work(); });
+}
 
 Json warnings_json(const Warnings& warnings) {
   Json list = Json::array();

@@ -10,6 +10,7 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <atomic>
 #include <deque>
 #include <filesystem>
 #include <limits>
@@ -21,6 +22,10 @@
 #include "recipe/describe.hpp"
 #include "strew/commands.hpp"
 #include "strew/io.hpp"
+
+namespace strew {
+class FocusedLoader;
+}
 
 namespace strew::command {
 
@@ -234,6 +239,9 @@ class Handler {
   /// Reports progress, and throws if the run is cancelled. Call it before long work: until a
   /// command first reports progress, Ctrl-C simply ends the program.
   void poll(double share = 0) const;
+  /// Runs `work` so that even its loops that take no Control keep to --threads and can be
+  /// cancelled.
+  void cancellably(const std::function<void()>& work) const;
 
   const Host* host_ = nullptr;
   Control control_;
@@ -245,6 +253,7 @@ class Handler {
   void check_together() const;
 
   OptionList option_list_;
+  std::atomic<double> share_done_ = 0;  // As last reported.
   std::optional<int> threads_;
   std::optional<double> max_instances_;
 };
@@ -319,10 +328,10 @@ class RecipeHandler : public HeightmapHandler {
   void declare_loading(OptionList& visit);
   void declare_region(OptionList& visit);
 
-  /// With its files loaded. Not for a host's scene.
-  [[nodiscard]] Recipe load_recipe_or_heightmap() const;
-  /// Plans a recipe, and passes on its warnings.
-  [[nodiscard]] Scene plan(Recipe recipe) const;
+  /// With its files loaded, by `loader` if there is one. Not for a host's scene.
+  [[nodiscard]] Recipe load_recipe_or_heightmap(FocusedLoader* loader = nullptr) const;
+  /// Plans a recipe, and passes on its warnings. `loader` is the one that loaded it.
+  [[nodiscard]] Scene plan(Recipe recipe, FocusedLoader* loader = nullptr) const;
   /// The host's scene, or else the recipe loaded and planned, with any seed that `world` keeps.
   [[nodiscard]] Scene load_scene(const Path& world = {}) const;
   /// RECIPE and the files that it names, whether or not they exist. It loads none of them.

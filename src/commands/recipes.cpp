@@ -1,6 +1,5 @@
 // Recipes and bare heightmaps as commands take them; and init and schema.
 
-#include "base/parallel.hpp"
 #include "commands/handler.hpp"
 
 #include <fmt/format.h>
@@ -10,6 +9,7 @@
 
 #include "io/file/files.hpp"
 #include "io/raster/open.hpp"
+#include "io/recipe/edits/focus.hpp"
 #include "recipe/terrain_keys.hpp"
 #include "strew/io.hpp"
 
@@ -181,7 +181,7 @@ void RecipeHandler::declare_region(OptionList& visit) {
   visit("region", region_, {"Only this part of the map"});
 }
 
-Recipe RecipeHandler::load_recipe_or_heightmap() const {
+Recipe RecipeHandler::load_recipe_or_heightmap(FocusedLoader* loader) const {
   poll();
   Recipe recipe;
   if (is_raster_file(recipe_)) {
@@ -196,10 +196,9 @@ Recipe RecipeHandler::load_recipe_or_heightmap() const {
              "name one of those first, before any layout or world; an output follows -o");
     }
     Warnings warnings;
-    // Loading bakes wind and levels of detail, which keep to --threads.
-    with_control({.threads = control_.threads}, [&](std::atomic<double>& /*share*/) {
-      recipe = load_recipe(recipe_, {allow_outside_files_}, warnings);
-    });
+    recipe = read_recipe(recipe_);
+    FocusedLoader whole(std::nullopt, recipe_.parent_path(), {allow_outside_files_});
+    cancellably([&] { (loader != nullptr ? *loader : whole).load(recipe, warnings); });
     warn(warnings);
   }
   recipe.seed = seed_.value_or(recipe.seed);
@@ -207,8 +206,17 @@ Recipe RecipeHandler::load_recipe_or_heightmap() const {
   return recipe;
 }
 
-Scene RecipeHandler::plan(Recipe recipe) const {
-  Scene scene(std::move(recipe), control_);
+Scene RecipeHandler::plan(Recipe recipe, FocusedLoader* loader) const {
+  std::optional<Scene> planned;
+  cancellably([&] {
+    for (; loader != nullptr && loader->left_out(); planned.reset()) {
+      if (!loader->widen(planned.emplace(recipe, control_), recipe)) {
+        return;
+      }
+    }
+    planned.emplace(std::move(recipe), control_);
+  });
+  Scene scene = std::move(*planned);
   Warnings warnings = scene.warnings();
   if (const auto& log = scene.recipe().edit_log; log && reports_edits_) {
     std::erase_if(warnings,

@@ -9,8 +9,11 @@
 
 #include "commands/handler.hpp"
 #include "io/file/files.hpp"
+#include "io/raster/decoded.hpp"
 #include "io/raster/open.hpp"
+#include "io/recipe/edits/focus.hpp"
 #include "strew/io.hpp"
+#include "world/files.hpp"
 
 namespace strew::command {
 // scatter: a recipe in, a layout out.
@@ -140,7 +143,8 @@ class ScatterCommand final : public RecipeHandler {
     options_.control = control_;
 
     // Outputs are opened before planning, which can be long, so that a fault shows at once.
-    Recipe recipe = host_->scene ? load_scene().recipe() : load_recipe_or_heightmap();
+    FocusedLoader loader(options_.region, recipe_.parent_path(), {allow_outside_files_});
+    Recipe recipe = host_->scene ? load_scene().recipe() : load_recipe_or_heightmap(&loader);
     check_layer_names(recipe, options_.layers, "--layer");
     if (writing_.terrain) {
       take_ground(recipe);
@@ -150,7 +154,7 @@ class ScatterCommand final : public RecipeHandler {
       report_file.emplace(report_);
     }
     std::unique_ptr<Sink> sink = open_layout(output_, writing_);
-    const Scene scene = host_->scene ? load_scene() : plan(std::move(recipe));
+    const Scene scene = host_->scene ? load_scene() : plan(std::move(recipe), &loader);
     if (!writing_.compress) {
       sink = guard_glb_size(std::move(sink), output_, scene, options_);
     }
@@ -336,7 +340,9 @@ class BuildCommand final : public RecipeHandler {
     options_.control = control_;
     check_build_options(options_);
     reports_edits_ = true;
+    raster::DecodedCache decoded(output_ / world::kCacheFolder, options_.ignore_cache);
     const BuildReport built = build_world(load_scene(output_), output_, options_);
+    decoded.save();
     warn(built.warnings);
     report(build_json(built, axes_), build_text(built, axes_));
   }
@@ -486,7 +492,8 @@ class DiffCommand final : public Handler {
     options_.picture_region = axes_.region(options_.picture_region);
     options_.control = control_;
     poll();
-    Diff found = diff(before_, after_, options_);
+    Diff found;
+    cancellably([&] { found = diff(before_, after_, options_); });
     warn(found.warnings);
     if (options_.picture_width) {
       write_image(output_, found.picture, {.srgb = true});

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "base/parallel.hpp"
+#include "field/flow.hpp"
 #include "field/source.hpp"
 
 namespace strew::field {
@@ -214,15 +215,23 @@ class FlowRaster final : public Raster {
     if (!drained_.load(std::memory_order_acquire)) {
       // Not call_once, which on some systems hangs after an exception, as from cancelling.
       const std::lock_guard lock(draining_);
-      if (!drainage_) {
+      if (!drained_) {
         drainage_.emplace(*heights_, frame_, columns(), rows());
         drained_.store(true, std::memory_order_release);
       }
     }
-    for (int row = 0; row < window.rows; ++row) {
-      for (int column = 0; column < window.columns; ++column) {
-        *values++ = drainage_->at(window.column + column, window.row + row);
+    for (int row = window.row; row < window.row + window.rows; ++row) {
+      for (int column = window.column; column < window.column + window.columns; ++column) {
+        *values++ = drainage_ ? drainage_->at(column, row) : adopted_[row * columns() + column];
       }
+    }
+  }
+
+  void adopt(std::vector<float> samples) const {
+    const std::lock_guard lock(draining_);
+    if (!drained_) {
+      adopted_ = std::move(samples);
+      drained_.store(true, std::memory_order_release);
     }
   }
 
@@ -232,9 +241,14 @@ class FlowRaster final : public Raster {
   mutable std::mutex draining_;
   mutable std::atomic<bool> drained_ = false;
   mutable std::optional<Drainage> drainage_;
+  mutable std::vector<float> adopted_;  // In its place.
 };
 
 }  // namespace
+
+void adopt_flow(const Raster& flow, std::vector<float> samples) {
+  dynamic_cast<const FlowRaster&>(flow).adopt(std::move(samples));
+}
 
 SharedRaster make_flow_raster(const Terrain& terrain) {
   return terrain.heights ? std::make_shared<FlowRaster>(terrain) : nullptr;

@@ -99,6 +99,8 @@ HWY_EXPORT(largest_footprint);
 void RowIndex::build(const Points& points, std::size_t in_a_cell) {
   assert(!points.box.empty() && in_a_cell > 0);
   box_ = points.box;
+  size_ = points.count;
+  in_a_cell_ = in_a_cell;
   for (shift_ = 0;; ++shift_) {
     columns_ = ((box_.x1 - box_.x0 - 1) >> shift_) + 1;
     rows_ = ((box_.z1 - box_.z0 - 1) >> shift_) + 1;

@@ -18,6 +18,27 @@ class RowIndex {
   /// `in_a_cell` of them, or up to four times as many.
   void build(const Points& points, std::size_t in_a_cell = 1);
 
+  [[nodiscard]] std::size_t size() const { return size_; }
+
+  /// Forgets the rows for which `stays(row)` is false. The others keep their numbers.
+  template <class Stays>
+  void keep_if(const Stays& stays) {
+    std::int32_t* x = kept_x_.reserve(size_);
+    std::int32_t* z = kept_z_.reserve(size_);
+    std::uint32_t* rows = kept_row_.reserve(size_);
+    std::size_t count = 0;
+    for (std::size_t i = 0; i < size_; ++i) {
+      x[count] = x_[i];
+      z[count] = z_[i];
+      rows[count] = row_[i];
+      count += stays(std::size_t{row_[i]}) ? 1 : 0;
+    }
+    if (count < size_) {
+      build({box_, x, z, count}, in_a_cell_);
+      std::transform(&row_[0], &row_[count], &row_[0], [&](std::uint32_t i) { return rows[i]; });
+    }
+  }
+
   /// Calls `visit(first, end)` for runs of items that hold every row within `reach` of the world
   /// position (x, z), all in units.
   template <class Visit>
@@ -56,13 +77,37 @@ class RowIndex {
     });
   }
 
+  /// Whether `test(row, squared_metres)` holds for one of those. It looks within `nearby` metres
+  /// first, and then in wider circles, so it ends early where many would pass.
+  template <class Test>
+  bool any_near(std::int64_t x, std::int64_t z, double nearby, double radius,
+                const Test& test) const {
+    bool found = false;
+    for (double tried = std::min(nearby, radius);; tried = std::min(2 * tried, radius)) {
+      for_each_near(x, z, tried,
+                    [&](std::size_t row, double squared) { found = found || test(row, squared); });
+      if (found || tried >= radius) {
+        return found;
+      }
+    }
+  }
+
+  /// How many for_each_near would visit.
+  [[nodiscard]] std::size_t count_near(std::int64_t x, std::int64_t z, double radius) const {
+    std::size_t count = 0;
+    for_each_run(x, z, static_cast<std::int64_t>(radius * kUnitsPerMetre) + 1,
+                 [&](std::uint32_t first, std::uint32_t end) { count += end - first; });
+    return count;
+  }
+
  private:
   Box box_;
+  std::size_t size_ = 0, in_a_cell_ = 1;
   int shift_ = 0;
   std::int64_t columns_ = 0, rows_ = 0;
   Buffer<std::uint32_t> starts_;  // Of each cell's items.
-  Buffer<std::int32_t> x_, z_;
-  Buffer<std::uint32_t> row_;
+  Buffer<std::int32_t> x_, z_, kept_x_, kept_z_;
+  Buffer<std::uint32_t> row_, kept_row_;
 };
 
 // The rows of a box, ready to be tested against many discs.
@@ -83,6 +128,7 @@ class Footprints {
 
   /// In metres.
   [[nodiscard]] double largest() const { return largest_; }
+  [[nodiscard]] RowIndex& index() const { return index_; }
 
   /// Rejects the rows that overlap the disc, by the next flush at the latest.
   void clear(const Obstacle& disc) {

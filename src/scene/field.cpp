@@ -12,6 +12,7 @@
 #include "math/portable_math.hpp"
 #include "place/place.hpp"
 #include "scene/compiled_scene.hpp"
+#include "scene/field_bands.hpp"
 
 namespace strew {
 namespace {
@@ -95,8 +96,9 @@ class Evaluator {
   Buffer<float> values_;
 };
 
-Image blank_image(const CompiledScene& scene, const Region& region,
-                  const FieldImageOptions& options) {
+// With no values.
+Image image_size(const CompiledScene& scene, const Region& region,
+                 const FieldImageOptions& options) {
   const MapPoint size{region.x1 - region.x0, region.z1 - region.z0};
   if (!(size.x > 0 && size.z > 0 && std::isfinite(size.x + size.z))) {
     throw Error(ErrorKind::usage, "region", "it has no area",
@@ -119,12 +121,52 @@ Image blank_image(const CompiledScene& scene, const Region& region,
                 fmt::format("an image of {:.0f} by {:.0f} cannot be made", columns, rows),
                 "give 2 samples a side or more, and no more in all than 16385 by 16385");
   }
-  return {static_cast<int>(columns), static_cast<int>(rows), 1,
-          std::vector<float>(static_cast<std::size_t>(columns * rows), kNoGround)};
+  return {static_cast<int>(columns), static_cast<int>(rows), 1};
 }
 
 double position_of(int sample, int samples, double first, double last) {
   return sample == samples - 1 ? last : first + (last - first) * sample / (samples - 1);
+}
+
+void draw_bands(const field::Program& program, const CompiledScene& scene,
+                const FieldImageOptions& options, double most_samples,
+                const std::function<void(Image&)>& visit) {
+  constexpr int kBlock = 128;  // Samples a side in one job.
+  const Region region = options.region.value_or(scene.extent);
+  const Image whole = image_size(scene, region, options);
+  const int across = (whole.columns + kBlock - 1) / kBlock;
+  const auto most_rows = static_cast<int>(most_samples / whole.columns);
+
+  PlacedCache cache;
+  std::deque<Evaluator> evaluators;
+  while (evaluators.size() < thread_count(options.control.threads)) {
+    evaluators.emplace_back(program, scene, cache);
+  }
+  Image band = whole;
+  for (int first = 0; first < whole.rows; first += band.rows) {
+    band.rows = std::clamp(most_rows, 1, whole.rows - first);
+    band.values.assign(static_cast<std::size_t>(band.columns) * band.rows, kNoGround);
+    Control control = options.control;
+    if (control.progress) {
+      control.progress = [&](double share) {
+        return options.control.progress((first + share * band.rows) / whole.rows);
+      };
+    }
+    const int blocks = across * ((band.rows + kBlock - 1) / kBlock);
+    parallel_for(blocks, control, [&](std::size_t block, std::size_t worker) {
+      const int left = static_cast<int>(block) % across * kBlock;
+      const int top = static_cast<int>(block) / across * kBlock;
+      for (int row = top; row < std::min(top + kBlock, band.rows); ++row) {
+        for (int column = left; column < std::min(left + kBlock, band.columns); ++column) {
+          evaluators[worker].add({position_of(column, whole.columns, region.x0, region.x1),
+                                  position_of(first + row, whole.rows, region.z0, region.z1)},
+                                 static_cast<std::size_t>(row) * band.columns + column);
+        }
+      }
+      evaluators[worker].flush(band.values.data());
+    });
+    visit(band);
+  }
 }
 
 }  // namespace
@@ -160,32 +202,19 @@ std::vector<float> Field::at(std::span<const MapPoint> points) const {
 }
 
 Image Field::image(const FieldImageOptions& options) const {
-  constexpr int kBlock = 128;  // Samples a side in one job.
-  const CompiledScene& scene = CompiledScene::of(compiled_->scene);
-  const Region region = options.region.value_or(scene.extent);
-  Image image = blank_image(scene, region, options);
-  const int across = (image.columns + kBlock - 1) / kBlock;
-  const int blocks = across * ((image.rows + kBlock - 1) / kBlock);
-
-  const std::size_t threads = thread_count(options.control.threads);
-  PlacedCache cache;
-  std::deque<Evaluator> evaluators;
-  for (std::size_t i = 0; i < threads; ++i) {
-    evaluators.emplace_back(compiled_->program, scene, cache);
-  }
-  parallel_for(blocks, options.control, [&](std::size_t block, std::size_t worker) {
-    const int left = static_cast<int>(block) % across * kBlock;
-    const int top = static_cast<int>(block) / across * kBlock;
-    for (int row = top; row < std::min(top + kBlock, image.rows); ++row) {
-      for (int column = left; column < std::min(left + kBlock, image.columns); ++column) {
-        evaluators[worker].add({position_of(column, image.columns, region.x0, region.x1),
-                                position_of(row, image.rows, region.z0, region.z1)},
-                               static_cast<std::size_t>(row) * image.columns + column);
-      }
-    }
-    evaluators[worker].flush(image.values.data());
-  });
+  Image image;
+  draw_bands(compiled_->program, CompiledScene::of(compiled_->scene), options, kMostSamples,
+             [&](Image& all) { image = std::move(all); });
   return image;
+}
+
+void for_each_band(const Scene& scene, const Expression& expression, const std::string& place,
+                   const FieldImageOptions& options, const std::function<void(Image&)>& visit) {
+  constexpr double kSamplesInABand = 1 << 22;
+  const CompiledScene& compiled = CompiledScene::of(scene);
+  const StandardArithmetic arithmetic;
+  draw_bands(field::compile(compiled.inputs(), expression, place), compiled, options,
+             kSamplesInABand, visit);
 }
 
 }  // namespace strew

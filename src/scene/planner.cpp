@@ -250,37 +250,129 @@ class CountSearch {
 // So high that the faintest mask lets every candidate through.
 constexpr double kEndlessDensity = 1e30;
 
-ResolvedCount resolve_count(const LayerDraft& draft, std::uint64_t count) {
-  LayerPlan& plan = draft.plan;
-  const auto wanted = static_cast<double>(count);
-  const double area = std::max(plan.source->area_in(plan.ground->extent()), 1e-9);
-  const double full = plan.source->full_density();
-  refuse_too_many(std::min(wanted, full * area), draft.planner.control(), draft.place("count"));
-  const double most_candidates = std::max(3e7, 200 * wanted);
-  CountSearch search(plan, draft.planner.control());
-  for (double density = (1.1 * wanted + 30) / area;;) {
-    const std::uint64_t found = search.try_density(density);
-    if (found >= count) {
-      const Arrival last = search.find(count);
-      return {last.first, last.second};
+// The candidates of a source up to some rank, which are an even sample of them all.
+class SampledSource final : public CandidateSource {
+ public:
+  SampledSource(std::shared_ptr<const CandidateSource> whole, double density)
+      : CandidateSource(whole->traits()), whole_(std::move(whole)), density_(density) {}
+
+  [[nodiscard]] double full_density() const override { return density_; }
+  [[nodiscard]] double area_in(const Box& box) const override { return whole_->area_in(box); }
+  void generate(Work& work, float max_rank) const override { whole_->generate(work, max_rank); }
+
+ private:
+  std::shared_ptr<const CandidateSource> whole_;
+  double density_;
+};
+
+// Raises a layer's density until it has its count, or cannot have it.
+class CountResolver {
+ public:
+  CountResolver(const LayerDraft& draft, std::uint64_t count)
+      : draft_(draft),
+        plan_(draft.plan),
+        count_(count),
+        wanted_(static_cast<double>(count)),
+        area_(std::max(plan_.source->area_in(plan_.ground->extent()), 1e-9)),
+        full_(plan_.source->full_density()),
+        most_candidates_(std::max(3e7, 200 * wanted_)) {}
+
+  ResolvedCount resolve() {
+    refuse_too_many(std::min(wanted_, full_ * area_), draft_.planner.control(),
+                    draft_.place("count"));
+    if (wanted_ > kLongPass) {
+      refuse_if_hopeless();
     }
-    const Tally& tally = search.tally();
-    const bool no_ground = tally.candidates == 0 && density * area > 1e7;
-    if (density >= kEndlessDensity || no_ground ||
-        static_cast<double>(tally.candidates) > most_candidates) {
-      const std::string blame = heaviest_loss(plan, tally);
-      draft.planner.warn(
-          {draft.place("count"),
-           fmt::format("only {} of the {} instances of \"{}\" fit{}{}", found, count, plan.name,
-                       density >= kEndlessDensity ? " at its spacing" : "",
-                       blame.empty() ? "" : ": " + blame),
-           "lower the count or the spacing, or loosen the rules"});
-      return {found == 0 ? static_cast<float>(wanted / area) : plan.density};
+    CountSearch search(plan_, draft_.planner.control());
+    for (double density = (1.1 * wanted_ + 30) / area_;;) {
+      // From here each pass makes the same candidates, and the last of them keeps the most.
+      density = density >= full_ && full_ * area_ <= most_candidates_ ? kEndlessDensity : density;
+      const std::uint64_t found = search.try_density(density);
+      if (found >= count_) {
+        const Arrival last = search.find(count_);
+        return {last.first, last.second};
+      }
+      const auto candidates = static_cast<double>(search.tally().candidates);
+      const bool no_ground = candidates == 0 && density * area_ > 1e7;
+      if (density >= kEndlessDensity || no_ground || candidates > most_candidates_ ||
+          is_barred(found, candidates)) {
+        return fall_short(found, search.tally(), density >= kEndlessDensity);
+      }
+      const double shortfall = (1.1 * wanted_ + 30) / std::max(static_cast<double>(found), 1.0);
+      const double growth = std::clamp(shortfall, 1.5, kMostGrowth);
+      if (candidates * growth > kLongPass && (found > 0 || candidates * growth > kLongSearch)) {
+        refuse_if_hopeless();
+      }
+      density = density > 64 * full_ ? kEndlessDensity : density * growth;
     }
-    const double shortfall = (1.1 * wanted + 30) / std::max(static_cast<double>(found), 1.0);
-    density = density > 64 * full ? kEndlessDensity : density * std::clamp(shortfall, 1.5, 16.0);
   }
-}
+
+ private:
+  // In candidates.
+  static constexpr double kSample = 2e6, kLongPass = 2e7, kLongSearch = 2e8;
+  static constexpr double kMostGrowth = 16;  // From one pass to the next.
+
+  // What stays of a sample of the layer's candidates, at any density.
+  struct Sample {
+    double share = 1;
+    double found = 0;
+    Tally tally;
+  };
+
+  const Sample& sample() {
+    if (!sample_) {
+      const double share = std::min(kSample / (full_ * area_), 1.0);
+      LayerPlan thinned = plan_;
+      thinned.source = std::make_shared<SampledSource>(plan_.source, share * full_);
+      CountSearch search(thinned, draft_.planner.control());
+      const auto found = static_cast<double>(search.try_density(kEndlessDensity));
+      sample_ = {share, found, search.tally()};
+    }
+    return *sample_;
+  }
+
+  // After millions of candidates in vain, one more pass could find only a few.
+  bool is_barred(std::uint64_t found, double candidates) {
+    return found == 0 && candidates > kLongPass / 4 && wanted_ >= 100 && sample().found == 0;
+  }
+
+  // A short search may as well run to its end, and keep what it finds.
+  void refuse_if_hopeless() {
+    if (std::min(most_candidates_, full_ * area_) <= kLongSearch) {
+      return;
+    }
+    const auto& [share, found, tally] = sample();
+    const auto candidates = static_cast<double>(tally.candidates);
+    const double samples = std::min(1 / share, kMostGrowth * most_candidates_ / (candidates + 1));
+    const double most_found = found + 5 * std::sqrt(found) + 10;
+    if (std::min(most_candidates_, candidates / share) > kLongSearch &&
+        1.1 * most_found * samples < wanted_) {
+      const std::string blame = heaviest_loss(plan_, tally);
+      throw Error(ErrorKind::usage, draft_.place("count"),
+                  fmt::format("\"{}\" has room for about {:.2g} of its {} instances, by a sample "
+                              "of {} candidates{}",
+                              plan_.name, found * samples, count_, tally.candidates,
+                              blame.empty() ? "" : ": " + blame),
+                  R"(lower the count or the spacing, loosen the rules, or give a "density")");
+    }
+  }
+
+  ResolvedCount fall_short(std::uint64_t found, const Tally& tally, bool is_full) {
+    const std::string blame = heaviest_loss(plan_, tally);
+    draft_.planner.warn(
+        {draft_.place("count"),
+         fmt::format("only {} of the {} instances of \"{}\" fit{}{}", found, count_, plan_.name,
+                     is_full ? " at its spacing" : "", blame.empty() ? "" : ": " + blame),
+         "lower the count or the spacing, or loosen the rules"});
+    return {found == 0 ? static_cast<float>(wanted_ / area_) : plan_.density};
+  }
+
+  const LayerDraft& draft_;
+  LayerPlan& plan_;
+  std::uint64_t count_;
+  double wanted_, area_, full_, most_candidates_;
+  std::optional<Sample> sample_;
+};
 
 }  // namespace
 
@@ -292,7 +384,7 @@ void plan_density(LayerDraft& draft) {
   if (layer.count) {
     std::optional<ResolvedCount>& count = draft.planner.resolved_count(draft.index);
     if (!count) {
-      count = *layer.count > 0 ? resolve_count(draft, *layer.count) : ResolvedCount{};
+      count = *layer.count > 0 ? CountResolver(draft, *layer.count).resolve() : ResolvedCount{};
     }
     plan.density = count->density;
     if (count->last_id) {

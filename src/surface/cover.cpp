@@ -3,22 +3,28 @@
 // stays unless an earlier one that stayed is within the spacing. A candidate's rank is the density
 // that this has reached, on a plane, by its time. Chains of darts that decide one another are
 // short, so a box needs only a margin; it is widened in the rare case that one leads out of it.
+// Where thousands of faces share a place, darts are thrown in rounds, and most fall too near one
+// that stayed in an earlier round to be stored at all.
 
 #include "surface/ground.hpp"
 
 #include <algorithm>
 #include <bit>
+#include <memory>
 #include <numbers>
 #include <tuple>
 #include <utility>
 
 #include "base/hash.hpp"
+#include "base/parallel.hpp"
 #include "math/portable_math.hpp"
 
 namespace strew::surface {
 namespace {
 
 constexpr double kFullWithoutSpacing = 1e6;
+constexpr std::size_t kDartsBetweenChecks = 4096;
+constexpr std::int64_t kSpacingsInAMargin = 8;
 
 // The share of a plane that discs cover, against the area of all that have been thrown.
 class JammingCurve {
@@ -67,18 +73,156 @@ struct Dart {
 
 double unit_double(std::uint64_t bits) { return static_cast<double>(bits >> 11U) * 0x1p-53; }
 
+// Decides which darts stay. One near the edge of what is known may have an unseen rival, so it is
+// in doubt, and so is any that it alone would remove. Too much doubt costs a wider margin, and
+// changes no result.
+class Thinner {
+ public:
+  // Every rival of a dart in `sure` is going to be seen.
+  void start(std::int64_t spacing, const Box& box, const Box& sure) {
+    spacing_ = spacing;
+    cell_bits_ = std::bit_width(static_cast<std::uint64_t>(2 * spacing));
+    box_ = box;
+    sure_ = sure;
+    staying_.clear();
+    doubtful_.clear();
+  }
+
+  // The darts are in order of time, and later than all before. Adds those of the box that stay to
+  // `kept`, or returns false if one of them is in doubt.
+  bool thin(const std::vector<Dart>& darts, std::vector<Dart>& kept) {
+    for (std::size_t i = 0; i < darts.size(); ++i) {
+      if (i % kDartsBetweenChecks == 0) {
+        check_cancelled();
+      }
+      const Dart& dart = darts[i];
+      if (find(staying_, dart, spacing_) != nullptr) {
+        continue;
+      }
+      const bool wanted = box_.contains(dart.x, dart.z);
+      if (sure_.contains(dart.x, dart.z) && find(doubtful_, dart, spacing_) == nullptr) {
+        add(staying_, dart);
+        if (wanted) {
+          kept.push_back(dart);
+        }
+      } else if (wanted) {
+        return false;
+      } else if (!joins_doubtful(dart)) {
+        add(doubtful_, dart);
+      }
+    }
+    return true;
+  }
+
+  // Whether a dart that is later than all so far needs no more thought, whatever comes between.
+  bool settles(const Dart& dart) {
+    return !staying_.spots.empty() && (find(staying_, dart, spacing_) != nullptr ||
+                                       (!box_.contains(dart.x, dart.z) && joins_doubtful(dart)));
+  }
+
+ private:
+  static constexpr std::uint32_t kEnd = ~0U;
+  struct Spot {
+    std::int64_t x, z;
+    std::int32_t y;
+    std::uint32_t next;
+    bool wide;  // It stands for the darts within `blur()` of it too.
+  };
+
+  // A hash table of cells, each a chain of spots.
+  struct Spots {
+    std::vector<std::uint32_t> heads;
+    std::vector<Spot> spots;
+
+    void clear() {
+      heads.assign(1024, kEnd);
+      spots.clear();
+    }
+    std::uint32_t& head(std::int64_t x, std::int64_t y, std::int64_t z) {
+      const auto cell = static_cast<std::uint64_t>(x + y * 1000003 + z * 999999937);
+      return heads[mix64(cell) & (heads.size() - 1)];
+    }
+  };
+
+  [[nodiscard]] std::int64_t blur() const { return spacing_ / 8 + 1; }
+
+  void add(Spots& to, const Dart& dart) const {
+    to.spots.push_back({dart.x, dart.z, dart.y, kEnd, false});
+    std::size_t first = to.spots.size() - 1;
+    if (to.spots.size() > to.heads.size()) {
+      to.heads.assign(4 * to.heads.size(), kEnd);
+      first = 0;
+    }
+    for (std::size_t i = first; i < to.spots.size(); ++i) {
+      Spot& spot = to.spots[i];
+      spot.next =
+          std::exchange(to.head(spot.x >> cell_bits_, spot.y >> cell_bits_, spot.z >> cell_bits_),
+                        static_cast<std::uint32_t>(i));
+    }
+  }
+
+  // One that is nearer than `reach`, or with `widened`, that stands for a dart that may be.
+  Spot* find(Spots& among, const Dart& dart, std::int64_t reach, bool widened = true) const {
+    if (among.spots.empty()) {
+      return nullptr;
+    }
+    const std::int64_t far = widened && &among == &doubtful_ ? reach + blur() + 1 : reach;
+    const auto in_cell = [&](std::int64_t x, std::int64_t y, std::int64_t z) -> Spot* {
+      for (std::uint32_t i = among.head(x, y, z); i != kEnd; i = among.spots[i].next) {
+        Spot& spot = among.spots[i];
+        const Point apart{static_cast<double>(spot.x - dart.x),
+                          static_cast<double>(std::int64_t{spot.y} - dart.y),
+                          static_cast<double>(spot.z - dart.z)};
+        const std::int64_t least = spot.wide ? far : reach;
+        if (dot(apart, apart) < static_cast<double>(least * least)) {
+          return &spot;
+        }
+      }
+      return nullptr;
+    };
+    const auto cell = [&](std::int64_t unit) { return unit >> cell_bits_; };
+    const std::array own{cell(dart.x), cell(dart.y), cell(dart.z)};
+    Spot* found = in_cell(own[0], own[1], own[2]);
+    for (auto z = cell(dart.z - far); z <= cell(dart.z + far) && found == nullptr; ++z) {
+      for (auto y = cell(dart.y - far); y <= cell(dart.y + far) && found == nullptr; ++y) {
+        for (auto x = cell(dart.x - far); x <= cell(dart.x + far) && found == nullptr; ++x) {
+          found = own == std::array{x, y, z} ? nullptr : in_cell(x, y, z);
+        }
+      }
+    }
+    return found;
+  }
+
+  // Darts in doubt do not remove each other, so they would pile up without this.
+  bool joins_doubtful(const Dart& dart) {
+    Spot* spot = find(doubtful_, dart, blur(), false);
+    if (spot != nullptr) {
+      spot->wide = true;
+    }
+    return spot != nullptr;
+  }
+
+  std::int64_t spacing_ = 0;
+  int cell_bits_ = 0;
+  Box box_, sure_;
+  Spots staying_, doubtful_;
+};
+
 // Throws the darts of one triangle. A large one is halved until its pieces are small, and a piece
 // knows when its first dart falls, so the cost follows the darts in the box.
 class DartThrower {
  public:
-  DartThrower(const Part& part, const Box& box, double until, double longest_side,
-              std::vector<Dart>& darts)
+  // Of those that fall after `times.min` and by `times.max`. It leaves out what `thinner` settles.
+  DartThrower(const Part& part, const Box& box, const Range& times, double longest_side,
+              Thinner& thinner, std::vector<Dart>& darts)
       : part_(part),
         origin_(part.mesh->origin()),
         box_(box.cut_to(part.mesh->extent())),
         volume_{column_over(box.grown(1)).min - origin_, column_over(box).max - origin_},
-        until_(until),
+        after_(times.min),
+        until_(times.max),
         longest_side_(longest_side),
+        thinner_(thinner),
         darts_(darts) {}
 
   void throw_on(std::uint32_t triangle, std::uint64_t key) {
@@ -105,6 +249,7 @@ class DartThrower {
   }
 
   void throw_on_piece(const Triangle& t, double area, std::uint64_t key, double time) {
+    count_step();
     if (time > until_ || misses_box(t)) {
       return;
     }
@@ -127,8 +272,17 @@ class DartThrower {
     }
     for (std::uint64_t turn = 4; time <= until_; ++turn) {
       const std::uint64_t own = hash_combine(key, turn);
-      add(t, time, own);
+      if (time > after_) {
+        add(t, time, own);
+      }
       time = next_time(time, area, mix64(own + 1));
+      count_step();
+    }
+  }
+
+  void count_step() {
+    if (++steps_ % kDartsBetweenChecks == 0) {
+      check_cancelled();
     }
   }
 
@@ -147,7 +301,7 @@ class DartThrower {
                     static_cast<std::int32_t>(units_nearest(at.y)),
                     part_.number,
                     triangle_};
-    if (box_.contains(dart.x, dart.z)) {
+    if (box_.contains(dart.x, dart.z) && !thinner_.settles(dart)) {
       darts_.push_back(dart);
     }
   }
@@ -156,87 +310,20 @@ class DartThrower {
   Point origin_;
   Box box_;
   Volume volume_;  // From the origin.
-  double until_, longest_side_;
+  double after_, until_, longest_side_;
+  Thinner& thinner_;
   std::vector<Dart>& darts_;
   std::uint32_t triangle_ = 0;
+  std::size_t steps_ = 0;
 };
 
-// Decides which darts stay. One near the edge of what is known may have an unseen rival, so it is
-// in doubt, and so is any that it alone would remove.
-class Thinner {
- public:
-  // The darts are in order of time. Leaves those of `box` that stay, or returns false if one of
-  // them is in doubt.
-  bool thin(std::vector<Dart>& darts, std::int64_t spacing, const Box& box, const Box& known) {
-    spacing_ = spacing;
-    heads_.assign(std::bit_ceil(darts.size() + 1), kEnd);
-    standing_.clear();
-    const Box sure = known.grown(-spacing);
-    std::size_t kept = 0;
-    for (const Dart& dart : darts) {
-      const Fate fate = fate_of(dart);
-      if (fate == Fate::removed) {
-        continue;
-      }
-      const bool doubt = fate == Fate::in_doubt || !sure.contains(dart.x, dart.z);
-      std::uint32_t& head = heads_[bucket(cell(dart.x), cell(dart.y), cell(dart.z))];
-      standing_.push_back({dart.x, dart.z, dart.y, head, doubt});
-      head = static_cast<std::uint32_t>(standing_.size() - 1);
-      if (box.contains(dart.x, dart.z)) {
-        if (doubt) {
-          return false;
-        }
-        darts[kept++] = dart;
-      }
-    }
-    darts.resize(kept);
-    return true;
-  }
-
- private:
-  static constexpr std::uint32_t kEnd = ~0U;
-  enum class Fate { stays, in_doubt, removed };
-  struct Standing {
-    std::int64_t x, z;
-    std::int32_t y;
-    std::uint32_t next;
-    bool doubt;
-  };
-
-  [[nodiscard]] std::int64_t cell(std::int64_t unit) const {
-    return unit >> std::bit_width(static_cast<std::uint64_t>(2 * spacing_));
-  }
-
-  [[nodiscard]] std::size_t bucket(std::int64_t x, std::int64_t y, std::int64_t z) const {
-    return mix64(static_cast<std::uint64_t>(x + y * 1000003 + z * 999999937)) & (heads_.size() - 1);
-  }
-
-  [[nodiscard]] Fate fate_of(const Dart& dart) const {
-    Fate fate = Fate::stays;
-    for (std::int64_t z = cell(dart.z - spacing_); z <= cell(dart.z + spacing_); ++z) {
-      for (std::int64_t y = cell(dart.y - spacing_); y <= cell(dart.y + spacing_); ++y) {
-        for (std::int64_t x = cell(dart.x - spacing_); x <= cell(dart.x + spacing_); ++x) {
-          for (std::uint32_t i = heads_[bucket(x, y, z)]; i != kEnd; i = standing_[i].next) {
-            const Standing& rival = standing_[i];
-            const Point apart{static_cast<double>(rival.x - dart.x),
-                              static_cast<double>(rival.y - dart.y),
-                              static_cast<double>(rival.z - dart.z)};
-            if (dot(apart, apart) < static_cast<double>(spacing_ * spacing_)) {
-              if (!rival.doubt) {
-                return Fate::removed;
-              }
-              fate = Fate::in_doubt;
-            }
-          }
-        }
-      }
-    }
-    return fate;
-  }
-
-  std::int64_t spacing_ = 0;
-  std::vector<std::uint32_t> heads_;
-  std::vector<Standing> standing_;
+// One thread's memory, with the darts that stay in the last box that it covered.
+struct Covered {
+  std::weak_ptr<const CandidateSource> source;
+  Box box;
+  double until = 0;
+  std::vector<Dart> staying, falling, wanted;
+  Thinner thinner;
 };
 
 // The area under each node of a mesh's tree.
@@ -280,7 +367,7 @@ StepInputs whole_of(const SurfaceGround& ground) {
   return inputs;
 }
 
-class CoverSource final : public CandidateSource {
+class CoverSource final : public CandidateSource, public std::enable_shared_from_this<CoverSource> {
  public:
   CoverSource(SharedGround ground, std::uint64_t seed, double spacing)
       : CandidateSource({.inputs = whole_of(*ground)}),
@@ -290,6 +377,7 @@ class CoverSource final : public CandidateSource {
         disc_(std::numbers::pi * spacing * spacing / 4) {
     for (const Part& part : ground_->parts()) {
       areas_.push_back(node_areas(*part.mesh));
+      extent_ = hull(extent_, part.mesh->extent());
     }
   }
 
@@ -309,34 +397,82 @@ class CoverSource final : public CandidateSource {
     // A little longer, since ranks are rounded.
     const double rank = max_rank * 1.0001;
     const double until = spacing_ > 0 ? jamming_.thrown(rank * disc_) / disc_ : rank;
-    const std::int64_t spacing = units_up(spacing_);
-    auto& darts = work.scratch.get<std::vector<Dart>>();
-    for (std::int64_t margin = 8 * spacing;; margin *= 2) {
-      const Box known = work.box.grown(margin);
-      throw_darts(known, until, darts);
-      if (spacing == 0 || work.scratch.get<Thinner>().thin(darts, spacing, work.box, known)) {
-        break;
+    auto& covered = work.scratch.get<Covered>();
+    if (covered.source.lock().get() != this || covered.until < until ||
+        work.box.cut_to(covered.box) != work.box) {
+      covered.source.reset();
+      covered.box = box_to_cover(work.box, until);
+      covered.until = until;
+      for (std::int64_t margin = kSpacingsInAMargin * units_up(spacing_);
+           !cover(margin, covered);) {
+        margin *= 2;
+      }
+      covered.source = weak_from_this();
+    }
+    covered.wanted.clear();
+    for (const Dart& dart : covered.staying) {
+      if (work.box.contains(dart.x, dart.z) && dart.time <= until && rank_of(dart) <= max_rank &&
+          rank_of(dart) < full_density()) {
+        covered.wanted.push_back(dart);
       }
     }
-    const auto too_late = [&](const Dart& dart) {
-      return rank_of(dart) > max_rank || rank_of(dart) >= full_density();
-    };
-    std::erase_if(darts, too_late);
-    fill_rows(darts, work);
+    fill_rows(covered.wanted, work);
   }
 
  private:
+  // Many faces over one place make boxes so small that their margins would be nearly all the work.
+  // Such a box shares one with its neighbours, which come next.
+  [[nodiscard]] Box box_to_cover(const Box& box, double until) const {
+    constexpr double kManyDarts = 65536;
+    const std::int64_t margin = kSpacingsInAMargin * units_up(spacing_);
+    const auto block = static_cast<std::int64_t>(std::bit_ceil<std::uint64_t>(3 * margin));
+    const std::int64_t side = std::max(box.x1 - box.x0, box.z1 - box.z0);
+    if (2 * side > block || area_in(box.grown(margin)) * until < kManyDarts) {
+      return box;
+    }
+    if (std::max(extent_.x1 - extent_.x0, extent_.z1 - extent_.z0) <= 2 * block) {
+      return hull(box, extent_.grown(block));
+    }
+    const std::int64_t x = floor_div(box.x0, block) * block;
+    const std::int64_t z = floor_div(box.z0, block) * block;
+    return Box{x, z, x + block, z + block}.grown(side);
+  }
+
+  // Finds the darts that stay, or returns false if the margin leaves one in doubt.
+  bool cover(std::int64_t margin, Covered& covered) const {
+    constexpr double kMostDartsInARound = 1e6;
+    const std::int64_t spacing = units_up(spacing_);
+    const Box known = covered.box.grown(margin);
+    covered.thinner.start(spacing, covered.box, known.grown(-spacing));
+    if (spacing == 0) {
+      throw_darts(known, {-1, covered.until}, covered.thinner, covered.staying);
+      return true;
+    }
+    covered.staying.clear();
+    const double area = area_in(known);
+    Range times{-1, area * covered.until <= kMostDartsInARound ? covered.until
+                                                               : kMostDartsInARound / 16 / area};
+    for (; times.min < covered.until; times = {times.max, std::min(4 * times.max, covered.until)}) {
+      throw_darts(known, times, covered.thinner, covered.falling);
+      if (!covered.thinner.thin(covered.falling, covered.staying)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
   [[nodiscard]] float rank_of(const Dart& dart) const {
     const double rank = spacing_ > 0 ? jamming_.covered(dart.time * disc_) / disc_ : dart.time;
     return static_cast<float>(std::max(rank, 1e-30));
   }
 
-  void throw_darts(const Box& box, double until, std::vector<Dart>& darts) const {
+  void throw_darts(const Box& box, const Range& times, Thinner& thinner,
+                   std::vector<Dart>& darts) const {
     const double longest_side = spacing_ > 0 ? 16 * spacing_ : 2;
     darts.clear();
     for (const Part& part : ground_->parts()) {
       const std::uint64_t key = hash_text(seed_, part.mesh->name());
-      DartThrower thrower(part, box, until, longest_side, darts);
+      DartThrower thrower(part, box, times, longest_side, thinner, darts);
       part.mesh->find(column_over(box.grown(1)), [&](std::uint32_t triangle) {
         thrower.throw_on(triangle, hash_combine(key, triangle));
         return false;
@@ -379,6 +515,7 @@ class CoverSource final : public CandidateSource {
   SharedGround ground_;
   std::uint64_t seed_;
   double spacing_, disc_;
+  Box extent_;  // Of the parts.
   JammingCurve jamming_;
   std::vector<std::vector<double>> areas_;  // For each part.
 };

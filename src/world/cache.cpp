@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "base/parallel.hpp"
+#include "field/flow.hpp"
 #include "io/raster/open.hpp"
 #include "scene/planner.hpp"
 #include "shape/shape_set.hpp"
@@ -34,6 +35,10 @@ int block_side(const Raster& raster, const Region& extent, int cell_size) {
     side *= 2;
   }
   return side;
+}
+
+std::size_t words_for(const Raster& raster) {
+  return (static_cast<std::size_t>(raster.columns()) * raster.rows() + 1) / 2;
 }
 
 }  // namespace
@@ -193,7 +198,29 @@ const RasterBlocks& RasterHashes::of(const SharedRaster& raster, const RasterSou
   return blocks;
 }
 
+void RasterHashes::keep_flow(const SharedRaster& flow, std::uint64_t terrain) {
+  flow_name_ = fmt::format("{}{:016x}", kCachePrefix, Digest("flow", terrain).value());
+  if (!cached_.emplace(flow_name_, nullptr).second) {
+    return;
+  }
+  const Words words =
+      options_.ignore_cache ? Words() : read_words(resolve_path(cache_folder_, flow_name_));
+  if (words.size() != words_for(*flow)) {
+    unsaved_flow_ = flow;
+    return;
+  }
+  std::vector<float> samples(2 * words.size());
+  std::memcpy(samples.data(), words.data(), std::span(words).size_bytes());
+  field::adopt_flow(*flow, std::move(samples));
+}
+
 void RasterHashes::finish() const {
+  Words flow(unsaved_flow_ ? words_for(*unsaved_flow_) : 0);
+  if (unsaved_flow_) {
+    std::vector<float> samples(2 * flow.size());
+    unsaved_flow_->read({0, 0, unsaved_flow_->columns(), unsaved_flow_->rows()}, samples.data());
+    std::memcpy(flow.data(), samples.data(), std::span(flow).size_bytes());
+  }
   for (const auto& [file, hash] : stamps_) {
     if (const auto stamp = platform::stamp(file); !stamp || hash_of(*stamp) != hash) {
       throw Error(ErrorKind::input, path_text(file), "it changed during the build", "build again");
@@ -210,6 +237,9 @@ void RasterHashes::finish() const {
     if (blocks != nullptr) {
       write_words(resolve_path(cache_folder_, name), blocks->words());
     }
+  }
+  if (unsaved_flow_) {
+    write_words(resolve_path(cache_folder_, flow_name_), flow);
   }
 }
 
@@ -333,7 +363,9 @@ void InputHashes::add_inputs(const StepInputs& inputs, Needs& needs) {
     add_raster("ground", heights(), inputs.reach);
   }
   if (inputs.whole_terrain) {
-    settings.add(heights().in(Box::of(scene_.extent)));
+    const std::uint64_t all = heights().in(Box::of(scene_.extent));
+    settings.add(all);
+    rasters_.keep_flow(scene_.flow, hash_combine(global_, all));
   }
   for (const std::string& name : inputs.fields) {
     settings.add(name, recipe_json(Recipe{.fields = {{name, scene_.recipe.fields.at(name)}}}));

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 #include <map>
 #include <optional>
@@ -21,6 +22,7 @@
 #include "math/vector.hpp"
 #include "strew/runtime.hpp"
 #include "world/files.hpp"
+#include "world/pieces.hpp"
 
 namespace strew {
 namespace {
@@ -52,18 +54,23 @@ class Side {
     std::error_code ignored;
     if (is_world(path) || is_folder(path)) {
       world_ = read_world(path);
+      layout_ = parts_of(*world_, warnings);
       is_compressed_ = world_->compressed;
     } else if (!std::filesystem::exists(path, ignored)) {
       throw Error(ErrorKind::input, name_, "there is no such layout or world",
                   "check the path and its spelling");
     } else {
-      layout_ = read_layout(path, warnings);
+      std::optional<LayoutParts> parts = open_layout_parts(path, warnings);
+      layout_ = parts ? std::move(*parts) : parts_of(read_layout(path, warnings));
       is_gltf_ = extension_of(path) == ".glb" || extension_of(path) == ".gltf";
       is_compressed_ = is_gltf_ && gltf::is_compressed(path);
     }
   }
 
-  [[nodiscard]] const LayoutInfo& info() const { return world_ ? world_->info : layout_.info; }
+  Side(Side&&) = delete;
+
+  [[nodiscard]] const LayoutInfo& info() const { return layout_.info; }
+  [[nodiscard]] const LayoutParts& layout() const { return layout_; }
   [[nodiscard]] const std::optional<World>& world() const { return world_; }
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] bool has_ids(const LayerInfo& layer) const {
@@ -93,21 +100,15 @@ class Side {
     return rows;
   }
 
-  // A layout gives its rows only once.
-  [[nodiscard]] Rows take_rows(Warnings& warnings) {
+  [[nodiscard]] Rows rows_in(const Box& box) const {
     Rows rows;
-    rows.reserve(layout_.instances.ids.size());
-    add_rows(std::exchange(layout_.instances, {}), rows);
-    if (world_) {
-      for (const WorldCell& cell : world_->cells) {
-        add_rows(read_cell(*world_, cell, warnings), rows);
-      }
-    }
+    add_rows(instances_in(layout_, box), rows);
     return rows;
   }
 
  private:
   void add_rows(Instances instances, Rows& rows) const {
+    rows.reserve(instances.ids.size());
     if (rounds_) {
       gltf::round_as_packed(info(), instances);
     }
@@ -156,7 +157,7 @@ class Side {
   bool is_gltf_ = false, is_compressed_ = false;
   bool rounds_ = false;  // As the other side was, so that compression alone is no difference.
   std::optional<World> world_;
-  Layout layout_;
+  LayoutParts layout_;
   std::vector<std::uint32_t> numbers_;
   bool by_place_ = false;
   std::vector<Attribute> attributes_;
@@ -356,8 +357,7 @@ class Comparer {
         before_.world()->cell_size == after_.world()->cell_size) {
       compare_cells();
     } else {
-      gone_ = before_.take_rows(diff_.warnings);
-      fresh_ = after_.take_rows(diff_.warnings);
+      compare_pieces();
     }
     report_progress(options_.control, 1);
     // What is left may have moved from one cell to another.
@@ -366,6 +366,10 @@ class Comparer {
     sort_rows(gone);
     sort_rows(fresh);
     match(gone, fresh, true);
+    shorten_list();
+    for (const auto& [name, instance] : listed_) {
+      diff_.instances.push_back(instance);
+    }
     for (auto& [place, cell] : cells_) {
       diff_.cells.push_back(std::move(cell));
     }
@@ -491,6 +495,52 @@ class Comparer {
                   }});
   }
 
+  void compare_pieces() {
+    lists_by_name_ = true;
+    Box all;
+    for (const Side* side : {&before_, &after_}) {
+      for (const LayoutParts::Part& part : side->layout().parts) {
+        all = hull(all, part.box);
+      }
+    }
+    std::vector<Box> pieces;
+    cut(all, pieces);
+    for (std::size_t i = 0; i < pieces.size(); ++i) {
+      std::array rows{before_.rows_in(pieces[i]), after_.rows_in(pieces[i])};
+      parallel_for(rows.size(), [&](std::size_t side) { sort_rows(rows[side]); });
+      match(rows[0], rows[1], pieces.size() == 1);
+      report_progress(options_.control,
+                      static_cast<double>(i + 1) / static_cast<double>(pieces.size()));
+    }
+  }
+
+  // At the roundest number in the middle half of its longer side, where clusters are likely to end.
+  void cut(const Box& box, std::vector<Box>& pieces) const {
+    constexpr double kMostInAPiece = 400'000;
+    const bool across = box.x1 - box.x0 >= box.z1 - box.z0;
+    const auto [low, high] = across ? std::pair(box.x0, box.x1) : std::pair(box.z0, box.z1);
+    if (high - low < kUnitsPerMetre || std::max(count_in(before_.layout(), box),
+                                                count_in(after_.layout(), box)) <= kMostInAPiece) {
+      pieces.push_back(box);
+      return;
+    }
+    const auto step = static_cast<std::int64_t>(std::bit_floor<std::uint64_t>((high - low) / 2));
+    Box first = box;
+    Box second = box;
+    (across ? first.x1 : first.z1) = (across ? second.x0 : second.z0) =
+        floor_div(high - (high - low) / 4, step) * step;
+    cut(first, pieces);
+    cut(second, pieces);
+  }
+
+  void shorten_list() {
+    if (lists_by_name_) {
+      std::stable_sort(listed_.begin(), listed_.end(),
+                       [](const auto& a, const auto& b) { return a.first < b.first; });
+    }
+    listed_.resize(std::min<std::size_t>(listed_.size(), options_.list));
+  }
+
   // Both are sorted. Unless it is the `last` call, rows that find no partner are kept for that one.
   void match(const Rows& before, const Rows& after, bool last) {
     auto old_row = before.begin();
@@ -552,13 +602,17 @@ class Comparer {
          {&diff_.counts, &diff_.layers[row.layer].counts, &cell.counts, &cell.layers[row.layer]}) {
       count(*counts, change);
     }
-    if (diff_.instances.size() < options_.list) {
+    if (listed_.size() < options_.list || (lists_by_name_ && options_.list > 0)) {
       const auto position = [](const Row* one) {
         return one != nullptr ? std::optional(one->position) : std::nullopt;
       };
-      diff_.instances.push_back({change, row.layer,
-                                 options_.by_place ? std::nullopt : std::optional(row.id),
-                                 position(was), position(now)});
+      listed_.emplace_back(
+          name_of(row),
+          InstanceDiff{change, row.layer, options_.by_place ? std::nullopt : std::optional(row.id),
+                       position(was), position(now)});
+      if (listed_.size() / 2 > options_.list) {
+        shorten_list();
+      }
     }
     if (picture_) {
       picture_->add(change, row.position);
@@ -572,6 +626,8 @@ class Comparer {
   std::vector<Pairing> pairings_;  // One for each of the diff's layers.
   std::map<std::pair<std::int64_t, std::int64_t>, CellDiff> cells_;  // By z and x.
   Rows gone_, fresh_;
+  std::vector<std::pair<std::pair<std::uint32_t, std::uint64_t>, InstanceDiff>> listed_;
+  bool lists_by_name_ = false;  // The first by layer and id are listed, and not the first found.
   std::optional<DiffPicture> picture_;
 };
 

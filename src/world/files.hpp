@@ -168,6 +168,10 @@ class RasterHashes {
 
   const RasterBlocks& of(const SharedRaster& raster, const RasterSource& source);
 
+  /// Gives a scene's flow the samples that the cache has for `terrain`, a hash of all that decides
+  /// them. If it has none, it gets them at the finish.
+  void keep_flow(const SharedRaster& flow, std::uint64_t terrain);
+
   /// Throws if a file has changed since it was hashed, since a mapped one is read as it is needed.
   /// Then brings the cache up to date.
   void finish() const;
@@ -179,6 +183,8 @@ class RasterHashes {
   std::map<SharedRaster, RasterBlocks> blocks_;
   std::map<std::filesystem::path, std::uint64_t> stamps_;
   std::map<std::string, const RasterBlocks*> cached_;  // By file name; null if it is there already.
+  std::string flow_name_;
+  SharedRaster unsaved_flow_;
 };
 
 }  // namespace strew::world

@@ -20,10 +20,9 @@ std::ostream& operator<<(std::ostream& out, const LongRun& run) { return out << 
 // Billions of candidates in small boxes, of which a rule takes nearly all.
 constexpr const char* kWide = R"({"name": "a", "density": 100, "rules": ["random < 1e-7"]})";
 // One box alone takes minutes: each of its rows meets each of a million neighbours.
-constexpr const char* kFarGap = R"({"name": "a", "density": 0.2, "avoid": {"b": 900}},
-                                   {"name": "b", "density": 1})";
-constexpr const char* kHugeCount =
-    R"({"name": "a", "count": 1000000000, "spacing": 0.1, "slope": [89, 90]})";
+constexpr const char* kFarCount = R"({"name": "a", "density": 0.2, "rules": "count(b, 900) < 9"},
+                                     {"name": "b", "density": 1})";
+constexpr const char* kHugeCount = R"({"name": "a", "count": 1000000000, "spacing": 0.08})";
 
 void write_long_recipe(const TempFolder& folder, const std::string& layers) {
   write_project(folder);
@@ -61,17 +60,17 @@ TEST_P(LongRuns, StopSoonAfterCtrlC) {
 
 INSTANTIATE_TEST_SUITE_P(
     Each, LongRuns,
-    testing::Values(LongRun{"scatter", kWide, "scatter long.json -o a.glb"},
-                    LongRun{"scatter_far_gap", kFarGap, "scatter long.json -o a.glb"},
-                    LongRun{"count", kHugeCount, "scatter long.json -o a.glb"},
-                    LongRun{"build_one_cell", kWide, "build long.json -o world --cell 4000"},
-                    LongRun{"build_far_gap", kFarGap, "build long.json -o world"},
-                    LongRun{"check", kFarGap, "check long.json"},
-                    LongRun{"preview", kFarGap, "preview long.json -o a.png"},
-                    LongRun{"select", kFarGap, "select long.json --layer a"},
-                    LongRun{"bake_mask", kFarGap, "bake mask long.json --field cover(a) -o a.png"},
-                    LongRun{"bake_direction", kFarGap,
-                            "bake direction long.json --away-from a -o a.png"}),
+    testing::Values(
+        LongRun{"scatter", kWide, "scatter long.json -o a.glb"},
+        LongRun{"scatter_far_count", kFarCount, "scatter long.json -o a.glb"},
+        LongRun{"count", kHugeCount, "scatter long.json -o a.glb"},
+        LongRun{"build_one_cell", kWide, "build long.json -o world --cell 4000"},
+        LongRun{"build_far_count", kFarCount, "build long.json -o world"},
+        LongRun{"check", kFarCount, "check long.json"},
+        LongRun{"preview", kFarCount, "preview long.json -o a.png"},
+        LongRun{"select", kFarCount, "select long.json --layer a"},
+        LongRun{"bake_mask", kFarCount, "bake mask long.json --field cover(a) -o a.png"},
+        LongRun{"bake_direction", kFarCount, "bake direction long.json --away-from a -o a.png"}),
     testing::PrintToStringParamName());
 
 }  // namespace

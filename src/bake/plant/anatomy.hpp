@@ -8,7 +8,7 @@
 
 namespace strew::bake::plant {
 
-// Nearest points and rays on triangles, in a bounding volume hierarchy split at medians. Embree
+// Nearest points on triangles, in a bounding volume hierarchy split at medians. Embree
 // would choose between equally near ones by the CPU that it runs on, and a plant's parts would
 // differ from machine to machine.
 
@@ -25,30 +25,38 @@ struct Hit {
 
 class TriangleTree {
  public:
-  /// Over the `chosen` ones of `faces`. Keeps its own copy.
-  TriangleTree(std::span<const Vec3> points, std::span<const Face> faces, Indices chosen);
+  /// Over the `chosen` ones of `faces`. Keeps its own copy. `size_of(face)` is for `Larger`.
+  TriangleTree(std::span<const Vec3> points, std::span<const Face> faces, Indices chosen,
+               const std::function<float(Index)>& size_of = {});
+
+  /// Limits a search to the faces whose size is above this, at no cost for the others.
+  struct Larger {
+    float than;
+  };
+  static constexpr Larger kAnySize{-1};
 
   /// The nearest point within `radius` on a face that is `allowed`, or on any.
   [[nodiscard]] Hit nearest(Vec3 to, float radius = kFar,
-                            const std::function<bool(Index)>& allowed = {}) const;
+                            const std::function<bool(Index)>& allowed = {},
+                            Larger larger = kAnySize) const;
   /// Calls `visit` with the nearest point of each face within `radius`.
   void each_within(Vec3 to, float radius, const std::function<void(const Hit&)>& visit) const;
-  /// Calls `go_on` for the faces that a ray crosses, in no order, until it returns false.
-  void each_crossed(Vec3 from, Vec3 direction, const std::function<bool(Index)>& go_on) const;
 
  private:
   struct Triangle {
     std::array<Vec3, 3> corners;
     Index face;
+    float size;
   };
   struct Node {
     Bounds box;
     Index first = 0;  ///< A leaf's first triangle, or else the second child; the first is next.
     Index count = 0;
+    float largest = 0;  ///< Of its triangles' sizes.
   };
   Index build(Index first, Index count);
-  template <class Gap, class Visit>
-  void walk(const Gap& gap_to, const float& limit, const Visit& visit) const;
+  template <class Visit>
+  void walk(Vec3 to, const float& limit, Larger larger, const Visit& visit) const;
 
   std::vector<Triangle> triangles_;
   std::vector<Node> nodes_;
@@ -109,6 +117,9 @@ void attach_islands(Anatomy& anatomy);
 
 /// Vertices that are not on the surface keep the default values, and so stay still.
 Plant assemble_parts(const Model& model, const Anatomy& anatomy);
+
+/// For each point, the share of the sky that the plant leaves open to it.
+std::vector<float> open_sky(const Model& model, const Anatomy& anatomy);
 
 /// How much of its limb's sway a vertex takes, `along` in sway from its pivot. Wood is stiffer.
 constexpr float swing_share(float along, float flutter) { return along * (0.3F + 0.7F * flutter); }

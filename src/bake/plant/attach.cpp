@@ -155,7 +155,8 @@ TriangleTree tree_of(const Anatomy& anatomy, const Wanted& wanted) {
       faces.insert(faces.end(), own.begin(), own.end());
     }
   }
-  return {anatomy.surface.points, anatomy.surface.faces, faces};
+  return {anatomy.surface.points, anatomy.surface.faces, faces,
+          [&](Index face) { return anatomy.islands[anatomy.island_of_face(face)].length; }};
 }
 
 // Sets the island's distances, which needs those of its parent.
@@ -226,9 +227,9 @@ std::vector<Attachment> samples_of(const Anatomy& anatomy, Index index) {
 // The best hold on the faces of `tree`. Where an island lies along another, it is held by the end
 // that is nearer the ground; and an end or an edge is a likelier hold than some vertex.
 Attachment hold_on(const Anatomy& anatomy, Index index, const TriangleTree& tree,
-                   float within = kFar, const std::function<bool(Index)>& allowed = {}) {
+                   float within = kFar, TriangleTree::Larger larger = TriangleTree::kAnySize) {
   const Island& island = anatomy.islands[index];
-  const Hit central = tree.nearest(island.centre, within + island.radius, allowed);
+  const Hit central = tree.nearest(island.centre, within + island.radius, {}, larger);
   if (!central || (island.blob && !island.wood) ||
       (island.star && !island.wood && central.distance < 0.25F * island.radius)) {
     return {.contact = central, .pivot = island.centre};
@@ -246,7 +247,7 @@ Attachment hold_on(const Anatomy& anatomy, Index index, const TriangleTree& tree
     sample.contact.distance = distance(central.at, sample.pivot);
     if (central.distance < 3 * island.radius) {
       const float worth_finding = std::min(sample.contact.distance, least_cost - handicap + leeway);
-      const Hit nearer = tree.nearest(sample.pivot, worth_finding, allowed);
+      const Hit nearer = tree.nearest(sample.pivot, worth_finding, {}, larger);
       sample.contact = nearer ? nearer : sample.contact;
     }
     const float climb = 0.1F * (from_ground(sample.contact) - from_ground(central));
@@ -431,9 +432,7 @@ void prefer_fronds(const Anatomy& anatomy, Indices foliage, std::vector<Attachme
       return;
     }
     const float size = anatomy.islands[foliage[i]].length;
-    Attachment hold = hold_on(anatomy, foliage[i], fronds, 0.15F * size, [&](Index face) {
-      return anatomy.islands[anatomy.island_of_face(face)].length > kLonger * size;
-    });
+    Attachment hold = hold_on(anatomy, foliage[i], fronds, 0.15F * size, {kLonger * size});
     if (hold.contact.distance <= 0.15F * size) {
       holds[i] = std::move(hold);
     }

@@ -6,13 +6,10 @@
 #include <numeric>
 #include <set>
 #include "bake/plant/anatomy.hpp"
-#include "math/portable_math.hpp"
 
 namespace strew::bake {
 using namespace plant;
 namespace {
-
-constexpr int kRays = 64;
 
 // Calls `visit(vertex, point)` for each of the plant's vertices that lies on the surface.
 template <class Visit>
@@ -24,78 +21,6 @@ void for_each_vertex(const WeldedMesh& surface, Plant& plant, const Visit& visit
       }
     }
   }
-}
-
-// Evenly over the sphere, on a Fibonacci lattice (Gonzalez 2010).
-std::array<Vec3, kRays> ray_directions() {
-  std::array<Vec3, kRays> directions;
-  for (int i = 0; i < kRays; ++i) {
-    const double y = 1 - (2 * i + 1.0) / kRays;
-    const double radius = std::sqrt(1 - y * y);
-    const double angle = 137.50776405 * i;
-    directions[i] =
-        to_vec3({radius * portable::cos_degrees(angle), y, radius * portable::sin_degrees(angle)});
-  }
-  return directions;
-}
-
-// Welding forgets which way faces point, so this goes back to the model.
-std::vector<Vec3> point_normals(const Model& model, const WeldedMesh& surface) {
-  std::vector<Vec3> normals(surface.points.size());
-  for_each_triangle(model, {}, [&](Index p, const Face& face) {
-    const Vec3 normal = area_normal(corners_of(model.primitives[p].positions, face));
-    for (const Index corner : face) {
-      if (const Index point = surface.point_of[p][corner]; point != kNone) {
-        normals[point] = normals[point] + normal;
-      }
-    }
-  });
-  return normals;
-}
-
-// Ambient occlusion of a plant by itself (Zhukov, Iones and Kronin 1998).
-void bake_occlusion(const Model& model, const Anatomy& anatomy, Plant& plant) {
-  const WeldedMesh& surface = anatomy.surface;
-  std::vector<Index> all(surface.faces.size());
-  std::iota(all.begin(), all.end(), 0);
-  const TriangleTree tree(surface.points, surface.faces, all);
-  const std::array<Vec3, kRays> directions = ray_directions();
-  const std::vector<Vec3> normals = point_normals(model, surface);
-  const auto is_card = [&](Index face) {
-    const auto material =
-        static_cast<std::size_t>(model.primitives[surface.primitive_of[face]].material);
-    return material < model.materials.size() &&
-           model.materials[material].alpha_mode != AlphaMode::opaque;
-  };
-  std::vector<float> open(surface.points.size());
-  parallel_for(open.size(), [&](Index point) {
-    // A sheet is lit from both sides, and a solid from outside alone.
-    const Index island = surface.island_of[point];
-    const bool sheet = island == kNone ||
-                       (anatomy.wood[point] == 0 && !anatomy.islands[island].blob) ||
-                       length(normals[point]) <= 0.1F * surface.point_area[point];
-    float seen = 0;
-    float total = 0;
-    for (const Vec3 direction : directions) {
-      const float weight = sheet ? 1 : dot(normalized(normals[point]), direction);
-      if (weight <= 0) {
-        continue;
-      }
-      float light = 1;
-      tree.each_crossed(surface.points[point], direction, [&](Index face) {
-        const Face& corners = surface.faces[face];
-        if (std::find(corners.begin(), corners.end(), point) == corners.end()) {
-          light = is_card(face) && light > 0.1F ? light / 2 : 0;  // A card is half holes.
-        }
-        return light > 0;
-      });
-      seen += light * weight;
-      total += weight;
-    }
-    open[point] = clamped_ratio(seen, total);
-  });
-  for_each_vertex(surface, plant,
-                  [&](PlantVertex& vertex, Index point) { vertex.occlusion = open[point]; });
 }
 
 // The finest level's triangles, with their baked values.
@@ -263,7 +188,9 @@ Plant find_parts(const Model& model, const PlantOptions& options) {
     plant = assemble_parts(model, anatomy);
     done = 0.8;
     if (options.occlusion) {
-      bake_occlusion(model, anatomy, plant);
+      const std::vector<float> open = open_sky(model, anatomy);
+      for_each_vertex(anatomy.surface, plant,
+                      [&](PlantVertex& vertex, Index point) { vertex.occlusion = open[point]; });
     }
     for (std::size_t i = 1; i < levels.size(); ++i) {
       copy_nearest(model, levels[0], plant, model, levels[i], options, plant);

@@ -11,16 +11,6 @@ float gap_between(const Bounds& box, Vec3 p) {
   return length(max_each(max_each(box.min - p, p - box.max), {}));
 }
 
-bool crosses(const std::array<Vec3, 3>& corners, Vec3 from, Vec3 direction) {
-  const Vec3 a = corners[0] - from;
-  const Vec3 b = corners[1] - from;
-  const Vec3 c = corners[2] - from;
-  const float volume = dot(a, cross(b - a, c - a));
-  const float sign = volume < 0 ? -1 : 1;
-  return volume != 0 && sign * dot(direction, cross(a, b - a)) >= 0 &&
-         sign * dot(direction, cross(b, c - b)) >= 0 && sign * dot(direction, cross(c, a - c)) >= 0;
-}
-
 }  // namespace
 
 Hit nearest_on(const std::array<Vec3, 3>& corners, Vec3 to) {
@@ -54,10 +44,10 @@ Hit nearest_on(const std::array<Vec3, 3>& corners, Vec3 to) {
 }
 
 TriangleTree::TriangleTree(std::span<const Vec3> points, std::span<const Face> faces,
-                           Indices chosen) {
+                           Indices chosen, const std::function<float(Index)>& size_of) {
   triangles_.reserve(chosen.size());
   for (const Index index : chosen) {
-    triangles_.push_back({corners_of(points, faces[index]), index});
+    triangles_.push_back({corners_of(points, faces[index]), index, size_of ? size_of(index) : 0});
   }
   if (!triangles_.empty()) {
     build(0, static_cast<Index>(triangles_.size()));
@@ -72,12 +62,14 @@ Index TriangleTree::build(Index first, Index count) {
   if (count <= kLeafSize) {
     // Libraries leave nth_element's halves in orders of their own.
     std::sort(own.begin(), own.end(), [](auto& a, auto& b) { return a.face < b.face; });
+    float largest = 0;
     for (const Triangle& triangle : own) {
+      largest = std::max(largest, triangle.size);
       for (const Vec3 corner : triangle.corners) {
         box = hull(box, corner);
       }
     }
-    nodes_[node] = {box, first, count};
+    nodes_[node] = {box, first, count, largest};
     return node;
   }
   for (const Triangle& triangle : own) {
@@ -95,13 +87,15 @@ Index TriangleTree::build(Index first, Index count) {
                    [&](const Triangle& a, const Triangle& b) { return key(a) < key(b); });
   build(first, half);
   const Index second = build(first + half, count - half);
-  nodes_[node] = {hull(nodes_[node + 1].box, nodes_[second].box), second, 0};
+  nodes_[node] = {hull(nodes_[node + 1].box, nodes_[second].box), second, 0,
+                  std::max(nodes_[node + 1].largest, nodes_[second].largest)};
   return node;
 }
 
 // Visits the triangles of boxes no farther than `limit`, which may shrink, nearer boxes first.
-template <class Gap, class Visit>
-void TriangleTree::walk(const Gap& gap_to, const float& limit, const Visit& visit) const {
+template <class Visit>
+void TriangleTree::walk(Vec3 to, const float& limit, Larger larger, const Visit& visit) const {
+  const auto gap_to = [to](const Bounds& box) { return gap_between(box, to); };
   struct Open {
     float gap;
     Index node;
@@ -114,7 +108,7 @@ void TriangleTree::walk(const Gap& gap_to, const float& limit, const Visit& visi
   while (size > 0) {
     const Open top = stack[--size];
     const Node& node = nodes_[top.node];
-    if (top.gap > limit) {
+    if (top.gap > limit || node.largest <= larger.than) {
       continue;
     }
     for (Index i = 0; i < node.count; ++i) {
@@ -130,54 +124,30 @@ void TriangleTree::walk(const Gap& gap_to, const float& limit, const Visit& visi
   }
 }
 
-Hit TriangleTree::nearest(Vec3 to, float radius, const std::function<bool(Index)>& allowed) const {
+Hit TriangleTree::nearest(Vec3 to, float radius, const std::function<bool(Index)>& allowed,
+                          Larger larger) const {
   Hit best;
-  walk([to](const Bounds& box) { return gap_between(box, to); }, radius,
-       [&](const Triangle& triangle) {
-         if (allowed && !allowed(triangle.face)) {
-           return;
-         }
-         const Hit hit = nearest_on(triangle.corners, to);
-         if (hit.distance <= radius && hit.distance < best.distance) {
-           best = hit;
-           best.face = triangle.face;
-           radius = hit.distance;
-         }
-       });
+  walk(to, radius, larger, [&](const Triangle& triangle) {
+    if (triangle.size <= larger.than || (allowed && !allowed(triangle.face))) {
+      return;
+    }
+    const Hit hit = nearest_on(triangle.corners, to);
+    if (hit.distance <= radius && hit.distance < best.distance) {
+      best = hit;
+      best.face = triangle.face;
+      radius = hit.distance;
+    }
+  });
   return best;
 }
 
 void TriangleTree::each_within(Vec3 to, float radius,
                                const std::function<void(const Hit&)>& visit) const {
-  walk([to](const Bounds& box) { return gap_between(box, to); }, radius,
-       [&](const Triangle& triangle) {
-         Hit hit = nearest_on(triangle.corners, to);
-         hit.face = triangle.face;
-         if (hit.distance <= radius) {
-           visit(hit);
-         }
-       });
-}
-
-void TriangleTree::each_crossed(Vec3 from, Vec3 direction,
-                                const std::function<bool(Index)>& go_on) const {
-  const auto inverse = [](float x) { return 1 / (std::abs(x) < 1e-9F ? 1e-9F : x); };
-  const Vec3 rate{inverse(direction.x), inverse(direction.y), inverse(direction.z)};
-  const auto entry_to = [&](const Bounds& box) {
-    float enter = 0;
-    float leave = kFar;
-    for (const auto axis : {&Vec3::x, &Vec3::y, &Vec3::z}) {
-      const float a = (box.min.*axis - from.*axis) * rate.*axis;
-      const float b = (box.max.*axis - from.*axis) * rate.*axis;
-      enter = std::max(enter, std::min(a, b));
-      leave = std::min(leave, std::max(a, b));
-    }
-    return enter <= leave ? enter : kFar;
-  };
-  float limit = std::numeric_limits<float>::max();
-  walk(entry_to, limit, [&](const Triangle& triangle) {
-    if (limit >= 0 && crosses(triangle.corners, from, direction) && !go_on(triangle.face)) {
-      limit = -1;
+  walk(to, radius, kAnySize, [&](const Triangle& triangle) {
+    Hit hit = nearest_on(triangle.corners, to);
+    hit.face = triangle.face;
+    if (hit.distance <= radius) {
+      visit(hit);
     }
   });
 }

@@ -407,7 +407,7 @@ Json Session::edit(const JsonValue& request) {
 void Session::save_recipe(const std::string& before, const std::string& after) {
   const fs::path& path = recipe_.source().path;
   load(after);
-  write_durably(path, bytes_of(after), [&] {
+  write_durably(path, {bytes_of(after)}, [&] {
     // A text editor takes no lock, and the load took time.
     if (text_of(read_file(path).bytes) != before) {
       throw Error(ErrorKind::output, path_text(path), "another program has just saved it",

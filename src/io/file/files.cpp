@@ -185,13 +185,17 @@ void write_file(const fs::path& path, Bytes bytes) {
   file.commit();
 }
 
-void write_durably(const fs::path& path, Bytes bytes, const std::function<void()>& last_check) {
+void write_durably(const fs::path& path, std::initializer_list<Bytes> parts, const std::function<void()>& last_check) {
   platform::Draft draft;
   const std::unique_ptr<platform::Draft, void (*)(platform::Draft*)> leftover(
       &draft, [](platform::Draft* left) { platform::discard(*left); });
   writing(path, [&] {
     const fs::path target = begin_draft(path, draft);
-    platform::write_at(draft, 0, bytes);
+    std::uint64_t size = 0;
+    for (const Bytes part : parts) {
+      platform::write_at(draft, size, part);
+      size += part.size();
+    }
     platform::flush(draft);
     if (last_check) {
       last_check();

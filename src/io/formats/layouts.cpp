@@ -9,6 +9,7 @@
 #include "io/file/files.hpp"
 #include "io/gltf/layouts.hpp"
 #include "io/layout/formats.hpp"
+#include "io/layout/parts.hpp"
 
 namespace strew {
 namespace {
@@ -120,6 +121,14 @@ std::unique_ptr<Sink> open_layout(const fs::path& path, const WriteOptions& opti
 void write_assets(const fs::path& path, const LayoutInfo& info) {
   check_layout_output(path, {.nodes = true});
   gltf::write_assets(path, info, nullptr);
+}
+
+std::optional<LayoutParts> open_layout_parts(const fs::path& path, Warnings& warnings) {
+  const LayoutFormat* format = find_format(path);
+  if (format != nullptr && format->read == read_native) {
+    return open_native_parts(read_file(path), path_text(path));
+  }
+  return format != nullptr && format->is_gltf ? gltf::open_parts(path, warnings) : std::nullopt;
 }
 
 Layout read_layout(const fs::path& path, Warnings& warnings) {

@@ -10,6 +10,7 @@
 
 #include "base/lists.hpp"
 #include "io/file/files.hpp"
+#include "io/gltf/mapped.hpp"
 #include "io/text/text.hpp"
 #include "strew/error.hpp"
 #include "strew/io.hpp"
@@ -263,8 +264,8 @@ struct Reach {
 };
 
 // The JSON without what tinygltf refuses though other readers take it; restore() puts back what
-// Strew needs. A buffer is as long as its views need, since tinygltf wants a file of exactly that
-// length, and meshopt's fallback buffer has no bytes at all.
+// Strew needs. It is not given the buffers' bytes, since it wants each file to be of exactly the
+// stated length, and meshopt's fallback buffer has no bytes at all.
 Json mended(Json json, std::vector<Reach>& reaches) {
   const char* meshopt = meshopt_extension(json);
   for (const char* unread : {"animations", "cameras", "extensions", "extras"}) {
@@ -285,7 +286,7 @@ Json mended(Json json, std::vector<Reach>& reaches) {
     }
   }
   for (std::size_t i = 0; i < reaches.size(); ++i) {
-    json["buffers"][i]["byteLength"] = reaches[i].end + 1;  // It takes no empty file.
+    json["buffers"][i]["byteLength"] = 1;  // It takes no empty file.
   }
   for (Json& mesh : json["meshes"]) {
     for (Json& primitive : mesh["primitives"]) {
@@ -296,10 +297,20 @@ Json mended(Json json, std::vector<Reach>& reaches) {
   return json;
 }
 
-void restore(Document& document) {
+// Fits the views to buffers of one byte. Returns the views' offsets and lengths.
+std::vector<std::pair<std::size_t, std::size_t>> shrink_views(Json& json) {
+  std::vector<std::pair<std::size_t, std::size_t>> spans;
+  for (std::size_t i = 0; i < lookup(json, "bufferViews").size(); ++i) {
+    Json& view = json["bufferViews"][i];
+    spans.emplace_back(view.value("byteOffset", std::size_t{0}),
+                       view["byteLength"].get<std::size_t>());
+    view.update({{"byteOffset", 0}, {"byteLength", 1}});
+  }
+  return spans;
+}
+
+void restore(Document& document, const std::vector<FileBytes>& buffers) {
   tinygltf::Model& model = document.model;
-  auto buffers = list_from<FileBytes>(
-      model.buffers, [&](tinygltf::Buffer& buffer) { return own_bytes(std::move(buffer.data)); });
   for (std::size_t i = 0; i < model.bufferViews.size(); ++i) {
     tinygltf::BufferView& view = model.bufferViews[i];
     const FileBytes& buffer = buffers[view.buffer];
@@ -315,9 +326,8 @@ void restore(Document& document) {
   }
 }
 
-// The first `reach.end` bytes of a buffer, and one more.
-Data buffer_data(const Document& document, std::size_t index, const Reach& reach,
-                 const std::optional<Bytes>& bytes) {
+void check_buffer(const Document& document, std::size_t index, const Reach& reach,
+                  const std::optional<Bytes>& bytes) {
   const Json& buffer = document.json["buffers"][index];
   const std::string place = fmt::format("buffers[{}]", index);
   if (!bytes && buffer.contains("uri")) {
@@ -336,9 +346,6 @@ Data buffer_data(const Document& document, std::size_t index, const Reach& reach
     document.fail(fmt::format("bufferViews[{}]", *reach.view),
                   fmt::format("it runs past the {} bytes of its buffer", bytes->size()));
   }
-  Data data(reach.end + 1);
-  std::copy_n(bytes->begin(), reach.end, data.begin());
-  return data;
 }
 
 void embed_images(Document& document) {
@@ -359,16 +366,9 @@ void embed_images(Document& document) {
   }
 }
 
-}  // namespace
+enum class Buffers { copied, mapped };
 
-Document peek_document(const fs::path& path) {
-  refuse_foreign_format(path);
-  Document document{path_text(path)};
-  document.json = parse(chunks_of(read_file(path).bytes, document).json, document);
-  return document;
-}
-
-Document read_document(const fs::path& path, bool allow_outside_files) {
+Document open_document(const fs::path& path, bool allow_outside_files, Buffers buffers) {
   refuse_foreign_format(path);
   Document document{path_text(path)};
   const FileBytes file = read_file(path);
@@ -377,6 +377,7 @@ Document read_document(const fs::path& path, bool allow_outside_files) {
   check_schema(document);
   const Resources resources(document, path, allow_outside_files);
   std::vector<Reach> reaches(lookup(document.json, "buffers").size());
+  std::vector<FileBytes> held(reaches.size());
   const auto fetch = [&](bool is_buffer, std::size_t index, const std::string& uri) {
     if (!is_buffer) {
       const FileBytes image = resources.read("images", index, uri).value_or(FileBytes{});
@@ -387,15 +388,40 @@ Document read_document(const fs::path& path, bool allow_outside_files) {
     }
     const auto own = uri.empty() ? std::nullopt : resources.read("buffers", index, uri);
     const auto chunk = uri.empty() && index == 0 ? chunks.binary : std::nullopt;
-    return buffer_data(document, index, reaches[index], own ? own->bytes : chunk);
+    check_buffer(document, index, reaches[index], own ? own->bytes : chunk);
+    const FileBytes whole = own ? *own : FileBytes{*chunk, file.owner};
+    const Bytes used = whole.bytes.first(reaches[index].end);
+    held[index] = buffers == Buffers::mapped ? whole : own_bytes(Data(used.begin(), used.end()));
+    return Data(1);
   };
-  document.model = run_tinygltf(mended(document.json, reaches), fetch, document);
-  restore(document);
+  Json plain = mended(document.json, reaches);
+  const auto spans = shrink_views(plain);
+  document.model = run_tinygltf(std::move(plain), fetch, document);
+  for (std::size_t i = 0; i < spans.size(); ++i) {
+    tinygltf::BufferView& view = document.model.bufferViews[i];
+    std::tie(view.byteOffset, view.byteLength) = spans[i];
+  }
+  restore(document, held);
   decompress(document);
   check_accessors(document);
   embed_images(document);
   return document;
 }
+
+}  // namespace
+
+Document peek_document(const fs::path& path) {
+  refuse_foreign_format(path);
+  Document document{path_text(path)};
+  document.json = parse(chunks_of(read_file(path).bytes, document).json, document);
+  return document;
+}
+
+Document read_document(const fs::path& path, bool allow_outside_files) {
+  return open_document(path, allow_outside_files, Buffers::copied);
+}
+
+Document map_document(const fs::path& path) { return open_document(path, false, Buffers::mapped); }
 
 void Document::fail(const std::string& place, const std::string& problem,
                     const std::string& fix) const {

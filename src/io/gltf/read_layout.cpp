@@ -8,9 +8,12 @@
 #include <utility>
 
 #include "base/names.hpp"
+#include "base/parallel.hpp"
 #include "io/gltf/document.hpp"
 #include "io/gltf/layouts.hpp"
+#include "io/gltf/mapped.hpp"
 #include "io/layout/formats.hpp"
+#include "io/layout/parts.hpp"
 #include "io/text/text.hpp"
 #include "math/vector.hpp"
 
@@ -96,12 +99,9 @@ struct Drawn {
 
 class LayoutReader {
  public:
-  LayoutReader(const std::filesystem::path& path, Warnings& warnings)
-      : document_(std::make_shared<const Document>(read_document(path))), warnings_(warnings) {}
-
-  Layout read() {
-    const bool ours = has_layout_extras(*document_);
-    if (ours) {
+  explicit LayoutReader(Document document)
+      : document_(std::make_shared<const Document>(std::move(document))) {
+    if (has_layout_extras(*document_)) {
       read_file_extras(*document_, layout_.info, names_);
     }
     for (std::uint32_t layer = 0; layer < layout_.info.layers.size(); ++layer) {
@@ -110,24 +110,83 @@ class LayoutReader {
         named_.emplace(std::pair(info.name, info.assets[asset].name), AssetKey(layer, asset));
       }
     }
-    const Walk walk = scene_nodes(*document_);
-    survey(walk);
-    const PlacedNode* cluster = nullptr;  // The nearest node of ours at or above the one in hand.
-    for (std::size_t i = 0; i < walk.size(); ++i) {
-      cluster = named_asset(walk[i]) ? &walk[i] : cluster && i < cluster->end ? cluster : nullptr;
-      if (walk[i].node->mesh >= 0 && extra(walk[i], "terrain").is_null()) {
-        add_node(walk[i], cluster);
+    walk_ = scene_nodes(*document_);
+    survey(walk_);
+    const PlacedNode* cluster = nullptr;
+    for (std::size_t i = 0; i < walk_.size(); ++i) {
+      const PlacedNode& placed = walk_[i];
+      cluster = named_asset(placed) ? &placed : cluster && i < cluster->end ? cluster : nullptr;
+      if (placed.node->mesh >= 0 && extra(placed, "terrain").is_null()) {
+        nodes_.push_back({&placed, cluster});
       }
     }
-    load_models();
-    gather();
-    if (!ours) {
+  }
+  LayoutReader(LayoutReader&&) = delete;
+
+  Layout read(Warnings& warnings) {
+    for (Node& node : nodes_) {
+      check_cancelled();
+      const Drawn drawn = read_node(node);
+      note(node, drawn.ids.size() == drawn.poses.size(),
+           [&](std::size_t attribute) { return !drawn.attributes[attribute].empty(); });
+      add(node, drawn);
+    }
+    load_models(warnings);
+    std::vector<std::uint64_t> next_id(layout_.info.layers.size());
+    layout_.instances = gather(next_id);
+    if (sheared_) {
+      warnings.push_back({document_->name, "some instances are sheared, which a layout cannot hold",
+                          "apply the uneven scale of their parent nodes before exporting"});
+    }
+    if (!has_layout_extras(*document_)) {
       measure_region();
     }
     return std::move(layout_);
   }
 
+  // One for each node, and as yet with no way to read it.
+  std::optional<LayoutParts> list_parts(Warnings& warnings) {
+    LayoutParts parts;
+    std::vector<std::uint64_t> counts(layout_.info.layers.size());
+    std::set<const PlacedNode*> clusters;
+    for (Node& node : nodes_) {
+      check_cancelled();
+      const auto attributes = instance_attributes(*node.placed->node);
+      if (!clusters.insert(node.cluster).second || !attributes.contains("TRANSLATION") ||
+          !add_part(node, read_vectors(*document_, attributes.at("TRANSLATION")), parts)) {
+        return std::nullopt;
+      }
+      const auto ids = attributes.find(kIdAttribute);
+      note(
+          node, ids != attributes.end() && holds_ids(ids->first, ids->second),
+          [&](std::size_t attribute) { return attributes.contains(names_.attributes[attribute]); });
+      node.first_number = counts[node.asset.first];
+      counts[node.asset.first] += parts.parts.back().count;
+    }
+    if (!has_layout_extras(*document_)) {
+      return std::nullopt;
+    }
+    load_models(warnings);
+    parts.info = layout_.info;
+    return parts;
+  }
+
+  Instances read_part(std::size_t part) {
+    const Node& node = nodes_[part];
+    add(node, read_node(node));
+    std::vector<std::uint64_t> next_id(layout_.info.layers.size(), node.first_number);
+    return gather(next_id);
+  }
+
  private:
+  // One that draws a mesh.
+  struct Node {
+    const PlacedNode* placed;
+    const PlacedNode* cluster;  // The nearest node of ours at or above it.
+    AssetKey asset;
+    std::uint64_t first_number = 0;  // Of its instances, in their layer.
+  };
+
   struct Group {
     Instances instances;  // Of one cluster.
     bool has_bounds = false;
@@ -273,38 +332,77 @@ class LayoutReader {
     return entry->second;
   }
 
-  void add_node(const PlacedNode& placed, const PlacedNode* cluster) {
-    const bool instanced = !instance_attributes(*placed.node).empty();
-    const AssetKey asset = cluster ? *named_asset(*cluster) : mesh_asset(placed);
+  // False unless it is as Strew writes one.
+  bool add_part(const Node& node, const std::vector<Vec3>& positions, LayoutParts& parts) const {
+    if (node.cluster == nullptr || !is_translation(node.placed->world) || positions.empty()) {
+      return false;
+    }
+    const auto min = numbers(*node.cluster, lookup(extra(*node.cluster, "bounds"), "min"), 3);
+    const auto max = numbers(*node.cluster, lookup(extra(*node.cluster, "bounds"), "max"), 3);
+    const Point origin = transform_point(node.placed->world, {});
+    const auto is_near = [](const Vec3& at) {
+      return std::abs(at.x) + std::abs(at.y) + std::abs(at.z) < kFarthest;
+    };
+    if (min.empty() || max.empty() || !is_near(to_vec3(origin)) ||
+        !std::ranges::all_of(positions, is_near)) {
+      return false;
+    }
+    parts.add({.origin = origin, .bounds = {{min[0], min[1], min[2]}, {max[0], max[1], max[2]}}},
+              positions);
+    return true;
+  }
+
+  Drawn read_node(const Node& node) {
+    return instance_attributes(*node.placed->node).empty() ? read_plain(*node.placed)
+                                                           : read_instanced(*node.placed);
+  }
+
+  // Finds the node's asset, and brings the layout's description up to date.
+  template <class HasAttribute>
+  void note(Node& node, bool has_ids, const HasAttribute& has_attribute) {
+    const PlacedNode& placed = *node.placed;
+    const AssetKey asset = node.asset =
+        node.cluster ? *named_asset(*node.cluster) : mesh_asset(placed);
     // Another program may have renumbered the meshes since the extras were written.
     if (auto& mesh = names_.meshes[asset.first][asset.second]) {
       renumbered_ = renumbered_ || std::cmp_not_equal(*mesh, placed.node->mesh);
       mesh = placed.node->mesh;
     }
-    const Drawn drawn = instanced ? read_instanced(placed) : read_plain(placed);
-    if (cluster == nullptr || drawn.ids.size() < drawn.poses.size()) {
+    if (node.cluster == nullptr || !has_ids) {
       layout_.info.layers[asset.first].fingerprint = 0;
       numbered_.insert(asset.first);
     }
     std::vector<std::uint32_t>& set = layout_.info.layers[asset.first].attributes;
-    for (std::uint32_t i = 0; i < drawn.attributes.size(); ++i) {
-      if (!drawn.attributes[i].empty() && std::count(set.begin(), set.end(), i) == 0) {
+    for (std::uint32_t i = 0; i < names_.attributes.size(); ++i) {
+      if (has_attribute(i) && std::count(set.begin(), set.end(), i) == 0) {
         set.push_back(i);
       }
     }
-    const PlacedNode* owner = cluster ? cluster : instanced ? &placed : nullptr;
+  }
+
+  void add(const Node& node, const Drawn& drawn) {
+    const PlacedNode& placed = *node.placed;
+    const bool instanced = !instance_attributes(*placed.node).empty();
+    const PlacedNode* owner = node.cluster ? node.cluster : instanced ? &placed : nullptr;
+    const Point base = owner ? transform_point(owner->world, {}) : Point();
+    Instances* group = nullptr;
     for (std::size_t i = 0; i < drawn.poses.size(); ++i) {
       if (!is_possible(drawn.poses[i])) {
         fail(placed, "it makes an instance impossibly large or far away");
       }
       const auto& [x, y, z] = drawn.poses[i].translation;
-      add_instance(group_for(asset, owner, cluster != nullptr, {x, y, z}), drawn, i);
+      const Point from = group != nullptr ? group->clusters[0].origin : Point();
+      if (group == nullptr || std::max({std::abs(x - from.x), std::abs(y - from.y),
+                                        std::abs(z - from.z)}) > kCellSize / 2 - 1) {
+        group = &group_for(node.asset, owner, base, node.cluster != nullptr, {x, y, z});
+      }
+      add_instance(*group, drawn, i);
     }
   }
 
   // Instances stay with the node that owns them, unless they are too far from it.
-  Instances& group_for(const AssetKey& asset, const PlacedNode* owner, bool ours, const Point& at) {
-    const Point base = owner ? transform_point(owner->world, {}) : Point();
+  Instances& group_for(const AssetKey& asset, const PlacedNode* owner, const Point& base, bool ours,
+                       const Point& at) {
     const auto beside = [](double from, double to) {
       return rounded(from, 1) + rounded(to - rounded(from, 1), kCellSize);
     };
@@ -350,10 +448,10 @@ class LayoutReader {
     }
   }
 
-  void load_models() {
+  void load_models(Warnings& warnings) {
     const std::vector<tinygltf::Mesh>& meshes = document_->model.meshes;
     std::map<std::size_t, SharedModel> models;
-    ModelBuilder builder(document_, warnings_);
+    ModelBuilder builder(document_, warnings);
     const auto model_of = [&](std::size_t mesh) {
       if (!models[mesh]) {
         builder.add_mesh(meshes.at(mesh));
@@ -363,10 +461,10 @@ class LayoutReader {
     };
     const bool lods_kept = !renumbered_ && names_.mesh_count == meshes.size();
     if (!lods_kept && names_.mesh_count > 0) {
-      warnings_.push_back({document_->name,
-                           "its meshes have been rearranged, so its LOD meshes and collision "
-                           "shapes cannot be found",
-                           "keep unused meshes, in their order, when processing it"});
+      warnings.push_back({document_->name,
+                          "its meshes have been rearranged, so its LOD meshes and collision "
+                          "shapes cannot be found",
+                          "keep unused meshes, in their order, when processing it"});
     }
     for (std::size_t layer = 0; layer < names_.meshes.size(); ++layer) {
       for (std::size_t index = 0; index < names_.meshes[layer].size(); ++index) {
@@ -389,9 +487,9 @@ class LayoutReader {
     }
   }
 
-  void gather() {
-    std::vector<std::uint64_t> next_id(layout_.info.layers.size());
-    Instances& all = layout_.instances;
+  // Takes all that was added. `next_id` numbers each layer's instances, where they have no ids.
+  Instances gather(std::vector<std::uint64_t>& next_id) {
+    Instances all;
     all.attributes.resize(layout_.info.attributes.size());
     const auto reserve = [&](auto&... columns) { (columns.reserve(count_), ...); };
     reserve(all.positions, all.rotations, all.scales, all.ids, all.keys);
@@ -411,11 +509,10 @@ class LayoutReader {
       }
       append(all, piece);
     }
-    if (sheared_) {
-      warnings_.push_back({document_->name,
-                           "some instances are sheared, which a layout cannot hold",
-                           "apply the uneven scale of their parent nodes before exporting"});
-    }
+    groups_.clear();
+    group_of_.clear();
+    count_ = 0;
+    return all;
   }
 
   void measure_region() {
@@ -431,7 +528,8 @@ class LayoutReader {
   }
 
   std::shared_ptr<const Document> document_;
-  Warnings& warnings_;
+  Walk walk_;
+  std::vector<Node> nodes_;
   Layout layout_;
   LayoutNames names_;
   std::map<std::pair<std::string, std::string>, AssetKey> named_;    // By layer and asset name.
@@ -487,7 +585,16 @@ bool holds_layout(const std::filesystem::path& path) {
 }
 
 Layout read_layout(const std::filesystem::path& path, Warnings& warnings) {
-  return LayoutReader(path, warnings).read();
+  return LayoutReader(read_document(path)).read(warnings);
+}
+
+std::optional<LayoutParts> open_parts(const std::filesystem::path& path, Warnings& warnings) {
+  const auto reader = std::make_shared<LayoutReader>(map_document(path));
+  std::optional<LayoutParts> parts = reader->list_parts(warnings);
+  if (parts) {
+    parts->read = [reader](std::size_t part) { return reader->read_part(part); };
+  }
+  return parts;
 }
 
 }  // namespace strew::gltf

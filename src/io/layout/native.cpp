@@ -12,7 +12,10 @@
 #include <limits>
 
 #include "base/names.hpp"
+#include "base/parallel.hpp"
 #include "io/layout/formats.hpp"
+#include "io/layout/parts.hpp"
+#include "math/vector.hpp"
 #include "recipe/layer_keys.hpp"
 
 namespace strew {
@@ -135,25 +138,50 @@ bool is_finite(std::uint64_t /*id*/) { return true; }
 // us, or those who trust the layout, out of bounds.
 class NativeReader {
  public:
-  NativeReader(Bytes bytes, const std::string& file) : bytes_(bytes), file_(file) {}
-
-  Layout read() && {
+  NativeReader(Bytes bytes, std::string file) : bytes_(bytes), file_(std::move(file)) {
     read_header();
-    const std::string_view info = text_of(bytes_.subspan(sizeof header_, header_.info_size));
-    layout_.info = read_layout_info(parse_json(info, {file_}));
+    info_ = read_layout_info(
+        parse_json(text_of(bytes_.subspan(sizeof header_, header_.info_size)), {file_}));
     next_block_ = sizeof header_ + header_.info_size;
     next_block_ += native_padding(next_block_);
-    size_columns();
+    measure_instance();
     for (std::uint64_t i = 0; i < header_.clusters; ++i) {
-      read_cluster(record_at<NativeCluster>(header_.table_offset + i * sizeof(NativeCluster)));
+      check_cluster(cluster_at(i));
     }
-    require(instances_read_ == header_.instances && next_block_ == header_.table_offset,
+    require(instances_seen_ == header_.instances && next_block_ == header_.table_offset,
             "its clusters do not cover its instances");
-    for_each_native_column(layout_.instances, layout_.info, [&](const auto& column, std::size_t) {
+  }
+
+  [[nodiscard]] const LayoutInfo& info() const { return info_; }
+  [[nodiscard]] std::size_t clusters() const { return header_.clusters; }
+
+  // The clusters from `first` up to `end`.
+  [[nodiscard]] Instances read(std::size_t first, std::size_t end) const {
+    Instances instances;
+    std::size_t count = 0;
+    for (std::size_t i = first; i < end; ++i) {
+      const NativeCluster cluster = cluster_at(i);
+      instances.clusters.push_back(
+          {cluster.layer, cluster.asset, count, cluster.count, cluster.origin, cluster.bounds});
+      count += cluster.count;
+    }
+    instances.attributes.resize(info_.attributes.size());
+    for_each_native_column(instances, info_,
+                           [&](auto& column, std::size_t width) { column.resize(count * width); });
+    for (std::size_t i = first; i < end; ++i) {
+      const Cluster& cluster = instances.clusters[i - first];
+      std::uint64_t offset = cluster_at(i).offset;
+      for_each_native_column(instances, info_, [&](auto& column, std::size_t width) {
+        const std::size_t size = cluster.count * width * sizeof(column[0]);
+        std::memcpy(&column[cluster.first * width], bytes_.data() + offset, size);
+        offset += size;
+      });
+    }
+    for_each_native_column(instances, info_, [&](const auto& column, std::size_t) {
       require(std::all_of(column.begin(), column.end(), [](auto& v) { return is_finite(v); }),
               "an instance has a number that is not finite");
     });
-    return std::move(layout_);
+    return instances;
   }
 
  private:
@@ -198,54 +226,76 @@ class NativeReader {
             "its header does not fit its size");
   }
 
-  void size_columns() {
-    Instances& instances = layout_.instances;
-    instances.attributes.resize(layout_.info.attributes.size());
-    for_each_native_column(instances, layout_.info, [&](auto& column, std::size_t width) {
+  [[nodiscard]] NativeCluster cluster_at(std::uint64_t index) const {
+    return record_at<NativeCluster>(header_.table_offset + index * sizeof(NativeCluster));
+  }
+
+  void measure_instance() {
+    Instances none;
+    none.attributes.resize(info_.attributes.size());
+    for_each_native_column(none, info_, [&](auto& column, std::size_t width) {
       instance_bytes_ += sizeof(column[0]) * width;
     });
     require(header_.instances <= (header_.table_offset - next_block_) / instance_bytes_,
             "it counts more instances than it holds");
-    for_each_native_column(instances, layout_.info, [&](auto& column, std::size_t width) {
-      column.resize(header_.instances * width);
-    });
   }
 
-  void read_cluster(const NativeCluster& cluster) {
-    const std::vector<LayerInfo>& layers = layout_.info.layers;
+  void check_cluster(const NativeCluster& cluster) {
+    const std::vector<LayerInfo>& layers = info_.layers;
     require(cluster.layer < layers.size() && cluster.asset < layers[cluster.layer].assets.size(),
             "a cluster names a layer or an asset that it lacks");
     require(cluster.offset == next_block_ && cluster.count > 0 &&
-                cluster.count <= header_.instances - instances_read_ &&
+                cluster.count <= header_.instances - instances_seen_ &&
                 cluster.count * instance_bytes_ <= header_.table_offset - next_block_,
             "a cluster is out of place");
     require(std::isfinite(cluster.origin.x + cluster.origin.y + cluster.origin.z) &&
                 is_finite(cluster.bounds.min) && is_finite(cluster.bounds.max),
             "a cluster has a number that is not finite");
-    for_each_native_column(layout_.instances, layout_.info, [&](auto& column, std::size_t width) {
-      const std::size_t size = cluster.count * width * sizeof(column[0]);
-      std::memcpy(&column[instances_read_ * width], bytes_.data() + next_block_, size);
-      next_block_ += size;
-    });
+    next_block_ += cluster.count * instance_bytes_;
     next_block_ += native_padding(next_block_);
-    layout_.instances.clusters.push_back({cluster.layer, cluster.asset, instances_read_,
-                                          cluster.count, cluster.origin, cluster.bounds});
-    instances_read_ += cluster.count;
+    instances_seen_ += cluster.count;
   }
 
   Bytes bytes_;
-  const std::string& file_;
+  std::string file_;
   NativeHeader header_;
-  Layout layout_;
+  LayoutInfo info_;
   std::uint64_t instance_bytes_ = 0;
   std::uint64_t next_block_ = 0;
-  std::size_t instances_read_ = 0;
+  std::size_t instances_seen_ = 0;
 };
 
 }  // namespace
 
 Layout decode_native_layout(Bytes bytes, const std::string& file) {
-  return NativeReader(bytes, file).read();
+  const NativeReader reader(bytes, file);
+  return {reader.info(), reader.read(0, reader.clusters())};
+}
+
+LayoutParts open_native_parts(const FileBytes& file, const std::string& name) {
+  const NativeReader reader(file.bytes, name);
+  LayoutParts parts{reader.info()};
+  parts.read = [reader, file](std::size_t part) { return reader.read(part, part + 1); };
+  for (std::size_t i = 0; i < reader.clusters(); ++i) {
+    check_cancelled();
+    const Instances part = parts.read(i);
+    parts.add(part.clusters[0], part.positions);
+  }
+  return parts;
+}
+
+void LayoutParts::add(const Cluster& cluster, std::span<const Vec3> positions) {
+  Bounds origins{positions[0], positions[0]};
+  for (const Vec3& position : positions) {
+    origins = hull(origins, position);
+  }
+  const Point low = cluster.origin + to_point(origins.min);
+  const Point high = cluster.origin + to_point(origins.max);
+  // With some to spare, for rounding.
+  parts.push_back({Box::of({low.x, low.z, high.x, high.z}).grown(2), positions.size()});
+  const Vec3 before = origins.min - cluster.bounds.min;
+  const Vec3 after = cluster.bounds.max - origins.max;
+  overhang = std::max<double>(overhang, std::max({before.x, before.z, after.x, after.z}));
 }
 
 namespace {

@@ -5,6 +5,7 @@
 #include <system_error>
 
 #include "io/file/files.hpp"
+#include "io/raster/encoders.hpp"
 #include "io/raster/stored.hpp"
 #include "strew/error.hpp"
 
@@ -37,6 +38,43 @@ Image image_from(const raster::StoredImage& stored) {
   return image;
 }
 
+raster::ImageRows rows_of(const fs::path& path, const Image& image) {
+  const std::size_t row_size = static_cast<std::size_t>(image.columns) * image.channels;
+  if (image.columns < 1 || image.rows < 1 || image.channels < 1 || image.channels > 4 ||
+      image.values.size() != row_size * image.rows) {
+    throw Error(ErrorKind::usage, path_text(path),
+                fmt::format("{} values do not make {} by {} pixels of {} channels",
+                            image.values.size(), image.columns, image.rows, image.channels),
+                "pass 1 to 4 values for each pixel");
+  }
+  return {image.columns, image.rows, image.channels,
+          [&image, row_size](int row) { return &image.values[row * row_size]; }};
+}
+
+// `memory` is as for an OutputFile.
+void encode_rows(const fs::path& path, const raster::ImageRows& image, const ImageOptions& options,
+                 std::string* memory) {
+  const auto refuse = [&](std::string problem, std::string fix) {
+    return Error(ErrorKind::usage, path_text(path), std::move(problem), std::move(fix));
+  };
+  const std::string extension = extension_of(path);
+  if (extension != ".png" && extension != ".exr") {
+    throw refuse("a picture can be written only as PNG or EXR", "end its name in .png or .exr");
+  }
+  const bool png = extension == ".png";
+  const std::array types = png ? std::array{SampleType::u8, SampleType::u16}
+                               : std::array{SampleType::f32, SampleType::f16};
+  const SampleType type = options.sample_type.value_or(types[0]);
+  if (type != types[0] && type != types[1]) {
+    throw refuse(fmt::format("a {} file cannot hold {} samples", extension, name_of(type)),
+                 "use .png for u8 and u16, and .exr for f16 and f32");
+  }
+  OutputFile file(path, memory);
+  png ? raster::encode_png(image, options, file)
+      : raster::encode_exr(image, type, options.software, file);
+  file.commit();
+}
+
 }  // namespace
 
 Image decode_image(Bytes bytes, const std::string& place) {
@@ -53,35 +91,19 @@ Image read_image(const std::filesystem::path& path) {
 
 std::vector<std::uint8_t> encode_image(const std::filesystem::path& path, const Image& image,
                                        const ImageOptions& options) {
-  const auto refuse = [&](std::string problem, std::string fix) {
-    return Error(ErrorKind::usage, path_text(path), std::move(problem), std::move(fix));
-  };
-  if (image.columns < 1 || image.rows < 1 || image.channels < 1 || image.channels > 4 ||
-      image.values.size() !=
-          static_cast<std::size_t>(image.columns) * image.rows * image.channels) {
-    throw refuse(fmt::format("{} values do not make {} by {} pixels of {} channels",
-                             image.values.size(), image.columns, image.rows, image.channels),
-                 "pass 1 to 4 values for each pixel");
-  }
-  const std::string extension = extension_of(path);
-  if (extension != ".png" && extension != ".exr") {
-    throw refuse("a picture can be written only as PNG or EXR", "end its name in .png or .exr");
-  }
-  const bool png = extension == ".png";
-  const std::array types = png ? std::array{SampleType::u8, SampleType::u16}
-                               : std::array{SampleType::f32, SampleType::f16};
-  const SampleType type = options.sample_type.value_or(types[0]);
-  if (type != types[0] && type != types[1]) {
-    throw refuse(fmt::format("a {} file cannot hold {} samples", extension, name_of(type)),
-                 "use .png for u8 and u16, and .exr for f16 and f32");
-  }
-  return png ? raster::encode_png(image, options)
-             : raster::encode_exr(image, type, options.software);
+  std::string bytes;
+  encode_rows(path, rows_of(path, image), options, &bytes);
+  return {bytes.begin(), bytes.end()};
+}
+
+void raster::write_rows(const std::filesystem::path& path, const ImageRows& image,
+                        const ImageOptions& options) {
+  encode_rows(path, image, options, nullptr);
 }
 
 void write_image(const std::filesystem::path& path, const Image& image,
                  const ImageOptions& options) {
-  write_file(path, encode_image(path, image, options));
+  raster::write_rows(path, rows_of(path, image), options);
 }
 
 // A process may hold few files open, so the rest of a long sequence waits under hidden names.

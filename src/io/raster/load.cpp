@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 
@@ -21,13 +22,22 @@ struct Statistics {
 };
 
 void add_to(Statistics& found, const std::vector<float>& values) {
-  float least = HUGE_VALF;
-  float most = -HUGE_VALF;
-  for (const float value : values) {
-    least = value < least ? value : least;
-    most = value > most ? value : most;
-    found.holes += std::isnan(value) ? 1 : 0;
+  constexpr std::size_t kAtOnce = 32;  // In this form, it is vectorised.
+  std::array<float, kAtOnce> lows, highs;
+  lows.fill(HUGE_VALF);
+  highs.fill(-HUGE_VALF);
+  std::uint32_t holes = 0;
+  for (std::size_t first = 0; first < values.size(); first += kAtOnce) {
+    for (std::size_t i = 0, count = std::min(kAtOnce, values.size() - first); i < count; ++i) {
+      const float value = values[first + i];
+      lows[i] = value < lows[i] ? value : lows[i];
+      highs[i] = value > highs[i] ? value : highs[i];
+      holes += std::isnan(value) ? 1 : 0;
+    }
   }
+  found.holes += holes;
+  const float least = std::ranges::min(lows);
+  const float most = std::ranges::max(highs);
   if (least <= most) {
     const Range before = found.range.value_or(Range{least, most});
     found.range = {std::min<double>(before.min, least), std::max<double>(before.max, most)};

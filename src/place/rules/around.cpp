@@ -116,22 +116,26 @@ class SpacedSource final : public CandidateSource {
     auto& index = work.scratch.get<RowIndex>();
     index.build(around.points());
     std::int32_t* stays = work.scratch.get<Uncrowded>().reserve(rows.count());
+    const double nearby = std::sqrt(around.box.area() / static_cast<double>(rows.count()));
     for (std::size_t i = 0; i < rows.count(); ++i) {
+      if (i % kRowsBetweenLooks == 0) {
+        check_cancelled();
+      }
       const std::pair own(rows.rank[i], rows.id(i));
-      stays[i] = 1;
-      index.for_each_near(
-          around.box.x0 + rows.x[i], around.box.z0 + rows.z[i], spacing_,
-          [&](std::size_t row, double squared) {
-            if (squared < spacing_ * spacing_ && std::pair(rows.rank[row], rows.id(row)) < own) {
-              stays[i] = 0;
-            }
-          });
+      const auto beats = [&](std::size_t row, double squared) {
+        return squared < spacing_ * spacing_ && std::pair(rows.rank[row], rows.id(row)) < own;
+      };
+      const std::int64_t x = around.box.x0 + rows.x[i];
+      const std::int64_t z = around.box.z0 + rows.z[i];
+      stays[i] = work.box.contains(x, z) && !index.any_near(x, z, nearby, spacing_, beats) ? 1 : 0;
     }
     rows.keep(stays);
     rows.keep_inside(around.box, work.box);
   }
 
  private:
+  static constexpr std::size_t kRowsBetweenLooks = 1024;  // At whether the run was cancelled.
+
   SharedSource source_;
   double spacing_;
 };

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "base/names.hpp"
+#include "place/crowds.hpp"
 #include "place/place.hpp"
 #include "place/row_index.hpp"
 #include "place/rules/draft.hpp"
@@ -25,6 +26,10 @@ Stage stage_of_avoidance(const LayerPlan& layer) {
 // No crown, or no footprint, of the layer reaches further from its origin.
 double reach_from_origin(const LayerPlan& layer, bool crowns) {
   return crowns ? crown_reach(layer) : outline_reach(layer);
+}
+
+auto is_standing(const Candidates& rows) {
+  return [&rows](std::size_t row) { return rows.factor[row] > 0; };
 }
 
 struct OwnFootprints : Buffer<float> {};
@@ -102,11 +107,19 @@ class AvoidRule final : public Step {
     const CrownsAsFootprints as_crowns(work, crowns);
     Footprints footprints(work, work.layer.covers_whole || other_->covers_whole);
     const double reach = footprints.largest() + gap_ + reach_from_origin(*other_, crowns);
-    for_each_placed(other_, work.box.grown(units_up(reach) + 1), work.space,
-                    [&](std::int64_t x, std::int64_t z, const Placed& placed) {
-                      const float radius = crowns ? placed.crown(*other_) : placed.footprint;
-                      footprints.clear({x, placed.y, z, radius + gap_});
-                    });
+    const auto radius_of = [&](const Placed& placed) {
+      return (crowns ? placed.crown(*other_) : placed.footprint) + gap_;
+    };
+    const bool crowded = is_crowded(*other_, reach);
+    for_each_unsettling(
+        other_, work.box, reach, work.space, footprints.index(), is_standing(work.rows),
+        [&](const Placed& placed) { return radius_of(placed) + footprints.largest(); },
+        [&](std::int64_t x, std::int64_t z, const Placed& placed, const Outline& /*outline*/) {
+          footprints.clear({x, placed.y, z, radius_of(placed)});
+          if (crowded) {
+            footprints.flush();
+          }
+        });
     footprints.flush();
   }
 
@@ -114,11 +127,12 @@ class AvoidRule final : public Step {
     const double reach = traits().inputs.reach;
     auto& index = work.scratch.get<RowIndex>();
     index.build(work.points());
-    for_each_outline(other_, work.box.grown(units_up(reach) + 1), work.space,
-                     [&](std::int64_t x, std::int64_t z, const Placed&, const Outline& outline) {
-                       clear_outline(work, index, x, z, outline, gap_, reach,
-                                     [](std::size_t) { return true; });
-                     });
+    for_each_unsettling(
+        other_, work.box, reach, work.space, index, is_standing(work.rows),
+        [&](const Placed& /*placed*/) { return reach; },
+        [&](std::int64_t x, std::int64_t z, const Placed& /*placed*/, const Outline& outline) {
+          clear_outline(work, index, x, z, outline, gap_, reach, [](std::size_t) { return true; });
+        });
   }
 
   std::shared_ptr<const LayerPlan> other_;
@@ -138,22 +152,18 @@ void yield_to_earlier(Work& work, const Work& around, double gap, double reach) 
       check_cancelled();
     }
     const std::pair own(rows.rank[row], rows.id(row));
-    bool beaten = false;
-    const auto meet = [&](std::size_t i, double squared) {
+    const auto beats = [&](std::size_t i, double squared) {
       const double apart = rivals.footprint[i] + gap + rows.footprint[row];
       if (work.layer.covers_whole) {
         const double rise = metres(rivals.y[i] - rows.y[row]);
         squared += rise * rise;
       }
-      beaten = beaten || (squared < apart * apart && std::pair(rivals.rank[i], rivals.id(i)) < own);
+      return squared < apart * apart && std::pair(rivals.rank[i], rivals.id(i)) < own;
     };
-    for (double radius = std::min(nearby, reach);; radius = std::min(2 * radius, reach)) {
-      index.for_each_near(work.box.x0 + rows.x[row], work.box.z0 + rows.z[row], radius, meet);
-      if (beaten || radius >= reach) {
-        break;
-      }
+    if (rows.factor[row] > 0 && index.any_near(work.box.x0 + rows.x[row], work.box.z0 + rows.z[row],
+                                               nearby, reach, beats)) {
+      rows.factor[row] = 0;
     }
-    rows.factor[row] = beaten ? 0 : rows.factor[row];
   }
 }
 
@@ -163,11 +173,16 @@ void yield_to_earlier_outlines(Work& work, const Work& around, double gap, doubl
   const Candidates& rivals = around.rows;
   auto& index = work.scratch.get<RowIndex>();
   index.build(work.points());
+  OpenRows open(index, is_standing(rows));
   for (std::size_t i = 0; i < rivals.count(); ++i) {
     const std::pair rival(rivals.rank[i], rivals.id(i));
-    clear_outline(work, index, around.box.x0 + rivals.x[i], around.box.z0 + rivals.z[i],
-                  outline_of(work.layer, rivals, i), gap, reach,
-                  [&](std::size_t row) { return rival < std::pair(rows.rank[row], rows.id(row)); });
+    const std::int64_t x = around.box.x0 + rivals.x[i];
+    const std::int64_t z = around.box.z0 + rivals.z[i];
+    if (open.any_near(x, z, reach)) {
+      clear_outline(
+          work, index, x, z, outline_of(work.layer, rivals, i), gap, reach,
+          [&](std::size_t row) { return rival < std::pair(rows.rank[row], rows.id(row)); });
+    }
   }
 }
 
@@ -201,19 +216,35 @@ class SelfAvoidRule final : public Step {
     const CrownsAsFootprints as_crowns(work, crowns);
     const double furthest = reach_from_origin(layer, crowns);
     const double reach = (rectangles ? furthest : largest_footprint_of(rows)) + gap_ + furthest;
-    Work around = work.space.deeper().work(layer, work.box.grown(units_up(reach) + 1));
-    layer.source->generate(around, *std::max_element(&rows.rank[0], &rows.rank[rows.count()]));
-    reset_factors(around.rows);
-    run_steps(around, shaping_);
-    const CrownsAsFootprints rivals_as_crowns(around, crowns);
-    if (rectangles) {
-      yield_to_earlier_outlines(work, around, gap_, reach);
-    } else {
-      yield_to_earlier(work, around, gap_, reach);
+    // The rows that outlast near rivals have early ranks, so a wide margin has few to beat them.
+    for (double margin = is_crowded(layer, reach) ? nearby_reach(layer) : reach;; margin *= 4) {
+      const float latest = latest_standing(rows);
+      if (latest < 0) {
+        return;
+      }
+      Work around =
+          work.space.deeper().work(layer, work.box.grown(units_up(std::min(margin, reach)) + 1));
+      layer.source->generate(around, latest);
+      reset_factors(around.rows);
+      run_steps(around, shaping_);
+      const CrownsAsFootprints rivals_as_crowns(around, crowns);
+      (rectangles ? yield_to_earlier_outlines : yield_to_earlier)(work, around, gap_, reach);
+      if (margin >= reach) {
+        return;
+      }
     }
   }
 
  private:
+  // A rank; negative if no row stands.
+  static float latest_standing(const Candidates& rows) {
+    float latest = -1;
+    for (std::size_t i = 0; i < rows.count(); ++i) {
+      latest = std::max(latest, rows.factor[i] > 0 ? rows.rank[i] : -1);
+    }
+    return latest;
+  }
+
   static StepInputs inputs_of(const CandidateSource& source, const Steps& steps, double further) {
     StepInputs all;
     all.add(source.inputs(), further);

@@ -6,7 +6,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <numeric>
+#include <string_view>
 
 #include "math/portable_math.hpp"
 #include "place/place.hpp"
@@ -17,7 +20,19 @@
 namespace strew {
 namespace {
 
-struct OwnTimes : Buffer<double> {};
+// When a species reaches a candidate, for the draw u and the suitability w: -log(u) / w^sharpness.
+struct Arrival {
+  double draw;
+  float suitability;
+  Range time;  // Holds it, and costs no logarithm.
+};
+
+// For the rows that the first species has not yet lost.
+struct Race {
+  Buffer<std::uint32_t> row;
+  Buffer<Arrival> own;
+  Buffer<std::int32_t> goes_on;
+};
 
 struct Species {
   std::string name;
@@ -91,20 +106,35 @@ class CompetitionRule final : public Step {
     Candidates& rows = work.rows;
     Work trial = work.space.deeper().work(work.layer, work.box);
     copy_places(rows, trial.rows);
-    double* own = work.scratch.get<OwnTimes>().reserve(rows.count());
+    auto& race = work.scratch.get<Race>();
+    std::uint32_t* row_of = race.row.reserve(rows.count());
+    Arrival* own = race.own.reserve(rows.count());
+    std::int32_t* goes_on = race.goes_on.reserve(rows.count());
+    std::iota(row_of, row_of + rows.count(), 0U);
     for (const Species& species : species_) {
       const float* suitability = suit(species, trial);
       const bool is_own = &species == &species_.front();
-      const bool wins_ties = species.name < species_.front().name;
-      for (std::size_t i = 0; i < rows.count(); ++i) {
-        if (rows.factor[i] == 0) {
-          continue;
-        }
-        const double time = time_of(species, rows.id(i), suitability[i]);
-        own[i] = is_own ? time : own[i];
-        if (is_own ? time == HUGE_VAL : time < own[i] || (time == own[i] && wins_ties)) {
-          rows.factor[i] = 0;
-        }
+      std::size_t left = 0;
+      for (std::size_t i = 0; i < trial.rows.count(); ++i) {
+        const std::uint32_t row = row_of[i];
+        const bool suits = suitability[i] > 0;
+        const Arrival arrival =
+            suits ? arrival_of(species, rows.id(row), suitability[i]) : Arrival{};
+        const bool stays = is_own ? suits && rows.factor[row] != 0
+                                  : !(suits && is_sooner(species, arrival, own[i]));
+        const std::array outcomes{0.0F, rows.factor[row]};
+        goes_on[i] = stays ? 1 : 0;
+        rows.factor[row] = outcomes[goes_on[i]];
+        row_of[left] = row;
+        own[left] = is_own ? arrival : own[i];
+        left += goes_on[i];
+      }
+      if (left == 0) {
+        return;
+      }
+      // Each rival takes its share, so few rows are left for the last ones to judge.
+      if (left < trial.rows.count()) {
+        trial.rows.keep(goes_on);
       }
     }
   }
@@ -125,13 +155,35 @@ class CompetitionRule final : public Step {
     return factor;
   }
 
-  // As a logarithm, so that no power overflows.
-  static double time_of(const Species& species, std::uint64_t id, float suitability) {
-    if (!(suitability > 0)) {
-      return HUGE_VAL;
+  static Arrival arrival_of(const Species& species, std::uint64_t id, float suitability) {
+    constexpr double kSlack = 1e-6;  // Far more than any C library's error.
+    const double u = draw_of(species.seed, id) + 0x1p-25;
+    const double rate = species.sharpness == 1 || suitability == 1
+                            ? suitability
+                            : std::pow(double{suitability}, species.sharpness);
+    if (!(rate > 1e-200 && rate < 1e200)) {
+      return {u, suitability, {0, HUGE_VAL}};
     }
-    return portable::log(-portable::log(draw_of(species.seed, id) + 0x1p-25)) -
-           species.sharpness * portable::log(suitability);
+    // The logarithmic mean of u and 1 lies between their geometric and arithmetic means.
+    const double rest = (1 - u) / rate;
+    return {u, suitability, {rest * (2 - kSlack) / (1 + u), rest * (1 + kSlack) / std::sqrt(u)}};
+  }
+
+  [[nodiscard]] bool is_sooner(const Species& rival, const Arrival& theirs,
+                               const Arrival& own) const {
+    const bool surely = theirs.time.max < own.time.min;
+    if (surely != (theirs.time.min > own.time.max)) {
+      return surely;
+    }
+    const Species& first = species_.front();
+    return std::pair(log_time(rival, theirs), std::string_view(rival.name)) <
+           std::pair(log_time(first, own), std::string_view(first.name));
+  }
+
+  // As a logarithm, so that no power overflows.
+  static double log_time(const Species& species, const Arrival& arrival) {
+    return portable::log(-portable::log(arrival.draw)) -
+           species.sharpness * portable::log(arrival.suitability);
   }
 
   std::vector<Species> species_;

@@ -6,7 +6,6 @@
 #include <ImfIO.h>
 #include <ImfInputFile.h>
 #include <ImfOutputFile.h>
-#include <ImfStdIO.h>
 #include <ImfStringAttribute.h>
 #include <ImfXdr.h>
 #include <fmt/format.h>
@@ -17,8 +16,12 @@
 #include <csetjmp>
 #include <cstdio>
 #include <cstring>
+#include <exception>
 #include <numeric>
 
+#include "base/parallel.hpp"
+#include "io/raster/decoded.hpp"
+#include "io/raster/encoders.hpp"
 #include "io/raster/stored.hpp"
 #include "io/text/text.hpp"
 
@@ -119,23 +122,27 @@ StoredImage read_png(const FileBytes& file, const std::string& place) {
   check_size(place, layout.columns, layout.rows);
   const std::uint64_t stride =
       std::uint64_t{1} * layout.columns * layout.channels * size_of(layout.type);
-  const Buffer pixels(place, stride * layout.rows);
-  call([&] {
-    png_set_packing(png.codec);
-    for (int passes = png_set_interlace_handling(png.codec); passes > 0; --passes) {
+  layout.data = decoded(file, place, stride * layout.rows, [&](std::uint8_t* pixels) {
+    int passes = 0;
+    call([&] {
+      png_set_packing(png.codec);
+      passes = png_set_interlace_handling(png.codec);
+    });
+    for (; passes > 0; --passes) {
       for (int row = 0; row < layout.rows; ++row) {
-        png_read_row(png.codec, pixels.data + row * stride, nullptr);
+        check_cancelled();
+        call([&] { png_read_row(png.codec, pixels + row * stride, nullptr); });
       }
     }
-    png_read_end(png.codec, nullptr);
+    call([&] { png_read_end(png.codec, nullptr); });
   });
-  layout.data = pixels.held;
   StoredImage image = image_of(layout, place, "PNG");
   read_palette_and_transparency(png, image);
   return image;
 }
 
-std::vector<std::uint8_t> encode_png(const Image& image, const ImageOptions& options) {
+void encode_png(const ImageRows& image, const ImageOptions& options, OutputFile& output) {
+  constexpr std::size_t kBytesInAWrite = std::size_t{1} << 20U;
   constexpr std::array kColourTypes = {PNG_COLOR_TYPE_GRAY, PNG_COLOR_TYPE_GRAY_ALPHA,
                                        PNG_COLOR_TYPE_RGB, PNG_COLOR_TYPE_RGB_ALPHA};
   const bool deep = options.sample_type == SampleType::u16;
@@ -150,7 +157,18 @@ std::vector<std::uint8_t> encode_png(const Image& image, const ImageOptions& opt
     bytes.insert(bytes.end(), from, from + count);
   };
   png_set_write_fn(png.codec, &file, append, [](png_structp) {});
-  const bool written = png.succeeds([&] {
+  const auto call = [&](const auto& calls) {
+    if (png.succeeds(calls)) {
+      return;
+    }
+    // libpng has no error codes, and both of its messages for this end alike.
+    if (std::string_view(png.complaint.data()).ends_with(" memory")) {
+      throw std::bad_alloc();
+    }
+    throw Error(ErrorKind::output, "PNG", fmt::format("libpng says '{}'", png.complaint.data()),
+                "write a smaller picture");
+  };
+  call([&] {
     png_set_IHDR(png.codec, png.info, image.columns, image.rows, deep ? 16 : 8,
                  kColourTypes.at(image.channels - 1), PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_BASE,
                  PNG_FILTER_TYPE_BASE);
@@ -164,28 +182,25 @@ std::vector<std::uint8_t> encode_png(const Image& image, const ImageOptions& opt
     png_set_filter(png.codec, 0, PNG_FILTER_UP);  // It suits smooth data, and costs little.
     png_set_compression_level(png.codec, 4);
     png_write_info(png.codec, png.info);
-    for (auto from = image.values.begin(); from != image.values.end();) {
-      for (auto to = row.begin(); to != row.end(); ++from) {
-        const double value = *from > 0 ? std::min(*from, 1.0F) : 0.0;  // NaN too becomes 0.
-        const int level = (static_cast<int>(2 * value * full_scale) + 1) / 2;
-        if (deep) {
-          *to++ = static_cast<std::uint8_t>(level >> 8);
-        }
-        *to++ = static_cast<std::uint8_t>(level);
-      }
-      png_write_row(png.codec, row.data());
-    }
-    png_write_end(png.codec, nullptr);
   });
-  if (!written) {
-    // libpng has no error codes, and both of its messages for this end alike.
-    if (std::string_view(png.complaint.data()).ends_with(" memory")) {
-      throw std::bad_alloc();
+  for (int number = 0; number < image.rows; ++number) {
+    const float* from = image.row(number);
+    for (auto to = row.begin(); to != row.end(); ++from) {
+      const double value = *from > 0 ? std::min(*from, 1.0F) : 0.0;  // NaN too becomes 0.
+      const int level = (static_cast<int>(2 * value * full_scale) + 1) / 2;
+      if (deep) {
+        *to++ = static_cast<std::uint8_t>(level >> 8);
+      }
+      *to++ = static_cast<std::uint8_t>(level);
     }
-    throw Error(ErrorKind::output, "PNG", fmt::format("libpng says '{}'", png.complaint.data()),
-                "write a smaller picture");
+    call([&] { png_write_row(png.codec, row.data()); });
+    if (file.size() >= kBytesInAWrite) {
+      output.write(file);
+      file.clear();
+    }
   }
-  return file;
+  call([&] { png_write_end(png.codec, nullptr); });
+  output.write(file);
 }
 
 // JPEG, BMP and TGA through stb_image, with the checks that it lacks, and Photoshop's flattened
@@ -437,6 +452,36 @@ class MemoryStream final : public Imf::IStream {
   std::uint64_t at_ = 0;
 };
 
+// OpenEXR finishes a file in a destructor, which hides a failure. So one is kept, to be asked for.
+class OutputStream final : public Imf::OStream {
+ public:
+  explicit OutputStream(OutputFile& file) : Imf::OStream("EXR"), file_(file) {}
+
+  void write(const char* bytes, int count) override {
+    try {
+      if (!failure_) {
+        file_.write_at(at_, bytes_of(std::string_view(bytes, count)));
+      }
+    } catch (...) {
+      failure_ = std::current_exception();
+    }
+    at_ += count;
+  }
+  std::uint64_t tellp() override { return at_; }
+  void seekp(std::uint64_t position) override { at_ = position; }
+
+  void check() const {
+    if (failure_) {
+      std::rethrow_exception(failure_);
+    }
+  }
+
+ private:
+  OutputFile& file_;
+  std::uint64_t at_ = 0;
+  std::exception_ptr failure_;
+};
+
 std::uint32_t little_endian(const char* bytes) {
   std::uint32_t value = 0;
   Imf::Xdr::read<Imf::CharPtrIO>(bytes, value);
@@ -486,7 +531,7 @@ std::vector<std::string> channel_names(const Imf::ChannelList& channels) {
   return names;
 }
 
-StoredImage read_pixels(Imf::InputFile& input, const std::string& place) {
+StoredImage read_pixels(const FileBytes& file, Imf::InputFile& input, const std::string& place) {
   const Imath::Box2i box = input.header().dataWindow();
   const Imf::ChannelList& channels = input.header().channels();
   const std::vector<std::string> names = channel_names(channels);
@@ -502,17 +547,20 @@ StoredImage read_pixels(Imf::InputFile& input, const std::string& place) {
   check_size(place, shape.columns, shape.rows, shape.channels);
   const std::uint64_t plane =
       static_cast<std::uint64_t>(shape.columns) * shape.rows * size_of(shape.type);
-  const Buffer samples(place, plane * names.size());
-  Imf::FrameBuffer frame;
-  for (std::size_t index = 0; index < names.size(); ++index) {
-    frame.insert(names[index], Imf::Slice::Make(halves ? Imf::HALF : Imf::FLOAT,
-                                                samples.data + index * plane, box));
-  }
-  input.setFrameBuffer(frame);
-  input.readPixels(box.min.y, box.max.y);
-
   SampleLayout layout = shape;
-  layout.data = samples.held;
+  layout.data = decoded(file, place, plane * names.size(), [&](std::uint8_t* samples) {
+    constexpr int kRowsAtOnce = 256;  // No compression has larger blocks.
+    Imf::FrameBuffer frame;
+    for (std::size_t index = 0; index < names.size(); ++index) {
+      frame.insert(names[index],
+                   Imf::Slice::Make(halves ? Imf::HALF : Imf::FLOAT, samples + index * plane, box));
+    }
+    input.setFrameBuffer(frame);
+    for (int row = 0; row < shape.rows; row += kRowsAtOnce) {
+      check_cancelled();
+      input.readPixels(box.min.y + row, box.min.y + (std::min(row + kRowsAtOnce, shape.rows) - 1));
+    }
+  });
   StoredImage image = image_of(layout, place, "EXR");
   for (std::size_t index = 0; index < names.size(); ++index) {
     image.channels[index].name = names[index] == "Y" ? "grey" : lower_case(names[index]);
@@ -528,7 +576,7 @@ StoredImage read_exr(const FileBytes& file, const std::string& place) {
   try {
     MemoryStream stream(file.bytes);
     Imf::InputFile input(stream, 0);
-    return read_pixels(input, place);
+    return read_pixels(file, input, place);
   } catch (const Error&) {
     throw;
   } catch (const std::exception& failure) {
@@ -536,11 +584,11 @@ StoredImage read_exr(const FileBytes& file, const std::string& place) {
   }
 }
 
-std::vector<std::uint8_t> encode_exr(const Image& image, SampleType type,
-                                     const std::string& software) {
+void encode_exr(const ImageRows& image, SampleType type, const std::string& software,
+                OutputFile& file) {
   const bool as_halves = type == SampleType::f16;
-  const std::vector<Imath::half> halves(image.values.begin(),
-                                        as_halves ? image.values.end() : image.values.begin());
+  std::vector<float> floats(static_cast<std::size_t>(image.columns) * image.channels);
+  std::vector<Imath::half> halves(floats.size());
   const Imf::PixelType pixel_type = as_halves ? Imf::HALF : Imf::FLOAT;
   const std::size_t step = static_cast<std::size_t>(size_of(type)) * image.channels;
   Imf::Header header(image.columns, image.rows);
@@ -550,20 +598,26 @@ std::vector<std::uint8_t> encode_exr(const Image& image, SampleType type,
   Imf::FrameBuffer frame;
   for (int channel = 0; channel < image.channels; ++channel) {
     const std::string name(1, (image.channels <= 2 ? "YA" : "RGBA")[channel]);
-    const void* first =
-        as_halves ? static_cast<const void*>(&halves[channel]) : &image.values[channel];
+    void* first = as_halves ? static_cast<void*>(&halves[channel]) : &floats[channel];
     header.channels().insert(name, Imf::Channel(pixel_type));
-    frame.insert(
-        name, Imf::Slice::Make(pixel_type, first, header.dataWindow(), step, step * image.columns));
+    frame.insert(name, Imf::Slice(pixel_type, static_cast<char*>(first), step, 0));
   }
-  Imf::StdOSStream stream;
+  OutputStream stream(file);
   {
-    Imf::OutputFile output(stream, header, 0);  // It finishes the file as it goes.
+    Imf::OutputFile output(stream, header, 0);
     output.setFrameBuffer(frame);
-    output.writePixels(image.rows);
+    for (int row = 0; row < image.rows; ++row) {
+      const float* values = image.row(row);
+      if (as_halves) {
+        std::copy_n(values, halves.size(), halves.begin());
+      } else {
+        std::copy_n(values, floats.size(), floats.begin());
+      }
+      output.writePixels(1);
+      stream.check();
+    }
   }
-  const std::string bytes = stream.str();
-  return {bytes.begin(), bytes.end()};
+  stream.check();
 }
 
 }  // namespace strew::raster

@@ -13,6 +13,7 @@
 #include <tuple>
 #include <utility>
 
+#include "io/raster/decoded.hpp"
 #include "io/raster/stored.hpp"
 #include "io/text/text.hpp"
 
@@ -186,6 +187,7 @@ class Tiff {
   [[nodiscard]] TIFF* get() const { return tiff_.get(); }
 
   [[nodiscard]] const std::string& place() const { return place_; }
+  [[nodiscard]] FileBytes file() const { return {bytes_, owner_}; }
   [[nodiscard]] std::size_t file_size() const { return bytes_.size(); }
 
   /// libtiff passes over a tag that lies past the end, which could lose the scale or the holes.
@@ -338,9 +340,7 @@ class Blocks {
     // A small file shows any damage at once, and is then let go.
     constexpr std::uint64_t kMostEagerBytes = 1 << 25;
     if (count <= kMostEagerBytes / (std::uint64_t{width} * height * pixel_size_)) {
-      for (std::size_t index = 0; index < count; ++index) {
-        block(index);
-      }
+      decode_all();
       tiff_.reset();
     }
   }
@@ -390,34 +390,56 @@ class Blocks {
     if (decoded_[index].load(std::memory_order_acquire) == nullptr && !absent_[index]) {
       const std::lock_guard lock(mutex_);
       if (decoded_[index] == nullptr) {
-        decoded_[index] = kept_.emplace_back(decode(static_cast<std::uint32_t>(index))).data;
+        const std::uint64_t size = rows_in(index) * width_ * pixel_size_;
+        if ((kept_size_ += size) > kMostDecodedBytes) {
+          throw Error(
+              ErrorKind::input, tiff_->place(),
+              fmt::format("decoding it is past the limit of {} MiB", kMostDecodedBytes >> 20),
+              "crop it, or save it as a raw file");
+        }
+        const Buffer samples(tiff_->place(), size);
+        decode(index, samples.data);
+        decoded_[index] = kept_.emplace_back(samples.held).bytes.data();
       }
     }
     return decoded_[index].load(std::memory_order_acquire);
   }
 
-  Buffer decode(std::uint32_t index) {
+  void decode_all() {
+    const std::size_t size = std::size_t{1} * height_ * width_ * pixel_size_;
+    const auto fill = [&](std::uint8_t* samples) {
+      for (std::size_t index = 0; index < decoded_.size(); ++index) {
+        if (const std::uint8_t* known = decoded_[index]) {
+          std::copy_n(known, rows_in(index) * width_ * pixel_size_, samples + index * size);
+        } else if (!absent_[index]) {
+          decode(index, samples + index * size);
+        }
+      }
+    };
+    kept_ = {decoded(tiff_->file(), tiff_->place(), size * decoded_.size(), fill,
+                     TIFFCurrentDirOffset(tiff_->get()))};
+    for (std::size_t index = 0; index < decoded_.size(); ++index) {
+      decoded_[index] = absent_[index] ? nullptr : &kept_[0].bytes[index * size];
+    }
+  }
+
+  [[nodiscard]] std::size_t rows_in(std::size_t index) const {
     const int top = static_cast<int>(index % in_a_plane_ / across_) * height_;
-    const std::size_t rows = tiled_ ? height_ : std::min(height_, layout_.rows - top);
+    return tiled_ ? height_ : std::min(height_, layout_.rows - top);
+  }
+
+  void decode(std::size_t index, std::uint8_t* samples) const {
+    const std::size_t rows = rows_in(index);
     const std::size_t stride = width_ * pixel_size_;
     const std::size_t line = (stride / sample_size_ * bits_ + 7) / 8;
-    if ((kept_size_ += stride * rows) > kMostDecodedBytes) {
-      throw Error(ErrorKind::input, tiff_->place(),
-                  fmt::format("decoding it is past the limit of {} MiB", kMostDecodedBytes >> 20),
-                  "crop it, or save it as a raw file");
-    }
-    Buffer stored(tiff_->place(), line * rows);
+    const Buffer packed(tiff_->place(), bits_ % 8 == 0 ? 1 : line * rows);
     const auto size = static_cast<tmsize_t>(line * rows);
     const auto read_block = tiled_ ? TIFFReadEncodedTile : TIFFReadEncodedStrip;
-    tiff_->check(read_block(tiff_->get(), index, stored.data, size) == size);
-    if (bits_ % 8 == 0) {
-      return stored;
+    tiff_->check(read_block(tiff_->get(), static_cast<std::uint32_t>(index),
+                            bits_ % 8 == 0 ? samples : packed.data, size) == size);
+    for (std::size_t row = 0; row < rows && bits_ % 8 != 0; ++row) {
+      unpack(packed.data + row * line, bits_, stride / sample_size_, samples + row * stride);
     }
-    Buffer wide(tiff_->place(), stride * rows);
-    for (std::size_t row = 0; row < rows; ++row) {
-      unpack(stored.data + row * line, bits_, stride / sample_size_, wide.data + row * stride);
-    }
-    return wide;
   }
 
   std::shared_ptr<const Tiff> tiff_;
@@ -431,7 +453,7 @@ class Blocks {
   std::vector<bool> absent_;
   std::vector<std::atomic<const std::uint8_t*>> decoded_;
   std::mutex mutex_;  // For libtiff, and for what follows.
-  std::vector<Buffer> kept_;
+  std::vector<FileBytes> kept_;
   std::uint64_t kept_size_ = 0;
 };
 

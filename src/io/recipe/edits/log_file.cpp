@@ -2,13 +2,16 @@
 
 #include <fmt/format.h>
 #include <algorithm>
+#include <cstring>
 #include <map>
 #include <optional>
 #include <set>
 #include <system_error>
 #include "base/hash.hpp"
 #include "base/lists.hpp"
+#include "base/parallel.hpp"
 #include "io/file/durable.hpp"
+#include "io/recipe/edits/focus.hpp"
 #include "io/recipe/edits/format.hpp"
 #include "io/recipe/reading.hpp"
 #include "io/text/text.hpp"
@@ -27,6 +30,21 @@ bool is_conflict_marker(std::string_view line) {
          line.starts_with(">>>>>>>") || line.starts_with("|||||||");
 }
 
+// Whether it is ASCII that decoding would leave as it is. A long log then needs no copy.
+bool is_plain_text(std::string_view text) {
+  std::uint64_t bits = 0;
+  std::size_t at = 0;
+  for (std::uint64_t word = 0; at + sizeof word <= text.size(); at += sizeof word) {
+    std::memcpy(&word, &text[at], sizeof word);
+    bits |= word;
+  }
+  for (const char letter : text.substr(at)) {
+    bits |= static_cast<unsigned char>(letter);
+  }
+  return (bits & 0x8080808080808080U) == 0 && text.ends_with('\n') &&
+         text.find('\r') == text.npos && text.find('\0') == text.npos;
+}
+
 class LogLoader {
  public:
   LogLoader(const Recipe& recipe, const fs::path& folder, const LoadOptions& options,
@@ -37,8 +55,12 @@ class LogLoader {
         options_(options),
         warnings_(warnings) {}
 
-  EditLog load(const fs::path& path) {
-    const std::string text = read_text_file(path, kMostLogBytes);
+  EditLog load(const fs::path& path, RecordFilter* filter) {
+    const FileBytes file = read_file(path);
+    check_text_size(path_text(path), file.bytes.size(), kMostLogBytes);
+    const bool plain = is_plain_text(text_of(file.bytes));
+    const std::string decoded = plain ? "" : decode_text(file.bytes, path_text(path));
+    const std::string_view text = plain ? text_of(file.bytes) : decoded;
     JsonSource source{.file = path_text(path), .first_line = 0, .most_bytes = kMostLogBytes};
     const StampLoader stamps = [&](Mask& stamp, const std::string& place) {
       load_stamp(stamp, place);
@@ -49,7 +71,9 @@ class LogLoader {
       ++source.first_line;
       if (holds_edit(line)) {
         const bool unended = line.data() + line.size() == text.data() + text.size();
-        Edit edit = read_edit(parse_line(line, source, unended), stamps);
+        check_cancelled();
+        std::optional<Edit> lock = read_long_lock(line, source, filter);
+        Edit edit = lock ? std::move(*lock) : read_edit(parse_line(line, source, unended), stamps);
         load_lost_models(edit);
         edit.line = source.first_line;
         // A settlement knows a line of version 1 by its text.
@@ -265,6 +289,11 @@ void require_named_log(const Recipe& recipe, const fs::path& path) {
 
 void load_edits(Recipe& recipe, const fs::path& folder, const LoadOptions& options,
                 Warnings& warnings) {
+  load_filtered_edits(recipe, folder, options, nullptr, warnings);
+}
+
+void load_filtered_edits(Recipe& recipe, const fs::path& folder, const LoadOptions& options,
+                         RecordFilter* filter, Warnings& warnings) {
   const fs::path path = edit_log_path(recipe, folder);
   if (recipe.edit_log || path.empty()) {
     return;
@@ -274,8 +303,8 @@ void load_edits(Recipe& recipe, const fs::path& folder, const LoadOptions& optio
   }
   require_named_log(recipe, path);
   if (is_taken(path)) {
-    recipe.edit_log =
-        std::make_shared<const EditLog>(LogLoader(recipe, folder, options, warnings).load(path));
+    recipe.edit_log = std::make_shared<const EditLog>(
+        LogLoader(recipe, folder, options, warnings).load(path, filter));
   }
 }
 
@@ -337,7 +366,6 @@ struct EditLogFile::State {
   bool made = false;  // The lock made the file.
 
   std::optional<FileLock> lock;
-  std::string text;
 
   void require_lock() const {
     if (!lock) {
@@ -349,8 +377,22 @@ struct EditLogFile::State {
   // The lock is on the file that is replaced, so it holds for one change alone.
   void save(const std::string& changed) {
     check_text_size(path_text(path), changed.size(), kMostLogBytes, ErrorKind::output);
-    write_durably(path, bytes_of(changed));
+    write_durably(path, {bytes_of(changed)});
     lock.reset();
+  }
+
+  // The same for lines that follow a plain log's, which pass through no copy. False for any other.
+  bool save_after(std::string_view lines) {
+    FileBytes earlier = read_file(path);
+    if (!is_plain_text(text_of(earlier.bytes))) {
+      return false;
+    }
+    check_text_size(path_text(path), earlier.bytes.size() + lines.size(), kMostLogBytes,
+                    ErrorKind::output);
+    // Windows cannot replace a file that is still mapped.
+    write_durably(path, {earlier.bytes, bytes_of(lines)}, [&] { earlier = {}; });
+    lock.reset();
+    return true;
   }
 };
 
@@ -367,18 +409,17 @@ EditLogFile::EditLogFile(const Recipe& recipe, const fs::path& folder)
   state.made = !is_taken(state.path);
 
   state.lock.emplace(state.path);
-  state.text = appendable_text(state.path);
 }
 
 EditLogFile::~EditLogFile() {
-  if (state_->lock && state_->made && state_->text.empty()) {
-    std::error_code ignored;
+  if (std::error_code ignored;
+      state_->lock && state_->made && fs::is_empty(state_->path, ignored)) {
     fs::remove(state_->path, ignored);
   }
 }
 
 std::size_t EditLogFile::last_line() const {
-  const std::string_view text = state_->text;
+  const std::string text = appendable_text(state_->path);
   const std::string_view line = last_edit_in(text);
   return line.empty() ? 0 : std::count(text.data(), line.data(), '\n') + 1;
 }
@@ -389,7 +430,10 @@ void EditLogFile::remove_last() { replace_last(1, {}); }
 
 void EditLogFile::replace_last(std::size_t count, const std::vector<Edit>& edits) {
   state_->require_lock();
-  std::string text = state_->text;
+  if (count == 0 && edits.size() == 1 && state_->save_after(edit_json(edits[0]).append("\n"))) {
+    return;
+  }
+  std::string text = appendable_text(state_->path);
   const std::string end = text.find("\r\n") != std::string::npos ? "\r\n" : "\n";
   for (; count > 0; --count) {
     const std::string_view line = last_edit_in(text);
@@ -426,7 +470,7 @@ void EditLogFile::take_in(const fs::path& other) {
     }
   }
   text += text.empty() || text.back() == '\n' ? "" : "\n";
-  state_->save(text.append(without_byte_order_mark(state_->text)));
+  state_->save(text.append(without_byte_order_mark(appendable_text(state_->path))));
   if (!fs::remove(other, ignored)) {
     throw Error(ErrorKind::output, path_text(other),
                 "its edits were carried over, but it cannot be removed", "delete it");
