@@ -10,6 +10,9 @@ from pathlib import Path
 
 from measure import DATA, PROGRAMS, ROOT, STREW, Run, at_least, at_most, median_run, run_once
 
+sys.path.insert(0, str(ROOT / "scripts"))
+import debian  # noqa: E402
+
 HEIGHTMAP = DATA / "heightmaps" / "bench-1025-converted.png"
 INPUT_MEGABYTES = 2 * 1025**2 / 1e6
 
@@ -66,13 +69,22 @@ def time_writing(path: Path) -> float:
     return statistics.median(times)
 
 
+def newest_blender() -> list[str]:
+    """That of Debian's unstable suite, which only root can enter; or else the system's."""
+    if os.geteuid() != 0:
+        return ["blender"]
+    return debian.kept("sid", "blender", "python3-numpy").command("blender", visible=[DATA])
+
+
 def time_peer(case: Case) -> tuple[int, float]:
-    output = run_once(["blender", "-b", "--factory-startup", "-t", "2", "--python-exit-code", "1",
-                       "--python", ROOT / "benchmarks/peers/geometry_nodes.py", "--", HEIGHTMAP,
+    output = run_once([*newest_blender(), "-b", "--factory-startup", "-t", "2",
+                       "--python-exit-code", "1", "--python",
+                       ROOT / "benchmarks/peers/geometry_nodes.py", "--", HEIGHTMAP,
                        *case.peer_arguments],
                       # Blender takes its Python from the first one on the path.
                       PATH="/usr/bin:" + os.environ["PATH"]).output
-    instances, seconds = output.split("\npeer ")[1].split()[:2]
+    instances, seconds, version = output.split("\npeer ")[1].split()[:3]
+    print(f"{case.name}: the peer is Blender {version}")
     return int(instances), float(seconds)
 
 

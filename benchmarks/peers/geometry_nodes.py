@@ -1,7 +1,7 @@
 """The peer of benchmarks A and B, run by Blender: scatters with geometry nodes.
 
-Arguments, after "--": HEIGHTMAP DENSITY MIN_DISTANCE. Prints "peer INSTANCES SECONDS", where the
-time is the median evaluation of the nodes alone, with no loading and no export.
+Arguments, after "--": HEIGHTMAP DENSITY MIN_DISTANCE. Prints "peer INSTANCES SECONDS VERSION",
+where the time is the median evaluation of the nodes alone, with no loading and no export.
 """
 import importlib
 import math
@@ -39,8 +39,11 @@ def socket(sockets: Any, key: str | int) -> Any:
 
 def make_nodes(density: float, min_distance: float) -> Any:
     tree = bpy.data.node_groups.new("scatter", "GeometryNodeTree")
-    for side in (tree.inputs, tree.outputs):
-        side.new("NodeSocketGeometry", "Geometry")
+    for way in ("INPUT", "OUTPUT"):
+        if bpy.app.version >= (4, 0):
+            tree.interface.new_socket("Geometry", in_out=way, socket_type="NodeSocketGeometry")
+        else:
+            getattr(tree, f"{way.lower()}s").new("NodeSocketGeometry", "Geometry")
 
     def node(kind: str, inputs: dict[str | int, Any], output: str | int = 0, **options: str) -> Any:
         made = tree.nodes.new(kind)
@@ -87,7 +90,8 @@ def main(heightmap: str, density: str, min_distance: str) -> None:
         bpy.context.view_layer.update()
         times.append(time.perf_counter() - start)
     result = terrain.evaluated_get(bpy.context.evaluated_depsgraph_get())
-    print("peer", round(result.data.vertices[0].co.x), statistics.median(times))
+    print("peer", round(result.data.vertices[0].co.x), statistics.median(times),
+          "%d.%d" % bpy.app.version[:2])
 
 
 main(*sys.argv[sys.argv.index("--") + 1:])
