@@ -1,4 +1,5 @@
 """Benchmarks A and B: our whole process, PNG in to GLB out, beside Blender's geometry nodes."""
+import importlib
 import json
 import os
 import statistics
@@ -11,7 +12,7 @@ from pathlib import Path
 from measure import DATA, PROGRAMS, ROOT, STREW, Run, at_least, at_most, median_run, run_once
 
 sys.path.insert(0, str(ROOT / "scripts"))
-import debian  # noqa: E402
+debian = importlib.import_module("debian")
 
 HEIGHTMAP = DATA / "heightmaps" / "bench-1025-converted.png"
 INPUT_MEGABYTES = 2 * 1025**2 / 1e6
@@ -73,7 +74,7 @@ def newest_blender() -> list[str]:
     """That of Debian's unstable suite, which only root can enter; or else the system's."""
     if os.geteuid() != 0:
         return ["blender"]
-    return debian.kept("sid", "blender", "python3-numpy").command("blender", visible=[DATA])
+    return [*debian.kept("sid", "blender", "python3-numpy").command("blender", visible=[DATA])]
 
 
 def time_peer(case: Case) -> tuple[int, float]:

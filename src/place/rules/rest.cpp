@@ -108,11 +108,11 @@ struct Slab {
   }
   // Row after row, from the middle.
   void add_cells(std::vector<MapPoint>& all) const {
-    for (int row = 0; row < rows; ++row) {
-      const double z = half.z * centre_of(row, rows);
+    for (int line = 0; line < rows; ++line) {
+      const double z = half.z * centre_of(line, rows);
       for (int column = 0; column < columns; ++column) {
         all.push_back(
-            {row == 0 ? half.x * centre_of(column, columns) : all[first_probe + column].x, z});
+            {line == 0 ? half.x * centre_of(column, columns) : all[first_probe + column].x, z});
       }
     }
   }
