@@ -6,6 +6,7 @@
 
 #include "editor/digest.hpp"
 #include "math/vector.hpp"
+#include "recipe/validate.hpp"
 #include "scene/edit_index.hpp"
 
 namespace strew {
