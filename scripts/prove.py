@@ -1,7 +1,18 @@
 """Runs the configurations that are too slow for every change. Each builds in build/prove/NAME.
 
 Libraries that this machine lacks are fetched from Debian into build/prove/debian, and nothing is
-installed over the system's.
+installed over the system's. The checks that enter another Debian need root.
+
+gcc-*, clang-*  The golden hashes hold on each SIMD target, and with denormals flushed.
+aarch64         The same for 64-bit Arm, under QEMU.
+asan            The C++ tests pass under ASan and UBSan.
+fuzz            A minute of libFuzzer on each parser; see tests/fuzz/run.py.
+tsan            TSan finds a planted race, and none in the threaded tests.
+portable        The sources pass a syntax check for Windows and macOS.
+packages        The tarball, the zip and the wheels all give the same CSV bytes.
+windows         The golden hashes, the command line and the C API hold under Wine.
+debian-*        ./run demo and ./run test work on a system with nothing installed.
+newest          The golden hashes hold with Debian unstable's and conda-forge's libraries.
 """
 import argparse
 import functools

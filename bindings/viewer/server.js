@@ -1,4 +1,31 @@
-// Talks to a live `strew view`.
+// Talks to a live `strew view`. The protocol joins a page and a server of one release.
+//
+// The page is at /, and all else is under /strew-view/. Coordinates are Strew's own, unless said
+// otherwise. A refusal has a status of 400 or more, and a JSON `error` that is a Message. After any
+// status but 400, the same request may succeed later.
+//
+// GET scene.json: the manifest of manifest.js, with no `files`. The names of models and ground
+//   tiles change when their bytes do.
+// GET api/cell?layer=NAME&size=S&x=I&z=J: a .strew file of that layer, with its hash in the header
+//   Strew-Tag. With &have=HASH, an unchanged cell is answered with 204.
+// GET api/state?run=R&since=V: a State, whose `stale` is what differs from version V. While V is
+//   current, the answer waits for up to 20 seconds.
+// POST api/probe {at: [x, z]}: the `position` and `slope`, and in the axes of --space, `shown`,
+//   `height` and `copy`.
+// POST api/explain: that command's report, given its options, in the axes of --space.
+// POST api/overlay {field or density, columns, rows, region}: 32-bit floats, of which the first two
+//   are the ends of the scale.
+// POST api/edit {command, options}, or a list of those as `steps`: runs paint, erase, reapply,
+//   edit, lock or unlock. All steps are saved or none. `rules_in_the_way` in the answer says that
+//   `ignore_rules` would add something; send that with `instead: true` to replace the line.
+// POST api/recipe {set: [{path, value}]}: sets a shape, or a key of a shape or a layer; null
+//   removes it. It is refused if it would break the recipe, or if an item's `was` is out of date.
+// POST api/undo, api/redo: go through the log's lines and this server's changes to the recipe.
+//
+// The Host must be 127.0.0.1 or localhost. A write also needs the page's Origin, and the key in the
+// header Strew-Key. Options that name a file are refused. The server locks the log, catches up with
+// the files, and answers once the disk has the change, so several programs can edit at once.
+// Without --edit it writes nothing but the user's cache of generated levels of detail.
 
 import { urlOf } from "./manifest.js";
 

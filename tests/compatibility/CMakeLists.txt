@@ -1,4 +1,4 @@
-# The two promises of docs/compatibility.md. Each release has a folder of the files that it stored,
+# The two promises of docs/formats.md. Each release has a folder of the files that it stored,
 # and of programs that follow its manual.
 
 foreach(release 1.0)

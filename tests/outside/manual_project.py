@@ -84,7 +84,7 @@ def write_grid(path, values, code, transform):
 
 
 def write_maps(folder):
-    """600 m of made-up Switzerland, in the three systems of docs/maps.md."""
+    """600 m of made-up Switzerland, in the three systems of docs/shapes.md."""
     east, north = 2_660_000, 1_190_000
     z, x = np.mgrid[0:121, 0:121] * 5.0
     heights = 700 + 25 * np.sin(x / 110) * np.cos(z / 140)

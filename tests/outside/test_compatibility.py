@@ -1,4 +1,4 @@
-"""Each release's Python script still runs. See docs/compatibility.md."""
+"""Each release's Python script still runs. See docs/formats.md."""
 
 import os
 import pathlib

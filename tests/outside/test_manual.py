@@ -30,10 +30,10 @@ BEFORE = {
     "viewer.md": "strew scatter valley.json -o valley.strew",
     "worlds.md": "strew build valley.json -o yesterday",
 }
-# These ask the reader to save their first recipe.
-OWN_RECIPE = {"tutorial.md": "forest.json", "maps.md": "wood.json"}
+# These ask the reader to save their first whole recipe.
+OWN_RECIPE = {"tutorial.md": "forest.json", "shapes.md": "wood.json"}
 # Their JSON is not a recipe's.
-OTHER_JSON = {"edit-log.md", "formats.md", "gltf.md", "worlds.md"}
+OTHER_JSON = {"formats.md", "gltf.md", "worlds.md"}
 
 
 def blocks(page, *languages):
@@ -101,7 +101,8 @@ def fixture_project(tmp_path):
 @pytest.mark.parametrize("page", [page for page in PAGES if commands(page)], ids=page_name)
 def test_commands_run_in_order(page, project):
     if page.name in OWN_RECIPE:
-        (project / OWN_RECIPE[page.name]).write_text(blocks(page, "jsonc")[0])
+        whole = next(block for block in blocks(page, "jsonc") if '"terrain"' in block)
+        (project / OWN_RECIPE[page.name]).write_text(whole)
     run(project, BEFORE.get(page.name, ":"))
     for line in commands(page):
         run(project, f"for TASK in {{0..15}}; do {line}\ndone" if "$TASK" in line else line)
@@ -120,9 +121,13 @@ def test_recipes_scatter(page, project):
         run(project, "strew scatter example.json -o example.strew --region=-2000,-2000,128,128")
 
 
+def test_the_pages_with_special_needs_exist():
+    assert {*BEFORE, *OWN_RECIPE, *OTHER_JSON} <= {page.name for page in PAGES}
+
+
 def test_the_edit_log_example_is_replayed(project):
     run(project, "strew scatter forest.json -o before.strew")
-    (project / "forest.edits.jsonl").write_text(blocks(ROOT / "docs/edit-log.md", "json")[0])
+    (project / "forest.edits.jsonl").write_text(blocks(ROOT / "docs/formats.md", "json")[0])
     run(project, "strew scatter forest.json -o after.strew")
     run(project, "strew diff before.strew after.strew # exits with 1")
 

@@ -1,4 +1,4 @@
-"""Shapes against gdaltransform and ogr2ogr, the conversions that errors give, and docs/maps.md."""
+"""Shapes against gdaltransform and ogr2ogr, the conversions in errors, and docs/shapes.md."""
 
 import csv
 import json
@@ -147,7 +147,8 @@ def test_the_command_for_an_osm_extract_gives_roads_with_their_widths():
 
 def test_the_worked_example_grows_its_forest_where_the_maps_have_one(tmp_path):
     write_maps(tmp_path)
-    recipe = re.search(r"```jsonc\n(.*?)```", (ROOT / "docs/maps.md").read_text(), re.S)[1]
+    section = (ROOT / "docs/shapes.md").read_text().split("## From real maps")[1]
+    recipe = re.search(r"```jsonc\n(.*?)```", section, re.S)[1]
     trees = scatter(recipe)
     assert not isinstance(trees, str), trees
     lattice = np.mgrid[2:600:8, 2:600:8].reshape(2, -1).T
