@@ -1,4 +1,4 @@
-// Ray-marched light for alpha cards, as strew::bake::light_card gives; see docs/light.md.
+// Ray-marched light for alpha cards, as strew::bake::light_card gives; see docs/trails.md.
 // HLSL, shader model 4 or later. Directions are in the image's axes: +X is right, +Y is down and
 // +Z is toward the viewer.
 //
