@@ -436,7 +436,7 @@ BendVertex bend(const DirectionField& field, BendVertex vertex, const BendSettin
 
 // Ray-marched light for alpha cards, such as smoke, mist and leaves: alpha is density.
 // Directions are in the image's axes: +X is right, +Y is down and +Z is toward the viewer.
-// bindings/shaders/strew_light.glsl and strew_light.hlsl do the same; see docs/light.md.
+// bindings/shaders/strew_light.glsl and strew_light.hlsl do the same; see docs/trails.md.
 
 struct March {
   double distance = 0.25;  ///< As a share of a frame's longer side.

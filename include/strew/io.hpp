@@ -293,14 +293,14 @@ std::unique_ptr<Sink> open_layout(const std::filesystem::path& path,
 void write_assets(const std::filesystem::path& path, const LayoutInfo& info);
 
 /// A sink that writes what stands in a walker's way, for a navigation mesh: the solid instances as
-/// prisms in an .obj, or as upright cylinders in a .csv. See docs/collision.md.
+/// prisms in an .obj, or as upright cylinders in a .csv. See docs/far-field.md.
 std::unique_ptr<Sink> open_obstacles(const std::filesystem::path& path, double agent_height = 2,
                                      Space space = Space::gltf);
 
 /// Reads a whole layout. A damaged file is an input error, never a partial result.
 Layout read_layout(const std::filesystem::path& path, Warnings& warnings);
 
-// The edit log as JSON Lines. docs/edit-log.md specifies the format.
+// The edit log as JSON Lines. docs/formats.md specifies the format.
 
 /// The log that the recipe names, or else the one beside its file, whether or not it exists. Empty
 /// for a recipe from text that names none. `folder` is the recipe's, here and below.

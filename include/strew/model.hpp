@@ -107,7 +107,7 @@ struct EngineAssets {
   friend bool operator==(const EngineAssets&, const EngineAssets&) = default;
 };
 
-/// What a physics engine is given for an asset. See docs/collision.md.
+/// What a physics engine is given for an asset. See docs/far-field.md.
 enum class CollisionShape {
   none,
   automatic,  ///< The file's own if it has one; else what suits a plant, a stone or a prop.

@@ -10,7 +10,6 @@
 #include "strew/io.hpp"
 #include "strew/layer.hpp"
 #include "strew/layout.hpp"
-#include "strew/lods.hpp"
 #include "strew/model.hpp"
 #include "strew/recipe.hpp"
 #include "strew/runtime.hpp"

@@ -1,5 +1,5 @@
 // Fits collision shapes to a model that is in metres and stands on its origin. See
-// docs/collision.md.
+// docs/far-field.md.
 #pragma once
 
 #include <span>

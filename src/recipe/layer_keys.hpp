@@ -126,7 +126,7 @@ void describe(auto& visit, Is<Style> auto& style) {
         {"The side of the largest atlas, in texels. Clusters are capped to fit it.", "`4096`",
          kTexelLimits});
   visit("collision", style.collision,
-        {"Makes instances solid in the engine. `true` picks the [shape that fits](collision.md).",
+        {"Makes instances solid in the engine. `true` picks the [shape that fits](far-field.md).",
          "`true` if its file has a shape"});
   visit("shadows", style.shadows, {"Whether instances cast shadows in the engine.", "`true`"});
   visit("lod_error", style.lod_error,
@@ -137,7 +137,7 @@ void describe(auto& visit, Is<Style> auto& style) {
         {"The last level that `\"lods\": \"auto\"` makes.", "`\"octahedral\"`"});
   visit("impostor_size", style.impostor_size,
         {"The side of an impostor's atlas, in texels.", "1024, or 512 after a light mesh",
-         between(256, 8192)});
+         between(256, 4096)});
 }
 
 // How a layer meets shapes and surfaces.

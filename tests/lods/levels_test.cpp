@@ -6,10 +6,10 @@
 #include <set>
 
 #include "base/names.hpp"
+#include "io/lods/lods.hpp"
 #include "lods/trees.hpp"
 #include "math/vector.hpp"
 #include "strew/bake.hpp"
-#include "strew/lods.hpp"
 
 namespace strew::test {
 namespace {

@@ -16,7 +16,7 @@
 
 namespace strew::live {
 
-/// Threads can share it. Requests and answers are those of docs/live-protocol.md.
+/// Threads can share it. Requests and answers are those of bindings/viewer/server.js.
 class Session {
  public:
   /// Throws if the recipe cannot be loaded; from then on it outlives any bad save. `host` is told

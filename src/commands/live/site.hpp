@@ -17,7 +17,7 @@ command::Answer guarded(command::Answer answer);
 /// The files of a page that has been written, and nothing else.
 command::Answer written_site(const ViewerPage& page);
 
-/// The page of a session, as docs/live-protocol.md describes it. The session must outlive it.
+/// The page of a session, as bindings/viewer/server.js describes it. The session must outlive it.
 class LiveSite {
  public:
   explicit LiveSite(Session& session);

@@ -1,4 +1,4 @@
-// One version of a live world, as the page reads it. docs/live-protocol.md gives the formats.
+// One version of a live world, as the page reads it. bindings/viewer/server.js gives the formats.
 #pragma once
 
 #include <map>

@@ -185,7 +185,8 @@ void write_file(const fs::path& path, Bytes bytes) {
   file.commit();
 }
 
-void write_durably(const fs::path& path, std::initializer_list<Bytes> parts, const std::function<void()>& last_check) {
+void write_durably(const fs::path& path, std::initializer_list<Bytes> parts,
+                   const std::function<void()>& last_check) {
   platform::Draft draft;
   const std::unique_ptr<platform::Draft, void (*)(platform::Draft*)> leftover(
       &draft, [](platform::Draft* left) { platform::discard(*left); });

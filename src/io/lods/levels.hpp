@@ -6,7 +6,7 @@
 #include <map>
 #include <string>
 
-#include "strew/lods.hpp"
+#include "io/lods/lods.hpp"
 
 namespace strew::lods {
 

@@ -270,7 +270,8 @@ class SlabRule : public Step {
   }
 
   // The least-squares gradient under a level slab. Its cells are symmetric, so the axes separate.
-  static MapPoint fit(const Slab& slab, const std::vector<MapPoint>& cells, const Candidates& rows, const Candidates& probes) {
+  static MapPoint fit(const Slab& slab, const std::vector<MapPoint>& cells, const Candidates& rows,
+                      const Candidates& probes) {
     const std::size_t row = slab.row;
     MapPoint moment;
     MapPoint spread;
@@ -298,7 +299,8 @@ class SlabRule : public Step {
     return gaps;
   }
 
-  static Clearance clearance_of(const Slab& slab, const std::vector<MapPoint>& cells, const Candidates& rows, const Candidates& probes,
+  static Clearance clearance_of(const Slab& slab, const std::vector<MapPoint>& cells,
+                                const Candidates& rows, const Candidates& probes,
                                 const float* gaps) {
     const auto axes = axes_of(rotation_of(rows, slab.row));
     Clearance clearance;

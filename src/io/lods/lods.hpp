@@ -1,4 +1,4 @@
-// Makes levels of detail. Link strew::io. See docs/far-field.md.
+// Makes levels of detail. See docs/far-field.md.
 #pragma once
 
 #include <cstddef>
