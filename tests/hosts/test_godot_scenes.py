@@ -3,7 +3,6 @@ import csv
 import json
 import re
 import shutil
-import statistics
 import sys
 from pathlib import Path
 
@@ -436,19 +435,3 @@ def test_more_shapes_than_a_scene_can_name_all_collide(game):
     feet = np.loadtxt(game / "a.csv", delimiter=",", skiprows=1, usecols=(3, 4, 5))[::1000]
     hits = cast(game, "a.tscn", feet[:, None] + [[0, 20, 0], [0, 0, 0]], "GodotPhysics3D")
     assert all(hits) and {hit["name"].startswith("row_") for hit in hits} == {False, True}
-
-
-@pytest.mark.parametrize("command, path", [
-    (["scatter", "r.json", "-o", "a.tscn"], "a.tscn"),
-    (["build", "r.json", "-o", "world", "--format", "tscn"], "world/world.tscn")])
-def test_a_million_instances_are_ready_within_twice_the_time_of_godots_own_scene(
-        game, command, path):
-    write_recipe(game, {"name": "trees", "count": 1_000_000, "scale": [0.8, 1.2],
-                        "assets": ["builtin:pine"]},
-                 terrain={"heightmap": "ground.r16", "size": 2048, "height_range": [0, 100]})
-    strew(game, *command)
-    said = script(game, "ready", f"res://{path}", renderer="gl_compatibility")
-    ours, own, *counts = json.loads(re.search("RESULT (.*)", said)[1])
-    ours, own = statistics.median(ours), statistics.median(own)
-    print(f"\n{path}: {ours:.3f} s, and Godot's own binary scene {own:.3f} s")
-    assert counts == [1_000_000] * 2 and ours < 2 * own

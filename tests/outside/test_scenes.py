@@ -366,7 +366,7 @@ def test_a_world_changes_only_where_it_must_and_keeps_the_artists_work(folder, f
     with open(root, "a") as file:
         file.write('\ndef Xform "Hut"\n{\n}\n' if form == "usda"
                    else '\n[node name="Hut" type="Node3D" parent="."]\n')
-    (folder / "world/assets/mine.png").write_text("mine")
+    Image.new("RGB", (4, 4), "red").save(folder / "world/assets/mine.png")
     before = files_of(folder / "world")
     assert build() == before
     assert sum(name.endswith(".jpg") for name in before) == 1
@@ -394,7 +394,7 @@ def test_a_world_changes_only_where_it_must_and_keeps_the_artists_work(folder, f
         build("clean")
         assert bytes_of(folder / "world") == {
             **bytes_of(folder / "clean"), root.name: before[root.name][0],
-            "assets/mine.png": b"mine"}
+            "assets/mine.png": before["assets/mine.png"][0]}
 
     build("a", "--shard", "0/2")
     build("b", "--shard", "1/2", "--threads", "1")
