@@ -16,6 +16,7 @@ else()
 endif()
 if(MINGW)
   target_sources(strew_cli PRIVATE strew.rc)
+  target_link_options(strew_cli PRIVATE LINKER:--stack,0x800000)  # As much as Linux gives.
 elseif(WIN32)
   target_sources(strew_cli PRIVATE strew.manifest)
 endif()

@@ -14,6 +14,9 @@ target_link_libraries(strew_io
   PUBLIC strew::scatter strew::bake
   PRIVATE $<BUILD_INTERFACE:Eigen3::Eigen> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>
           fmt::fmt TBB::tbb strew::format_libraries ${CMAKE_DL_LIBS})
+if(MINGW)
+  target_link_options(strew_io INTERFACE LINKER:--wrap=_wopendir)  # See io/file/platform.cpp.
+endif()
 
 # PROJ and libgeotiff. Where they are shared, they are loaded when a map is first read, so that
 # start-up does not pay for them. Static ones are linked.

@@ -8,6 +8,7 @@
 
 #include "c/boundary.hpp"
 #include "io/file/files.hpp"
+#include "io/file/platform.hpp"
 #include "io/layout/formats.hpp"
 #include "strew/io.hpp"
 
@@ -46,7 +47,7 @@ strew_error* strew_recipe_files(const strew_recipe* recipe, const strew_report**
     std::set<std::string> names;
     for (const Path& file : files) {
       if (!file.empty()) {
-        names.insert(path_text(std::filesystem::absolute(file).lexically_normal()));
+        names.insert(path_text(platform::lexically_normal(platform::absolute(file))));
       }
     }
     auto made = std::make_unique<OwnedReport>();
@@ -60,7 +61,7 @@ strew_error* strew_world_read(const char* folder, const strew_control* control,
                               strew_world** world) {
   return created(world, "world", [&] {
     const Caller caller(control);
-    World read = read_world(std::filesystem::absolute(path_from(folder, "folder")));
+    World read = read_world(platform::absolute(path_from(folder, "folder")));
     Warnings warnings;
     load_world_models(read, warnings);
     caller.warn(warnings);

@@ -12,6 +12,7 @@
 #include "c/boundary.hpp"
 #include "commands/handler.hpp"
 #include "io/file/files.hpp"
+#include "io/file/platform.hpp"
 #include "io/layout/formats.hpp"
 #include "math/vector.hpp"
 #include "strew/io.hpp"
@@ -85,7 +86,7 @@ void refuse_file_keys(std::string_view place,
 }
 
 Path absolute_folder(const Path& folder) {
-  return folder.empty() ? std::filesystem::current_path() : std::filesystem::absolute(folder);
+  return folder.empty() ? std::filesystem::current_path() : platform::absolute(folder);
 }
 
 }  // namespace
@@ -110,7 +111,7 @@ strew_error* strew_recipe_read(const char* path, strew_recipe** recipe) {
     const Path file = path_from(path, "path");
     return new strew_recipe{.settings = read_recipe(file),
                             .folder = absolute_folder(file.parent_path()),
-                            .own_file = {std::filesystem::absolute(file)}};
+                            .own_file = {platform::absolute(file)}};
   });
 }
 

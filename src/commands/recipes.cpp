@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "io/file/files.hpp"
+#include "io/file/platform.hpp"
 #include "io/raster/open.hpp"
 #include "io/recipe/edits/focus.hpp"
 #include "recipe/terrain_keys.hpp"
@@ -255,12 +256,11 @@ std::vector<Path> RecipeHandler::inputs() const {
 }
 
 std::string path_from_recipe(const Path& recipe, const Path& file) {
-  std::error_code ignored;
-  const Path relative = fs::relative(
-      fs::absolute(file).parent_path(),
-      recipe.empty() ? fs::current_path() : fs::absolute(recipe).parent_path(), ignored);
-  return path_text(
-      (relative.empty() ? fs::absolute(file) : relative / file.filename()).lexically_normal());
+  const Path whole = platform::absolute(file);
+  const Path between = platform::relative(
+      whole.parent_path(),
+      recipe.empty() ? fs::current_path() : platform::absolute(recipe).parent_path());
+  return path_text(platform::lexically_normal(between.empty() ? whole : between / file.filename()));
 }
 
 void refuse_builtin(const Path& model) {

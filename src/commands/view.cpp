@@ -270,7 +270,8 @@ class ViewCommand final : public RecipeHandler {
   [[nodiscard]] Server listen(const Answer& answer) const {
     constexpr int kFirstPort = 20'000;
     constexpr int kPorts = 10'000;
-    const std::uint64_t hash = hash_text(0, path_text(fs::absolute(recipe_).lexically_normal()));
+    const std::uint64_t hash =
+        hash_text(0, path_text(platform::absolute(recipe_).lexically_normal()));
     try {
       return host_->serve(port_.value_or(kFirstPort + static_cast<int>(hash % kPorts)),
                           live::guarded(answer));

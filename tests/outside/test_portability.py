@@ -21,6 +21,8 @@ RULES = {
     "a POSIX name": r"\b(ssize_t|off_t|M_PI\w*|SIG(?!INT|TERM|_)[A-Z]+)\b",
     "a thread_local that MinGW would destroy wrongly; use per_thread":
         r"thread_local (?!T[ *]|[\w:]+\*|(std::)?(size_t|u?int\w*|bool|double|float) )",
+    "a function that MinGW gets wrong on a network share; use platform's":
+        r"\b(fs|filesystem)::(absolute|relative|proximate)\(|\.is_(absolute|relative)\(",
     "a compiler's extension": r"__int128|typeof\(",
     "a path in the system's code page": r"\b(fopen|freopen|TIFFOpen|stbi_load)\(|"
                                         r"(\.|->)(generic_)?string\(\)",

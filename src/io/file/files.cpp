@@ -52,13 +52,15 @@ fs::path behind_links(const fs::path& path) {
 
 std::string path_text(const fs::path& path) {
   const std::u8string text = path.generic_u8string();
-  return {text.begin(), text.end()};
+  const bool lost_a_slash = platform::is_on_share(path) && !text.starts_with(u8"//");
+  return std::string(lost_a_slash ? "/" : "").append(text.begin(), text.end());
 }
 
 fs::path resolve_path(const fs::path& folder, std::string_view written) {
   std::u8string text(written.begin(), written.end());
   std::replace(text.begin(), text.end(), u8'\\', u8'/');
-  return folder / fs::path(text);
+  const fs::path path(text);
+  return platform::is_on_share(path) ? path : folder / path;
 }
 
 std::string shell_word(const fs::path& path) {
@@ -124,7 +126,7 @@ fs::path begin_draft(const fs::path& path, platform::Draft& draft) {
     throw Error(ErrorKind::output, path_text(path), "cannot write it: it is a folder or a device",
                 "name an ordinary file");
   }
-  const fs::path folder = fs::absolute(target).parent_path();
+  const fs::path folder = platform::absolute(target).parent_path();
   fs::create_directories(folder);
   draft = platform::open_draft(folder);
   return target;

@@ -15,6 +15,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 #endif
+#ifdef __MINGW32__
+#include <dirent.h>
+#endif
 #ifdef __linux__
 #include <linux/magic.h>
 #include <sys/vfs.h>
@@ -158,6 +161,15 @@ Mapping map_file(const fs::path& path, std::uint64_t smallest_mapped) {
   checked([&] { return start == MAP_FAILED ? -1 : 0; });
   return {{static_cast<const std::uint8_t*>(start), size},
           std::shared_ptr<void>(start, [size](void* mapped) { munmap(mapped, size); })};
+}
+
+bool is_on_share(const fs::path& /*path*/) { return false; }
+
+fs::path absolute(const fs::path& path) { return fs::absolute(path); }
+
+fs::path path_in_variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
 }
 
 fs::path real_path(const fs::path& path) {
@@ -369,7 +381,7 @@ BOOL delete_on_close(HANDLE file, bool wanted) {
 bool rename_as_posix(HANDLE file, const fs::path& target) {
   constexpr auto kFileRenameInfoEx = static_cast<FILE_INFO_BY_HANDLE_CLASS>(22);
   constexpr DWORD kReplaceWithPosixSemantics = 3;
-  const std::wstring name = fs::absolute(target).make_preferred().native();
+  const std::wstring name = platform::absolute(target).native();
   const std::size_t name_bytes = name.size() * sizeof(wchar_t);
   std::vector<FILE_RENAME_INFO> request(2 + name_bytes / sizeof(FILE_RENAME_INFO));
   request[0].FileNameLength = static_cast<DWORD>(name_bytes);
@@ -453,10 +465,25 @@ Mapping map_file(const fs::path& path, std::uint64_t smallest_mapped) {
   return {{static_cast<const std::uint8_t*>(start), size}, {start, UnmapViewOfFile}};
 }
 
-// MinGW's std::filesystem sees no links, and takes \\server for a folder of the current drive.
+bool is_on_share(const fs::path& path) {
+  return !path.empty() && path.native().find_first_not_of(L"/\\") == 2;
+}
+
+fs::path absolute(const fs::path& path) {
+  std::wstring name(GetFullPathNameW(path.c_str(), 0, nullptr, nullptr), L'\0');
+  name.resize(GetFullPathNameW(path.c_str(), at_once(name.size()), name.data(), nullptr));
+  return name;
+}
+
+// In a host's process, getenv gives the system's code page and not UTF-8.
+fs::path path_in_variable(const char* name) {
+  const wchar_t* value = _wgetenv(fs::path(name).c_str());
+  return value != nullptr ? value : L"";
+}
+
+// MinGW's std::filesystem sees no links.
 fs::path real_path(const fs::path& path) {
-  std::error_code ignored;
-  const fs::path whole = fs::absolute(path, ignored);
+  const fs::path whole = platform::absolute(path);
   HANDLE opened =
       CreateFileW(whole.c_str(), 0, FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, nullptr,
                   OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS, nullptr);
@@ -484,7 +511,7 @@ Draft open_draft(const fs::path& folder) {
   const fs::path name = unused_name(folder);
   Handle file = open_file(name, GENERIC_READ | GENERIC_WRITE | DELETE, CREATE_NEW);
   // A kill then leaves nothing. Some network drives can neither write such a file nor keep it.
-  if (GetDriveTypeW(folder.root_path().make_preferred().c_str()) == DRIVE_FIXED) {
+  if (!is_on_share(folder) && GetDriveTypeW(folder.root_path().c_str()) == DRIVE_FIXED) {
     delete_on_close(file.get(), true);
   }
   return {reinterpret_cast<std::intptr_t>(file.release()), folder, name};
@@ -556,7 +583,42 @@ std::intptr_t lock(const fs::path& path) {
 
 void unlock(std::intptr_t handle) noexcept { CloseHandle(handle_of(handle)); }
 
+#ifdef __MINGW32__
+// MinGW's own lists no folder whose path is over 260 characters. The linker puts this in its place.
+extern "C" _WDIR* __wrap__wopendir(const wchar_t* folder) {
+  const DWORD kind = GetFileAttributesW(folder);
+  if (kind == INVALID_FILE_ATTRIBUTES || (kind & FILE_ATTRIBUTE_DIRECTORY) == 0) {
+    errno = kind == INVALID_FILE_ATTRIBUTES ? ENOENT : ENOTDIR;
+    return nullptr;
+  }
+  const std::wstring pattern = (platform::absolute(folder) / L"*").native();
+  const std::size_t bytes = pattern.size() * sizeof(wchar_t);
+  auto* listing = static_cast<_WDIR*>(std::calloc(1, sizeof(_WDIR) + bytes));
+  if (listing != nullptr) {
+    listing->dd_handle = -1;
+    std::memcpy(reinterpret_cast<char*>(listing) + offsetof(_WDIR, dd_name), pattern.data(), bytes);
+  }
+  return listing;
+}
 #endif
+
+#endif
+
+bool is_absolute(const fs::path& path) { return path.is_absolute() || is_on_share(path); }
+
+fs::path lexically_normal(const fs::path& path) {
+  return is_on_share(path) ? platform::absolute(path) : path.lexically_normal();
+}
+
+fs::path relative(const fs::path& path, const fs::path& base) {
+  const fs::path to = real_path(path);
+  const fs::path from = real_path(base);
+  const auto parted = std::mismatch(to.begin(), to.end(), from.begin(), from.end()).first;
+  constexpr int kPartsOfShare = 3;  // Its slashes, its server and its name.
+  return is_on_share(to) && std::distance(to.begin(), parted) < kPartsOfShare
+             ? fs::path()
+             : to.lexically_relative(from);
+}
 
 void release_pages([[maybe_unused]] const fs::path& path, [[maybe_unused]] bool wait) noexcept {
 #ifdef POSIX_FADV_DONTNEED

@@ -38,6 +38,20 @@ struct Mapping {
 /// One that is under `smallest_mapped` bytes is copied.
 Mapping map_file(const std::filesystem::path& path, std::uint64_t smallest_mapped = 0);
 
+/// Whether it starts as \\server\share does, on Windows.
+bool is_on_share(const std::filesystem::path& path);
+
+// As in std::filesystem, which in MinGW takes a share's server for a folder of the current drive.
+// `relative` is empty where no relative path leads there.
+bool is_absolute(const std::filesystem::path& path);
+std::filesystem::path absolute(const std::filesystem::path& path);
+std::filesystem::path lexically_normal(const std::filesystem::path& path);
+std::filesystem::path relative(const std::filesystem::path& path,
+                               const std::filesystem::path& base);
+
+/// The path in an environment variable, or an empty one.
+std::filesystem::path path_in_variable(const char* name);
+
 /// As real_path in files.hpp.
 std::filesystem::path real_path(const std::filesystem::path& path);
 

@@ -11,6 +11,7 @@
 #include <system_error>
 #include <utility>
 
+#include "io/file/platform.hpp"
 #include "io/gltf/document.hpp"
 #include "io/lods/levels.hpp"
 
@@ -76,8 +77,8 @@ fs::path cache_folder() {
                                     {"XDG_CACHE_HOME", "strew/lods"},
                                     {"LOCALAPPDATA", "strew/lods"},
                                     {"HOME", ".cache/strew/lods"}}) {
-    if (const char* value = std::getenv(name); value != nullptr && *value != 0) {
-      return resolve_path({}, value) / below;
+    if (const fs::path folder = platform::path_in_variable(name); !folder.empty()) {
+      return folder / below;
     }
   }
   return {};

@@ -9,6 +9,7 @@
 #include "base/names.hpp"
 #include "field/compile.hpp"
 #include "io/file/files.hpp"
+#include "io/file/platform.hpp"
 #include "recipe/recipe_keys.hpp"
 #include "recipe/validate.hpp"
 
@@ -262,7 +263,7 @@ class BiomeUse {
   void adapt_texts(T& value, const Key& outer, const std::string& owner) {
     for_each_text(value, outer, owner, [&](std::string& text, const Key& key, const auto& path) {
       if (key.spelling == Spelling::path && !text.empty() && !text.starts_with(kBuiltinPrefix) &&
-          resolve_path({}, text).is_relative()) {
+          !platform::is_absolute(resolve_path({}, text))) {
         text.insert(0, use_.file.substr(0, use_.file.find_last_of("/\\") + 1));
       } else if (key.spelling == Spelling::seed && !text.empty() && !Is<T, Shape>) {
         const std::string place = place_of(recipe_, path);

@@ -9,6 +9,7 @@
 #include <numeric>
 
 #include "io/file/files.hpp"
+#include "io/file/platform.hpp"
 #include "io/text/json.hpp"
 #include "math/portable_math.hpp"
 #include "recipe/describe.hpp"
@@ -191,12 +192,13 @@ Terrain complete(Terrain& given, Warnings& guesses, Warnings& warnings) {
 
 std::string seen_from(const fs::path& folder, const std::string& written) {
   const fs::path file = resolve_path({}, written);
-  if (folder.empty() || file.is_absolute()) {
+  if (folder.empty() || platform::is_absolute(file)) {
     return written;
   }
   // The file's own name is kept: were it a link, its sidecars would lie beside the link.
-  const fs::path between = fs::proximate(fs::absolute(file).parent_path(), fs::absolute(folder));
-  return path_text((between / file.filename()).lexically_normal());
+  const fs::path whole = platform::absolute(file);
+  const fs::path between = platform::relative(whole.parent_path(), folder);
+  return path_text(platform::lexically_normal(between.empty() ? whole : between / file.filename()));
 }
 
 std::string terrain_lines(Terrain terrain, const fs::path& folder, const Warnings& guesses) {
