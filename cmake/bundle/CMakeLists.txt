@@ -142,6 +142,8 @@ library(sqlite3 s/sqlite3/sqlite3_3.46.1.orig.tar.xz
 library(proj p/proj/proj_9.6.0.orig.tar.gz
         d8cae521c311c39513193657e75767f7cfbf2f91bd202fcd4a200028d3b57e14
         AFTER sqlite3 nlohmann_json
+        # This condition leaves out functions that the rest of the file calls on Windows.
+        PREPARE sed -i 146s/!USE_ONLY_EMBEDDED_RESOURCE_FILES/1/ src/filemanager.cpp
         OPTIONS -DBUILD_APPS=OFF -DENABLE_CURL=OFF -DENABLE_TIFF=OFF -DCMAKE_UNITY_BUILD=ON
                 -DEMBED_RESOURCE_FILES=ON -DUSE_ONLY_EMBEDDED_RESOURCE_FILES=ON)
 library(geotiff libg/libgeotiff/libgeotiff_1.7.4.orig.tar.gz
