@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 
+import numpy
 import pytest
 
 ROOT = pathlib.Path(__file__).resolve().parents[2]
@@ -50,13 +51,15 @@ def write_inputs(folder):
     def convert(source, target, *options):
         run("gdal_translate", "-q", *options, source, target, cwd=folder)
 
-    convert(ROOT / "examples/clearing/hills.pgm", "höhe.png", "-outsize", 129, 129, "-r", "cubic",
-            "-ot", "UInt16", "-scale")
+    z, x = numpy.mgrid[:129, :129]
+    heights = 32000 * (1 + numpy.sin(x / 13) * numpy.cos(z / 21))
+    (folder / "hills.pgm").write_bytes(b"P5\n129 129\n65535\n" + heights.astype(">u2").tobytes())
+    convert("hills.pgm", "höhe.png")
     for name in COMPRESSIONS:
-        convert("höhe.png", f"{name}.tif", "-ot", "Float32", "-scale", 0, 255, 400, 430, "-a_srs",
-                "EPSG:2056", "-a_ullr", 2600000, 1200258, 2600258, 1200000, "-co",
-                f"COMPRESS={name}")
-    grey = ("-ot", "Byte", "-b", 1, "-b", 1, "-b", 1)
+        convert("höhe.png", f"{name}.tif", "-ot", "Float32", "-scale", 0, 65535, 400, 430,
+                "-a_srs", "EPSG:2056", "-a_ullr", 2600000, 1200258, 2600258, 1200000,
+                "-co", f"COMPRESS={name}")
+    grey = ("-ot", "Byte", "-scale", "-b", 1, "-b", 1, "-b", 1)
     convert("höhe.png", "mask.jpg", *grey)
     for name in ("JPEG", "WEBP"):
         convert("höhe.png", f"{name}.tif", *grey, "-co", f"COMPRESS={name}")
@@ -65,24 +68,29 @@ def write_inputs(folder):
 
     trees = {"name": "trees", "assets": ["builtin:pine", "builtin:broadleaf"], "spacing": 4,
              "slope": [0, 30], "align": 0.3}
-    png = {"heightmap": "höhe.png", "size": 256, "height_range": [0, 3000]}
+    png = {"heightmap": "höhe.png", "size": 256, "height_range": [0, 30]}
     recipes = {"png": {"terrain": png, "layers": [trees]}}
     for name in COMPRESSIONS:
         recipes[f"geotiff-{name}"] = {
             "terrain": f"{name}.tif", "shapes": {"road": {"geojson": "road.geojson", "width": 9}},
             "layers": [{**trees, "exclude": ["road"]}]}
     for image in ("mask.jpg", "JPEG.tif", "WEBP.tif", "mask.exr"):
-        recipes[image] = {"terrain": png, "masks": {"wood": {"image": image}},
+        recipes[image] = {"terrain": png, "masks": {"wood": {"image": image, "channel": "r"}},
                           "layers": [{**trees, "mask": "wood"}]}
-    data = pathlib.Path(os.environ.get("STREW_TEST_DATA", "absent"))
-    for kind in ("draco", "meshopt"):
-        for model in data.glob(f"gltf-edge/{kind}/*.gltf"):
-            shutil.copytree(model.parent, folder / kind, dirs_exist_ok=True)
-            asset = {"mesh": f"{kind}/{model.name}", "unit_scale": 1}
-            recipes[kind] = {"terrain": png, "layers": [{**trees, "assets": [asset]}]}
+    models = {"meshopt": "packed.glb"}
+    data = pathlib.Path(os.environ.get("STREW_TEST_DATA", ROOT.parent / "shared/data"))
+    for model in data.glob("gltf-edge/draco/*.gltf"):
+        shutil.copytree(model.parent, folder / "draco", dirs_exist_ok=True)
+        models["draco"] = f"draco/{model.name}"
+    for kind, mesh in models.items():
+        asset = {"mesh": mesh, "unit_scale": 1}
+        recipes[kind] = {"terrain": png, "layers": [{**trees, "assets": [asset]}]}
     for name, recipe in recipes.items():
         (folder / f"{name}.json").write_text(json.dumps(recipe))
     run(OWN, "bake", "mask", "png.json", "--field", "noise(40)", "-o", "mask.exr", cwd=folder)
+    (folder / "spike.obj").write_text("v 0 0 0\nv 1 0 0\nv 0 0 1\nv 0 3 0\n"
+                                      "f 1 2 3\nf 1 4 2\nf 2 4 3\nf 3 4 1\n")
+    run("gltfpack", "-cc", "-i", "spike.obj", "-o", "packed.glb", cwd=folder)
     return list(recipes)
 
 
