@@ -216,7 +216,8 @@ class Walker {
                         place.z == map.z1 ? place.z - kPositionStep : place.z};
       std::optional<GroundPoint> ground = scene_.ground_at(at);
       ground = ground ? ground : scene_.top_at(at);
-      if (ground && seen_.emplace(place.x, place.z).second) {
+      // To the millimetre, since a finer grid meets a coarser one only within rounding.
+      if (ground && seen_.emplace(std::round(place.x * 1000), std::round(place.z * 1000)).second) {
         stops_.push_back({{place.x, ground->height + walk_.eye_height, place.z}});
       }
     }

@@ -168,8 +168,12 @@ class ShapeFitter {
     if (shape == CollisionShape::mesh) {
       return own_triangles(plant && !wood_.empty() ? wood_ : body_, "they were asked for");
     }
+    const CollisionShape rod = shape == CollisionShape::automatic ? CollisionShape::capsule : shape;
+    if (const std::optional<LyingStem> trunk = plant ? lying_trunk() : std::nullopt) {
+      return fit_of(rods_along(*trunk, rod, 3), "it is a fallen tree, and that follows its trunk");
+    }
     if (plant && !fallen_) {
-      return fit_plant(shape == CollisionShape::automatic ? CollisionShape::capsule : shape);
+      return fit_plant(rod);
     }
     if (plant && shape == CollisionShape::automatic) {
       return own_triangles(wood_, "it is a plant that lies; its leaves are left out");
@@ -235,6 +239,24 @@ class ShapeFitter {
     const Range radii = spread_of(wood_).radii();
     return radii.max > 2 * radii.min && span > 2 * size.y && span > width() / 2 &&
            box.min.y < ground() + height() / 4;
+  }
+
+  // A fallen tree may rest on its crown and be nearly as high as it is long. Its trunk is then far
+  // bulkier than any limb that stands on the ground.
+  [[nodiscard]] std::optional<LyingStem> lying_trunk() const {
+    if (wood_.empty() || width() < height()) {
+      return std::nullopt;
+    }
+    std::optional<LyingStem> lying = find_lying_stem(surface_, wood_, spread_of(wood_).centre());
+    if (!lying) {
+      return std::nullopt;
+    }
+    const Stem& stem = lying->stem;
+    const bool is_trunk = stem.top - stem.bottom > std::max(width() / 4, 6 * stem.radius) &&
+                          stem.radius > width() / 150;
+    return is_trunk && (fallen_ || stems_.empty() || stem.volume() > 2 * stems_[0].volume())
+               ? lying
+               : std::nullopt;
   }
 
   [[nodiscard]] bool is_plant() const {
@@ -372,16 +394,21 @@ class ShapeFitter {
     if (fills(body_, whole, 0.7)) {
       return fit_of({std::move(whole)}, "it is a stone or another solid thing");
     }
-    const double enough = called_.stone ? 0.4 : 0.7;
     std::map<Index, Faces> pieces;
     for (const Index face : body_) {
       pieces[island_of(face)].push_back(face);
     }
-    // Nobody gets into the hollow of a low log or stone.
-    const double enough_of_a_piece = called_.stone && height() < 1 ? 0 : enough;
+    // A name such as "tree_stump" says two things, so most of the model must be one piece too.
+    const auto is_most = [&](const auto& piece) {
+      return 2 * area_of(piece.second) > area_of(body_);
+    };
+    const bool stone = called_.stone && (!called_.plant || std::ranges::any_of(pieces, is_most));
+    const double enough = stone ? 0.4 : 0.7;
+    // Nobody gets into the hollow of a low log or stone. A card is neither.
+    const double enough_of_a_piece = stone && height() < 1 ? 0.1 : enough;
     const double crumb = area_of(body_) / 30;
-    std::erase_if(
-        pieces, [&](const auto& piece) { return called_.stone && area_of(piece.second) < crumb; });
+    std::erase_if(pieces,
+                  [&](const auto& piece) { return stone && area_of(piece.second) < crumb; });
     std::vector<Collider> hulls;
     for (const auto& [island, faces] : pieces) {
       if (pieces.size() <= kMostPieces) {

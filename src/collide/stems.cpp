@@ -329,4 +329,57 @@ std::vector<Collider> rods_along(const Stem& stem, CollisionShape shape, std::si
   return rods;
 }
 
+std::optional<LyingStem> find_lying_stem(const WeldedMesh& surface, Indices faces,
+                                         MapPoint centre) {
+  const auto on_map = [&](Index p) { return MapPoint{surface.points[p].x, surface.points[p].z}; };
+  std::vector<Index> corners;
+  for (const Index face : faces) {
+    corners.insert(corners.end(), surface.faces[face].begin(), surface.faces[face].end());
+  }
+  const MapPoint reach =
+      on_map(topology::argmin(corners, [&](Index p) { return -length(on_map(p) - centre); })) -
+      centre;
+  if (!(length(reach) > 0)) {
+    return std::nullopt;
+  }
+  std::optional<LyingStem> best;
+  WeldedMesh stood = surface;
+  const MapPoint first = reach * (1 / length(reach));
+  // The second search starts past a root plate.
+  for (const double roots : {0.0, length(reach) / 5}) {
+    for (const MapPoint turn : {MapPoint{-1, 0}, {1, 0}, {0, -1}, {0, 1}}) {
+      const MapPoint way = first * turn.x + MapPoint{-first.z, first.x} * turn.z;
+      const auto along = [&](Index p) { return dot(on_map(p), way); };
+      const double foot = along(topology::argmin(corners, along)) + roots;
+      stood.box = {};
+      for (Index p = 0; p < stood.points.size(); ++p) {
+        stood.points[p] = to_vec3(
+            {dot(on_map(p), MapPoint{-way.z, way.x}), along(p) - foot, surface.points[p].y});
+        stood.box = hull(stood.box, stood.points[p]);
+      }
+      // The earlier searches fit closer, where they find the same stem.
+      std::vector<Stem> stems = find_stems(stood, faces, false);
+      if (!stems.empty() && (!best || stems[0].volume() > 1.5 * best->stem.volume())) {
+        stems[0].bottom -= roots;
+        best = {std::move(stems[0]), way, foot};
+      }
+    }
+  }
+  return best;
+}
+
+std::vector<Collider> rods_along(const LyingStem& lying, CollisionShape shape, std::size_t most) {
+  const auto laid = [&](const Vec3& at) {
+    const MapPoint place =
+        lying.way * (at.y + lying.foot) + MapPoint{-lying.way.z, lying.way.x} * at.x;
+    return to_vec3({place.x, at.z, place.z});
+  };
+  std::vector<Collider> rods = rods_along(lying.stem, shape, most);
+  for (Collider& rod : rods) {
+    rod.from = laid(rod.from);
+    rod.to = laid(rod.to);
+  }
+  return rods;
+}
+
 }  // namespace strew::collide

@@ -1,6 +1,7 @@
 // Finds trunks by following a model's level sections up from the ground.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "math/topology.hpp"
@@ -38,6 +39,8 @@ struct Stem {
   double radius = 0;        ///< Low down, but above any roots.
   double bottom = 0, top = 0;
   bool rooted = false;  ///< It starts at the ground, and not at a low fork.
+
+  [[nodiscard]] double volume() const { return radius * radius * (top - bottom); }  ///< Over pi.
 };
 
 /// The stoutest first. With `closed`, the sections of cards and blades are passed over.
@@ -46,5 +49,18 @@ std::vector<Stem> find_stems(const topology::WeldedMesh& surface, topology::Indi
 
 /// The fewest capsules or cylinders, up to `most`, that follow the stem.
 std::vector<Collider> rods_along(const Stem& stem, CollisionShape shape, std::size_t most);
+
+/// A stem that lies, in a frame in which it stands.
+struct LyingStem {
+  Stem stem;
+  MapPoint way;     ///< From its foot toward its top, as a unit vector.
+  double foot = 0;  ///< How far along `way` the frame's origin is.
+};
+
+/// The bulkiest stem that lies along or across the line from `centre` to the farthest corner.
+std::optional<LyingStem> find_lying_stem(const topology::WeldedMesh& surface,
+                                         topology::Indices faces, MapPoint centre);
+
+std::vector<Collider> rods_along(const LyingStem& lying, CollisionShape shape, std::size_t most);
 
 }  // namespace strew::collide

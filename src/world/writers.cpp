@@ -45,7 +45,6 @@ class BareSink final : public Sink {
     for (LayerInfo& layer : bare.layers) {
       for (AssetInfo& asset : layer.assets) {
         asset.model = nullptr;
-        asset.lods.clear();
         asset.bounds = kBareBox;
         asset.footprint = 0;
       }
@@ -142,6 +141,10 @@ std::unique_ptr<Sink> Writers::open_cell(const fs::path& path, LayoutInfo info,
     for (AssetInfo& asset : layer.assets) {
       asset.colliders.clear();
       asset.collision_mesh = nullptr;
+      // Levels can take a third of a compressed cell, and made ones change with a texture.
+      if (world_.compressed || world_.bare_cells) {
+        asset.lods.clear();
+      }
     }
   }
   sink = is_gltf_format(world_.format)

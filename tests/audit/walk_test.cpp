@@ -3,6 +3,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 #include <numbers>
+#include <set>
 
 #include "strew/io.hpp"
 #include "support/cli.hpp"
@@ -108,6 +109,17 @@ TEST(Walk, FindsAThicketAndFailsItsBudget) {
   const CheckReport beside =
       check(scene, {.region = Region{90, 28, 92, 30}, .walk = WalkOptions{}});
   EXPECT_GT(beside.walk->most_triangles.triangles, 500 * thorns);
+}
+
+TEST(Walk, StopsNowhereTwice) {
+  const CheckReport report = check(Scene(specks()), {.region = Region{0.1, 0.1, 127.3, 127.3},
+                                                     .list = 5000,
+                                                     .walk = WalkOptions{.triangle_budget = 0}});
+  std::set<std::pair<long, long>> places;
+  for (const Finding& finding : report.findings) {
+    places.emplace(std::lround(finding.view->eye.x * 10), std::lround(finding.view->eye.z * 10));
+  }
+  EXPECT_EQ(places.size(), report.walk->stops);
 }
 
 TEST(Walk, EveryKindOfOutputGivesTheSameCount) {

@@ -180,21 +180,56 @@ TEST(Collision, NoNamePutsAHullRoundACrownOrACapsuleInALog) {
   EXPECT_EQ(shape_of("rock", "rock_pine_forest"), CollisionShape::hull);
 }
 
-TEST(Collision, AFallenTreeIsSolidAlongItsTrunkAlone) {
-  Asset tree =
-      thing({tube({{{0, 0, 0}, 0.4F}, {{0, 9, 0}, 0.3F}}, "trunk"), crown_at({0, 8, 0}, "leaves")});
-  Model model = *tree.model;
-  for (Primitive& part : model.primitives) {
-    for (Vec3& point : part.positions) {
-      point = {point.y, 0.4F - point.x, point.z};
-    }
+// Lays a tree toward a heading, with its foot `lift` over the ground.
+struct Fall {
+  float heading = 0, lift = 0;
+
+  Vec3 operator()(const Vec3& at) const {
+    return {at.y * std::cos(heading) - at.z * std::sin(heading), lift - at.x,
+            at.y * std::sin(heading) + at.z * std::cos(heading)};
   }
-  tree.model = std::make_shared<const Model>(model);
-  tree.name = "oak";
-  tree.up = UpAxis::y;
-  const Bounds shape = bounds_of(*solid(tree).collision_mesh);
-  EXPECT_NEAR(shape.max.x - shape.min.x, 9, 0.01);
-  EXPECT_LT(shape.max.z - shape.min.z, 1);
+  [[nodiscard]] AssetInfo fitted(Model model) const {
+    for (Primitive& part : model.primitives) {
+      std::ranges::transform(part.positions, part.positions.begin(), *this);
+    }
+    AssetInfo asset;
+    asset.colliders = collide::fit_collision(model, CollisionShape::automatic, {"tree"}).colliders;
+    return asset;
+  }
+};
+
+TEST(Collision, AFallenTreeIsSolidAlongItsTrunkAlone) {
+  // It lies flat, or rests on a limb.
+  for (const Fall fall : {Fall{0, 0.4F}, Fall{2, 0.4F}, Fall{4, 3}, Fall{5.5F, 3}}) {
+    SCOPED_TRACE(fall.heading);
+    const AssetInfo tree =
+        fall.fitted({{tube({{{0, 0, 0}, 0.4F}, {{0, 9, 0}, 0.3F}}, "trunk"),
+                      tube({{{0, 6, 0}, 0.15F}, {{fall.lift, 8, 0}, 0.1F}}, "branch"),
+                      tube({{{0, 6, 0}, 0.15F}, {{-3, 8, 0}, 0.1F}}, "branch"),
+                      crown_at({0, 8, 0}, "leaves")}});
+    for (const float along : {0.1F, 4.0F, 8.5F}) {
+      EXPECT_NEAR(gap_to(tree, fall({0, along, 0})), -0.35, 0.08);
+    }
+    EXPECT_GT(gap_to(tree, fall({0, 10, 2})), 1.5);
+  }
+}
+
+TEST(Collision, RealTreesKeepTheirTrunksWhenTheyFall) {
+  STREW_NEEDS_DATA();
+  Dice dice(4);
+  for (const char* name :
+       {"plants/eztree-Oak_Medium-converted.glb", "plants/eztree-Pine_Medium-converted.glb",
+        "plants/quaternius-BirchTree_3.glb", "plants/quaternius-CommonTree_2.glb",
+        "plants/quaternius-PalmTree_1.glb", "plants/quaternius-PineTree_1.glb",
+        "meshes/pine-proton.glb", "meshes/tree-leafcards-proton.glb"}) {
+    SCOPED_TRACE(name);
+    Warnings ignored;
+    const SharedModel model = load_model(data_path(name), {}, ignored);
+    const Collider trunk =
+        collide::fit_collision(*model, CollisionShape::automatic, {"tree"}).colliders.at(0);
+    const Fall fall{static_cast<float>(dice.between(0, 6)), bounds_of(*model).max.x};
+    EXPECT_LT(gap_to(fall.fitted(*model), fall((trunk.from + trunk.to) * 0.5F)), 0);
+  }
 }
 
 TEST(Collision, HullsAreClosedAndConvexAndNearlyHoldTheirPoints) {

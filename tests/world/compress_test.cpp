@@ -148,6 +148,25 @@ TEST(SharedFiles, AnotherMeshOfTheSameSizeRewritesNoCellThatLeavesItOut) {
   }
 }
 
+TEST(SharedFiles, OtherLevelsRewriteNoCompressedCell) {
+  const TempFolder folder;
+  Recipe recipe = far_forest(128);
+  const BuildOptions options{.cell_size = 64, .compress = true};
+  std::vector<Lod>& lods = recipe.layers[0].assets[0].lods;
+  lods = {{.model = spike("far", 0.1F, 2).model, .distance = 40}};
+  build_world(Scene(recipe), folder.path(), options);
+  lods = {{.model = spike("far", 0.1F, 1).model, .distance = 60}};
+  const BuildReport report = build_world(Scene(recipe), folder.path());
+  EXPECT_EQ(report.files_written, 2U);  // The level's geometry, and assets.glb.
+  EXPECT_TRUE(same_files(files_in(folder.path()), clean_build(Scene(recipe), options)));
+  World world = read_world(folder.path());
+  Warnings warnings;
+  load_world_models(world, warnings);
+  const LodInfo& level = world.info.layers[0].assets[0].lods.at(0);
+  EXPECT_EQ(level.distance, 60);
+  EXPECT_EQ(bounds_of(*level.model), bounds_of(*lods[0].model));
+}
+
 TEST(SharedFiles, AWiderCrownRewritesNoBareCell) {
   const TempFolder folder;
   Recipe recipe = far_forest(128);
@@ -181,7 +200,8 @@ TEST(SharedFiles, CompressedModelsComeBackWithTheirOwnTriangles) {
   Recipe recipe = far_forest(16);
   Model parts;
   for (const char* name : {"pine", "rock", "fern", "rock"}) {
-    for (const Primitive& part : builtin_model(name)->primitives) {
+    const SharedModel model = builtin_model(name);
+    for (const Primitive& part : model->primitives) {
       parts.primitives.push_back(
           {.positions = part.positions, .normals = part.normals, .indices = part.indices});
     }

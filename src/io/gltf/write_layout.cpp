@@ -108,7 +108,8 @@ struct Column {
   Format format;
   Bytes bytes;
   std::function<Packed()> pack;
-  std::optional<std::size_t> view;  // Written when a cluster first needs it.
+  std::optional<std::size_t> view;   // Written when a cluster first needs it.
+  std::optional<std::size_t> taken;  // Counts instances, if the view holds only those that use it.
 };
 
 class LayoutWriter final : public Sink {
@@ -147,7 +148,7 @@ class LayoutWriter final : public Sink {
     }
     if (options_.compress && !options_.nodes) {
       // Each compressed view costs some 250 bytes, so small batches share theirs.
-      constexpr std::size_t kLeastInAView = 8192;
+      constexpr std::size_t kLeastInAView = 32768;
       append(waiting_, batch);
       if (waiting_.ids.size() >= kLeastInAView) {
         write_instanced(std::exchange(waiting_, {}));
@@ -314,15 +315,31 @@ class LayoutWriter final : public Sink {
     }
   }
 
+  // Without the values of the clusters whose layers lack it.
+  [[nodiscard]] Packed pack_used(const Instances& batch, std::size_t attribute) const {
+    const std::size_t width = info_.attributes[attribute].components;
+    std::vector<float> used;
+    for (const Cluster& cluster : batch.clusters) {
+      if (std::ranges::count(info_.layers.at(cluster.layer).attributes, attribute) > 0) {
+        const auto own = std::span(batch.attributes[attribute])
+                             .subspan(cluster.first * width, cluster.count * width);
+        used.insert(used.end(), own.begin(), own.end());
+      }
+    }
+    return pack_attribute(info_.attributes[attribute], used);
+  }
+
   // The attributes come first, under their own indices, and then what every cluster has.
   [[nodiscard]] std::vector<Column> columns_of(const Instances& batch) const {
     std::vector<Column> columns;
     for (std::size_t i = 0; i < info_.attributes.size(); ++i) {
-      columns.push_back(
-          {json_string(names_.attributes[i]),
-           {Component::f32, info_.attributes[i].components},
-           bytes_of(std::span(batch.attributes.at(i))),
-           [&, i] { return pack_attribute(info_.attributes[i], batch.attributes[i]); }});
+      columns.push_back({json_string(names_.attributes[i]),
+                         {Component::f32, info_.attributes[i].components},
+                         bytes_of(std::span(batch.attributes.at(i))),
+                         [&, i] { return pack_used(batch, i); }});
+      if (options_.compress) {
+        columns.back().taken = 0;
+      }
     }
     const auto add = [&](const char* name, const Format& format, const auto& values, auto pack) {
       columns.push_back({json_string(name), format, bytes_of(std::span(values)),
@@ -370,10 +387,13 @@ class LayoutWriter final : public Sink {
       } else if (!column.view) {
         column.view = file_.add_view(column.bytes);
       }
-      const std::size_t size = column.format.size();
+      const std::size_t first = column.taken.value_or(cluster.first);
+      if (column.taken) {
+        *column.taken += cluster.count;
+      }
       const std::size_t accessor =
           file_.add("accessors", fmt::format(R"({{"bufferView":{},"byteOffset":{},{}}})",
-                                             *column.view, cluster.first * size,
+                                             *column.view, first * column.format.size(),
                                              accessor_members(column.format, cluster.count)));
       attributes += fmt::format("{}{}:{}", attributes.empty() ? "" : ",", column.name, accessor);
     };
