@@ -3,9 +3,10 @@ import os
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
 from glade import share_that_differs, write_glade
-from hosts import PICTURES, ROOT, in_host, sid, strew
+from hosts import DATA, PICTURES, ROOT, in_host, sid, strew
 
 import package  # From scripts/, which hosts puts on the path.
 from package_blender import extension
@@ -28,9 +29,13 @@ def archive(tree, tmp_path_factory):
 @pytest.fixture
 def blender(archive, tree, tmp_path):
     """Runs a Blender whose preferences are the test's own."""
+    # Debian's Blender imports the first two without depending on them.
+    sid().install("python3-cattr", "python3-requests", "python3-pytest", "python3-pil")
+    visible = [ROOT, tree, archive.parent, *([DATA] if DATA else [])]
+
     def run(*words, display=False):
         return in_host("blender", *words, cwd=tmp_path, display=display, seconds=900,
-                       visible=[ROOT, tree, archive.parent], STREW=str(tree / "bin/strew"),
+                       visible=visible, STREW=str(tree / "bin/strew"),
                        STREW_EXTENSION=str(archive), BLENDER_USER_RESOURCES=str(tmp_path / "user"))
     return run
 
@@ -49,7 +54,6 @@ def test_it_is_a_valid_extension_that_blender_has_no_complaint_of(installed, arc
 
 
 def test_the_add_ons_own_tests(blender, tmp_path):
-    sid().install("python3-pytest", "python3-pil")
     arguments = ["-q", "--tb=short", "-p", "no:cacheprovider", f"--basetemp={tmp_path / 'tests'}",
                  str(ROOT / "tests/outside/importers/in_blender.py")]
     blender("--background", "--python-exit-code", "1", "--python-expr",
@@ -75,3 +79,4 @@ def test_the_panel_draws(installed, tmp_path):
     said = installed("--window-geometry", "0", "0", "1100", "760", "--python", SCRIPTS / "sidebar.py",
                      "--", tmp_path / "glade.json", PICTURES / "blender-sidebar.png", display=True)
     assert "Traceback" not in said and "instances written" in said, said
+    assert len(Image.open(PICTURES / "blender-sidebar.png").getcolors(2**24)) > 1000

@@ -4,6 +4,7 @@ import sys
 import traceback
 
 import bpy
+from PIL import ImageGrab
 
 recipe, picture = sys.argv[-2:]
 window = bpy.context.window_manager.windows[0]
@@ -27,8 +28,9 @@ def steps():
         view.view_location, view.view_distance = (13, -10, 2), 45
     area.tag_redraw()
     yield
-    with bpy.context.temp_override(window=window, area=area):
-        bpy.ops.screen.screenshot_area(filepath=picture)
+    # Blender's own screenshots are black under Xvfb.
+    screen = ImageGrab.grab()
+    screen.crop(screen.getbbox()).save(picture)
 
 
 def advance(remaining=steps()):
