@@ -72,7 +72,7 @@ class HeightTest {
   void judge_resting(const Member& member, const Region& base, std::size_t layer,
                      Workspace& space) {
     const LayerPlan& plan = *survey_.scene.layers[layer];
-    const std::optional<double> clearance = clearance_of(member, base, plan, space);
+    const std::optional<double> clearance = clearance_of(member, base, plan, false, space);
     if (!clearance) {
       flaws_.push_back({Fault::floating, 0, &member, nullptr, "there is no ground under it"});
       return;
@@ -88,7 +88,8 @@ class HeightTest {
   }
 
   // Whether it is a log, a stump or a stone that lies across bumps as its layer lays it.
-  [[nodiscard]] bool lies_well(const Member& member, Workspace& space) const {
+  // By a hole, all of its base must have ground under it.
+  [[nodiscard]] bool lies_well(const Member& member, bool by_hole, Workspace& space) const {
     const std::optional<std::uint32_t> asset = survey_.kind_of(member).asset;
     if (!layer_ || !asset || !survey_.scene.layers[*layer_]->styles[*asset].lying) {
       return false;
@@ -100,7 +101,7 @@ class HeightTest {
       const Range offset = offset_of(member, style);
       return Range{offset.min - uneven, offset.max + (lying.spans ? uneven : 0)};
     });
-    const std::optional<double> clearance = clearance_of(member, lying.base, plan, space);
+    const std::optional<double> clearance = clearance_of(member, lying.base, plan, by_hole, space);
     const double tolerance = survey_.options.tolerance + 2 * kPositionStep;
     return clearance && *clearance >= allowed.min - tolerance &&
            *clearance <= allowed.max + tolerance;
@@ -118,9 +119,11 @@ class HeightTest {
     }
   }
 
-  // The most over a grid of points of the base; nothing if none has ground.
+  // The most over a grid of points of the base; nothing if none has ground, or if one lacks it
+  // and `all` must have it.
   [[nodiscard]] std::optional<double> clearance_of(const Member& member, const Region& base,
-                                                   const LayerPlan& plan, Workspace& space) const {
+                                                   const LayerPlan& plan, bool all,
+                                                   Workspace& space) const {
     constexpr int kSide = 5;
     std::vector<Point> points;
     for (int i = 0; i < kSide * kSide; ++i) {
@@ -130,7 +133,8 @@ class HeightTest {
                                          0, base.z0 + (base.z1 - base.z0) * row / (kSide - 1)})));
     }
     const std::vector<double> heights = heights_over_ground(member, std::move(points), plan, space);
-    return heights.empty() ? std::nullopt : std::optional(std::ranges::max(heights));
+    return heights.size() < (all ? kSide * kSide : 1U) ? std::nullopt
+                                                       : std::optional(std::ranges::max(heights));
   }
 
   // A replaced asset keeps the style of the one that it replaced.
@@ -325,7 +329,8 @@ class BurialTest {
   [[nodiscard]] bool is_posed_by_hand(const Member& member) const {
     const Layer& layer = survey_.scene.recipe.layers[layer_];
     // A `rest` that lets the ground rise over half of it asks for that.
-    const double height = survey_.kind_of(member).bounds->max.y * survey_.scale_of(member);
+    const double height =
+        survey_.kind_of(member).bounds->max.y * survey_.layout.instances.scales[member.index].y;
     return layer.fields.lean || layer.direction ||
            (layer.arrangement.rest && 2 * layer.arrangement.rest->max_uneven > height) ||
            std::ranges::any_of(strokes_, [&](const PlannedStroke* planned) {
@@ -416,10 +421,9 @@ void check_on(const LayerPlan& plan, const Survey& survey, const Batch& batch, W
       height_test.judge_resting(*members[i], *base, *batch.group->layer, space.deeper());
     } else if (work.rows.factor[i] == 0) {
       groundless(members[i], "there is no ground under it");
-    } else if (std::isnan(gaps[i])) {
-      groundless(members[i], "its base overhangs a hole");
-    } else if (!height_test.lies_well(*members[i], space.deeper())) {
-      height_test.judge(*members[i], metres(work.rows.y[i]), gaps[i]);
+    } else if (!height_test.lies_well(*members[i], std::isnan(gaps[i]), space.deeper())) {
+      std::isnan(gaps[i]) ? groundless(members[i], "its base overhangs a hole")
+                          : height_test.judge(*members[i], metres(work.rows.y[i]), gaps[i]);
     }
     if (burial && flaws.size() == found) {
       burial->judge(*members[i], length(MapPoint{work.rows.gradient_x[i], work.rows.gradient_z[i]}),

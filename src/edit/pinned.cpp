@@ -5,6 +5,7 @@
 
 #include "cluster/clusters.hpp"
 #include "edit/layer_edits.hpp"
+#include "edit/piles.hpp"
 #include "edit/probe.hpp"
 #include "math/vector.hpp"
 #include "place/outline.hpp"
@@ -339,11 +340,12 @@ const float* recorded_values(const AttributeInfo& wanted, const Pin& pin) {
 
 class PinnedStep final : public Step {
  public:
-  PinnedStep(SharedLayerEdits edits, Seating seating)
+  PinnedStep(const LayerPlan& layer, SharedLayerEdits edits, Seating seating)
       : Step({.stage = Stage::pinned,
               .kind = Kind::add,
               .name = "pinned",
-              .inputs = {.ground = true, .reach = seating.reach()}}),
+              .inputs = {.ground = true,
+                         .reach = seating.reach() + pile_reach(layer, *edits->pinned)}}),
         edits_(std::move(edits)),
         seating_(std::move(seating)) {}
 
@@ -434,6 +436,7 @@ class PinnedStep final : public Step {
         const Range& offset = work.layer.styles[one.asset].y_offset;
         stand(straight[i], (offset.min + offset.max) / 2);
       }
+      keep_on_pile(one, *edits_->pinned, seating_, work, first + i);
     }
   }
 
@@ -553,7 +556,7 @@ SharedStep make_pinned_step(const SceneInputs& scene, const LayerPlan& layer,
   const PinnedInstances& pinned = *edits->pinned;
   return pinned.instances.entries().empty() && pinned.reserved_ids.empty()
              ? nullptr
-             : std::make_shared<PinnedStep>(edits, Seating(scene, layer));
+             : std::make_shared<PinnedStep>(layer, edits, Seating(scene, layer));
 }
 
 SharedStep make_no_density_rule(const std::string& key) {

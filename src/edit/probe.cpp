@@ -73,11 +73,6 @@ Quat tipped(const Quat& rotation, const Point& from, const Point& to) {
   return turned(rotation, normalized(axis), portable::atan2_degrees(length(axis), dot(from, to)));
 }
 
-// By way of upright, so that the instance keeps its yaw.
-Quat realigned(const Quat& rotation, const Point& from, const Point& to) {
-  return tipped(tipped(rotation, from, kStraightUp), kStraightUp, to);
-}
-
 // Where a line through zero meets a triangle: along `line`, or else along the triangle's normal.
 std::optional<Wall> wall_of(const surface::Triangle& corners, const std::optional<Point>& line) {
   constexpr double kLeastAlike = 0.9;  // The cosine of about 25 degrees.
@@ -108,6 +103,10 @@ void write_rotations(Candidates& rows, std::span<const Seated> instances) {
 }
 
 }  // namespace
+
+Quat realigned(const Quat& rotation, const Point& from, const Point& to) {
+  return tipped(tipped(rotation, from, kStraightUp), kStraightUp, to);
+}
 
 std::optional<Wall> wall_near(const Ground& ground, const Point& point, double reach,
                               const std::optional<Point>& normal) {

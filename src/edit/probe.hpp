@@ -77,4 +77,7 @@ class Seating {
   SharedStep mean_slope_, turn_, lower_, lay_;
 };
 
+/// Tips a rotation as from one up to another. It goes by way of upright, so it keeps its yaw.
+Quat realigned(const Quat& rotation, const Point& from, const Point& to);
+
 }  // namespace strew

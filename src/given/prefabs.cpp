@@ -277,6 +277,59 @@ void plan_seating(const LayerDraft& owner, MemberSource::Setup& setup) {
   }
 }
 
+// The members that the rules and strokes leave, as those that rest on them see them.
+class Carriers {
+ public:
+  Carriers(const MemberSource::Setup& setup, const LayerPlan& plan, Candidates& rows)
+      : setup_(setup) {
+    for (std::size_t row = 0; row < rows.count(); ++row) {
+      const double top = plan.assets[write_words(rows, *setup.given.asset)[row]].top *
+                         double{rows.extra(*setup.given.scale + 1)[row]};
+      const double top_now = plan.assets[rows.asset[row]].top * double{rows.scale_y[row]};
+      members_[rows.id(row)] = member_in(rows, row, top > 0 ? top_now / top : 1);
+    }
+  }
+
+  // Takes a row whose carrier is gone, and keeps the others on theirs.
+  void settle(Candidates& rows, std::size_t row) const {
+    const std::optional<double> y = height_of(member_in(rows, row, 1));
+    rows.factor[row] = y ? rows.factor[row] : 0;
+    rows.y[row] = static_cast<std::int32_t>(
+        std::clamp<double>(std::round(y.value_or(0)), -kHighestUnit, kHighestUnit));
+  }
+
+ private:
+  struct Member {
+    std::uint64_t carrier;
+    double given_y, y;  // In units: as the prefab has it, and after strokes.
+    double growth;      // Of its height, by a stroke or another model.
+  };
+
+  Member member_in(Candidates& rows, std::size_t row, double growth) const {
+    const auto word = [&](std::size_t column) { return write_words(rows, column)[row]; };
+    return {std::uint64_t{word(setup_.carrier + 1)} << 32U | word(setup_.carrier),
+            static_cast<double>(static_cast<std::int32_t>(word(*setup_.given.y))),
+            static_cast<double>(rows.y[row]), growth};
+  }
+
+  [[nodiscard]] std::optional<double> height_of(const Member& one) const {
+    if (one.carrier == 0) {
+      return one.y;
+    }
+    const auto under = members_.find(one.carrier);
+    const std::optional<double> base =
+        under == members_.end() ? std::nullopt : height_of(under->second);
+    if (!base) {
+      return std::nullopt;
+    }
+    const double y = *base + (one.given_y - under->second.given_y) * under->second.growth;
+    return y == one.given_y ? one.y : y;
+  }
+
+  const MemberSource::Setup& setup_;
+  std::map<std::uint64_t, Member> members_;
+};
+
 }  // namespace
 
 std::map<std::uint64_t, std::uint64_t> carriers_of(const LayerPlan& layer,
@@ -345,13 +398,12 @@ void plan_members(LayerDraft& draft) {
   plan.source = std::make_shared<MemberSource>(std::move(traits), std::move(setup));
 }
 
-// What rests on a member goes when a stroke, a rule or an edit of assets takes that member.
+// What rests on a member goes, rises and falls with it by a stroke, a rule or an edit of assets.
 void plan_riders(LayerDraft& draft) {
   const auto* source = dynamic_cast<const MemberSource*>(draft.plan.source.get());
   if (source == nullptr || source->setup().pile_reach == 0) {
     return;
   }
-  const std::size_t column = source->setup().carrier;
   const double reach = source->setup().pile_reach;
   LayerPlan ruled = draft.plan;
   std::erase_if(ruled.steps, [](auto& step) { return step->traits().stage == Stage::pinned; });
@@ -363,27 +415,17 @@ void plan_riders(LayerDraft& draft) {
   for (const SharedStep& step : ruled.steps) {
     traits.inputs.add(step->traits().inputs, reach);
   }
-  const auto carrier_of = [column](Candidates& rows, std::size_t row) {
-    return std::uint64_t{write_words(rows, column + 1)[row]} << 32U |
-           write_words(rows, column)[row];
-  };
+  // The copy of the plan keeps the source alive.
   draft.add(make_step(std::move(traits), [=, ruled = std::move(ruled)](Work& work) {
     // Rows that are placed by hand are not the source's.
-    if (work.rows.count() == 0 || !work.rows.extra(column).live()) {
+    if (work.rows.count() == 0 || !work.rows.extra(source->setup().carrier).live()) {
       return;
     }
     Workspace& space = work.space.deeper();
     place_box(ruled, work.box.grown(units_up(reach) + 2), space);
-    std::map<std::uint64_t, std::uint64_t> standing;  // With the carrier of each.
-    for (std::size_t row = 0; row < space.rows().count(); ++row) {
-      standing[space.rows().id(row)] = carrier_of(space.rows(), row);
-    }
+    const Carriers carriers(source->setup(), ruled, space.rows());
     for (std::size_t row = 0; row < work.rows.count(); ++row) {
-      std::uint64_t under = carrier_of(work.rows, row);
-      while (under != 0 && standing.contains(under)) {
-        under = standing[under];
-      }
-      work.rows.factor[row] = under == 0 ? work.rows.factor[row] : 0;
+      carriers.settle(work.rows, row);
     }
   }));
 }

@@ -74,6 +74,14 @@ std::optional<Lying> lying_of(const AssetInfo& info, double depth) {
       {low.x, low.z, high.x, high.z}, length(corner) / info.footprint, depth, is_long(info.bounds)};
 }
 
+// The sinking that would bury a model from a file in a layer that rests. A log spans dips instead.
+std::optional<double> depth_at_rest(const Asset& asset, const Layer& layer, const AssetInfo& info) {
+  const bool guarded = layer.arrangement.rest && !is_generated(asset) && !asset.assembly &&
+                       !is_long(info.bounds) && !setting(asset, layer, &Style::sink);
+  return guarded ? std::optional(choose_align(*info.model, info.footprint).burying_depth)
+                 : std::nullopt;
+}
+
 // For a style that has no `align` of its own.
 void measure_align(const Asset& asset, const Layer& layer, const AssetInfo& info,
                    PoseStyle& style) {
@@ -215,6 +223,7 @@ void plan_assets(const CompiledScene& scene, std::size_t layer, LayerPlan& plan)
     asset.crown = setting(settings.assets[i], settings, &Style::crown).value_or(asset.radius);
     asset.seed = settings.assets[i].seed.value_or(info.name);
     plan.styles.push_back(style_of(settings.assets[i], settings, info.footprint));
+    plan.styles.back().burying_depth = depth_at_rest(settings.assets[i], settings, info);
     plan.largest_footprint =
         std::max(plan.largest_footprint, plan.styles.back().largest_footprint());
   }

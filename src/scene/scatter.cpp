@@ -242,8 +242,9 @@ Message why_empty(const CompiledScene& scene, std::size_t layer, const Tally& ta
 void warn_of_rough_ground(const CompiledScene& scene, std::size_t layer, const Tally& tally,
                           std::uint64_t placed, Warnings& warnings) {
   const LayerPlan& plan = *scene.layers[layer];
-  const bool unasked = std::ranges::any_of(
-      plan.styles, [](const PoseStyle& style) { return style.burying_depth && !style.max_sink; });
+  const bool unasked = !rests(plan) && std::ranges::any_of(plan.styles, [](const PoseStyle& style) {
+    return style.burying_depth && !style.max_sink;
+  });
   for (std::size_t i = 0; unasked && i < plan.steps.size(); ++i) {
     const std::uint64_t lost = tally.taken[i];
     if (plan.steps[i]->traits().stage == Stage::seat && lost >= 10 && 4 * lost > placed) {

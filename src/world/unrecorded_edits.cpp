@@ -9,20 +9,43 @@
 
 #include "base/names.hpp"
 #include "edit/layer_edits.hpp"
+#include "recipe/validate.hpp"
+#include "scene/fitting.hpp"
 #include "world/build.hpp"
 
 namespace strew::world {
 namespace {
+
+constexpr double kWidestFootprint = 1000;  // That a recipe may give, in metres.
 
 // Of one layer.
 struct Agreement {
   std::uint64_t stored = 0, fresh = 0, same = 0;
   bool has_added = false;  // Some that are stored were added by hand.
 
+  // All of it may have been erased.
   [[nodiscard]] bool is_mostly_same() const {
-    return 2 * same > std::min(stored, fresh) && same < std::max(stored, fresh);
+    return (stored == 0 || 2 * same > std::min(stored, fresh)) && same < std::max(stored, fresh);
   }
 };
+
+// Footprints of models from files have been corrected since, and decide what some rules keep.
+Scene with_stored_footprints(const Scene& scene, const World& earlier, const Control& control) {
+  Recipe recipe = scene.recipe();
+  bool changed = false;
+  for (Layer& layer : recipe.layers) {
+    const LayerInfo* was = find_named(earlier.info.layers, layer.name);
+    for (Asset& asset : layer.assets) {
+      const AssetInfo* old = was != nullptr ? find_named(was->assets, asset_name(asset)) : nullptr;
+      if (old != nullptr && !is_builtin(asset) && !layer.arrangement.rest &&
+          !setting(asset, layer, &Style::footprint) && old->footprint <= kWidestFootprint) {
+        asset.style.footprint = old->footprint;
+        changed = true;
+      }
+    }
+  }
+  return changed ? Scene(std::move(recipe), control) : scene;
+}
 
 // Whether it, and each layer that it reads, has the pattern and the footprints that it had.
 bool is_planned_as_before(const CompiledScene& scene, const LayerPlan& plan, const World& earlier) {
@@ -95,22 +118,24 @@ std::map<std::string, Agreement> compare_with_stored(const Scene& scene, const W
 }  // namespace
 
 void refuse_unrecorded_edits(const Scene& scene, const World& earlier, const Control& control) {
-  const CompiledScene& compiled = CompiledScene::of(scene);
-  const EditLog* log = compiled.recipe.edit_log.get();
+  const EditLog* log = scene.recipe().edit_log.get();
   if (earlier.seed || earlier.assets.empty() || earlier.shard ||
       (log != nullptr && (!log->empty() || log->was_emptied))) {
     return;
   }
+  const Scene as_then = with_stored_footprints(scene, earlier, control);
+  const CompiledScene& compiled = CompiledScene::of(as_then);
   ScatterOptions options{.control = control};
   options.control.progress = [&](double /*share*/) {
     return !control.progress || control.progress(0);
   };
   for (const auto& plan : compiled.layers) {
-    if (is_planned_as_before(compiled, *plan, earlier)) {
+    const Layer& layer = *find_named(compiled.recipe.layers, plan->name);
+    if (!layer.runtime && layer.output && is_planned_as_before(compiled, *plan, earlier)) {
       options.layers.push_back(plan->name);
     }
   }
-  for (const auto& [name, layer] : compare_with_stored(scene, earlier, options)) {
+  for (const auto& [name, layer] : compare_with_stored(as_then, earlier, options)) {
     const Layer* settings = find_named(compiled.recipe.layers, name);
     const bool painted = settings != nullptr && settings->coverage == 0 && layer.stored > 0;
     if (layer.has_added || painted || layer.is_mostly_same()) {

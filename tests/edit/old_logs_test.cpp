@@ -6,6 +6,7 @@
 #include <set>
 #include <sstream>
 
+#include "strew/io.hpp"
 #include "support/cli.hpp"
 #include "support/paths.hpp"
 
@@ -34,6 +35,14 @@ class WrittenByRelease1 : public testing::Test {
   void change_recipe(const std::string& from, const std::string& to) {
     std::string text = read_text(folder_ / "wood.json");
     folder_.write("wood.json", text.replace(text.find(from), from.size(), to));
+  }
+
+  // The manifest loses the lines that release 1.0 did not write.
+  void build_as_then() {
+    strew("build wood.json -o bare");
+    const std::regex newer(R"( *"(recipe_)?seed": "\d+",\n| *"edits": \{[^}]*\},\n)");
+    folder_.write("bare/manifest.json",
+                  std::regex_replace(read_text(folder_ / "bare/manifest.json"), newer, ""));
   }
 
   TempFolder folder_;
@@ -65,13 +74,6 @@ TEST_F(WrittenByRelease1, TheWorldMissesALogThatItDidNotRecord) {
 }
 
 TEST_F(WrittenByRelease1, AStrokeAloneShowsThatAWorldHadALog) {
-  // The manifest loses the lines that release 1.0 did not write.
-  const auto build_as_then = [&] {
-    strew("build wood.json -o bare");
-    const std::regex newer(R"( *"(recipe_)?seed": "\d+",\n| *"edits": \{[^}]*\},\n)");
-    folder_.write("bare/manifest.json",
-                  std::regex_replace(read_text(folder_ / "bare/manifest.json"), newer, ""));
-  };
   std::filesystem::remove(folder_ / "wood.edits.jsonl");
   build_as_then();
   strew("build wood.json -o bare");
@@ -79,6 +81,27 @@ TEST_F(WrittenByRelease1, AStrokeAloneShowsThatAWorldHadALog) {
   build_as_then();
   std::filesystem::remove(folder_ / "wood.edits.jsonl");
   EXPECT_NE(strew("build wood.json -o bare", 2).err.find(R"("rocks" differs)"), std::string::npos);
+}
+
+TEST_F(WrittenByRelease1, ACorrectedFootprintNeitherHidesNorFeignsALog) {
+  std::filesystem::remove(folder_ / "wood.edits.jsonl");
+  write_model(folder_ / "pine.glb", *builtin_model("pine"));
+  const auto write_recipe = [&](const std::string& keys) {
+    folder_.write("wood.json",
+                  R"({"terrain": {"heightmap": "hills.pgm", "size": 48, "height_range": [0, 12]},
+        "layers": [{"name": "t", "assets": "pine.glb", "spacing": 3, "avoid": {"t": 0})" +
+                      keys + "}]}");
+  };
+  for (const bool erased : {false, true}) {
+    write_recipe(R"(, "footprint": 1.7)");
+    if (erased) {
+      strew("erase wood.json --layer t --at 10,10 --radius 12");
+    }
+    build_as_then();
+    std::filesystem::remove(folder_ / "wood.edits.jsonl");
+    write_recipe("");
+    strew("build wood.json -o bare", erased ? 2 : 0);
+  }
 }
 
 TEST_F(WrittenByRelease1, NewLinesJoinItAndLeaveTheOldAsTheyAre) {

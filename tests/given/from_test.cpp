@@ -8,6 +8,7 @@
 
 #include "given/site.hpp"
 #include "strew/io.hpp"
+#include "support/cli.hpp"
 #include "support/errors.hpp"
 
 namespace strew::test {
@@ -267,6 +268,31 @@ TEST(From, ALayerThatIsNotWrittenStillCounts) {
   EXPECT_EQ(scatter_items(hidden), of_layer(shown, "g"));
   EXPECT_EQ(scatter_items(hidden, {.layers = {"t"}}), of_layer(shown, "t"));
   EXPECT_GE(least_gap(of_layer(shown, "t"), of_layer(shown, "g")), 9 - 1e-4);
+}
+
+TEST(From, ALayerThatIsNotWrittenBringsNoModelToAnyOutput) {
+  const TempFolder folder;
+  folder.write("flat.r32", std::string(4 * 33 * 33, '\0'));
+  folder.write("t.csv", "x,z\n9,9\n");
+  const auto strew = [&](const std::vector<std::string>& words) {
+    const CliResult result = run_cli(folder.path(), words);
+    EXPECT_EQ(result.status, 0) << words.back() << result.err;
+  };
+  for (const char* other : {"", R"(, {"name": "g", "assets": "builtin:grass", "spacing": 5})"}) {
+    folder.write("r.json", fmt::format(R"({{"terrain": {{"heightmap": "flat.r32", "size": 32}},
+        "layers": [{{"name": "t", "from": "t.csv", "output": false, "assets": "builtin:palm"}}{}]}})",
+                                       other));
+    for (const char* file : {"o.csv", "o.glb", "o.gltf", "o.strew", "o.usda", "o.tscn"}) {
+      strew({"scatter", "r.json", "--ids", "-o", file});
+      EXPECT_EQ(read_text(folder / file).find("palm"), std::string::npos) << file;
+    }
+    strew({"build", "r.json", "-o", "world"});
+    EXPECT_EQ(read_text(folder / "world/manifest.json").find("palm"), std::string::npos);
+    for (const char* layout : {"o.glb", "o.gltf", "o.strew", "world"}) {
+      strew({"diff", "o.csv", layout});
+      strew({"check", "r.json", layout});
+    }
+  }
 }
 
 }  // namespace

@@ -53,8 +53,8 @@ TEST(Prefab, MembersStandOnTheGroundOrOnEachOther) {
       const Item tent = nearest_to(of_asset(items, "Tent"), table);
       EXPECT_NEAR(map_distance(tent.position, table.position), std::hypot(5, 3) * table.scale.x,
                   0.002);
-      EXPECT_NEAR(highest_gap(site.terrain, tent), 0, 0.01);
-      EXPECT_NEAR(highest_gap(site.terrain, table), 0, 0.01);
+      EXPECT_NEAR(gap_under(site.terrain, tent), 0, 0.01);
+      EXPECT_NEAR(gap_under(site.terrain, table), 0, 0.01);
     }
     EXPECT_EQ(check(Scene(recipe)).total(), 0);
   }
@@ -187,6 +187,56 @@ TEST(Prefab, WhatRestsOnAMemberGoesWhenThatIsErasedOrRemoved) {
   EXPECT_EQ(of_asset(items_of(scatter(editor.scene(), {.region = spot})), "Lamp").size(), 1);
   editor.remove_asset("camps.members", "Table");
   EXPECT_EQ(items_of(scatter(editor.scene())), left);
+}
+
+// The crate and the lamp are as high over the table, along its own up, as the prefab has them.
+void expect_on_table(const Items& items, double top = 0.75) {
+  const Item table = of_asset(items, "Table").at(0);
+  const Point up = place_point(table, {0, 1 / table.scale.y, 0});
+  const auto height_of = [&](const char* asset) {
+    const Point at = of_asset(items, asset).at(0).position;
+    const Point& from = table.position;
+    return (at.x - from.x) * (up.x - from.x) + (at.y - from.y) * (up.y - from.y) +
+           (at.z - from.z) * (up.z - from.z);
+  };
+  EXPECT_NEAR(height_of("Crate"), top, 0.02);
+  EXPECT_NEAR(height_of("Lamp"), top + 0.5, 0.02);
+  EXPECT_NEAR(tilt_of(of_asset(items, "Lamp").at(0)), tilt_of(table), 0.1);
+}
+
+TEST(Prefab, WhatRestsOnAMemberFollowsAStrokeThatLowersIt) {
+  Site site(flat_terrain(64));
+  site.write_camp();
+  site.folder.write("t.csv", "x,z,yaw\n20,20,0\n");
+  Editor editor(site.load(camps("", R"("from": "t.csv")")));
+  const Point table = of_asset(items_of(scatter(editor.scene())), "Table").at(0).position;
+  editor.apply({.tool = Tool::reapply,
+                .layers = {{"camps.members"}},
+                .brush = {.path = {table}, .radius = 0.01},
+                .settings = std::make_shared<const Reapplied>(
+                    Reapplied{.scale = Scale{{0.8, 0.8}}, .y_offset = Range{-0.2, -0.2}})});
+  const Items items = items_of(scatter(editor.scene()));
+  EXPECT_NEAR(of_asset(items, "Table").at(0).position.y, table.y - 0.2, 0.001);
+  expect_on_table(items, 0.6);
+}
+
+TEST(Prefab, ALockedPileStaysPiledOnNewGround) {
+  Site site(waves());
+  site.write_camp();
+  site.folder.write("t.csv", "x,z,yaw\n20,20,0\n");
+  Editor editor(site.load(camps("", R"("from": "t.csv")")));
+  const Items before = items_of(scatter(editor.scene()));
+  editor.lock({0, 0, 40, 40}, {});
+  EXPECT_EQ(differences(items_of(scatter(editor.scene())), before), Items{});
+  Recipe recipe = editor.scene().recipe();
+  recipe.terrain = terrain_of([](double x, double z) { return 0.4 * x - 0.1 * z; }, 129, 129);
+  const Items after = scatter_items(recipe);
+  EXPECT_GT(tilt_of(of_asset(after, "Table").at(0)), 15);
+  expect_on_table(after);
+  const Item lamp = of_asset(after, "Lamp").at(0);
+  const auto [x, y, z] = lamp.position;
+  EXPECT_EQ(scatter_items(recipe, {.region = Region{x - 0.01, z - 0.01, x + 0.01, z + 0.01}}),
+            Items{lamp});
 }
 
 TEST(Prefab, ARowWhoseGroupOverhangsTheTerrainIsNamed) {

@@ -147,7 +147,8 @@ TEST_P(GivenPromise, ThingsStandOnTheGroundAndKeepTheirGaps) {
     if (item.layer != "grass" && item.layer != "saplings" && item.asset != "Crate" &&
         item.asset != "Lamp" &&
         std::max(std::abs(item.position.x - 64), std::abs(item.position.z - 64)) < 62) {
-      EXPECT_NEAR(highest_gap(town_.terrain, item), 0, 0.01) << item;
+      // A log spans dips.
+      EXPECT_NEAR(gap_under(town_.terrain, item), 0, item.asset == "Log" ? 0.02 : 0.01) << item;
     }
   }
   EXPECT_GE(least_gap(of_layer(items, "grass"), of_layer(items, "lidar")), 1 - 1e-4);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <map>
 #include <numbers>
@@ -77,6 +78,23 @@ void Site::write_camp(double floor) const {
 
 Items of_asset(const Items& items, const std::string& asset) {
   return only(items, [&](const Item& item) { return item.asset == asset; });
+}
+
+double gap_under(const Terrain& terrain, const Item& item) {
+  const std::map<std::string, MapPoint> sizes{
+      {"Tent", {2, 3}}, {"Table", {1.6, 0.8}}, {"Log", {1.5, 0.4}}};
+  const auto size = sizes.find(item.asset);
+  if (size == sizes.end()) {
+    return highest_gap(terrain, item);
+  }
+  double highest = -HUGE_VAL;
+  for (int x = -8; x <= 8; ++x) {
+    for (int z = -8; z <= 8; ++z) {
+      const Point at = place_point(item, {size->second.x * x / 16, 0, size->second.z * z / 16});
+      highest = std::max(highest, at.y - ground_height(terrain, at.x, at.z));
+    }
+  }
+  return highest;
 }
 
 double yaw_of(const Item& item) {

@@ -37,6 +37,9 @@ class Site {
 
 Items of_asset(const Items& items, const std::string& asset);
 
+/// As highest_gap, but over the whole rectangular underside of a camp's tent, table or log.
+double gap_under(const Terrain& terrain, const Item& item);
+
 /// Degrees about +Y.
 double yaw_of(const Item& item);
 

@@ -118,6 +118,23 @@ TEST(Corpus, LogsAndStumpsStayOutOfRoughGround) {
   }
 }
 
+TEST(Corpus, ARestBuriesNoStumpOrLogUnlessItIsToldToSink) {
+  STREW_NEEDS_DATA();
+  const auto ridges = [](double x, double z) {
+    return 0.22 * std::sin(x * 2.1) * std::sin(z * 1.3);
+  };
+  for (const char* name : {"quaternius-TreeStump", "quaternius-WoodLog"}) {
+    Recipe recipe{.terrain = terrain_of(ridges, 81, 81),
+                  .layers = {{.name = "all", .assets = {corpus().at(name)}, .spacing = 2}}};
+    recipe.layers[0].arrangement.rest.emplace();
+    const CheckReport report = check(Scene(recipe));
+    EXPECT_GT(report.instances, 100U) << name;
+    EXPECT_EQ(report.total(), 0U) << name;
+    recipe.layers[0].style.sink = true;
+    EXPECT_GT(check(Scene(recipe)).count(Fault::buried), 0U) << name;
+  }
+}
+
 TEST(Corpus, OnlyABeddedRockIsWarnedOfAndOnlyGiantsStop) {
   STREW_NEEDS_DATA();
   for (const auto& [name, asset] : corpus()) {

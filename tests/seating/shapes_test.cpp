@@ -118,6 +118,24 @@ TEST(Lying, LogsAmongTreesLieAcrossBumps) {
             only(items, [&](const Item& item) { return item.position.x < half.x1; }));
 }
 
+TEST(Lying, CheckLetsALogLieAlongAHole) {
+  const auto holed = [](double x, double /*z*/) {
+    return std::fmod(x, 10) == 5 ? std::nan("") : 0;
+  };
+  const Scene scene(
+      {.terrain = terrain_of(holed, 61, 61),
+       .layers = {{.name = "all", .assets = {asset_of(log_model(), "log")}, .spacing = 2}}});
+  const Layout layout = scatter(scene);
+  const auto is_by_hole = [](const Item& log) {
+    return std::abs(std::fmod(log.position.x, 10) - 5) < 2;
+  };
+  EXPECT_GT(only(items_of(layout), is_by_hole).size(), 5U);
+  EXPECT_EQ(check(scene, layout).total(), 0U);
+  Recipe whole = scene.recipe();
+  whole.terrain = flat_terrain(60);
+  EXPECT_GT(check(scene, scatter(Scene(whole))).count(Fault::floating), 50U);
+}
+
 TEST(Lying, ATiltTakesNothingAway) {
   for (const Model& model : {log_model(), slab()}) {
     Recipe recipe = Incline{}.recipe(asset_of(model));

@@ -343,14 +343,20 @@ class RestRule final : public SlabRule {
 
   void settle(Work& work, const Slab& slab, const Clearance& clearance) const override {
     Candidates& rows = work.rows;
-    if (!clearance.grounded || !clearance.is_within(max_uneven_)) {
+    const PoseStyle& style = work.layer.styles[rows.style[slab.row]];
+    const double scale = rows.scale_y[slab.row];
+    // A limit that lets the ground rise over half of the model asks for it to be buried.
+    const bool buried =
+        style.burying_depth &&
+        2 * max_uneven_ <= work.layer.assets[rows.asset[slab.row]].top * scale &&
+        clearance.range.max - clearance.mean > *style.burying_depth * scale + kUnseenDepth;
+    if (!clearance.grounded || !clearance.is_within(max_uneven_) || buried) {
       rows.factor[slab.row] = 0;
       return;
     }
-    const PoseStyle& style = work.layer.styles[rows.style[slab.row]];
     double sink = style.sink ? clearance.range.max : clearance.mean;
     if (style.lying) {
-      sink = std::min(sink, clearance.mean + style.lying->depth_at(rows.scale_y[slab.row]));
+      sink = std::min(sink, clearance.mean + style.lying->depth_at(scale));
     }
     rows.y[slab.row] -= static_cast<std::int32_t>(units_nearest(sink));
   }
