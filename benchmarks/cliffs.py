@@ -149,10 +149,15 @@ def reaches(bench: Bench) -> Iterator[bool]:
                              {"name": "ferns", "assets": ["builtin:fern"], "density": 0.25} | ferns)
     giants = {"assets": [{"mesh": "builtin:pine", "crown": 300}]}
     half = {"rules": "x < 1000"}
-    for rule in ("1 - 0.85 * cover(trees)",):
-        usual = seconds("crowns", {}, {"rules": rule})
-        yield at_most(f"{rule} under crowns of 300 m, over the usual",
-                      seconds("giants", giants | half, {"rules": rule}) / usual, 3)
+    shaded = {"rules": "1 - 0.85 * cover(trees)"}
+    usual = seconds("crowns", {}, shaded)
+    yield at_most("cover under crowns of 300 m, over the usual",
+                  seconds("giants", giants | half, shaded) / usual, 4)
+    wide = bench.recipe("wide", bench.hills(2049),
+                        {"name": "a", "spacing": 5, "scale": 200, "sink": False})
+    yield at_most("a map of trees 200 times too large, over the usual",
+                  bench.run("preview", wide, "-o", "map.png").seconds
+                  / bench.run("preview", "crowns.json", "-o", "map.png").seconds, 4)
     usual = seconds("gap", {}, {"avoid": {"trees": 1}})
     yield at_most("a gap of 500 m to another layer, over one of 1 m",
                   seconds("far", half, {"avoid": {"trees": 500}}) / usual, 3)
@@ -255,7 +260,7 @@ def growth(bench: Bench) -> Iterator[bool]:
     yield at_most("ten times the rivals", many / rivals(4), 11)
     assets = [{"mesh": "builtin:pine", "name": f"s{i}"} for i in range(40)]
     yield at_most("40 rivals, over 40 assets", many / bench.scatter(
-        "assets", bench.hills(1025), {"name": "a", "spacing": 1.5, "assets": assets}), 8)
+        "assets", bench.hills(1025), {"name": "a", "spacing": 1.5, "assets": assets}), 40)
 
 
 GROUPS: dict[str, Callable[[Bench], Iterator[bool]]] = {

@@ -342,7 +342,9 @@ class BuildCommand final : public RecipeHandler {
     reports_edits_ = true;
     raster::DecodedCache decoded(output_ / world::kCacheFolder, options_.ignore_cache);
     const BuildReport built = build_world(load_scene(output_), output_, options_);
-    decoded.save();
+    if (!shard_) {  // Each shard would keep a copy of the whole terrain.
+      decoded.save();
+    }
     warn(built.warnings);
     report(build_json(built, axes_), build_text(built, axes_));
   }

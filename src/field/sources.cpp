@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "field/source.hpp"
-#include "place/crowds.hpp"
 #include "place/place.hpp"
 #include "place/row_index.hpp"
 #include "place/shade.hpp"
@@ -19,23 +18,25 @@ using SharedLayer = std::shared_ptr<const LayerPlan>;
 struct PointIndex : RowIndex {};
 struct Sums : Buffer<std::uint32_t> {};
 
-bool always_open(std::size_t /*point*/) { return true; }
-
 // Calls `visit(point, squared_metres, placed, radius)` at least for the points within
-// `radius_of(placed)` of each instance, while `is_open(point)`. No radius is above `reach`.
-template <class IsOpen, class RadiusOf, class Visit>
+// `radius_of(placed)` of each instance. No radius is above `reach`.
+template <class RadiusOf, class Visit>
 void for_each_pair(const SharedLayer& layer, const Points& points, Workspace& space, double reach,
-                   const IsOpen& is_open, const RadiusOf& radius_of, const Visit& visit) {
+                   const RadiusOf& radius_of, const Visit& visit) {
+  constexpr std::size_t kInstancesBetweenChecks = 1024;
   auto& index = space.scratch().get<PointIndex>();
   index.build(points);
-  for_each_unsettling(
-      layer, points.box, reach, space, index, is_open, radius_of,
-      [&](std::int64_t x, std::int64_t z, const Placed& placed, const Outline& /*outline*/) {
-        const double radius = radius_of(placed);
-        index.for_each_near(x, z, radius, [&](std::size_t point, double squared) {
-          visit(point, squared, placed, radius);
-        });
-      });
+  std::size_t instances = 0;
+  for_each_placed(layer, points.box.grown(units_up(reach) + 1), space,
+                  [&](std::int64_t x, std::int64_t z, const Placed& placed) {
+                    if (++instances % kInstancesBetweenChecks == 0) {
+                      check_cancelled();
+                    }
+                    const double radius = radius_of(placed);
+                    index.for_each_near(x, z, radius, [&](std::size_t point, double squared) {
+                      visit(point, squared, placed, radius);
+                    });
+                  });
 }
 
 // The points whose nearest instance is still to be found.
@@ -82,7 +83,7 @@ class Nearest final : public Source {
   void search(const Points& points, Workspace& space, double radius, double* nearest) const {
     std::fill_n(nearest, points.count, radius);
     for_each_pair(
-        layer_, points, space, radius + layer_->largest_footprint + kPositionStep, always_open,
+        layer_, points, space, radius + layer_->largest_footprint + kPositionStep,
         [&](const Placed& placed) { return radius + placed.footprint; },
         [&](std::size_t point, double squared, const Placed& placed, double /*radius*/) {
           nearest[point] = std::min(nearest[point], std::sqrt(squared) - placed.footprint);
@@ -113,7 +114,6 @@ class FloorLight final : public Source {
     for (const Canopy& canopy : canopies_) {
       for_each_pair(
           canopy.layer, site.points, site.space, reach,
-          [&](std::size_t point) { return depths[point] < kDark; },
           [&](const Placed& placed) {
             const double radius = kShadeSpread * placed.crown(*canopy.layer);
             return canopy.bare[placed.asset] ? 0 : std::min(radius, reach);
@@ -128,8 +128,7 @@ class FloorLight final : public Source {
   }
 
  private:
-  // Under a millionth of the light passes, and further crowns are not counted.
-  static constexpr std::uint32_t kDark = 1U << 20U;
+  static constexpr std::uint32_t kDark = 1U << 30U;
 
   std::vector<Canopy> canopies_;
 };
@@ -143,8 +142,7 @@ class Count final : public Source {
     std::fill_n(out, site.points.count, 0.0F);
     const double reach = inputs().reach;
     for_each_pair(
-        layer_, site.points, site.space, reach, always_open,
-        [&](const Placed& /*placed*/) { return reach; },
+        layer_, site.points, site.space, reach, [&](const Placed& /*placed*/) { return reach; },
         [&](std::size_t point, double squared, const Placed& /*placed*/, double radius) {
           out[point] += squared < radius * radius ? 1 : 0;
         });

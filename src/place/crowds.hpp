@@ -1,5 +1,5 @@
-// Where a reach holds thousands of instances, the first few settle most rows: an instance rejects
-// a row, or leaves it dark. So the near ones go first, and a settled row meets no more of them.
+// Where a reach holds thousands of instances, the first few settle most rows by rejecting them.
+// So the near ones go first, and a settled row meets no more of them.
 #pragma once
 
 #include <algorithm>

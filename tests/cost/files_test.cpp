@@ -109,6 +109,13 @@ TEST(Rebuild, FromKeptSamplesIsAsACleanBuild) {
   }
 }
 
+TEST(Rebuild, OfAShardKeepsNoSamples) {
+  const TempFolder folder;
+  write_site(folder, R"({"name": "a", "spacing": 6})", "h.png", 1100);
+  run(folder, {"build", "r.json", "-o", "part", "--shard", "0/2"});
+  EXPECT_TRUE(decoded_files(folder / "part").empty());
+}
+
 TEST(BakeMask, InBandsIsTheWholeImage) {
   const TempFolder folder;
   write_site(folder, R"({"name": "a", "density": 0})");

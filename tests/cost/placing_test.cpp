@@ -8,6 +8,7 @@
 #include "cost/counted.hpp"
 #include "place/place.hpp"
 #include "scene/compiled_scene.hpp"
+#include "strew/io.hpp"
 #include "support/errors.hpp"
 
 namespace strew::test {
@@ -111,8 +112,11 @@ TEST(Gap, ThatHoldsACrowdKeepsExactlyThoseOutsideIt) {
   const Items before = scatter_items(recipe);
   const Items trees = of_layer(before, "trees");
   recipe.layers[1].avoid = {{"trees", 40}};
-  const Items kept = only(of_layer(before, "ferns"),
-                          [&](const Item& fern) { return least_gap({fern}, trees) >= 40; });
+  const Items kept = only(of_layer(before, "ferns"), [&](const Item& fern) {
+    return std::ranges::all_of(trees, [&](const Item& tree) {
+      return map_distance(fern.position, tree.position) >= 40 + fern.footprint + tree.footprint;
+    });
+  });
   EXPECT_GT(kept.size(), 100);
   EXPECT_EQ(of_layer(scatter_items(recipe), "ferns"), kept);
 }
@@ -172,17 +176,23 @@ TEST(Gap, ThatHoldsACrowdOfItsOwnLayerIsKept) {
   EXPECT_NEAR(static_cast<double>(items.size()), expected, 0.25 * expected);
 }
 
-TEST(FloorLight, UnderHugeCrownsPlacesOnlyTheNeighboursThatDecide) {
-  Recipe recipe = half_wooded(2048);
-  const auto reads = count_reads(recipe.terrain);
-  const auto reads_with = [&](double crown) {
-    recipe.layers[0].style.crown = crown;
-    const Field light(Scene(recipe), "floor_light(trees)");
-    *reads = 0;
-    EXPECT_LT(light.at(std::vector<MapPoint>{{570, 1080}})[0], 0.01);
-    return reads->load();
+TEST(Preview, OfHugeCrownsIsDarkAsFarAsTheyReach) {
+  Recipe recipe = half_wooded(1000);
+  recipe.layers.pop_back();
+  recipe.layers[0].assets = {spike("giant", 200, 10)};
+  recipe.layers[0].density = 0.02;
+  recipe.layers[0].style.sink = false;
+  const Preview preview = draw_preview(Scene(recipe), {.width = 400});
+  const auto green_at = [&](double x, int row) {
+    const int column = preview.map.column + static_cast<int>(x / 1000 * preview.map.columns);
+    return preview.image.values.at(3 * (row * preview.image.columns + column) + 1);
   };
-  EXPECT_LE(reads_with(500), 2 * reads_with(5));
+  for (int row = 0; row < preview.map.rows; ++row) {
+    for (int x = 0; x < 650; x += 2) {
+      ASSERT_NEAR(green_at(x, row), green_at(250, 100), 0.03) << x << ", " << row;
+    }
+    ASSERT_GT(green_at(710, row), green_at(250, 100) + 0.3) << row;
+  }
 }
 
 }  // namespace

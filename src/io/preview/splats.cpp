@@ -19,6 +19,9 @@ constexpr float kLeastRadius = 1e-3F;
 constexpr float kLargestSpeck = 0.7F;
 constexpr float kLeastOutlined = 3;
 
+constexpr int kTile = 8;               // Pixels a side.
+constexpr std::uint8_t kDarkest = 32;  // More discs over a tile would barely change its tone.
+
 // By the place of a layer or an asset in the recipe, so that it is the same whichever layers are
 // shown.
 Colour palette_colour(std::size_t place) {
@@ -160,17 +163,45 @@ void InstanceSplats::add_speck(Sheet& sheet, const Disc& disc) const {
   add(right, below, rightward * downward);
 }
 
-// A large disc is covered twice at its rim and over its footprint, which shows both.
+// It passes over the tiles that are already dark, so huge crowns cost about what the map does.
 void InstanceSplats::add_disc(Sheet& sheet, const Disc& disc) const {
   const auto held = [](float pixel, int count) {
     return static_cast<int>(std::clamp(pixel, 0.0F, static_cast<float>(count - 1)));
   };
+  const int left = held(disc.x - disc.radius, frame_.pixels.columns);
+  const int right = held(disc.x + disc.radius, frame_.pixels.columns) + 1;
+  const int top = held(disc.y - disc.radius, frame_.pixels.rows);
+  const int bottom = held(disc.y + disc.radius, frame_.pixels.rows) + 1;
+  if (disc.radius < kTile) {
+    cover_window(sheet, disc, {left, top, right - left, bottom - top});
+    return;
+  }
+  const std::size_t across = frame_.pixels.columns / kTile + 1;
+  sheet.whole_covers.resize(across * (frame_.pixels.rows / kTile + 1));
+  for (int row = top / kTile * kTile; row < bottom; row += kTile) {
+    std::uint8_t* covers = &sheet.whole_covers[row / kTile * across];
+    for (int tile = left / kTile; tile * kTile < right; ++tile) {
+      if (covers[tile] == kDarkest) {
+        continue;
+      }
+      const int column = tile * kTile;
+      const float x = column + kTile / 2.0F - disc.x;
+      const float y = row + kTile / 2.0F - disc.y;
+      const float inside = disc.radius - std::sqrt(x * x + y * y);
+      if (inside > -kTile) {
+        cover_window(sheet, disc,
+                     {column, row, std::min(kTile, right - column), std::min(kTile, bottom - row)});
+        covers[tile] += inside > kTile ? 1 : 0;
+      }
+    }
+  }
+}
+
+// A large disc is covered twice at its rim and over its footprint, which shows both.
+void InstanceSplats::cover_window(Sheet& sheet, const Disc& disc, const Window& window) const {
   const auto within = [](float pixels) { return std::clamp(pixels + 0.5F, 0.0F, 1.0F); };
-  const int first = held(disc.x - disc.radius, frame_.pixels.columns);
-  const int last = held(disc.x + disc.radius, frame_.pixels.columns);
-  const int bottom = held(disc.y + disc.radius, frame_.pixels.rows);
-  for (int row = held(disc.y - disc.radius, frame_.pixels.rows); row <= bottom; ++row) {
-    for (int column = first; column <= last; ++column) {
+  for (int row = window.row; row < window.row + window.rows; ++row) {
+    for (int column = window.column; column < window.column + window.columns; ++column) {
       const float x = column + 0.5F - disc.x;
       const float y = row + 0.5F - disc.y;
       const float distance = std::sqrt(x * x + y * y);

@@ -39,6 +39,7 @@ class InstanceSplats : public Sink {
     bool mixes_colours = false;
     std::vector<float> depth;  // How many times each pixel is covered; empty if none is.
     std::vector<Colour> mean;  // Of what covers it, if the layer mixes colours.
+    std::vector<std::uint8_t> whole_covers;  // For each tile, the discs that hid all of it.
     double total_height = 0;
     double count = 0;
 
@@ -52,6 +53,7 @@ class InstanceSplats : public Sink {
 
   void add_speck(Sheet& sheet, const Disc& disc) const;
   void add_disc(Sheet& sheet, const Disc& disc) const;
+  void cover_window(Sheet& sheet, const Disc& disc, const Window& window) const;
   void paint_sheet(Canvas& canvas, const Sheet& sheet) const;
 
   MapFrame frame_;

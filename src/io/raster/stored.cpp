@@ -212,15 +212,17 @@ void check_size(const std::string& place, std::int64_t columns, std::int64_t row
 }
 
 Buffer::Buffer(const std::string& place, std::uint64_t size) {
-  const bool allowed =
-      size <= std::min<std::uint64_t>(kMostDecodedBytes, std::numeric_limits<std::size_t>::max());
-  data = static_cast<std::uint8_t*>(allowed ? std::calloc(size, 1) : nullptr);
-  if (data == nullptr) {
+  if (size > std::min<std::uint64_t>(kMostDecodedBytes, std::numeric_limits<std::size_t>::max())) {
     throw Error(ErrorKind::input, place,
-                fmt::format("decoding it takes {} MiB, which is past {}", size >> 20,
-                            allowed ? "this machine's memory"
-                                    : fmt::format("the limit of {} MiB", kMostDecodedBytes >> 20)),
+                fmt::format("decoding it takes {} MiB, which is past the limit of {} MiB",
+                            size >> 20, kMostDecodedBytes >> 20),
                 "save it as a raw file, which is read piece by piece");
+  }
+  data = static_cast<std::uint8_t*>(std::calloc(size, 1));
+  if (data == nullptr) {
+    throw Error(ErrorKind::input, place, "out of memory",
+                fmt::format("free the {} MiB that decoding it takes, or save it as a raw file",
+                            (size >> 20) + 1));
   }
   held = {{data, static_cast<std::size_t>(size)}, std::shared_ptr<void>(data, std::free)};
 }
