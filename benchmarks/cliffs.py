@@ -7,6 +7,7 @@ Times are the processor time of a whole process on one thread. Memory is the pea
 import argparse
 import json
 import math
+import os
 import resource
 import struct
 import subprocess
@@ -76,6 +77,12 @@ def processor_seconds() -> float:
     return usage.ru_utime + usage.ru_stime
 
 
+def seconds_of(process: int) -> float:
+    """The processor time that a running process has used."""
+    fields = Path(f"/proc/{process}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+
 class Bench:
     def __init__(self, strew: Path, folder: Path) -> None:
         self.strew = strew
@@ -91,6 +98,19 @@ class Bench:
         print(f"  {' '.join(words)}: {seconds:.3f} s, {done.peak_megabytes:.0f} MB", flush=True)
         return Run(seconds if seconds < 0.9 * MOST_SECONDS else math.inf, done.peak_megabytes,
                    done.output)
+
+    def seconds_to_stop(self, *words: str, after: float = 1) -> float:
+        """What a run uses from a signal, which it gets when it has used `after` seconds."""
+        before = processor_seconds()
+        with subprocess.Popen([self.strew, *words, "--threads", "1"], cwd=self.folder,
+                              stderr=subprocess.DEVNULL) as process:
+            for limit, stop in ((after, process.terminate), (after + 3, process.kill)):
+                while process.poll() is None and seconds_of(process.pid) < limit:
+                    time.sleep(0.02)
+                stop()
+        if process.returncode in range(5):
+            sys.exit(f"{' '.join(words)} ended with status {process.returncode} before its signal")
+        return processor_seconds() - before - after
 
     def megabytes(self, *names: str) -> float:
         return sum((self.folder / name).stat().st_size for name in names) / 1e6
@@ -176,17 +196,8 @@ def signals(bench: Bench) -> Iterator[bool]:
         "name": "a", "spacing": 9, "assets": [{"mesh": "thicket.glb", "wind": True}]})
     for words in (["scatter", heap], ["scatter", census, "--layer", "b"], ["scatter", windy],
                   ["bake", "wind", "thicket.glb"]):
-        with subprocess.Popen([bench.strew, *words, "-o", "out.glb"], cwd=bench.folder,
-                              stderr=subprocess.DEVNULL) as process:
-            time.sleep(1)
-            process.terminate()
-            start = time.perf_counter()
-            try:
-                process.wait(3)
-            except subprocess.TimeoutExpired:
-                process.kill()
-            yield at_most(f"seconds from SIGTERM to the end of {' '.join(words)}",
-                          time.perf_counter() - start, 1)
+        yield at_most(f"seconds from SIGTERM to the end of {' '.join(words)}",
+                      bench.seconds_to_stop(*words, "-o", "out.glb"), 1)
 
 
 def rebuilds(bench: Bench) -> Iterator[bool]:

@@ -179,10 +179,12 @@ TEST(Gap, ThatHoldsACrowdOfItsOwnLayerIsKept) {
 TEST(Preview, OfHugeCrownsIsDarkAsFarAsTheyReach) {
   Recipe recipe = half_wooded(1000);
   recipe.layers.pop_back();
-  recipe.layers[0].assets = {spike("giant", 200, 10)};
+  recipe.layers[0].assets = {spike("giant", 2, 1)};
+  recipe.layers[0].style.scale = Scale{{100, 100}};
   recipe.layers[0].density = 0.02;
-  recipe.layers[0].style.sink = false;
-  const Preview preview = draw_preview(Scene(recipe), {.width = 400});
+  recipe.layers[0].style.footprint = 0.001;
+  const Preview preview =
+      draw_preview(Scene(recipe), {.width = 400, .colors = PreviewColors::layer});
   const auto green_at = [&](double x, int row) {
     const int column = preview.map.column + static_cast<int>(x / 1000 * preview.map.columns);
     return preview.image.values.at(3 * (row * preview.image.columns + column) + 1);
