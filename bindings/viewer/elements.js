@@ -38,7 +38,31 @@ export function addChoice(folder, object, property, options) {
   if (!options.some(([, value]) => value === object[property])) object[property] = options[0]?.[1];
   // The space keeps a label that is a number in its place.
   const labelled = options.map(([label, value]) => [`${escaped(label)} `, value]);
-  return folder.add(object, property, Object.fromEntries(labelled));
+  const choice = {
+    // lil-gui shows a value that is not listed, such as one from the address, as markup too.
+    get value() {
+      const value = object[property];
+      return options.some((option) => option[1] === value) ? value : /** @type {T[K]} */ (escaped(String(value)));
+    },
+    set value(value) {
+      object[property] = value;
+    },
+  };
+  return folder.add(choice, "value", Object.fromEntries(labelled));
+}
+
+/**
+ * A lil-gui tick box with a name from the recipe. The name must not be the property, since that is
+ * the row's first label.
+ * @param {import("three/addons/libs/lil-gui.module.min.js").GUI} folder
+ * @param {string} name
+ * @param {() => boolean} get
+ * @param {(on: boolean) => void} set
+ */
+export function addTick(folder, name, get, set) {
+  const row = folder.add(Object.defineProperty({ on: false }, "on", { get, set }), "on").name(escaped(name));
+  row.domElement.title = name;
+  return row;
 }
 
 /** @param {import("three/addons/libs/lil-gui.module.min.js").GUI} folder */

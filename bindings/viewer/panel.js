@@ -1,7 +1,7 @@
 // The switches of the view.
 
 import GUI from "three/addons/libs/lil-gui.module.min.js";
-import { addChoice, element, empty, escaped, figure, make } from "./elements.js";
+import { addChoice, addTick, element, empty, escaped, figure, make } from "./elements.js";
 
 const CHANNELS = {
   colour: "colour",
@@ -52,7 +52,7 @@ export class Panel {
     motion.add(choices, "walker").name("Walker");
     motion.add(choices, "paused").name("Pause");
     const drawing = this.gui.addFolder("Drawing").close();
-    drawing.add(choices, "channel", CHANNELS).name("Show");
+    addChoice(drawing, choices, "channel", Object.entries(CHANNELS)).name("Show");
     drawing.add(choices, "levels").name("Colour by level");
     drawing.add(choices, "bounds").name("Cluster bounds");
     drawing.add(choices, "cull").name("Cull distances");
@@ -79,16 +79,7 @@ export class Panel {
     for (const [index, { name }] of layers.entries()) {
       const own = files.filter((file) => file.layers.includes(index));
       if (!live && own.length === 0) continue;
-      const layer = {
-        get on() {
-          return !hidden.has(name);
-        },
-        set on(on) {
-          hidden[on ? "delete" : "add"](name);
-        },
-      };
-      const row = this.#layers.add(layer, "on").name(escaped(name));
-      row.domElement.title = name;
+      const row = addTick(this.#layers, name, () => !hidden.has(name), (on) => hidden[on ? "delete" : "add"](name));
       if (!live && own.every((file) => file.layers.length === 1)) {
         const count = own.reduce((sum, file) => sum + file.instances, 0);
         row.domElement.append(make("span", { className: "count" }, figure(count)));

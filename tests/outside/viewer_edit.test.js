@@ -4,7 +4,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { withPage } from "../../scripts/browser.js";
-import { assertNear, eventually, MARKUP, Project, RECIPE, startView, User, WINDOW, within, X, Z } from "./viewing.js";
+import {
+  assertNear, eventually, FAILED_REQUEST, MARKUP, Project, RECIPE, startView, User, WINDOW, within, X, Z,
+} from "./viewing.js";
 
 const project = new Project();
 const idsOf = (instances) => instances.map(({ id }) => id).sort();
@@ -428,9 +430,7 @@ test("the tools", async (t) => {
     server = await startView(project.folder, [...words, "--port", new URL(server.url).port]);
     return server.url;
   };
-  // The browser logs each request that is refused, or that a stopped server fails.
-  const expected = /^Failed to load resource/;
-  await withPage({ url: User.address(server.url), ...WINDOW, expected }, async (page) => {
+  await withPage({ url: User.address(server.url), ...WINDOW, expected: FAILED_REQUEST }, async (page) => {
     const user = new User(page, project);
     for (const group of [brushes, handEdits, shapesAndNumbers, sharing]) {
       await t.test(group.name, (part) => {

@@ -4,7 +4,9 @@ import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
 import { test } from "node:test";
 import { serve, withPage } from "../../scripts/browser.js";
-import { assertNear, eventually, MARKUP, pixelsOf, Project, RECIPE, startView, User, WINDOW, within, X, Z } from "./viewing.js";
+import {
+  assertNear, eventually, FAILED_REQUEST, MARKUP, pixelsOf, Project, RECIPE, startView, User, WINDOW, within, X, Z,
+} from "./viewing.js";
 
 const project = new Project();
 
@@ -12,9 +14,7 @@ test("a live page", async (t) => {
   const words = ["world.json", "--space", "unreal"];
   let server = await startView(project.folder, words);
   t.after(() => server.stop());
-  // The browser logs each request that a stopped server, or a bad expression, fails.
-  const expected = /^Failed to load resource/;
-  await withPage({ url: User.address(server.url), ...WINDOW, expected }, async (page) => {
+  await withPage({ url: User.address(server.url), ...WINDOW, expected: FAILED_REQUEST }, async (page) => {
     const user = new User(page, project);
     const save = async (text) => {
       project.write("world.json", text);
@@ -156,6 +156,15 @@ test("a live page", async (t) => {
       await user.reloadAndCompare();
       await user.point([36, 33]);
       assertNear(numbersIn(await user.text("#cursor")).slice(0, 2), [100 * (X + 30), 100 * (Z + 30)], 2);
+    });
+
+    await t.test("a choice in the address stays text", async () => {
+      for (const name of ["channel", "overlay"]) {
+        await page.goto(`${server.url}#${new URLSearchParams({ [name]: MARKUP })}`);
+        await user.settle();
+      }
+      const shown = page.locator("#panel .display");
+      await eventually(async () => assert.deepEqual(await shown.allTextContents(), [MARKUP, MARKUP]));
     });
 
     await t.test("without --edit there are no tools, and names have stayed text", async () => {

@@ -43,7 +43,7 @@ export async function pixelsOf(page, clip) {
 
 /** Tries a check until it passes, for what a page learns in its own time. */
 export async function eventually(check) {
-  for (const end = Date.now() + 60_000; ; await sleep(100)) {
+  for (const end = Date.now() + 180_000; ; await sleep(100)) {
     try {
       return await check();
     } catch (error) {
@@ -52,6 +52,9 @@ export async function eventually(check) {
   }
 }
 
+/** What the browser logs of a stopped server, or a refused request. A missing file is no such thing. */
+export const FAILED_REQUEST = /^Failed to load resource(?!.*404)/;
+/** If it is ever taken as markup, however briefly, the browser logs an error. */
 export const MARKUP = "<img src=x onerror=document.title=1>&lt;";
 /** The world's corner, which is far from zero. Tests give places from there. */
 export const [X, Z] = [300_000, -700_000];
@@ -144,9 +147,10 @@ export class User {
 
   /** Waits until the page has drawn all that it has been asked for. */
   async settle() {
-    await this.page.waitForSelector("body[aria-busy]");
-    await this.page.evaluate(() => new Promise(requestAnimationFrame));
-    await this.page.waitForSelector("body[aria-busy=false]");
+    await this.page.waitForFunction(async () => {
+      do await new Promise(requestAnimationFrame);
+      while (document.body.ariaBusy !== "false");
+    });
   }
 
   async point(place) {

@@ -1,6 +1,6 @@
 // The layers and assets that brushes and boxes act on.
 
-import { empty, escaped } from "../elements.js";
+import { addTick, empty } from "../elements.js";
 import { liveLayers } from "../manifest.js";
 import { say } from "../notices.js";
 
@@ -52,9 +52,8 @@ export class Ticks {
     if (listed !== this.#listed) {
       empty(this.folder);
       for (const [kind, name] of rows) {
-        const row = this.folder.add(kind === "layer" ? this.#layers : this.#assets, name);
-        row.name(escaped(name)).domElement.classList.add(kind);
-        row.domElement.title = name;
+        const ticks = kind === "layer" ? this.#layers : this.#assets;
+        addTick(this.folder, name, () => ticks[name], (on) => (ticks[name] = on)).domElement.classList.add(kind);
       }
     }
     this.#listed = listed;
