@@ -1,6 +1,5 @@
 // Starts the page: a static one from its scene.json, or a live one that follows its server.
 
-import { element } from "./elements.js";
 import { say, showState, showStopped } from "./notices.js";
 import { request, Server, Stopped } from "./server.js";
 import { Shading } from "./shading.js";
