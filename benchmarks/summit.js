@@ -17,6 +17,7 @@ const MOUNTAIN = path.join(DATA, "heightmaps", "notch-4km-converted.tif");
 /** Each one's file, and the metres in a unit of it. */
 const TREES = { beech: ["Oak_Medium", 0.25], spruce: ["Pine_Medium", 0.35], birch: ["Aspen_Small", 0.4] };
 const [WIDTH, HEIGHT, FIELD_OF_VIEW] = [1280, 720, 50];
+const STILL = "panel=0&paused=1&walker=0";
 
 const { values: options } = parseArgs({ options: { own: { type: "boolean" }, picture: { type: "string" } } });
 const folder = mkdtempSync(path.join(tmpdir(), "strew-summit-"));
@@ -63,7 +64,7 @@ async function show(page, settings) {
   await page.evaluate((hash) => {
     document.body.ariaBusy = "true";
     location.hash = hash;
-  }, `panel=0&paused=1&walker=0&${settings}`);
+  }, `${STILL}&${settings}`);
   await page.evaluate(() => new Promise((next) => requestAnimationFrame(() => requestAnimationFrame(next))));
   await page.waitForSelector("body[aria-busy=false]");
   const status = (await page.textContent("#drawn")) ?? "";
@@ -87,39 +88,46 @@ async function main() {
   const trees = placesOf("forest.json", "trees");
   const middle = new THREE.Box3().setFromPoints(trees).getCenter(new THREE.Vector3());
   const summit = placesOf("survey.json", "survey").reduce((a, b) => (b.y > a.y ? b : a));
-  const camera = new THREE.PerspectiveCamera(FIELD_OF_VIEW, WIDTH / HEIGHT, 1, 1e4);
-  camera.position.copy(summit).setY(summit.y + 30);
-  const eye = `eye=${camera.position.toArray()}`;
+  const eye = summit.setY(summit.y + 30);
+  // The last looks at the middle of the forest.
+  const views = [3, 2, 1, 0].map((quarter) => {
+    const camera = new THREE.PerspectiveCamera(FIELD_OF_VIEW, WIDTH / HEIGHT, 1, 1e4);
+    const target = middle.clone().sub(eye).applyAxisAngle(camera.up, (quarter * Math.PI) / 2).add(eye);
+    camera.position.copy(eye);
+    camera.lookAt(target);
+    camera.updateMatrixWorld();
+    const sight = new THREE.Frustum().setFromProjectionMatrix(camera.projectionMatrix.multiply(camera.matrixWorldInverse));
+    const inView = trees.filter((tree) => sight.containsPoint(tree)).length;
+    return { place: `eye=${eye.toArray()}&target=${target.toArray()}`, inView };
+  });
   strew("view", "forest.json", "-o", "page", "--no-serve");
 
   await withPage({ folders: { "/page/": path.join(folder, "page") }, width: WIDTH, height: HEIGHT }, async (page) => {
     page.setDefaultTimeout(1_200_000);
     await page.addInitScript(countDraws, false);
-    await page.goto(`${page.url()}page/index.html#paused=1&${eye}&target=${middle.toArray()}`);
+    await page.goto(`${page.url()}page/index.html#${STILL}&${views[0].place}`);
     await page.waitForSelector("body[aria-busy=false]");
     const worst = { triangles: 0, calls: 0, missing: 0 };
-    // The last looks at the middle of the forest.
-    for (const quarter of [3, 2, 1, 0]) {
-      const target = middle.clone().sub(camera.position).applyAxisAngle(camera.up, (quarter * Math.PI) / 2);
-      camera.lookAt(target.add(camera.position));
-      camera.updateMatrixWorld();
-      const view = new THREE.Frustum().setFromProjectionMatrix(
-        camera.projectionMatrix.clone().multiply(camera.matrixWorldInverse),
-      );
-      const inView = trees.filter((tree) => view.containsPoint(tree)).length;
-      const place = `${eye}&target=${target.toArray()}`;
-      const alone = await show(page, `${place}&layer1=0&layer2=0&layer3=0&layer4=0`);
-      await page.evaluate(`drawsPixels = ${quarter === 0 && Boolean(options.picture)}`);
-      const { triangles, calls } = await show(page, `${place}&layer1=1&layer2=1&layer3=1&layer4=1`);
-      console.log(`${inView} of ${trees.length} trees in view, ${alone.instances} drawn; ${triangles} triangles in ${calls} calls`);
+    for (const { place } of views) {
+      const { triangles, calls, instances } = await show(page, place);
+      console.log(`${instances} instances, ${triangles} triangles, ${calls} calls`);
       worst.triangles = Math.max(worst.triangles, triangles);
       worst.calls = Math.max(worst.calls, calls);
-      worst.missing = Math.max(worst.missing, inView - alone.instances);
+    }
+    if (options.picture) {
+      await page.evaluate("drawsPixels = true");
+      await show(page, "time=1");
+      await page.screenshot({ path: options.picture });
+      await page.evaluate("drawsPixels = false");
+    }
+    for (const { place, inView } of views) {
+      const { instances } = await show(page, `${place}&layer1=0&layer2=0&layer3=0&layer4=0`);
+      console.log(`${inView} of ${trees.length} trees stand in view, and ${instances} are drawn`);
+      worst.missing = Math.max(worst.missing, inView - instances);
     }
     atMost("trees in view that are not drawn", worst.missing, 0);
     atMost("triangles", worst.triangles, 5e6);
     atMost("calls", worst.calls, 1000);
-    if (options.picture) await page.screenshot({ path: options.picture });
   });
 }
 

@@ -104,6 +104,23 @@ TEST(Cards, KeepTheirCoverInSmallMipsUnderAFixedTest) {
   }
 }
 
+TEST(Cards, CrossInATrunkThatIsOffCentreAndKeepTheirBoxCentred) {
+  Model model = ball({0, 7, 0}, 3);
+  const Vec3 foot{1.5F, 0, -1};
+  for (const Vec3 right : {Vec3{0.2F, 0, 0}, {-0.2F, 0, 0}, {0, 0, 0.2F}, {0, 0, -0.2F}}) {
+    add_quad(model.primitives.emplace_back(), foot + kUp * 3, right, kUp * 3);
+  }
+  const bake::Extent extent = bake::extent_of(model);
+  const Primitive mesh = bake::bake_cards({model, {}}, extent, 64).mesh;
+  for (std::size_t i = 0; i < mesh.positions.size(); ++i) {
+    if (mesh.normals[i].y == 0) {
+      EXPECT_NEAR(dot(mesh.positions[i] - foot, mesh.normals[i]), 0, 0.03) << i;
+    }
+  }
+  const Bounds box = bounds_of(Model{{mesh}});
+  EXPECT_NEAR(length((box.min + box.max) * 0.5F - extent.centre), 0, 1e-5);
+}
+
 TEST(ImpostorModel, IsTheSameOnAnyThreadCountAndOutlastsAFileAndAFit) {
   const TempFolder folder;
   const Model model = leaf_cloud(500, 0.2F);

@@ -36,15 +36,55 @@ struct Card {
   std::vector<Channel> alpha;  // By mip.
 };
 
+// From the extent's centre to where the cards cross: the middle of what shows in the model's lowest
+// quarter. A trunk that stood anywhere else would show once on each card.
+Vec3 crossing_of(const Rasteriser& model, const Extent& extent) {
+  constexpr int kColumns = 256;
+  Vec3 offset;
+  for (const Vec3 toward : {Vec3{0, 0, 1}, Vec3{1, 0, 0}}) {
+    const View view{extent.centre - kUp * (0.75F * extent.half_height),
+                    toward,
+                    extent.half_width,
+                    extent.half_height / 4,
+                    kColumns,
+                    32};
+    double cover = 1e-9;
+    double moment = 0;
+    int i = 0;
+    for (const Pixel& pixel : model.draw(view)) {
+      cover += pixel.cover;
+      moment += pixel.cover * ((2 * (i++ % kColumns) + 1.0) / kColumns - 1);
+    }
+    offset = offset + view.right() * static_cast<float>(extent.half_width * moment / cover);
+  }
+  return offset;
+}
+
+// Readers take the extent's centre from the cards' box. So the level card is a square about that
+// centre which holds the upright ones.
+float level_half_width(const Extent& extent, Vec3 crossing) {
+  float most = 0;
+  for (int side = 0; side < kSides / 2; ++side) {
+    const View view{.toward = direction_at(60.0 * side, 0)};
+    const Vec3 shift = view.toward * dot(crossing, view.toward);
+    const Vec3 arm = view.right() * (extent.half_width * kWiden);
+    most =
+        std::max({most, std::abs(shift.x) + std::abs(arm.x), std::abs(shift.z) + std::abs(arm.z)});
+  }
+  return most;
+}
+
 // The six sides fill the top half and the bottom left quarter, and the view from above the rest.
-Card draw_card(const Rasteriser& model, const Extent& extent, int size, int index) {
+Card draw_card(const Rasteriser& model, const Extent& extent, Vec3 crossing, int size, int index) {
   const bool level = index == kSides;
-  const float own_height = level ? extent.half_width : extent.half_height;
+  const float own_width = level ? level_half_width(extent, crossing) : extent.half_width;
+  const float own_height = level ? own_width : extent.half_height;
   // Texels are square, or a GPU would choose the mip by their shorter side.
   const float tall = level ? 1 : 2;
-  const float width = std::max(extent.half_width, own_height / tall) * kBorder;
-  const View view{extent.centre,
-                  level ? kUp : direction_at(60.0 * index, 0),
+  const float width = std::max(own_width, own_height / tall) * kBorder;
+  const Vec3 toward = level ? kUp : direction_at(60.0 * index, 0);
+  const View view{extent.centre + toward * dot(crossing, toward),
+                  toward,
                   width,
                   width * tall,
                   size / (level ? 2 : 4),
@@ -53,12 +93,12 @@ Card draw_card(const Rasteriser& model, const Extent& extent, int size, int inde
   Card card{view,
             index % 4 * size / 4,
             index / 4 * size / 2,
-            extent.centre,
+            view.centre,
             view.right(),
             view.up(),
             level ? width : width * kWiden,
             view.half_height,
-            extent.half_width / width,
+            own_width / width,
             own_height / view.half_height,
             model.draw(view)};
   card.cover = {view.columns, view.rows};
@@ -261,10 +301,11 @@ void add_card(Cards& cards, const Card& card) {
 
 Cards bake_cards(const Rasteriser& model, const Extent& extent, int size, const Control& control) {
   const StandardArithmetic arithmetic;
+  const Vec3 crossing = crossing_of(model, extent);
   std::vector<Card> drawn(kSides + 1);
   parallel_for(drawn.size(), control, [&](std::size_t i, std::size_t /*worker*/) {
     const StandardArithmetic workers;
-    drawn[i] = draw_card(model, extent, size, static_cast<int>(i));
+    drawn[i] = draw_card(model, extent, crossing, size, static_cast<int>(i));
   });
   for (int i = 0; i <= kSides; ++i) {
     drawn[i].merit = merit_of(drawn[i], i < kSides ? &drawn[(i + kSides / 2) % kSides] : nullptr);
