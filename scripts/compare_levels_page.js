@@ -54,6 +54,7 @@ class Studio {
     const camera = new THREE.PerspectiveCamera(fov, 1, 0.4 * away, away + 2 * radius);
     camera.position.addVectors(center, offset);
     camera.lookAt(center);
+    camera.rotateZ(0.06); // A level edge would hit or miss a whole row of pixels.
     const across = Math.min(Math.floor(SAMPLES / size), 5);
     this.scene.add(object);
     for (let i = 0; i < across * across; ++i) {

@@ -631,6 +631,12 @@ Value cover(const Call& call) {
   if (const std::string& name = call.arguments[0].name;
       find_named(call.scene.layers, name) == nullptr) {
     if (std::string advice = advice_on_asset(call.scene, name); !advice.empty()) {
+      const std::string likely = suggest_name(
+          name,
+          list_from<std::string>(call.scene.layers, [](const Layer& one) { return one.name; }));
+      if (likely.ends_with('?')) {
+        advice = fmt::format("{} Otherwise {}", likely, advice);
+      }
       call.refuse(0, fmt::format("there is no layer \"{}\"", name), std::move(advice));
     }
   }

@@ -18,13 +18,14 @@ TEST(Golden, ImpostorsAndGroundMaps) {
   EXPECT_EQ(Digest(atlas.color.values, atlas.normal.values, atlas.layout.cutoffs[1],
                    cards.color.values, cards.normal.values)
                 .value(),
-            1U);
+            12586638910401623602U);
 
   Recipe recipe = one_layer(hills(1, 65, 65));
   recipe.layers[0].spacing = 6;
   const bake::GroundMaps maps = bake::bake_ground(
       Scene(recipe), [](const Model&) { return bake::Paints(); }, {.sun_bearing = 70});
-  EXPECT_EQ(Digest(maps.canopy, maps.shadow, maps.litter, maps.color).value(), 1U);
+  EXPECT_EQ(Digest(maps.canopy, maps.shadow, maps.litter, maps.color).value(),
+            7459673501968910373U);
 }
 
 }  // namespace

@@ -34,6 +34,21 @@ double share_from(const std::vector<double>& alphas, double cutoff) {
          static_cast<double>(alphas.size());
 }
 
+// A square picture, read bilinearly at 16 places in each texel.
+std::vector<double> magnified(const std::vector<double>& texels, int size) {
+  const auto at = [&](int x, int y) { return texels[y % size * size + x % size]; };
+  std::vector<double> values;
+  for (int y = 0; y < 4 * size; ++y) {
+    for (int x = 0; x < 4 * size; ++x) {
+      const auto along = [&](int row) {
+        return std::lerp(at(x / 4, row), at(x / 4 + 1, row), (x % 4 + 0.5) / 4);
+      };
+      values.push_back(std::lerp(along(y / 4), along(y / 4 + 1), (y % 4 + 0.5) / 4));
+    }
+  }
+  return values;
+}
+
 TEST(Atlas, EachFrameShowsABallFromItsOwnDirection) {
   constexpr int kFrames = 5;
   constexpr int kSize = 32;
@@ -94,11 +109,14 @@ TEST(Cards, KeepTheirCoverInSmallMipsUnderAFixedTest) {
   const Model model = leaf_cloud(3000, 0.04F);
   const bake::Cards cards = bake::bake_cards({model, {}}, bake::extent_of(model), 256);
   ASSERT_EQ(cards.mesh.indices.size(), 3 * bake::kCardTriangles);
-  const Window above{128, 128, 128, 128};
-  const double cover = share_from(alpha_blocks(cards.color, above, 1), bake::kCardCutoff);
-  EXPECT_GT(cover, 0.1);
-  for (const int step : {2, 4, 8}) {
-    EXPECT_NEAR(share_from(alpha_blocks(cards.color, above, step), bake::kCardCutoff) / cover, 1,
+  // The level card is the last, and its picture is the bottom right quarter.
+  const std::vector<Vec3>& corners = cards.mesh.positions;
+  const std::vector<float>& uvs = cards.mesh.attributes[1].values;
+  const double side = (corners[25].x - corners[24].x) / (2 * (uvs[50] - uvs[48]));
+  const double cover = bake::Rasteriser(model, {}).cover({{0, 6, 0}, kUp, 4, 4, 800, 800});
+  for (const int step : {1, 2, 4, 8}) {
+    const std::vector<double> mip = alpha_blocks(cards.color, {128, 128, 128, 128}, step);
+    EXPECT_NEAR(share_from(magnified(mip, 128 / step), bake::kCardCutoff) * side * side / cover, 1,
                 0.1)
         << step;
   }

@@ -10,6 +10,8 @@
 #include "lods/trees.hpp"
 #include "math/vector.hpp"
 #include "strew/bake.hpp"
+#include "strew/io.hpp"
+#include "support/paths.hpp"
 
 namespace strew::test {
 namespace {
@@ -33,7 +35,7 @@ void expect_faithful(const Model& model, const BakedLods& baked) {
 
 TEST(Levels, HalveATreeAndKeepItsCoverFromEverySide) {
   for (const unsigned seed : {1U, 2U}) {
-    const Model tree = leafy_tree(seed);
+    const Model tree = leafy_tree(seed, 1200);
     const BakedLods baked = bake_lods(tree, {.levels = 3});
     ASSERT_EQ(baked.levels.size(), 3U) << baked.limit;
     expect_faithful(tree, baked);
@@ -73,6 +75,33 @@ TEST(Levels, KeepLeavesWholeWithTheirOwnWind) {
   EXPECT_GT(length(leaves.positions[1] - leaves.positions[0]), 0.33);
   for (std::size_t i = 0; i < leaves.positions.size(); ++i) {
     ASSERT_TRUE(known.contains(data_of(leaves, i))) << i;
+  }
+}
+
+TEST(Levels, CarryWindInVertexColoursUnchanged) {
+  Model tree = leafy_tree(1);
+  tree.wind_attributes = {"COLOR_0"};
+  for (Primitive& primitive : tree.primitives) {
+    primitive.attributes.push_back(
+        {"COLOR_0", 3, std::vector(3 * primitive.positions.size(), 0.25F)});
+  }
+  const BakedLods baked = bake_lods(tree, {.levels = 1});
+  ASSERT_EQ(baked.levels.size(), 1U) << baked.limit;
+  for (const Primitive& primitive : baked.levels[0]->primitives) {
+    const std::vector<float>& values = find_named(primitive.attributes, "COLOR_0")->values;
+    EXPECT_EQ(std::set(values.begin(), values.end()), std::set{0.25F});
+  }
+}
+
+TEST(Levels, KeepSomeOfABushsBerries) {
+  STREW_NEEDS_DATA();
+  Warnings warnings;
+  const SharedModel bush =
+      load_model(data_path("plants/quaternius-BushBerries_2.glb"), {}, warnings);
+  const BakedLods baked = bake_lods(*bush, {.levels = 2});
+  EXPECT_FALSE(baked.levels.empty()) << baked.limit;
+  for (const SharedModel& level : baked.levels) {
+    EXPECT_EQ(level->primitives.size(), bush->primitives.size());
   }
 }
 

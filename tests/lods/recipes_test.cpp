@@ -162,14 +162,14 @@ TEST_F(AutoLods, AModelThatCannotBeSimplifiedKeepsItsMeshAndSaysWhy) {
   Warnings warnings;
   EXPECT_EQ(triangles_in(*load_model(folder_ / "baked.glb", {}, warnings)), 6U);
 
-  EXPECT_TRUE(lods_of(R"("lods": "auto", "assets": ["builtin:decal"])").empty());
+  EXPECT_TRUE(lods_of(R"("lods": "auto", "assets": ["cards.glb"])").empty());
   EXPECT_NE(messages_.find("keeps its mesh"), std::string::npos) << messages_;
 }
 
 TEST_F(AutoLods, AModelOnItsSideGetsMeshesButNoImpostor) {
-  write_model(folder_ / "pine.glb", fit_model(*builtin_model("pine"), {.up = UpAxis::minus_z}));
+  write_model(folder_ / "tree.glb", fit_model(leafy_tree(1), {.up = UpAxis::minus_z}));
   const CliResult result = run(
-      {"bake", "lods", "pine.glb", "-o", "baked.glb", "--levels", "1", "--impostor", "octahedral"});
+      {"bake", "lods", "tree.glb", "-o", "baked.glb", "--levels", "1", "--impostor", "octahedral"});
   EXPECT_NE(result.err.find("no impostor: it seems to be Z-up"), std::string::npos) << result.err;
   Warnings warnings;
   const std::vector<SharedModel> lods = load_model(folder_ / "baked.glb", {}, warnings)->lods;

@@ -2,10 +2,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
+#include <map>
 #include <utility>
 
+#include "base/names.hpp"
 #include "base/parallel.hpp"
 #include "io/gltf/document.hpp"
 #include "io/impostor/impostors.hpp"
@@ -21,6 +24,8 @@ namespace {
 // Below the tenth that is promised, to allow for the sides that were not tried.
 constexpr double kMostCoverGap = 0.085;
 constexpr double kMostColorGap = 0.065;
+// Normal maps are not drawn here, and add a difference of their own.
+constexpr double kMostMappedColorGap = 0.05;
 // The worst of 44 pairs of a side and a sun.
 constexpr double kMostGlossGap = 0.12;
 
@@ -32,10 +37,54 @@ struct Trial {
   Model model;
   CoverGap cover;
   Difference difference;
+  std::optional<int> lost_material;
   double score = std::numeric_limits<double>::infinity();  // Lower is better.
 
   [[nodiscard]] bool exists() const { return !model.primitives.empty(); }
+  [[nodiscard]] bool keeps_color(double most_gap) const {
+    return difference.color <= most_gap && difference.gloss <= kMostGlossGap;
+  }
 };
+
+// Berries or flowers are too few to move a mean, and are missed all the same.
+std::optional<int> lost_material(const Pieces& pieces, const Model& level) {
+  constexpr double kTelling = 0.005;  // Of the area.
+  std::map<int, double> areas;
+  double whole = 0;
+  for (const Piece& piece : pieces.all) {
+    areas[pieces.model->primitives[piece.triangles[0].primitive].material] += piece.area;
+    whole += piece.area;
+  }
+  for (const auto& [material, area] : areas) {
+    if (material >= 0 && area > kTelling * whole &&
+        std::ranges::count(level.primitives, material, &Primitive::material) == 0) {
+      return material;
+    }
+  }
+  return std::nullopt;
+}
+
+// A level shares the model's materials, so only vertex colours can put its colour right.
+bool takes_tint(const Model& level) {
+  return std::ranges::count(level.wind_attributes, "COLOR_0") == 0 &&
+         std::ranges::all_of(level.primitives, [](const Primitive& primitive) {
+           const VertexAttribute* colors = find_named(primitive.attributes, "COLOR_0");
+           return colors != nullptr && colors->components >= 3;
+         });
+}
+
+void tint_level(Model& level, Vec3 tint) {
+  const std::array factors{tint.x, tint.y, tint.z};
+  for (Primitive& primitive : level.primitives) {
+    VertexAttribute& colors =
+        *std::ranges::find(primitive.attributes, "COLOR_0", &VertexAttribute::name);
+    for (std::size_t i = 0; i < colors.values.size(); ++i) {
+      if (const std::size_t channel = i % colors.components; channel < factors.size()) {
+        colors.values[i] = std::min(colors.values[i] * factors[channel], 1.0F);
+      }
+    }
+  }
+}
 
 class LevelSearch {
  public:
@@ -45,6 +94,11 @@ class LevelSearch {
         likeness_(model, paints) {
     if (!likeness_.shows()) {
       throw Error(ErrorKind::input, "", "nothing of it shows", "");
+    }
+    for (int i = 0; i < std::ssize(model.materials); ++i) {
+      if (gltf::pbr_material(model, i).normal_map) {
+        most_color_gap_ = kMostMappedColorGap;
+      }
     }
   }
 
@@ -141,14 +195,27 @@ class LevelSearch {
     }
     if (trial.exists()) {
       trial.difference = likeness_.difference(bake::Rasteriser(trial.model, paints_));
+      if (!trial.keeps_color(most_color_gap_) && takes_tint(trial.model)) {
+        tint_level(trial.model, trial.difference.tint);
+        trial.difference = likeness_.difference(bake::Rasteriser(trial.model, paints_));
+      }
+      trial.lost_material = lost_material(pieces_, trial.model);
       // UVs that serve a texture which an engine adds later cannot be seen here, so seams count.
       trial.score = trial.difference.picture * (method.seams ? 1 : 1.2) + trial.cover.worst() +
-                    trial.difference.color + trial.difference.gloss / 2;
+                    trial.difference.color + trial.difference.gloss / 2 +
+                    (trial.lost_material ? 1 : 0);
     }
     return trial;
   }
 
   bool passes(Trial& trial, std::size_t budget, std::string* why) const {
+    if (trial.lost_material) {
+      if (why != nullptr) {
+        *why = fmt::format("with {} triangles nothing of its material {} would be left", budget,
+                           json_string(trial.model.materials[*trial.lost_material].name));
+      }
+      return false;
+    }
     trial.cover = likeness_.cover(bake::Rasteriser(trial.model, paints_), true);
     if (trial.cover.worst() > kMostCoverGap &&
         trial.cover.most - trial.cover.least < 2.2 * kMostCoverGap) {
@@ -162,7 +229,7 @@ class LevelSearch {
           covers ? "colour" : "cover from one side",
           100 * (covers ? std::max(difference.color, difference.gloss) : trial.cover.worst()));
     }
-    return covers && difference.color <= kMostColorGap && difference.gloss <= kMostGlossGap;
+    return covers && trial.keeps_color(most_color_gap_);
   }
 
   // Shading changes too, where the outline does not. So no level is trusted while the model is over
@@ -177,6 +244,7 @@ class LevelSearch {
   const bake::Paints& paints_;
   Likeness likeness_;
   Method method_;
+  double most_color_gap_ = kMostColorGap;
   double error_ = 0;
 };
 

@@ -156,6 +156,9 @@ Difference Likeness::difference(const bake::Rasteriser& level) const {
   double brightness = 1e-9;
   double cover_gap = 0;
   double color_gap = 0;
+  double own_cover = 1e-9;
+  Point light;
+  Point own_light;
   Difference found;
   for (const Side& side : colored_) {
     const std::vector<bake::Pixel> picture = level.draw(side.view);
@@ -163,6 +166,9 @@ Difference Likeness::difference(const bake::Rasteriser& level) const {
     for (std::size_t i = 0; i < picture.size(); ++i) {
       const bake::Pixel& was = side.picture[i];
       covered += was.cover;
+      own_cover += picture[i].cover;
+      light = light + to_point(lit(was, kUp));
+      own_light = own_light + to_point(lit(picture[i], kUp));
       brightness += sum_of(lit(was, kUp));
       cover_gap += std::abs(picture[i].cover - was.cover);
       color_gap += sum_of(lit(picture[i], kUp) - lit(was, kUp));
@@ -178,6 +184,11 @@ Difference Likeness::difference(const bake::Rasteriser& level) const {
                                               mean_gloss(picture, sun, side.view.toward)));
     }
   }
+  const auto ratio = [&](double was, double now) {
+    return now > 0 ? std::clamp(was / covered / (now / own_cover), 0.75, 1.33) : 1;
+  };
+  found.tint = to_vec3(
+      {ratio(light.x, own_light.x), ratio(light.y, own_light.y), ratio(light.z, own_light.z)});
   found.picture = (cover_gap / covered + color_gap / brightness) / 2;
   return found;
 }

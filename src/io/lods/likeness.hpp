@@ -18,6 +18,7 @@ struct Difference {
   double picture = 0;  ///< In cover and colour, pixel by pixel, as a share of what is covered.
   double color = 0;    ///< Between the mean colours, on the worst side and in the worst light.
   double gloss = 0;    ///< The same with highlights, which a few large facets catch by chance.
+  Vec3 tint{1, 1, 1};  ///< What its linear colours must be multiplied by, to be right on average.
 };
 
 class Likeness {

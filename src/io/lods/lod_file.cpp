@@ -26,26 +26,37 @@ std::string without_level(std::string name) {
   return name.empty() ? "model" : name;
 }
 
+// Takes COLOR_0 for data, which every level carries unchanged.
+BakedLods bake_untinted(const Model& model, const LodOptions& options) {
+  Model marked = model;
+  marked.wind_attributes.emplace_back("COLOR_0");
+  BakedLods baked = bake_lods(marked, options);
+  for (SharedModel& level : baked.levels) {
+    level = as_level_of(model, *level);
+  }
+  return baked;
+}
+
 // An impostor is a picture, which no later key can stand up or rid of a false tint.
 BakedLods bake_plant(const Model& model, const std::vector<Message>& doubts,
                      const std::string& file, LodOptions options) {
+  const bool doubts_colors = std::ranges::any_of(doubts, [](const Message& one) {
+    return one.fix.find("vertex_colors") != std::string::npos;
+  });
   std::string doubt;
   if (options.impostor != ImpostorKind::none && triangle_count(model) > 0) {
     if (choose_fit(model, {.mesh = file}, {}).fit.up != UpAxis::y) {
       doubt = "it seems to be Z-up";
-    } else if (std::ranges::any_of(doubts, [](const Message& one) {
-                 return one.fix.find("vertex_colors") != std::string::npos;
-               })) {
+    } else if (doubts_colors) {
       doubt = "its COLOR_0 may be no tint";
     }
   }
-  if (doubt.empty()) {
-    return bake_lods(model, options);
+  options.impostor = doubt.empty() ? options.impostor : ImpostorKind::none;
+  BakedLods baked = doubts_colors ? bake_untinted(model, options) : bake_lods(model, options);
+  if (!doubt.empty()) {
+    baked.no_impostor =
+        fmt::format(R"({}, which only bake impostor and "lods": "auto" can be told about)", doubt);
   }
-  options.impostor = ImpostorKind::none;
-  BakedLods baked = bake_lods(model, options);
-  baked.no_impostor =
-      fmt::format(R"({}, which only bake impostor and "lods": "auto" can be told about)", doubt);
   return baked;
 }
 

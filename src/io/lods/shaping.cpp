@@ -185,6 +185,7 @@ Model shape_level(const Pieces& pieces, const Draft& draft, float gain) {
     }
   }
   level.materials = model.materials;
+  level.wind_attributes = model.wind_attributes;
   return level;
 }
 
