@@ -5,20 +5,6 @@ extends SceneTree
 const FRAMES: int = 900
 const SPEED: float = 25.0
 
-
-class Clock:
-	extends Node
-
-	var at: int
-	var physics_at: int
-
-	func _process(_delta: float) -> void:
-		at = Time.get_ticks_usec()
-
-	func _physics_process(_delta: float) -> void:
-		physics_at = Time.get_ticks_usec()
-
-
 var _camera := Camera3D.new()
 
 
@@ -36,19 +22,22 @@ func _initialize() -> void:
 
 
 func _load(path: String) -> Dictionary:
+	var cpu: float = _cpu_seconds()
 	var start: int = Time.get_ticks_usec()
 	var scene: Node = (load(path) as PackedScene).instantiate()
 	root.add_child(scene)
 	await process_frame
 	await process_frame
 	var seconds: float = (Time.get_ticks_usec() - start) / 1e6
+	cpu = _cpu_seconds() - cpu
 	var count: int = 0
 	for node: MultiMeshInstance3D in scene.find_children("*", "MultiMeshInstance3D", true, false):
 		count += node.multimesh.instance_count
-	return {"seconds": seconds, "instances": count}
+	return {"seconds": seconds, "cpu": cpu, "instances": count}
 
 
-# The milliseconds that the world's node takes in each frame, while a body carries the camera along.
+# The milliseconds of the main thread in each whole frame, physics and deferred calls included,
+# while a body carries the camera along.
 func _stream(path: String) -> Array[float]:
 	var body := CharacterBody3D.new()
 	body.add_to_group(&"strew_actors")
@@ -57,19 +46,32 @@ func _stream(path: String) -> Array[float]:
 	_camera.reparent(body, false)
 	_camera.position = Vector3(0, 2, 0)
 	var world: Node = (load(path) as PackedScene).instantiate()
-	var clocks: Array[Clock] = [Clock.new(), Clock.new()]
-	for i: int in 2:
-		clocks[i].process_priority = 2000 * i - 1000
-		clocks[i].process_physics_priority = 2000 * i - 1000
-		root.add_child(clocks[i])
 	root.add_child(world)
-	Engine.max_fps = 60
 	var times: Array[float] = []
 	for frame: int in FRAMES + 5:
 		body.position += Vector3(0.8, 0.0, 0.6) * SPEED / 60
 		body.position.y = world.call(&"height_at", body.position)
+		var start: float = _own_clock()
 		await process_frame
-		if frame >= 5:
-			var physics: int = clocks[1].physics_at - clocks[0].physics_at
-			times.append((clocks[1].at - clocks[0].at + physics) / 1e3)
-	return times
+		times.append(_own_clock() - start)
+		OS.delay_usec(int(1000.0 * maxf(1000.0 / 60 - times[-1], 0.0)))
+	return times.slice(5)
+
+
+# Of every thread.
+func _cpu_seconds() -> float:
+	var fields: PackedStringArray = _fields("/proc/self/stat")
+	return (fields[13].to_int() + fields[14].to_int()) / 100.0
+
+
+# In milliseconds. It stops while this thread waits for a core, but not for a lock or another thread.
+func _own_clock() -> float:
+	var waited: String = _fields("/proc/thread-self/schedstat")[1]
+	var now: int = Time.get_ticks_usec()
+	if waited != _fields("/proc/thread-self/schedstat")[1]:
+		return _own_clock()
+	return now / 1e3 - waited.to_int() / 1e6
+
+
+func _fields(path: String) -> PackedStringArray:
+	return FileAccess.open(path, FileAccess.READ).get_line().split(" ")

@@ -29,6 +29,8 @@ SCENE = """[gd_scene format=3]
 [node name="World" type="Node3D"]
 script = ExtResource("1")
 """
+SCENES = {"Godot's binary scene": "own.scn", "A written scene": "written.tscn",
+          "StrewWorld": "trees.tscn"}
 REPEATS = 5
 
 
@@ -49,23 +51,29 @@ def prepare(project: Path) -> None:
 
 
 def in_godot(project: Path, *words: str) -> Any:
-    said = addon.run_in(project, "godot", "--script", "res://godot.gd", "--", *words,
-                        renderer="gl_compatibility")
+    said = addon.run_in(project, "godot", "--fixed-fps", "60", "--script", "res://godot.gd", "--",
+                        *words, renderer="gl_compatibility")
     return words[0] == "save" or addon.result_of(said)
 
 
 def measure(project: Path) -> bool:
-    runs = [[in_godot(project, "load", f"res://{name}") for name in ("own.scn", "trees.tscn")]
-            for _ in range(REPEATS)]
-    counts = {run["instances"] for pair in runs for run in pair}
+    rounds = [[in_godot(project, "load", f"res://{file}") for file in SCENES.values()]
+              for _ in range(REPEATS)]
+    counts = {run["instances"] for runs in rounds for run in runs}
     if len(counts) != 1:
-        sys.exit(f"the two scenes draw different numbers of instances: {counts}")
-    own, ours = (statistics.median(run["seconds"] for run in side) for side in zip(*runs))
-    print(f"{counts.pop():,} instances: Godot's binary scene {own:.3f} s, StrewWorld {ours:.3f} s")
+        sys.exit(f"the scenes draw different numbers of instances: {counts}")
+    print(f"{counts.pop():,} instances")
+    ready = []
+    for name, runs in zip(SCENES, zip(*rounds)):
+        ready.append(statistics.median(run["seconds"] for run in runs))
+        cpu = statistics.median(run["cpu"] for run in runs)
+        print(f"{name}: ready in {ready[-1]:.3f} s, with {cpu:.2f} s of CPU")
     times = sorted(in_godot(project, "stream", "res://forest.tscn"))
     print(f"{len(times)} frames at 25 m/s: median {statistics.median(times):.2f} ms, "
           f"99th percentile {times[len(times) * 99 // 100]:.2f} ms")
-    return all([at_most("time to be ready, over the binary scene's", ours / own, 2),
+    own, written, world = ready
+    return all([at_most("a written scene's time, over the binary scene's", written / own, 2),
+                at_most("a StrewWorld's time, over the binary scene's", world / own, 2),
                 at_most("milliseconds of the main thread in the worst frame", times[-1], 2)])
 
 

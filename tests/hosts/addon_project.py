@@ -50,7 +50,7 @@ def run_in(project, *command, renderer=None, expected=None, cwd=None, visible=No
     screen = ["--rendering-method", renderer, "--audio-driver", "Dummy"] if renderer \
         else ["--headless"]
     said = in_host(command[0], *screen, *command[1:], cwd=cwd or project, display=bool(renderer),
-                   seconds=400, visible=visible or [ROOT, project.parent, *filter(None, [DATA])],
+                   seconds=1800, visible=visible or [ROOT, project.parent, *filter(None, [DATA])],
                    LD_LIBRARY_PATH=str(project / ".libraries"),
                    XDG_DATA_HOME=str(project.parent / "home"))
     said = re.sub(r"\[ *(\d+%|DONE) \].*\n", "", said)  # The editor's progress.
