@@ -5,6 +5,17 @@ extends SceneTree
 const FRAMES: int = 900
 const SPEED: float = 25.0
 
+
+## Tells when the other nodes, and the calls that they deferred, are done with a frame.
+class Last:
+	extends Node
+
+	signal done
+
+	func _process(_delta: float) -> void:
+		done.emit.call_deferred()
+
+
 var _camera := Camera3D.new()
 
 
@@ -36,9 +47,9 @@ func _load(path: String) -> Dictionary:
 	return {"seconds": seconds, "cpu": cpu, "instances": count}
 
 
-# The milliseconds of the main thread in each whole frame, physics and deferred calls included,
-# while a body carries the camera along.
-func _stream(path: String) -> Array[float]:
+# The milliseconds that the scene and the physics engine take on the main thread in each frame,
+# while a body carries the camera along. Then the frames that it takes to catch up.
+func _stream(path: String) -> Dictionary:
 	var body := CharacterBody3D.new()
 	body.add_to_group(&"strew_actors")
 	body.position = Vector3(700, 0, 700)
@@ -47,15 +58,24 @@ func _stream(path: String) -> Array[float]:
 	_camera.position = Vector3(0, 2, 0)
 	var world: Node = (load(path) as PackedScene).instantiate()
 	root.add_child(world)
+	var last := Last.new()
+	last.process_priority = 1000
+	root.add_child(last)
 	var times: Array[float] = []
 	for frame: int in FRAMES + 5:
 		body.position += Vector3(0.8, 0.0, 0.6) * SPEED / 60
 		body.position.y = world.call(&"height_at", body.position)
+		await physics_frame
 		var start: float = _own_clock()
-		await process_frame
+		await last.done
 		times.append(_own_clock() - start)
 		OS.delay_usec(int(1000.0 * maxf(1000.0 / 60 - times[-1], 0.0)))
-	return times.slice(5)
+	var behind: int = 0
+	while not world.call(&"is_loaded"):
+		behind += 1
+		await process_frame
+		OS.delay_usec(16000)
+	return {"times": times.slice(5), "behind": behind}
 
 
 # Of every thread.

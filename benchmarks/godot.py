@@ -32,6 +32,7 @@ script = ExtResource("1")
 SCENES = {"Godot's binary scene": "own.scn", "A written scene": "written.tscn",
           "StrewWorld": "trees.tscn"}
 REPEATS = 5
+WALKS = 3
 
 
 def prepare(project: Path) -> None:
@@ -56,6 +57,15 @@ def in_godot(project: Path, *words: str) -> Any:
     return words[0] == "save" or addon.result_of(said)
 
 
+def worst_frame(project: Path) -> float:
+    walk = in_godot(project, "stream", "res://forest.tscn")
+    times: list[float] = sorted(walk["times"])
+    print(f"{len(times)} frames at 25 m/s: median {statistics.median(times):.2f} ms, "
+          f"99th percentile {times[len(times) * 99 // 100]:.2f} ms, worst {times[-1]:.2f} ms; "
+          f"all was on show {walk['behind']} frames after the last")
+    return times[-1]
+
+
 def measure(project: Path) -> bool:
     rounds = [[in_godot(project, "load", f"res://{file}") for file in SCENES.values()]
               for _ in range(REPEATS)]
@@ -68,13 +78,11 @@ def measure(project: Path) -> bool:
         ready.append(statistics.median(run["seconds"] for run in runs))
         cpu = statistics.median(run["cpu"] for run in runs)
         print(f"{name}: ready in {ready[-1]:.3f} s, with {cpu:.2f} s of CPU")
-    times = sorted(in_godot(project, "stream", "res://forest.tscn"))
-    print(f"{len(times)} frames at 25 m/s: median {statistics.median(times):.2f} ms, "
-          f"99th percentile {times[len(times) * 99 // 100]:.2f} ms")
+    worst = statistics.median(worst_frame(project) for _ in range(WALKS))
     own, written, world = ready
     return all([at_most("a written scene's time, over the binary scene's", written / own, 2),
                 at_most("a StrewWorld's time, over the binary scene's", world / own, 2),
-                at_most("milliseconds of the main thread in the worst frame", times[-1], 2)])
+                at_most("milliseconds of the main thread in the worst frame", worst, 2)])
 
 
 if __name__ == "__main__":

@@ -33,16 +33,19 @@ const PROBES: StringName = &"strew_probes"
 @export_file_path("*.json") var recipe: String:
 	set(value):
 		recipe = ResourceUID.ensure_path(value)
+		_must_read = true
 		_is_outdated = true
 ## The manifest of a world that [code]strew build[/code] made, or its folder.
 @export_file_path("manifest.json") var world: String:
 	set(value):
 		world = ResourceUID.ensure_path(value)
+		_must_read = true
 		_is_outdated = true
 ## Adds the recipe's terrain and surfaces, whole and solid, for a game with no ground of its own.
 @export var ground: bool = false:
 	set(value):
 		ground = value
+		_must_read = true
 		_is_outdated = true
 ## Takes the place of the ground's own colours.
 @export var ground_material: Material:
@@ -63,7 +66,7 @@ const PROBES: StringName = &"strew_probes"
 	set(value):
 		view_distance = value
 		_is_outdated = true
-## The time in each frame after which the main thread stops putting clusters on show.
+## The time in each frame after which the main thread puts off drawing and collision that can wait.
 @export_range(0.1, 16.0, 0.1, "suffix:ms") var frame_budget: float = 1.0
 ## Loads all that the camera sees before the first frame. Otherwise it streams in, nearest first.
 @export var load_at_start: bool = true
@@ -98,7 +101,9 @@ const PROBES: StringName = &"strew_probes"
 var error: String
 
 var _is_outdated: bool = true
+var _must_read: bool = true  # Or else the files that are open will do.
 var _has_started: bool = false
+var _spent: int = 0  # Microseconds of this frame's budget, on collision.
 var _last_eye := Vector3.INF
 var _opening: _Opening  # The last that was tried.
 var _opening_task: int = -1
@@ -148,7 +153,8 @@ func _notification(what: int) -> void:
 
 
 func _process(delta: float) -> void:
-	var deadline: int = Time.get_ticks_usec() + int(1000.0 * frame_budget)
+	var deadline: int = Time.get_ticks_usec() + int(1000.0 * frame_budget) - _spent
+	_spent = 0
 	if Engine.is_editor_hint():
 		_follow_saves()
 	else:
@@ -171,7 +177,10 @@ func _process(delta: float) -> void:
 
 func _physics_process(_delta: float) -> void:
 	if _solids and not Engine.is_editor_hint():
-		_solids.update(_body_positions(), collision_distance)
+		var start: int = Time.get_ticks_usec()
+		var deadline: int = start + int(600.0 * frame_budget) - _spent
+		_solids.update(_body_positions(), collision_distance, deadline)
+		_spent += Time.get_ticks_usec() - start
 
 
 func _get_configuration_warnings() -> PackedStringArray:
@@ -268,8 +277,10 @@ func _has_layer(layer: String) -> bool:
 func _open_if_outdated() -> void:
 	if _is_outdated and _opening_task < 0:
 		_is_outdated = false
-		_opening = _Opening.new()
-		_opening.run(world, recipe, ground)
+		if _must_read:
+			_must_read = false
+			_opening = _Opening.new()
+			_opening.run(world, recipe, ground)
 		_take_opening()
 
 

@@ -10,9 +10,11 @@
 
 #include "base/lists.hpp"
 #include "base/names.hpp"
+#include "io/gltf/cells.hpp"
 #include "io/gltf/layouts.hpp"
 #include "io/layout/formats.hpp"
 #include "strew/io.hpp"
+#include "world/build.hpp"
 
 namespace strew::world {
 namespace {
@@ -394,7 +396,8 @@ Instances read_cell(const World& world, const WorldCell& cell, Warnings& warning
   // An engine's scene is only written, and has the same instances beside it as a .strew file.
   const WorldFile& readable = scene_format(world.format) ? cell.files.back() : cell.files.at(0);
   const fs::path path = resolve_path(world.folder, readable.name);
-  Layout layout = read_layout(path, warnings);
+  Layout layout = is_gltf_format(world.format) ? gltf::read_layout_without_models(path, warnings)
+                                               : read_layout(path, warnings);
   renumber(layout, world.info, path_text(path));
   if (world.bare_cells) {
     for (Cluster& cluster : layout.instances.clusters) {

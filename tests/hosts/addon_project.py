@@ -17,15 +17,21 @@ unused_parameter unused_local_constant unused_private_class_variable unused_sign
 shadowed_variable_base_class shadowed_global_identifier unreachable_code standalone_expression
 incompatible_ternary integer_division narrowing_conversion int_as_enum_without_cast
 unassigned_variable redundant_await confusable_local_declaration""".split()
+STRICT = ('\n[debug]\ngdscript/warnings/directory_rules={"res://probes": 0}\n'
+          + "".join(f"gdscript/warnings/{name}=2\n" for name in WARNINGS))
+
+
+def list_extension(project):
+    """A headless editor that finds one by itself may crash as it quits: Godot's bug 111048."""
+    (project / ".godot").mkdir(exist_ok=True)
+    (project / ".godot/extension_list.cfg").write_text(
+        "res://addons/strew/native/strew.gdextension\n")
 
 
 def install(project):
     """This build's library is not self-contained, so it takes along those that sid lacks."""
     package_godot.assemble(project, {"linux": LIBRARY})
-    # A headless editor that finds an extension by itself may crash as it quits: Godot's bug 111048.
-    (project / ".godot").mkdir(exist_ok=True)
-    (project / ".godot/extension_list.cfg").write_text(
-        "res://addons/strew/native/strew.gdextension\n")
+    list_extension(project)
     (project / ".libraries").mkdir(exist_ok=True)
     for name, path in re.findall(r"(\S+) => (/\S+)", checked(["ldd", LIBRARY])):
         if not any((sid().folder / "usr/lib").glob(f"*-linux-gnu/{name}")):
@@ -40,8 +46,7 @@ def make_project(folder, width, height):
         settings.write(
             '\n[editor_plugins]\nenabled=PackedStringArray("res://addons/strew/plugin.cfg")\n'
             '\n[strew]\nexport/sources=PackedStringArray("res://site/other.json")\n'
-            '\n[debug]\ngdscript/warnings/directory_rules={"res://probes": 0}\n'
-            + "".join(f"gdscript/warnings/{name}=2\n" for name in WARNINGS))
+            + STRICT)
     return project
 
 

@@ -2,14 +2,17 @@
 import base64
 import csv
 import json
+import re
 import shutil
 
 import numpy as np
 import pytest
 from PIL import Image
 
-from addon_project import make_project, probe, result_of, run_in
-from hosts import DATA, strew
+from addon_project import SCRIPTS, list_extension, make_project, probe, result_of, run_in
+from hosts import DATA, ROOT, strew
+
+from common import VERSION  # hosts has put scripts/ on the path.
 
 TERRAIN = {"heightmap": "hills.png", "size": 384, "height_range": [0, 30], "origin": [-128, 0, -64]}
 TREES = {"name": "trees", "density": 0.03, "spacing": 3.5, "scale": [0.8, 1.3], "collision": True,
@@ -21,6 +24,7 @@ ROCKS = {"name": "röcks", "assets": ["builtin:rock"], "density": 0.004, "align"
 GRASS = {"name": "grass", "runtime": True, "density": 0.6, "cull": [15, 25], "avoid": {"trees": 1},
          "assets": [{"mesh": "builtin:grass", "wind": True}]}
 CULL = {"trees": 150, "röcks": np.inf, "grass": 25}
+PACKAGE = ROOT / f"build/packages/strew-{VERSION}-godot.zip"
 RECIPE, WORLD = "res://site/site.json", "res://site/built"
 
 
@@ -112,6 +116,24 @@ def test_it_streams_the_instances_of_the_csv(game, source, seed):
         name, _, one, _, rows = stop["near"][0]
         own = layers[name]["rows"][layers[name]["ids"] == one][0]
         assert np.allclose(rows, own + np.outer(offset, [0, 0, 0, 1]), atol=1e-3)
+
+
+def test_every_kind_of_world_gives_the_same_instances(game):
+    kinds = {"gltf": ["--format", "gltf"], "strew": ["--format", "strew"],
+             "csv": ["--format", "csv"], "usda": ["--format", "usda"], "tscn": ["--format", "tscn"],
+             "compressed": ["--compress"], "bare": ["--bare-cells"]}
+    for name, options in kinds.items():
+        strew("build", "site/site.json", "-o", game.parent / name, *options, cwd=game)
+    old = ROOT / "tests/compatibility/1.0/files/world"
+    *worlds, from_1_0 = probe(game, "census", expected="names res://pine.res", worlds=[
+        {"world": str(folder)} for folder in [*(game.parent / name for name in kinds), old]])
+    layers = table(game)
+    wanted = {f"{name} {one}": list(at) for name in ("trees", "röcks")
+              for one, at in zip(layers[name]["ids"], layers[name]["at"])}
+    for name, found in zip(kinds, worlds):
+        assert found["at"] == wanted and found["drawn"] > len(layers["röcks"]["ids"]), name
+    cells = json.loads((old / "manifest.json").read_text())["cells"]
+    assert len(from_1_0["at"]) == sum(cell["instances"] for cell in cells) and from_1_0["drawn"] > 0
 
 
 @pytest.mark.parametrize("engine", ["GodotPhysics3D", "Jolt Physics"])
@@ -257,6 +279,15 @@ def test_the_editor_shows_it_in_wind_and_follows_each_save(game):
     assert found["moves"] and found["wind"] == 2.5 and found["nodes"] == 2
 
 
+def export(project, program):
+    (project / "export_presets.cfg").write_text(
+        '[preset.0]\nname="Linux"\nplatform="Linux"\nrunnable=true\nexport_filter="all_resources"\n'
+        'include_filter=""\nexclude_filter=""\n[preset.0.options]\n'
+        'custom_template/release="/usr/bin/godot-template-release"\n')
+    run_in(project, "godot", "--export-release", "Linux", program,
+           visible=[project.parent, program.parent])
+
+
 def test_an_exported_game_starts_where_no_project_is(game, tmp_path):
     # Its heightmap is outside the project, and Godot would import the one inside.
     shutil.copy(game / "site/hills.png", game.parent / "outside.png")
@@ -274,17 +305,49 @@ def test_an_exported_game_starts_where_no_project_is(game, tmp_path):
         'recipe = "res://site/outside.json"\n')
     with open(game / "project.godot", "a") as settings:
         settings.write('\n[application]\nrun/main_scene="res://main.tscn"\n')
-    (game / "export_presets.cfg").write_text(
-        '[preset.0]\nname="Linux"\nplatform="Linux"\nrunnable=true\nexport_filter="all_resources"\n'
-        'include_filter=""\nexclude_filter=""\n[preset.0.options]\n'
-        'custom_template/release="/usr/bin/godot-template-release"\n')
-    run_in(game, "godot", "--export-release", "Linux", tmp_path / "game.x86_64",
-           visible=[game.parent, tmp_path])
+    export(game, tmp_path / "game.x86_64")
     wanted = result_of(run_in(game, "godot"))
     assert not wanted.pop("exported") and min(wanted.values()) > 300
     for _ in ("unpacks", "has unpacked"):
         said = run_in(game, tmp_path / "game.x86_64", cwd=tmp_path, visible=[game / ".libraries"])
         assert result_of(said) == {**wanted, "exported": True}
+
+
+@pytest.mark.skipif(not PACKAGE.exists(), reason="needs ./run package godot")
+def test_the_package_needs_no_other_library_and_its_demo_plays_when_exported(tmp_path):
+    project, out = tmp_path / "unpacked/meadow", tmp_path / "out"
+    shutil.unpack_archive(PACKAGE.with_stem(PACKAGE.stem + "-demo"), project.parent)
+    shutil.rmtree(project / "addons")
+    shutil.unpack_archive(PACKAGE, project)
+    native = project / "addons/strew/native"
+    named = re.findall(r'"((?:linux|windows)/.*?)"', (native / "strew.gdextension").read_text())
+    assert len(named) == 4 and all((native / name).is_file() for name in named)
+    list_extension(project)
+    shutil.copy(SCRIPTS / "player.gd", project)
+    with open(project / "project.godot", "a") as settings:
+        settings.write('\n[autoload]\nPlayer="*res://player.gd"\n')
+    out.mkdir()
+    export(project, out / "meadow.x86_64")
+    found = result_of(run_in(project, out / "meadow.x86_64", "--fixed-fps", "60", cwd=out,
+                             visible=[out]))
+    assert found["exported"] and found["on_floor"] and 4 < found["walked"] < 6
+    strew("scatter", "meadow/meadow.json", "-o", tmp_path / "near.csv",
+          "--region", "{},{},{},{}".format(*(side + one for side in (-4, 4) for one in found["at"])),
+          cwd=project)
+    with open(tmp_path / "near.csv") as file:
+        wanted = {f"{row['layer']} {row['id']}" for row in csv.DictReader(file)
+                  if np.hypot(float(row["x"]) - found["at"][0], float(row["z"]) - found["at"][1]) <= 3}
+    assert set(found["near"]) == wanted and len(wanted) > 50
+
+
+def test_godots_analyser_refuses_a_script_with_no_types(game):
+    script = game / "addons/strew/untyped.gd"
+    script.write_text("extends Node\nvar count = 1\n")
+    try:
+        with pytest.raises(AssertionError, match="has no static type"):
+            run_in(game, "godot", "--check-only", "--script", "res://addons/strew/untyped.gd")
+    finally:
+        script.unlink()
 
 
 @pytest.mark.parametrize("world, words", [

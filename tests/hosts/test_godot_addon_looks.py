@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from addon_project import install, make_project, probe, run_in, SCRIPTS
+from addon_project import install, make_project, probe, run_in, SCRIPTS, STRICT
 from hosts import DATA, PICTURES, RENDERERS, STREW, strew
 
 import package_godot  # hosts has put scripts/ on the path.
@@ -210,6 +210,8 @@ def test_a_walk_through_the_demos_meadow_leaves_a_trail(tmp_path):
     install(project)
     package_godot.demo(project, STREW)
     shutil.copytree(SCRIPTS, project / "probes")
+    with open(project / "project.godot", "a") as settings:
+        settings.write(STRICT)
     run_in(project, "godot", "--import")
     found = probe(project, "walk", "--fixed-fps", "60", "--resolution", "640x360",
                   renderer="gl_compatibility", prefix=str(PICTURES / "addon-walk"), distance=60)

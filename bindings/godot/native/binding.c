@@ -10,28 +10,29 @@
 #define ENTRY __attribute__((visibility("default")))
 #endif
 
-#define ENGINE_FUNCTIONS(EACH)                                                       \
-  EACH(ClassdbConstructObject, classdb_construct_object)                             \
-  EACH(ClassdbRegisterExtensionClass5, classdb_register_extension_class5)            \
-  EACH(ClassdbRegisterExtensionClassMethod, classdb_register_extension_class_method) \
-  EACH(ClassdbUnregisterExtensionClass, classdb_unregister_extension_class)          \
-  EACH(GetVariantFromTypeConstructor, get_variant_from_type_constructor)             \
-  EACH(GetVariantGetInternalPtrFunc, variant_get_ptr_internal_getter)                \
-  EACH(GetVariantToTypeConstructor, get_variant_to_type_constructor)                 \
-  EACH(ObjectSetInstance, object_set_instance)                                       \
-  EACH(PackedByteArrayOperatorIndex, packed_byte_array_operator_index)               \
-  EACH(PackedByteArrayOperatorIndexConst, packed_byte_array_operator_index_const)    \
-  EACH(PackedFloat32ArrayOperatorIndex, packed_float32_array_operator_index)         \
-  EACH(PackedInt64ArrayOperatorIndex, packed_int64_array_operator_index)             \
-  EACH(StringNameNewWithUtf8Chars, string_name_new_with_utf8_chars)                  \
-  EACH(StringNewWithUtf8Chars, string_new_with_utf8_chars)                           \
-  EACH(StringToUtf8Chars, string_to_utf8_chars)                                      \
-  EACH(VariantCall, variant_call)                                                    \
-  EACH(VariantCanConvertStrict, variant_can_convert_strict)                          \
-  EACH(VariantConstruct, variant_construct)                                          \
-  EACH(VariantDestroy, variant_destroy)                                              \
-  EACH(VariantGetPtrDestructor, variant_get_ptr_destructor)                          \
-  EACH(VariantGetType, variant_get_type)                                             \
+#define ENGINE_FUNCTIONS(EACH)                                                          \
+  EACH(ClassdbConstructObject, classdb_construct_object)                                \
+  EACH(ClassdbRegisterExtensionClass5, classdb_register_extension_class5)               \
+  EACH(ClassdbRegisterExtensionClassMethod, classdb_register_extension_class_method)    \
+  EACH(ClassdbUnregisterExtensionClass, classdb_unregister_extension_class)             \
+  EACH(GetVariantFromTypeConstructor, get_variant_from_type_constructor)                \
+  EACH(GetVariantGetInternalPtrFunc, variant_get_ptr_internal_getter)                   \
+  EACH(GetVariantToTypeConstructor, get_variant_to_type_constructor)                    \
+  EACH(ObjectSetInstance, object_set_instance)                                          \
+  EACH(PackedByteArrayOperatorIndex, packed_byte_array_operator_index)                  \
+  EACH(PackedByteArrayOperatorIndexConst, packed_byte_array_operator_index_const)       \
+  EACH(PackedFloat32ArrayOperatorIndex, packed_float32_array_operator_index)            \
+  EACH(PackedFloat32ArrayOperatorIndexConst, packed_float32_array_operator_index_const) \
+  EACH(PackedInt64ArrayOperatorIndex, packed_int64_array_operator_index)                \
+  EACH(StringNameNewWithUtf8Chars, string_name_new_with_utf8_chars)                     \
+  EACH(StringNewWithUtf8Chars, string_new_with_utf8_chars)                              \
+  EACH(StringToUtf8Chars, string_to_utf8_chars)                                         \
+  EACH(VariantCall, variant_call)                                                       \
+  EACH(VariantCanConvertStrict, variant_can_convert_strict)                             \
+  EACH(VariantConstruct, variant_construct)                                             \
+  EACH(VariantDestroy, variant_destroy)                                                 \
+  EACH(VariantGetPtrDestructor, variant_get_ptr_destructor)                             \
+  EACH(VariantGetType, variant_get_type)                                                \
   EACH(VariantSetKeyed, variant_set_keyed)
 
 static struct {
@@ -141,12 +142,14 @@ static Argument argument_from(GDExtensionVariantType type, const void* value) {
     char* utf8 = calloc((size_t)length + 1, 1);
     engine.string_to_utf8_chars(value, utf8, length);
     made.text = utf8;
-  } else if (type == TYPE(PACKED_BYTE_ARRAY)) {
+  } else if (type == TYPE(PACKED_BYTE_ARRAY) || type == TYPE(PACKED_FLOAT32_ARRAY)) {
     Variant array = variant_of(type, value);
     Variant size = call_on(&array, &size_name, NULL);
-    made.bytes.count = (size_t) * (int64_t*)inside(TYPE(INT), &size);
-    if (made.bytes.count > 0) {
-      made.bytes.items = engine.packed_byte_array_operator_index_const(value, 0);
+    made.list.count = (size_t) * (int64_t*)inside(TYPE(INT), &size);
+    if (made.list.count > 0 && type == TYPE(PACKED_BYTE_ARRAY)) {
+      made.list.items = engine.packed_byte_array_operator_index_const(value, 0);
+    } else if (made.list.count > 0) {
+      made.list.items = engine.packed_float32_array_operator_index_const(value, 0);
     }
     engine.variant_destroy(&array);
   } else {

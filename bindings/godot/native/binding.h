@@ -35,9 +35,9 @@ typedef union Argument {
   bool truth;
   const char* text;
   struct {
-    const uint8_t* items;
+    const void* items;
     size_t count;
-  } bytes;
+  } list; /* A PackedByteArray or a PackedFloat32Array. */
 } Argument;
 
 enum { kMostArguments = 6 };

@@ -183,12 +183,13 @@ static Variant clusters_of(strew_layout* layout, const Argument* wanted, strew_e
   Columns columns;
   /* The last row of a cluster says when all are done, without the JSON of strew_layout_info. */
   size_t done = 0;
+  const uint8_t* forms = wanted->list.items;
   error = error ? error : columns_of(layout, &columns);
   for (size_t i = 0; !error && done < columns.ids.count; ++i) {
     strew_cluster cluster = {.size = sizeof cluster};
     error = strew_layout_cluster(layout, i, STREW_SPACE_GODOT, &cluster);
     done += cluster.count;
-    const int form = cluster.layer < wanted->bytes.count ? wanted->bytes.items[cluster.layer] : 0;
+    const int form = cluster.layer < wanted->list.count ? forms[cluster.layer] : kSkip;
     if (!error && form != kSkip) {
       append(&clusters, cluster_from(&cluster, &columns, form == kWithColors));
     }
@@ -214,6 +215,25 @@ static Variant read_cell(void* self, const Argument* arguments) {
   strew_error* error =
       strew_world_cell(((Reader*)self)->world, arguments[0].integer, arguments[1].integer, &layout);
   return clusters_of(layout, &arguments[2], error);
+}
+
+/* The rows of a buffer whose origins are within a distance of a point of the map, as an Array. A
+ * script's loop over a few clusters would take most of a frame's budget. */
+static Variant rows_within(void* self, const Argument* arguments) {
+  (void)self;
+  const float* buffer = arguments[0].list.items;
+  const size_t stride = (size_t)arguments[1].integer;
+  const size_t count = stride < kTransformFloats ? 0 : arguments[0].list.count / stride;
+  const double reach = arguments[4].number;
+  Variant rows = empty(TYPE(ARRAY));
+  for (size_t row = 0; row < count && reach >= 0; ++row) {
+    const double x = buffer[row * stride + 3] - arguments[2].number;
+    const double z = buffer[row * stride + 11] - arguments[3].number;
+    if (x * x + z * z <= reach * reach) {
+      append(&rows, integer((int64_t)row));
+    }
+  }
+  return rows;
 }
 
 static Variant height_at(void* self, const Argument* arguments) {
@@ -262,6 +282,14 @@ static const Method kMethods[] = {
      read_cell,
      TYPE(DICTIONARY),
      {{"x", TYPE(INT)}, {"z", TYPE(INT)}, {"wanted", TYPE(PACKED_BYTE_ARRAY)}}},
+    {"rows_within",
+     rows_within,
+     TYPE(ARRAY),
+     {{"buffer", TYPE(PACKED_FLOAT32_ARRAY)},
+      {"stride", TYPE(INT)},
+      {"x", TYPE(FLOAT)},
+      {"z", TYPE(FLOAT)},
+      {"reach", TYPE(FLOAT)}}},
     {"height_at", height_at, TYPE(FLOAT), {{"x", TYPE(FLOAT)}, {"z", TYPE(FLOAT)}}},
     {"write_assets", write_assets, TYPE(STRING), {{"path", TYPE(STRING)}}},
     {"write_ground", write_ground, TYPE(STRING), {{"path", TYPE(STRING)}}},

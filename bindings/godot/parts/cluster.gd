@@ -22,12 +22,14 @@ var swapped: Dictionary[int, bool]
 ## The greatest scale of any instance along any axis.
 var largest: float
 
+var _reader: StrewReader
 var _node: Node3D
 var _next_scene: int = 0
 
 
-## From one of StrewReader's lists.
-func _init(own: Kind, given: Array) -> void:
+## From one of the reader's lists.
+func _init(own: Kind, reader: StrewReader, given: Array) -> void:
+	_reader = reader
 	kind = own
 	origin = given[2]
 	bounds = given[3]
@@ -87,17 +89,10 @@ func looks_of(index: int) -> Vector4:
 ## The instances whose origins are within `reach` of a point of the map, but for `removed`.
 func within(point: Vector3, reach: float, removed: Dictionary) -> PackedInt32Array:
 	var found := PackedInt32Array()
-	var x: float = point.x - origin.x
-	var z: float = point.z - origin.z
-	var at: int = 3
-	var stride: int = kind.stride
-	for i: int in ids.size():
-		var across: float = buffer[at] - x
-		if across <= reach and across >= -reach:
-			var along: float = buffer[at + 8] - z
-			if across * across + along * along <= reach * reach and not removed.has(ids[i]):
-				found.append(i)
-		at += stride
+	var at: Vector3 = point - origin
+	for index: int in _reader.rows_within(buffer, kind.stride, at.x, at.z, reach):
+		if not removed.has(ids[index]):
+			found.append(index)
 	return found
 
 

@@ -11,14 +11,17 @@ const _STRIDE: float = 1.0
 
 
 class Solid:
-	var node: StrewBody
-	var kind: Kind
+	var cluster: Cluster  # Null once it is released.
+	var index: int
+	var node: StrewBody  # Null until it is made.
 	var users: int = 0
 
 
 class Visit:
 	var at: Vector3
+	var reach: float  # Within which a solid cannot wait.
 	var solids: Array[Solid]
+	var waiting: Array[Solid]
 
 
 var collision_layer: int = 1
@@ -35,14 +38,17 @@ func _init(parent: Node3D, streamer: Streamer) -> void:
 	_streamer = streamer
 
 
-## `bodies` has each one's position by its instance id. A fast one reaches farther.
-func update(bodies: Dictionary[int, Vector3], reach: float) -> void:
+## `bodies` has each one's position by its instance id. A fast one reaches farther. Solids are made
+## ahead of need until `deadline`, in microseconds, and those within `reach` whatever the time.
+func update(bodies: Dictionary[int, Vector3], reach: float, deadline: int) -> void:
 	for id: int in bodies:
 		var last: Visit = _visits.get(id)
 		var moved: float = last.at.distance_to(bodies[id]) if last else 0.0
 		if last == null or moved > _STRIDE:
-			_visits[id] = _visit(bodies[id], reach + _STRIDE + minf(moved, reach))
+			_visits[id] = _visit(bodies[id], reach + clampf(moved - _STRIDE, 0.0, reach))
 			_leave(last)
+		if _visits[id].waiting:
+			_make_waiting(_visits[id], bodies[id], deadline)
 	if _visits.size() > bodies.size():
 		for id: int in _visits.keys():
 			if not bodies.has(id):
@@ -66,18 +72,42 @@ func clear() -> void:
 func _visit(at: Vector3, reach: float) -> Visit:
 	var visit := Visit.new()
 	visit.at = at
-	for cluster: Cluster in _streamer.clusters_near(at, reach, [], true):
+	visit.reach = reach
+	var ahead: float = reach + 2.0 * _STRIDE
+	for cluster: Cluster in _streamer.clusters_near(at, ahead, [], true):
 		var own: Dictionary = _solids.get_or_add(cluster.kind, {})
 		var gone: Dictionary = _streamer.removed_from(cluster.kind)
-		var girth: float = cluster.largest * cluster.kind.solid_radius
-		for index: int in cluster.within(at, reach + girth, gone):
+		for index: int in cluster.within(at, ahead + _girth(cluster), gone):
 			var solid: Solid = own.get(cluster.ids[index])
 			if solid == null:
-				solid = _make(cluster, index)
+				solid = Solid.new()
+				solid.cluster = cluster
+				solid.index = index
 				own[cluster.ids[index]] = solid
 			solid.users += 1
 			visit.solids.append(solid)
+			if solid.node == null:
+				visit.waiting.append(solid)
 	return visit
+
+
+func _make_waiting(visit: Visit, at: Vector3, deadline: int) -> void:
+	var later: Array[Solid] = []
+	for solid: Solid in visit.waiting:
+		if solid.cluster and solid.node == null:
+			var gap: Vector3 = solid.cluster.position_of(solid.index) - at
+			if Vector2(gap.x, gap.z).length() <= visit.reach + _girth(solid.cluster):
+				_make(solid)
+			else:
+				later.append(solid)
+	while later and Time.get_ticks_usec() < deadline:
+		var next: Solid = later.pop_back()
+		_make(next)
+	visit.waiting = later
+
+
+static func _girth(cluster: Cluster) -> float:
+	return cluster.largest * cluster.kind.solid_radius
 
 
 func _leave(visit: Visit) -> void:
@@ -89,18 +119,21 @@ func _leave(visit: Visit) -> void:
 
 # Not freed at once, since a script may be in one of its signals.
 func _release(solid: Solid) -> void:
+	if solid.cluster:
+		_solids[solid.cluster.kind].erase(solid.cluster.ids[solid.index])
+		solid.cluster = null
 	if solid.node:
-		_solids[solid.kind].erase(solid.node.instance.id)
 		solid.node.collision_layer = 0
 		solid.node.queue_free()
 		solid.node = null
 
 
-func _make(cluster: Cluster, index: int) -> Solid:
-	var place: Transform3D = cluster.transform_of(index)
+func _make(solid: Solid) -> void:
+	var cluster: Cluster = solid.cluster
+	var place: Transform3D = cluster.transform_of(solid.index)
 	var size: Vector3 = place.basis.get_scale()
 	var body := StrewBody.new()
-	body.instance = cluster.describe(index, _parent.global_transform)
+	body.instance = cluster.describe(solid.index, _parent.global_transform)
 	body.transform = Transform3D(Basis(place.basis.get_rotation_quaternion()), place.origin)
 	body.collision_layer = collision_layer
 	body.collision_mask = 0
@@ -112,10 +145,7 @@ func _make(cluster: Cluster, index: int) -> Solid:
 	if cluster.kind.faces:
 		_add_triangles(body, cluster.kind, size)
 	_parent.add_child(body)
-	var solid := Solid.new()
 	solid.node = body
-	solid.kind = cluster.kind
-	return solid
 
 
 # Godot's shapes take no uneven scale, so the instance's goes into their measures.
@@ -140,9 +170,7 @@ static func _add_rod(body: StrewBody, collider: Dictionary, size: Vector3) -> vo
 	var axis: Vector3 = Vector3(ends[3], ends[4], ends[5]) * size - from
 	var radius: float = collider.radius * maxf(absf(size.x), absf(size.z))
 	var is_capsule: bool = collider.shape == "capsule"
-	var rod: Shape3D = CylinderShape3D.new()
-	if is_capsule:
-		rod = CapsuleShape3D.new()
+	var rod: Shape3D = CapsuleShape3D.new() as Shape3D if is_capsule else CylinderShape3D.new()
 	rod.set(&"radius", radius)
 	rod.set(&"height", axis.length() + (2.0 * radius if is_capsule else 0.0))
 	var turn := Quaternion(Vector3.UP, axis.normalized()) if axis else Quaternion.IDENTITY

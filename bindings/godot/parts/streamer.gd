@@ -17,6 +17,7 @@ const _STRIDE: float = 1.0
 const _LEAD: float = 6.0
 # Milliseconds for which a query keeps a square in memory, however far away that is.
 const _LINGER: int = 3000
+const _NEVER: int = 1 << 62
 
 
 ## The layers of one source that are seen equally far, and so are loaded together.
@@ -84,6 +85,7 @@ var _dropped: Array[Tile]
 var _changed: Array[Cluster]
 var _has_more: bool = true
 var _drawn: int = 0  # Of `_changed`.
+var _has_rested: bool = false
 var _thinned: Dictionary[Cluster, bool]  # By removals in this frame.
 
 
@@ -120,22 +122,36 @@ func add(source: Source, kinds: Array[Kind]) -> void:
 ## Does one frame's work, and stops drawing at `deadline`, in microseconds of Time.get_ticks_usec.
 ## Solid layers are also kept in memory within `body_reach` of `bodies`.
 func update(eye: Vector3, bodies: PackedVector3Array, body_reach: float, deadline: int) -> void:
+	# A frame that is already over its budget is left alone, but never two in a row.
+	_has_rested = not _has_rested and Time.get_ticks_usec() > deadline
+	if _has_rested:
+		return
 	if _task >= 0:
 		if not WorkerThreadPool.is_task_completed(_task):
 			return
 		finish_step()
 	if _draw_until(deadline) and (_has_more or _has_moved(eye, bodies)):
 		_aim(eye, bodies, body_reach)
-		_task = WorkerThreadPool.add_task(_step.bind(false), false, "Strew streaming")
+		_task = WorkerThreadPool.add_task(_step, false, "Strew streaming")
 
 
 ## Loads and draws all that an eye sees, on every core, before it returns.
 func load_now(eye: Vector3, bodies: PackedVector3Array, body_reach: float) -> void:
 	finish_step()
 	_aim(eye, bodies, body_reach)
-	_step(true)
+	var tasks: Dictionary[int, Tile] = {}
+	for need: Vector4 in _missing():
+		var tile: Tile = _tile_for(need)
+		tasks[WorkerThreadPool.add_task(_read.bind(tile), true, "Strew loading")] = tile
+	# Each square is drawn while the later ones are still being read.
+	for task: int in tasks:
+		WorkerThreadPool.wait_for_task_completion(task)
+		_tiles[tasks[task].key] = tasks[task]
+		_choose_levels(tasks[task])
+		_draw_until(_NEVER)
+	_step()
 	_take_over()
-	_draw_until(1 << 62)
+	_draw_until(_NEVER)
 
 
 ## Whether all that this eye sees is drawn.
@@ -204,7 +220,7 @@ func removed_from(kind: Kind) -> Dictionary:
 
 ## Draws a cluster again now, after some of its instances have come or gone.
 func redraw(cluster: Cluster) -> void:
-	cluster.draw(_parent, removed_from(cluster.kind), 1 << 62)
+	cluster.draw(_parent, removed_from(cluster.kind), _NEVER)
 
 
 func _redraw_thinned() -> void:
@@ -259,32 +275,27 @@ func _take_over() -> void:
 
 func _draw_until(deadline: int) -> bool:
 	while _drawn < _changed.size():
+		var start: int = Time.get_ticks_usec()
 		var cluster: Cluster = _changed[_drawn]
 		if cluster.draw(_parent, removed_from(cluster.kind), deadline):
 			_changed[_drawn] = null  # A dropped one is freed here, within the budget.
 			_drawn += 1
-		if Time.get_ticks_usec() > deadline:
+		# The next may take as long as this one did.
+		if _drawn < _changed.size() and 2 * Time.get_ticks_usec() - start > deadline:
 			return false
 	_changed.clear()
 	_drawn = 0
 	return true
 
 
-func _step(all: bool) -> void:
+func _step() -> void:
 	var start: int = Time.get_ticks_usec()
 	var missing: Array[Vector4] = _missing()
 	for need: Vector4 in missing:
-		var tile := Tile.new()
-		tile.key = Vector3i(int(need.y), int(need.z), int(need.w))
-		_loaded.append(tile)
-		if not all:
-			_read(tile)
-			if Time.get_ticks_usec() > start + _STEP_TIME:
-				break
-	if all and _loaded:
-		var read_one := func(index: int) -> void: _read(_loaded[index])
-		WorkerThreadPool.wait_for_group_task_completion(
-				WorkerThreadPool.add_group_task(read_one, _loaded.size(), -1, true))
+		_loaded.append(_tile_for(need))
+		_read(_loaded[-1])
+		if Time.get_ticks_usec() > start + _STEP_TIME:
+			break
 	_has_more = _loaded.size() < missing.size()
 	for tile: Tile in _loaded:
 		_choose_levels(tile)
@@ -314,6 +325,12 @@ func _missing() -> Array[Vector4]:
 	return missing
 
 
+func _tile_for(need: Vector4) -> Tile:
+	var tile := Tile.new()
+	tile.key = Vector3i(int(need.y), int(need.z), int(need.w))
+	return tile
+
+
 func _is_kept(tile: Tile) -> bool:
 	var stream: Stream = streams[tile.key.z]
 	var square := Vector2i(tile.key.x, tile.key.y)
@@ -333,7 +350,8 @@ func _read(tile: Tile) -> void:
 	for given: Array in stream.source.read(tile.key.x, tile.key.y, stream.side, stream.wanted):
 		var layer: int = given[0]
 		var asset: int = given[1]
-		tile.clusters.append(Cluster.new(stream.kinds[Vector2i(layer, asset)], given))
+		var kind: Kind = stream.kinds[Vector2i(layer, asset)]
+		tile.clusters.append(Cluster.new(kind, stream.source.reader, given))
 
 
 func _drop(tile: Tile) -> void:

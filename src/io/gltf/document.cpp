@@ -366,7 +366,7 @@ void embed_images(Document& document) {
   }
 }
 
-enum class Buffers { copied, mapped };
+enum class Buffers { copied, mapped, mapped_without_images };
 
 Document open_document(const fs::path& path, bool allow_outside_files, Buffers buffers) {
   refuse_foreign_format(path);
@@ -379,6 +379,9 @@ Document open_document(const fs::path& path, bool allow_outside_files, Buffers b
   std::vector<Reach> reaches(lookup(document.json, "buffers").size());
   std::vector<FileBytes> held(reaches.size());
   const auto fetch = [&](bool is_buffer, std::size_t index, const std::string& uri) {
+    if (!is_buffer && buffers == Buffers::mapped_without_images) {
+      return Data();
+    }
     if (!is_buffer) {
       const FileBytes image = resources.read("images", index, uri).value_or(FileBytes{});
       return Data(image.bytes.begin(), image.bytes.end());
@@ -391,7 +394,7 @@ Document open_document(const fs::path& path, bool allow_outside_files, Buffers b
     check_buffer(document, index, reaches[index], own ? own->bytes : chunk);
     const FileBytes whole = own ? *own : FileBytes{*chunk, file.owner};
     const Bytes used = whole.bytes.first(reaches[index].end);
-    held[index] = buffers == Buffers::mapped ? whole : own_bytes(Data(used.begin(), used.end()));
+    held[index] = buffers == Buffers::copied ? own_bytes(Data(used.begin(), used.end())) : whole;
     return Data(1);
   };
   Json plain = mended(document.json, reaches);
@@ -422,6 +425,10 @@ Document read_document(const fs::path& path, bool allow_outside_files) {
 }
 
 Document map_document(const fs::path& path) { return open_document(path, false, Buffers::mapped); }
+
+Document map_document_without_images(const fs::path& path) {
+  return open_document(path, false, Buffers::mapped_without_images);
+}
 
 void Document::fail(const std::string& place, const std::string& problem,
                     const std::string& fix) const {

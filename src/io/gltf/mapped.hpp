@@ -9,4 +9,7 @@ namespace strew::gltf {
 /// anything that is made of them lives.
 Document map_document(const std::filesystem::path& path);
 
+/// The same, but it opens no image file, and so has each as missing.
+Document map_document_without_images(const std::filesystem::path& path);
+
 }  // namespace strew::gltf

@@ -9,6 +9,7 @@
 
 #include "base/names.hpp"
 #include "base/parallel.hpp"
+#include "io/gltf/cells.hpp"
 #include "io/gltf/document.hpp"
 #include "io/gltf/layouts.hpp"
 #include "io/gltf/mapped.hpp"
@@ -123,7 +124,7 @@ class LayoutReader {
   }
   LayoutReader(LayoutReader&&) = delete;
 
-  Layout read(Warnings& warnings) {
+  Layout read(bool with_models, Warnings& warnings) {
     for (Node& node : nodes_) {
       check_cancelled();
       const Drawn drawn = read_node(node);
@@ -131,7 +132,9 @@ class LayoutReader {
            [&](std::size_t attribute) { return !drawn.attributes[attribute].empty(); });
       add(node, drawn);
     }
-    load_models(warnings);
+    if (with_models) {
+      load_models(warnings);
+    }
     std::vector<std::uint64_t> next_id(layout_.info.layers.size());
     layout_.instances = gather(next_id);
     if (sheared_) {
@@ -395,6 +398,12 @@ class LayoutReader {
       if (group == nullptr || std::max({std::abs(x - from.x), std::abs(y - from.y),
                                         std::abs(z - from.z)}) > kCellSize / 2 - 1) {
         group = &group_for(node.asset, owner, base, node.cluster != nullptr, {x, y, z});
+        if (i == 0 && group->ids.empty()) {
+          const auto reserve = [&](auto&... columns) {
+            (columns.reserve(drawn.poses.size()), ...);
+          };
+          reserve(group->positions, group->rotations, group->scales, group->ids, group->keys);
+        }
       }
       add_instance(*group, drawn, i);
     }
@@ -585,7 +594,11 @@ bool holds_layout(const std::filesystem::path& path) {
 }
 
 Layout read_layout(const std::filesystem::path& path, Warnings& warnings) {
-  return LayoutReader(read_document(path)).read(warnings);
+  return LayoutReader(read_document(path)).read(true, warnings);
+}
+
+Layout read_layout_without_models(const std::filesystem::path& path, Warnings& warnings) {
+  return LayoutReader(map_document_without_images(path)).read(false, warnings);
 }
 
 std::optional<LayoutParts> open_parts(const std::filesystem::path& path, Warnings& warnings) {
