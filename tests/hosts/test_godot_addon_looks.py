@@ -159,14 +159,18 @@ def test_a_world_looks_as_godots_own_import(game, renderer):
 def test_a_trail_bends_grass_and_leaves_trees_standing(game, renderer):
     shots = row(game, renderer)
     for (_, bends), before, after in zip(ROW, *map(plants_of, (shots["world"], shots["trodden"]))):
-        assert bends is None or (moved(before, after) > 0.3 if bends else moved(before, after) == 0)
+        own = covered(before).any(axis=0)  # A neighbour that is laid over can reach in beside it.
+        assert bends is None or (moved(before, after) > 0.3 if bends
+                                 else moved(before[:, own], after[:, own]) == 0)
 
 
 @pytest.mark.parametrize("renderer", RENDERERS)
 def test_a_rig_looks_as_its_instance_until_it_is_bumped(game, renderer):
     shots = (plants_of(row(game, renderer)[key]) for key in ("world", "rigged", "bumped"))
-    for (_, bends), instance, rig, bumped in zip(ROW, *shots):
-        assert np.mean(np.abs(instance - rig)[covered(instance)]) < 3
+    for (asset, bends), instance, rig, bumped in zip(ROW, *shots):
+        # Compatibility lights a normal map differently on any mesh that it skins, even at rest.
+        relit = renderer == "gl_compatibility" and asset["mesh"] == "leaf.gltf"
+        assert np.mean(np.abs(instance - rig)[covered(instance)]) < (8 if relit else 3)
         assert not bends or moved(rig, bumped) > 0.1
 
 

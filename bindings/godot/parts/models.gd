@@ -22,9 +22,12 @@ func _init(glb: PackedByteArray, plants: StrewPlants) -> void:
 		error = ("Godot cannot read its models, and has said why above; if a texture is AVIF or "
 				+ "DDS, save the model with PNG or JPEG")
 		return
+	var cut_out: Array[Texture2D] = _cut_out_textures()
 	for texture: Texture2D in state.get_images():
 		var image: Image = texture.get_image() if texture else null
 		if image and not image.has_mipmaps() and not image.is_compressed():
+			if texture in cut_out and image.get_format() == Image.FORMAT_RGBA8:
+				image.fix_alpha_edges()  # As Godot's import does, or the hidden colour rims each leaf.
 			image.generate_mipmaps()
 			(texture as ImageTexture).set_image(image)
 
@@ -87,6 +90,18 @@ func material_for(plain: ArrayMesh, surface: int, uniforms: Dictionary) -> Mater
 		features.append("WIND")
 	var moving: Material = _plants._moving(given, features, uniforms)
 	return moving if moving else given
+
+
+# An impostor's atlas is left out, since the baker has padded it.
+func _cut_out_textures() -> Array[Texture2D]:
+	var found: Array[Texture2D] = []
+	var materials: Array[Material] = state.get_materials()
+	for i: int in materials.size():
+		var plain := materials[i] as BaseMaterial3D
+		var given: Dictionary = state.json.materials[i]
+		if plain and plain.transparency and not "STREW_impostor" in given.get("extensions", {}):
+			found.append(plain.albedo_texture)
+	return found
 
 
 # The rows of one of the file's tables that start with this layer and asset.

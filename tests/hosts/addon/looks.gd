@@ -62,6 +62,8 @@ func run() -> Variant:
 		actor.position += Vector3(-0.3, -49.5, 0.0)
 	await shoot("bumped")
 	world.free()
+	for actor: Node3D in actors:
+		actor.free()
 
 	# A tinted white card under white light alone, and how much of it shows from farther and farther.
 	sun.free()

@@ -49,6 +49,8 @@ func add_actor(at: Vector3) -> Node3D:
 func settle(world: StrewWorld) -> void:
 	await process_frame
 	while not world.is_loaded():
+		if world._shown == null:
+			quit(1)  # It has said why.
 		await process_frame
 
 
