@@ -171,7 +171,8 @@ def test_rays_meet_a_rock_where_it_is_drawn_and_the_ground_under_it(game, collis
     assert len(found) > 10
     for one in found:
         assert one["hit"] == one["id"] and one["solid"] == pytest.approx(one["drawn"], abs=slack)
-        assert one["ground"] == pytest.approx(rocks["at"][rocks["ids"] == one["id"]][0, 1], abs=2e-3)
+        origin = rocks["at"][rocks["ids"] == one["id"]][0]
+        assert one["ground"] == pytest.approx(origin[1], abs=2e-3)
 
 
 def test_grass_that_is_mown_all_at_once_is_gone_in_that_frame(game):
@@ -331,12 +332,12 @@ def test_the_package_needs_no_other_library_and_its_demo_plays_when_exported(tmp
     found = result_of(run_in(project, out / "meadow.x86_64", "--fixed-fps", "60", cwd=out,
                              visible=[out]))
     assert found["exported"] and found["on_floor"] and 4 < found["walked"] < 6
+    x, z = found["at"]
     strew("scatter", "meadow/meadow.json", "-o", tmp_path / "near.csv",
-          "--region", "{},{},{},{}".format(*(side + one for side in (-4, 4) for one in found["at"])),
-          cwd=project)
+          "--region", f"{x - 4},{z - 4},{x + 4},{z + 4}", cwd=project)
     with open(tmp_path / "near.csv") as file:
         wanted = {f"{row['layer']} {row['id']}" for row in csv.DictReader(file)
-                  if np.hypot(float(row["x"]) - found["at"][0], float(row["z"]) - found["at"][1]) <= 3}
+                  if np.hypot(float(row["x"]) - x, float(row["z"]) - z) <= 3}
     assert set(found["near"]) == wanted and len(wanted) > 50
 
 
