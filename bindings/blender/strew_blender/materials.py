@@ -8,7 +8,7 @@ import bpy
 from .library import reader
 from .nodes import add_tint
 
-_STAMP = "strew_stamp"
+_STAMP, _COLOUR = "strew_stamp", "strew_colour"
 _LINKS = {"index": "textures", "source": "images", "sampler": "samplers"}
 _DEFAULT = {"name": "Strew default", "pbrMetallicRoughness": {"metallicFactor": 0}}
 
@@ -34,6 +34,9 @@ def stamp_materials(document: Any, buffer: bytes | bytearray) -> None:
             stamp = reader.digest(content(material), "COLOR_0" in primitive["attributes"])
             own = material.get("extras")
             extras = {**(own if isinstance(own, dict) else {}), _STAMP: stamp}
+            surface = material.get("pbrMetallicRoughness", {})
+            if "baseColorFactor" in surface and "baseColorTexture" not in surface:
+                extras[_COLOUR] = [float(channel) for channel in surface["baseColorFactor"]]
             stamped.setdefault(stamp, {**material, "extras": extras})
             primitive["material"] = list(stamped).index(stamp)
     document["materials"] = list(stamped.values())
@@ -45,6 +48,8 @@ def share_materials(objects: list[Any], known: Any) -> None:
         earlier = known.get(material[_STAMP])
         if not earlier:
             add_tint(material)
+            # In the solid viewport, Blender leaves a material with vertex colours grey.
+            material.diffuse_color = material.pop(_COLOUR, material.diffuse_color)
             known[material[_STAMP]] = material
             continue
         images = {node.image for node in material.node_tree.nodes if node.type == "TEX_IMAGE"}

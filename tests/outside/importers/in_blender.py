@@ -309,6 +309,13 @@ def test_models_keep_triangles_that_lie_back_to_back(add_on, tmp_path):
     assert sorted({len(one.object.data.polygons) for one in evaluated()}) == sorted(wanted.values())
 
 
+def test_grass_is_green_in_the_solid_viewport(add_on, tmp_path):
+    add_on.import_layout(lopsided.scatter(tmp_path, layers=[
+        {"name": "tuft", "count": 1, "assets": ["builtin:grass"]}])[0])
+    assert bpy.data.materials["grass blades"].diffuse_color[:] == pytest.approx(
+        (0.34, 0.42, 0.045, 1))
+
+
 def test_cycles_lights_every_blade_of_grass(add_on, tmp_path):
     path, (row,) = lopsided.scatter(tmp_path, layers=[
         {"name": "tuft", "count": 1, "assets": ["builtin:grass"], "scale": 10}])
