@@ -67,8 +67,8 @@ def test_a_render_is_that_of_blenders_own_gltf_import(installed, tmp_path, engin
     write_glade(tmp_path, small)
     strew("scatter", "glade.json", "-o", "glade.glb", "--terrain", cwd=tmp_path)
     prefix = PICTURES / f"blender-{engine.lower()}"
-    installed("--background", "--python-exit-code", "1", "--python", SCRIPTS / "photograph.py", "--",
-              tmp_path / "glade.glb", engine, prefix, display=True)
+    installed("--background", "--python-exit-code", "1", "--python", SCRIPTS / "photograph.py",
+              "--", tmp_path / "glade.glb", engine, prefix, display=True)
     assert share_that_differs(prefix) < 0.01
 
 
@@ -76,7 +76,8 @@ def test_the_panel_draws(installed, tmp_path):
     write_glade(tmp_path, ["builtin:grass"])
     installed("--background", "--python-expr", "import bpy; bpy.context.preferences.view"
               ".show_splash = False; bpy.ops.wm.save_userpref()")
-    said = installed("--window-geometry", "0", "0", "1100", "760", "--python", SCRIPTS / "sidebar.py",
-                     "--", tmp_path / "glade.json", PICTURES / "blender-sidebar.png", display=True)
+    said = installed("--window-geometry", "0", "0", "1100", "760", "--python",
+                     SCRIPTS / "sidebar.py", "--", tmp_path / "glade.json",
+                     PICTURES / "blender-sidebar.png", display=True)
     assert "Traceback" not in said and "instances written" in said, said
     assert len(Image.open(PICTURES / "blender-sidebar.png").getcolors(2**24)) > 1000
