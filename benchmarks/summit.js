@@ -32,7 +32,7 @@ function writeRecipe() {
   if (options.own || !existsSync(MOUNTAIN)) {
     console.log("This has the demo's heights and the built-in trees.");
     strew("demo", "demo");
-    recipe.terrain = { heightmap: "demo/valley/height.png", size: 4000, height_range: [540, 1400] };
+    recipe.terrain = { heightmap: "demo/height.png", size: 4000, height_range: [540, 1400] };
   } else {
     recipe.terrain.heightmap = MOUNTAIN;
     for (const asset of recipe.layers[0].assets) {
