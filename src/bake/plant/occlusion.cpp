@@ -3,6 +3,7 @@
 // (Haines and Greenberg 1986). A ray then tries only a few faces, however many the plant has.
 
 #include <numeric>
+#include <optional>
 
 #include "bake/plant/anatomy.hpp"
 #include "math/portable_math.hpp"
@@ -69,6 +70,14 @@ class LightBuffer {
       }
     }
     fill_cells();
+  }
+
+  // Rays in this order find the faces that they need still in the processor's cache.
+  [[nodiscard]] std::vector<Index> points_by_cell() const {
+    std::vector<Index> cells(seen_.size());
+    std::ranges::transform(seen_, cells.begin(),
+                           [&](Vec3 at) { return row_of(at) * side_ + column_of(at); });
+    return group_by(cells, std::size_t{side_} * side_).items;
   }
 
   // Calls `go_on` for the faces that the ray from a point crosses, until it returns false.
@@ -189,16 +198,24 @@ std::vector<float> open_sky(const Model& model, const Anatomy& anatomy) {
     return material < model.materials.size() &&
            model.materials[material].alpha_mode != AlphaMode::opaque;
   };
-  LightBuffer buffer(surface);
-  std::vector<float> seen(points);
-  std::vector<float> total(points);
-  const auto look = [&](Index point, Vec3 direction) {
-    // A sheet is lit from both sides, and a solid from outside alone.
+  struct Sky {
+    std::optional<Vec3> facing;  // A sheet is lit from both sides, and a solid from outside alone.
+    float seen = 0, total = 0;
+  };
+  std::vector<Sky> skies(points);
+  for (std::size_t point = 0; point < points; ++point) {
     const Index island = surface.island_of[point];
     const bool sheet = island == kNone ||
                        (anatomy.wood[point] == 0 && !anatomy.islands[island].blob) ||
                        length(normals[point]) <= 0.1F * surface.point_area[point];
-    const float weight = sheet ? 1 : dot(normalized(normals[point]), direction);
+    if (!sheet) {
+      skies[point].facing = normalized(normals[point]);
+    }
+  }
+  LightBuffer buffer(surface);
+  const auto look = [&](Index point, Vec3 direction) {
+    Sky& sky = skies[point];
+    const float weight = sky.facing ? dot(*sky.facing, direction) : 1;
     if (weight <= 0) {
       return;
     }
@@ -210,21 +227,23 @@ std::vector<float> open_sky(const Model& model, const Anatomy& anatomy) {
       }
       return light > 0;
     });
-    seen[point] += light * weight;
-    total[point] += weight;
+    sky.seen += light * weight;
+    sky.total += weight;
   };
   for (const Vec3 direction : ray_directions()) {
     buffer.aim(direction);
+    const std::vector<Index> order = buffer.points_by_cell();
     parallel_for((points + kPointsInAJob - 1) / kPointsInAJob, [&](std::size_t job) {
       for (std::size_t i = job * kPointsInAJob; i < std::min((job + 1) * kPointsInAJob, points);
            ++i) {
-        look(static_cast<Index>(i), direction);
+        look(order[i], direction);
       }
     });
   }
-  std::transform(seen.begin(), seen.end(), total.begin(), seen.begin(),
-                 [](float light, float weight) { return clamped_ratio(light, weight); });
-  return seen;
+  std::vector<float> open(points);
+  std::ranges::transform(skies, open.begin(),
+                         [](const Sky& sky) { return clamped_ratio(sky.seen, sky.total); });
+  return open;
 }
 
 }  // namespace strew::bake::plant
