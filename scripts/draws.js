@@ -4,7 +4,7 @@
 /** @typedef {Window & {lastFrame?: Frame, drawsPixels?: boolean}} Counted */
 
 /**
- * Give it to `page.addInitScript`. `window.lastFrame` then has the counts. Nothing is drawn while
+ * Give it to `page.addInitScript`. `window.lastFrame` then has the counts. Only the sky is drawn while
  * `window.drawsPixels` is false, which spares a software renderer.
  * @param {boolean} drawsPixels At first.
  */
@@ -22,7 +22,9 @@ export function countDraws(drawsPixels) {
       page.lastFrame = frame ??= { calls: 0, triangles: 0 };
       frame.calls += 1;
       frame.triangles += (values[vertices] / 3) * (values[instances] ?? 1);
-      if (page.drawsPixels) draw.apply(this, values);
+      // three.js draws the sky onto a cube only once, with a box.
+      const isBox = name === "drawElements" && values[vertices] === 36;
+      if (page.drawsPixels || isBox) draw.apply(this, values);
     });
   }
 }
