@@ -102,6 +102,12 @@ TEST_F(AutoLods, CardsAloneCarryNoAtlas) {
   EXPECT_EQ(read_text(folder_ / "out.glb").find(kImpostorExtension), std::string::npos);
 }
 
+TEST_F(AutoLods, AFlatModelEndsWithCards) {
+  const LodInfo last = lods_of(R"("lods": "auto", "assets": ["builtin:decal"])").back();
+  EXPECT_EQ(triangles_in(*last.model), static_cast<std::size_t>(bake::kCardTriangles));
+  EXPECT_FALSE(last.impostor);
+}
+
 TEST_F(AutoLods, AreTheSameOnAnyThreadsAndWhateverTheCacheHolds) {
   write_recipe(kAutoOak);
   const auto bytes = [&](const char* threads, const std::string& cache) {

@@ -304,8 +304,12 @@ void add_impostor(BakedLods& baked, const Model& model, const LodOptions& option
   constexpr int kUsualSize = 1024;
   constexpr int kLightSize = 512;
   constexpr std::size_t kLightMesh = 100;
+  // A flat model changes too fast between an atlas's lowest views, and its level card does better.
+  const bake::Extent extent = bake::extent_of(model);
+  const ImpostorKind kind =
+      5 * extent.half_height < extent.half_width ? ImpostorKind::cards : options.impostor;
   const auto serving_before = [&](int size) {
-    const double error = impostor_error(model, options.impostor, size);
+    const double error = impostor_error(model, kind, size);
     return std::ranges::count_if(
         baked.levels, [&](const SharedModel& level) { return 1.2 * level->lod_error <= error; });
   };
@@ -316,13 +320,13 @@ void add_impostor(BakedLods& baked, const Model& model, const LodOptions& option
   const int size = options.impostor_size.value_or(
       triangles_of(serving_before(kUsualSize)) <= kLightMesh ? kLightSize : kUsualSize);
   const std::ptrdiff_t meshes = serving_before(size);
-  const bool cards = options.impostor == ImpostorKind::cards;
+  const bool cards = kind == ImpostorKind::cards;
   if (triangles_of(meshes) < (cards ? 2 : 1) * static_cast<std::size_t>(bake::kCardTriangles)) {
     return;
   }
   Model last = impostor_model(model, read_paints(model), {.size = size, .frames = kImpostorFrames});
   last.impostor = !cards;
-  last.lod_error = impostor_error(model, options.impostor, size);
+  last.lod_error = impostor_error(model, kind, size);
   last.fit = model.fit;
   if (meshes < std::ssize(baked.levels)) {
     baked.levels.resize(meshes);
