@@ -208,11 +208,12 @@ def rebuilds(bench: Bench) -> Iterator[bool]:
     subprocess.run(["gdal_translate", "-q", "-co", "COMPRESS=DEFLATE", "-co", "TILED=YES",
                     "hills.png", "hills.tif"], cwd=bench.folder, check=True)
     layer = {"name": "a", "spacing": 1.5, "slope": [0, 40]}
-    for name, terrain, rules in (
-            ("flow", raw, {"rules": "below(flow, 900, soft=600)"}),
-            ("PNG", raw | {"heightmap": "hills.png"}, {}),
-            ("EXR", {"heightmap": "hills.exr", "sample_spacing": 1}, {}),
-            ("TIFF", raw | {"heightmap": "hills.tif"}, {})):
+    cases: list[tuple[str, dict[str, Any], dict[str, Any]]] = [
+        ("flow", raw, {"rules": "below(flow, 900, soft=600)"}),
+        ("PNG", raw | {"heightmap": "hills.png"}, {}),
+        ("EXR", {"heightmap": "hills.exr", "sample_spacing": 1}, {}),
+        ("TIFF", raw | {"heightmap": "hills.tif"}, {})]
+    for name, terrain, rules in cases:
         recipe = bench.recipe(name, terrain, layer | rules)
         full = bench.run("build", recipe, "-o", name)
         bench.run("erase", recipe, "--layer", "a", "--at", "100,100", "--radius", "6")
@@ -241,7 +242,7 @@ def audits(bench: Bench) -> Iterator[bool]:
     build = bench.run("build", recipe, "-o", "many")
     bench.run("scatter", recipe, "-o", "many.glb", "--ids")
     bench.run("scatter", recipe, "-o", "many.strew")
-    for what, files in (("the recipe", []), ("its world", ["many"]), ("a GLB", ["many.glb"])):
+    for what, files in {"the recipe": [], "its world": ["many"], "a GLB": ["many.glb"]}.items():
         done = bench.run("check", recipe, *files)
         yield at_most(f"checking 10 M instances of {what}, over building them",
                       done.seconds / build.seconds, 3)
