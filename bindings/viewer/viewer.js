@@ -9,6 +9,7 @@ import { element, figure, isTyping } from "./elements.js";
 import { Flight } from "./flight.js";
 import { Inspector } from "./inspector.js";
 import { Land } from "./land.js";
+import { homeOf } from "./manifest.js";
 import { drawGrid, drawLock, drawShapes } from "./map.js";
 import { Models } from "./models.js";
 import { say } from "./notices.js";
@@ -197,10 +198,11 @@ export class Viewer {
   /** Places the camera and starts drawing, once there is land. */
   start() {
     const { walker, manifest, origin, land } = this;
-    walker.home.set(manifest.walker[0] - origin.x, manifest.walker[1] - origin.z);
+    const home = homeOf(manifest);
+    walker.home.set(home[0] - origin.x, home[1] - origin.z);
     walker.position.y = land.box.max.y;
     walker.update(0, land.ground);
-    if (manifest.live?.edit) this.#goToOverview(200);
+    if (manifest.live?.edit) this.#goToOverview(200, home);
     else this.#goToWalker();
     this.take(this.inspector);
     followAddress(this, location.href);
@@ -243,10 +245,13 @@ export class Viewer {
     this.flight.look(new THREE.Vector3(2, 1, 15).add(target), target);
   }
 
-  /** @param {number} most Metres from the middle of the land. */
-  #goToOverview(most) {
+  /**
+   * @param {number} most Metres from the place.
+   * @param {number[]} place
+   */
+  #goToOverview(most, place = this.land.placeOf(this.land.box.getCenter(new THREE.Vector3()))) {
     const { land, flight } = this;
-    const target = land.pointAt(land.placeOf(land.box.getCenter(new THREE.Vector3())));
+    const target = land.pointAt(place);
     const distance = Math.min(most, 0.85 * land.box.min.distanceTo(land.box.max));
     flight.look(direction([0, 42]).multiplyScalar(distance).add(target), target);
   }

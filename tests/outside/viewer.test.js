@@ -73,14 +73,15 @@ const drawn = async (page) =>
 test("the page", (t) =>
   withServer(["lawn.json"], (url) =>
     open(url, async (page) => {
-      const fetched = () =>
-        page.evaluate(() => performance.getEntriesByType("resource").map(({ name }) => name));
-      const [x, z] = (await (await fetch(`${url}strew-view/scene.json`)).json()).walker;
+      // The page's own list of them stops at 250.
+      const fetched = await page.evaluate(() => performance.getEntriesByType("resource").map(({ name }) => name));
+      page.on("request", (sent) => fetched.push(sent.url()));
       const lawn = from(30, 12, 30);
 
       await t.test("grass bends behind the walker, and stands after the lifetime", async () => {
-        // The walk is a circle of 6 m at 1.6 m/s. This spot is passed at 2.95 s, and is 2 m across.
-        const spot = { ...from(x - X + 4.24, 2.2, z - Z + 4.24), wind: 0 };
+        // The walk is a circle of 6 m round the lawn's middle, at 1.6 m/s. This spot is passed at
+        // 2.95 s, and is 2 m across.
+        const spot = { ...from(30 + 4.24, 2.2, 30 + 4.24), wind: 0 };
         const rest = await look(page, { ...spot, time: 1 });
         const behind = changed(rest, await look(page, { ...spot, time: 4.4 }));
         const fading = await look(page, { ...spot, time: 7 });
@@ -127,10 +128,10 @@ test("the page", (t) =>
       });
 
       await t.test("far files load only on the way there, and only from the server", async () => {
-        const before = await fetched();
+        const before = [...fetched];
         await look(page, from(1500, 50, 30));
         assert.equal(await drawn(page), 5);
-        const later = (await fetched()).slice(before.length);
+        const later = fetched.slice(before.length);
         assert.ok(later.some((name) => name.endsWith(".f32")));
         assert.ok(later.some((name) => name.includes("api/cell")));
         assert.ok([...before, ...later].every((name) => name.startsWith(url)));
