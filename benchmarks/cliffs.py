@@ -242,7 +242,8 @@ def audits(bench: Bench) -> Iterator[bool]:
     build = bench.run("build", recipe, "-o", "many")
     bench.run("scatter", recipe, "-o", "many.glb", "--ids")
     bench.run("scatter", recipe, "-o", "many.strew")
-    for what, files in {"the recipe": [], "its world": ["many"], "a GLB": ["many.glb"]}.items():
+    checked: dict[str, list[str]] = {"the recipe": [], "its world": ["many"], "a GLB": ["many.glb"]}
+    for what, files in checked.items():
         done = bench.run("check", recipe, *files)
         yield at_most(f"checking 10 M instances of {what}, over building them",
                       done.seconds / build.seconds, 3)
