@@ -30,7 +30,7 @@ def wine() -> Iterator[None]:
     os.environ.update(WINEPREFIX=str(prefix), WINEDEBUG="-all", LC_ALL="C.UTF-8",
                       WINEDLLOVERRIDES="mscoree,mshtml,winemenubuilder.exe=")
     try:
-        for command in (["wineserver", "--persistent"], ["wine", "wineboot"]):
+        for command in (["wineserver", "--persistent"], ["wine", "winecfg", "-v", "win10"]):
             subprocess.run(command, check=True, stdout=subprocess.DEVNULL,
                            stderr=subprocess.DEVNULL)
         yield

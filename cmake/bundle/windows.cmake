@@ -8,5 +8,6 @@ set(CMAKE_RC_COMPILER x86_64-w64-mingw32-windres)
 set(CMAKE_CROSSCOMPILING_EMULATOR wine)
 # GCC does not align the stack for AVX on Windows.
 set(compiling " -Wa,-muse-unaligned-vector-move")
-set(linking -static)
+# oneTBB guards its stack, for which MinGW has a library of its own.
+set(linking "-static -fstack-protector")
 include(${CMAKE_CURRENT_LIST_DIR}/common.cmake)
