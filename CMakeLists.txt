@@ -24,8 +24,10 @@ if(STREW_BUNDLE)
 endif()
 
 include(cmake/Scatter.cmake)
-if(STREW_BUILD_IO)
+if(STREW_BUILD_IO OR STREW_GOLDEN)
   include(cmake/Bake.cmake)
+endif()
+if(STREW_BUILD_IO)
   include(cmake/Io.cmake)
   strew_library(commands demo commands)
   target_link_libraries(strew_commands

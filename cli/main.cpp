@@ -291,6 +291,7 @@ int run(int count, char** words) {
   CLI::App app("Strew scatters trees, grass and rocks on terrain. Start with 'strew init'.",
                "strew");
   app.require_subcommand(0, 1);
+  app.allow_windows_style_options(false);  // Or a path that starts with a slash would be an option.
   const CLI::Option* show_version =
       app.add_flag("--version")->description("Show the version and SIMD target");
   const std::map<std::string, CLI::App*> parsers =

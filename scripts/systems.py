@@ -12,8 +12,9 @@ import package
 from common import JOBS, ROOT, build, output_of, run
 
 CHECKS = ROOT / "tests" / "systems"
-# The tests of the command line, by area. Wine has no limit on a file's size, and no links.
-CLI_TESTS = {"cli": "*"}
+# The tests of the command line, by area. Windows has neither ulimit nor file modes, and Wine is
+# still starting when that test's signal comes; test_windows.py interrupts a run instead.
+CLI_TESTS = {"cli": "-*.AFullDisk*:*.AReplacedFileKeepsItsMode:*.AnInterruptedRunLeavesNothing"}
 # Debian's unstable suite has the newest of the others.
 NEWEST_FROM_CONDA = ("fmt", "libhwy")
 

@@ -134,6 +134,12 @@ Path path_from(const char* text, std::string_view name) {
   if (bytes.empty()) {
     refuse(name, "it is empty", "give a path");
   }
+#ifdef _WIN32
+  // Elsewhere any bytes can name a file.
+  if (const std::string shown = valid_utf8(bytes); shown != bytes) {
+    throw Error(ErrorKind::input, shown, "its name is not UTF-8", "convert the path to UTF-8");
+  }
+#endif
   return std::u8string(bytes.begin(), bytes.end());
 }
 

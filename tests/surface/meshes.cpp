@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "math/portable_math.hpp"
 
@@ -35,8 +36,8 @@ Surface sheet(int columns, int rows, const std::function<Vec3(int, int)>& vertex
 }
 
 Point placed(const Surface& surface, const Vec3& local) {
-  const auto sine = [](double degrees) { return std::sin(degrees * M_PI / 180); };
-  const auto cosine = [](double degrees) { return std::cos(degrees * M_PI / 180); };
+  const auto sine = [](double degrees) { return std::sin(degrees * std::numbers::pi / 180); };
+  const auto cosine = [](double degrees) { return std::cos(degrees * std::numbers::pi / 180); };
   const auto [x, y, z] = surface.rotation;
   Point p{local.x * surface.scale.x, local.y * surface.scale.y, local.z * surface.scale.z};
   p = {p.x * cosine(z) - p.y * sine(z), p.x * sine(z) + p.y * cosine(z), p.z};

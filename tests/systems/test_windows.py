@@ -79,6 +79,7 @@ def test_a_project_on_a_network_share(strew, job, project, tmp_path):
     run(*strew, "scatter", there + "png.json", "-o", there + "out\\a.csv", cwd=tmp_path)
     assert (project / "out/a.csv").read_bytes() == job.expected["png"]
     run(*strew, "inspect", there + "model.gltf", cwd=tmp_path)  # Its buffer lies beside it.
+    run(*strew, "inspect", "//server/share/model.gltf", cwd=tmp_path)
     run(*strew, "erase", there + "png.json", *ERASE[2:], "50,50", cwd=tmp_path)
     run(*strew, "build", there + "png.json", "-o", there + "world", cwd=tmp_path)
     run(*strew, "init", there + "LZW.tif", "-o", "new.json", cwd=tmp_path)
