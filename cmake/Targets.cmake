@@ -87,6 +87,10 @@ function(strew_configure target)
       # because it takes the files of a unit for headers.
       $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized -Wno-subobject-linkage>
       $<$<BOOL:${STREW_WARNINGS_AS_ERRORS}>:-Werror>)
+    # It takes any reference that a function returns for one into a temporary argument.
+    if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
+      target_compile_options(${target} PRIVATE -Wno-dangling-reference)
+    endif()
   endif()
 endfunction()
 

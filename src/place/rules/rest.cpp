@@ -189,7 +189,7 @@ class SlabRule : public Step {
       }
       probe_corners(work, slabs, probes);
       probe(work, scratch, probes);
-      const float* gaps = measure(work, scratch, probes.work());
+      const float* gaps = measure_gaps(work, scratch, probes.work());
       for (const Slab& slab : slabs) {
         settle(work, slab, clearance_of(slab, cells, work.rows, probes.work().rows, gaps));
       }
@@ -287,7 +287,7 @@ class SlabRule : public Step {
     return {gradient.x, gradient.z};
   }
 
-  static const float* measure(const Work& work, RestScratch& scratch, Work& probes) {
+  static const float* measure_gaps(const Work& work, RestScratch& scratch, Work& probes) {
     Base* bases = scratch.bases.reserve(probes.rows.count());
     for (const Slab& slab : scratch.slabs) {
       std::fill_n(
