@@ -113,9 +113,9 @@ def main() -> int:
                      groupby(sorted(typed_python), lambda name: name.split("/")[0])]),
         "eslint": passes(["node_modules/.bin/eslint", "--max-warnings=0"], ending(".js")),
         "tsc": not typed_scripts or passes(["node_modules/.bin/tsc", "-p"], ["tsconfig.json"]),
-        # The Godot extension needs a header that only the engine writes.
+        # These need a header that only Godot writes, or those of Windows.
         "clang-tidy": tidy([name for name in ending(".cpp", ".c")
-                            if not name.startswith("bindings/godot/")]),
+                            if not name.startswith(("bindings/godot/", "tests/systems/"))]),
     }
     failed = [tool for tool, passed in results.items() if not passed]
     print("lint failed: " + ", ".join(failed) if failed else f"lint passed: {len(files)} files")
