@@ -33,7 +33,7 @@ def stamp_materials(document: Any, buffer: bytes | bytearray) -> None:
             # Blender gives it other nodes where there are vertex colours.
             stamp = reader.digest(content(material), "COLOR_0" in primitive["attributes"])
             own = material.get("extras")
-            extras = {**(own if isinstance(own, dict) else {}), _STAMP: stamp}
+            extras: dict[str, Any] = {**(own if isinstance(own, dict) else {}), _STAMP: stamp}
             surface = material.get("pbrMetallicRoughness", {})
             if "baseColorFactor" in surface and "baseColorTexture" not in surface:
                 extras[_COLOUR] = [float(channel) for channel in surface["baseColorFactor"]]
