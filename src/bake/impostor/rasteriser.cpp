@@ -4,9 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
-#include <iterator>
 #include <limits>
 
 #include "base/names.hpp"
@@ -24,22 +22,6 @@ struct Finish {
   Paint paint;
 };
 
-// A bit for each texel that passes a masked material's alpha test, where no vertex changes the
-// alpha. Unlike the bytes, they stay in the processor's cache.
-std::vector<std::uint8_t> cutout_of(const Finish& finish) {
-  const auto& [material, paint] = finish;
-  if (material.alpha_mode != AlphaMode::mask || !paint.map) {
-    return {};
-  }
-  const std::vector<std::uint8_t>& alphas = paint.map->alpha;
-  std::vector<std::uint8_t> bits((alphas.size() + 7) / 8);
-  for (std::size_t i = 0; i < alphas.size(); ++i) {
-    const bool cut = material.base_color[3] * (alphas[i] / 255.0F) < material.alpha_cutoff;
-    bits[i / 8] |= (cut ? 0U : 1U) << i % 8;
-  }
-  return bits;
-}
-
 struct Corner {
   Vec3 normal;  // Zero for a flat face.
   Vec3 color;   // With the material's.
@@ -53,13 +35,12 @@ struct Triangle {
 
 struct Triangles {
   std::vector<Finish> finishes;
-  std::vector<std::vector<std::uint8_t>> cutouts;  // Of each finish.
   std::vector<Vec3> positions;
   std::vector<Corner> corners;
   std::vector<Triangle> triangles;
 };
 
-inline int texel_of(float at, int size, Repeat repeat) {
+int texel_of(float at, int size, Repeat repeat) {
   if (!(at >= 0 && at < 1) && repeat != Repeat::clamp) {
     at = repeat == Repeat::repeat ? at - std::floor(at)
                                   : 1 - std::abs(at - 2 * std::floor(at / 2) - 1);
@@ -67,7 +48,7 @@ inline int texel_of(float at, int size, Repeat repeat) {
   return at > 0 ? static_cast<int>(std::min(at * size, size - 1.0F)) : 0;
 }
 
-inline std::size_t texel_of(const Paint& paint, float u, float v) {
+std::size_t texel_of(const Paint& paint, float u, float v) {
   const ColorMap& map = *paint.map;
   return static_cast<std::size_t>(texel_of(v, map.rows, paint.repeat[1])) * map.columns +
          texel_of(u, map.columns, paint.repeat[0]);
@@ -226,12 +207,6 @@ class Visibility {
     const std::size_t start = static_cast<std::size_t>(row) * columns_;
     float* depths = &depths_[start];
     std::uint32_t* seen = &seen_[start];
-    const std::vector<std::uint8_t>& cutout = mesh_.cutouts[triangle.finish];
-    if (nearest_ && !cutout.empty() && a.alpha == material.base_color[3] && b.alpha == a.alpha &&
-        c.alpha == a.alpha) {
-      fill_cut_span(index, shares, row, first, end);
-      return;
-    }
     for (int column = first; column < end; ++column) {
       const float s = shares.second(column + 0.5F, row + 0.5F);
       const float t = shares.third(column + 0.5F, row + 0.5F);
@@ -254,31 +229,6 @@ class Visibility {
       }
       depths[column] = depth;
       seen[column] = index;
-    }
-  }
-
-  // The usual case of leaves. It does not branch on a sample's tests, which no processor foresees.
-  void fill_cut_span(std::uint32_t index, const Shares shares, int row, int first, int end) {
-    const Triangle& triangle = mesh_.triangles[index];
-    const Paint& paint = mesh_.finishes[triangle.finish].paint;
-    const std::uint8_t* cutout = mesh_.cutouts[triangle.finish].data();
-    const Corner a = mesh_.corners[triangle.corners[0]];
-    const Corner b = mesh_.corners[triangle.corners[1]];
-    const Corner c = mesh_.corners[triangle.corners[2]];
-    float* depths = &depths_[static_cast<std::size_t>(row) * columns_];
-    std::uint32_t* seen = &seen_[static_cast<std::size_t>(row) * columns_];
-    for (int column = first; column < end; ++column) {
-      const float s = shares.second(column + 0.5F, row + 0.5F);
-      const float t = shares.third(column + 0.5F, row + 0.5F);
-      const float depth = shares.depth(s, t);
-      const std::size_t texel = texel_of(paint, a.u + s * (b.u - a.u) + t * (c.u - a.u),
-                                         a.v + s * (b.v - a.v) + t * (c.v - a.v));
-      const std::uint32_t wins =
-          0U - (cutout[texel / 8] >> texel % 8 & static_cast<unsigned>(depth > depths[column]));
-      const auto before = std::bit_cast<std::uint32_t>(depths[column]);
-      depths[column] =
-          std::bit_cast<float>(before ^ ((before ^ std::bit_cast<std::uint32_t>(depth)) & wins));
-      seen[column] ^= (seen[column] ^ index) & wins;
     }
   }
 
@@ -373,7 +323,6 @@ Rasteriser::Rasteriser(const Model& model, const Paints& paints) {
     mesh->finishes.push_back({model.materials[i], i < paints.size() ? paints[i] : Paint()});
   }
   mesh->finishes.emplace_back();
-  std::ranges::transform(mesh->finishes, std::back_inserter(mesh->cutouts), cutout_of);
   const bool tinted = std::ranges::count(model.wind_attributes, "COLOR_0") == 0;
   for (const Primitive& primitive : model.primitives) {
     const auto finish = static_cast<std::uint32_t>(
