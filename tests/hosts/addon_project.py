@@ -38,15 +38,14 @@ def install(project):
             shutil.copy(path, project / ".libraries" / name)
 
 
-def make_project(folder, width, height):
-    project = godot_project(folder, width, height)
+def make_project(folder, width, height, settings=""):
+    project = godot_project(
+        folder, width, height,
+        '\n[editor_plugins]\nenabled=PackedStringArray("res://addons/strew/plugin.cfg")\n'
+        '\n[strew]\nexport/sources=PackedStringArray("res://site/other.json")\n'
+        + STRICT + settings)
     install(project)
     shutil.copytree(SCRIPTS, project / "probes")
-    with open(project / "project.godot", "a") as settings:
-        settings.write(
-            '\n[editor_plugins]\nenabled=PackedStringArray("res://addons/strew/plugin.cfg")\n'
-            '\n[strew]\nexport/sources=PackedStringArray("res://site/other.json")\n'
-            + STRICT)
     return project
 
 

@@ -16,6 +16,8 @@ PACKAGES = ("godot", "godot-template-release", "blender", "python3-numpy", "xvfb
             "mesa-vulkan-drivers", "libgl1-mesa-dri", "libglx-mesa0", "libgl1", "libegl1",
             "libvulkan1", "libxcursor1", "libxinerama1", "libxi6", "libxrandr2")
 RENDERERS = ("forward_plus", "mobile", "gl_compatibility")
+# Mobile hangs if it has more pipelines to compile than threads: Godot's bug 123060.
+SPARE_THREADS = "\n[threading]\nworker_pool/max_threads=32\n"
 
 
 def checked(command, cwd=None):
@@ -45,10 +47,11 @@ def in_host(*command, cwd, display=False, visible=None, seconds=600, **variables
                                  visible=visible, **variables))
 
 
-def godot_project(folder, width=640, height=360):
+def godot_project(folder, width=640, height=360, settings=""):
     """Makes an empty project, whose user:// is named after its folder's parent."""
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "project.godot").write_text(
         f'config_version=5\n\n[application]\nconfig/name="{folder.parent.name}"\n\n'
-        f"[display]\nwindow/size/viewport_width={width}\nwindow/size/viewport_height={height}\n")
+        f"[display]\nwindow/size/viewport_width={width}\nwindow/size/viewport_height={height}\n"
+        + settings)
     return folder

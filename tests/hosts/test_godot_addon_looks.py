@@ -10,7 +10,7 @@ import pytest
 from PIL import Image
 
 from addon_project import install, make_project, probe, run_in, SCRIPTS, STRICT
-from hosts import DATA, PICTURES, RENDERERS, STREW, strew
+from hosts import DATA, PICTURES, RENDERERS, SPARE_THREADS, STREW, strew
 
 import package_godot  # hosts has put scripts/ on the path.
 
@@ -83,7 +83,8 @@ def write_recipe(path, assets, **settings):
 
 @pytest.fixture(scope="module")
 def game(tmp_path_factory):
-    project = make_project(tmp_path_factory.mktemp("looks") / "game", SIDE * len(ROW), 176)
+    project = make_project(tmp_path_factory.mktemp("looks") / "game", SIDE * len(ROW), 176,
+                           SPARE_THREADS)
     Image.fromarray(np.zeros((9, 9), np.uint16)).save(project / "flat.png")
     write_leaf(project / "leaf.gltf")
     write_card(project / "white.gltf", {"pbrMetallicRoughness": {"metallicFactor": 0}})

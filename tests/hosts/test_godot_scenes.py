@@ -11,7 +11,7 @@ import pytest
 from PIL import Image
 
 from glade import share_that_differs, write_glade
-from hosts import PICTURES, RENDERERS, ROOT, godot_project, in_host
+from hosts import PICTURES, RENDERERS, ROOT, SPARE_THREADS, godot_project, in_host
 
 sys.path.insert(0, str(ROOT / "tests/outside"))
 from test_scenes import (  # noqa: E402, F401
@@ -32,7 +32,7 @@ def form():
 
 @pytest.fixture
 def game(folder):  # noqa: F811
-    return godot_project(folder, 160, 90)
+    return godot_project(folder, 160, 90, SPARE_THREADS)
 
 
 def godot(project, *more, renderer=None, quiet=True, words=()):
@@ -211,7 +211,7 @@ def test_tints_and_vertex_colours_are_drawn_as_they_are_given(game, renderer):
 @pytest.fixture(scope="module")
 def glades(tmp_path_factory):
     """Two glades, each as a scene and as glTF. Only "painted" has vertex colours."""
-    project = godot_project(tmp_path_factory.mktemp("glades") / "game", 480, 270)
+    project = godot_project(tmp_path_factory.mktemp("glades") / "game", 480, 270, SPARE_THREADS)
     sources = project.parent
     Image.new("RGB", (4, 4), (110, 120, 60)).save(sources / "leaf.png")
     Image.new("RGB", (4, 4), (128, 128, 255)).save(sources / "bumps.jpg")
