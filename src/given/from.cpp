@@ -3,6 +3,7 @@
 #include "given/from.hpp"
 
 #include <fmt/format.h>
+#include <hwy/cache_control.h>
 
 #include <algorithm>
 #include <cmath>
@@ -19,6 +20,7 @@ namespace {
 using SharedTable = std::shared_ptr<const InstanceTable>;
 
 struct FoundRows : std::vector<InstanceTable::Row> {};
+struct FoundRecords : Buffer<std::uint32_t> {};
 
 // One word of each record, and the extra column that takes it.
 struct WordColumn {
@@ -58,26 +60,26 @@ class TableSource final : public CandidateSource {
     table.find(work.box, found);
     rows.clear();
     rows.resize(found.size());
-    // Records lie all over memory. In a loop this short, the misses overlap.
-    const Box& extent = table.contents().extent;
-    for (std::size_t i = 0; i < found.size(); ++i) {
-      const std::uint32_t* words = table.record(found[i]);
-      rows.x[i] = static_cast<std::int32_t>(extent.x0 + words[0] - work.box.x0);
-      rows.z[i] = static_cast<std::int32_t>(extent.z0 + words[1] - work.box.z0);
-    }
+    const std::size_t words = table.contents().fields.words;
+    std::uint32_t* records = work.scratch.get<FoundRecords>().reserve(found.size() * words);
     std::size_t count = 0;
     for (std::size_t i = 0; i < found.size(); ++i) {
-      const std::uint64_t id = table.id(found[i]);
+      // Records lie all over memory, so each is fetched ahead, and once.
+      const std::uint32_t* later = table.record(found[std::min(i + 16, found.size() - 1)]);
+      hwy::Prefetch(later);
+      hwy::Prefetch(later + words - 1);
+      const InstanceTable::Row row = found[i];
+      const std::uint64_t id = table.id(row);
       if (const float rank = given_rank(mix64(seed_ ^ id), unit_); rank <= max_rank) {
-        set_given_row(work, count, work.box.x0 + rows.x[i], work.box.z0 + rows.z[i], id, rank);
-        found[count++] = found[i];
+        set_given_row(work, count, table.x(row), table.z(row), id, rank);
+        std::copy_n(table.record(row), words, records + words * count++);
       }
     }
     rows.resize(count);
     for (const auto& [word, column] : copied_) {
       std::uint32_t* out = write_words(rows, column);
       for (std::size_t i = 0; i < count; ++i) {
-        out[i] = table.record(found[i])[word];
+        out[i] = records[words * i + word];
       }
       for (std::size_t i = 0; column == asset_column_ && i < count; ++i) {
         out[i] = out[i] == kLeftOut ? kLeftOut : assets_[out[i]];

@@ -171,6 +171,17 @@ void InstanceTable::drop_shared_ids() {
   if (contents_.fields.id == 0) {
     return;
   }
+  // Most files are in the order of their ids.
+  bool rising = true;
+  std::optional<std::uint64_t> last;
+  for_each_record(contents_, [&](Row row, const std::uint32_t* /*words*/) {
+    const std::optional<std::uint64_t> id = own_id(row);
+    rising = rising && id > last;
+    last = id;
+  });
+  if (rising) {
+    return;
+  }
   const std::size_t bits = std::bit_ceil(8 * order_.size() + 1);
   const auto bit_of = [&](std::uint64_t id) { return mix64(id) & (bits - 1); };
   std::vector<bool> twice(bits);

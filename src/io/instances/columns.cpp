@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/from_chars.hpp"
 #include "base/names.hpp"
 #include "io/geo/crs.hpp"
 #include "io/layout/formats.hpp"
@@ -398,11 +397,8 @@ bool NumberStyle::is_ambiguous(std::string_view cell) const {
 }
 
 std::optional<double> NumberStyle::parse(std::string_view cell) const {
-  if (double number = 0; !commas_) {
-    const auto [end, failure] = number_from_chars(cell.data(), cell.data() + cell.size(), number);
-    if (failure == std::errc() && end == cell.data() + cell.size() && std::isfinite(number)) {
-      return number;
-    }
+  if (const double number = parse_plain(cell); std::isfinite(number)) {
+    return number;
   }
   std::string text(trimmed(cell));
   // A minus sign, a degree sign, and the spaces and apostrophes that go between thousands.

@@ -2,11 +2,13 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "base/from_chars.hpp"
 #include "io/instances/rows.hpp"
 #include "io/shapes/shapes.hpp"
 
@@ -25,6 +27,12 @@ class NumberStyle {
 
   /// Nothing if it is no number, or is ambiguous.
   [[nodiscard]] std::optional<double> parse(std::string_view cell) const;
+  /// The quick way, for a number as programs write it. NaN for anything else.
+  [[nodiscard]] double parse_plain(std::string_view cell) const {
+    double number = NAN;
+    const char* end = cell.data() + cell.size();
+    return !commas_ && number_from_chars(cell.data(), end, number).ptr == end ? number : NAN;
+  }
   /// Whether it could be a fraction or thousands, such as 1,250.
   [[nodiscard]] bool is_ambiguous(std::string_view cell) const;
 

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <exception>
 #include <set>
+#include <unordered_map>
 
 #include "base/hash.hpp"
 #include "base/names.hpp"
@@ -110,6 +111,11 @@ bool is_total(std::string_view first_cell) {
   return first_cell.size() >= 3 && first_cell[0] > '9' && first_cell.size() <= 11 &&
          std::ranges::count(kLabels, lower_case(first_cell)) > 0;
 }
+
+// Lets a map of strings be searched with a view.
+struct TextHash : std::hash<std::string_view> {
+  using is_transparent = void;
+};
 
 // Turns the rows of one piece into records.
 class RecordMaker {
@@ -254,25 +260,35 @@ class RecordMaker {
   }
 
   // Nothing for a blank cell, or for one that is rejected.
-  std::optional<double> number(SheetColumn column, const Limits& limits) {
+  std::optional<double> number(const SheetColumn& column, const Limits& limits) {
     if (!column) {
       return std::nullopt;
     }
-    const std::string_view cell = text(*column);
-    std::optional<double> value =
-        *column < cells_->numbers.size() ? cells_->numbers[*column] : columns_.numbers.parse(cell);
+    double value = *column < cells_->numbers.size() ? cells_->numbers[*column]
+                                                    : columns_.numbers.parse_plain(text(*column));
+    if (!(value >= limits.least && value <= limits.most)) {
+      value = unusual_number(*column, limits);
+    }
+    return std::isnan(value) ? std::nullopt : std::optional(value);
+  }
+
+  // NaN in the place of nothing.
+  double unusual_number(std::size_t column, const Limits& limits) {
+    const std::string_view cell = text(column);
+    const std::optional<double> value =
+        column < cells_->numbers.size() ? cells_->numbers[column] : columns_.numbers.parse(cell);
     if (value && *value >= limits.least && *value <= limits.most) {
-      return value;
+      return *value;
     }
     if (value && !std::isnan(*value)) {
-      reject(*column, "which is out of range", "it must be " + limits.text());
+      reject(column, "which is out of range", "it must be " + limits.text());
     } else if (columns_.numbers.is_ambiguous(cell)) {
-      reject(*column, "which may be a fraction or thousands",
+      reject(column, "which may be a fraction or thousands",
              R"(add "decimal_comma": true or false to "from")");
     } else if (!is_blank_cell(cell)) {
-      reject(*column, "which is no number", "mend it");
+      reject(column, "which is no number", "mend it");
     }
-    return std::nullopt;
+    return NAN;
   }
 
   bool is_chosen() {
@@ -440,7 +456,7 @@ class RecordMaker {
   const RecordFields& fields_;
   Harvest& harvest_;
   std::vector<std::map<std::string, bool, std::less<>>> verdicts_;  // Of each filter, by value.
-  std::map<std::string, std::uint32_t, std::less<>> assets_;
+  std::unordered_map<std::string, std::uint32_t, TextHash, std::equal_to<>> assets_;
   const Cells* cells_ = nullptr;
   bool valid_ = true;
   std::vector<std::uint32_t> words_;

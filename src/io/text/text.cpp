@@ -201,16 +201,12 @@ void TableReader::read_field(Field& field) {
     throw Error(ErrorKind::input, place(), "a quote is never closed",
                 "close it, or restore the file if it was cut short");
   }
-  std::size_t length = 0;
-  while (length < rest_.size() && rest_[length] != delimiter_ && rest_[length] != '\n') {
-    ++length;
-  }
-  field.plain = rest_.substr(0, length);
-  rest_.remove_prefix(length);
+  const auto ends = [delimiter = delimiter_](char one) { return one == delimiter || one == '\n'; };
+  const std::string_view plain(rest_.begin(), std::ranges::find_if(rest_, ends));
+  rest_.remove_prefix(plain.size());
   // Few fields have white space to lose, and a table may have millions.
-  if (length > 0 && (field.plain.front() <= ' ' || field.plain.back() <= ' ')) {
-    field.plain = trimmed(field.plain);
-  }
+  field.plain =
+      !plain.empty() && (plain.front() <= ' ' || plain.back() <= ' ') ? trimmed(plain) : plain;
   if (quoted) {
     field.unquoted += std::exchange(field.plain, {});
   }
