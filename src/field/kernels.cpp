@@ -163,15 +163,18 @@ HWY_INLINE void locate_on(const field::LatticeAxis& axis, const Points& points, 
   const auto shift = f64(axis.shift);
   // Whole float vectors are read later, so whole ones are written.
   const std::size_t count = (points.count + kLanes - 1) / kLanes * kLanes;
+  // Cells are numbered modulo 2^32, which only the finest lattices far from zero come to.
+  const Box& box = points.box;
+  const auto farthest = static_cast<double>(std::max({-box.x0, box.x1, -box.z0, box.z1}));
+  const bool wraps = (std::abs(axis.per_x) + std::abs(axis.per_z)) * farthest > 0x1p30;
   for (std::size_t i = 0; i < count; i += kDoubleLanes) {
-    const auto x = hn::PromoteTo(kF64, hn::LoadU(kNarrow<std::int32_t>, points.x + i)) + x0;
-    const auto z = hn::PromoteTo(kF64, hn::LoadU(kNarrow<std::int32_t>, points.z + i)) + z0;
+    const auto x = load_widened(points.x + i) + x0;
+    const auto z = load_widened(points.z + i) + z0;
     const auto coordinate = x * per_x + z * per_z + shift;
     const auto cell = hn::Floor(coordinate);
-    const auto laps = hn::Floor(cell * f64(0x1p-32) + f64(0.5));
-    hn::StoreU(hn::DemoteTo(kNarrow<std::int32_t>, cell - laps * f64(0x1p32)),
-               kNarrow<std::int32_t>, cells + i);
-    hn::StoreU(hn::DemoteTo(kNarrow<float>, coordinate - cell), kNarrow<float>, shares + i);
+    store_narrowed(wraps ? cell - hn::Floor(cell * f64(0x1p-32) + f64(0.5)) * f64(0x1p32) : cell,
+                   cells + i);
+    store_narrowed(coordinate - cell, shares + i);
   }
 }
 

@@ -49,21 +49,27 @@ struct SmallBases {
 HWY_BEFORE_NAMESPACE();
 namespace strew::HWY_NAMESPACE {
 
-// Fills the gradients, and `rise`: the stored value at each point less its quad's top left.
-void interpolate_heights(const Quads& quads, std::size_t count, const TerrainFrame& frame,
-                         const GroundSamples& out, float* rise) {
+// Fills the gradients, the top left `corner` of each quad, and each point's `rise` from it.
+void interpolate_heights(const Quads& quads, const TerrainFrame& frame, const GroundSamples& out,
+                         float* corner, float* rise) {
   const F32 per_metre_x = f32(static_cast<float>(frame.height_scale / frame.spacing.x));
   const F32 per_metre_z = f32(static_cast<float>(frame.height_scale / frame.spacing.z));
   const I32 all_anti = i32(frame.triangulation == Triangulation::anti ? 1 : 0);
   const I32 odd_anti = i32(frame.triangulation == Triangulation::checker ? 1 : 0);
   const bool bilinear = frame.triangulation == Triangulation::bilinear;
-  for (std::size_t i = 0; i < count; i += kLanes) {
+  for (std::size_t i = 0; i < quads.count; i += kLanes) {
     const F32 across = load(&quads.across[i]);
     const F32 down = load(&quads.down[i]);
-    const F32 top = load(&quads.top_right[i]) - load(&quads.top_left[i]);
-    const F32 bottom = load(&quads.bottom_right[i]) - load(&quads.bottom_left[i]);
-    const F32 left = load(&quads.bottom_left[i]) - load(&quads.top_left[i]);
-    const F32 right = load(&quads.bottom_right[i]) - load(&quads.top_right[i]);
+    F32 top_left;
+    F32 top_right;
+    F32 bottom_left;
+    F32 bottom_right;
+    hn::LoadInterleaved2(kF32, &quads.top[2 * i], top_left, top_right);
+    hn::LoadInterleaved2(kF32, &quads.bottom[2 * i], bottom_left, bottom_right);
+    const F32 top = top_right - top_left;
+    const F32 bottom = bottom_right - bottom_left;
+    const F32 left = bottom_left - top_left;
+    const F32 right = bottom_right - top_right;
     F32 along_x = lerp(top, bottom, down);
     F32 along_z = lerp(left, right, across);
     F32 height = left * down + along_x * across;
@@ -77,6 +83,7 @@ void interpolate_heights(const Quads& quads, std::size_t count, const TerrainFra
       const F32 start = pick(hn::AndNot(upper, anti), left - right, f32(0));
       height = start + along_x * across + along_z * down;
     }
+    store(top_left, corner + i);
     // Any corner that is a hole makes the whole quad one.
     store(height + (top + bottom) * f32(0), rise + i);
     store(along_x * per_metre_x, out.gradient_x + i);
@@ -98,11 +105,12 @@ void round_heights(const float* corner, const float* rise, std::size_t count,
   }
 }
 
-void sample_heights(const Quads& quads, std::size_t count, const TerrainFrame& frame,
-                    const GroundSamples& out, float* rise) {
-  interpolate_heights(quads, count, frame, out, rise);
-  round_heights(quads.top_left.data(), rise, count, frame, out.y);
-  for (std::size_t i = 0; i < count; i += kLanes) {
+void sample_heights(const Quads& quads, const TerrainFrame& frame, const GroundSamples& out) {
+  std::array<float, Quads::kMost> corner;
+  std::array<float, Quads::kMost> rise;
+  interpolate_heights(quads, frame, out, corner.data(), rise.data());
+  round_heights(corner.data(), rise.data(), quads.count, frame, out.y);
+  for (std::size_t i = 0; i < quads.count; i += kLanes) {
     const auto hole = load(out.y + i) == i32(kHighestUnit);
     store(pick(hole, f32(0), load(out.factor + i)), out.factor + i);
   }
@@ -557,8 +565,6 @@ void measure_base_gaps(const SampleGrid& grid, const TerrainFrame& frame, const 
   }
 }
 
-struct Rises : Buffer<float> {};
-
 class Heightfield final : public Ground {
  public:
   explicit Heightfield(const Terrain& terrain)
@@ -571,9 +577,11 @@ class Heightfield final : public Ground {
   }
 
   void sample(const Points& points, const GroundSamples& out, Scratch& scratch) const override {
-    const Quads& quads = grid_.quads_under(points, scratch);
-    float* rise = scratch.get<Rises>().reserve(points.count);
-    STREW_DISPATCH(sample_heights)(quads, points.count, frame_, out, rise);
+    grid_.for_each_quads(points, scratch, [&](std::size_t first, const Quads& quads) {
+      const GroundSamples part{out.y + first, out.gradient_x + first, out.gradient_z + first,
+                               out.factor + first};
+      STREW_DISPATCH(sample_heights)(quads, frame_, part);
+    });
   }
 
   void measure_gaps(const Points& points, const Base* bases, float* gaps,

@@ -4,6 +4,7 @@
 #include <array>
 #include <cassert>
 #include <cmath>
+#include <cstring>
 #include <memory>
 #include <utility>
 #include <vector>
@@ -36,22 +37,21 @@ void locate(const SampleAxis& axis, std::int64_t corner, const std::int32_t* off
   }
 }
 
-HWY_INLINE F32 load_filled(const float* from, F32 hole) {
-  const F32 value = load(from);
-  return pick(hn::IsNaN(value), hole, value);
-}
+HWY_INLINE F32 filled(F32 value, F32 hole) { return pick(hn::IsNaN(value), hole, value); }
 
-void blend_corners(const Quads& quads, std::size_t count, float stored_hole, float full_scale,
-                   float* out) {
+void blend_corners(const Quads& quads, float stored_hole, float full_scale, float* out) {
   const F32 hole = f32(stored_hole);
-  for (std::size_t i = 0; i < count; i += kLanes) {
+  for (std::size_t i = 0; i < quads.count; i += kLanes) {
     const F32 across = hn::Clamp(load(&quads.across[i]), f32(0), f32(1));
     const F32 down = hn::Clamp(load(&quads.down[i]), f32(0), f32(1));
-    const F32 top =
-        lerp(load_filled(&quads.top_left[i], hole), load_filled(&quads.top_right[i], hole), across);
-    const F32 bottom = lerp(load_filled(&quads.bottom_left[i], hole),
-                            load_filled(&quads.bottom_right[i], hole), across);
-    store(lerp(top, bottom, down) / f32(full_scale), out + i);
+    const auto along = [&](const float* edge) HWY_ATTR {
+      F32 left;
+      F32 right;
+      hn::LoadInterleaved2(kF32, edge, left, right);
+      return lerp(filled(left, hole), filled(right, hole), across);
+    };
+    store(lerp(along(&quads.top[2 * i]), along(&quads.bottom[2 * i]), down) / f32(full_scale),
+          out + i);
   }
 }
 
@@ -64,7 +64,7 @@ Range range_of(const Patch& patch, const Window& window, float stored_hole) {
     const float* values = patch.values + row * patch.stride;
     for (std::size_t i = 0; i < columns; i += kLanes) {
       const F32 value = pick(hn::FirstN(kF32, std::min(kLanes, columns - i)),
-                             load_filled(values + i, f32(stored_hole)), first);
+                             filled(load(values + i), f32(stored_hole)), first);
       least = hn::Min(least, value);
       most = hn::Max(most, value);
     }
@@ -184,29 +184,19 @@ Window SampleGrid::window_of(const Box& box) const {
           z_.quad(z_.coordinate(box.z1)) - row + 2};
 }
 
-const Quads& SampleGrid::quads_under(const Points& points, Scratch& scratch) const {
-  auto& quads = scratch.get<Quads>();
-  const std::size_t count = points.count;
-  std::int32_t* column = quads.column.reserve(count);
-  std::int32_t* row = quads.row.reserve(count);
-  STREW_DISPATCH(locate)(x_, points.box.x0, points.x, count, column, quads.across.reserve(count));
-  STREW_DISPATCH(locate)(z_, points.box.z0, points.z, count, row, quads.down.reserve(count));
-
-  float* top_left = quads.top_left.reserve(count);
-  float* top_right = quads.top_right.reserve(count);
-  float* bottom_left = quads.bottom_left.reserve(count);
-  float* bottom_right = quads.bottom_right.reserve(count);
-  PatchReader reader(*this, window_of(points.box), count, scratch);
-  reader.with_source([&](const auto& read) {
+void SampleGrid::find_quads(const Points& points, std::size_t first, PatchReader& reader,
+                            Quads& quads) const {
+  const std::size_t count = quads.count = std::min(Quads::kMost, points.count - first);
+  const auto place = STREW_DISPATCH(locate);
+  place(x_, points.box.x0, points.x + first, count, quads.column.data(), quads.across.data());
+  place(z_, points.box.z0, points.z + first, count, quads.row.data(), quads.down.data());
+  reader.with_source([&quads, count](const auto& read) {
     for (std::size_t i = 0; i < count; ++i) {
-      const Patch patch = read(Window{column[i], row[i], 2, 2});
-      top_left[i] = patch.values[0];
-      top_right[i] = patch.values[1];
-      bottom_left[i] = patch.values[patch.stride];
-      bottom_right[i] = patch.values[patch.stride + 1];
+      const Patch patch = read(Window{quads.column[i], quads.row[i], 2, 2});
+      std::memcpy(&quads.top[2 * i], patch.values, 2 * sizeof(float));
+      std::memcpy(&quads.bottom[2 * i], patch.values + patch.stride, 2 * sizeof(float));
     }
   });
-  return quads;
 }
 
 PatchReader::PatchReader(const SampleGrid& grid, const Window& window, std::size_t points,
@@ -239,9 +229,10 @@ StretchedRaster::StretchedRaster(const SharedRaster& raster, const Region& exten
       stored_hole_(hole_value * grid_.raster().traits().full_scale) {}
 
 void StretchedRaster::sample(const Points& points, float* out, Scratch& scratch) const {
-  const Quads& quads = grid_.quads_under(points, scratch);
   const float full_scale = grid_.raster().traits().full_scale;
-  STREW_DISPATCH(blend_corners)(quads, points.count, stored_hole_, full_scale, out);
+  grid_.for_each_quads(points, scratch, [&](std::size_t first, const Quads& quads) {
+    STREW_DISPATCH(blend_corners)(quads, stored_hole_, full_scale, out + first);
+  });
 }
 
 std::optional<Range> StretchedRaster::range_in(const Box& box, double budget,

@@ -1,6 +1,7 @@
 // A raster laid over the map: finds the quads under batches of points.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 
@@ -26,11 +27,15 @@ struct SampleAxis {
   }
 };
 
-/// For each point: its quad, its place in that quad from 0 to 1, and the stored corner values.
+/// For each of some points: its quad, its place in that quad from 0 to 1, and the stored corner
+/// values. They are few enough to stay in the nearest cache.
 struct Quads {
-  Buffer<std::int32_t> column, row;
-  Buffer<float> across, down;
-  Buffer<float> top_left, top_right, bottom_left, bottom_right;
+  static constexpr std::size_t kMost = 256;
+
+  std::size_t count = 0;
+  alignas(64) std::array<std::int32_t, kMost> column{}, row{};
+  alignas(64) std::array<float, kMost> across{}, down{};
+  alignas(64) std::array<float, 2 * kMost> top{}, bottom{};  ///< Left and right by turns.
 };
 
 /// Stored values in memory, from sample (column, row) on.
@@ -38,6 +43,8 @@ struct Patch {
   const float* values = nullptr;
   std::size_t stride = 0;
 };
+
+class PatchReader;
 
 class SampleGrid {
  public:
@@ -52,10 +59,14 @@ class SampleGrid {
   /// The samples at the corners of the quads that `box` touches.
   [[nodiscard]] Window window_of(const Box& box) const;
 
-  /// The result lasts until the next call with this scratch. Points must lie in their box.
-  const Quads& quads_under(const Points& points, Scratch& scratch) const;
+  /// Calls `visit(first, quads)` for the points from `first` on, until all have had their turn.
+  /// They must lie in their box.
+  template <class Visit>
+  void for_each_quads(const Points& points, Scratch& scratch, const Visit& visit) const;
 
  private:
+  void find_quads(const Points& points, std::size_t first, PatchReader& reader, Quads& quads) const;
+
   SharedRaster raster_;
   SampleAxis x_, z_;
 };
@@ -96,6 +107,16 @@ class PatchReader {
   const float* whole_ = nullptr;
   Buffer<float>& patch_;
 };
+
+template <class Visit>
+void SampleGrid::for_each_quads(const Points& points, Scratch& scratch, const Visit& visit) const {
+  auto& quads = scratch.get<Quads>();
+  PatchReader reader(*this, window_of(points.box), points.count, scratch);
+  for (std::size_t first = 0; first < points.count; first += Quads::kMost) {
+    find_quads(points, first, reader, quads);
+    visit(first, quads);
+  }
+}
 
 /// An image stretched over the terrain and read bilinearly.
 class StretchedRaster {
