@@ -261,14 +261,16 @@ def masks(bench: Bench) -> Iterator[bool]:
 
 
 def growth(bench: Bench) -> Iterator[bool]:
-    def wind(leaves: int) -> float:
+    def wind(leaves: int, *options: str) -> float:
         write_glb(bench.folder / "tree.glb", leafy_tree(leaves))
-        return bench.run("bake", "wind", "tree.glb", "-o", "windy.glb").seconds
+        return bench.run("bake", "wind", "tree.glb", "-o", "windy.glb", *options).seconds
 
     def rivals(count: int) -> float:
         return bench.scatter(f"rivals{count}", bench.hills(1025), *(
             {"name": f"s{i}", "spacing": 1.5, "compete": "wood"} for i in range(count)))
     yield at_most("wind for ten times the leaves", wind(20000) / wind(2000), 13)
+    yield at_most("the same with occlusion",
+                  wind(100000, "--occlusion") / wind(10000, "--occlusion"), 14)
     many = rivals(40)
     yield at_most("ten times the rivals", many / rivals(4), 11)
     assets = [{"mesh": "builtin:pine", "name": f"s{i}"} for i in range(40)]

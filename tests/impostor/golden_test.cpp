@@ -28,5 +28,25 @@ TEST(Golden, ImpostorsAndGroundMaps) {
             7459673501968910373U);
 }
 
+TEST(Golden, TexturedLeaves) {
+  auto map = std::make_shared<bake::ColorMap>(bake::ColorMap{7, 5});
+  for (std::uint8_t i = 0; i < 35; ++i) {
+    map->srgb.push_back({i, static_cast<std::uint8_t>(7 * i), 90});
+    map->alpha.push_back(static_cast<std::uint8_t>(97 * i));
+  }
+  Model model = leaf_cloud(200, 0.7F);
+  std::vector<float> values;
+  for (const AlphaMode mode : {AlphaMode::mask, AlphaMode::blend}) {
+    model.materials[0].alpha_mode = mode;
+    const bake::Rasteriser rasteriser(model, {{map}});
+    const bake::View view{{0, 6, 0}, {0.6F, 0, 0.8F}, 2.5F, 4, 61, 97, 3};
+    values.push_back(static_cast<float>(rasteriser.cover(view)));
+    for (const bake::Pixel& pixel : rasteriser.draw(view)) {
+      values.insert(values.end(), {pixel.cover, pixel.color.y, pixel.depth});
+    }
+  }
+  EXPECT_EQ(Digest(values).value(), 17388107364581585618U);
+}
+
 }  // namespace
 }  // namespace strew::test

@@ -78,19 +78,6 @@ Image blank_image(int size, int channels) {
           std::vector<float>(static_cast<std::size_t>(size) * size * channels)};
 }
 
-float Channel::sample(float u, float v) const {
-  const float x = std::clamp(u * columns - 0.5F, 0.0F, columns - 1.0F);
-  const float y = std::clamp(v * rows - 0.5F, 0.0F, rows - 1.0F);
-  const int left = static_cast<int>(x);
-  const int top = static_cast<int>(y);
-  const int right = std::min(left + 1, columns - 1);
-  const auto along = [&](int row) {
-    return at(left, row) + (at(right, row) - at(left, row)) * (x - left);
-  };
-  const float upper = along(top);
-  return upper + (along(std::min(top + 1, rows - 1)) - upper) * (y - top);
-}
-
 Channel Channel::halved() const {
   Channel half{columns / 2, rows / 2};
   half.values.reserve(values.size() / 4);

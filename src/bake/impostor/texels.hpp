@@ -1,6 +1,7 @@
 // What the atlas and the cards both do with a drawn picture.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <vector>
 
@@ -36,7 +37,18 @@ struct Channel {
     return values[static_cast<std::size_t>(row) * columns + column];
   }
   /// Bilinear, with u and v from 0 to 1, and clamped.
-  [[nodiscard]] float sample(float u, float v) const;
+  [[nodiscard]] float sample(float u, float v) const {
+    const float x = std::clamp(u * columns - 0.5F, 0.0F, columns - 1.0F);
+    const float y = std::clamp(v * rows - 0.5F, 0.0F, rows - 1.0F);
+    const int left = static_cast<int>(x);
+    const int top = static_cast<int>(y);
+    const int right = std::min(left + 1, columns - 1);
+    const auto along = [&](int row) {
+      return at(left, row) + (at(right, row) - at(left, row)) * (x - left);
+    };
+    const float upper = along(top);
+    return upper + (along(std::min(top + 1, rows - 1)) - upper) * (y - top);
+  }
   /// The next mip. Both sides are even.
   [[nodiscard]] Channel halved() const;
 };
