@@ -495,7 +495,7 @@ struct BuildOptions {
   Control control;
   bool drop_edits = false;  ///< Goes on though the world was built with a log that is not read now.
   std::optional<bool> compress;    ///< As in WriteOptions. Without one, as the world is, or not.
-  std::optional<bool> bare_cells;  ///< As in World. Without one, likewise.
+  std::optional<bool> bare_cells;  ///< As in World. Without one, it changes with `compress`.
 };
 
 struct BuildReport {

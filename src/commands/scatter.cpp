@@ -309,11 +309,12 @@ class BuildCommand final : public RecipeHandler {
     visit("format", options_.format,
           {"The cells' format: glb, gltf, strew, csv, usda or tscn", "the world's, or glb"});
     visit("compress", compress_.on,
-          {"glTF: round and compress, with exact positions; the world keeps it"});
+          {"glTF: round and compress, with exact positions and bare cells; the world keeps it"});
     visit("no_compress", compress_.off, {"Undo --compress"}, {.excludes = {"compress"}});
     visit("bare_cells", bare_cells_.on,
           {"glTF: keep the models in assets.glb alone, and draw boxes; the world keeps it"});
-    visit("no_bare_cells", bare_cells_.off, {"Undo --bare-cells"}, {.excludes = {"bare_cells"}});
+    visit("no_bare_cells", bare_cells_.off, {"Let each cell draw its models, even with --compress"},
+          {.excludes = {"bare_cells"}});
     visit("shard", shard_, {"Only share I, from 0, of N; strew merge joins them"},
           {.placeholder = "I/N", .separators = "/"});
     visit("ignore_cache", options_.ignore_cache, {"Read every input and compute every cell again"});

@@ -320,8 +320,9 @@ BuildReport build_world(const Scene& given, const fs::path& folder, const BuildO
   options.cell_size = asked.cell_size.value_or(earlier.cell_size);
   options.format = asked.format.value_or(earlier.format);
   options.compress = asked.compress.value_or(earlier.compressed && is_gltf_format(*options.format));
-  options.bare_cells =
-      asked.bare_cells.value_or(earlier.bare_cells && is_gltf_format(*options.format));
+  const bool bare =
+      *options.compress == earlier.compressed ? earlier.bare_cells : *options.compress;
+  options.bare_cells = asked.bare_cells.value_or(bare && is_gltf_format(*options.format));
   check_build_options(options);
   const Scene scene = with_seed(given, kept_seed(given.recipe(), earlier), options.control);
 
@@ -335,6 +336,13 @@ BuildReport build_world(const Scene& given, const fs::path& folder, const BuildO
                      .cells_covered = cells.size()};
   World& world = report.world;
   refuse_unknown_seed(compiled.recipe, world, earlier);
+  if (world.bare_cells && !earlier.bare_cells && !asked.bare_cells) {
+    report.warnings.push_back(
+        {path_text(folder),
+         "compressed cells draw boxes and leave the models to assets.glb, so that a changed model "
+         "does not rewrite them",
+         "give --no-bare-cells if each cell must draw its own models"});
+  }
   WorldFolder& held =
       holder ? *holder : holder.emplace(folder, options.shard, options.ignore_cache);
   if (!options.drop_edits) {

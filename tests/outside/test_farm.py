@@ -214,3 +214,15 @@ def test_a_cluster_that_loses_a_worker_half_way_equals_one_build(tmp_path, two_w
         os.killpg(lost, signal.SIGKILL)
         assert run.wait(timeout=120) == 0
     assert files_in(tmp_path / "world") == clean[0]
+
+
+@pytest.mark.parametrize("before, now", [
+    (["--compress", "--no-bare-cells"], []), (["--compress"], ["--no-compress"]),
+    ([], ["--compress"])])
+def test_a_farm_keeps_cells_bare_as_a_build_does(tmp_path, two_worlds, before, now):
+    recipe = two_worlds[0][0]
+    for name, options in ("one", before), ("one", now), ("world", before):
+        build(recipe, tmp_path / name, *options)
+    done = farm(recipe, tmp_path / "world", "--shards", 2, "--workers", 1, *now)
+    assert done.returncode == 0, done.stderr
+    assert files_in(tmp_path / "world") == files_in(tmp_path / "one")

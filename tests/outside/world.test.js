@@ -39,7 +39,9 @@ function writeInputs(folder) {
   write("recipe.json", JSON.stringify({ terrain, layers }));
 }
 
-for (const [format, ...flags] of [["glb"], ["gltf"], ["glb", "--compress"], ["gltf", "--compress"]]) {
+const KINDS = [["glb"], ["gltf"], ["glb", "--compress", "--no-bare-cells"], ["gltf", "--compress", "--no-bare-cells"]];
+
+for (const [format, ...flags] of KINDS) {
   test(`${[format, ...flags].join(" ")} cells are valid, and load with their shared meshes and image`, async (t) => {
     const folder = fs.mkdtempSync(path.join(os.tmpdir(), "strew-"));
     t.after(() => fs.rmSync(folder, { recursive: true }));
@@ -66,6 +68,32 @@ for (const [format, ...flags] of [["glb"], ["gltf"], ["glb", "--compress"], ["gl
     assert.equal(page.instances, cells.reduce((sum, cell) => sum + cell.instances, 0));
   });
 }
+
+test("another model rewrites no compressed cell, and three.js draws it in each", async (t) => {
+  const folder = fs.mkdtempSync(path.join(os.tmpdir(), "strew-"));
+  t.after(() => fs.rmSync(folder, { recursive: true }));
+  writeInputs(folder);
+  const build = (...words) => JSON.parse(strew(folder, "build", "recipe.json", "-o", "world", "--json", ...words));
+  build("--cell", "16", "--compress");
+  fs.copyFileSync(path.join(folder, "2.gltf"), path.join(folder, "1.gltf"));
+  const inWorld = (name) => path.join(folder, "world", name);
+  const readCells = () => JSON.parse(fs.readFileSync(inWorld("manifest.json"))).cells;
+  const before = readCells().map((cell) => fs.readFileSync(inWorld(cell.files[0].name)));
+  build();
+  const models = instancesOf(await sceneOf(inWorld("assets.glb")));
+  assert.equal(before.length, 4);
+  for (const [i, cell] of readCells().entries()) {
+    const file = inWorld(cell.files[0].name);
+    assert.ok(before[i].equals(fs.readFileSync(file)));
+    assert.deepEqual(await errorsOf(file), []);
+    const instances = instancesOf(await sceneOf(file));
+    assert.equal(instances.length, cell.instances);
+    for (const { layer, asset } of instances) {
+      const { meshes } = models.find((model) => model.layer === layer && model.asset === asset);
+      assert.equal(meshes[0].geometry.attributes.position.getY(2), 2);
+    }
+  }
+});
 
 for (const flags of [[], ["--compress"], ["--format", "usda"], ["--format", "tscn"]]) {
   test(`another texture rewrites no cell of a world built with [${flags}]`, (t) => {

@@ -127,8 +127,24 @@ TEST(Compress, AWorldRemembersIt) {
       same_files(files_in(folder / "m"), clean_build(scene, {.cell_size = 128, .compress = true})));
 }
 
+TEST(Compress, MakesCellsBareAndSaysSoOnceUnlessToldOtherwise) {
+  const TempFolder folder;
+  const Scene scene(far_forest(16));
+  const auto bare_and_warnings = [&](const BuildOptions& options) {
+    const BuildReport report = build_world(scene, folder.path(), options);
+    return std::pair(report.world.bare_cells, static_cast<int>(report.warnings.size()));
+  };
+  EXPECT_EQ(bare_and_warnings({.compress = true}), std::pair(true, 1));
+  EXPECT_EQ(bare_and_warnings({.compress = true}), std::pair(true, 0));
+  EXPECT_EQ(bare_and_warnings({.compress = false}), std::pair(false, 0));
+  EXPECT_EQ(bare_and_warnings({.compress = true, .bare_cells = true}), std::pair(true, 0));
+  EXPECT_EQ(bare_and_warnings({.bare_cells = false}), std::pair(false, 0));
+  EXPECT_EQ(bare_and_warnings({.compress = true}), std::pair(false, 0));
+}
+
 TEST(SharedFiles, AnotherMeshOfTheSameSizeRewritesNoCellThatLeavesItOut) {
-  for (const BuildOptions& options : {BuildOptions{.compress = true, .bare_cells = true},
+  for (const BuildOptions& options : {BuildOptions{.compress = true},
+                                      {.bare_cells = true},
                                       {.format = "strew"},
                                       {.format = "usda"}}) {
     SCOPED_TRACE(options.format.value_or("glb"));
@@ -151,7 +167,7 @@ TEST(SharedFiles, AnotherMeshOfTheSameSizeRewritesNoCellThatLeavesItOut) {
 TEST(SharedFiles, OtherLevelsRewriteNoCompressedCell) {
   const TempFolder folder;
   Recipe recipe = far_forest(128);
-  const BuildOptions options{.cell_size = 64, .compress = true};
+  const BuildOptions options{.cell_size = 64, .compress = true, .bare_cells = false};
   std::vector<Lod>& lods = recipe.layers[0].assets[0].lods;
   lods = {{.model = spike("far", 0.1F, 2).model, .distance = 40}};
   build_world(Scene(recipe), folder.path(), options);
@@ -170,7 +186,7 @@ TEST(SharedFiles, OtherLevelsRewriteNoCompressedCell) {
 TEST(SharedFiles, AWiderCrownRewritesNoBareCell) {
   const TempFolder folder;
   Recipe recipe = far_forest(128);
-  const BuildOptions options{.cell_size = 64, .compress = true, .bare_cells = true};
+  const BuildOptions options{.cell_size = 64, .compress = true};
   build_world(Scene(recipe), folder.path(), options);
   Model wider = *recipe.layers[0].assets[0].model;
   const Vec3 tip{3, bounds_of(wider).max.y, 0};

@@ -135,6 +135,16 @@ def _is_gltf(given: Sequence[str]) -> bool:
                for flag, value in zip(words, words[1:]) if flag == "--format")
 
 
+def _kept_switches(world: dict[str, Any], named: set[str]) -> list[str]:
+    """Cells are bare as they were, unless the compression changes."""
+    was = bool(world.get("compressed"))
+    compress = "--compress" in named or (was and "--no-compress" not in named)
+    bare = world.get("bare_cells") if compress == was else compress
+    return [f"--{name}" if on else f"--no-{name}"
+            for name, on in (("compress", compress), ("bare-cells", bare))
+            if not named & {f"--{name}", f"--no-{name}"}]
+
+
 def _kept_options(output: Path, given: Sequence[str]) -> list[str]:
     """What the world in `output` was built with, where `given` does not say otherwise."""
     for manifest in (output / "manifest.json", output / ".cache/strew/manifest.json"):
@@ -144,10 +154,7 @@ def _kept_options(output: Path, given: Sequence[str]) -> list[str]:
             if world.get("seed") != world.get("recipe_seed"):
                 kept["--seed"] = world["seed"]
             named = {word.partition("=")[0] for word in given}
-            switches = [f"--{name}" for name, key in (("compress", "compressed"),
-                                                      ("bare-cells", "bare_cells"))
-                        if world.get(key) and not named & {f"--{name}", f"--no-{name}"}
-                        and _is_gltf(given)]
+            switches = _kept_switches(world, named) if _is_gltf(given) else []
             return switches + [f"{flag}={value}" for flag, value in kept.items()
                                if flag not in named]
     return []
