@@ -8,6 +8,7 @@
 
 #include "commands/handler.hpp"
 #include "io/file/files.hpp"
+#include "io/layout/parts.hpp"
 #include "strew/io.hpp"
 
 namespace strew::command {
@@ -28,11 +29,14 @@ struct Tally {
 };
 
 struct LayoutTally {
-  explicit LayoutTally(const Layout& layout) : layers(layout.info.layers.size()) {
-    for (const LayerInfo& layer : layout.info.layers) {
+  explicit LayoutTally(const LayoutInfo& info) : layers(info.layers.size()) {
+    for (const LayerInfo& layer : info.layers) {
       assets.emplace_back(layer.assets.size());
     }
-    for (const Cluster& cluster : layout.instances.clusters) {
+  }
+
+  void add(const Instances& instances) {
+    for (const Cluster& cluster : instances.clusters) {
       for (Tally* sum : {&total, &layers[cluster.layer], &assets[cluster.layer][cluster.asset]}) {
         sum->instances += cluster.count;
         ++sum->clusters;
@@ -364,8 +368,13 @@ class InspectCommand final : public HeightmapHandler {
   }
 
   void show_layout() {
-    const Layout layout = read_layout(file_, warnings_);
-    const LayoutTally tally(layout);
+    const std::optional<LayoutParts> parts = open_layout_parts(file_, warnings_);
+    const Layout layout = parts ? Layout{parts->info} : read_layout(file_, warnings_);
+    LayoutTally tally(layout.info);
+    tally.add(layout.instances);
+    for (std::size_t part = 0; parts && part < parts->parts.size(); ++part) {
+      tally.add(parts->read(part));
+    }
     show_named(layout_json(layout.info, tally, axes_), layout_text(layout.info, tally, axes_));
   }
 

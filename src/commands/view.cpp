@@ -12,6 +12,7 @@
 #include "commands/live/site.hpp"
 #include "io/file/files.hpp"
 #include "io/file/platform.hpp"
+#include "io/layout/parts.hpp"
 #include "strew/editor.hpp"
 #include "strew/io.hpp"
 #include "world/files.hpp"
@@ -335,22 +336,23 @@ class ViewCommand final : public RecipeHandler {
              "leave it out, or view the recipe");
     }
     std::optional<World> world;
+    std::optional<LayoutParts> parts;
     Layout layout;
     if (is_a_world) {
       load_world_models(world.emplace(read_world(recipe_)), warnings_);
       if (region_) {
         narrow_world(*world, *region());
       }
-    } else {
+    } else if (parts = open_layout_parts(recipe_, warnings_); !parts) {
       layout = read_layout(recipe_, warnings_);
     }
     if (!layouts_recipe_.empty()) {
       const Scene scene = plan(load_recipe(layouts_recipe_, {allow_outside_files_}, warnings_));
       show_ground(scene.recipe());
-      borrow_models(world ? world->info : layout.info, scene.info());
+      borrow_models(world ? world->info : parts ? parts->info : layout.info, scene.info());
     }
     const auto source = [&](Sink& sink) {
-      world ? replay(*world, sink, warnings_) : replay(layout, sink);
+      world ? replay(*world, sink, warnings_) : parts ? parts->replay(sink) : replay(layout, sink);
     };
     return write_viewer(folder, source, options_, warnings_);
   }

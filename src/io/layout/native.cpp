@@ -284,6 +284,19 @@ LayoutParts open_native_parts(const FileBytes& file, const std::string& name) {
   return parts;
 }
 
+void LayoutParts::replay(Sink& sink) const {
+  Estimate estimate{.clusters = static_cast<double>(parts.size())};
+  for (const Part& part : parts) {
+    estimate.instances += static_cast<double>(part.count);
+  }
+  sink.begin(info, estimate);
+  for (std::size_t part = 0; part < parts.size(); ++part) {
+    check_cancelled();
+    sink.write(read(part));
+  }
+  sink.finish();
+}
+
 void LayoutParts::add(const Cluster& cluster, std::span<const Vec3> positions) {
   Bounds origins{positions[0], positions[0]};
   for (const Vec3& position : positions) {

@@ -26,6 +26,8 @@ struct LayoutParts {
 
   /// Adds a part for one cluster, whose `positions` are from its origin.
   void add(const Cluster& cluster, std::span<const Vec3> positions);
+  /// As replay does for a Layout.
+  void replay(Sink& sink) const;
 };
 
 /// Each gives the instances that read_layout would. A glTF file gives nothing unless it has
