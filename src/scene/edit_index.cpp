@@ -8,6 +8,7 @@
 
 #include "base/hash.hpp"
 #include "base/names.hpp"
+#include "base/parallel.hpp"
 #include "edit/brush.hpp"
 #include "edit/probe.hpp"
 #include "math/vector.hpp"
@@ -169,11 +170,14 @@ class PinResolver {
       }
     }
     pinned_->instances = BoxTree<Pinned>(std::move(entries_));
+    check_cancelled();
     list_taken();
     return pinned_;
   }
 
  private:
+  static constexpr std::size_t kPinsBetweenChecks = 4096;
+
   [[nodiscard]] EditPart part_of(const Pin& pin) const {
     return {orphans_.id(pin.index), pin.slot, {pin.record->name.id}};
   }
@@ -234,6 +238,9 @@ class PinResolver {
   }
 
   void stand(const Pin& pin) {
+    if (entries_.size() % kPinsBetweenChecks == 0) {
+      check_cancelled();
+    }
     const InstanceRecord& record = *pin.record;
     const std::optional<std::uint32_t> asset = find_asset(info_, asset_name(*pin.logged_asset));
     const std::optional<Point> shift = shift_of(record);

@@ -9,6 +9,7 @@
 #include <array>
 
 #include "base/names.hpp"
+#include "base/parallel.hpp"
 #include "edit/log.hpp"
 #include "edit/log_keys.hpp"
 #include "io/recipe/reading.hpp"
@@ -203,8 +204,9 @@ class EditWriter {
     }
   }
 
+  // Our own keys need no escapes.
   void need(std::string_view key, const auto& member) {
-    text.append(text.back() == '{' ? "" : ",").append(json_string(key)).append(":");
+    text.append(text.back() == '{' ? "\"" : ",\"").append(key).append("\":");
     write(member);
   }
 
@@ -273,7 +275,8 @@ class EditWriter {
   void write(const std::vector<AttributeInfo>& attributes) {
     text += '{';
     for (const AttributeInfo& attribute : attributes) {
-      need(attribute.name, attribute.components);
+      text += fmt::format("{}{}:{}", text.back() == '{' ? "" : ",", json_string(attribute.name),
+                          attribute.components);
     }
     text += '}';
   }
@@ -283,6 +286,9 @@ class EditWriter {
     for (const auto& item : items) {
       text += text.back() == '[' ? "" : ",";
       write(item);
+      if constexpr (Is<std::remove_cvref_t<decltype(item)>, InstanceRecord>) {
+        check_cancelled();
+      }
     }
     text += ']';
   }
@@ -338,7 +344,7 @@ std::string edit_json(const Edit& edit) {
       edit.action);
   writer("id", edit.id);
   writer("after", edit.after);
-  return writer.text + "}";
+  return std::move(writer.text += '}');
 }
 
 void set_reapplied_key(Reapplied& settings, std::string_view key, std::string_view json,

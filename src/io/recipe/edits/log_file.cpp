@@ -381,12 +381,16 @@ struct EditLogFile::State {
     lock.reset();
   }
 
-  // The same for lines that follow a plain log's, which pass through no copy. False for any other.
-  bool save_after(std::string_view lines) {
+  // The same for an edit that follows a plain log, which passes through no copy. False for any
+  // other.
+  bool save_after(const Edit& edit) {
+    require_lock();
     FileBytes earlier = read_file(path);
-    if (!is_plain_text(text_of(earlier.bytes))) {
+    if (!earlier.bytes.empty() && !is_plain_text(text_of(earlier.bytes))) {
       return false;
     }
+    std::string lines = edit_json(edit);
+    lines += '\n';
     check_text_size(path_text(path), earlier.bytes.size() + lines.size(), kMostLogBytes,
                     ErrorKind::output);
     // Windows cannot replace a file that is still mapped.
@@ -424,13 +428,17 @@ std::size_t EditLogFile::last_line() const {
   return line.empty() ? 0 : std::count(text.data(), line.data(), '\n') + 1;
 }
 
-void EditLogFile::append(const Edit& edit) { replace_last(0, {edit}); }
+void EditLogFile::append(const Edit& edit) {
+  if (!state_->save_after(edit)) {
+    replace_last(0, {edit});
+  }
+}
 
 void EditLogFile::remove_last() { replace_last(1, {}); }
 
 void EditLogFile::replace_last(std::size_t count, const std::vector<Edit>& edits) {
   state_->require_lock();
-  if (count == 0 && edits.size() == 1 && state_->save_after(edit_json(edits[0]).append("\n"))) {
+  if (count == 0 && edits.size() == 1 && state_->save_after(edits[0])) {
     return;
   }
   std::string text = appendable_text(state_->path);
