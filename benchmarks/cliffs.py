@@ -224,7 +224,11 @@ def rebuilds(bench: Bench) -> Iterator[bool]:
 def locks(bench: Bench) -> Iterator[bool]:
     recipe = bench.recipe("locked", bench.hills(2049), {"name": "a", "spacing": 1.6})
     whole = bench.run("scatter", recipe, "-o", "out.strew")
-    bench.run("lock", recipe, "--region", "0,0,2000,2000")
+    lock = ("lock", recipe, "--region", "0,0,2000,2000")
+    for share in (6, 14):
+        yield at_most("seconds from SIGTERM to the end of a lock of a million",
+                      bench.seconds_to_stop(*lock, after=share * whole.seconds), 1)
+    bench.run(*lock)
     log = bench.megabytes("locked.edits.jsonl")
     for what, words in (
             ("a 10 m region", ["scatter", recipe, "-o", "out.csv", "--region", "0,0,10,10"]),
