@@ -138,6 +138,23 @@ TEST_F(AutoLods, AreTheSameOnAnyThreadsAndWhateverTheCacheHolds) {
   EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder_ / "cache/lods"), {}), 4);
 }
 
+TEST_F(AutoLods, ACachedImpostorHasItsModelsPresentCredit) {
+  write_model(folder_ / "oak.gltf", leafy_tree(1, 300));
+  write_recipe(R"("assets": ["oak.gltf"], "lods": "auto", "impostor_size": 256)");
+  auto model = nlohmann::json::parse(read_text(folder_ / "oak.gltf"));
+  for (const char* owner : {"first", "second"}) {
+    model["asset"]["copyright"] = owner;
+    folder_.write("oak.gltf", model.dump());
+    ASSERT_EQ(run({"scatter", "r.json", "-o", "out.gltf"}).status, 0);
+    auto meshes = nlohmann::json::parse(read_text(folder_ / "out.gltf"))["meshes"];
+    ASSERT_GT(meshes.size(), 2U);
+    for (auto& mesh : meshes) {
+      EXPECT_EQ(mesh["extras"]["source"]["copyright"], owner) << mesh["name"];
+    }
+  }
+  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder_ / "cache/lods"), {}), 2);
+}
+
 TEST_F(AutoLods, ABakedFileServesAsAnAssetWithItsWindAndItsErrors) {
   ASSERT_EQ(run({"bake", "wind", "oak.glb", "-o", "windy.glb"}).status, 0);
   const CliResult result = run({"bake", "lods", "windy.glb", "-o", "baked.glb", "--levels", "2",

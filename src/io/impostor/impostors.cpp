@@ -115,13 +115,19 @@ Model impostor_model(const Model& model, const bake::Paints& paints,
   const bool unlit = !paints.empty() && std::ranges::all_of(paints, &bake::Paint::unlit);
   auto document = std::make_shared<gltf::Document>(
       impostor_document(impostor_material(atlas, bounds_of(level), unlit), pictures));
-  if (const std::string credit = gltf::credit_of(model); !credit.empty()) {
-    document->json["asset"] = Json::parse(credit);
-  }
   level.materials.push_back(gltf::read_material(document->model.materials[0]));
   level.source = std::make_shared<const ModelSource>(ModelSource{std::move(document), {0}});
-  level.fit = model.fit;
-  return level;
+  return as_impostor_of(model, std::move(level));
+}
+
+Model as_impostor_of(const Model& model, Model cards) {
+  auto document = std::make_shared<gltf::Document>(*cards.source->document);
+  const std::string credit = gltf::credit_of(model);
+  document->json["asset"] = credit.empty() ? Json::object() : Json::parse(credit);
+  cards.source = std::make_shared<const ModelSource>(
+      ModelSource{std::move(document), cards.source->materials});
+  cards.fit = model.fit;
+  return cards;
 }
 
 std::optional<StoredImpostor> impostor_of(const Model& model) {

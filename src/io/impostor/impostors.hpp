@@ -23,6 +23,9 @@ bake::Paints read_paints(const Model& model, bool plain_colors = false);
 Model impostor_model(const Model& model, const bake::Paints& paints,
                      const bake::ImpostorOptions& options = {});
 
+/// Gives cards the credit and the fit of the model that they stand for.
+Model as_impostor_of(const Model& model, Model cards);
+
 struct StoredImpostor {
   bake::ImpostorLayout layout;  ///< In the space of the model's positions, however it was fitted.
   FileBytes color, normal;      ///< The PNG files of bake::Impostor.

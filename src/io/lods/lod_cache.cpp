@@ -13,6 +13,7 @@
 
 #include "io/file/platform.hpp"
 #include "io/gltf/document.hpp"
+#include "io/impostor/impostors.hpp"
 #include "io/lods/levels.hpp"
 
 namespace strew::lods {
@@ -107,8 +108,7 @@ std::optional<BakedLods> read_entry(const fs::path& entry, const Model& model) {
     const SharedModel cards = load_model(material_file(entry), {}, unheard);
     level.materials = cards->materials;
     level.source = cards->source;
-    level.fit = model.fit;
-    baked.levels.push_back(std::make_shared<const Model>(std::move(level)));
+    baked.levels.push_back(std::make_shared<const Model>(as_impostor_of(model, std::move(level))));
   }
   return baked;
 }
