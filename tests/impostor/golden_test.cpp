@@ -18,7 +18,7 @@ TEST(Golden, ImpostorsAndGroundMaps) {
   EXPECT_EQ(Digest(atlas.color.values, atlas.normal.values, atlas.layout.cutoffs[1],
                    cards.color.values, cards.normal.values)
                 .value(),
-            12586638910401623602U);
+            4796449589657912526U);
 
   Recipe recipe = one_layer(hills(1, 65, 65));
   recipe.layers[0].spacing = 6;

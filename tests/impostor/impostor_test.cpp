@@ -135,6 +135,10 @@ TEST(Cards, CrossInATrunkThatIsOffCentreAndKeepTheirBoxCentred) {
       EXPECT_NEAR(dot(mesh.positions[i] - foot, mesh.normals[i]), 0, 0.03) << i;
     }
   }
+  // The two sides of a card face away from each other, across a gap.
+  for (std::size_t front = 0; front < 12; front += 4) {
+    EXPECT_GT(dot(mesh.positions[front] - mesh.positions[front + 12], mesh.normals[front]), 0.005);
+  }
   const Bounds box = bounds_of(Model{{mesh}});
   EXPECT_NEAR(length((box.min + box.max) * 0.5F - extent.centre), 0, 1e-5);
 }

@@ -20,6 +20,9 @@ constexpr int kSides = 6;
 // Between two cards the outline is 87% as wide as straight on. This shares out the error.
 constexpr float kWiden = 1.05F;
 constexpr float kBorder = 1.03F;
+// In half widths, each upright card stands this far to its front. A path tracer culls no faces, and
+// would shade the wrong one of two that coincided.
+constexpr float kApart = 0.002F;
 constexpr std::size_t kFittedMips = 4;
 
 using Gains = std::array<double, kFittedMips>;
@@ -71,7 +74,7 @@ float level_half_width(const Extent& extent, Vec3 crossing) {
     most =
         std::max({most, std::abs(shift.x) + std::abs(arm.x), std::abs(shift.z) + std::abs(arm.z)});
   }
-  return most;
+  return most + kApart * extent.half_width;
 }
 
 // The six sides fill the top half and the bottom left quarter, and the view from above the rest.
@@ -93,7 +96,7 @@ Card draw_card(const Rasteriser& model, const Extent& extent, Vec3 crossing, int
   Card card{view,
             index % 4 * size / 4,
             index / 4 * size / 2,
-            view.centre,
+            view.centre + toward * (level ? 0 : kApart * extent.half_width),
             view.right(),
             view.up(),
             level ? width : width * kWiden,

@@ -20,7 +20,7 @@ namespace strew::lods {
 namespace {
 
 // Raise it with any change to what levels or impostors are baked.
-constexpr int kBakeVersion = 5;
+constexpr int kBakeVersion = 6;
 constexpr std::uintmax_t kMostCacheBytes = 1U << 30U;
 
 std::uint64_t checksum_of(Bytes bytes) { return XXH64(bytes.data(), bytes.size(), 0); }
