@@ -117,7 +117,8 @@ def set_view(scene: Any, name: str, view: View) -> tuple[int, int]:
         look = groups[key]["strew"]
         levels = [(start, look["models"][str(level)]) for level, start in enumerate(look["starts"])]
         fill_group(groups[key], [level for level in levels if level[1]], look["end"], view.camera,
-                   view.sway if look["has_wind"] else 0, kept / counts[key] if counts[key] else 1)
+                   view.sway if look["has_wind"] else 0, kept / counts[key] if counts[key] else 1,
+                   bool(look.get("ends_in_cards") and levels[-1][1]))
     return shown, total
 
 
@@ -245,6 +246,7 @@ class _Import:
             groups[_key(asset)]["strew"] = {
                 "starts": [start for start, _ in levels],
                 "models": {str(level): model for level, (_, model) in enumerate(levels)},
+                "ends_in_cards": isinstance(look, list) and look[-1].is_cards,
                 "end": asset.cull[1] if asset.cull else _NEVER,
                 "has_wind": any(one.name == "phase" for one in asset.attributes)}
         # Blender does not save what nothing uses.

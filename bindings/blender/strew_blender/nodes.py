@@ -52,7 +52,7 @@ def _distance_to(group: Any, camera: Any) -> Any:
                 operation="DISTANCE").outputs["Value"]
 
 
-def _between(group: Any, row: int, value: Any, least: float, limit: float) -> Any:
+def _between(group: Any, row: int, value: Any, least: Any, limit: Any) -> Any:
     under = [_add(group, "ShaderNodeMath", (column, row), {0: value, 1: bound},
                   operation="LESS_THAN").outputs[0] for column, bound in ((2, limit), (3, least))]
     return _add(group, "ShaderNodeMath", (4, row), dict(enumerate(under)),
@@ -93,11 +93,21 @@ def _thinned(group: Any, points: Any, share: float) -> Any:
                 {"Geometry": points, "Selection": gone}).outputs[0]
 
 
+def _by_purpose(group: Any, viewport: float, render: float) -> Any:
+    """`render` is the greater."""
+    in_viewport = _add(group, "GeometryNodeIsViewport", (-1, 5)).outputs[0]
+    least = _add(group, "ShaderNodeMath", (0, 5), {0: in_viewport, 1: -render, 2: render},
+                 operation="MULTIPLY_ADD").outputs[0]
+    return _add(group, "ShaderNodeMath", (1, 5), {0: least, 1: viewport},
+                operation="MAXIMUM").outputs[0]
+
+
 def fill_group(group: Any, levels: list[tuple[float, Any]], end: float, camera: Any,
-               sway: float, share: float) -> None:
+               sway: float, share: float, ends_in_cards: bool) -> None:
     """Each level is the distance from which an object or a collection is drawn, up to `end`.
 
-    The viewport shows only `share` of the instances.
+    The viewport shows only `share` of the instances. Only it shows cards, which in Cycles shade
+    each other, and turn black once a ray has passed through a few.
     """
     group.nodes.clear()
     points = _add(group, "NodeGroupInput", (-1, 0)).outputs[0]
@@ -108,11 +118,13 @@ def fill_group(group: Any, levels: list[tuple[float, Any]], end: float, camera: 
     result = _swayed(group, joined.outputs[0], sway) if sway else joined.outputs[0]
     _add(group, "NodeGroupOutput", (9, 0), {0: result})
     distance = _distance_to(group, camera) if camera else None
-    limits = [min(start, end) for start, _ in levels[1:]] + [end]
-    for row, (start, prototype) in enumerate(levels if camera else levels[:1]):
+    starts: list[Any] = [min(start, end) for start, _ in levels] + [end]
+    if camera and ends_in_cards and len(levels) > 1:
+        starts[-2] = _by_purpose(group, starts[-2], end)
+    for row, (_, prototype) in enumerate(levels if camera else levels[:1]):
         inputs = {**shared, "Instance": _geometry_of(group, row, prototype)}
         if camera:
-            inputs["Selection"] = _between(group, row, distance, start, limits[row])
+            inputs["Selection"] = _between(group, row, distance, starts[row], starts[row + 1])
         instances = _add(group, "GeometryNodeInstanceOnPoints", (6, row), inputs)
         group.links.new(instances.outputs[0], joined.inputs[0])
 

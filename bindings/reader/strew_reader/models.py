@@ -28,6 +28,7 @@ class Model:
     distance: float  # From which it is drawn, in metres.
     radius: float  # Half the diagonal of its box.
     uv_sets: int
+    is_cards: bool  # Crossed pictures of the whole model.
 
 
 @dataclass(frozen=True)
@@ -186,4 +187,5 @@ class Models:
                              [max(box["max"][axis] for box in boxes) for axis in range(3)])
         uv_sets = {name for primitive in tables["meshes"][0]["primitives"]
                    for name in primitive["attributes"] if name.startswith("TEXCOORD_")}
-        return Model(glb, digest(glb), distance, diagonal / 2, len(uv_sets))
+        is_cards = [one.get("name") for one in tables.get("materials", ())] == ["impostor"]
+        return Model(glb, digest(glb), distance, diagonal / 2, len(uv_sets), is_cards)

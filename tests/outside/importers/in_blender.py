@@ -179,6 +179,29 @@ def test_a_camera_picks_levels_and_culls(add_on, tmp_path):
                        lambda one: not one.parent.name.endswith(" flag"))
 
 
+def test_made_levels_end_in_cards(add_on, tmp_path):
+    world, distances = lopsided.build_far_tree(tmp_path)
+    eye = link("eye")
+    add_on.import_layout(world, camera=eye)
+    faces = []
+    for far in 0, *distances:
+        eye.location = (8 + 1.1 * far, -8, 205)
+        faces += [len(one.object.data.polygons) for one in evaluated()]
+    assert len(faces) == len(distances) + 1 and faces[-1] == 14
+    assert all(2 * coarse <= fine for fine, coarse in zip(faces, faces[1:]))
+
+
+def test_a_render_keeps_the_last_mesh_in_the_place_of_cards(add_on, tmp_path):
+    world, distances = lopsided.build_far_tree(tmp_path)
+    eye = link("eye")
+    add_on.import_layout(world, camera=eye)
+    seen = []
+    for far in distances[-2:]:
+        eye.location = (8 + 1.1 * far, -8, 205)
+        seen.append(rendered(tmp_path, (8, -8, 235), (0, 0, 0), 1 - len(seen)))
+    assert len(seen[0]) > 20 and np.array_equal(*seen)
+
+
 def test_plants_with_wind_rock_about_their_feet_by_their_phase(add_on, tmp_path):
     path, rows = lopsided.scatter(tmp_path, layers=[
         {"name": "ferns", "assets": [{"mesh": "builtin:fern", "wind": True}], "density": 0.001,

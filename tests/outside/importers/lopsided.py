@@ -7,6 +7,7 @@ import os
 import struct
 import subprocess
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 from PIL import Image
@@ -132,6 +133,19 @@ def build_palms(folder):
     pieces = layer["assets"][0]["colliders"]
     assert any(piece["from"][0] != piece["to"][0] for piece in pieces)
     return world, rows, pieces
+
+
+def build_far_tree(folder):
+    """A world of one solid tree at x = z = 8 with made levels, and the distances of those."""
+    (folder / "one.csv").write_text("x,z\n8,8\n")
+    with mock.patch.dict(os.environ, STREW_CACHE=str(folder / "cache")):
+        world, _ = build(folder, layers=[
+            {"name": "trees", "from": "one.csv", "assets": ["builtin:broadleaf"],
+             "collision": True, "lods": "auto", "impostor_size": 256}])
+    (layer,) = json.loads((world / "manifest.json").read_text())["layout"]["layers"]
+    distances = [lod["distance"] for lod in layer["assets"][0]["lods"]]
+    assert len(distances) > 1
+    return world, distances
 
 
 def scatter_glb(folder, options=("--ids", "--terrain"), **keys):
