@@ -19,6 +19,7 @@ from test_scenes import (  # noqa: E402, F401
     test_a_world_changes_only_where_it_must_and_keeps_the_artists_work, test_an_empty_layout_opens,
     test_holds_the_instances_of_the_csv_within_their_boxes, test_names_stay_text,
     test_nothing_is_mirrored_or_turned_against_terrain3d, test_positions_stay_exact_far_from_zero,
+    test_made_levels_end_in_cards,
     test_surfaces_stand_where_the_recipe_puts_them, turn, write_model, write_recipe)
 
 SCRIPTS = Path(__file__).parent / "scenes"

@@ -190,6 +190,16 @@ def test_holds_the_instances_of_the_csv_within_their_boxes(folder, form):
         assert (world.max(axis=(0, 2)) < cluster["box"][1] + 1e-3).all()
 
 
+def test_made_levels_end_in_cards(folder, form, monkeypatch):
+    monkeypatch.setenv("STREW_CACHE", str(folder / "cache"))
+    write_recipe(folder, {"name": "trees", "count": 3, "assets": ["builtin:broadleaf"],
+                          "lods": "auto", "impostor_size": 256, "collision": True})
+    cluster = scatter(folder, form)["clusters"][0]
+    faces = [sum(len(mesh["triangles"]) for mesh in level) for level in cluster["levels"]]
+    assert len(faces) > 2 and faces[-1] == 14
+    assert all(2 * coarse <= fine for fine, coarse in zip(faces, faces[1:]))
+
+
 def test_positions_stay_exact_far_from_zero(folder, form):
     write_recipe(folder, {**FOREST[1], "spacing": 5}, terrain={
         "heightmap": "ground.r16", "height_range": [0, 100], "origin": [500000, 0, -5000000]})

@@ -203,6 +203,17 @@ def test_a_trunks_capsules_are_capsule_colliders(editor, assets):
     assert np.linalg.norm(found - wanted[:, None], axis=2).min(axis=1).max() < 1e-3
 
 
+def test_made_levels_end_in_cards_and_keep_the_trunk(editor, assets):
+    world, distances = lopsided.build_far_tree(assets)
+    place(editor, world)
+    meshes = [{one["mesh"] for one in editor("draw", -8, 205, 8 - 1.2 * far)}
+              for far in (0, *distances)]
+    assert len(set.union(*meshes)) == len(meshes)
+    (last,) = meshes[-1]
+    assert len(lopsided.vertices_of((world / "assets.unity.glb").read_bytes(), int(last))) == 28
+    assert editor("colliders") and all(one["size"][0] < 1 for one in editor("colliders"))
+
+
 def test_bad_layouts_are_refused(editor, assets):
     path, _ = lopsided.scatter(assets)
     editor("refresh")

@@ -117,6 +117,18 @@ def test_a_trunks_capsules_are_simple_collision(importer, tmp_path):
         assert found["radius"] == pytest.approx(100 * piece["radius"])
 
 
+def test_made_levels_end_in_cards_and_keep_the_trunk(importer, tmp_path):
+    world, distances = lopsided.build_far_tree(tmp_path)
+    importer.import_layout(world)
+    mesh = components()[0].mesh
+    products = np.multiply(mesh.screen_sizes[1:], distances)
+    assert len(mesh.lods) == len(distances) + 1 and np.allclose(products, products[0])
+    lopsided.assert_valid_gltf(mesh.lods[-1])
+    (material,) = lopsided.read_glb(mesh.lods[-1])[0]["materials"]
+    assert material["alphaMode"] == "MASK" and len(lopsided.vertices_of(mesh.lods[-1])) == 28
+    assert mesh.properties["body_setup"].properties["agg_geom"].properties["sphyl_elems"]
+
+
 def test_an_unreal_that_hides_screen_sizes_gets_a_warning(importer, samples, monkeypatch):
     monkeypatch.delattr(unreal.StaticMeshEditorSubsystem, "set_lod_screen_sizes")
     warning, = importer.import_layout(samples[0]).warnings
