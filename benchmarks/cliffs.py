@@ -225,9 +225,10 @@ def locks(bench: Bench) -> Iterator[bool]:
     recipe = bench.recipe("locked", bench.hills(2049), {"name": "a", "spacing": 1.6})
     whole = bench.run("scatter", recipe, "-o", "out.strew")
     lock = ("lock", recipe, "--region", "0,0,2000,2000")
-    for share in (6, 14):
+    making = bench.run(*lock, "--dry-run")
+    for share in (0.2, 0.4, 0.6):
         yield at_most("seconds from SIGTERM to the end of a lock of a million",
-                      bench.seconds_to_stop(*lock, after=share * whole.seconds), 1)
+                      bench.seconds_to_stop(*lock, after=share * making.seconds), 1)
     bench.run(*lock)
     log = bench.megabytes("locked.edits.jsonl")
     for what, words in (

@@ -152,7 +152,15 @@ class LogHandler : public Handler {
     }
     hold_log();
     Editor editor = open_editor(false, within);
-    report_changes(make(editor));
+    std::optional<Changes> changes;
+    try {
+      cancellably([&] { changes = make(editor); });
+    } catch (const Error&) {
+      if (!changes) {  // Once the edit is in the log, it is too late to cancel.
+        throw;
+      }
+    }
+    report_changes(*changes);
   }
 
   void hold_log() {
