@@ -99,7 +99,9 @@ class BakeImpostorCommand final : public Handler {
           refuse_foreign_file(file, beside(cards, ".json"), {"\"cutoffs\""});
         }
       }
-      baked.emplace_back(cards, bake_plant(*plant.model));
+      Model& drawn = baked.emplace_back(cards, bake_plant(*plant.model)).second;
+      drawn.fit.reset();  // At most it was stood up, so it has the model's units.
+      drawn.exporter_unit = plant.model->exporter_unit;
     }
     Json json{{"impostors", Json::array()}};
     std::string text;

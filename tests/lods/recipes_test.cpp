@@ -223,5 +223,37 @@ TEST(LodKeys, AnAssetsWordSurvivesTheCanonicalForm) {
   EXPECT_EQ(layer.assets.at(0).style.lods, LodSource::none);
 }
 
+TEST_F(AutoLods, ABakeKeepsWhatTheExporterSaysOfUnits) {
+  // A tree in centimetres, as Sketchfab converts an FBX file.
+  Model huge = fit_model(leafy_tree(1, 300), {.unit_scale = 100});
+  huge.fit.reset();
+  write_model(folder_ / "big.gltf", huge);
+  auto json = nlohmann::json::parse(read_text(folder_ / "big.gltf"));
+  json["asset"]["generator"] = "Sketchfab-12.68.0";
+  json["nodes"].push_back({{"name", "RootNode"}});
+  folder_.write("big.gltf", json.dump());
+  const auto height_of = [&](const std::string& file) {
+    return scatter(fmt::format(R"("assets": "{}")", file))
+        .info.layers.at(0)
+        .assets.at(0)
+        .bounds.max.y;
+  };
+  const float height = height_of("big.gltf");
+  ASSERT_LT(height, 30);
+  ASSERT_EQ(run({"bake", "lods", "big.gltf", "-o", "levels.glb", "--levels", "1"}).status, 0);
+  ASSERT_EQ(run({"bake", "wind", "levels.glb", "-o", "windy.glb"}).status, 0);
+  ASSERT_EQ(
+      run({"bake", "impostor", "big.gltf", "-o", "cards.glb", "--size", "256", "--frames", "4"})
+          .status,
+      0);
+  for (const char* file : {"levels.glb", "windy.glb", "cards.glb"}) {
+    EXPECT_NEAR(height_of(file), height, height / 10) << file;
+  }
+  const auto calls_of = [&](const char* file) {
+    return nlohmann::json::parse(run({"inspect", file, "--json"}).out)["draw_calls"];
+  };
+  EXPECT_EQ(calls_of("levels.glb"), calls_of("big.gltf"));
+}
+
 }  // namespace
 }  // namespace strew::test

@@ -10,6 +10,7 @@
 
 #include "io/gltf/compression.hpp"
 #include "io/gltf/document.hpp"
+#include "io/gltf/units.hpp"
 #include "math/portable_math.hpp"
 #include "math/vector.hpp"
 #include "strew/error.hpp"
@@ -619,7 +620,7 @@ static void write_model_to(const std::filesystem::path& path, const Model& model
     file.add_root(fmt::format(R"({{"name":{},"mesh":{}}})", json_string(name),
                               gltf::write_mesh(file, model, name)));
   }
-  file.finish();
+  file.finish(gltf::extras_with_unit(model, {}));
 }
 
 void write_model(const std::filesystem::path& path, const Model& model) {

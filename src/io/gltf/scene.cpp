@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "base/names.hpp"
+#include "io/gltf/units.hpp"
 #include "io/gltf/writing.hpp"
 #include "math/vector.hpp"
 
@@ -278,24 +279,6 @@ void set_colors_aside(Model& model) {
   }
 }
 
-// Sketchfab's and Assimp's converters leave an FBX file's centimetres as they are.
-std::optional<double> exporter_unit(const tinygltf::Model& model) {
-  const std::string generator = lower_case(model.asset.generator);
-  const bool from_fbx = std::ranges::any_of(model.nodes, [](const tinygltf::Node& node) {
-    return node.name == "RootNode" || lower_case(node.name).ends_with(".fbx");
-  });
-  // EZ-Tree's presets are 30 to 65 units tall, whether bush or oak.
-  const auto has = [&](const char* name) {
-    return std::ranges::count(model.materials, name, &tinygltf::Material::name) == 1;
-  };
-  if (generator.starts_with("three.gltfexporter") && has("branches") && has("leaves")) {
-    return 0;
-  }
-  const bool keeps_units =
-      generator.starts_with("sketchfab") || generator.find("assimp") != std::string::npos;
-  return from_fbx && keeps_units ? std::optional(0.01) : std::nullopt;
-}
-
 class PlantLoader {
  public:
   PlantLoader(const std::filesystem::path& path, const ModelOptions& options, Warnings& warnings)
@@ -465,7 +448,7 @@ class PlantLoader {
                           : fmt::format("its node {} has no triangles", listed(node_names(roots))),
                       "use a model with faces, not only points, lines or empty nodes");
     }
-    model.exporter_unit = exporter_unit(document_->model);
+    model.exporter_unit = exporter_unit(*document_);
     const bool tinted = is_tinted(model);
     if (!tinted) {
       set_colors_aside(model);

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "io/gltf/document.hpp"
+#include "io/gltf/units.hpp"
 #include "io/lods/levels.hpp"
 #include "scene/fitting.hpp"
 
@@ -78,10 +79,10 @@ void write_plant(gltf::FileWriter& file, const PlantLods& plant) {
 }
 
 // What the input says of its baked wind, which loading has moved into the model's space.
-std::string wind_extras(const std::vector<PlantLods>& plants) {
+Json wind_extras(const std::vector<PlantLods>& plants) {
   Json wind = gltf::lookup(plants[0].model->source->document->json, "extras", gltf::kWindExtras);
   if (!wind.is_object()) {
-    return "";
+    return {};
   }
   double reach = 0;
   for (const PlantLods& plant : plants) {
@@ -92,7 +93,7 @@ std::string wind_extras(const std::vector<PlantLods>& plants) {
   }
   wind["pivot_space"] = "model";
   wind["reach"] = json_float(static_cast<float>(reach));
-  return json_text({{gltf::kWindExtras, std::move(wind)}});
+  return {{gltf::kWindExtras, std::move(wind)}};
 }
 
 }  // namespace
@@ -126,7 +127,7 @@ std::vector<PlantLods> bake_lods_file(const std::filesystem::path& input,
     }
     lods::write_plant(file, plants.back());
   }
-  file.finish(lods::wind_extras(plants));
+  file.finish(gltf::extras_with_unit(*plants[0].model, lods::wind_extras(plants)));
   return plants;
 }
 

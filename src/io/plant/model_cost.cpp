@@ -156,6 +156,9 @@ ModelCost inspect_model(const std::filesystem::path& path, bool allow_outside_fi
     cost.draw_calls += own.draw_calls;
     cost.skinned = cost.skinned || node.skin >= 0;
   }
+  if (!model->lods.empty() || model->collision) {  // Their nodes are not drawn with it.
+    cost.draw_calls = std::min(cost.draw_calls, model->primitives.size());
+  }
   double cut_out = 0;
   double clear = 0;
   for (const MaterialCost& material : cost.materials) {
