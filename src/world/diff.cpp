@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "base/lists.hpp"
+#include "base/names.hpp"
 #include "base/parallel.hpp"
 #include "edit/layer_edits.hpp"
 #include "io/gltf/compression.hpp"
@@ -346,9 +347,7 @@ class Comparer {
       : before_(before), after_(after), options_(options), diff_(diff) {
     pair_layers();
     if (options.picture_width) {
-      picture_.emplace(
-          options.picture_region.value_or(hull(before.info().region, after.info().region)),
-          *options.picture_width);
+      picture_.emplace(options.picture_region.value_or(planted_region()), *options.picture_width);
     }
   }
 
@@ -384,7 +383,60 @@ class Comparer {
     const LayerInfo* after = nullptr;
     bool unrelated = false;  // No instance on one side can be one on the other.
     bool reseeded = false;   // Likewise, but for those added by hand.
+    bool renamed = false;
   };
+
+  // Holds the origins of all the instances.
+  [[nodiscard]] Box planted_box() const {
+    Box all;
+    for (const Side* side : {&before_, &after_}) {
+      for (const LayoutParts::Part& part : side->layout().parts) {
+        all = hull(all, part.box);
+      }
+    }
+    return all;
+  }
+
+  // The cells that have instances, since a level may be a small part of its terrain.
+  [[nodiscard]] Region planted_region() const {
+    const Region whole = hull(before_.info().region, after_.info().region);
+    const Box planted = planted_box().cut_to(Box::of(whole));
+    if (planted.empty()) {
+      return whole;
+    }
+    const double side = diff_.cell_size;
+    const auto [x0, z0, x1, z1] = planted.region();
+    return {std::max(std::floor(x0 / side) * side, whole.x0),
+            std::max(std::floor(z0 / side) * side, whole.z0),
+            std::min(std::ceil(x1 / side) * side, whole.x1),
+            std::min(std::ceil(z1 / side) * side, whole.z1)};
+  }
+
+  // The new name of each layer that `strew rename` has renamed, by its old one. It has the same
+  // pattern, but so has every species of a group, so they must share an asset too.
+  [[nodiscard]] std::map<std::string, std::string> new_names() const {
+    const std::vector<LayerInfo>& old_layers = before_.info().layers;
+    std::vector<const LayerInfo*> fresh;
+    for (const LayerInfo& layer : after_.info().layers) {
+      if (layer.fingerprint != 0 && find_named(old_layers, layer.name) == nullptr) {
+        fresh.push_back(&layer);
+      }
+    }
+    std::map<std::string, std::string> names;
+    for (const LayerInfo& old : old_layers) {
+      const auto same = std::ranges::find_if(fresh, [&](const LayerInfo* layer) {
+        return layer->fingerprint == old.fingerprint &&
+               std::ranges::any_of(old.assets, [&](const AssetInfo& asset) {
+                 return find_named(layer->assets, asset.name) != nullptr;
+               });
+      });
+      if (same != fresh.end() && find_named(after_.info().layers, old.name) == nullptr) {
+        names[old.name] = (*same)->name;
+        fresh.erase(same);
+      }
+    }
+    return names;
+  }
 
   void require_ids(const Side& side, const LayerInfo* layer) const {
     if (layer != nullptr && !options_.by_place && !side.has_ids(*layer)) {
@@ -401,6 +453,13 @@ class Comparer {
     pairing.unrelated = before == nullptr || after == nullptr;
     pairing.reseeded = !pairing.unrelated && !options_.by_place && before->fingerprint != 0 &&
                        after->fingerprint != 0 && before->fingerprint != after->fingerprint;
+    pairing.renamed = !pairing.unrelated && before->name != after->name;
+    if (pairing.renamed) {
+      diff_.warnings.push_back({after_.name(),
+                                fmt::format("{} is now {}, so its instances count as changed",
+                                            excerpt(before->name), excerpt(name)),
+                                ""});
+    }
     if (pairing.reseeded) {
       diff_.warnings.push_back(
           {after_.name(),
@@ -410,13 +469,17 @@ class Comparer {
   }
 
   void pair_layers() {
+    const std::map<std::string, std::string> renamed = new_names();
+    const auto name_now = [&](const LayerInfo& layer) {
+      return renamed.contains(layer.name) ? renamed.at(layer.name) : layer.name;
+    };
     std::map<std::string, std::uint32_t> numbers;
     for (const Side* side : {&before_, &after_}) {
       for (const LayerInfo& layer : side->info().layers) {
-        const auto [entry, is_new] = numbers.emplace(layer.name, pairings_.size());
+        const auto [entry, is_new] = numbers.emplace(name_now(layer), pairings_.size());
         if (is_new) {
           pairings_.emplace_back();
-          diff_.layers.push_back({layer.name});
+          diff_.layers.push_back({entry->first});
         }
         Pairing& pairing = pairings_[entry->second];
         (side == &before_ ? pairing.before : pairing.after) = &layer;
@@ -427,7 +490,7 @@ class Comparer {
     }
     for (Side* side : {&before_, &after_}) {
       auto layers = list_from<std::uint32_t>(
-          side->info().layers, [&](const LayerInfo& layer) { return numbers[layer.name]; });
+          side->info().layers, [&](const LayerInfo& layer) { return numbers[name_now(layer)]; });
       side->compare_with(side == &before_ ? after_ : before_, std::move(layers), options_.by_place);
     }
   }
@@ -497,14 +560,8 @@ class Comparer {
 
   void compare_pieces() {
     lists_by_name_ = true;
-    Box all;
-    for (const Side* side : {&before_, &after_}) {
-      for (const LayoutParts::Part& part : side->layout().parts) {
-        all = hull(all, part.box);
-      }
-    }
     std::vector<Box> pieces;
-    cut(all, pieces);
+    cut(planted_box(), pieces);
     for (std::size_t i = 0; i < pieces.size(); ++i) {
       std::array rows{before_.rows_in(pieces[i]), after_.rows_in(pieces[i])};
       parallel_for(rows.size(), [&](std::size_t side) { sort_rows(rows[side]); });
@@ -573,7 +630,7 @@ class Comparer {
   void compare(const Row& was, const Row& now) {
     if (was.position != now.position) {
       record(Change::moved, &was, &now);
-    } else if (was.appearance != now.appearance) {
+    } else if (was.appearance != now.appearance || pairings_[now.layer].renamed) {
       record(Change::changed, &was, &now);
     } else {
       count_unchanged(now.layer, 1);

@@ -143,5 +143,37 @@ TEST(Diff, NeverCallsADamagedWorldTheSame) {
   EXPECT_TRUE(fails_with(ErrorKind::input, {"b/cell_2_2.glb"}, [&] { diff(first, second); }));
 }
 
+TEST(Diff, FollowsARenamedLayer) {
+  Recipe recipe = woodland();
+  const TempFolder folder;
+  const fs::path before = write(recipe, folder / "a");
+  const std::size_t reeds = of_layer(scatter_items(recipe), "reeds").size();
+  recipe.layers[2].name = "rushes";
+  recipe.layers[2].seed = "reeds";
+  for (const char* name : {"b", "b.strew"}) {
+    const Diff found = diff(before, write(recipe, folder / name));
+    EXPECT_EQ(found.counts, (ChangeCounts{.changed = reeds}));
+    ASSERT_EQ(found.layers.size(), recipe.layers.size());
+    EXPECT_EQ(found.layers[2].name, "rushes");
+    EXPECT_EQ(found.warnings.size(), 1);
+  }
+  recipe.layers[2].seed.reset();
+  EXPECT_EQ(diff(before, write(recipe, folder / "c")).counts.removed, reeds);
+}
+
+TEST(Diff, DrawsOnlyTheCellsThatArePlanted) {
+  Recipe recipe = woodland();
+  recipe.shapes["level"].box = Region{70, 130, 190, 190};
+  recipe.layers = {{.name = "a", .assets = {{.mesh = "builtin:rock"}}, .density = 0.05}};
+  recipe.layers[0].include = {{"level"}};
+  const TempFolder folder;
+  const fs::path before = write(recipe, folder / "a");
+  recipe.layers[0].density = 0.06;
+  const fs::path after = write(recipe, folder / "b");
+  EXPECT_EQ(diff(before, after, {.picture_width = 256}).picture.values,
+            diff(before, after, {.picture_width = 256, .picture_region = Region{64, 128, 192, 192}})
+                .picture.values);
+}
+
 }  // namespace
 }  // namespace strew::test

@@ -162,6 +162,8 @@ void Legend::paint(Canvas& canvas) const {
     const LegendEntry& entry = entries_[i];
     const auto [x, y] = entry_spots_[i];
     const int side = kSwatch * scale_;
+    // An edge, so that a white swatch shows.
+    canvas.fill({x * scale_ - 1, top_ + y * scale_ - 1, side + 2, side + 2}, kFaintText);
     for (int row = 0; row < side; ++row) {
       for (int column = 0; column < side; ++column) {
         canvas.blend(x * scale_ + column, top_ + y * scale_ + row,
