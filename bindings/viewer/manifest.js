@@ -84,20 +84,3 @@ export async function load(name) {
   if (!response?.ok) throw new Error(`Cannot load ${name}. Is the server still running?`);
   return response;
 }
-
-/**
- * The place to start at. A live server has placed nothing yet and names the middle, which may be
- * bare if every layer stays inside a shape.
- * @param {Manifest} manifest
- */
-export function homeOf(manifest) {
-  const borders = liveLayers(manifest).map(({ numbers }) => [numbers.include ?? []].flat()[0]);
-  const name = borders.every(Boolean) && (borders[0]?.shape ?? borders[0]);
-  const line = manifest.live?.shapes.find((shape) => shape.name === name)?.lines[0];
-  if (!line) return manifest.walker;
-  // A closed line ends with its first point again.
-  const points = line.closed ? line.points.slice(1) : [line.points[line.points.length >> 1]];
-  const home = [0, 1].map((axis) => points.reduce((sum, point) => sum + point[axis], 0) / points.length);
-  const { region } = manifest;
-  return home.every((at, axis) => at >= region[axis] && at <= region[axis + 2]) ? home : manifest.walker;
-}

@@ -9,7 +9,6 @@ import { element, figure, isTyping } from "./elements.js";
 import { Flight } from "./flight.js";
 import { Inspector } from "./inspector.js";
 import { Land } from "./land.js";
-import { homeOf } from "./manifest.js";
 import { drawGrid, drawLock, drawShapes } from "./map.js";
 import { Models } from "./models.js";
 import { say } from "./notices.js";
@@ -198,7 +197,7 @@ export class Viewer {
   /** Places the camera and starts drawing, once there is land. */
   start() {
     const { walker, manifest, origin, land } = this;
-    const home = homeOf(manifest);
+    const home = manifest.walker;
     walker.home.set(home[0] - origin.x, home[1] - origin.z);
     walker.position.y = land.box.max.y;
     walker.update(0, land.ground);

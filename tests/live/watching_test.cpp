@@ -139,5 +139,15 @@ TEST_F(Live, LaysFieldsAndDensitiesOverTheGround) {
             400);
 }
 
+TEST_F(Live, ThePageStartsWhereTheScatteredLayersAre) {
+  const auto home = [&] { return Served(folder / "wood.json", {}).manifest()["walker"]; };
+  EXPECT_EQ(home(), Json({128, 128}));
+  retype(R"("exclude": ["pond"])", R"("include": ["lawn"])");
+  EXPECT_EQ(home(), Json({128, 128}));
+  folder.write("rocks.csv", "x,z\n200,190\n");
+  retype(R"("density": 0.01, "avoid": { "trees": 3 })", R"("from": "rocks.csv")");
+  EXPECT_EQ(home(), Json({205, 205}));
+}
+
 }  // namespace
 }  // namespace strew::test

@@ -159,6 +159,35 @@ Json shapes_json(const Recipe& recipe, const RecipeKeys& keys) {
   return shapes;
 }
 
+// The place to start at. The middle may be bare if every scattered layer stays inside a shape.
+MapPoint home_of(const Recipe& recipe, const Json& shown, const Region& region) {
+  const MapPoint middle{(region.x0 + region.x1) / 2, (region.z0 + region.z1) / 2};
+  Json lines = Json::array();
+  for (const Json& item : shown) {
+    const Layer& layer = *find_named(recipe.layers, item["name"].get<std::string>());
+    if (!layer.include.empty() && lines.empty()) {
+      add_lines(recipe.shapes.at(layer.include[0].shape), lines);
+    } else if (layer.include.empty() && !layer.instances && !layer.arrangement.along &&
+               !layer.arrangement.around) {
+      return middle;
+    }
+  }
+  if (lines.empty() || lines[0]["points"].empty()) {
+    return middle;
+  }
+  const Json& points = lines[0]["points"];
+  // A closed line ends with its first point again.
+  const bool closed = lines[0]["closed"].get<bool>() && points.size() > 1;
+  const std::size_t first = closed ? 1 : points.size() / 2;
+  const std::size_t end = closed ? points.size() : first + 1;
+  MapPoint home;
+  for (std::size_t i = first; i < end; ++i) {
+    home.x += points[i][0].get<double>() / static_cast<double>(end - first);
+    home.z += points[i][1].get<double>() / static_cast<double>(end - first);
+  }
+  return overlap(Box::of(region), box_at(home)) ? home : middle;
+}
+
 // As the file spells them, or else as a template or a biome gave them.
 Json numbers_json(const Layer& layer, const RecipeKeys& keys) {
   const Json all = Json::parse(recipe_json(layer));
@@ -211,9 +240,10 @@ Manifest::Manifest(const Scene& scene, const WatchedRecipe& recipe, const ViewCh
   for (const auto& named : scene.recipe().fields) {
     fields.push_back(named.first);
   }
+  const MapPoint home = home_of(scene.recipe(), layers.json, region);
   Json json{{"title", choices.page.title},
             {"region", Axes{}.json(region)},
-            {"walker", {(region.x0 + region.x1) / 2, (region.z0 + region.z1) / 2}},
+            {"walker", {home.x, home.z}},
             {"layers", layers.json},
             {"files", Json::array()},
             {"live",
