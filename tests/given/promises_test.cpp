@@ -202,5 +202,23 @@ TEST(GivenEdits, AnEditFollowsARowThatMovesInItsFile) {
   EXPECT_EQ(map_distance(items[0].position, items[1].position), 0);
 }
 
+TEST(GivenEdits, AnEditThatItsRowHasLeftBehindIsReported) {
+  Site site;
+  const std::string layer = R"({"name": "t", "from": "t.csv"})";
+  site.folder.write("t.csv", "x,z\n10.3,10\n30,10\n");
+  Editor editor(site.load(layer));
+  editor.edit("t", {scatter_items(site.load(layer)).at(0).id}, {.move = Point{0, 0, 5}});
+  const auto warnings_with = [&](const std::string& table) {
+    site.folder.write("t.csv", table);
+    Recipe recipe = site.load(layer);
+    recipe.edit_log = std::make_shared<EditLog>(editor.log());
+    return Scene(recipe).warnings();
+  };
+  EXPECT_TRUE(warnings_with("x,z\n30,10\n10.3,10\n50,50\n").empty());
+  const Warnings warnings = warnings_with("x,z\n13,10\n33,10\n");
+  ASSERT_EQ(warnings.size(), 1);
+  EXPECT_NE(warnings[0].problem.find("t.csv no longer has its row"), std::string::npos);
+}
+
 }  // namespace
 }  // namespace strew::test
