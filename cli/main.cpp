@@ -209,7 +209,8 @@ std::map<std::string, CLI::App*> declare(CLI::App& app, const std::vector<Comman
 }
 
 // Names the word that was not understood, if there is one, and the nearest that would be.
-Error usage_error(const CLI::App& app, const CLI::ParseError& failure) {
+Error usage_error(const CLI::App& app, const std::vector<Command>& commands,
+                  const CLI::ParseError& failure) {
   const CLI::App* parser = &app;
   std::string typed = app.get_name();
   while (parser->remaining().empty() && !parser->get_subcommands().empty()) {
@@ -239,6 +240,14 @@ Error usage_error(const CLI::App& app, const CLI::ParseError& failure) {
     known.insert(known.end(), option->get_lnames().begin(), option->get_lnames().end());
   }
   const std::string name = unknown->substr(0, unknown->find('='));
+  // Another command's option is no slip of the fingers, unless it lacks or adds an ending.
+  if (std::ranges::any_of(commands, [&](const Command& one) {
+        return std::ranges::count(one.options, name, &Option::flag) > 0;
+      })) {
+    std::erase_if(known, [word = name.substr(2)](const std::string& own) {
+      return !own.starts_with(word) && !word.starts_with(own);
+    });
+  }
   std::string fix = command::suggestion(name.substr(2), known);
   fix = fix.ends_with('?') ? fix.insert(fix.find('"') + 1, "--") : help;
   return {ErrorKind::usage, typed, "there is no option \"" + name + "\"", fix};
@@ -301,7 +310,7 @@ int run(int count, char** words) {
   } catch (const CLI::Success& help) {
     return app.exit(help);
   } catch (const CLI::ParseError& failure) {
-    throw usage_error(app, failure);
+    throw usage_error(app, program.commands, failure);
   }
 
   const char* target = simd_target();

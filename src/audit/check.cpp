@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "audit/survey.hpp"
+#include "audit/suspects.hpp"
 #include "audit/walk.hpp"
 #include "scene/compiled_scene.hpp"
 #include "scene/edit_index.hpp"
@@ -60,10 +61,24 @@ bool tally(CheckReport& report, Fault fault, const CheckOptions& options) {
   return wants(options, fault) && report.counts[static_cast<std::size_t>(fault)]++ < options.list;
 }
 
+// Which of its layer's shapes shuts an instance out, as a clause; empty if it is not a shape.
+std::string shape_clause(const Survey& survey, const Flaw& flaw, const Subject& instance) {
+  const std::optional<std::size_t> layer = find_layer(survey.scene.recipe, instance.layer);
+  if (!layer || flaw.rule->traits().kind != Kind::exclude) {
+    return "";
+  }
+  Finder finder;
+  const Box place = box_at(flaw.member->x, flaw.member->z);
+  const std::string shape =
+      Suspects({survey.scene, *layer}).culprit(*flaw.rule, place, finder.space()).shape;
+  return shape.empty() ? "" : fmt::format("; the shape \"{}\" is in the way", shape);
+}
+
 Finding finding_of(const Survey& survey, const Flaw& flaw) {
   Finding finding{flaw.fault, flaw.phrase, flaw.excess, survey.subject_of(*flaw.member)};
   if (flaw.rule != nullptr) {
-    finding.problem = fmt::format("{}: {}", flaw.rule->traits().name, flaw.rule->traits().reason);
+    finding.problem = fmt::format("{}: {}{}", flaw.rule->traits().name, flaw.rule->traits().reason,
+                                  shape_clause(survey, flaw, survey.subject_of(*flaw.member)));
   } else if (flaw.excess > 0) {
     finding.problem = fmt::format("{:.3f} m {}", flaw.excess, flaw.phrase);
   }

@@ -285,9 +285,10 @@ void note_shade(const LayerView& layer, const Box& point, Workspace& space,
     Nearest standing({caster->x, caster->z});
     offer_placed(layer.scene.layers[layer.scene.layer_index(caster->layer, "")],
                  box_at(caster->x, caster->z), false, space, standing);
-    // An edit may have taken it since.
-    value.blocker = standing.found().value_or(
-        Subject{caster->layer, "", caster->id, {metres(caster->x), 0, metres(caster->z)}});
+    value.blocker = standing.found();
+    if (!value.blocker) {
+      value.reason = "while the forest grew, a tree that is now gone shaded it";
+    }
   }
   rules.push_back(std::move(value));
 }

@@ -82,7 +82,19 @@ class AttachCommand final : public Handler {
     Recipe recipe = parse_recipe(decode_text(bytes_of(text), place, ErrorKind::usage), place,
                                  recipe_.parent_path());
     Warnings warnings;
-    load_recipe_files(recipe, recipe_.parent_path(), {allow_outside_files_}, warnings);
+    try {
+      load_recipe_files(recipe, recipe_.parent_path(), {allow_outside_files_}, warnings);
+    } catch (const Error& error) {
+      // The start of the place is a line of text that is never written.
+      const Message& told = error.message();
+      const std::string key = fmt::format("layers[{}].from: ", recipe.layers.size() - 1);
+      const std::size_t start = told.place.find(key);
+      if (role_ != Role::layer || start == std::string::npos) {
+        throw;
+      }
+      throw Error(error.kind(), told.place.substr(start + key.size()),
+                  "the layer was not added: " + told.problem, told.fix);
+    }
     warn(warnings);
   }
 

@@ -460,8 +460,12 @@ class CoverageRule final : public Step {
       : Step({.stage = Stage::coverage,
               .kind = Kind::coverage,
               .name = "coverage",
-              .reason = "the coverage is too low",
+              .reason = base == 0   ? "too little of it is painted"
+                        : base >= 1 ? "strokes leave too little coverage"
+                                    : "the coverage is too low",
               .key = "coverage",
+              .remedy = base >= 1 ? "paint it, or take a stroke back with `strew undo`"
+                                  : R"(paint it, or raise its "coverage")",
               .inputs = {.ground = true,
                          .masks = {edits->masks.begin(), edits->masks.end()},
                          .reach = edits->reach}}),

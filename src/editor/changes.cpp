@@ -280,8 +280,14 @@ class LayerComparison {
 std::string why_stroke_did_nothing(const Stroke& stroke, const CompiledScene& scene,
                                    const Step* blamed) {
   const Box part = touched_part(stroke.brush, Box::of(scene.info.region));
-  if (part.empty() || stroke.brush.pressure == 0) {
-    return part.empty() ? "the brush misses the terrain" : "the pressure is 0";
+  if (part.empty()) {
+    const auto [x0, z0, x1, z1] = scene.info.region;
+    return fmt::format(
+        "the brush misses the terrain, which has x {:.9g} to {:.9g}, z {:.9g} to {:.9g}", x0, x1,
+        z0, z1);
+  }
+  if (stroke.brush.pressure == 0) {
+    return "the pressure is 0";
   }
   if (blamed != nullptr) {
     const Step::Traits& rule = blamed->traits();

@@ -115,5 +115,24 @@ TEST_F(AuditCommands, ExplainSaysWhyNothingIsThere) {
   EXPECT_EQ(rocks["nearest"][0]["rule"], "exclude");
 }
 
+TEST_F(AuditCommands, CheckNamesTheShapeThatHasMoved) {
+  ASSERT_EQ(run({"scatter", "wood.json", "-o", "old.csv"}).status, 0);
+  std::string text = read_text(folder / "wood.json");
+  folder.write("wood.json", text.replace(text.find("[50, 50]"), 8, "[20, 20]"));
+  const std::string out = run({"check", "wood.json", "old.csv"}).out;
+  EXPECT_NE(out.find("excluded shape; the shape \"camp\" is in the way"), std::string::npos) << out;
+}
+
+TEST_F(AuditCommands, ABarePlaceIsPutDownToStrokesOrToTheLackOfThem) {
+  ASSERT_EQ(run({"erase", "wood.json", "--layer", "rocks", "--at", "9,9", "--radius", "9"}).status,
+            0);
+  EXPECT_NE(run({"explain", "wood.json", "--at", "9,9"}).out.find("here: strokes leave too little"),
+            std::string::npos);
+  std::string text = read_text(folder / "wood.json");
+  folder.write("wood.json", text.insert(text.find("\"density\""), "\"coverage\": 0, "));
+  const std::string err = run({"scatter", "wood.json", "-o", "a.csv"}).err;
+  EXPECT_NE(err.find("too little of it is painted; paint it"), std::string::npos) << err;
+}
+
 }  // namespace
 }  // namespace strew::test

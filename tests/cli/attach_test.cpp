@@ -58,5 +58,14 @@ TEST_F(Attach, ATakenNameOrABadFileLeavesTheRecipeAlone) {
   EXPECT_EQ(test::read_text(folder / "site/r.json"), start);
 }
 
+TEST_F(Attach, AnErrorInATableNamesItsRowAndNoLineThatWasNeverWritten) {
+  folder.write("hero.csv", "x,z,asset\n3,4,Red oak\n");
+  const std::string err = attach({"hero.csv", "--kind", "layer"}).err;
+  EXPECT_EQ(err.find("r.json:"), std::string::npos) << err;
+  EXPECT_NE(err.find("hero.csv:2: the layer was not added"), std::string::npos) << err;
+  EXPECT_NE(test::run_cli(folder.path(), {"inspect", "hero.csv"}).err.find("\"from\""),
+            std::string::npos);
+}
+
 }  // namespace
 }  // namespace strew

@@ -229,6 +229,10 @@ TEST_F(Cli, AMistypedWordIsNamedWithTheNearest) {
   EXPECT_TRUE(fails({"bake"}, 2, "see 'strew bake --help'"));
   EXPECT_TRUE(fails({"help", "build"}, 2, "see 'strew --help'"));
   EXPECT_TRUE(fails({"scatter", "r.json", "--ouput=a.csv"}, 2, R"(did you mean "--output"?)"));
+  EXPECT_TRUE(
+      fails({"build", "r.json", "-o", "w", "--region=0,0,9,9"}, 2, "see 'strew build --help'"));
+  EXPECT_TRUE(
+      fails({"scatter", "r.json", "-o", "a.csv", "--asset"}, 2, R"(did you mean "--assets"?)"));
   EXPECT_TRUE(fails({"scatter", "r.json", "--xyzzy"}, 2, "see 'strew scatter --help'"));
   EXPECT_TRUE(fails({"check", "."}, 2, "neither a recipe nor a heightmap"));
 }

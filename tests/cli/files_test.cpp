@@ -139,6 +139,7 @@ TEST_F(UserFiles, AnotherFormatIsNamedWhereverItIsGiven) {
   for (const auto& [file, command] : std::vector<std::array<std::string, 2>>{
            {"my dem.VRT", R"(gdal_translate "my dem.VRT" "my dem.tif")"},
            {"roads.shp", "ogr2ogr roads.geojson roads.shp"},
+           {"trees.xlsx", "save its sheet as CSV"},
            {"oak.fbx", "-- oak.fbx oak.glb"}}) {
     folder_.write(file, "<not ours>");
     const std::string layer = R"({"name": "a", "density": 1})";

@@ -83,8 +83,8 @@ TEST(Paint, RulesApplyUnlessIgnoredAndAnEmptyStrokeSaysWhy) {
   editor.apply(disc(Tool::erase, {70, 50}, 10));
   editor.apply(disc(Tool::paint, {70, 50}, 10));
   EXPECT_EQ(items_of(editor), scatter_items(recipe));
-  EXPECT_EQ(editor.apply(disc(Tool::paint, {500, 50}, 10)).why_none,
-            "the brush misses the terrain");
+  EXPECT_TRUE(editor.apply(disc(Tool::paint, {500, 50}, 10))
+                  .why_none.starts_with("the brush misses the terrain, which has x 0 to "));
 }
 
 TEST(Paint, ACountIsResolvedBeforeStrokes) {

@@ -203,6 +203,7 @@ TEST(Growing, ExplainAndTheFloorsLightNameTheShade) {
                       .layers = {{"trees"}},
                       .brush = {.path = {giant.position}, .radius = 8}});
   EXPECT_EQ(Field(editor.scene(), "floor_light(wood)").at(at)[0], 1);
+  EXPECT_FALSE(explain(editor.scene(), at[0]).layers.at(0).rules.back().blocker);
 }
 
 TEST(Growing, HandEditsAndLocksActOnTheGrownStandWithoutGrowingItAgain) {

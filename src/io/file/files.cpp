@@ -458,6 +458,7 @@ constexpr auto kForeignFormats = std::to_array<ForeignFormat>({
     {".skp ", "a SketchUp model", kExport},
     {".spm .srt .st .st9 ", "a SpeedTree model", kExport},
     {".uasset ", "an Unreal asset", kExport},
+    {".xlsx .xlsm .xlsb .xls .ods .numbers ", "a spreadsheet", "save its sheet as CSV, in UTF-8"},
     {".zip ", "a ZIP archive", kUnpack, "unzip -n"},
     {".7z ", "a 7-Zip archive", kUnpack, "7z x"},
     {".tar .tgz ", "a tar archive", kUnpack, "tar -xkf"},

@@ -242,7 +242,8 @@ TableReader layout_header(std::string_view text, const std::string& file) {
   });
   if (!header) {
     throw Error(ErrorKind::input, file, "it has no header row of a layout",
-                "start it with layer,asset,id,x,y,z,qx,qy,qz,qw,sx,sy,sz");
+                "start it with layer,asset,id,x,y,z,qx,qy,qz,qw,sx,sy,sz; or, if it is a table of "
+                "your own, name it in a layer's \"from\"");
   }
   const Columns columns = find_columns(*header);
   if (const auto missing = std::find(columns.begin(), columns.end(), header->size());
