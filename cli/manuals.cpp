@@ -137,46 +137,89 @@ std::string man_page(const std::vector<Command>& commands) {
   return page.append(kClosing);
 }
 
-// An option that many commands share is listed once, and named under each.
-std::string reference_page(const std::vector<Command>& commands) {
-  constexpr int kSharedFrom = 7;
-  const auto row_of = [](const Option& option) {
-    return fmt::format("| `{}` | {} |\n", table_cell(usage_of(option, true)),
-                       table_cell(help_of(option)));
-  };
-  std::map<std::string, int> uses;
-  for (const Command& command : commands) {
-    for (const Option& option : command.options) {
-      uses[row_of(option)] += option.positional() ? 0 : 1;
+namespace {
+
+constexpr std::size_t kSharedFrom = 7;    // Commands that have an option.
+constexpr std::size_t kBorrowedFrom = 3;  // Options that two commands have alike.
+constexpr std::string_view kHeightmapMark = "Heightmap: ";
+constexpr const char* kHeading = "\n| Option | Meaning |\n|---|---|\n";
+
+std::string row_of(const Option& option) {
+  return fmt::format("| `{}` | {} |\n", table_cell(usage_of(option, true)),
+                     table_cell(help_of(option)));
+}
+
+using RowUsers = std::map<std::string, std::vector<std::string>>;  // The commands that have each.
+
+std::string section_of(const Command& command, const RowUsers& users) {
+  const auto users_of = [&](const Option& option) -> auto& { return users.at(row_of(option)); };
+  std::map<std::string, std::vector<std::string>> borrowed;  // By the first command to have them.
+  for (const Option& option : command.options) {
+    if (const auto& all = users_of(option);
+        !option.positional() && all.size() < kSharedFrom && all[0] != command.name) {
+      borrowed[all[0]].push_back("`" + option.flag + "`");
     }
   }
-  const std::string heading = "\n| Option | Meaning |\n|---|---|\n";
+  std::erase_if(borrowed, [](const auto& from) { return from.second.size() < kBorrowedFrom; });
+  std::string own;
+  std::vector<std::string> shared;
+  bool reads_heightmap = false;
+  for (const Option& option : command.options) {
+    if (const auto& all = users_of(option); all.size() < kSharedFrom) {
+      own += option.positional() || !borrowed.contains(all[0]) ? row_of(option) : "";
+    } else if (option.help.starts_with(kHeightmapMark)) {
+      reads_heightmap = true;
+    } else if (option.flag != "RECIPE") {  // The page's opening explains it.
+      shared.push_back("`" + option.flag + "`");
+    }
+  }
+  if (reads_heightmap) {
+    shared.emplace_back("[heightmap options](#heightmap-options)");
+  }
+  std::string text =
+      fmt::format("\n## strew {}\n\n`{}`\n\n{}.\n{}{}", command.name, synopsis_of(command),
+                  command.summary, own.empty() ? "" : kHeading, own);
+  for (const auto& [owner, flags] : borrowed) {
+    std::string anchor = owner;
+    std::ranges::replace(anchor, ' ', '-');
+    text += fmt::format("\nAs in [{}](#strew-{}): {}.\n", owner, anchor, fmt::join(flags, ", "));
+  }
+  if (!shared.empty()) {
+    text += fmt::format("\n[Shared options](#shared-options): {}.\n", fmt::join(shared, ", "));
+  }
+  return text;
+}
+
+}  // namespace
+
+// An option that several commands share is listed once, and named under each.
+std::string reference_page(const std::vector<Command>& commands) {
+  RowUsers users;
+  for (const Command& command : commands) {
+    for (const Option& option : command.options) {
+      users[row_of(option)].push_back(command.name);
+    }
+  }
   std::string page =
       "# Commands\n\n`strew manual --markdown` writes this page. [C and Python](api.md#commands) "
-      "run the same commands,\nand spell `--max-bones` as `max_bones`.\n";
+      "run the same commands,\nand spell `--max-bones` as `max_bones`. A command with heightmap "
+      "options takes a heightmap as its `RECIPE`\ntoo, and uses a default recipe on it. Those that "
+      "edit a `RECIPE` change its log.\n";
   for (const Command& command : commands) {
-    std::string own;
-    std::vector<std::string> shared;
-    for (const Option& option : command.options) {
-      if (uses[row_of(option)] >= kSharedFrom) {
-        shared.push_back("`" + option.flag + "`");
-      } else {
-        own += row_of(option);
-      }
+    page += section_of(command, users);
+  }
+  std::string shared;
+  std::string of_heightmaps;
+  for (const auto& [row, all] : users) {
+    const std::size_t mark = row.find(kHeightmapMark);
+    if (all.size() >= kSharedFrom && mark != std::string::npos) {
+      of_heightmaps += std::string(row).erase(mark, kHeightmapMark.size());
+    } else if (all.size() >= kSharedFrom && !row.starts_with("| `RECIPE`")) {
+      shared += row;
     }
-    page += fmt::format("\n## strew {}\n\n`{}`\n\n{}.\n{}{}", command.name, synopsis_of(command),
-                        command.summary, heading, own);
-    page += shared.empty() ? ""
-                           : fmt::format(
-                                 "\nIt also takes these [shared options](#shared-options): "
-                                 "{}.\n",
-                                 fmt::join(shared, ", "));
   }
-  page += "\n## Shared options\n" + heading;
-  for (const auto& [row, count] : uses) {
-    page += count >= kSharedFrom ? row : "";
-  }
-  return page;
+  return fmt::format("{}\n## Shared options\n{}{}\n## Heightmap options\n{}{}", page, kHeading,
+                     shared, kHeading, of_heightmaps);
 }
 
 // strew completions: a script that completes commands, options and values in a shell.

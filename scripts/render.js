@@ -1,5 +1,8 @@
 #!/usr/bin/env node
 // Renders a glTF or GLB to a picture with stock three.js, as an ordinary viewer would show it.
+// After `./run demo`, this makes the README's picture:
+//   node scripts/render.js build/demo/valley.glb -o demo.jpg --size 1440,720 \
+//     --eye 584,19,922 --target 512,52,500 --fov 44 --sun 80,26 --fog 1700 --shadows 560
 
 import { writeFileSync } from "node:fs";
 import path from "node:path";

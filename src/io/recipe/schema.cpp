@@ -265,6 +265,7 @@ to start from, and `strew schema` prints the JSON Schema with which editors comp
 - Paths are relative to the recipe, with slashes or backslashes.
 - One number stands for a range with both ends the same, and one item for a list of one.
   `null` is the same as leaving the key out.
+- The value of a key in **bold** can stand for its whole object, as in `"terrain": "dem.tif"`.
 - An asset that sets one of its layer's keys overrides it for its own instances.
 )";
 
@@ -320,9 +321,9 @@ std::string key_row(const CatalogueKey& entry) {
   const Key& key = entry.key;
   const std::string limits =
       key.most_items != 0 ? fmt::format("at most {}", key.most_items) : key.limits.text();
-  return fmt::format("| `{}` | {} | {} | {} | {}{} |\n", entry.name, forms_text(entry.forms),
-                     limits, key.required ? "required" : key.fallback, key.doc,
-                     key.shorthand ? " Its value alone can stand for the whole object." : "");
+  return fmt::format("| {0}`{1}`{0} | {2} | {3} | {4} | {5} |\n", key.shorthand ? "**" : "",
+                     entry.name, forms_text(entry.forms), limits,
+                     key.required ? "required" : key.fallback, key.doc);
 }
 
 // The earlier topic that has this very key, as a layer has an asset's "scale".
@@ -353,7 +354,7 @@ std::string section(const CatalogueTopic& topic, std::span<const CatalogueTopic>
     text += "\n| Key | Value | Limits | Default | Meaning |\n|---|---|---|---|---|\n" + rows;
   }
   for (const auto& [owner, names] : shared) {
-    text += fmt::format("\nAs in a {}: {}.\n", link(owner), names);
+    text += fmt::format("\nAs in {}: {}.\n", link(owner), names);
   }
   return text;
 }
