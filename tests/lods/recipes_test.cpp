@@ -223,13 +223,14 @@ TEST(LodKeys, AnAssetsWordSurvivesTheCanonicalForm) {
   EXPECT_EQ(layer.assets.at(0).style.lods, LodSource::none);
 }
 
-TEST_F(AutoLods, ABakeKeepsWhatTheExporterSaysOfUnits) {
+TEST_F(AutoLods, ABakeKeepsTheModelsUnitsAndCredit) {
   // A tree in centimetres, as Sketchfab converts an FBX file.
   Model huge = fit_model(leafy_tree(1, 300), {.unit_scale = 100});
   huge.fit.reset();
   write_model(folder_ / "big.gltf", huge);
   auto json = nlohmann::json::parse(read_text(folder_ / "big.gltf"));
   json["asset"]["generator"] = "Sketchfab-12.68.0";
+  json["asset"]["copyright"] = "An oak's maker";
   json["nodes"].push_back({{"name", "RootNode"}});
   folder_.write("big.gltf", json.dump());
   const auto height_of = [&](const std::string& file) {
@@ -248,6 +249,7 @@ TEST_F(AutoLods, ABakeKeepsWhatTheExporterSaysOfUnits) {
       0);
   for (const char* file : {"levels.glb", "windy.glb", "cards.glb"}) {
     EXPECT_NEAR(height_of(file), height, height / 10) << file;
+    EXPECT_NE(read_text(folder_ / "out.glb").find("An oak's maker"), std::string::npos) << file;
   }
   const auto calls_of = [&](const char* file) {
     return nlohmann::json::parse(run({"inspect", file, "--json"}).out)["draw_calls"];

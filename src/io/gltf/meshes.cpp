@@ -371,12 +371,27 @@ std::size_t write_material(FileWriter& file, const Model& model, std::size_t ind
   return file.add_once("materials", verbatim(json));
 }
 
+// The credit that Strew wrote on every mesh of a baked model; null for any other file.
+Json baked_credit(const Document& document) {
+  const Json& meshes = lookup(document.json, "meshes");
+  if (!document.model.asset.generator.starts_with("Strew ") || !meshes.is_array() ||
+      meshes.empty()) {
+    return {};
+  }
+  const Json& first = lookup(meshes[0], "extras", "source");
+  const auto has_it = [&](const Json& mesh) { return lookup(mesh, "extras", "source") == first; };
+  return std::all_of(meshes.begin(), meshes.end(), has_it) ? first : Json();
+}
+
 std::string credit_of(const Model& model) {
   Json credit;
   for (const char* key : {"copyright", "extras"}) {
     if (model.source && !lookup(model.source->document->json, "asset", key).is_null()) {
       credit[key] = model.source->document->json["asset"][key];
     }
+  }
+  if (credit.is_null() && model.source) {
+    credit = baked_credit(*model.source->document);
   }
   return credit.is_null() ? "" : verbatim(credit);
 }
