@@ -275,6 +275,16 @@ Warnings explain_empty_layers(const Scene& scene, const World& world, const Cont
   return scatter(scene, ignore, options).warnings;
 }
 
+void warn_if_newly_bare(const fs::path& folder, const World& earlier, BuildReport& report) {
+  if (report.world.compressed && report.world.bare_cells && !earlier.bare_cells) {
+    report.warnings.push_back(
+        {path_text(folder),
+         "compressed cells draw boxes and leave the models to assets.glb, so that a changed model "
+         "does not rewrite them",
+         "build with --no-bare-cells if each cell must draw its own models"});
+  }
+}
+
 }  // namespace
 
 void check_build_options(const BuildOptions& options) {
@@ -336,12 +346,8 @@ BuildReport build_world(const Scene& given, const fs::path& folder, const BuildO
                      .cells_covered = cells.size()};
   World& world = report.world;
   refuse_unknown_seed(compiled.recipe, world, earlier);
-  if (world.bare_cells && !earlier.bare_cells && !asked.bare_cells) {
-    report.warnings.push_back(
-        {path_text(folder),
-         "compressed cells draw boxes and leave the models to assets.glb, so that a changed model "
-         "does not rewrite them",
-         "give --no-bare-cells if each cell must draw its own models"});
+  if (!asked.bare_cells && !options.shard) {  // The merge speaks for all shards.
+    warn_if_newly_bare(folder, earlier, report);
   }
   WorldFolder& held =
       holder ? *holder : holder.emplace(folder, options.shard, options.ignore_cache);
@@ -579,6 +585,7 @@ BuildReport merge_shards(const std::vector<fs::path>& shards, const fs::path& fo
   if (!drop_edits) {
     held.refuse_lost_edits(first, first.edit_log == held.earlier().edit_log);
   }
+  warn_if_newly_bare(folder, held.earlier(), report);
   parallel_for(copies.size(), control, [&](std::size_t index, std::size_t /*worker*/) {
     const auto [part, file] = copies[index];
     if (held.holds(*file)) {

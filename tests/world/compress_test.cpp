@@ -142,6 +142,18 @@ TEST(Compress, MakesCellsBareAndSaysSoOnceUnlessToldOtherwise) {
   EXPECT_EQ(bare_and_warnings({.compress = true}), std::pair(false, 0));
 }
 
+TEST(Compress, AMergeSaysOnceThatItsShardsAreBare) {
+  const TempFolder folder;
+  const Scene scene(far_forest(16));
+  build_world(scene, folder / "w");
+  const BuildOptions options{.shard = Shard{0, 1}, .compress = true};
+  EXPECT_EQ(build_world(scene, folder / "s", options).warnings.size(), 0U);
+  const Warnings first = merge_shards({folder / "s"}, folder / "w").warnings;
+  ASSERT_EQ(first.size(), 1U);
+  EXPECT_NE(first[0].text().find("--no-bare-cells"), std::string::npos);
+  EXPECT_EQ(merge_shards({folder / "s"}, folder / "w").warnings.size(), 0U);
+}
+
 TEST(SharedFiles, AnotherMeshOfTheSameSizeRewritesNoCellThatLeavesItOut) {
   for (const BuildOptions& options : {BuildOptions{.compress = true},
                                       {.bare_cells = true},
