@@ -71,6 +71,9 @@ Json layout_json(const LayoutInfo& info, const LayoutTally& tally, const Axes& a
       Json lods = Json::array();
       for (const LodInfo& lod : asset.lods) {
         lods.push_back({{"mesh", lod.mesh}, {"distance", lod.distance}});
+        if (lod.impostor) {
+          lods.back()["impostor"] = true;
+        }
       }
       item["assets"].push_back(
           tally.assets[i][j].json({{"name", asset.name},
@@ -88,8 +91,9 @@ std::string drawing_text(const LayerInfo& layer) {
   for (const AssetInfo& asset : layer.assets) {
     const std::string name = printable(layer.name + "/" + asset.name);
     for (std::size_t i = 0; i < asset.lods.size(); ++i) {
-      text += fmt::format("LOD {} of {}: {} from {:g} m\n", i + 1, name,
-                          printable(asset.lods[i].mesh), asset.lods[i].distance);
+      const LodInfo& lod = asset.lods[i];
+      text += fmt::format("LOD {} of {}: {} from {:g} m{}\n", i + 1, name, printable(lod.mesh),
+                          lod.distance, lod.impostor ? ", as an impostor" : "");
     }
     if (asset.lightmap_resolution > 0) {
       text += fmt::format("light map of {}: tiles of {} texels\n", name, asset.lightmap_resolution);

@@ -56,6 +56,16 @@ class AutoLods : public testing::Test {
 constexpr const char* kAutoOak =
     R"("lods": "auto", "impostor_size": 256, "assets": [{"mesh": "oak.glb", "wind": true}])";
 
+TEST_F(AutoLods, InspectSaysWhichLevelIsTheImpostor) {
+  const std::vector<LodInfo> lods = lods_of(kAutoOak);
+  const std::string text = run({"inspect", "out.glb"}).out;
+  const std::string last = fmt::format("from {:g} m, as an impostor", lods.back().distance);
+  EXPECT_NE(text.find(last), std::string::npos) << text;
+  EXPECT_EQ(text.find("impostor"), text.rfind("impostor"));
+  EXPECT_NE(run({"inspect", "out.glb", "--json"}).out.find("\"impostor\": true"),
+            std::string::npos);
+}
+
 TEST_F(AutoLods, EndWithAnImpostorAndMoveNoInstance) {
   const Layout plain = scatter(R"("assets": [{"mesh": "oak.glb", "wind": true}])");
   const Layout layout = scatter(kAutoOak);
