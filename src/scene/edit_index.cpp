@@ -11,6 +11,7 @@
 #include "base/parallel.hpp"
 #include "edit/brush.hpp"
 #include "edit/probe.hpp"
+#include "given/instance_table.hpp"
 #include "math/vector.hpp"
 #include "place/rules/steps.hpp"
 #include "recipe/validate.hpp"
@@ -145,6 +146,7 @@ class PinResolver {
         brought_.insert(asset_name(*change->replacement));
       }
     }
+    report_rows_gone(entries);
     pinned_->entries = std::move(entries);
     pinned_->zones = state_.zones;
     for (const auto& [id, owner] : state_.owners) {
@@ -189,6 +191,43 @@ class PinResolver {
                               command_for(scene_.recipe, "settle", {"--drop", "all"})),
                   {part_of(pin)},
                   Orphan::Target{info_.name, pin.record->name.id, pin.record->at}});
+  }
+
+  // Without ids a row is known by its place. If it has moved in its file, it would stand there
+  // unedited, and perhaps twice.
+  void report_rows_gone(const std::vector<HandEntry>& entries) {
+    const auto& table = settings_.instances;
+    if (!settings_.from || !table || table->contents().fields.id != 0) {
+      return;
+    }
+    std::set<std::uint64_t> kept;
+    for (const HandEntry& entry : entries) {
+      const auto check = [&](const InstanceName& name) {
+        if (orphans_.log.history.keeps(orphans_.id(entry.index), 0)) {
+          kept.insert(name.id);
+        }
+        if (!name.from || name.fingerprint != fingerprint_ || kept.contains(name.id) ||
+            table->count_in(box_at(*name.from)) > 0) {
+          return;
+        }
+        orphans_.add(
+            {.index = entry.index,
+             .problem = fmt::format("{} no longer has the row at {:.2f},{:.2f} that was edited",
+                                    settings_.from->file, name.from->x, name.from->z),
+             .fix = fmt::format(R"(if the row has moved, drop the edit with {}, or else keep it )"
+                                R"(with {}; edits follow rows that have an "id" column)",
+                                command_for(scene_.recipe, "settle", {"--drop", "all"}),
+                                command_for(scene_.recipe, "settle", {"--keep", "all"})),
+             .drop = {{orphans_.id(entry.index), entry.slot, {name.id}}},
+             .target = Orphan::Target{info_.name, name.id, *name.from},
+             .can_stand = true});
+      };
+      if (const auto* deletion = std::get_if<Deletion>(&entry.edit->action)) {
+        std::ranges::for_each(deletion->instances, check);
+      } else if (const auto* records = std::get_if<Records>(&entry.edit->action)) {
+        std::ranges::for_each(records->instances, check, &InstanceRecord::name);
+      }
+    }
   }
 
   // A lock outlasts its assets. Any other record of one that is gone may be of a model that was

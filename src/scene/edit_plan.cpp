@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "edit/layer_edits.hpp"
-#include "given/instance_table.hpp"
 #include "math/vector.hpp"
 #include "place/place.hpp"
 #include "recipe/layer_keys.hpp"
@@ -96,27 +95,6 @@ SharedStep make_travelled_rule(const LayerPlan& plan, const PinnedInstances& pin
                    });
 }
 
-// Without ids a row is known by its place, so one that moves in its file leaves its edit behind.
-void warn_of_rows_gone(LayerDraft& draft, const PinnedInstances& pinned) {
-  const Layer& layer = draft.layer;
-  if (!layer.from || !layer.instances || layer.instances->contents().fields.id != 0) {
-    return;
-  }
-  for (const auto& taken : pinned.taken.entries()) {
-    const MapPoint& at = *taken.item.from;
-    if (layer.instances->count_in(box_at(at)) == 0) {
-      draft.planner.warn(
-          {draft.planner.scene().place_of_layer(draft.index, "from"),
-           fmt::format("instance {} was edited, but {} no longer has its row at {:.2f},{:.2f}; if "
-                       "the row has moved, it now stands there unedited",
-                       taken.item.id, layer.from->file, at.x, at.z),
-           R"(drop that edit with `strew settle --drop LINE`; edits follow rows that have an id, )"
-           R"(as with "columns": {"id": "Tree ID"})"});
-      return;
-    }
-  }
-}
-
 double largest_offset(const Layer& layer) {
   Range all = layer.style.y_offset.value_or(Range{});
   for (const Asset& asset : layer.assets) {
@@ -173,7 +151,6 @@ void plan_hand_edits(LayerDraft& draft) {
   const SharedLayerEdits edits = edits_in_force(draft);
   const Layer& layer = draft.layer;
   LayerPlan& plan = draft.plan;
-  warn_of_rows_gone(draft, *edits->pinned);
   draft.add(make_asset_change_rule(draft.scene, plan, edits));
   Room room{.spacing = layer.spacing.value_or(0),
             .off_footprints = !draft.given,

@@ -202,22 +202,35 @@ TEST(GivenEdits, AnEditFollowsARowThatMovesInItsFile) {
   EXPECT_EQ(map_distance(items[0].position, items[1].position), 0);
 }
 
-TEST(GivenEdits, AnEditThatItsRowHasLeftBehindIsReported) {
+TEST(GivenEdits, AnEditThatItsRowHasLeftBehindMustBeSettled) {
   Site site;
   const std::string layer = R"({"name": "t", "from": "t.csv"})";
   site.folder.write("t.csv", "x,z\n10.3,10\n30,10\n");
-  Editor editor(site.load(layer));
-  editor.edit("t", {scatter_items(site.load(layer)).at(0).id}, {.move = Point{0, 0, 5}});
-  const auto warnings_with = [&](const std::string& table) {
+  const auto items = scatter_items(site.load(layer));
+  Editor first(site.load(layer));
+  first.edit("t", {items.at(0).id}, {.move = Point{0, 0, 5}});
+  first.remove("t", {items.at(1).id});
+  const auto with_table = [&](const std::string& table) {
     site.folder.write("t.csv", table);
     Recipe recipe = site.load(layer);
-    recipe.edit_log = std::make_shared<EditLog>(editor.log());
-    return Scene(recipe).warnings();
+    recipe.edit_log = std::make_shared<EditLog>(first.log());
+    return recipe;
   };
-  EXPECT_TRUE(warnings_with("x,z\n30,10\n10.3,10\n50,50\n").empty());
-  const Warnings warnings = warnings_with("x,z\n13,10\n33,10\n");
-  ASSERT_EQ(warnings.size(), 1);
-  EXPECT_NE(warnings[0].problem.find("t.csv no longer has its row"), std::string::npos);
+  const auto count = [](const Scene& scene) { return scatter(scene).instances.ids.size(); };
+  EXPECT_EQ(count(Scene(with_table("x,z\n30,10\n10.3,10\n50,50\n"))), 2);
+
+  const Recipe moved = with_table("x,z\n13,10\n33,10\n");
+  EXPECT_THROW(count(Scene(moved)), Error);
+  Editor dropping(moved);
+  ASSERT_EQ(dropping.unsettled().size(), 2);
+  dropping.drop({});
+  EXPECT_EQ(count(dropping.scene()), 2);
+
+  Editor keeping(moved);
+  keeping.keep({});
+  keeping.edit("t", {items.at(0).id}, {.move = Point{1, 0, 0}});
+  EXPECT_TRUE(keeping.unsettled().empty());
+  EXPECT_EQ(count(Scene(keeping.scene().recipe())), 3);
 }
 
 }  // namespace
