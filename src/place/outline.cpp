@@ -37,14 +37,6 @@ Separation separation(const Outline& frame, const Outline& other, const MapPoint
 
 }  // namespace
 
-Base base_of(const Quat& rotation, float radius) {
-  const auto [x, y, z, w] = rotation;
-  const float twice = 2 * radius;
-  return {{radius - twice * (y * y + z * z), twice * (x * y + w * z), twice * (x * z - w * y)},
-          {twice * (x * z + w * y), twice * (y * z - w * x), radius - twice * (x * x + y * y)},
-          radius};
-}
-
 Outline outline_of(const LayerPlan& layer, const Candidates& rows, std::size_t row) {
   const std::optional<Region>& base = layer.assets[rows.asset[row]].base;
   if (!base) {

@@ -32,7 +32,13 @@ inline bool is_laid(const LayerPlan& layer, std::size_t asset) {
 }
 
 /// The round base of an instance with this rotation.
-Base base_of(const Quat& rotation, float radius);
+inline Base base_of(const Quat& rotation, float radius) {
+  const auto [x, y, z, w] = rotation;
+  const float twice = 2 * radius;
+  return {{radius - twice * (y * y + z * z), twice * (x * y + w * z), twice * (x * z - w * y)},
+          {twice * (x * z + w * y), twice * (y * z - w * x), radius - twice * (x * x + y * y)},
+          radius};
+}
 
 /// The row has a footprint, and a rotation too if the layer rests.
 Outline outline_of(const LayerPlan& layer, const Candidates& rows, std::size_t row);
