@@ -295,6 +295,8 @@ STREW_API strew_error* strew_job_resume(strew_job* job, size_t instances, double
 /** A JSON list of the absolute paths that a scene of this recipe reads, whether or not they exist.
  * Watch them to follow its saves, and ship them with it. */
 STREW_API strew_error* strew_recipe_files(const strew_recipe* recipe, const strew_report** report);
+/** For use beside a built world: only "runtime" layers bake their "lods": "auto". */
+STREW_API strew_error* strew_recipe_skip_built_lods(strew_recipe* recipe);
 
 /** A built world's manifest and models. Its cells stay on disk. */
 typedef struct strew_world strew_world;

@@ -57,6 +57,19 @@ strew_error* strew_recipe_files(const strew_recipe* recipe, const strew_report**
   });
 }
 
+strew_error* strew_recipe_skip_built_lods(strew_recipe* recipe) {
+  return guarded([&] {
+    for (Layer& layer : handle(recipe, "recipe").settings.layers) {
+      if (!layer.runtime) {
+        layer.style.lods = LodSource::none;
+        for (Asset& asset : layer.assets) {
+          asset.style.lods = LodSource::none;
+        }
+      }
+    }
+  });
+}
+
 strew_error* strew_world_read(const char* folder, const strew_control* control,
                               strew_world** world) {
   return created(world, "world", [&] {

@@ -21,3 +21,5 @@ foreach(test EqualsTheCsv RastersFromMemory ProgressAndCancel EditsAndUndo Hosts
   add_test(NAME c.${test} COMMAND strew_c_tests ${test} ${recipe})
 endforeach()
 set_tests_properties(c.EqualsTheCsv PROPERTIES FIXTURES_REQUIRED c_csv)
+set_tests_properties(c.HostsStream
+  PROPERTIES ENVIRONMENT STREW_CACHE=${CMAKE_CURRENT_BINARY_DIR}/bakes)

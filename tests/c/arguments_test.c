@@ -16,6 +16,7 @@ void nulls_are_errors(const World* world) {
   NO_NULL(strew_recipe_parse(NULL, NULL, &made.recipe));
   NO_NULL(strew_recipe_set_seed(NULL, 1));
   NO_NULL(strew_recipe_allow_outside_files(NULL, 1));
+  NO_NULL(strew_recipe_skip_built_lods(NULL));
   NO_NULL(strew_recipe_set_heights(world->recipe, NULL));
   NO_NULL(strew_recipe_set_heights(world->recipe, &raster));
   NO_NULL(strew_recipe_set_mask(world->recipe, NULL, &raster));

@@ -16,7 +16,41 @@ static size_t instances_of(const char* path) {
   return count;
 }
 
+/* Of two layers that ask for them, one of which is "runtime". */
+static int layers_with_levels(int beside_a_world) {
+  static const float heights[4] = {0};
+  const strew_raster raster = {sizeof raster, heights, sizeof heights, STREW_F32, 2, 2, 0};
+  strew_recipe* recipe = NULL;
+  OK(strew_recipe_parse(
+      "{\"terrain\": {\"size\": 20}, \"layers\": ["
+      "{\"name\": \"a\", \"density\": 0.1, \"impostor\": \"none\","
+      " \"assets\": [{\"mesh\": \"builtin:rock\", \"lods\": \"auto\"}]},"
+      "{\"name\": \"b\", \"density\": 0.1, \"impostor\": \"none\", \"runtime\": true,"
+      " \"assets\": [\"builtin:rock\"], \"lods\": \"auto\"}]}",
+      NULL, &recipe));
+  OK(strew_recipe_set_heights(recipe, &raster));
+  if (beside_a_world) {
+    OK(strew_recipe_skip_built_lods(recipe));
+  }
+  strew_scene* scene = NULL;
+  strew_layout* layout = NULL;
+  strew_info info = {.size = sizeof info};
+  OK(strew_scene_create(recipe, NULL, &scene));
+  OK(strew_scatter(scene, NULL, NULL, &layout));
+  OK(strew_layout_info(layout, &info));
+  int count = 0;
+  for (const char* at = strstr(info.json, "\"lods\""); at; at = strstr(at + 1, "\"lods\"")) {
+    ++count;
+  }
+  strew_layout_free(layout);
+  strew_scene_free(scene);
+  strew_recipe_free(recipe);
+  return count;
+}
+
 void hosts_stream(const World* world) {
+  CHECK(layers_with_levels(0) == 2 && layers_with_levels(1) == 1);
+
   const strew_report* files = NULL;
   OK(strew_recipe_files(world->recipe, &files));
   CHECK(strstr(files->json, "far.json\"") && strstr(files->json, "far.edits.jsonl\""));

@@ -541,7 +541,8 @@ def test_the_library_exports_the_headers_functions_and_nothing_else():
     exported = run("nm", "-D", "--defined-only", "-j", LIBRARY).split()
     assert sorted(exported) == sorted(declared) and "strew_scatter" in exported
     # Python bakes through strew_run, and is no host that draws.
-    unused = re.compile("_free$|_version$|^strew_(bake|world)_|_layout_write_|_recipe_files$")
+    unused = re.compile("_free$|_version$|^strew_(bake|world)_|_layout_write_"
+                        "|_recipe_(files|skip_built_lods)$")
     assert {name[6:] for name in exported if not unused.search(name)} == set(_native.PARAMETERS)
 
 
