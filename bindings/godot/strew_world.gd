@@ -11,12 +11,11 @@ signal opened
 
 const _Cluster := preload("parts/cluster.gd")
 const _Files := preload("parts/files.gd")
-const _Ground := preload("parts/ground.gd")
 const _Kind := preload("parts/kind.gd")
 const _Models := preload("parts/models.gd")
 const _Opening := preload("parts/opening.gd")
 const _Removals := preload("parts/removals.gd")
-const _Rigs := preload("parts/rigs.gd")
+const _Rigs := preload("parts/no_rigs.gd")
 const _Solids := preload("parts/solids.gd")
 const _Source := preload("parts/source.gd")
 const _Streamer := preload("parts/streamer.gd")
@@ -67,7 +66,7 @@ const PROBES: StringName = &"strew_probes"
 		view_distance = value
 		_is_outdated = true
 ## The time in each frame after which the main thread puts off drawing and collision that can wait.
-@export_range(0.1, 16.0, 0.1, "suffix:ms") var frame_budget: float = 1.0
+@export_range(0.1, 16.0, 0.1, "suffix:ms") var frame_budget: float = 1.2
 ## Loads all that the camera sees before the first frame. Otherwise it streams in, nearest first.
 @export var load_at_start: bool = true
 ## The node to stream round, in place of the viewport's camera.
@@ -170,7 +169,7 @@ func _process(delta: float) -> void:
 		for actor: Node3D in actors:
 			var at: Vector3 = actor.global_position
 			spheres.append(Vector4(at.x, at.y, at.z, _Trails.radius_of(actor)))
-		_trails.update(delta, actors, to_global(eye), trail_window, trail_lifetime)
+		_trails.update(delta, actors, to_global(eye), trail_window, trail_lifetime, deadline)
 		_rigs.update(delta, spheres, rig_budget)
 	_streamer.update(eye, PackedVector3Array(_body_positions().values()), _body_reach(), deadline)
 
@@ -330,11 +329,14 @@ func _show(opening: _Opening) -> void:
 	_streamer = _Streamer.new(_content)
 	_streamer.removed = _removals.ids
 	_solids = _Solids.new(_content, _streamer)
-	_rigs = _Rigs.new(_content, _streamer)
+	_rigs = _part("rigs.gd").new(_content, _streamer) if rig_layers else _Rigs.new()
 	_renew_solids()
 	var earlier: Dictionary[PackedByteArray, _Models] = _models
 	_models = {}
 	for source: _Source in opening.sources():
+		var layers: Array = source.layout.layers
+		if not layers.any(func(layer: Dictionary) -> bool: return opening.gives(source, layer)):
+			continue
 		var models: _Models = earlier.get(source.models)
 		models = models if models else _Models.new(source.models, self)
 		_models[source.models] = models
@@ -345,9 +347,15 @@ func _show(opening: _Opening) -> void:
 	for layer: String in rig_layers:
 		_has_layer(layer)
 	if opening.ground:
-		_content.add_child(_Ground.new(opening.ground, self, ground_material))
+		var terrain: Node = _part("ground.gd").new(opening.ground, self, ground_material)
+		_content.add_child(terrain)
 	if Engine.is_editor_hint() and opening.world:
 		opening.world.hide_from_importer()
+
+
+# Compiled only by the games that use it.
+static func _part(file: String) -> GDScript:
+	return load(SHADER.resource_path.get_base_dir().path_join("parts").path_join(file))
 
 
 func _kinds_of(source: _Source, models: _Models) -> Array[_Kind]:

@@ -56,6 +56,7 @@ def run_in(project, *command, renderer=None, expected=None, cwd=None, visible=No
     said = in_host(command[0], *screen, *command[1:], cwd=cwd or project, display=bool(renderer),
                    seconds=1800, visible=visible or [ROOT, project.parent, *filter(None, [DATA])],
                    LD_LIBRARY_PATH=str(project / ".libraries"),
+                   STREW_CACHE=str(project.parent / "bakes"),
                    XDG_DATA_HOME=str(project.parent / "home"))
     said = re.sub(r"\[ *(\d+%|DONE) \].*\n", "", said)  # The editor's progress.
     harmless = "|".join(["Started the engine as", "Could not set V-Sync", "ca-certificates",

@@ -1,5 +1,6 @@
 """The add-on in Godot: what it streams, what collides, the editor, and an exported game."""
 import base64
+import contextlib
 import csv
 import json
 import re
@@ -10,9 +11,10 @@ import pytest
 from PIL import Image
 
 from addon_project import SCRIPTS, list_extension, make_project, probe, result_of, run_in
-from hosts import DATA, ROOT, strew
+from hosts import DATA, ROOT, checked, strew
 
 from common import VERSION  # hosts has put scripts/ on the path.
+from systems import wine
 
 TERRAIN = {"heightmap": "hills.png", "size": 384, "height_range": [0, 30], "origin": [-128, 0, -64]}
 TREES = {"name": "trees", "density": 0.03, "spacing": 3.5, "scale": [0.8, 1.3], "collision": True,
@@ -69,6 +71,15 @@ def table(game, *options, recipe="site/site.json"):
             "looks": columns("tint.x", "tint.y", "tint.z", "phase"),
             "rows": np.concatenate([turned, columns("x", "y", "z")[:, None]], 1).swapaxes(1, 2)}
     return layers
+
+
+@contextlib.contextmanager
+def physics(game, engine):
+    (game / "override.cfg").write_text(f'[physics]\n3d/physics_engine="{engine}"\n')
+    try:
+        yield
+    finally:
+        (game / "override.cfg").unlink()
 
 
 def on_map(layer, point):
@@ -136,16 +147,46 @@ def test_every_kind_of_world_gives_the_same_instances(game):
     assert len(from_1_0["at"]) == sum(cell["instances"] for cell in cells) and from_1_0["drawn"] > 0
 
 
+def test_beside_a_world_a_recipe_bakes_no_levels_and_dense_grass_comes_in_parts(game):
+    trees = {**TREES, "lods": "auto", "impostor": "none",
+             "assets": ["builtin:pine", {"mesh": "builtin:bush", "lods": "auto"}]}
+    write_recipe(game / "site/auto.json", trees, {**GRASS, "density": 12},
+                 terrain={**TERRAIN, "size": 32, "height_range": [0, 2], "origin": [0, 0, 0]})
+    strew("build", "site/auto.json", "-o", game.parent / "auto", cwd=game)
+    shutil.rmtree(game.parent / "bakes", ignore_errors=True)
+    (found,) = probe(game, "stream", stops=[[16, 0, 16]], offset=[0, 0, 0], query=[0, 0, 0],
+                     world={"recipe": "res://site/auto.json", "world": str(game.parent / "auto")})
+    assert not list((game.parent / "bakes").rglob("*"))
+    parts = [one for one in found["drawn"] if one["layer"] == "grass"]
+    assert 700 < max(one["count"] for one in parts) <= 1024
+    drawn = [tuple(at) for one in parts for at in np.array(one["place"])[:, 3] + np.frombuffer(
+        base64.b64decode(one["buffer"]), np.float32).reshape(one["count"], -1)[:, 3:12:4]]
+    assert sorted(drawn) == sorted(map(tuple, table(game, recipe="site/auto.json")["grass"]["at"]))
+
+
+@pytest.mark.parametrize("engine", ["GodotPhysics3D", "Jolt Physics"])
+def test_a_running_body_has_solid_trees_round_it_and_leaves_none_behind(game, engine):
+    trees = table(game)["trees"]
+    # It runs a curve at 25 m/s, and turns back along it.
+    turns = np.r_[0:2:0.01, 2:1.5:-0.01]
+    path = np.array([40 * np.cos(turns), 60 + 0 * turns, 40 * np.sin(turns)]).T
+    with physics(game, engine):
+        ticks = probe(game, "run", "--fixed-fps", "60", world={"recipe": RECIPE},
+                      path=path.tolist())
+    for at, bodies in zip(path, ticks):
+        assert len(set(bodies)) == len(bodies)
+        assert set(trees["ids"][on_map(trees, at) < 6]) <= set(bodies)
+    assert len({one for bodies in ticks for one in bodies}) > 25
+    assert set(ticks[-1]) <= set(trees["ids"][on_map(trees, path[-1]) < 11])
+
+
 @pytest.mark.parametrize("engine", ["GodotPhysics3D", "Jolt Physics"])
 def test_trees_are_solid_only_near_a_body_and_stay_felled(game, engine):
     trees = table(game, "--seed", "7")["trees"]
     here, there = trees["at"][np.argmin(on_map(trees, [-90, 0, -30]))], [220, 0, 280]
-    (game / "override.cfg").write_text(f'[physics]\n3d/physics_engine="{engine}"\n')
-    try:
+    with physics(game, engine):
         found = probe(game, "solids", here=list(here), there=there,
                       world={"world": WORLD, "removals_file": f"user://{engine}.txt"})
-    finally:
-        (game / "override.cfg").unlink()
     assert found["without_a_body"] == found["left"] == []
     for bodies, point in ((found["near"], here), (found["far"], there)):
         assert set(trees["ids"][on_map(trees, point) < 6]) <= set(bodies) != set()
@@ -339,6 +380,19 @@ def test_the_package_needs_no_other_library_and_its_demo_plays_when_exported(tmp
         wanted = {f"{row['layer']} {row['id']}" for row in csv.DictReader(file)
                   if np.hypot(float(row["x"]) - x, float(row["z"]) - z) <= 3}
     assert set(found["near"]) == wanted and len(wanted) > 50
+
+
+@pytest.mark.skipif(not PACKAGE.exists(), reason="needs ./run package godot")
+def test_the_packages_windows_extension_loads_under_wine(tmp_path):
+    shutil.unpack_archive(PACKAGE, tmp_path)
+    settings = (tmp_path / "addons/strew/native/strew.gdextension").read_text()
+    library, entry = (re.search(f'{key} = "(.*)"', settings)[1]
+                      for key in ("windows.single.x86_64", "entry_symbol"))
+    checked(["x86_64-w64-mingw32-gcc", ROOT / "tests/systems/load_extension.c", "-o", "load.exe"],
+            tmp_path)
+    with wine():
+        said = checked(["wine", "load.exe", f"addons/strew/native/{library}", entry], tmp_path)
+    assert "0 1" in said.splitlines()
 
 
 def test_godots_analyser_refuses_a_script_with_no_types(game):

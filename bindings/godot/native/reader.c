@@ -18,6 +18,8 @@ typedef struct Reader {
 /* What a caller wants of each layer. A buffer with colours has the tint, and then the phase. */
 enum { kSkip, kTransforms, kWithColors };
 enum { kTransformFloats = 12, kColorFloats = 8 };
+/* Godot takes a MultiMesh's buffer in one step, which must fit in a frame's budget. */
+enum { kMostRows = 1024 };
 
 static void destroy(void* self) {
   Reader* reader = self;
@@ -71,6 +73,9 @@ static Variant open_recipe(void* self, const Argument* arguments) {
   strew_error* error = strew_recipe_read(arguments[0].text, &recipe);
   if (!error && arguments[1].text[0] != '\0') {
     error = strew_recipe_set_seed(recipe, strtoull(arguments[1].text, NULL, 10));
+  }
+  if (!error && arguments[2].truth) {
+    error = strew_recipe_skip_built_lods(recipe);
   }
   error = error ? error : strew_scene_create(recipe, &control, &reader->scene);
   error = error ? error : strew_runtime_create(reader->scene, &reader->runtime);
@@ -177,6 +182,18 @@ static Variant cluster_from(const strew_cluster* cluster, const Columns* columns
   return made;
 }
 
+/* In equal parts if it is large. They share its bounds. */
+static void append_parts(Variant* clusters, strew_cluster part, const Columns* columns,
+                         bool colors) {
+  size_t left = part.count;
+  for (size_t parts = (left + kMostRows - 1) / kMostRows; parts > 0; --parts) {
+    part.count = left / parts;
+    append(clusters, cluster_from(&part, columns, colors));
+    part.first += part.count;
+    left -= part.count;
+  }
+}
+
 /* {"clusters", "error"}. It frees the layout. */
 static Variant clusters_of(strew_layout* layout, const Argument* wanted, strew_error* error) {
   Variant result = empty(TYPE(DICTIONARY)), clusters = empty(TYPE(ARRAY));
@@ -191,7 +208,7 @@ static Variant clusters_of(strew_layout* layout, const Argument* wanted, strew_e
     done += cluster.count;
     const int form = cluster.layer < wanted->list.count ? forms[cluster.layer] : kSkip;
     if (!error && form != kSkip) {
-      append(&clusters, cluster_from(&cluster, &columns, form == kWithColors));
+      append_parts(&clusters, cluster, &columns, form == kWithColors);
     }
   }
   strew_layout_free(layout);
@@ -268,7 +285,7 @@ static const Method kMethods[] = {
     {"open_recipe",
      open_recipe,
      TYPE(DICTIONARY),
-     {{"path", TYPE(STRING)}, {"seed", TYPE(STRING)}}},
+     {{"path", TYPE(STRING)}, {"seed", TYPE(STRING)}, {"is_beside_world", TYPE(BOOL)}}},
     {"open_world", open_world, TYPE(DICTIONARY), {{"folder", TYPE(STRING)}}},
     {"place",
      place,

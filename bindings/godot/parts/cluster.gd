@@ -88,9 +88,12 @@ func looks_of(index: int) -> Vector4:
 
 ## The instances whose origins are within `reach` of a point of the map, but for `removed`.
 func within(point: Vector3, reach: float, removed: Dictionary) -> PackedInt32Array:
-	var found := PackedInt32Array()
 	var at: Vector3 = point - origin
-	for index: int in _reader.rows_within(buffer, kind.stride, at.x, at.z, reach):
+	var rows := PackedInt32Array(_reader.rows_within(buffer, kind.stride, at.x, at.z, reach))
+	if removed.is_empty():
+		return rows
+	var found := PackedInt32Array()
+	for index: int in rows:
 		if not removed.has(ids[index]):
 			found.append(index)
 	return found
@@ -122,9 +125,8 @@ func draw(parent: Node3D, removed: Dictionary, deadline: int) -> bool:
 	return not kind.scene or _add_scenes(removed, deadline)
 
 
-# A new MultiMesh each time, since giving one another mesh reads its buffer back from the GPU.
-func _fill(node: MultiMeshInstance3D, removed: Dictionary) -> void:
-	var shown: PackedFloat32Array = _without(removed) if removed or swapped else buffer
+## For its level, or its finest if it is hidden.
+func multimesh_of(rows: PackedFloat32Array) -> MultiMesh:
 	var many := MultiMesh.new()
 	many.transform_format = MultiMesh.TRANSFORM_3D
 	if kind.stride > 12:
@@ -132,12 +134,17 @@ func _fill(node: MultiMeshInstance3D, removed: Dictionary) -> void:
 		many.use_custom_data = true
 	if not kind.is_from_project:  # Its bounds are its stand-in's.
 		many.custom_aabb = AABB(bounds.position - origin, bounds.size)
-	many.mesh = kind.meshes[level]
+	many.mesh = kind.meshes[maxi(level, 0)]
 	@warning_ignore("integer_division")
-	many.instance_count = shown.size() / kind.stride
-	if shown:
-		many.buffer = shown
-	node.multimesh = many
+	many.instance_count = rows.size() / kind.stride
+	if rows:
+		many.buffer = rows
+	return many
+
+
+# A new MultiMesh each time, since giving one another mesh reads its buffer back from the GPU.
+func _fill(node: MultiMeshInstance3D, removed: Dictionary) -> void:
+	node.multimesh = multimesh_of(_without(removed) if removed or swapped else buffer)
 	if not kind.casts_shadows:
 		node.cast_shadow = GeometryInstance3D.SHADOW_CASTING_SETTING_OFF
 

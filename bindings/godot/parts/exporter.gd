@@ -78,7 +78,7 @@ func _add(given: String, is_certain: bool) -> void:
 	if is_world:
 		opened.open_world(source)
 	else:
-		opened.open_recipe(source, "")
+		opened.open_recipe(source, "", true)  # Packing needs no levels.
 	if opened.error:
 		if is_certain:
 			_refuse(opened.error)

@@ -22,7 +22,7 @@ func run(world_path: String, recipe_path: String, with_ground: bool) -> void:
 		recipe = Source.new()
 		# Runtime layers must avoid the instances that were built, so they take the world's seed.
 		var seed_text: String = world.manifest.get("seed", "") if world else ""
-		recipe.open_recipe(recipe_path, seed_text)
+		recipe.open_recipe(recipe_path, seed_text, world != null)
 		if with_ground and not recipe.error:
 			ground = recipe.fetch(recipe.reader.write_ground)
 	for source: Source in sources():

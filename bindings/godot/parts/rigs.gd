@@ -1,13 +1,11 @@
 @tool
-extends RefCounted
+extends "no_rigs.gd"
 ## Swaps the instances nearest to the actors for rigs, and back once they are left and at rest.
 
 const Cluster := preload("cluster.gd")
 const Files := preload("files.gd")
-const Kind := preload("kind.gd")
 const Models := preload("models.gd")
 const Rig := preload("rig.gd")
-const Source := preload("source.gd")
 const Streamer := preload("streamer.gd")
 
 # Metres from a plant's edge within which it comes in, and beyond which it may go out.

@@ -23,7 +23,7 @@ var _files: Files
 
 
 ## `seed_text` is in decimal, or empty for the recipe's own.
-func open_recipe(path: String, seed_text: String) -> void:
+func open_recipe(path: String, seed_text: String, is_beside_world: bool) -> void:
 	_files = Files.new(path)
 	error = _files.unpack()
 	watched = [_files.main()]
@@ -32,7 +32,7 @@ func open_recipe(path: String, seed_text: String) -> void:
 		watched += files
 		stamp = Files.stamp(watched)
 	if not error:
-		var opened: Dictionary = reader.open_recipe(_files.main(), seed_text)
+		var opened: Dictionary = reader.open_recipe(_files.main(), seed_text, is_beside_world)
 		region = opened.region
 		_take(opened, path)
 

@@ -12,11 +12,17 @@ const Source := preload("source.gd")
 
 # How long a step goes on loading, in microseconds, before the main thread gets what it has.
 const _STEP_TIME: int = 12000
+# The most microseconds that drawing a cluster is expected to take.
+const _SLOWEST: int = 500
+# After this many frames in a row with no time to draw, each draws one cluster.
+const _PATIENCE: int = 12
 # Metres that an eye or a body moves before the next step, and that clusters are shown early by.
 const _STRIDE: float = 1.0
 const _LEAD: float = 6.0
 # Milliseconds for which a query keeps a square in memory, however far away that is.
 const _LINGER: int = 3000
+# The most clusters that memory is taken for ahead of need.
+const _ROOM: int = 96
 const _NEVER: int = 1 << 62
 
 
@@ -79,13 +85,16 @@ var _task: int = -1
 var _eye := Vector3.INF
 var _bodies: PackedVector3Array
 var _body_reach: float
+var _to_free: Array[Tile]  # Since giving memory back can take a millisecond.
 # What it gives.
 var _loaded: Array[Tile]
 var _dropped: Array[Tile]
 var _changed: Array[Cluster]
 var _has_more: bool = true
 var _drawn: int = 0  # Of `_changed`.
-var _has_rested: bool = false
+var _has_room: bool = false
+var _full_frames: int = 0
+var _pace: float = 0.0  # The microseconds that the slowest of the last few clusters took.
 var _thinned: Dictionary[Cluster, bool]  # By removals in this frame.
 
 
@@ -122,9 +131,8 @@ func add(source: Source, kinds: Array[Kind]) -> void:
 ## Does one frame's work, and stops drawing at `deadline`, in microseconds of Time.get_ticks_usec.
 ## Solid layers are also kept in memory within `body_reach` of `bodies`.
 func update(eye: Vector3, bodies: PackedVector3Array, body_reach: float, deadline: int) -> void:
-	# A frame that is already over its budget is left alone, but never two in a row.
-	_has_rested = not _has_rested and Time.get_ticks_usec() > deadline
-	if _has_rested:
+	_full_frames = 0 if _has_time(deadline) else _full_frames + 1
+	if _full_frames > 0 and _full_frames <= _PATIENCE:
 		return
 	if _task >= 0:
 		if not WorkerThreadPool.is_task_completed(_task):
@@ -149,9 +157,13 @@ func load_now(eye: Vector3, bodies: PackedVector3Array, body_reach: float) -> vo
 		_tiles[tasks[task].key] = tasks[task]
 		_choose_levels(tasks[task])
 		_draw_until(_NEVER)
-	_step()
-	_take_over()
-	_draw_until(_NEVER)
+	_has_more = true
+	while _has_more:
+		_step()
+		_take_over()
+		_draw_until(_NEVER)
+	if not _has_room:
+		_make_room()
 
 
 ## Whether all that this eye sees is drawn.
@@ -269,8 +281,24 @@ func _take_over() -> void:
 		_tiles.erase(tile.key)
 	for tile: Tile in _loaded:
 		_tiles[tile.key] = tile
+	_to_free += _dropped
 	_dropped.clear()
 	_loaded.clear()
+
+
+# Memory that a process has never touched makes a cluster several times as slow to draw, above all
+# in a virtual machine. So the engine now takes and frees what some that are still hidden would.
+func _make_room() -> void:
+	var spare: Array[MultiMesh] = []
+	for tile: Tile in _tiles.values():
+		for cluster: Cluster in tile.clusters:
+			if cluster.level == Cluster.HIDDEN and cluster.kind.meshes and spare.size() < _ROOM:
+				spare.append(cluster.multimesh_of(cluster.buffer))
+	_has_room = true
+
+
+func _has_time(deadline: int) -> bool:
+	return Time.get_ticks_usec() + _pace <= deadline
 
 
 func _draw_until(deadline: int) -> bool:
@@ -278,10 +306,9 @@ func _draw_until(deadline: int) -> bool:
 		var start: int = Time.get_ticks_usec()
 		var cluster: Cluster = _changed[_drawn]
 		if cluster.draw(_parent, removed_from(cluster.kind), deadline):
-			_changed[_drawn] = null  # A dropped one is freed here, within the budget.
 			_drawn += 1
-		# The next may take as long as this one did.
-		if _drawn < _changed.size() and 2 * Time.get_ticks_usec() - start > deadline:
+		_pace = clampf(Time.get_ticks_usec() - start, 0.8 * _pace, _SLOWEST)
+		if _drawn < _changed.size() and not _has_time(deadline):
 			return false
 	_changed.clear()
 	_drawn = 0
@@ -290,13 +317,13 @@ func _draw_until(deadline: int) -> bool:
 
 func _step() -> void:
 	var start: int = Time.get_ticks_usec()
+	_to_free.clear()
 	var missing: Array[Vector4] = _missing()
 	for need: Vector4 in missing:
 		_loaded.append(_tile_for(need))
 		_read(_loaded[-1])
 		if Time.get_ticks_usec() > start + _STEP_TIME:
 			break
-	_has_more = _loaded.size() < missing.size()
 	for tile: Tile in _loaded:
 		_choose_levels(tile)
 	for tile: Tile in _tiles.values():
@@ -304,6 +331,7 @@ func _step() -> void:
 			_drop(tile)
 		elif not tile.seen_from.distance_to(_eye) < tile.leeway:
 			_choose_levels(tile)
+	_has_more = _loaded.size() < missing.size() or not _dropped.is_empty()
 
 
 # The distance, x, z and stream of each square that is wanted and not in memory, nearest first.
@@ -356,8 +384,9 @@ func _read(tile: Tile) -> void:
 
 func _drop(tile: Tile) -> void:
 	for cluster: Cluster in tile.clusters:
-		cluster.level = Cluster.HIDDEN
-		_changed.append(cluster)
+		if cluster.level != Cluster.HIDDEN:
+			cluster.level = Cluster.HIDDEN
+			_changed.append(cluster)
 	_dropped.append(tile)
 
 

@@ -4,6 +4,7 @@ extends RefCounted
 
 const _RESOLUTION: int = 256
 const _INTERVAL: float = 1.0 / 30
+const _COST: int = 250  # Microseconds of the main thread.
 # An actor that gets this far between two updates was put there, and leaves no trail on the way.
 const _JUMP: float = 5.0
 
@@ -15,6 +16,7 @@ var _time: float = 0.0
 var _next: float = 0.0
 var _faded: float = -1.0  # When the last trail is gone.
 var _centre: Vector3
+var _has_waited: bool = false
 var _task: int = -1
 var _image: Image
 var _window: Vector4
@@ -25,9 +27,13 @@ func _init(plants: StrewPlants) -> void:
 
 
 ## `eye` is in global space. The window of `size` metres follows the actor that is nearest to it.
-func update(delta: float, actors: Array[Node3D], eye: Vector3, size: float,
-		lifetime: float) -> void:
+## Close to `deadline`, in microseconds, it waits for the next frame, but never twice in a row.
+func update(delta: float, actors: Array[Node3D], eye: Vector3, size: float, lifetime: float,
+		deadline: int) -> void:
 	_time += delta
+	_has_waited = not _has_waited and Time.get_ticks_usec() + _COST > deadline
+	if _has_waited:
+		return
 	if _task >= 0:
 		if not WorkerThreadPool.is_task_completed(_task):
 			return
