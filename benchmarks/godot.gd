@@ -16,7 +16,14 @@ class Last:
 		done.emit.call_deferred()
 
 
+class Usage:
+	var ran: float  # Milliseconds.
+	var sleeps: int
+
+
 var _camera := Camera3D.new()
+var _schedule := FileAccess.open("/proc/thread-self/schedstat", FileAccess.READ)
+var _status := FileAccess.open("/proc/thread-self/status", FileAccess.READ)
 
 
 func _initialize() -> void:
@@ -64,34 +71,63 @@ func _stream(path: String) -> Dictionary:
 	var times: Array[float] = []
 	for frame: int in FRAMES + 5:
 		body.position += Vector3(0.8, 0.0, 0.6) * SPEED / 60
-		body.position.y = world.call(&"height_at", body.position)
+		if world.has_method(&"height_at"):
+			body.position.y = world.call(&"height_at", body.position)
 		await physics_frame
-		var start: float = _own_clock()
-		await last.done
-		times.append(_own_clock() - start)
+		times.append(await _time_until(last.done))
 		OS.delay_usec(int(1000.0 * maxf(1000.0 / 60 - times[-1], 0.0)))
 	var behind: int = 0
-	while not world.call(&"is_loaded"):
+	while world.has_method(&"is_loaded") and not world.call(&"is_loaded"):
 		behind += 1
 		await process_frame
 		OS.delay_usec(16000)
 	return {"times": times.slice(5), "behind": behind}
 
 
+# In milliseconds. A hypervisor can take the core away for several, which only processor time leaves
+# out. So that is the limit, unless the thread slept on a lock or on another thread.
+func _time_until(done: Signal) -> float:
+	var before: Usage = _usage()
+	var start: float = _own_clock()
+	await done
+	# This makes the renderer take in the frame's new nodes, as drawing would.
+	RenderingServer.free_rid(RenderingServer.instance_create())
+	var time: float = _own_clock() - start
+	var after: Usage = _usage()
+	return minf(time, after.ran - before.ran) if after.sleeps == before.sleeps + 1 else time
+
+
 # Of every thread.
 func _cpu_seconds() -> float:
-	var fields: PackedStringArray = _fields("/proc/self/stat")
+	var status := FileAccess.open("/proc/self/stat", FileAccess.READ)
+	var fields: PackedStringArray = status.get_line().split(" ")
 	return (fields[13].to_int() + fields[14].to_int()) / 100.0
 
 
-# In milliseconds. It stops while this thread waits for a core, but not for a lock or another thread.
+# In milliseconds. It stops while this thread waits for a core, but for nothing else.
 func _own_clock() -> float:
-	var waited: String = _fields("/proc/thread-self/schedstat")[1]
+	var waited: int = _waited()
 	var now: int = Time.get_ticks_usec()
-	if waited != _fields("/proc/thread-self/schedstat")[1]:
-		return _own_clock()
-	return now / 1e3 - waited.to_int() / 1e6
+	return now / 1e3 - waited / 1e6 if waited == _waited() else _own_clock()
 
 
-func _fields(path: String) -> PackedStringArray:
-	return FileAccess.open(path, FileAccess.READ).get_line().split(" ")
+# In nanoseconds.
+func _waited() -> int:
+	return _reread(_schedule).get_slice(" ", 1).to_int()
+
+
+# This thread's so far. It sleeps once, since the kernel then brings its count up to date.
+func _usage() -> Usage:
+	OS.delay_usec(200)
+	var usage := Usage.new()
+	var sleeps: String = _reread(_status).get_slice("\nvoluntary_ctxt_switches:", 1)
+	usage.sleeps = sleeps.get_slice("\n", 0).to_int()
+	usage.ran = _reread(_schedule).get_slice(" ", 0).to_int() / 1e6
+	return usage
+
+
+# Opening it anew would add 0.15 ms to each frame.
+func _reread(file: FileAccess) -> String:
+	file.seek(0)
+	file.flush()
+	return file.get_buffer(4096).get_string_from_ascii()

@@ -33,6 +33,7 @@ SCENES = {"Godot's binary scene": "own.scn", "A written scene": "written.tscn",
           "StrewWorld": "trees.tscn"}
 REPEATS = 5
 WALKS = 3
+LEAD = 14  # The frames in which the camera crosses the 6 m by which plants are drawn early.
 
 
 def prepare(project: Path) -> None:
@@ -46,6 +47,7 @@ def prepare(project: Path) -> None:
     (project / "trees.tscn").write_text(SCENE + 'world = "res://trees"\n')
     (project / "forest.tscn").write_text(
         SCENE + 'world = "res://forest"\nrecipe = "res://forest.json"\n')
+    (project / "empty.tscn").write_text('[gd_scene format=3]\n[node name="World" type="Node3D"]\n')
     addon.run_in(project, "godot", "--import")
     hosts.strew("scatter", "trees.json", "-o", "written.tscn", cwd=project)
     in_godot(project, "save", "res://written.instances.scn", "res://own.scn")
@@ -57,13 +59,14 @@ def in_godot(project: Path, *words: str) -> Any:
     return words[0] == "save" or addon.result_of(said)
 
 
-def worst_frame(project: Path) -> float:
+def walked(project: Path, idle: float) -> tuple[float, int]:
+    """The worst frame's milliseconds over `idle`, and the frames by which the world lags."""
     walk = in_godot(project, "stream", "res://forest.tscn")
-    times: list[float] = sorted(walk["times"])
+    times: list[float] = sorted(time - idle for time in walk["times"])
     print(f"{len(times)} frames at 25 m/s: median {statistics.median(times):.2f} ms, "
           f"99th percentile {times[len(times) * 99 // 100]:.2f} ms, worst {times[-1]:.2f} ms; "
           f"all was on show {walk['behind']} frames after the last")
-    return times[-1]
+    return times[-1], walk["behind"]
 
 
 def measure(project: Path) -> bool:
@@ -78,11 +81,14 @@ def measure(project: Path) -> bool:
         ready.append(statistics.median(run["seconds"] for run in runs))
         cpu = statistics.median(run["cpu"] for run in runs)
         print(f"{name}: ready in {ready[-1]:.3f} s, with {cpu:.2f} s of CPU")
-    worst = statistics.median(worst_frame(project) for _ in range(WALKS))
+    idle = statistics.median(in_godot(project, "stream", "res://empty.tscn")["times"])
+    print(f"an empty scene's frame takes {idle:.2f} ms, which the times below leave out")
+    worst, behind = map(statistics.median, zip(*(walked(project, idle) for _ in range(WALKS))))
     own, written, world = ready
     return all([at_most("a written scene's time, over the binary scene's", written / own, 2),
                 at_most("a StrewWorld's time, over the binary scene's", world / own, 2),
-                at_most("milliseconds of the main thread in the worst frame", worst, 2)])
+                at_most("milliseconds of the main thread in the worst frame", worst, 2),
+                at_most("frames by which the world lags", behind, LEAD)])
 
 
 if __name__ == "__main__":
