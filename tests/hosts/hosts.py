@@ -37,14 +37,14 @@ def sid():
     return debian.kept("sid", *PACKAGES)
 
 
-def in_host(*command, cwd, display=False, visible=None, seconds=600, **variables):
-    """Runs a command in sid, which sees `cwd` and `visible`: by default, the checkout and DATA."""
+def in_host(*command, cwd, display=False, visible=None, seconds=600, system=None, **variables):
+    """Runs a command in `system` or sid. It sees `cwd`, and `visible` or the checkout and DATA."""
     PICTURES.mkdir(parents=True, exist_ok=True)
     if visible is None:
         visible = [ROOT, *([DATA] if DATA else [])]
     screen = ["xvfb-run", "--auto-servernum"] if display else []
-    return checked(sid().command(*screen, "timeout", str(seconds), *command, cwd=Path(cwd),
-                                 visible=visible, **variables))
+    return checked((system or sid()).command(*screen, "timeout", str(seconds), *command,
+                                             cwd=Path(cwd), visible=visible, **variables))
 
 
 def godot_project(folder, width=640, height=360, settings=""):

@@ -1,4 +1,4 @@
-"""The packaged extension in Blender 5."""
+"""The packaged extension in Blender 5, and without a screen in the Blender 4 of Debian 13."""
 import os
 from pathlib import Path
 
@@ -8,10 +8,12 @@ from PIL import Image
 from glade import share_that_differs, write_glade
 from hosts import DATA, PICTURES, ROOT, in_host, sid, strew
 
-import package  # From scripts/, which hosts puts on the path.
+import debian  # From scripts/, which hosts puts on the path.
+import package
 from package_blender import extension
 
 SCRIPTS = Path(__file__).parent / "blender"
+both_versions = pytest.mark.parametrize("blender", ["sid", "trixie"], indirect=True)
 
 
 @pytest.fixture(scope="module")
@@ -27,15 +29,17 @@ def archive(tree, tmp_path_factory):
 
 
 @pytest.fixture
-def blender(archive, tree, tmp_path):
+def blender(archive, tree, tmp_path, request):
     """Runs a Blender whose preferences are the test's own."""
+    suite = getattr(request, "param", "sid")
+    system = sid() if suite == "sid" else debian.kept(suite, "blender", "python3-numpy")
     # Debian's Blender imports the first two without depending on them.
-    sid().install("python3-cattr", "python3-requests", "python3-pytest", "python3-pil")
+    system.install("python3-cattr", "python3-requests", "python3-pytest", "python3-pil")
     visible = [ROOT, tree, archive.parent, *([DATA] if DATA else [])]
 
     def run(*words, display=False):
         return in_host("blender", *words, cwd=tmp_path, display=display, seconds=900,
-                       visible=visible, STREW=str(tree / "bin/strew"),
+                       system=system, visible=visible, STREW=str(tree / "bin/strew"),
                        STREW_EXTENSION=str(archive), BLENDER_USER_RESOURCES=str(tmp_path / "user"))
     return run
 
@@ -46,6 +50,7 @@ def installed(blender, archive):
     return blender
 
 
+@both_versions
 def test_it_is_a_valid_extension_that_blender_has_no_complaint_of(installed, archive):
     assert "Success" in installed("--command", "extension", "validate", archive)
     installed("--background", "--python-exit-code", "1", "--python-expr",
@@ -53,6 +58,7 @@ def test_it_is_a_valid_extension_that_blender_has_no_complaint_of(installed, arc
               "assert not addon_utils._extensions_warnings_get()")
 
 
+@both_versions
 def test_the_add_ons_own_tests(blender, tmp_path):
     arguments = ["-q", "--tb=short", "-p", "no:cacheprovider", f"--basetemp={tmp_path / 'tests'}",
                  str(ROOT / "tests/outside/importers/in_blender.py")]
