@@ -83,7 +83,9 @@ def measure(project: Path) -> bool:
         print(f"{name}: ready in {ready[-1]:.3f} s, with {cpu:.2f} s of CPU")
     idle = statistics.median(in_godot(project, "stream", "res://empty.tscn")["times"])
     print(f"an empty scene's frame takes {idle:.2f} ms, which the times below leave out")
-    worst, behind = map(statistics.median, zip(*(walked(project, idle) for _ in range(WALKS))))
+    walks = [walked(project, idle) for _ in range(WALKS)]
+    worst = statistics.median(time for time, _ in walks)
+    behind = statistics.median(frames for _, frames in walks)
     own, written, world = ready
     return all([at_most("a written scene's time, over the binary scene's", written / own, 2),
                 at_most("a StrewWorld's time, over the binary scene's", world / own, 2),
