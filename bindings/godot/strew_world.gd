@@ -194,12 +194,15 @@ func _get_configuration_warnings() -> PackedStringArray:
 	return notes + (_opening.warnings if _opening else PackedStringArray())
 
 
-## Loads and draws all that the camera sees before it returns, as after a teleport.
+## Draws all that the camera sees and gives bodies their collision before it returns, as after a
+## teleport.
 func load_now() -> void:
 	_open_if_outdated()
 	if _streamer:
 		_has_started = true
-		_streamer.load_now(_eye(), PackedVector3Array(_body_positions().values()), _body_reach())
+		var bodies: Dictionary[int, Vector3] = _body_positions()
+		_streamer.load_now(_eye(), PackedVector3Array(bodies.values()), _body_reach())
+		_solids.update(bodies, collision_distance, 0)
 
 
 ## Whether all that the camera sees is on show.

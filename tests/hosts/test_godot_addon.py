@@ -201,6 +201,24 @@ def test_trees_are_solid_only_near_a_body_and_stay_felled(game, engine):
     assert found["found"] == -1
 
 
+@pytest.mark.parametrize("engine", ["GodotPhysics3D", "Jolt Physics"])
+@pytest.mark.parametrize("look, inside", [
+    ({"assets": ["builtin:pine"], "scale": 4, "tilt": 90, "collision": True}, [0, 4, 0]),
+    ({"assets": ["builtin:rock"], "scale": 90, "collision": "hull"}, [0.3, 0.2, 0])],
+    ids=["fallen tree", "crag"])
+def test_after_a_teleport_an_instance_is_solid_far_from_its_origin(game, engine, look, inside):
+    write_recipe(game / "site/large.json",
+                 {"name": "large", "count": 12, "spacing": 60, "cull": [50, 60], **look})
+    large = table(game, recipe="site/large.json")["large"]
+    points = large["rows"] @ [*inside, 1]
+    assert np.linalg.norm((points - large["at"])[:, ::2], axis=1).max() > 14
+    with physics(game, engine):
+        found = probe(game, "teleport", world={"recipe": "res://site/large.json"},
+                      points=points.tolist())
+    assert [one in hits for one, hits in zip(large["ids"], found["hits"])] == [True] * 12
+    assert found["left"] == 0
+
+
 @pytest.mark.parametrize("collision, slack", [("mesh", 0.02), ("hull", 0.12)])
 def test_rays_meet_a_rock_where_it_is_drawn_and_the_ground_under_it(game, collision, slack):
     write_recipe(game / "site/rocks.json",
@@ -216,12 +234,15 @@ def test_rays_meet_a_rock_where_it_is_drawn_and_the_ground_under_it(game, collis
         assert one["ground"] == pytest.approx(origin[1], abs=2e-3)
 
 
-def test_grass_that_is_mown_all_at_once_is_gone_in_that_frame(game):
-    grass = table(game)["grass"]
-    mown = [np.sum(on_map(grass, [0, 0, 0]) <= radius) for radius in (3, 12)]
-    found = probe(game, "mow", world={"recipe": RECIPE}, radii=[3, 12])
+@pytest.mark.parametrize("density, radii", [(0.6, [3, 12]), (12, [1, 9])], ids=["whole", "parts"])
+def test_grass_that_is_mown_all_at_once_is_gone_in_that_frame(game, density, radii):
+    write_recipe(game / "site/lawn.json", TREES, {**GRASS, "density": density},
+                 terrain={**TERRAIN, "size": 32, "height_range": [14, 16], "origin": [-16, 0, -16]})
+    grass = table(game, recipe="site/lawn.json")["grass"]
+    mown = [np.sum(on_map(grass, [0, 0, 0]) <= radius) for radius in radii]
+    found = probe(game, "mow", world={"recipe": "res://site/lawn.json"}, radii=radii)
     assert 0 < mown[0] < 100 < mown[1] and [step["gone"] for step in found] == mown
-    for step, radius in zip(found, (3, 12)):
+    for step, radius in zip(found, radii):
         assert radius < step["nearest"] < radius + 2
 
 

@@ -145,7 +145,8 @@ static void write_colors(const Columns* columns, size_t row, float* out) {
   }
 }
 
-/* [layer, asset, origin, bounds from the origin, buffer, ids, the greatest scale] */
+/* [layer, asset, origin, bounds from the origin, buffer, ids, the greatest scale, the square of the
+ * farthest that a metre of the model's height leans across the map] */
 static Variant cluster_from(const strew_cluster* cluster, const Columns* columns, bool colors) {
   float origin[3], box[6];
   for (int i = 0; i < 3; ++i) {
@@ -161,9 +162,12 @@ static Variant cluster_from(const strew_cluster* cluster, const Columns* columns
   const size_t stride = kTransformFloats + (colors ? kColorFloats : 0);
   void* items = NULL;
   const Variant buffer = packed(TYPE(PACKED_FLOAT32_ARRAY), cluster->count * stride, &items);
+  double squared_lean = 0;
   for (size_t i = 0; i < cluster->count; ++i) {
     float* out = (float*)items + i * stride;
     write_transform(columns, cluster->first + i, out);
+    const double own = out[1] * out[1] + out[9] * out[9];
+    squared_lean = own > squared_lean ? own : squared_lean;
     if (colors) {
       write_colors(columns, cluster->first + i, out + kTransformFloats);
     }
@@ -179,6 +183,7 @@ static Variant cluster_from(const strew_cluster* cluster, const Columns* columns
     largest = fabs(scales[i]) > largest ? fabs(scales[i]) : largest;
   }
   append(&made, variant_of(TYPE(FLOAT), &largest));
+  append(&made, variant_of(TYPE(FLOAT), &squared_lean));
   return made;
 }
 

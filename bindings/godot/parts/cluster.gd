@@ -21,6 +21,8 @@ var level: int = HIDDEN
 var swapped: Dictionary[int, bool]
 ## The greatest scale of any instance along any axis.
 var largest: float
+## The farthest that any instance's collision shape reaches across the map, from its origin.
+var girth: float
 
 var _reader: StrewReader
 var _node: Node3D
@@ -37,6 +39,9 @@ func _init(own: Kind, reader: StrewReader, given: Array) -> void:
 	buffer = given[4]
 	ids = given[5]
 	largest = given[6]
+	if kind.is_solid:
+		var squared_lean: float = given[7]
+		girth = largest * kind.solid_radius + sqrt(squared_lean) * kind.solid_height
 
 
 ## Chooses the level for an eye, and returns how far that can move before it may change. The cluster

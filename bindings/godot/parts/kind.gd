@@ -16,6 +16,8 @@ var stride: int
 ## How far its model and its collision shape reach across the map, from its origin.
 var radius: float
 var solid_radius: float
+## How far that shape reaches above or below its origin.
+var solid_height: float
 ## Where its instances start to shrink, and are gone.
 var cull: Vector2
 var is_solid: bool
@@ -46,7 +48,7 @@ func _init(layout: Dictionary, in_layer: int, index: int, farthest: float) -> vo
 			stride = 20
 	var box: PackedFloat32Array = settings.bounds
 	radius = Vector2(box[0], box[2]).abs().max(Vector2(box[3], box[5]).abs()).length()
-	solid_radius = _solid_radius()
+	_measure_solid(box)
 	# A runtime layer is too dense to place to the horizon.
 	var never: Array = [80.0, 100.0] if own.get("runtime", false) else [INF, INF]
 	var given: PackedFloat32Array = settings.get("cull", never)
@@ -57,11 +59,13 @@ func _init(layout: Dictionary, in_layer: int, index: int, farthest: float) -> vo
 	casts_shadows = settings.get("shadows", true)
 
 
-func _solid_radius() -> float:
-	var most: float = 0.0 if settings.has("colliders") else radius
+func _measure_solid(box: PackedFloat32Array) -> void:
+	if not settings.has("colliders"):
+		solid_radius = radius
+		solid_height = maxf(absf(box[1]), absf(box[4]))
 	for collider: Dictionary in settings.get("colliders", []):
 		var girth: float = collider.get("radius", 0.0)
 		var ends: Array = [collider.get("from"), collider.get("to")]
 		for point: PackedFloat32Array in collider.get("points", ends):
-			most = maxf(most, Vector2(point[0], point[2]).length() + girth)
-	return most
+			solid_radius = maxf(solid_radius, Vector2(point[0], point[2]).length() + girth)
+			solid_height = maxf(solid_height, absf(point[1]) + girth)

@@ -101,9 +101,8 @@ func _visit(at: Vector3, centre: Vector3, reach: float) -> Visit:
 	for cluster: Cluster in _streamer.clusters_near(centre, ahead, [], true):
 		var own: Dictionary = _solids.get_or_add(cluster.kind, {})
 		var gone: Dictionary = _streamer.removed_from(cluster.kind)
-		var girth: float = cluster.largest * cluster.kind.solid_radius
 		var ids: PackedInt64Array = cluster.ids
-		for index: int in cluster.within(centre, ahead + girth, gone):
+		for index: int in cluster.within(centre, ahead + cluster.girth, gone):
 			var solid: Solid = own.get(ids[index])
 			if solid == null:
 				var foot: Vector3 = cluster.position_of(index)
@@ -111,7 +110,7 @@ func _visit(at: Vector3, centre: Vector3, reach: float) -> Visit:
 				solid.cluster = cluster
 				solid.index = index
 				solid.at = Vector2(foot.x, foot.z)
-				solid.girth = girth
+				solid.girth = cluster.girth
 				own[ids[index]] = solid
 			solid.users += 1
 			visit.solids.append(solid)

@@ -34,7 +34,9 @@ class Stream:
 	var layers: PackedStringArray
 	var reach: float
 	var side: int
-	var overhang: float  # Allows for solid instances that reach past their square; 0 for none.
+	# Allows for solid instances that reach past their square; 0 for none. It starts as a guess, and
+	# grows with the largest that has been read.
+	var overhang: float
 
 	## Those within `radius` of a point that may have instances.
 	func squares_near(point: Vector3, radius: float) -> Array[Vector2i]:
@@ -68,6 +70,7 @@ class Stream:
 class Tile:
 	var key: Vector3i  # Its x, its z and its stream.
 	var clusters: Array[Cluster]
+	var girth: float  # The greatest of its clusters'.
 	# Its levels hold while the eye is within `leeway` of `seen_from`.
 	var seen_from: Vector3
 	var leeway: float = -1.0
@@ -154,7 +157,7 @@ func load_now(eye: Vector3, bodies: PackedVector3Array, body_reach: float) -> vo
 	# Each square is drawn while the later ones are still being read.
 	for task: int in tasks:
 		WorkerThreadPool.wait_for_task_completion(task)
-		_tiles[tasks[task].key] = tasks[task]
+		_keep(tasks[task])
 		_choose_levels(tasks[task])
 		_draw_until(_NEVER)
 	_has_more = true
@@ -255,10 +258,15 @@ func _tile_now(key: Vector3i) -> Tile:
 		var tile := Tile.new()
 		tile.key = key
 		_read(tile)
-		_tiles[key] = tile
+		_keep(tile)
 		_has_more = true
 	_tiles[key].kept_until = Time.get_ticks_msec() + _LINGER
 	return _tiles[key]
+
+
+func _keep(tile: Tile) -> void:
+	_tiles[tile.key] = tile
+	streams[tile.key.z].overhang = maxf(streams[tile.key.z].overhang, tile.girth)
 
 
 func _aim(eye: Vector3, bodies: PackedVector3Array, body_reach: float) -> void:
@@ -280,7 +288,7 @@ func _take_over() -> void:
 	for tile: Tile in _dropped:
 		_tiles.erase(tile.key)
 	for tile: Tile in _loaded:
-		_tiles[tile.key] = tile
+		_keep(tile)
 	_to_free += _dropped
 	_dropped.clear()
 	_loaded.clear()
@@ -380,6 +388,7 @@ func _read(tile: Tile) -> void:
 		var asset: int = given[1]
 		var kind: Kind = stream.kinds[Vector2i(layer, asset)]
 		tile.clusters.append(Cluster.new(kind, stream.source.reader, given))
+		tile.girth = maxf(tile.girth, tile.clusters[-1].girth)
 
 
 func _drop(tile: Tile) -> void:
