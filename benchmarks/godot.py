@@ -89,7 +89,7 @@ def measure(project: Path) -> bool:
     own, written, world = ready
     return all([at_most("a written scene's time, over the binary scene's", written / own, 2),
                 at_most("a StrewWorld's time, over the binary scene's", world / own, 2),
-                at_most("milliseconds of the main thread in the worst frame", worst, 2),
+                at_most("milliseconds that the median walk adds to its worst frame", worst, 2),
                 at_most("frames by which the world lags", behind, LEAD)])
 
 
