@@ -4,6 +4,8 @@
 // Only the targets that STREW_SIMD names and the tests compare, whatever others Highway has.
 #define HWY_DISABLED_TARGETS \
   (~(HWY_SCALAR | HWY_EMU128 | HWY_SSE4 | HWY_AVX2 | HWY_AVX3 | STREW_NEON_TARGETS))
+// "scalar" is never Highway's emulated vectors, which in 1.2 divide by zero to give 0.
+#define HWY_BROKEN_EMU128 1
 // Since Highway 1.0.4, the next bit is NEON without AES, which is the baseline of 64-bit Arm.
 #define STREW_NEON_TARGETS (HWY_NEON | (HWY_NEON << 1))
 
