@@ -1,5 +1,6 @@
 #include "base/parallel.hpp"
 
+#include <oneapi/tbb/cache_aligned_allocator.h>
 #include <oneapi/tbb/global_control.h>
 #include <oneapi/tbb/parallel_pipeline.h>
 #include <oneapi/tbb/task_arena.h>
@@ -128,6 +129,13 @@ class Run {
   std::atomic<bool> failed_ = false;
 };
 
+// TBB 2022 deadlocks if memory runs out while it starts, so this throws first.
+void require_memory_to_start() {
+  constexpr std::size_t kBytes = std::size_t{1} << 19U;
+  tbb::cache_aligned_allocator<char> allocator;
+  allocator.deallocate(allocator.allocate(kBytes), kBytes);
+}
+
 }  // namespace
 
 void report_progress(const Control& control, double share) {
@@ -157,6 +165,7 @@ void run_in_order(std::size_t threads, const OrderedJobs& jobs) {
     }
     return;
   }
+  [[maybe_unused]] static const bool can_start = (require_memory_to_start(), true);
   // TBB starts no more threads than there are cores unless it is told to.
   std::optional<tbb::global_control> more_threads;
   if (threads > thread_count(0)) {
