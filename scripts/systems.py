@@ -118,4 +118,4 @@ def newest() -> None:
     inside("cmake", "--build", folder, "--parallel", JOBS, "--target", "strew_c", "strew_cli",
            *(f"strew_{area}_tests" for area in areas))
     inside("ctest", "--test-dir", folder, "--parallel", JOBS, "--output-on-failure",
-           "--no-tests=error", "--tests-regex", r"Golden\.avx2")
+           "--no-tests=error", "--tests-regex", r"Golden\.(scalar|avx2)")
