@@ -53,7 +53,8 @@ class DemoCommand final : public Handler {
            fmt::format("The recipe:  {}  (change it, and run this again)\n"
                        "The scene:   {}  ({} instances, for any glTF viewer that has instancing)\n"
                        "The map:     {}\n\n"
-                       "To fly through it in wind:\n  strew view {} --terrain-image {}\n",
+                       "To fly through it in wind, with strew on your path:\n  strew view {} "
+                       "--terrain-image {}\n",
                        shown(recipe), shown(scene_file), instances, shown(map),
                        printable(shell_word(recipe)), printable(shell_word(colour))));
   }

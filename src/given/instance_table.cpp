@@ -79,6 +79,10 @@ struct CurveCells {
 
 }  // namespace
 
+std::uint64_t id_of_place(std::int64_t x, std::int64_t z) {
+  return make_id(IdKind::derived, Digest(x, z).value());
+}
+
 InstanceTable::InstanceTable(Contents contents) : contents_(std::move(contents)) {
   sort_along_curve();
   drop_copies();
@@ -284,8 +288,7 @@ std::uint64_t InstanceTable::id(Row row) const {
     return *own;
   }
   const auto twin = twin_ids_.find(row);
-  return twin != twin_ids_.end() ? twin->second
-                                 : make_id(IdKind::derived, Digest(x(row), z(row)).value());
+  return twin != twin_ids_.end() ? twin->second : id_of_place(x(row), z(row));
 }
 
 std::string InstanceTable::place_of(Row row) const {

@@ -47,6 +47,9 @@ struct RecordBlock {
   std::vector<std::uint32_t> sources;  ///< From the first. Empty if they follow one another.
 };
 
+/// The id of a row that has none of its own, and stands alone at a place in units.
+std::uint64_t id_of_place(std::int64_t x, std::int64_t z);
+
 class InstanceTable {
  public:
   using Row = std::uint32_t;  ///< A block's number, and then a record's within it.

@@ -114,7 +114,7 @@ class MemberSource final : public CandidateSource {
       most = std::max(most, members.size());
     }
     unit_ = rank_unit(peak_density(groups, {}) * static_cast<double>(most));
-    seed_ = hash_combine(setup_.seating.seed, groups.fingerprint);
+    seed_ = members_seed(setup_.seating.seed, groups.fingerprint);
   }
 
   [[nodiscard]] const Setup& setup() const { return setup_; }
@@ -197,7 +197,7 @@ class MemberSource final : public CandidateSource {
     scratch.places.assign(members.size(), std::nullopt);
     for (std::size_t i = 0; i < members.size() && rank <= max_rank; ++i) {
       const PrefabMember& member = members[i];
-      const std::uint64_t key = hash_combine(family, member.key);
+      const std::uint64_t key = member_key(seed_, group.id, member);
       if (draw_of(key, 0) >= member.chance ||
           (member.carrier && !scratch.places[*member.carrier])) {
         continue;

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "base/hash.hpp"
 #include "strew/geometry.hpp"
 
 namespace strew {
@@ -30,6 +31,17 @@ struct Prefabs {
   std::string groups;                                        ///< The first layer's name.
   std::map<std::string, std::vector<PrefabMember>> members;  ///< By the name of its asset.
 };
+
+/// From the seed of the layer of members, and the fingerprint of the groups'.
+inline std::uint64_t members_seed(std::uint64_t seed, std::uint64_t fingerprint) {
+  return hash_combine(seed, fingerprint);
+}
+
+/// What a member's id and random numbers are made from.
+inline std::uint64_t member_key(std::uint64_t seed, std::uint64_t group,
+                                const PrefabMember& member) {
+  return hash_combine(hash_combine(seed, group), member.key);
+}
 
 /// By id, the member on which each rests in its prefab, for the groups that have any of `ids`.
 /// Empty unless the layer is one of members.

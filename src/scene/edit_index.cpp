@@ -11,10 +11,10 @@
 #include "base/parallel.hpp"
 #include "edit/brush.hpp"
 #include "edit/probe.hpp"
-#include "given/instance_table.hpp"
 #include "math/vector.hpp"
 #include "place/rules/steps.hpp"
 #include "recipe/validate.hpp"
+#include "scene/edited_rows.hpp"
 #include "scene/planner.hpp"
 #include "surface/ground.hpp"
 
@@ -193,31 +193,27 @@ class PinResolver {
                   Orphan::Target{info_.name, pin.record->name.id, pin.record->at}});
   }
 
-  // Without ids a row is known by its place. If it has moved in its file, it would stand there
-  // unedited, and perhaps twice.
   void report_rows_gone(const std::vector<HandEntry>& entries) {
-    const auto& table = settings_.instances;
-    if (!settings_.from || !table || table->contents().fields.id != 0) {
-      return;
-    }
+    EditedRows rows(scene_, layer_);
     std::set<std::uint64_t> kept;
     for (const HandEntry& entry : entries) {
       const auto check = [&](const InstanceName& name) {
         if (orphans_.log.history.keeps(orphans_.id(entry.index), 0)) {
           kept.insert(name.id);
         }
-        if (!name.from || name.fingerprint != fingerprint_ || kept.contains(name.id) ||
-            table->count_in(box_at(*name.from)) > 0) {
+        if (kept.contains(name.id) || !rows.is_lost(name)) {
           return;
         }
         orphans_.add(
             {.index = entry.index,
-             .problem = fmt::format("{} no longer has the row at {:.2f},{:.2f} that was edited",
-                                    settings_.from->file, name.from->x, name.from->z),
-             .fix = fmt::format(R"(if the row has moved, drop the edit with {}, or else keep it )"
-                                R"(with {}; edits follow rows that have an "id" column)",
-                                command_for(scene_.recipe, "settle", {"--drop", "all"}),
-                                command_for(scene_.recipe, "settle", {"--keep", "all"})),
+             .problem =
+                 fmt::format("{} no longer gives the instance at {:.2f},{:.2f} that was edited",
+                             rows.file(), name.from->x, name.from->z),
+             .fix = fmt::format(
+                 R"(if its row has moved or gained an id, drop the edit with {}, or else keep it )"
+                 R"(with {}; edits follow rows that have an "id" column)",
+                 command_for(scene_.recipe, "settle", {"--drop", "all"}),
+                 command_for(scene_.recipe, "settle", {"--keep", "all"})),
              .drop = {{orphans_.id(entry.index), entry.slot, {name.id}}},
              .target = Orphan::Target{info_.name, name.id, *name.from},
              .can_stand = true});

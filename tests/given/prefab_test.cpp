@@ -136,6 +136,27 @@ TEST(Prefab, EditsMoveAGroupOrOneMember) {
   EXPECT_EQ(of_asset(after, "Table").at(0).id, of_asset(before, "Table").at(0).id);
 }
 
+TEST(Prefab, AnEditedMemberWhoseRowHasMovedMustBeSettled) {
+  Site site(flat_terrain(64));
+  site.write_camp();
+  const std::string layer = camps("", R"("from": "t.csv")");
+  site.folder.write("t.csv", "x,z\n20,20\n");
+  Editor editor(site.load(layer));
+  editor.add("camps", {45, 45}, "camp", {});
+  for (const Item& lamp : of_asset(items_of(scatter(editor.scene())), "Lamp")) {
+    editor.remove("camps.members", {lamp.id});
+  }
+  const auto unsettled_with = [&](const std::string& table) {
+    site.folder.write("t.csv", table);
+    Recipe recipe = site.load(layer);
+    recipe.edit_log = std::make_shared<EditLog>(editor.log());
+    return Editor(recipe).unsettled().size();
+  };
+  ASSERT_EQ(editor.log().size(), 3);
+  EXPECT_EQ(unsettled_with("x,z\n45,15\n20,20\n"), 0);
+  EXPECT_EQ(unsettled_with("x,z\n20.5,20\n"), 1);
+}
+
 TEST(Prefab, WhatRestsOnAMemberGoesWithIt) {
   Site site(waves());
   site.write_camp();

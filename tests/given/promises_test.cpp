@@ -219,6 +219,11 @@ TEST(GivenEdits, AnEditThatItsRowHasLeftBehindMustBeSettled) {
   const auto count = [](const Scene& scene) { return scatter(scene).instances.ids.size(); };
   EXPECT_EQ(count(Scene(with_table("x,z\n30,10\n10.3,10\n50,50\n"))), 2);
 
+  EXPECT_EQ(Editor(with_table("id,x,z\n1,10.3,10\n2,30,10\n")).unsettled().size(), 2);
+  Recipe reseeded = with_table("x,z\n10.3,10\n33,10\n");
+  reseeded.seed += 1;
+  EXPECT_EQ(Editor(reseeded).unsettled().size(), 1);
+
   const Recipe moved = with_table("x,z\n13,10\n33,10\n");
   EXPECT_THROW(count(Scene(moved)), Error);
   Editor dropping(moved);
