@@ -2,13 +2,18 @@
 // in order of height. From the top down, each then shares its water among its lower neighbours.
 // See Barnes, Lehman and Mulla, "Priority-Flood" (2014), and Holmgren, "Multiple flow direction
 // algorithms for runoff modelling in grid based elevation models" (1994).
+#include <hwy/cache_control.h>
+
 #include <algorithm>
 #include <array>
 #include <atomic>
 #include <bit>
 #include <cmath>
 #include <mutex>
+#include <numeric>
 #include <optional>
+#include <span>
+#include <utility>
 #include <vector>
 
 #include "base/parallel.hpp"
@@ -24,55 +29,46 @@ constexpr int kMostSamplesASide = 2049;
 constexpr std::array<std::array<int, 2>, 8> kAround{
     {{1, 0}, {0, 1}, {-1, 0}, {0, -1}, {1, 1}, {-1, 1}, {-1, -1}, {1, -1}}};
 
-// The samples at the flood's edge, lowest first, and those of one level in their order of arrival:
-// on a flat, the flood spreads evenly from where it came in. No level may be under the last that
-// was taken. It is a radix heap of bytes (Ahuja, Mehlhorn, Orlin and Tarjan, 1990).
-class Shore {
- public:
-  struct Sample {
-    std::uint32_t key, index;
-  };
+// What a sample is sorted by, over its index.
+using Keyed = std::uint64_t;
 
-  void add(float level, std::uint32_t index) {
-    const auto bits = std::bit_cast<std::uint32_t>(level + 0.0F);
-    file({bits >> 31U != 0 ? ~bits : bits | 1U << 31U, index});
-  }
+constexpr Keyed keyed(std::uint32_t key, std::uint32_t index) { return Keyed{key} << 32U | index; }
+constexpr std::uint32_t index_in(Keyed sample) { return static_cast<std::uint32_t>(sample); }
 
-  // Those of the lowest level, or none at the end. They last until the next call.
-  const std::vector<Sample>& take_lowest() {
-    for (taken_.clear(); words_ != 0; taken_.clear()) {
-      const unsigned word = std::countr_zero(words_);
-      const unsigned bucket = 64 * word + std::countr_zero(used_[word]);
-      used_[word] &= used_[word] - 1;
-      words_ &= words_ - (used_[word] == 0 ? 1 : 0);
-      taken_.swap(buckets_[bucket]);
-      if (bucket < 256) {
-        break;
-      }
-      const unsigned shift = bucket / 256 * 8;
-      floor_ = taken_.front().key >> shift << shift;
-      for (const Sample& sample : taken_) {
-        file(sample);
-      }
+// The samples that are not holes, lowest first. It is a radix sort.
+std::vector<Keyed> by_level(const std::vector<float>& levels) {
+  constexpr unsigned kBits = 11;
+  auto samples = with_room_for<Keyed>(levels.size());
+  for (std::uint32_t index = 0; index < levels.size(); ++index) {
+    if (!std::isnan(levels[index])) {
+      const auto bits = std::bit_cast<std::uint32_t>(levels[index] + 0.0F);
+      samples.push_back(keyed(bits >> 31U != 0 ? ~bits : bits | 1U << 31U, index));
     }
-    return taken_;
   }
-
- private:
-  // By the highest byte in which it differs from the floor.
-  void file(const Sample& sample) {
-    const unsigned byte = (std::bit_width((sample.key ^ floor_) | 1U) - 1) / 8;
-    const unsigned bucket = 256 * byte + (sample.key >> 8 * byte & 0xFFU);
-    buckets_[bucket].push_back(sample);
-    used_[bucket / 64] |= std::uint64_t{1} << bucket % 64;
-    words_ |= 1U << bucket / 64;
+  auto sorted = with_room_for<Keyed>(samples.size());
+  sorted.resize(samples.size());
+  for (unsigned shift = 32; shift < 64; shift += kBits) {
+    std::array<std::uint32_t, 1U << kBits> starts{};
+    for (const Keyed sample : samples) {
+      ++starts[(sample >> shift) % starts.size()];
+    }
+    std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), 0U);
+    for (const Keyed sample : samples) {
+      sorted[starts[(sample >> shift) % starts.size()]++] = sample;
+    }
+    samples.swap(sorted);
   }
+  return samples;
+}
 
-  std::vector<std::vector<Sample>> buckets_{1024};
-  std::array<std::uint64_t, 16> used_{};  // A bit for each bucket.
-  std::uint32_t words_ = 0;               // A bit for each of those words.
-  std::uint32_t floor_ = 0;
-  std::vector<Sample> taken_;
+// How some samples share out their water, in columns, so that the divisions are vectorised.
+struct Shares {
+  static constexpr std::size_t kMost = 128;
+  using Column = std::array<double, kMost>;
+
+  std::array<Column, kAround.size()> toward;
+  Column total;  // Of the squared slopes toward lower neighbours, which the shares follow.
+  Column x, z;   // How far the water moves, on average.
 };
 
 class Drainage {
@@ -103,6 +99,7 @@ class Drainage {
   static constexpr std::size_t kSamplesBetweenChecks = 1U << 16U;
   static constexpr std::uint8_t kOutlet = 8;
   static constexpr std::uint8_t kUnreached = 9;
+  static constexpr std::uint8_t kInPit = 10;  // Unreached, and no higher than the flood.
 
   // A border of holes lies round the samples.
   [[nodiscard]] std::uint32_t index_of(int column, int row) const {
@@ -112,83 +109,128 @@ class Drainage {
     return index + kAround[way][0] + kAround[way][1] * stride_;
   }
 
+  // Samples have their turns by level, and within a level as the flood reached them, so that it
+  // spreads evenly over a flat from where it came in.
   void flood() {
-    Shore shore;
-    const auto arrive = [&](std::uint32_t index, std::uint8_t way) {
-      came_by_[index] = way;
-      shore.add(levels_[index], index);
-    };
-    rising_.reserve(levels_.size());
-    came_by_.assign(levels_.size(), kUnreached);
-    for (std::uint32_t index = 0; index < levels_.size(); ++index) {
-      for (std::size_t way = 0; way < 4 && !std::isnan(levels_[index]); ++way) {
-        if (came_by_[index] == kUnreached && std::isnan(levels_[beside(index, way)])) {
-          arrive(index, kOutlet);
+    constexpr std::size_t kAhead = 16;
+    const std::vector<Keyed> samples = by_level(levels_);
+    std::vector<std::uint32_t> arrivals = reach_outlets();
+    auto arrived = static_cast<std::uint32_t>(levels_.size());
+    std::vector<Keyed> shore;
+    rising_ = with_room_for<std::uint32_t>(samples.size());
+    for (std::size_t next = 0; next < samples.size(); shore.clear()) {
+      for (const Keyed level = samples[next] >> 32U;
+           next < samples.size() && samples[next] >> 32U == level; ++next) {
+        const std::uint32_t soon = index_in(samples[std::min(next + kAhead, samples.size() - 1)]);
+        for (const std::uint32_t index : {soon - stride_, soon, soon + stride_}) {
+          hwy::Prefetch(&came_by_[index]);
+          hwy::Prefetch(&arrivals[index]);
+        }
+        if (const std::uint32_t index = index_in(samples[next]); came_by_[index] == kUnreached) {
+          came_by_[index] = kInPit;
+        } else {
+          shore.push_back(keyed(arrivals[index], index));
         }
       }
-    }
-    // A hole is never entered.
-    for (std::uint32_t index = 0; index < levels_.size(); ++index) {
-      came_by_[index] = std::isnan(levels_[index]) ? kOutlet : came_by_[index];
-    }
-    for (std::size_t before = 1; before != rising_.size();) {
-      before = rising_.size();
-      for (const auto [key, index] : shore.take_lowest()) {
-        rising_.push_back(index);
-        if (rising_.size() % kSamplesBetweenChecks == 0) {
+      if (shore.size() > 1) {
+        std::sort(shore.begin(), shore.end());
+      }
+      std::size_t turn = rising_.size();
+      std::ranges::transform(shore, std::back_inserter(rising_), index_in);
+      for (; turn < rising_.size(); ++turn) {
+        if (turn % kSamplesBetweenChecks == 0) {
           check_cancelled();
         }
-        unsigned open = 0;
-        for (unsigned way = 0; way < kAround.size(); ++way) {
-          open |= (came_by_[beside(index, way)] == kUnreached ? 1U : 0U) << way;
-        }
-        for (; open != 0; open &= open - 1) {
-          const auto way = static_cast<std::uint8_t>(std::countr_zero(open));
-          const std::uint32_t next = beside(index, way);
-          levels_[next] = std::max(levels_[next], levels_[index]);
-          arrive(next, way);
-        }
+        spread_from(rising_[turn], arrivals, arrived);
       }
     }
   }
 
-  // The square of the slope toward each lower neighbour.
-  [[nodiscard]] std::array<double, 8> pulls_at(std::uint32_t index) const {
-    std::array<double, 8> pulls{};
-    const float level = levels_[index];
-    for (std::size_t way = 0; way < kAround.size(); ++way) {
-      // A hole, which is NaN, leaves the level itself.
-      const double drop = double{level} - std::min(level, levels_[beside(index, way)]);
-      const double x = kAround[way][0] * cell_.x;
-      const double z = kAround[way][1] * cell_.z;
-      pulls[way] = drop * drop / (x * x + z * z);
+  // Starts the flood beside every hole. Returns, for each sample that it has reached, when it did.
+  std::vector<std::uint32_t> reach_outlets() {
+    auto arrivals = with_room_for<std::uint32_t>(levels_.size());
+    came_by_.resize(levels_.size());
+    for (std::uint32_t index = 0; index < levels_.size(); ++index) {
+      bool outlet = std::isnan(levels_[index]);  // So a hole is never entered.
+      for (std::size_t way = 0; way < 4 && !outlet; ++way) {
+        outlet = std::isnan(levels_[beside(index, way)]);
+      }
+      came_by_[index] = outlet ? kOutlet : kUnreached;
+      arrivals.push_back(index);
     }
-    return pulls;
+    return arrivals;
+  }
+
+  void spread_from(std::uint32_t index, std::vector<std::uint32_t>& arrivals,
+                   std::uint32_t& arrived) {
+    unsigned open = 0;
+    for (unsigned way = 0; way < kAround.size(); ++way) {
+      open |= (came_by_[beside(index, way)] >= kUnreached ? 1U : 0U) << way;
+    }
+    for (; open != 0; open &= open - 1) {
+      const auto way = static_cast<std::uint8_t>(std::countr_zero(open));
+      const std::uint32_t next = beside(index, way);
+      if (std::exchange(came_by_[next], way) == kInPit) {
+        levels_[next] = std::max(levels_[next], levels_[index]);
+        rising_.push_back(next);
+      }
+      arrivals[next] = arrived++;
+    }
+  }
+
+  void find_shares(std::span<const std::uint32_t> indices, Shares& shares) const {
+    const auto step_of = [&](std::size_t way) {
+      return MapPoint{kAround[way][0] * cell_.x, kAround[way][1] * cell_.z};
+    };
+    shares.total = shares.x = shares.z = {};
+    std::array<float, Shares::kMost> own{};
+    std::array<float, Shares::kMost> other{};
+    std::ranges::transform(indices, own.begin(), [&](auto index) { return levels_[index]; });
+    for (std::size_t way = 0; way < kAround.size(); ++way) {
+      std::ranges::transform(indices, other.begin(),
+                             [&](auto index) { return levels_[beside(index, way)]; });
+      for (std::size_t i = 0; i < Shares::kMost; ++i) {
+        other[i] = other[i] < own[i] ? other[i] : own[i];  // A hole, which is NaN, is no lower.
+      }
+      const auto [x, z] = step_of(way);
+      for (std::size_t i = 0; i < Shares::kMost; ++i) {
+        const double drop = double{own[i]} - other[i];
+        shares.total[i] += shares.toward[way][i] = drop * drop / (x * x + z * z);
+      }
+    }
+    for (std::size_t way = 0; way < kAround.size(); ++way) {
+      const auto [x, z] = step_of(way);
+      for (std::size_t i = 0; i < Shares::kMost; ++i) {
+        const double share = shares.toward[way][i] /= shares.total[i];
+        shares.x[i] += share * x;
+        shares.z[i] += share * z;
+      }
+    }
   }
 
   void drain() {
     // In cells until a sample's turn, and from then on the result.
-    flow_.assign(levels_.size(), 0);
-    for (auto turn = rising_.rbegin(); turn != rising_.rend(); ++turn) {
-      const std::uint32_t index = *turn;
-      const double cells = flow_[index] + 1.0;
-      const std::array<double, 8> pulls = pulls_at(index);
-      double total = 0;
-      for (const double pull : pulls) {
-        total += pull;
+    flow_ = with_room_for<float>(levels_.size());
+    flow_.resize(levels_.size());
+    Shares shares;
+    for (std::span<const std::uint32_t> left = rising_; !left.empty();) {
+      const auto indices = left.last(std::min(left.size(), Shares::kMost));
+      left = left.first(left.size() - indices.size());
+      find_shares(indices, shares);
+      for (std::size_t i = indices.size(); i-- > 0;) {
+        const std::uint32_t index = indices[i];
+        const double cells = flow_[index] + 1.0;
+        double squared = cell_.x * cell_.z;
+        if (shares.total[i] > 0) {
+          for (std::size_t way = 0; way < kAround.size(); ++way) {
+            flow_[beside(index, way)] += static_cast<float>(cells * shares.toward[way][i]);
+          }
+          squared = shares.x[i] * shares.x[i] + shares.z[i] * shares.z[i];
+        } else if (came_by_[index] != kOutlet) {
+          flow_[2 * index - beside(index, came_by_[index])] += static_cast<float>(cells);
+        }
+        flow_[index] = static_cast<float>(cells * std::sqrt(squared));
       }
-      MapPoint step;  // How far its water moves, on average.
-      for (std::size_t way = 0; total > 0 && way < kAround.size(); ++way) {
-        const double share = pulls[way] / total;
-        flow_[beside(index, way)] += static_cast<float>(cells * share);
-        step = {step.x + share * kAround[way][0] * cell_.x,
-                step.z + share * kAround[way][1] * cell_.z};
-      }
-      if (total == 0 && came_by_[index] != kOutlet) {
-        flow_[2 * index - beside(index, came_by_[index])] += static_cast<float>(cells);
-      }
-      const double squared = total > 0 ? step.x * step.x + step.z * step.z : cell_.x * cell_.z;
-      flow_[index] = static_cast<float>(cells * std::sqrt(squared));
     }
     came_by_ = std::vector<std::uint8_t>();
     rising_ = std::vector<std::uint32_t>();

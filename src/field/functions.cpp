@@ -186,6 +186,8 @@ class Random final : public Source {
  public:
   explicit Random(std::uint64_t key) : Source({0, 1}), key_(key) {}
 
+  [[nodiscard]] bool reads_rows() const override { return true; }
+
   void evaluate(const Site& site, float* out) const override {
     const Points& points = site.points;
     const Candidates* rows = site.grounded;
@@ -219,6 +221,8 @@ class GroundValue final : public Source {
       : Source(kAnyValue, {.ground = true, .reach = axis ? ground->unstep_reach() : 0}),
         ground_(std::move(ground)),
         axis_(axis) {}
+
+  [[nodiscard]] bool reads_rows() const override { return true; }
 
   [[nodiscard]] Range range_at(const Site& site) const override {
     if (axis_ || site.grounded == nullptr) {

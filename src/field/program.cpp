@@ -1,8 +1,10 @@
 #include "field/program.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <optional>
+#include <set>
 
 #include "math/vector.hpp"
 
@@ -12,6 +14,51 @@ namespace {
 struct Columns : std::vector<Buffer<float>> {};
 struct NodeRanges : std::vector<Range> {};
 struct NeededNodes : std::vector<bool> {};
+
+// The points of a site at which a gate is not zero.
+class OpenPoints {
+ public:
+  // Evaluates a source only at those, if they are few enough, and gives the rest 0.
+  void evaluate(const Source& source, const Site& site, Value gate, const float* gates,
+                float* out) {
+    const Points& all = site.points;
+    if (std::exchange(gate_, gate) != gate) {
+      list(all, gates);
+    }
+    if (count_ > all.count / 4 * 3) {
+      return source.evaluate(site, out);
+    }
+    float* values = values_.reserve(count_);
+    if (count_ > 0) {
+      source.evaluate({{all.box, x_.data(), z_.data(), count_}, site.space}, values);
+    }
+    std::fill_n(out, all.count, 0.0F);
+    for (std::size_t i = 0; i < count_; ++i) {
+      out[rows_[i]] = values[i];
+    }
+  }
+
+  void forget() { gate_ = 0; }
+
+ private:
+  void list(const Points& all, const float* gates) {
+    std::uint32_t* rows = rows_.reserve(all.count);
+    std::size_t count = 0;
+    for (std::uint32_t row = 0; row < all.count; ++row) {
+      rows[count] = row;
+      count += std::bit_cast<std::uint32_t>(gates[row]) << 1U != 0 ? 1 : 0;
+    }
+    count_ = count;
+    std::transform(rows, rows + count, x_.reserve(count), [&](auto row) { return all.x[row]; });
+    std::transform(rows, rows + count, z_.reserve(count), [&](auto row) { return all.z[row]; });
+  }
+
+  Value gate_ = 0;
+  std::size_t count_ = 0;
+  Buffer<std::uint32_t> rows_;
+  Buffer<std::int32_t> x_, z_;
+  Buffer<float> values_;
+};
 
 template <class RangeOf>
 Ranges ranges_of(const Node& node, const RangeOf& range_of) {
@@ -77,6 +124,28 @@ bool is_open(const Range& range) { return range.min <= -kHuge / 2 || range.max >
 Program::Program(std::vector<Node> nodes, const Range& limits, StepInputs inputs)
     : nodes_(std::move(nodes)), limits_(limits), inputs_(std::move(inputs)) {
   assign_columns();
+  find_gates();
+}
+
+// The first factor of a product is a gate for whatever only the second reads.
+void Program::find_gates() {
+  std::vector<std::optional<std::set<Value>>> gates(nodes_.size());
+  gates.back().emplace();
+  for (Value value = nodes_.size() - 1; value > 0; --value) {
+    Node& node = nodes_[value];
+    std::set<Value> own = gates[value].value_or(std::set<Value>());
+    own.erase(own.lower_bound(value), own.end());
+    node.gate = own.empty() ? 0 : *own.rbegin();
+    for (std::size_t i = 0; i < node.operands.size(); ++i) {
+      std::set<Value> passed = own;
+      if (i == 1 && node.op == Op::multiply) {
+        passed.insert(node.operands[0]);
+      }
+      std::optional<std::set<Value>>& shared = gates[node.operands[i]];
+      std::erase_if(passed, [&](Value gate) { return shared && !shared->contains(gate); });
+      shared = std::move(passed);
+    }
+  }
 }
 
 // A column is used again once its last reader has run, so that few stay in the cache.
@@ -150,10 +219,16 @@ void Program::evaluate(const Site& site, float* out) const {
     return needed[value] ? Operand{column_of(nodes_[value])}
                          : Operand{.number = static_cast<float>(ranges[value].min)};
   };
+  auto& open = scratch.get<OpenPoints>();
+  open.forget();
   for (Value value = 0; value < nodes_.size(); ++value) {
     const Node& node = nodes_[value];
     if (needed[value] && node.kind == Node::Kind::source) {
-      node.source->evaluate(site, column_of(node));
+      if (needed[node.gate] && !node.source->reads_rows()) {
+        open.evaluate(*node.source, site, node.gate, column_of(nodes_[node.gate]), column_of(node));
+      } else {
+        node.source->evaluate(site, column_of(node));
+      }
       hold(operand_of(value), node.bounds, count, column_of(node));
     } else if (needed[value]) {
       const auto& [a, b, c] = node.operands;

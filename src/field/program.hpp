@@ -76,6 +76,8 @@ struct Node {
   SharedSource source;
   Range bounds;            ///< Both are the value of a number.
   std::size_t column = 0;  ///< Where a Program keeps its values.
+  /// Unless it is 0, an earlier node: where that is zero, this one's value makes no difference.
+  Value gate = 0;
 };
 
 /// Immutable, and shared by threads.
@@ -96,6 +98,7 @@ class Program {
  private:
   [[nodiscard]] Range limited(const Range& range) const;
   void assign_columns();
+  void find_gates();
 
   std::vector<Node> nodes_;
   Range limits_;

@@ -48,6 +48,9 @@ class Source {
     return range_in(site.points.box, static_cast<double>(site.points.count), site.space.scratch());
   }
 
+  /// Whether it reads a site's rows, and so is never given just some of a site's points.
+  [[nodiscard]] virtual bool reads_rows() const { return false; }
+
   /// A value depends on its position alone. `out` is a Buffer's data.
   virtual void evaluate(const Site& site, float* out) const = 0;
 
@@ -87,16 +90,16 @@ SharedSource make_floor_light(std::vector<Canopy> canopies);
 /// How many stand within `radius` metres.
 SharedSource make_count(const std::shared_ptr<const LayerPlan>& layer, double radius);
 
-// Maps of a heightmap's form. Each is a raster that computes its samples as they are read, so it
-// takes no memory, and is then stretched over the terrain like a mask.
+// Maps of a heightmap's form. Each is a raster that computes its samples as they are read, and is
+// then stretched over the terrain like a mask.
 
 struct TerrainMap {
   SharedRaster raster;
   double reach = 0;  ///< How far from a point its value reads the heights, in metres.
 };
 
-/// The maps that a scene's expressions hold. Sharing one lets a thread keep the window that it
-/// computed for one rule, for the next.
+/// The maps that a scene's expressions hold. Those that fit in 40 MB keep all that they compute.
+/// Of the rest, a thread keeps the window that it computed for one rule, for the next.
 class TerrainMaps {
  public:
   /// The first of this name that is still in use, or else `made`.

@@ -1,6 +1,7 @@
 // Maps of a heightmap's form: gradients, curvature, relief, occlusion and shadow.
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cmath>
 #include <cstring>
 #include <limits>
@@ -304,6 +305,58 @@ class UnshadowedMap final : public DerivedMap {
   float clear_, hidden_;  // Horizons.
 };
 
+// Computes each tile of a map once, for all layers and threads. Only tiles that are read take
+// memory, and reading allocates none.
+class KeptMap final : public Raster {
+ public:
+  explicit KeptMap(SharedRaster map)
+      : Raster(map->traits()),
+        map_(std::move(map)),
+        across_((columns() + kSide - 1) / kSide),
+        filled_(std::size_t{1} * across_ * ((rows() + kSide - 1) / kSide)),
+        values_(new float[filled_.size() * kSide * kSide]) {}
+
+  void read(const Window& window, float* values) const override {
+    const int right = window.column + window.columns;
+    const int bottom = window.row + window.rows;
+    for (int top = window.row / kSide * kSide; top < bottom; top += kSide) {
+      for (int left = window.column / kSide * kSide; left < right; left += kSide) {
+        const Window tile{left, top, std::min(kSide, columns() - left),
+                          std::min(kSide, rows() - top)};
+        const float* kept = values_of(tile);
+        const int first = std::max(left, window.column);
+        const int count = std::min(left + kSide, right) - first;
+        for (int row = std::max(top, window.row); row < std::min(top + kSide, bottom); ++row) {
+          std::copy_n(kept + (row - top) * tile.columns + (first - left), count,
+                      values + (row - window.row) * window.columns + (first - window.column));
+        }
+      }
+    }
+  }
+
+ private:
+  static constexpr int kSide = 64;
+
+  const float* values_of(const Window& tile) const {
+    const std::size_t index = tile.row / kSide * across_ + tile.column / kSide;
+    float* values = &values_[index * kSide * kSide];
+    if (!filled_[index].load(std::memory_order_acquire)) {
+      const std::lock_guard lock(filling_[index % filling_.size()]);
+      if (!filled_[index]) {
+        map_->read(tile, values);
+        filled_[index].store(true, std::memory_order_release);
+      }
+    }
+    return values;
+  }
+
+  SharedRaster map_;
+  int across_;
+  mutable std::vector<std::atomic<bool>> filled_;
+  std::unique_ptr<float[]> values_;
+  mutable std::array<std::mutex, 31> filling_;
+};
+
 TerrainMap with_reach(const std::shared_ptr<const DerivedMap>& map) { return {map, map->reach()}; }
 
 }  // namespace
@@ -327,8 +380,15 @@ TerrainMap TerrainMaps::named(const std::string& name, const TerrainMap& made) {
   if (SharedRaster first = rasters_[name].lock()) {
     return {std::move(first), made.reach};
   }
-  rasters_[name] = made.raster;
-  return made;
+  // All of a scene's maps are of one size.
+  constexpr std::size_t kMostKeptBytes = std::size_t{40} << 20U;
+  const std::size_t bytes = sizeof(float) * made.raster->columns() * made.raster->rows();
+  SharedRaster raster = made.raster;
+  if (rasters_.size() * bytes <= kMostKeptBytes) {
+    raster = std::make_shared<KeptMap>(raster);
+  }
+  rasters_[name] = raster;
+  return {raster, made.reach};
 }
 
 }  // namespace strew::field

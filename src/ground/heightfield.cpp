@@ -133,37 +133,45 @@ HWY_INLINE AxisLanes load_threes(const SmallBases::Fours& fours, std::size_t i) 
   return three;
 }
 
+// An axis of a base: across and down in quads, and up in metres.
+HWY_INLINE AxisLanes load_axis(const TerrainFrame& frame, const SmallBases::Fours& fours,
+                               std::size_t i) {
+  const AxisLanes axis = load_threes(fours, i);
+  return {axis.x / f32(static_cast<float>(frame.spacing.x)), axis.y,
+          axis.z / f32(static_cast<float>(frame.spacing.z))};
+}
+
+HWY_INLINE std::array<QuadLanes, 4> load_quads(const TerrainFrame& frame, const SmallBases& bases,
+                                               std::size_t i) {
+  const AxisLanes north = load_threes(bases.stored[0], i);
+  const AxisLanes middle = load_threes(bases.stored[1], i);
+  const AxisLanes south = load_threes(bases.stored[2], i);
+  const F32 scale = f32(static_cast<float>(frame.height_scale));
+  const F32 parity = to_float((load(&bases.column[i]) ^ load(&bases.row[i])) & i32(1));
+  const auto quad = [&](F32 corner, F32 beside, F32 below, F32 across, F32 checkered) HWY_ATTR {
+    const F32 top = beside - corner;
+    return QuadLanes{(corner - middle.y) * scale, top * scale, (below - corner) * scale,
+                     (across - below - top) * scale,
+                     frame.triangulation == Triangulation::checker
+                         ? checkered
+                         : f32(frame.triangulation == Triangulation::anti ? 1 : 0)};
+  };
+  return {quad(north.x, north.y, middle.x, middle.y, parity),
+          quad(north.y, north.z, middle.y, middle.z, f32(1) - parity),
+          quad(middle.x, middle.y, south.x, south.y, f32(1) - parity),
+          quad(middle.y, middle.z, south.y, south.z, parity)};
+}
+
+// The points of the rim are all listed before any is measured. In one pass, the processor would
+// spend most of its time waiting for each root and division.
 class BaseLanes {
  public:
   HWY_INLINE BaseLanes(const TerrainFrame& frame, const SmallBases& bases, std::size_t i)
-      : x_(load(&bases.x[i])), z_(load(&bases.z[i])), gap_(f32(0)) {
-    const F32 spacing_x = f32(static_cast<float>(frame.spacing.x));
-    const F32 spacing_z = f32(static_cast<float>(frame.spacing.z));
-    const AxisLanes u = load_threes(bases.u, i);
-    const AxisLanes v = load_threes(bases.v, i);
-    u_ = {u.x / spacing_x, u.y, u.z / spacing_z};
-    v_ = {v.x / spacing_x, v.y, v.z / spacing_z};
-    const AxisLanes north = load_threes(bases.stored[0], i);
-    const AxisLanes middle = load_threes(bases.stored[1], i);
-    const AxisLanes south = load_threes(bases.stored[2], i);
-    const std::array<F32, 9> stored{north.x,  north.y, north.z, middle.x, middle.y,
-                                    middle.z, south.x, south.y, south.z};
-    const F32 scale = f32(static_cast<float>(frame.height_scale));
-    const F32 parity = to_float((load(&bases.column[i]) ^ load(&bases.row[i])) & i32(1));
-    for (std::size_t n = 0; n < 4; ++n) {
-      const std::size_t at = n / 2 * 3 + n % 2;
-      const F32 corner = stored[at];
-      const F32 top = stored[at + 1] - corner;
-      const F32 below = stored[at + 3];
-      const F32 checkered = n == 0 || n == 3 ? parity : f32(1) - parity;
-      quads_[n] = {(corner - stored[4]) * scale, top * scale, (below - corner) * scale,
-                   (stored[at + 4] - below - top) * scale,
-                   frame.triangulation == Triangulation::checker
-                       ? checkered
-                       : f32(frame.triangulation == Triangulation::anti ? 1 : 0)};
-    }
-    centre_height_ = height_at(x_, z_);
-  }
+      : x_(load(&bases.x[i])),
+        z_(load(&bases.z[i])),
+        u_(load_axis(frame, bases.u, i)),
+        v_(load_axis(frame, bases.v, i)),
+        quads_(load_quads(frame, bases, i)) {}
 
   HWY_INLINE F32 largest_gap(Triangulation triangulation) {
     try_line(u_.x, v_.x, hn::Neg(x_));
@@ -185,8 +193,17 @@ class BaseLanes {
     const F32 determinant = u_.x * v_.z - u_.z * v_.x;
     const F32 a = (z_ * v_.x - x_ * v_.z) / determinant;
     const F32 b = (x_ * u_.z - z_ * u_.x) / determinant;
-    note(a * a + b * b <= f32(1), a * u_.y + b * v_.y + centre_height_);
-    return gap_;
+    const F32 centre_height = height_at(x_, z_);
+    const F32 at_sample = a * u_.y + b * v_.y + centre_height;
+    F32 gap = pick(hn::And(a * a + b * b <= f32(1), at_sample > f32(0)), at_sample, f32(0));
+    for (std::size_t n = 0; n < listed_; n += kLanes) {
+      const F32 on_u = load(&on_u_[n]);
+      const F32 on_v = load(&on_v_[n]);
+      const F32 ground = height_at(x_ + on_u * u_.x + on_v * v_.x, z_ + on_u * u_.z + on_v * v_.z);
+      const F32 here = on_u * u_.y + on_v * v_.y - (ground - centre_height);
+      gap = pick(here > gap, here, gap);
+    }
+    return gap;
   }
 
  private:
@@ -205,15 +222,12 @@ class BaseLanes {
            of(&QuadLanes::twist) * share;
   }
 
-  template <class Mask>
-  HWY_INLINE void note(Mask counts, F32 gap) {
-    gap_ = pick(hn::And(counts, gap > gap_), gap, gap_);
-  }
-
+  // Where it does not count, its gap is NaN, which is never the largest.
   template <class Mask>
   HWY_INLINE void try_point(Mask counts, F32 a, F32 b) {
-    const F32 ground = height_at(x_ + a * u_.x + b * v_.x, z_ + a * u_.z + b * v_.z);
-    note(counts, a * u_.y + b * v_.y - (ground - centre_height_));
+    store(pick(counts, a, f32(std::numeric_limits<float>::quiet_NaN())), &on_u_[listed_]);
+    store(b, &on_v_[listed_]);
+    listed_ += kLanes;
   }
 
   // Where the rim meets the line a * on_u + b * on_v = offset.
@@ -237,10 +251,11 @@ class BaseLanes {
     try_point(length > f32(1e-9F), a * inverse, b * inverse);
   }
 
-  F32 x_, z_, gap_, centre_height_;
-  // The braces avoid implicit constructors, which GCC for Arm cannot give a SIMD target.
-  AxisLanes u_{}, v_{};  // Across and down in quads, and up in metres.
-  std::array<QuadLanes, 4> quads_{};
+  F32 x_, z_;
+  AxisLanes u_, v_;
+  std::array<QuadLanes, 4> quads_;
+  std::array<float, 20 * kLanes> on_u_, on_v_;  // Two points on each of six lines, and eight more.
+  std::size_t listed_ = 0;
 };
 
 void nearest_samples(const SampleAxis& axis, std::int64_t corner, const std::int32_t* offsets,

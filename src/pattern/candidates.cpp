@@ -48,9 +48,16 @@ void compact(const RawBuffer& marks, std::size_t count, AnyColumn& column) {
   auto* values = static_cast<std::int32_t*>(column.bytes());
   std::int32_t* to = values;
   for (std::size_t i = 0; i < count; i += kLanes, bits += kMarkBytes) {
+#if HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_SSE4
+    const std::uint8_t kept = *bits;  // It need not become a mask, only to be turned back.
+    const auto lanes = hn::SetTableIndices(kI32, kKeptLanes[kept].data());
+    store(hn::TableLookupLanes(load(values + i), lanes), to);
+    to += hwy::PopCount(kept);
+#else
     const auto kept = hn::LoadMaskBits(kI32, bits);
     store_kept(load(values + i), kept, to);
     to += hn::CountTrue(kI32, kept);
+#endif
   }
 }
 

@@ -226,6 +226,26 @@ TEST(Expression, RandomOnesAreFiniteAndStayWithinTheirRangeInABox) {
   EXPECT_GT(narrowed, 500);
 }
 
+TEST(Expression, AFactorThatIsPassedOverWhereAnotherIsZeroChangesNoValue) {
+  const Scene scene(plain_recipe());
+  const std::vector<MapPoint> points = points_in({-32, -32, 32, 32}, 100);
+  for (std::uint64_t seed = 0; seed < 500; ++seed) {
+    Dice dice(seed);
+    const std::string inner = fmt::format("clamp({}, -9, 9)", random_expression(dice, 2, ""));
+    const std::string outer = fmt::format("clamp({}, -9, 9)", random_expression(dice, 2, ""));
+    const std::string text = fmt::format("(x > 9) * ((noise(7) > 0.5) * {0} + {1}) + {2}", inner,
+                                         outer, seed % 2 == 0 ? outer : "0");
+    const std::vector<float> together = Field(scene, text).at(points);
+    const std::vector<float> noise = Field(scene, "noise(7)").at(points);
+    const std::vector<float> a = Field(scene, inner).at(points);
+    const std::vector<float> b = Field(scene, outer).at(points);
+    for (std::size_t i = 0; i < points.size(); ++i) {
+      const float product = points[i].x > 9 ? (noise[i] > 0.5F ? a[i] : 0) + b[i] : 0;
+      ASSERT_EQ(together[i], product + (seed % 2 == 0 ? b[i] : 0)) << text;
+    }
+  }
+}
+
 TEST(Expression, MeasuringADistanceOnlyAsFarAsItMattersChangesNoValue) {
   const Scene scene(plain_recipe());
   const std::vector<MapPoint> points = points_in({-32, -32, 32, 32}, 100);

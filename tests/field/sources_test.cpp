@@ -4,9 +4,14 @@
 
 #include <algorithm>
 #include <cmath>
+#include <deque>
+#include <map>
 #include <numbers>
+#include <numeric>
+#include <set>
 
 #include "field/fixtures.hpp"
+#include "field/source.hpp"
 
 namespace strew::test {
 namespace {
@@ -95,6 +100,98 @@ TEST(TerrainFields, FlowIsTheLengthOfSlopeThatDrainsThroughAPoint) {
            (std::hypot(x, z + 40) < 6 ? 9 : 0);
   });
   EXPECT_NEAR(value_at(valley, "flow", {0, 100}), 200 * 200, 200 * 200 * 0.15);
+}
+
+// Flow over a grid a metre apart, by a plain priority queue.
+std::vector<double> plain_flow(std::vector<float> levels, int side) {
+  constexpr std::array<std::array<int, 2>, 8> kWays{
+      {{1, 0}, {0, 1}, {-1, 0}, {0, -1}, {1, 1}, {-1, 1}, {-1, -1}, {1, -1}}};
+  const auto beside = [&](int at, const std::array<int, 2>& way) {
+    const int x = at % side + way[0];
+    const int z = at / side + way[1];
+    const bool inside = x >= 0 && x < side && z >= 0 && z < side;
+    return inside && !std::isnan(levels[z * side + x]) ? z * side + x : -1;
+  };
+  std::set<std::tuple<float, std::size_t, int>> shore;
+  std::map<int, int> came_from;
+  const auto reach = [&](int at, int from) {
+    if (at >= 0 && !std::isnan(levels[at]) && came_from.emplace(at, from).second) {
+      levels[at] = from < 0 ? levels[at] : std::max(levels[at], levels[from]);
+      shore.emplace(levels[at], came_from.size(), at);
+    }
+  };
+  for (int at = 0; at < side * side; ++at) {
+    if (std::any_of(kWays.begin(), kWays.begin() + 4,
+                    [&](const auto& way) { return beside(at, way) < 0; })) {
+      reach(at, -1);
+    }
+  }
+  std::deque<int> falling;
+  while (!shore.empty()) {
+    falling.push_front(std::get<2>(shore.extract(shore.begin()).value()));
+    for (const auto& way : kWays) {
+      reach(beside(falling.front(), way), falling.front());
+    }
+  }
+  std::vector<double> flow(levels.size());
+  for (const int at : falling) {
+    const double cells = flow[at] + 1;
+    const auto pull = [&](const std::array<int, 2>& way) {
+      const double drop = beside(at, way) < 0 ? 0 : levels[at] - levels[beside(at, way)];
+      return drop > 0 ? std::pow(drop / std::hypot(way[0], way[1]), 2) : 0;
+    };
+    const double total = std::transform_reduce(kWays.begin(), kWays.end(), 0.0, std::plus(), pull);
+    MapPoint step;
+    for (const auto& way : kWays) {
+      if (const double share = pull(way) / total; share > 0) {
+        flow[beside(at, way)] += cells * share;
+        step = {step.x + share * way[0], step.z + share * way[1]};
+      }
+    }
+    if (total == 0 && came_from[at] >= 0) {
+      flow[came_from[at]] += cells;
+    }
+    flow[at] = cells * (total > 0 ? std::hypot(step.x, step.z) : 1);
+  }
+  return flow;
+}
+
+TEST(TerrainFields, FlowOverPitsFlatsAndHolesIsThatOfAPlainFlood) {
+  constexpr int kSide = 24;
+  for (std::uint64_t seed = 0; seed < 20; ++seed) {
+    Dice dice(seed);
+    std::vector<float> levels(std::size_t{kSide} * kSide);
+    for (float& level : levels) {
+      const double height = dice.between(-3, 3);
+      level =
+          dice.chance(0.02) ? NAN : static_cast<float>(seed % 2 == 0 ? std::round(height) : height);
+    }
+    const Terrain terrain = terrain_of(
+        [&](double x, double z) { return levels[std::lround(z * kSide + x)]; }, kSide, kSide);
+    std::vector<float> found(levels.size());
+    field::make_flow_raster(terrain)->read({0, 0, kSide, kSide}, found.data());
+    const std::vector<double> expected = plain_flow(levels, kSide);
+    for (std::size_t i = 0; i < found.size(); ++i) {
+      ASSERT_NEAR(found[i], expected[i], 1e-3) << "seed " << seed << ", sample " << i;
+    }
+  }
+}
+
+TEST(TerrainFields, AMapThatIsKeptReadsAsOneThatIsNot) {
+  const field::TerrainMap plain = field::make_occlusion_map(hills(1, 150, 70), 9);
+  const field::TerrainMap kept = field::TerrainMaps().named("a", plain);
+  ASSERT_NE(kept.raster, plain.raster);
+  Dice dice(1);
+  for (int turn = 0; turn < 50; ++turn) {
+    Window window{dice.below(150), dice.below(70)};
+    window.columns = 1 + dice.below(150 - window.column);
+    window.rows = 1 + dice.below(70 - window.row);
+    std::vector<float> expected(std::size_t{1} * window.columns * window.rows);
+    std::vector<float> found = expected;
+    plain.raster->read(window, expected.data());
+    kept.raster->read(window, found.data());
+    ASSERT_EQ(found, expected);
+  }
 }
 
 TEST(TerrainFields, HolesAndTheWorldBeyondHaveNoValueAndSpoilNoOther) {

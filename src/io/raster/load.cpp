@@ -90,7 +90,7 @@ float level_step(const Raster& heights, const StoredImage& image) {
   std::erase_if(levels, [](float level) { return std::isnan(level); });
   const auto all_multiples_of = [&](float step) {
     return std::all_of(levels.begin(), levels.end(),
-                       [&](float level) { return std::fmod(level, step) == 0; });
+                       [&](float level) { return std::floor(level / step) * step == level; });
   };
   const auto [least, most] = std::minmax_element(levels.begin(), levels.end());
   if (std::none_of(levels.begin(), levels.end(), [low = least, high = most](float level) {

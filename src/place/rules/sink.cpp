@@ -57,8 +57,10 @@ class SinkRule final : public Step {
       const double height = layer.assets[rows.asset[i]].top * rows.scale_y[i];
       double most = std::max<double>(height, rows.footprint[i]) / 2;
       if (style.burying_depth) {
-        most = std::min(most, std::max(*style.burying_depth * rows.scale_y[i], kUnseenDepth) +
-                                  rows.footprint[i] * asked_lean(rows, i));
+        // A lean allows more, and is costly to find.
+        const double depth = std::max(*style.burying_depth * rows.scale_y[i], kUnseenDepth);
+        most =
+            std::min(most, depth + (gaps[i] > depth ? rows.footprint[i] * asked_lean(rows, i) : 0));
       }
       most = style.max_sink.value_or(most);
       if (std::isnan(gaps[i]) || (style.sink && gaps[i] > most + kPositionStep / 2)) {
