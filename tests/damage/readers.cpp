@@ -3,8 +3,11 @@
 #include <fmt/ranges.h>
 
 #include <fstream>
+#include <stdexcept>
 #include <utility>
 
+#include "io/recipe/edits/format.hpp"
+#include "io/recipe/edits/long_lines.hpp"
 #include "strew/io.hpp"
 #include "strew/scatter.hpp"
 #include "world/files.hpp"
@@ -42,8 +45,21 @@ std::string values_of(const Scene& scene, std::string_view expression) {
   return fmt::format("{}", Field(scene, std::string(expression)).at(points));
 }
 
+// Long locks have a parser of their own, which must agree with the usual one.
+void read_as_long_locks(std::string_view text) {
+  for (const std::string_view line : split_lines(text)) {
+    RecordFilter filter{{0, 0, 5, 5}};
+    read_long_lock(line, {"log"}, &filter);
+    const std::optional<Edit> quick = read_long_lock(line, {"log"}, nullptr);
+    if (quick && edit_json(*quick) != edit_json(read_edit(parse_json(line, {"log"}), {}))) {
+      throw std::logic_error("the parsers disagree");
+    }
+  }
+}
+
 std::string read_edit_log(std::string_view text, const fs::path& folder) {
   saved(folder / "log.jsonl", text);
+  read_as_long_locks(text);
   const Recipe recipe = small_recipe(folder, R"("edits": "log.jsonl",)");
   std::string made;
   for (std::size_t i = 0; recipe.edit_log && i < recipe.edit_log->size(); ++i) {
@@ -80,16 +96,24 @@ std::string read_geojson(std::string_view text, const fs::path& folder) {
   return made;
 }
 
-std::string read_instances(std::string_view text, const fs::path& folder) {
-  saved(folder / "trees.csv", text);
+std::string instances_from(const std::string& file, std::string_view text, const fs::path& folder) {
+  saved(folder / file, text);
   Recipe recipe = small_recipe(folder, "");
   recipe.layers = {{.name = "trees",
                     .assets = {{.mesh = "builtin:decal"}},
-                    .from = From{.file = "trees.csv", .attributes = {{"age", "age"}}}}};
+                    .from = From{.file = file, .attributes = {{"age", "age"}}}}};
   Warnings warnings;
   load_recipe_files(recipe, folder, {}, warnings);
   const Instances all = scatter(Scene(recipe)).instances;
   return fmt::format("{} {}", all.ids, all.attributes);
+}
+
+std::string read_instances(std::string_view text, const fs::path& folder) {
+  return instances_from("trees.csv", text, folder);
+}
+
+std::string read_features(std::string_view text, const fs::path& folder) {
+  return instances_from("trees.geojson", text, folder);
 }
 
 std::string read_trails(std::string_view text, const fs::path& folder) {
@@ -115,6 +139,7 @@ const std::vector<TextReader>& text_readers() {
       {.sample = "expression.txt", .read = read_expression, .is_file = false, .has_end = false},
       {.sample = "geojson.json", .read = read_geojson},
       {.sample = "instances.csv", .read = read_instances, .has_end = false},
+      {.sample = "features.json", .read = read_features},
       {.sample = "trails.json", .read = read_trails},
       {.sample = "manifest.json", .read = read_manifest}};
   return all;

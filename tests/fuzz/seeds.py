@@ -71,8 +71,10 @@ def seeds_of(target: str, strew: Path, folder: Path) -> list[bytes]:
     if target == "raster":
         return rasters()
     if target == "recipe":
-        return [RECIPE, RECIPE.decode().encode("utf-8-sig")]
+        examples = Path(__file__).resolve().parents[2] / "examples"
+        return [RECIPE, RECIPE.decode().encode("utf-8-sig"),
+                *(file.read_bytes() for file in sorted(examples.rglob("*.json")))]
     if target == "layout":
         return [layout("a.strew"), layout("a.csv")]
-    files = [layout("a.glb", "--ids"), layout("b.glb", "--nodes")]
+    files = [layout("a.glb", "--ids"), layout("b.glb", "--nodes"), layout("c.glb", "--compress")]
     return files + [as_one_text(file) for file in files]

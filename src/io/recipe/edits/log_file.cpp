@@ -72,7 +72,8 @@ class LogLoader {
       if (holds_edit(line)) {
         const bool unended = line.data() + line.size() == text.data() + text.size();
         check_cancelled();
-        std::optional<Edit> lock = read_long_lock(line, source, filter);
+        std::optional<Edit> lock =
+            line.size() < kLongLine ? std::nullopt : read_long_lock(line, source, filter);
         Edit edit = lock ? std::move(*lock) : read_edit(parse_line(line, source, unended), stamps);
         load_lost_models(edit);
         edit.line = source.first_line;

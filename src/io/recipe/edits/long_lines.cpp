@@ -15,8 +15,6 @@
 namespace strew {
 namespace {
 
-constexpr std::size_t kLongLine = std::size_t{1} << 20U;
-
 // Reads keys in their own order, with no blanks. Anything else makes it fail.
 class RecordReader {
  public:
@@ -236,7 +234,7 @@ std::string without_instances(std::string_view line, std::vector<std::string_vie
 
 std::optional<Edit> read_long_lock(std::string_view line, const JsonSource& source,
                                    RecordFilter* filter) {
-  if (line.size() < kLongLine || line.substr(0, 64).find(R"("op":"lock")") == line.npos) {
+  if (line.substr(0, 64).find(R"("op":"lock")") == line.npos) {
     return std::nullopt;
   }
   std::vector<std::string_view> lists;
