@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.22)
 set(parent_version "${CMAKE_PROJECT_VERSION}")
-project(Strew VERSION 1.0.0 DESCRIPTION "Scatters trees, grass and rocks on terrain"
+project(Strew VERSION 1.1.0 DESCRIPTION "Scatters trees, grass and rocks on terrain"
         LANGUAGES C CXX)
 
 option(STREW_BUILD_IO "Build the file formats, the baker and the CLI" ON)
