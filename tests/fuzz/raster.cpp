@@ -31,6 +31,10 @@ void read_as_sidecars(Bytes bytes) {
   Warnings warnings;
   raster::Findings findings{warnings};
   for (const char* name : {"a.prj", "a.wld", "a.raw.aux.xml", "a.json", "definition.json"}) {
+    // PROJ takes other text for a name, and would spend the run searching its database.
+    if (name == std::string_view("a.prj") && !text_of(bytes).starts_with("PROJCS[")) {
+      continue;
+    }
     as_file("a.wld", bytes_of("1 0 0 -1 0 0"));
     as_file(name, bytes);
     try {

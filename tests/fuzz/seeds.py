@@ -48,6 +48,9 @@ def rasters() -> list[bytes]:
         b"t" + picture("P", "TGA", rle=True), b"t" + picture("RGBA", "TGA"),
         b"r" + bytes(range(64)),
         b's{"width": 2, "height": 3, "bbp": 8}', b'sPROJCS["a",UNIT["Foot",0.3048]]',
+        b"s2\n0\n0\n-2\n5\n6\n",
+        b's<PAMDataset><GeoTransform>5,2,0,6,0,-2</GeoTransform><PAMRasterBand band="1">'
+        b"<Scale>2</Scale><UnitType>ft</UnitType></PAMRasterBand></PAMDataset>",
         b's{"Resolution": 1, "ScaleX": 2, "ScaleY": 2, "Height": 3}']
 
 
