@@ -1,7 +1,7 @@
 # The two promises of docs/formats.md. Each release has a folder of the files that it stored,
-# and of programs that follow its manual.
+# and of programs that follow its manual. A later release holds only what it added.
 
-foreach(release 1.0)
+foreach(release 1.0 1.1)
   set(folder ${CMAKE_CURRENT_SOURCE_DIR}/${release})
   set(name strew_compatibility_${release})
 

@@ -9,6 +9,7 @@ PATH=$bin:$PATH
 
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
+export STREW_CACHE=$work/cache
 
 in_a_copy() {
   cd "$(mktemp -d "$work/XXXXXX")"
@@ -27,7 +28,8 @@ refused() {
 
 # Sets the first version in a text file to 99.
 make_newer() {
-  sed -E '1,/"(version|strew_world)": ?1/s/("(version|strew_world)": ?)1/\199/' "$1" >"$work/newer"
+  local key='"(version|strew_world)": ?'
+  sed -E "1,/${key}[0-9]/s/($key)[0-9]+/\199/" "$1" >"$work/newer"
   cp "$work/newer" "$1"
 }
 
@@ -35,7 +37,8 @@ case $2 in
   Results)
     in_a_copy
     strew scatter recipe.json -o today.csv
-    cut -d, -f1-13 today.csv | sort | diff expected/instances.csv -
+    columns=$(awk -F, '{ print NF; exit }' expected/instances.csv)
+    cut -d, -f"1-$columns" today.csv | sort | diff expected/instances.csv -
     ;;
   Newer)
     in_a_copy
@@ -43,14 +46,16 @@ case $2 in
     refused recipe.edits.jsonl:1 edit scatter recipe.json -o out.csv
     make_newer recipe.json
     refused recipe.json recipe scatter recipe.json -o out.csv
-    make_newer trails.json
-    refused trails.json "trails file" bake trails trails.json --time 3 -o out.png
     make_newer world/manifest.json
     refused manifest.json world inspect world
-    make_newer layout.gltf
-    refused layout.gltf layout inspect layout.gltf
     printf '\143' | dd of=layout.strew bs=1 seek=8 conv=notrunc 2>/dev/null
     refused layout.strew layout inspect layout.strew
+    if [ "$1" = 1.0 ]; then # No later release has changed these.
+      make_newer trails.json
+      refused trails.json "trails file" bake trails trails.json --time 3 -o out.png
+      make_newer layout.gltf
+      refused layout.gltf layout inspect layout.gltf
+    fi
     ;;
   Cli)
     in_a_copy
