@@ -306,7 +306,7 @@ class UnshadowedMap final : public DerivedMap {
 };
 
 // Computes each tile of a map once, for all layers and threads. Only tiles that are read take
-// memory, and reading allocates none.
+// memory.
 class KeptMap final : public Raster {
  public:
   explicit KeptMap(SharedRaster map)
@@ -317,6 +317,10 @@ class KeptMap final : public Raster {
         values_(new float[filled_.size() * kSide * kSide]) {}
 
   void read(const Window& window, float* values) const override {
+    // A sparse layer reads one quad at a time, which does not pay for a tile.
+    if (samples_in(window) <= 4 && !filled_[index_of(window)]) {
+      return map_->read(window, values);
+    }
     const int right = window.column + window.columns;
     const int bottom = window.row + window.rows;
     for (int top = window.row / kSide * kSide; top < bottom; top += kSide) {
@@ -337,8 +341,13 @@ class KeptMap final : public Raster {
  private:
   static constexpr int kSide = 64;
 
+  // Of the tile that holds its first sample.
+  [[nodiscard]] std::size_t index_of(const Window& window) const {
+    return window.row / kSide * across_ + window.column / kSide;
+  }
+
   const float* values_of(const Window& tile) const {
-    const std::size_t index = tile.row / kSide * across_ + tile.column / kSide;
+    const std::size_t index = index_of(tile);
     float* values = &values_[index * kSide * kSide];
     if (!filled_[index].load(std::memory_order_acquire)) {
       const std::lock_guard lock(filling_[index % filling_.size()]);
