@@ -11,6 +11,7 @@
 #include <cstring>
 #include <limits>
 
+#include "base/parallel.hpp"
 #include "base/simd.hpp"
 #include "ground/ground.hpp"
 #include "ground/sample_grid.hpp"
@@ -543,6 +544,7 @@ float gap_of_any_base(const SampleGrid& grid, const TerrainFrame& frame, std::in
 // terrain's edge, the edge's quads are taken to go on.
 void measure_base_gaps(const SampleGrid& grid, const TerrainFrame& frame, const Points& points,
                        const Base* bases, float* gaps, Scratch& scratch) {
+  constexpr double kWideBase = 8;  // In quads. A box of such bases can take long.
   float widest = 0;
   for (std::size_t i = 0; i < points.count; ++i) {
     widest = std::max(widest, bases[i].radius);
@@ -574,6 +576,9 @@ void measure_base_gaps(const SampleGrid& grid, const TerrainFrame& frame, const 
     }
     for (std::size_t n = 0; n < listed; ++n) {
       const std::size_t i = first + others[n];
+      if (bases[i].radius > kWideBase * frame.spacing.x) {
+        check_cancelled();
+      }
       gaps[i] = gap_of_any_base(grid, frame, points.box.x0 + points.x[i],
                                 points.box.z0 + points.z[i], bases[i], reader);
     }

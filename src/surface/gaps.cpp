@@ -8,6 +8,7 @@
 #include <optional>
 #include <span>
 
+#include "base/parallel.hpp"
 #include "math/portable_math.hpp"
 #include "surface/ground.hpp"
 
@@ -256,6 +257,7 @@ void SurfaceGround::measure_gaps(const Points& points, const Base* bases, float*
       look(sheet);
       const std::size_t waiting = memory.own.probes.size();
       if (waiting >= kProbesInABatch || (waiting > 0 && &sheet == &sheets.back())) {
+        check_cancelled();
         drop_probes(*this, *part.mesh, box, gaps, scratch);
       }
     }

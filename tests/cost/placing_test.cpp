@@ -69,6 +69,40 @@ TEST(WholeCover, CanBeCancelledInsideOneBox) {
   }));
 }
 
+TEST(Seating, OfWideBasesCanBeCancelledInsideOneBox) {
+  for (const bool rests : {false, true}) {
+    Recipe recipe = one_layer(hills(1, 1025, 1025));
+    const auto reads = count_reads(recipe.terrain);
+    recipe.layers[0].spacing = 1;
+    if (rests) {
+      recipe.layers[0].assets = {{.mesh = "builtin:log"}};
+      recipe.layers[0].style.scale = Scale{{40, 40}};
+      recipe.layers[0].arrangement.rest.emplace();
+    } else {
+      recipe.layers[0].style.footprint = 200;
+    }
+    const Scene scene(recipe);
+    // Once the only box has begun, and before it is done.
+    const Control control{.threads = 1, .progress = [&, before = reads->load()](double share) {
+                            return *reads == before || share > 0;
+                          }};
+    EXPECT_TRUE(fails_with(ErrorKind::cancelled, {}, [&] {
+      scatter(scene, {.region = Region{512, 512, 640, 640}, .control = control});
+    })) << rests;
+  }
+}
+
+TEST(TerrainMaps, AreComputedOnlyNearTheInstancesOfASparseLayer) {
+  Recipe recipe = one_layer(hills(1, 1025, 1025));
+  const auto reads = count_reads(recipe.terrain);
+  recipe.layers[0].spacing = 100;
+  recipe.layers[0].fields.rules = {"0.9 + relief(5) / 1000"};
+  const Scene scene(recipe);
+  *reads = 0;
+  EXPECT_GT(scatter(scene).instances.ids.size(), 30);
+  EXPECT_LT(*reads, 1025 * 1025 / 20);
+}
+
 TEST(Count, ThatTheSpacingForbidsTakesOnePass) {
   Recipe recipe = one_layer(flat_terrain(300));
   const auto reads = count_reads(recipe.terrain);

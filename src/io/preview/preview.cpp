@@ -246,7 +246,7 @@ class Relief {
             ground ? static_cast<float>(ground->height) : std::numeric_limits<float>::quiet_NaN();
       }
     };
-    run_in_order(threads, {start, work, [](std::size_t /*slot*/) {}});
+    run_in_order(threads, {start, work, [](std::size_t /*slot*/) {}, &control, [] { return 1.0; }});
 
     lowest_ = std::numeric_limits<float>::infinity();
     highest_ = -lowest_;

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <span>
 
+#include "base/parallel.hpp"
 #include "math/vector.hpp"
 #include "place/outline.hpp"
 #include "place/place.hpp"
@@ -183,6 +184,7 @@ class SlabRule : public Step {
       if (slabs.empty()) {
         return;
       }
+      check_cancelled();
       probe(work, scratch, probes);
       for (const Slab& slab : slabs) {
         turn(work.rows, slab, fit(slab, cells, work.rows, probes.work().rows));
