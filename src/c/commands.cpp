@@ -59,11 +59,15 @@ class CommandCall {
                                    const strew_scene* scene = nullptr) const {
     const Caller caller(control);
     auto report = std::make_unique<OwnedReport>();
-    command::Host host{
-        .print = [&](std::string_view text) { report->text += text; },
-        .tell = [&](command::Severity, const Message& said) { caller.warn({renamed(said)}); },
-        .json = true,
-        .control = caller.control()};
+    command::Host host{.print = [&](std::string_view text) { report->text += text; },
+                       .tell =
+                           [&](command::Severity severity, const Message& said) {
+                             if (severity != command::Severity::note) {
+                               caller.warn({renamed(said)});
+                             }
+                           },
+                       .json = true,
+                       .control = caller.control()};
     if (scene != nullptr) {
       host.scene = handle(scene, "scene").scene;
       host.scene_files = scene->inputs;

@@ -433,7 +433,7 @@ class CheckCommand final : public RecipeHandler {
     }
     options_.control = control_;
     reports_edits_ = true;
-    const Scene scene = load_scene(layout_);
+    const Scene scene = load_scene(layout_, options_.walk ? std::nullopt : region());
     CheckReport checked;
     cancellably([&] {
       checked = layout_.empty() ? check(scene, options_) : check_file(scene, layout_, options_);

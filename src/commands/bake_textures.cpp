@@ -652,7 +652,7 @@ class BakeDensityCommand final : public RecipeHandler {
     require_png(output_, "a density map");
     DensityMapOptions options{.region = region(), .control = control_};
     refuse_overwriting(output_, inputs());
-    const Scene scene = load_scene();
+    const Scene scene = load_scene({}, region());
     const SharedRaster& heights = scene.recipe().terrain.heights;
     // Strokes can be far finer than a heightmap, so a small one's quads are each cut into several.
     const int cuts = heights ? 1024 / (std::max(heights->columns(), heights->rows()) - 1) : 0;

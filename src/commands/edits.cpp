@@ -182,7 +182,7 @@ class LogHandler : public Handler {
     std::optional<Editor> editor;
     cancellably([&] {
       Warnings warnings;
-      loader.load(recipe, warnings);
+      loader.load(recipe, warnings, [this](const Message& message) { note(message); });
       warn(warnings);
       do {
         editor.emplace(recipe, EditorOptions{control_, false});

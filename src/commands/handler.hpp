@@ -233,6 +233,8 @@ class Handler {
   void declare_max_instances(OptionList& visit);
 
   void warn(const Warnings& warnings) const;
+  /// Says what a wait is for. Only the command line shows it.
+  void note(const Message& message) const { host_->tell(Severity::note, message); }
   /// Prints whichever the host asks for. Pass users' text in `text` through printable().
   void report(const Json& json, const std::string& text,
               JsonSpacing spacing = JsonSpacing::indented) const;
@@ -333,7 +335,9 @@ class RecipeHandler : public HeightmapHandler {
   /// Plans a recipe, and passes on its warnings. `loader` is the one that loaded it.
   [[nodiscard]] Scene plan(Recipe recipe, FocusedLoader* loader = nullptr) const;
   /// The host's scene, or else the recipe loaded and planned, with any seed that `world` keeps.
-  [[nodiscard]] Scene load_scene(const Path& world = {}) const;
+  /// Given `within`, it may lack locked instances that cannot bear on that region.
+  [[nodiscard]] Scene load_scene(const Path& world = {},
+                                 const std::optional<Region>& within = {}) const;
   /// RECIPE and the files that it names, whether or not they exist. It loads none of them.
   [[nodiscard]] std::vector<Path> inputs() const;
   /// In Strew's space.

@@ -23,7 +23,7 @@ class ObstaclesCommand final : public RecipeHandler {
   void run() override {
     refuse_overwriting(output_, inputs());
     const std::unique_ptr<Sink> sink = open_obstacles(output_, agent_height_, axes_.space);
-    const Scene scene = load_scene();
+    const Scene scene = load_scene({}, region());
     check_layer_names(scene.recipe(), options_.layers, "--layer");
     options_.layers = solid_layers(scene);
     options_.region = region();

@@ -199,7 +199,8 @@ Recipe RecipeHandler::load_recipe_or_heightmap(FocusedLoader* loader) const {
     Warnings warnings;
     recipe = read_recipe(recipe_);
     FocusedLoader whole(std::nullopt, recipe_.parent_path(), {allow_outside_files_});
-    cancellably([&] { (loader != nullptr ? *loader : whole).load(recipe, warnings); });
+    const auto tell = [this](const Message& message) { note(message); };
+    cancellably([&] { (loader != nullptr ? *loader : whole).load(recipe, warnings, tell); });
     warn(warnings);
   }
   recipe.seed = seed_.value_or(recipe.seed);
@@ -227,11 +228,12 @@ Scene RecipeHandler::plan(Recipe recipe, FocusedLoader* loader) const {
   return scene;
 }
 
-Scene RecipeHandler::load_scene(const Path& world) const {
+Scene RecipeHandler::load_scene(const Path& world, const std::optional<Region>& within) const {
   if (!host_->scene) {
-    Recipe recipe = load_recipe_or_heightmap();
+    FocusedLoader loader(within, recipe_.parent_path(), {allow_outside_files_});
+    Recipe recipe = load_recipe_or_heightmap(&loader);
     recipe.seed = world.empty() ? recipe.seed : seed_for_world(recipe, world);
-    return plan(std::move(recipe));
+    return plan(std::move(recipe), &loader);
   }
   refuse_heightmap_flags("a scene");
   if (!recipe_.empty() || seed_) {

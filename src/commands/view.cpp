@@ -63,7 +63,7 @@ class PreviewCommand final : public RecipeHandler {
   void draw() {
     refuse_overwriting(output_, inputs());
     reports_edits_ = true;
-    const Scene scene = load_scene();
+    const Scene scene = load_scene({}, region());
     if (density_) {
       const int samples = std::min(options_.width.value_or(1280), 2048);
       DensityMap map = density_map(scene, *density_, {region(), samples, samples, control_});
@@ -94,7 +94,7 @@ class PreviewCommand final : public RecipeHandler {
     if (!host_->idle) {
       refuse("--watch", "only the command line can wait for a save", "draw again after each");
     }
-    host_->tell(Severity::note, {"", "Redrawing on every save; Ctrl-C stops.", ""});
+    note({"", "Redrawing on every save; Ctrl-C stops.", ""});
     while (true) {
       // Taken before drawing, so that a save during it is not missed.
       const std::vector<Path> files = inputs();
@@ -289,7 +289,7 @@ class ViewCommand final : public RecipeHandler {
   }
 
   void await_interrupt() const {
-    host_->tell(Severity::note, {"", "Open that in a browser; Ctrl-C stops the server.", ""});
+    note({"", "Open that in a browser; Ctrl-C stops the server.", ""});
     while (host_->idle()) {
     }
   }

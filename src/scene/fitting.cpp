@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <set>
 
 #include "collide/collide.hpp"
 #include "math/models.hpp"
@@ -513,6 +514,30 @@ Asset fitted_asset(const Asset& asset, const Layer& layer, const std::string& pl
     }
   }
   return fitted;
+}
+
+Error with_other_doubts(const Error& error, const Recipe& recipe) {
+  Message all = error.message();
+  std::set<std::string> places{all.place};  // The variants of a file share one.
+  bool is_doubt = false;
+  for (std::size_t i = 0; i < recipe.layers.size() && error.kind() == ErrorKind::usage; ++i) {
+    const Layer& layer = recipe.layers[i];
+    for (std::size_t j = 0; j < layer.assets.size(); ++j) {
+      try {
+        Warnings unheard;
+        if (layer.assets[j].model) {
+          fitted_asset(layer.assets[j], layer,
+                       place_of(recipe, fmt::format("layers[{}].assets[{}]", i, j)), unheard);
+        }
+      } catch (const Error& other) {
+        is_doubt = is_doubt || other.message().text() == error.message().text();
+        if (other.kind() == ErrorKind::usage && places.insert(other.message().place).second) {
+          all.fix += fmt::format(". Also {}", other.message().text());
+        }
+      }
+    }
+  }
+  return is_doubt ? Error(error.kind(), all) : error;
 }
 
 std::vector<Decision> default_decisions(const Model& model, const std::string& mesh) {

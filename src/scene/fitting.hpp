@@ -42,6 +42,10 @@ FitChoice choose_fit(const Model& model, const Asset& asset, const Layer& layer)
 Asset fitted_asset(const Asset& asset, const Layer& layer, const std::string& place,
                    Warnings& warnings);
 
+/// If `error` is what fitted_asset threw for one of the recipe's assets, adds to its fix what it
+/// would throw for each of the others, so that one run lists them all.
+Error with_other_doubts(const Error& error, const Recipe& recipe);
+
 /// What a recipe with no keys would make of the model in the file `mesh`, and why.
 std::vector<Decision> default_decisions(const Model& model, const std::string& mesh);
 

@@ -16,6 +16,7 @@
 #include "recipe/validate.hpp"
 #include "scene/compiled_scene.hpp"
 #include "scene/edit_index.hpp"
+#include "scene/fitting.hpp"
 #include "scene/planner.hpp"
 #include "shape/shape_set.hpp"
 #include "surface/ground.hpp"
@@ -206,7 +207,11 @@ std::shared_ptr<const CompiledScene> compile(Recipe recipe, const Control& contr
   scene->info.georeference = terrain.georeference;
   for (const Layer& layer : scene->recipe.layers) {
     scene->info.layers.push_back({.name = layer.name});
-    describe_assets(*scene, scene->info.layers.size() - 1);
+    try {
+      describe_assets(*scene, scene->info.layers.size() - 1);
+    } catch (const Error& error) {
+      throw with_other_doubts(error, scene->recipe);
+    }
     check_rows_on_ground(layer, *scene->grounds[scene->info.layers.size() - 1], scene->warnings);
   }
   index_edits(*scene);

@@ -184,6 +184,31 @@ TEST_F(LongLock, IsReadWholeForAnotherPattern) {
   EXPECT_EQ(compare_in_region(), 1);
 }
 
+TEST_F(LongLock, IsNotReadFarFromTheRegionOfAnyCommand) {
+  const auto outputs = [&] {
+    std::string all;
+    for (std::vector<std::string> words :
+         {std::vector<std::string>{"check", "r.json", "--strict"},
+          {"preview", "r.json", "-o", "out.png"},
+          {"bake", "density", "r.json", "--layer", "trees", "-o", "out.png"}}) {
+      words.insert(words.end(), {"--region", "20,30,40,50", "--json"});
+      const CliResult result = run_cli(folder_.path(), words);
+      EXPECT_EQ(result.status, 0) << result.err;
+      all += result.out + (words[0] == "check" ? "" : read_text(folder_ / "out.png"));
+    }
+    return all;
+  };
+  std::string log = read_text(folder_ / "r.edits.jsonl");
+  // Only the parser that reads every record takes the space.
+  folder_.write("r.edits.jsonl", std::string(log).insert(log.rfind("\"at\":"), " "));
+  const std::string expected = outputs();
+  // A key that no record may have, in one that is far away.
+  std::size_t far = log.find("\"at\":[40", log.size() / 2);
+  far = log.find("\"rotation\"", far);
+  folder_.write("r.edits.jsonl", log.replace(far, 3, "\"or"));
+  EXPECT_TRUE(outputs() == expected);
+}
+
 TEST_F(LongLock, IsTheSameByEitherParser) {
   std::string log = read_text(folder_ / "r.edits.jsonl");
   const std::optional<Edit> quick = read_long_lock(trimmed(log), {}, nullptr);

@@ -148,6 +148,34 @@ TEST_F(AutoLods, AreTheSameOnAnyThreadsAndWhateverTheCacheHolds) {
   EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder_ / "cache/lods"), {}), 4);
 }
 
+TEST_F(AutoLods, EachBakeIsAnnouncedUnlessItIsCached) {
+  const std::string keys =
+      R"("lods": "auto", "impostor": "none", "assets": ["oak.glb", "builtin:rock"])";
+  scatter(keys);
+  EXPECT_TRUE(messages_.starts_with(
+      "baking levels of detail for \"oak\"\nbaking levels of detail for \"rock\"\n"))
+      << messages_;
+  scatter(keys);
+  EXPECT_EQ(messages_.find("baking"), std::string::npos) << messages_;
+}
+
+TEST_F(AutoLods, OneRunListsEveryModelInDoubt) {
+  write_model(folder_ / "fern.glb", fit_model(leafy_tree(1, 300), {.unit_scale = 100}));
+  std::filesystem::copy_file(folder_ / "fern.glb", folder_ / "reed.glb");
+  // A baker meets the second first, and a scene meets the first.
+  for (const char* lods : {"auto", "none"}) {
+    write_recipe(fmt::format(
+        R"("assets": ["fern.glb", "oak.glb", {{"mesh": "reed.glb", "lods": "{}"}}])", lods));
+    const CliResult result = run({"scatter", "r.json", "-o", "out.glb"});
+    EXPECT_EQ(result.status, 2);
+    for (const char* doubt : {R"(assets[0]: "fern": it meas)", R"(assets[2]: "reed": it meas)"}) {
+      EXPECT_NE(result.err.find(doubt), std::string::npos) << result.err;
+      EXPECT_EQ(result.err.find(doubt), result.err.rfind(doubt)) << result.err;
+    }
+    EXPECT_EQ(result.err.find("assets[1]"), std::string::npos) << result.err;
+  }
+}
+
 TEST_F(AutoLods, ACachedImpostorHasItsModelsPresentCredit) {
   write_model(folder_ / "oak.gltf", leafy_tree(1, 300));
   write_recipe(R"("assets": ["oak.gltf"], "lods": "auto", "impostor_size": 256)");

@@ -85,7 +85,8 @@ def _program(strew: str | None) -> str:
 
 
 def _failure(process: subprocess.CompletedProcess[str]) -> FarmError:
-    lines = [line for line in process.stderr.splitlines() if not line.startswith("warning: ")]
+    lines = [line for line in process.stderr.splitlines()
+             if not line.startswith(("warning: ", "baking "))]
     message = "\n".join(lines).removeprefix("error: ") or f"ended with status {process.returncode}"
     known = process.returncode in (USAGE, INPUT, OUTPUT)
     return FarmError(message, process.returncode if known else OUTPUT)
@@ -193,7 +194,8 @@ def build(recipe: str | Path, output: str | Path, *, shards: int = USUAL_SHARDS,
     for key in ("cells_covered", "cells_computed"):
         summary[key] = sum(json.loads(process.stdout)[key] for process in built)
     summary["warnings"] = sorted({line.removeprefix("warning: ") for process in [*built, merge]
-                                  for line in process.stderr.splitlines()})
+                                  for line in process.stderr.splitlines()
+                                  if line.startswith("warning: ")})
     return summary
 
 

@@ -489,7 +489,7 @@ Json Session::undo() {
       if (editor_->log().empty()) {
         refuse(path_text(recipe_.source().path), "there is no edit to undo", "");
       }
-      // It was made elsewhere, or before this session.
+      // It was made by another program, or before the viewer started.
       if (std::holds_alternative<Rename>(last_edit_of(*editor_).action)) {
         refuse(editor_->log().place_of(editor_->log().size() - 1), "the last edit is a renaming",
                "take it back with `strew undo`");

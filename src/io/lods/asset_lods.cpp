@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "io/lods/levels.hpp"
+#include "recipe/validate.hpp"
 #include "scene/fitting.hpp"
 
 namespace strew::lods {
@@ -35,7 +36,11 @@ void AssetLodBaker::bake(Asset& asset, const Layer& layer, const std::string& pl
   const std::uint64_t key = bake_key(model, options);
   if (!bakes_.contains(key)) {
     try {
-      bakes_[key] = cached_lods(model, options, warnings);
+      bakes_[key] = cached_lods(model, options, warnings, [&] {
+        if (herald_) {
+          herald_({"", fmt::format("baking levels of detail for \"{}\"", asset_name(asset)), ""});
+        }
+      });
     } catch (const Error& error) {
       throw Error(error.kind(), fmt::format("{}: {}", place, error.message().place),
                   error.message().problem, error.message().fix);

@@ -3,8 +3,10 @@
 
 #include <atomic>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <string>
+#include <utility>
 
 #include "io/lods/lods.hpp"
 
@@ -26,16 +28,23 @@ Warnings shortfalls(const BakedLods& baked);
 /// Stands for all that decides a bake.
 std::uint64_t bake_key(const Model& model, const LodOptions& options);
 
-/// bake_lods through the user's cache folder. What cannot be read there is baked again.
-BakedLods cached_lods(const Model& model, const LodOptions& options, Warnings& warnings);
+/// bake_lods through the user's cache folder. What cannot be read there is baked again, after
+/// a call of `before_baking`.
+BakedLods cached_lods(const Model& model, const LodOptions& options, Warnings& warnings,
+                      const std::function<void()>& before_baking);
 
 class AssetLodBaker {
  public:
+  /// Unless it is empty, `herald` hears of each bake that the cache does not spare.
+  explicit AssetLodBaker(std::function<void(const Message&)> herald = {})
+      : herald_(std::move(herald)) {}
+
   /// If the asset has "lods": "auto", replaces its model with one that is fitted and has those
   /// levels. `place` is the asset's, for messages.
   void bake(Asset& asset, const Layer& layer, const std::string& place, Warnings& warnings);
 
  private:
+  std::function<void(const Message&)> herald_;
   std::map<std::uint64_t, BakedLods> bakes_;  // Assets that are alike share one.
 };
 

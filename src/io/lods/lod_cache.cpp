@@ -173,10 +173,12 @@ std::uint64_t bake_key(const Model& model, const LodOptions& options) {
   return checksum_of(Json::to_cbor(json));
 }
 
-BakedLods cached_lods(const Model& model, const LodOptions& options, Warnings& warnings) {
+BakedLods cached_lods(const Model& model, const LodOptions& options, Warnings& warnings,
+                      const std::function<void()>& before_baking) {
   std::atomic<double> done = 0;
   const fs::path folder = cache_folder();
   if (folder.empty()) {
+    before_baking();
     return make_levels(model, options, done);
   }
   const fs::path entry = folder / fmt::format("{:016x}.lods", bake_key(model, options));
@@ -189,6 +191,7 @@ BakedLods cached_lods(const Model& model, const LodOptions& options, Warnings& w
   if (baked) {
     return std::move(*baked);
   }
+  before_baking();
   baked = make_levels(model, options, done);
   try {
     write_entry(entry, model, *baked);

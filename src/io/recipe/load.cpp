@@ -11,12 +11,14 @@
 #include "io/instances/instances.hpp"
 #include "io/lods/levels.hpp"
 #include "io/raster/open.hpp"
+#include "io/recipe/edits/focus.hpp"
 #include "io/recipe/edits/format.hpp"
 #include "io/recipe/reading.hpp"
 #include "io/shapes/shapes.hpp"
 #include "recipe/layer_keys.hpp"
 #include "recipe/validate.hpp"
 #include "scene/edit_index.hpp"
+#include "scene/fitting.hpp"
 #include "strew/io.hpp"
 
 namespace strew {
@@ -144,6 +146,11 @@ class FileLoader {
 
 void load_recipe_files(Recipe& recipe, const fs::path& folder, const LoadOptions& options,
                        Warnings& warnings) {
+  load_recipe_files(recipe, folder, options, warnings, {});
+}
+
+void load_recipe_files(Recipe& recipe, const fs::path& folder, const LoadOptions& options,
+                       Warnings& warnings, const Herald& herald) {
   validate_settings(recipe);
   FileLoader loader(recipe, folder, options, warnings);
   loader.load_heights();
@@ -155,7 +162,7 @@ void load_recipe_files(Recipe& recipe, const fs::path& folder, const LoadOptions
   for (auto& [name, mask] : recipe.masks) {
     loader.load_weights("masks." + name, mask.file, mask.weights);
   }
-  lods::AssetLodBaker levels;
+  lods::AssetLodBaker levels(herald);
   for (std::size_t i = 0; i < recipe.layers.size(); ++i) {
     if (std::optional<LayerDirection>& field = recipe.layers[i].direction) {
       const std::string path = fmt::format("layers[{}].direction", i);
@@ -165,8 +172,12 @@ void load_recipe_files(Recipe& recipe, const fs::path& folder, const LoadOptions
     std::vector<Asset>& assets = recipe.layers[i].assets;
     for (std::size_t j = 0; j < assets.size(); ++j) {
       const std::string path = fmt::format("layers[{}].assets[{}]", i, j);
-      loader.bake_wind(path, assets[j], recipe.layers[i]);
-      levels.bake(assets[j], recipe.layers[i], place_of(recipe, path), warnings);
+      try {
+        loader.bake_wind(path, assets[j], recipe.layers[i]);
+        levels.bake(assets[j], recipe.layers[i], place_of(recipe, path), warnings);
+      } catch (const Error& error) {
+        throw with_other_doubts(error, recipe);
+      }
     }
   }
   validate(recipe);

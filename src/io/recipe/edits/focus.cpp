@@ -86,13 +86,13 @@ FocusedLoader::FocusedLoader(const std::optional<Region>& region, std::filesyste
                              const LoadOptions& options)
     : region_(region), folder_(std::move(folder)), options_(options) {}
 
-void FocusedLoader::load(Recipe& recipe, Warnings& warnings) {
+void FocusedLoader::load(Recipe& recipe, Warnings& warnings, const Herald& herald) {
   if (!region_) {
-    load_recipe_files(recipe, folder_, options_, warnings);
+    load_recipe_files(recipe, folder_, options_, warnings, herald);
     return;
   }
   recipe.edit_log = std::make_shared<const EditLog>();  // So that none is read yet.
-  load_recipe_files(recipe, folder_, options_, warnings);
+  load_recipe_files(recipe, folder_, options_, warnings, herald);
   recipe.edit_log = nullptr;
   load_filtered_edits(recipe, folder_, options_,
                       &filter_.emplace(RecordFilter{grown(*region_, margin_)}), warnings);

@@ -2,12 +2,16 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <optional>
 
 #include "io/recipe/edits/long_lines.hpp"
 #include "strew/io.hpp"
 
 namespace strew {
+
+/// Hears of slow work before it starts. It may be empty.
+using Herald = std::function<void(const Message&)>;
 
 /// How far a lock's instances bear is known only once the recipe is planned. So call `load`, and
 /// then plan until `widen` returns false. That scene is the whole log's, inside the region.
@@ -18,7 +22,7 @@ class FocusedLoader {
                 const LoadOptions& options);
 
   /// As load_recipe_files.
-  void load(Recipe& recipe, Warnings& warnings);
+  void load(Recipe& recipe, Warnings& warnings, const Herald& herald = {});
 
   [[nodiscard]] bool left_out() const { return filter_ && filter_->left_out; }
 
@@ -32,6 +36,9 @@ class FocusedLoader {
   double margin_ = 128;  // Metres.
   std::optional<RecordFilter> filter_;
 };
+
+void load_recipe_files(Recipe& recipe, const std::filesystem::path& folder,
+                       const LoadOptions& options, Warnings& warnings, const Herald& herald);
 
 /// As load_edits. `filter` may be null.
 void load_filtered_edits(Recipe& recipe, const std::filesystem::path& folder,
