@@ -6,6 +6,7 @@
 #include <bit>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "base/hash.hpp"
 #include "recipe/validate.hpp"
@@ -294,12 +295,12 @@ class CountResolver {
       }
       const auto candidates = static_cast<double>(search.tally().candidates);
       const bool no_ground = candidates == 0 && density * area_ > 1e7;
-      if (density >= kEndlessDensity || no_ground || candidates > most_candidates_ ||
-          is_barred(found, candidates)) {
-        return fall_short(found, search.tally(), density >= kEndlessDensity);
-      }
       const double shortfall = (1.1 * wanted_ + 30) / std::max(static_cast<double>(found), 1.0);
       const double growth = std::clamp(shortfall, 1.5, kMostGrowth);
+      if (density >= kEndlessDensity || no_ground || candidates > most_candidates_ ||
+          is_jammed(found, density, candidates * growth) || is_barred(found, candidates)) {
+        return fall_short(found, search.tally(), density >= kEndlessDensity);
+      }
       if (candidates * growth > kLongPass && (found > 0 || candidates * growth > kLongSearch)) {
         refuse_if_hopeless();
       }
@@ -334,6 +335,19 @@ class CountResolver {
   // After millions of candidates in vain, one more pass could find only a few.
   bool is_barred(std::uint64_t found, double candidates) {
     return found == 0 && candidates > kLongPass / 4 && wanted_ >= 100 && sample().found == 0;
+  }
+
+  // A layer that avoids itself fills up, and a long pass after that would find no more. Call it
+  // after each pass.
+  bool is_jammed(std::uint64_t found, double density, double next_candidates) {
+    if (std::exchange(last_found_, found) != found) {
+      last_gain_ = density;
+    }
+    const auto avoids_self = [](const SharedStep& step) {
+      return step->traits().kind == Kind::avoid_self;
+    };
+    return found >= 10 && density >= 8 * last_gain_ && next_candidates > kLongPass / 4 &&
+           std::ranges::any_of(plan_.steps, avoids_self);
   }
 
   // A short search may as well run to its end, and keep what it finds.
@@ -372,6 +386,8 @@ class CountResolver {
   std::uint64_t count_;
   double wanted_, area_, full_, most_candidates_;
   std::optional<Sample> sample_;
+  std::uint64_t last_found_ = 0;
+  double last_gain_ = 0;  // The density of the last pass that found more.
 };
 
 }  // namespace

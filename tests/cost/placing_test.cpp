@@ -116,6 +116,19 @@ TEST(Count, ThatTheSpacingForbidsTakesOnePass) {
   EXPECT_NE(scene.warnings()[0].problem.find(std::to_string(full)), std::string::npos);
 }
 
+TEST(Count, ThatAWideGapForbidsEndsOnceTheLayerIsFull) {
+  Recipe recipe = one_layer(flat_terrain(2000));
+  recipe.layers[0].avoid["trees"].gap = 200;
+  recipe.layers[0].density = 0.01;
+  const std::size_t full = scatter_items(recipe).size();
+  recipe.layers[0].density.reset();
+  recipe.layers[0].count = 20'000;
+  const Scene scene(recipe);
+  EXPECT_LT(CompiledScene::of(scene).layers[0]->density, 0.1);
+  ASSERT_EQ(scene.warnings().size(), 1);
+  EXPECT_TRUE(scene.warnings()[0].problem.starts_with("only " + std::to_string(full) + " of"));
+}
+
 TEST(Count, OfABillionThatARuleForbidsIsRefused) {
   Recipe recipe = one_layer(hills(1, 65, 65, {64, 64}));
   recipe.layers[0].count = 1'000'000'000;
