@@ -470,7 +470,7 @@ std::string free_name(const fs::path& path, const char* extension) {
   std::error_code ignored;
   fs::path name = fs::path(path).replace_extension(extension);
   for (int number = 2; fs::exists(name, ignored); ++number) {
-    name = fs::path(path).replace_extension() += fmt::format("-{}{}", number, extension);
+    name = fs::path(path).replace_extension() += fmt::format("-{}{}", number, extension).c_str();
   }
   return shell_word(name);
 }

@@ -181,7 +181,8 @@ BakedLods cached_lods(const Model& model, const LodOptions& options, Warnings& w
     before_baking();
     return make_levels(model, options, done);
   }
-  const fs::path entry = folder / fmt::format("{:016x}.lods", bake_key(model, options));
+  const fs::path entry =
+      resolve_path(folder, fmt::format("{:016x}.lods", bake_key(model, options)));
   std::optional<BakedLods> baked;
   try {
     baked = read_entry(entry, model);

@@ -493,7 +493,7 @@ fs::path drop_log(const fs::path& log) {
   std::error_code error;
   fs::path aside = fs::path(log) += ".dropped";
   for (int copy = 2; fs::exists(aside, error); ++copy) {
-    aside = fs::path(log) += fmt::format(".dropped{}", copy);
+    aside = fs::path(log) += fmt::format(".dropped{}", copy).c_str();
   }
   fs::rename(log, aside, error);
   if (error) {
