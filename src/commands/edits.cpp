@@ -279,7 +279,7 @@ class SettleCommand final : public LogHandler {
     };
     visit("keep", keep_,
           {"Take these lines' side in their conflicts, or with `all`, keep the instances whose "
-           "layer or asset is gone"},
+           "asset is gone, and locked ones whose layer is"},
           alone("LINE", Use::list, "keep"));
     visit("drop", drop_,
           {"Drop the edits on these lines, or with `all`, whatever no longer applies"},
