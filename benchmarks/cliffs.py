@@ -155,6 +155,9 @@ def counts(bench: Bench) -> Iterator[bool]:
     huge = bench.recipe("huge", terrain, barred | {"count": 1000000000, "spacing": 0.05})
     yield at_most("refusing a count of a billion, over that layer",
                   bench.run("scatter", huge, "-o", "out.strew", status=2).seconds / plain, 2)
+    bed = {"name": "a", "count": 100000, "include": ["bed"]}
+    yield at_most("a count that is crowded into a flower bed, over that layer", bench.scatter(
+        "bed", terrain, bed, shapes={"bed": {"circle": [20, 20], "radius": 3}}) / plain, 3)
     shrubs = {"name": "shrubs", "assets": ["builtin:bush"], "count": 200, "spacing": 1,
               "around": {"layer": "trees", "distance": [0, 6]}, "avoid": {"shrubs": 1},
               "include": ["glade"]}

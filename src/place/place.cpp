@@ -154,7 +154,7 @@ Squares::Squares(const LayerPlan& layer, const Box& area, double most_candidates
       root_x_(round_down(area_.x0, kLargestBits)),
       root_z_(round_down(area_.z0, kLargestBits)) {}
 
-std::optional<Square> Squares::next() {
+std::optional<Square> Squares::next(const std::function<bool(const Square&)>& is_bare) {
   constexpr std::int64_t kLargest = std::int64_t{1} << kLargestBits;
   constexpr std::int64_t kSmallest = std::int64_t{1} << kUnitBits;
   constexpr std::int64_t kWide = 2048 * kSmallest;
@@ -180,14 +180,32 @@ std::optional<Square> Squares::next() {
     const std::int64_t half = (whole.x1 - whole.x0) / 2;
     // Margins cost a sparse layer nothing, so its squares can hold fewer and be shared by threads.
     const double most = 2 * half > kWide ? most_candidates_ / 16 : most_candidates_;
-    if (density * layer_.source->area_in(whole) <= most || half < kSmallest) {
+    const auto square = [&] {
       return Square{whole, box,
                     density * layer_.source->area_in(box) + static_cast<double>(bound.added)};
+    };
+    if (density * layer_.source->area_in(whole) <= most || half < kSmallest) {
+      return square();
+    }
+    if (is_bare && is_bare(square())) {
+      continue;
     }
     for (const std::int64_t z : {whole.z0 + half, whole.z0}) {
       for (const std::int64_t x : {whole.x0 + half, whole.x0}) {
         pending_[pending_count_++] = {x, z, x + half, z + half};
       }
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<std::size_t> step_against(const LayerPlan& layer, const Box& box, Scratch& scratch) {
+  const StandardArithmetic arithmetic;
+  const DensityBound bound = density_bound_of(layer, box);
+  for (std::size_t i = 0; i < layer.steps.size() && !bound.overrides_filters && bound.added == 0;
+       ++i) {
+    if (layer.steps[i]->ceiling(box, 0, scratch) == 0) {
+      return i;
     }
   }
   return std::nullopt;

@@ -114,7 +114,8 @@ class Squares {
  public:
   Squares(const LayerPlan& layer, const Box& area, double most_candidates = kCandidatesInASquare);
 
-  std::optional<Square> next();
+  /// `is_bare` is asked of each box before it is cut up, and may have all of it passed over.
+  std::optional<Square> next(const std::function<bool(const Square&)>& is_bare = {});
 
  private:
   static constexpr int kLargestBits = 28;
@@ -126,6 +127,9 @@ class Squares {
   std::array<Box, 3 * kLargestBits + 1> pending_;
   std::size_t pending_count_ = 0;
 };
+
+/// The index of a step that leaves the layer nothing in `box`, if a glance can tell.
+std::optional<std::size_t> step_against(const LayerPlan& layer, const Box& box, Scratch& scratch);
 
 /// The candidates of `area` as if no rule took any, found in a few thousand steps at most.
 double estimate_candidates(const LayerPlan& layer, const Box& area);

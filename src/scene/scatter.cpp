@@ -79,14 +79,26 @@ Tally LayerRunner::run(const LayerPlan& layer, const Box& area, bool use_ceiling
   struct Job {
     Square square;
     Tally tally;
+    double done = 0;  // Its candidates, and those that were passed over on the way to it.
   };
   std::vector<Job> jobs(slots());
   Squares squares = squares_to_run(layer, area);
   Tally total;
   total.reset(layer);
+  Tally passed_over = total;
+  Scratch scratch;
   const auto start = [&](std::size_t slot) {
-    const std::optional<Square> square = squares.next();
+    double spared = 0;
+    const std::optional<Square> square = squares.next([&](const Square& large) {
+      const auto step = use_ceilings ? step_against(layer, large.box, scratch) : std::nullopt;
+      if (step) {
+        passed_over.spared[*step] += large.candidates;
+        spared += large.candidates;
+      }
+      return step.has_value();
+    });
     jobs[slot].square = square.value_or(Square{});
+    jobs[slot].done = jobs[slot].square.candidates + spared;
     return square.has_value();
   };
   const auto work = [&](std::size_t slot, std::size_t worker) {
@@ -99,13 +111,14 @@ Tally LayerRunner::run(const LayerPlan& layer, const Box& area, bool use_ceiling
   const auto finish = [&](std::size_t slot) {
     total.add(jobs[slot].tally);
     deliver(slot);
-    done_ += jobs[slot].square.candidates;
+    done_ += jobs[slot].done;
   };
   const auto share_done = [&] { return done_ < expected_ ? done_ / expected_ : 1; };
   // Waking other threads costs more than a lone square does.
   Squares ahead = squares;
   const bool several = ahead.next() && ahead.next();
   run_in_order(several ? threads_ : 1, {start, work, finish, &control_, share_done});
+  total.add(passed_over);
   return total;
 }
 
@@ -195,10 +208,15 @@ Estimate estimate_run(const CompiledScene& scene, const std::vector<std::size_t>
     most = std::max(most, placed);
   }
   refuse_too_many(estimate.instances, control, scene.place_of_layer(largest, "density"));
+  Scratch scratch;
   for (const std::size_t layer : layers) {
-    Squares squares = squares_to_run(*scene.layers[layer], area);
-    while (const auto square = squares.next()) {
-      estimate.clusters += estimate_clusters(*scene.layers[layer], *square);
+    const LayerPlan& plan = *scene.layers[layer];
+    const auto is_bare = [&](const Square& large) {
+      return step_against(plan, large.box, scratch).has_value();
+    };
+    Squares squares = squares_to_run(plan, area);
+    while (const auto square = squares.next(is_bare)) {
+      estimate.clusters += estimate_clusters(plan, *square);
     }
   }
   return estimate;

@@ -154,6 +154,16 @@ Recipe half_wooded(double size) {
   return recipe;
 }
 
+TEST(Count, InAFlowerBedVisitsNoneOfTheRestOfTheMap) {
+  Recipe recipe = one_layer(flat_terrain(8000));
+  recipe.shapes["bed"] = {.circle = MapPoint{700, 900}, .radius = 9};
+  recipe.layers[0].count = 2000;
+  recipe.layers[0].include = {"bed"};
+  int squares = 0;
+  const Control control{.threads = 1, .progress = [&](double) { return ++squares < 500; }};
+  EXPECT_EQ(scatter(Scene(recipe, control), {.control = control}).instances.ids.size(), 2000);
+}
+
 TEST(Gap, ThatHoldsACrowdKeepsExactlyThoseOutsideIt) {
   Recipe recipe = half_wooded(160);
   const Items before = scatter_items(recipe);
