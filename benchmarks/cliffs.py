@@ -266,6 +266,9 @@ def masks(bench: Bench) -> Iterator[bool]:
     recipe = bench.recipe("slopes", bench.hills(1025), {"name": "a", "density": 0})
     done = bench.run("bake", "mask", recipe, "--field", "slope", "--pixels", "8193", "-o", "m.png")
     yield at_most("the megabytes of a mask of 8193 by 8193", done.peak_megabytes, 200)
+    done = bench.run("bake", "direction", recipe, "--wind", "1,0", "--resolution", "8193", "-o",
+                     "d.png")
+    yield at_most("those of a direction field as large", done.peak_megabytes, 200)
 
 
 def growth(bench: Bench) -> Iterator[bool]:

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <utility>
 
+#include "bake/trails/permanent.hpp"
 #include "commands/handler.hpp"
 #include "io/file/files.hpp"
 #include "io/raster/encoders.hpp"
@@ -321,19 +322,33 @@ class BakeDirectionCommand final : public RecipeHandler {
     const std::vector<Path> read = host_->scene ? inputs() : inputs_of(scene.recipe());
     refuse_overwriting(image, read);
     refuse_overwriting(window_path(image), read);
-    const bake::DirectionField field =
-        bake::field_in(axes_.space, bake::bake_direction(scene, wanted_, warnings, control_));
+    std::string windows;
+    bake::draw_direction(scene, wanted_, warnings, control_,
+                         [&](const bake::DirectionRows& field) { windows = write(field, format); });
     warn(warnings);
-    const std::string windows =
-        windows_json({.space = axes_.space,
-                      .columns = field.image.columns,
-                      .rows = field.image.rows,
-                      .frames = {{.image = image, .window = field.window}}});
-    FileSet files;
-    files.add_image(image, field.image, format);
-    files.add_text(window_path(image), windows);
-    files.commit();
     host_->print(host_->json ? windows : "");
+  }
+
+  // Returns the text of its window file.
+  std::string write(const bake::DirectionRows& field, const ImageOptions& format) const {
+    const Space space = axes_.space;
+    std::string windows = windows_json(
+        {.space = space,
+         .columns = field.columns,
+         .rows = field.rows,
+         .frames = {{.image = output_.path, .window = region_in(space, field.window)}}});
+    FileSet files;
+    files.add_text(window_path(output_.path), windows);
+    Image line;
+    const auto row_of = [&](int row) {
+      // For Unity, the picture makes a half turn.
+      const int own = space == Space::unity ? field.rows - 1 - row : row;
+      line = bake::field_in(space, {field.draw(own), field.window}).image;
+      return line.values.data();
+    };
+    raster::write_rows(output_.path, {field.columns, field.rows, 4, row_of}, format);
+    files.commit();
+    return windows;
   }
 
   void gather_features() {

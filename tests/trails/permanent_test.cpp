@@ -151,5 +151,26 @@ TEST(PermanentField, ALayerLeansAndTurnsByTheFieldBakedFromItsOwnRecipe) {
   EXPECT_GT(upright, 800);
 }
 
+TEST(PermanentField, IsWrittenRowByRowAsTheWholeFieldIsInEachSpace) {
+  const TempFolder folder;
+  write_image(folder / "height.exr", filled(33, 17, {0}));
+  folder.write("recipe.json", R"({"terrain": {"heightmap": "height.exr"},
+    "layers": [{"name": "grass", "density": 0}]})");
+  Warnings warnings;
+  const bake::DirectionField whole =
+      bake::bake_direction(Scene(load_recipe(folder / "recipe.json", {}, warnings)),
+                           {.paths = {{.points = {{2, 2}, {20, 7}}, .width = 6}}}, warnings);
+  for (const auto& [name, space, path] : {std::tuple("gltf", Space::gltf, "2,2,20,7"),
+                                          {"unity", Space::unity, "-2,2,-20,7"},
+                                          {"blender", Space::blender, "2,-2,20,-7"}}) {
+    const CliResult baked =
+        run_cli(folder.path(), {"bake", "direction", "recipe.json", "-o", "field.exr", "--width",
+                                "6", "--space", name, "--path", path});
+    ASSERT_EQ(baked.status, 0) << baked.err;
+    EXPECT_EQ(read_image(folder / "field.exr").values, bake::field_in(space, whole).image.values)
+        << name;
+  }
+}
+
 }  // namespace
 }  // namespace strew::test

@@ -1,5 +1,7 @@
 // Fields that never change, drawn a row at a time over the whole terrain.
 
+#include "bake/trails/permanent.hpp"
+
 #include <fmt/format.h>
 
 #include <cmath>
@@ -9,7 +11,6 @@
 #include "bake/trails/track.hpp"
 #include "base/names.hpp"
 #include "base/parallel.hpp"
-#include "strew/bake.hpp"
 
 namespace strew::bake {
 namespace {
@@ -203,11 +204,8 @@ std::vector<Disc> gather_discs(const Scene& scene, const std::vector<Clearing>& 
 // Draws the features that cross one row of the field, each kind over the last.
 class RowPainter {
  public:
-  RowPainter(const TerrainGrid& grid, const Falloff& falloff, int row, Image& image)
-      : grid_(grid),
-        falloff_(falloff),
-        z_(grid.z(row)),
-        values_(&image.values[std::size_t{4} * row * grid.columns]) {}
+  RowPainter(const TerrainGrid& grid, const Falloff& falloff, int row, Image& line)
+      : grid_(grid), falloff_(falloff), z_(grid.z(row)), values_(line.values.data()) {}
 
   void paint(const SteeredWind& wind) {
     for (int column = 0; column < grid_.columns; ++column) {
@@ -303,8 +301,8 @@ class RowPainter {
 
 }  // namespace
 
-DirectionField bake_direction(const Scene& scene, const PermanentField& wanted, Warnings& warnings,
-                              const Control& control) {
+void draw_direction(const Scene& scene, const PermanentField& wanted, Warnings& warnings,
+                    const Control& control, const std::function<void(const DirectionRows&)>& use) {
   check_features(scene, wanted);
   const Falloff falloff(wanted.hardness);
   const TerrainGrid grid = choose_grid(scene, wanted, warnings);
@@ -320,13 +318,12 @@ DirectionField bake_direction(const Scene& scene, const PermanentField& wanted, 
 
   const Region& extent = grid.extent;
   const MapPoint rim{0.5 * grid.spacing.x, 0.5 * grid.spacing.z};
-  DirectionField field{
-      rest_image(grid.columns, grid.rows),
-      {extent.x0 - rim.x, extent.z0 - rim.z, extent.x1 + rim.x, extent.z1 + rim.z}};
   std::vector<bool> painted(wanted.paths.size());
-  for (int row = 0; row < grid.rows; ++row) {
-    report_progress(control, 1.0 * row / grid.rows);
-    RowPainter painter(grid, falloff, row, field.image);
+  int drawn = 0;
+  const auto draw = [&](int row) {
+    report_progress(control, 1.0 * drawn++ / grid.rows);
+    Image line = rest_image(grid.columns, 1);
+    RowPainter painter(grid, falloff, row, line);
     if (wind) {
       painter.paint(*wind);
     }
@@ -334,7 +331,12 @@ DirectionField bake_direction(const Scene& scene, const PermanentField& wanted, 
     for (std::size_t i = 0; i < wanted.paths.size(); ++i) {
       painted[i] = painter.paint(wanted.paths[i]) || painted[i];
     }
-  }
+    return line;
+  };
+  use({grid.columns,
+       grid.rows,
+       {extent.x0 - rim.x, extent.z0 - rim.z, extent.x1 + rim.x, extent.z1 + rim.z},
+       draw});
   for (std::size_t i = 0; i < painted.size(); ++i) {
     if (!painted[i]) {
       warnings.push_back({fmt::format("path {}", i + 1), "it covers no texel of the field",
@@ -342,6 +344,18 @@ DirectionField bake_direction(const Scene& scene, const PermanentField& wanted, 
                                       extent.x0, extent.z0, extent.x1, extent.z1)});
     }
   }
+}
+
+DirectionField bake_direction(const Scene& scene, const PermanentField& wanted, Warnings& warnings,
+                              const Control& control) {
+  DirectionField field;
+  draw_direction(scene, wanted, warnings, control, [&](const DirectionRows& rows) {
+    field = {rest_image(rows.columns, rows.rows), rows.window};
+    auto to = field.image.values.begin();
+    for (int row = 0; row < rows.rows; ++row) {
+      to = std::ranges::copy(rows.draw(row).values, to).out;
+    }
+  });
   return field;
 }
 
