@@ -69,6 +69,11 @@ TEST(Json, TakesCommentsAndTrailingCommas) {
   EXPECT_EQ(json.at("b").text(), "//, ]");
 }
 
+TEST(Json, TakesAByteOrderMarkBelowAComment) {
+  const JsonValue json = parsed("// one\n\xEF\xBB\xBF{\"a\": [1, 2.5]}");
+  EXPECT_EQ(json.at("a").numbers(2, 2), (std::vector<double>{1, 2.5}));
+}
+
 TEST(Json, ErrorsNameTheLineTheColumnAndThePath) {
   const JsonValue json =
       parsed("{\"é\": 1, \"list\": [\n  {},\n  /* é */ {\"size\": \"big\"}, 7]}");

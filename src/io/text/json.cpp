@@ -124,12 +124,15 @@ class Scanner {
 
   void skip_blanks() {
     constexpr std::string_view kNoBreakSpace = "\xC2\xA0";  // Text from a web page has these.
+    constexpr std::string_view kMark = "\xEF\xBB\xBF";  // Joining files leaves one in the middle.
     while (!rest_.empty()) {
       const char letter = rest_.front();
       if (letter == ' ' || letter == '\n' || letter == '\t' || letter == '\r') {
         take(1);
       } else if (letter == kNoBreakSpace.front() && rest_.starts_with(kNoBreakSpace)) {
         take(kNoBreakSpace.size());
+      } else if (letter == kMark.front() && rest_.starts_with(kMark)) {
+        take(kMark.size());
       } else if (letter == '/' && rest_.starts_with("//")) {
         take(rest_.find_first_of("\r\n"));
       } else if (letter == '/' && rest_.starts_with("/*")) {
