@@ -98,7 +98,7 @@ def aarch64() -> None:
             "-DCMAKE_C_COMPILER=aarch64-linux-gnu-gcc",
             "-DCMAKE_CXX_COMPILER=aarch64-linux-gnu-g++", "-DCMAKE_BUILD_TYPE=Release",
             "-DCMAKE_CXX_FLAGS_RELEASE=-O2 -DNDEBUG", f"-DCMAKE_FIND_ROOT_PATH={prefix}",
-            "-DCMAKE_FIND_ROOT_PATH_MODE_PACKAGE=ONLY"],
+            "-DCMAKE_FIND_ROOT_PATH_MODE_PACKAGE=ONLY", "-DEigen3_DIR=/usr/share/eigen3/cmake"],
            ARM_TARGETS, ["qemu-aarch64", "-cpu", "cortex-a72", "-L", "/usr/aarch64-linux-gnu"])
 
 
