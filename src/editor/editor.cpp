@@ -287,9 +287,9 @@ Changes Editor::apply(Stroke stroke) {
     recorder.require_own_layer();
     layer = recorder.edited_layer();
   }
+  check_brush(stroke.brush);
   stroke.missed = std::ranges::any_of(layers, [&](const LayerView& layer) {
-    // A stroke with no point is refused when it is committed.
-    return !stroke.brush.path.empty() && misses_ground(layer.scene, layer.index, stroke);
+    return misses_ground(layer.scene, layer.index, stroke);
   });
   stroke.ground.clear();
   for (const Point& point : stroke.brush.path) {
