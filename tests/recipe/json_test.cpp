@@ -90,6 +90,20 @@ TEST(Json, ErrorsNameTheLineTheColumnAndThePath) {
   }));
 }
 
+TEST(Json, AnyKeyOfALongObjectMayBeTheRepeatedOne) {
+  constexpr int kKeys = 40;
+  std::string text = "{";
+  for (int key = 1; key <= kKeys; ++key) {
+    text += "\"k" + std::to_string(key) + "\": {\"k1\": [{\"k40\": 0}], \"inner\": 0},\n";
+  }
+  EXPECT_EQ(parsed(text + "\"inner\": 0}").members().size(), kKeys + 1);
+  for (int key = 1; key <= kKeys; ++key) {
+    const std::string line = std::to_string(key);
+    EXPECT_TRUE(
+        refused(text + "\"k" + line + "\": 0}", {"a.json:41:1", "from line " + line + ";"}));
+  }
+}
+
 TEST(Json, SyntaxErrorsPointAtTheFault) {
   EXPECT_TRUE(refused("{\"a\": 1,\n \"a\": 2}", {"a.json:2:2", "repeated from line 1"}));
   EXPECT_TRUE(refused("{\"a\": 1\n \"b\": 2}", {"a.json:2:2", "comma"}));

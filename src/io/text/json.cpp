@@ -75,6 +75,9 @@ class Scanner {
  public:
   Scanner(std::string_view text, const JsonDocument& document)
       : rest_(text), document_(document), here_{.line = document.source.first_line} {
+    constexpr std::size_t kTokensInALine = 60;  // Of an edit log, which is parsed line by line.
+    tokens.reserve(kTokensInALine);
+    strict.reserve(text.size() + kTokensInALine);
     bool after_value = false;
     for (skip_blanks(); !rest_.empty(); skip_blanks()) {
       const char letter = rest_.front();
@@ -93,7 +96,9 @@ class Scanner {
       } else if (!after_value || letter == ']' || letter == '}') {
         strict += take(1);
       } else {
-        strict.append(take(rest_.find_first_of(" \t\r\n,:[]{}\"/\xC2", 1))) += ' ';
+        strict.append(take(
+            find_any<' ', '\t', '\r', '\n', ',', ':', '[', ']', '{', '}', '"', '/', '\xC2'>(1))) +=
+            ' ';
       }
       tokens.back().end = here_.start;
     }
@@ -107,6 +112,15 @@ class Scanner {
   std::vector<Token> tokens;  // And an empty one for the end.
 
  private:
+  // As find_first_of, which would make a call for each letter.
+  template <char... kLetters>
+  [[nodiscard]] std::size_t find_any(std::size_t from) const {
+    while (from < rest_.size() && ((rest_[from] != kLetters) && ...)) {
+      ++from;
+    }
+    return from;
+  }
+
   std::string_view take(std::size_t count) {
     const std::string_view taken = rest_.substr(0, count);
     for (const char letter : taken) {
@@ -150,7 +164,7 @@ class Scanner {
   void copy_string() {
     strict += take(1);
     while (true) {
-      strict += take(rest_.find_first_of("\"\\\n\t"));
+      strict += take(find_any<'"', '\\', '\n', '\t'>(0));
       if (rest_.empty() || rest_.front() == '\n') {
         document_.fail(tokens.back(), "this text has no closing quote",
                        "end it with \" on its line");
@@ -193,11 +207,10 @@ class Builder {
   bool key(const std::string& name) {
     const Token& token = tokens_[next_++];
     key_ = keep(name);
-    const auto [first, fresh] = open_.back().key_lines.emplace(name, token.line);
-    if (!fresh) {
-      document_.fail(
-          token, fmt::format("the key {} is repeated from line {}", excerpt(name), first->second),
-          "keep one of the two");
+    if (const auto line = line_of_earlier(name, token.line)) {
+      document_.fail(token,
+                     fmt::format("the key {} is repeated from line {}", excerpt(name), *line),
+                     "keep one of the two");
     }
     return true;
   }
@@ -224,8 +237,25 @@ class Builder {
  private:
   struct Open {
     std::uint32_t node;
-    std::map<std::string, std::uint32_t> key_lines;
+    std::map<std::string, std::uint32_t> late_keys;  // Those after the first few, and their lines.
   };
+
+  // Where the open object already has this key. Most objects are too small to repay a map.
+  std::optional<std::uint32_t> line_of_earlier(const std::string& name, std::uint32_t line) {
+    constexpr int kFew = 16;
+    const auto& nodes = document_.nodes;
+    std::uint32_t child = open_.back().node + 1;
+    for (int seen = 0; seen < kFew; ++seen, child = nodes[child].end) {
+      if (child == count()) {
+        return std::nullopt;
+      }
+      if (document_.view(nodes[child].key) == name) {
+        return nodes[child].first.line;
+      }
+    }
+    const auto [first, fresh] = open_.back().late_keys.emplace(name, line);
+    return fresh ? std::nullopt : std::optional(first->second);
+  }
 
   [[nodiscard]] std::string_view written(std::size_t token) const {
     return text_.substr(tokens_[token].start, tokens_[token].end - tokens_[token].start);
@@ -336,7 +366,8 @@ JsonValue parse_json(std::string_view text, const JsonSource& source) {
   document->source = source;
   Scanner scan(text, *document);
   std::replace(scan.strict.begin(), scan.strict.end(), '\0', '\1');  // Zero would pass for the end.
-  document->nodes.reserve(scan.tokens.size() / 2);
+  document->nodes.reserve(scan.tokens.size());
+  document->pool.reserve(text.size());
   Builder builder(text, scan.tokens, *document);
   Json::sax_parse(std::string_view(scan.strict), &builder);
   return {std::move(document), 0};
@@ -533,7 +564,9 @@ void JsonValue::expect(JsonType wanted, std::string_view name) const {
 
 std::vector<JsonValue> JsonValue::children() const {
   const auto& nodes = document_->nodes;
+  constexpr std::size_t kUsual = 16;
   std::vector<JsonValue> values;
+  values.reserve(std::min<std::size_t>(nodes[index_].end - index_ - 1, kUsual));
   for (std::uint32_t child = index_ + 1; child < nodes[index_].end; child = nodes[child].end) {
     values.emplace_back(document_, child);
   }

@@ -21,6 +21,11 @@ void append_json(std::string& text, const Json& json, JsonSpacing spacing, std::
     text += fmt::format("{}", json.get<double>());
     return;
   }
+  if (json.is_number_integer()) {  // Each dump() sets up a serialiser, which is slow.
+    text += json.is_number_unsigned() ? fmt::to_string(json.get<std::uint64_t>())
+                                      : fmt::to_string(json.get<std::int64_t>());
+    return;
+  }
   if (!json.is_structured()) {
     text += json.is_string() ? json_string(json.get_ref<const std::string&>()) : json.dump();
     return;
@@ -56,6 +61,12 @@ std::string json_text(const Json& json, JsonSpacing spacing) {
 }
 
 std::string json_string(std::string_view text) {
+  const auto is_plain = [](char letter) {
+    return letter >= ' ' && letter <= '~' && letter != '"' && letter != '\\' && letter != '<';
+  };
+  if (std::ranges::all_of(text, is_plain)) {
+    return '"' + std::string(text) + '"';
+  }
   std::string json = Json(valid_utf8(text)).dump();
   for (std::size_t at = json.find('<'); at != std::string::npos; at = json.find('<', at)) {
     json.replace(at, 1, "\\u003c");

@@ -39,6 +39,9 @@ std::size_t end_of_utf8(std::string_view text) {
 }
 
 std::string normalised(std::string_view text, utf8proc_option_t form) {
+  if (std::ranges::all_of(text, [](unsigned char letter) { return letter < 0x80; })) {
+    return std::string(text);
+  }
   utf8proc_uint8_t* made = nullptr;
   const utf8proc_ssize_t size =
       utf8proc_map(bytes_of(text).data(), std::ssize(text), &made,

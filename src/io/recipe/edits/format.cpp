@@ -43,7 +43,10 @@ class EditReader {
       : fingerprint(layer),
         object_(object),
         load_stamp_(load_stamp),
-        left_(object.members().size()) {}
+        left_(object.members().size()) {
+    constexpr std::size_t kUsualKeys = 24;
+    asked_.reserve(kUsualKeys);
+  }
 
   template <class T>
   void operator()(std::string_view key, T& member) {
@@ -307,16 +310,19 @@ Edit read_edit(const JsonValue& json, const StampLoader& load_stamp) {
   const std::size_t index = json.at("op").choice(kOps);
   std::string op;
   reader.need("op", op);
-  const std::array<Edit, 9> blanks{{{Stroke{static_cast<Tool>(index % 3)}},
-                                    {Records{}},
-                                    {Deletion{}},
-                                    {Lock{}},
-                                    {Unlock{}},
-                                    {AssetChange{}},
-                                    {AssetChange{}},
-                                    {Rename{}},
-                                    {Settlement{}}}};
-  Edit edit = blanks[std::max<std::size_t>(index, 2) - 2];
+  // In the order of kOps.
+  static const std::array<Edit, 11> kBlanks{{{Stroke{Tool::paint}},
+                                             {Stroke{Tool::erase}},
+                                             {Stroke{Tool::reapply}},
+                                             {Records{}},
+                                             {Deletion{}},
+                                             {Lock{}},
+                                             {Unlock{}},
+                                             {AssetChange{}},
+                                             {AssetChange{}},
+                                             {Rename{}},
+                                             {Settlement{}}}};
+  Edit edit = kBlanks[index];
   reader("id", edit.id);
   reader("after", edit.after);
   std::visit(
