@@ -44,6 +44,14 @@ void prefer_huge_pages([[maybe_unused]] void* start, [[maybe_unused]] std::size_
   constexpr std::size_t kHugePage = std::size_t{2} << 20U;
   if (std::align(kHugePage, kHugePage, start, size) != nullptr) {
     madvise(start, size - size % kHugePage, MADV_HUGEPAGE);
+    return;
+  }
+#endif
+#ifdef MADV_POPULATE_WRITE
+  // What is too small for one still gets its pages in one call, and not in a fault each.
+  constexpr std::size_t kPage = 4096;
+  if (std::align(kPage, 64 * kPage, start, size) != nullptr) {
+    madvise(start, size - size % kPage, MADV_POPULATE_WRITE);
   }
 #endif
 }

@@ -8,6 +8,7 @@
 #include <cstring>
 #include <functional>
 
+#include "base/buffer.hpp"
 #include "base/lists.hpp"
 #include "io/file/files.hpp"
 #include "io/gltf/mapped.hpp"
@@ -23,6 +24,12 @@ constexpr std::size_t kLongestJson = std::size_t{1} << 30U;
 constexpr int kDeepestJson = 128;
 
 using Data = std::vector<unsigned char>;
+
+FileBytes copy_of(Bytes bytes) {
+  Data copy = with_room_for<unsigned char>(bytes.size());
+  copy.assign(bytes.begin(), bytes.end());
+  return own_bytes(std::move(copy));
+}
 
 // A GLB's chunks, or all of a .gltf as its JSON. tinygltf's LoadBinary has no step between the
 // container and the JSON, which must be mended first.
@@ -394,7 +401,7 @@ Document open_document(const fs::path& path, bool allow_outside_files, Buffers b
     check_buffer(document, index, reaches[index], own ? own->bytes : chunk);
     const FileBytes whole = own ? *own : FileBytes{*chunk, file.owner};
     const Bytes used = whole.bytes.first(reaches[index].end);
-    held[index] = buffers == Buffers::copied ? own_bytes(Data(used.begin(), used.end())) : whole;
+    held[index] = buffers == Buffers::copied ? copy_of(used) : whole;
     return Data(1);
   };
   Json plain = mended(document.json, reaches);

@@ -28,7 +28,7 @@ constexpr std::uint64_t kPiece = 1U << 20U;
 constexpr std::array<std::uint8_t, 4> kZeros{};
 
 void write_spaces(OutputFile& file, std::uint64_t from, std::uint64_t to) {
-  const std::string spaces(std::min(kPiece, to - from), ' ');
+  const std::string spaces(std::min(kPiece / 16, to - from), ' ');
   for (; from < to; from += spaces.size()) {
     file.write_at(from, bytes_of(std::string_view(spaces).substr(0, to - from)));
   }

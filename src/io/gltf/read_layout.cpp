@@ -30,7 +30,7 @@ constexpr std::uint64_t kMostUnbackedInstances = 10'000'000;
 
 using AssetKey = std::pair<std::uint32_t, std::uint32_t>;  // A layer and one of its assets.
 
-double rounded(double value, double step) { return std::nearbyint(value / step) * step; }
+inline double rounded(double value, double step) { return std::rint(value / step) * step; }
 
 bool is_possible(const Trs& pose) {
   const auto within = [](const auto& values) {
@@ -221,30 +221,33 @@ class LayoutReader {
   }
 
   // Under a mere translation, a pose keeps its bits.
-  Trs in_world(const Transform& parent, Trs pose) {
-    if (is_translation(parent)) {
-      const auto& [x, y, z] = pose.translation;
-      const Point at = transform_point(parent, {x, y, z});
-      pose.translation = {at.x, at.y, at.z};
-      return pose;
+  void put_in_world(const Transform& parent, std::vector<Trs>& poses) {
+    const bool only_moves = is_translation(parent);
+    const Point by = transform_point(parent, {});
+    for (Trs& pose : poses) {
+      if (auto& [x, y, z] = pose.translation; only_moves) {
+        pose.translation = {x + by.x, y + by.y, z + by.z};
+        continue;
+      }
+      const Transform world = compose(parent, to_transform(pose));
+      sheared_ = sheared_ || is_sheared(world);
+      pose = decompose(world);
     }
-    const Transform world = compose(parent, to_transform(pose));
-    sheared_ = sheared_ || is_sheared(world);
-    return decompose(world);
   }
 
   Drawn read_instanced(const PlacedNode& placed) {
     Drawn drawn{read_instances(*document_, *placed.node)};
-    for (Trs& pose : drawn.poses) {
-      pose = in_world(placed.world, pose);
-    }
+    put_in_world(placed.world, drawn.poses);
     const auto attributes = instance_attributes(*placed.node);
     if (const auto ids = attributes.find(kIdAttribute);
         ids != attributes.end() && holds_ids(ids->first, ids->second)) {
       const auto parts = read_integers(*document_, ids->second, 4);
       drawn.ids.resize(drawn.poses.size());
-      for (std::size_t i = 0; i < parts.size(); ++i) {
-        drawn.ids[i / 4] |= std::uint64_t{parts[i]} << (16 * (i % 4));
+      for (std::size_t i = 0; i < parts.size() / 4; ++i) {
+        const auto part = [&](std::size_t n) {
+          return std::uint64_t{parts[4 * i + n]} << (16 * n);
+        };
+        drawn.ids[i] = part(0) | part(1) | part(2) | part(3);
       }
     }
     for (const std::string& name : names_.attributes) {
@@ -260,7 +263,10 @@ class LayoutReader {
     Trs pose = stated_trs(*placed.node);
     pose.translation = {placed.world(0, 3), placed.world(1, 3), placed.world(2, 3)};
     const bool as_stated = to_transform(pose).matrix() == placed.world.matrix();
-    Drawn drawn{{as_stated ? pose : in_world(placed.world, Trs())}};
+    Drawn drawn{{as_stated ? pose : Trs()}};
+    if (!as_stated) {
+      put_in_world(placed.world, drawn.poses);
+    }
     const Json& text = extra(placed, "id");
     if (const auto id = text.is_string() ? parse_whole(text.get<std::string>()) : std::nullopt) {
       drawn.ids = {*id};
@@ -573,8 +579,11 @@ Bounds bounds_around(const Instances& instances, const Cluster& cluster, const B
 Quat to_quat(const std::array<double, 4>& q) {
   const double square = q[0] * q[0] + q[1] * q[1] + q[2] * q[2] + q[3] * q[3];
   // One that is as near to unit length as floats get keeps its bits.
-  const double length = std::abs(square - 1) < 1e-5 ? 1 : std::sqrt(square);
-  const auto part = [&](std::size_t i) { return static_cast<float>(q[i] / length); };
+  const bool is_unit = std::abs(square - 1) < 1e-5;
+  const double length = is_unit ? 1 : std::sqrt(square);
+  const auto part = [&](std::size_t i) {
+    return static_cast<float>(is_unit ? q[i] : q[i] / length);
+  };
   return length > 0 ? Quat{part(0), part(1), part(2), part(3)} : Quat();
 }
 

@@ -143,12 +143,11 @@ std::vector<Trs> read_instances(const Document& document, const tinygltf::Node& 
   const auto read_column = [&]<std::size_t N>(const char* name, std::array<double, N> Trs::*part) {
     const auto values = attributes.contains(name) ? read_floats(document, attributes.at(name), N)
                                                   : std::vector<float>();
-    for (std::size_t i = 0; i < values.size(); ++i) {
-      if (!std::isfinite(values[i])) {
-        document.fail(document.place_of(node) + ", " + name,
-                      "it holds a value that is not a number");
-      }
-      (instances[i / N].*part)[i % N] = values[i];
+    if (std::ranges::count_if(values, [](float value) { return !std::isfinite(value); }) > 0) {
+      document.fail(document.place_of(node) + ", " + name, "it holds a value that is not a number");
+    }
+    for (std::size_t i = 0; i < values.size() / N; ++i) {
+      std::copy_n(&values[i * N], N, (instances[i].*part).begin());
     }
   };
   read_column("TRANSLATION", &Trs::translation);

@@ -12,6 +12,7 @@
 #include <limits>
 #include <utility>
 
+#include "base/buffer.hpp"
 #include "base/names.hpp"
 #include "io/text/text.hpp"
 
@@ -224,6 +225,7 @@ Buffer::Buffer(const std::string& place, std::uint64_t size) {
                 fmt::format("free the {} MiB that decoding it takes, or save it as a raw file",
                             (size >> 20) + 1));
   }
+  prefer_huge_pages(data, size);
   held = {{data, static_cast<std::size_t>(size)}, std::shared_ptr<void>(data, std::free)};
 }
 
