@@ -121,9 +121,11 @@ class _Job:
         self.done = threading.Event()
 
     def on_progress(self, _: int | None, share: float) -> int:
+        if self.progress is None:
+            return not self.stop
         due = (share >= 1 or abs(share - self.told_share) >= 0.01
                or time.monotonic() - self.told_time >= 0.1)
-        if self.progress is not None and due and not self.stop:
+        if due and not self.stop:
             self.shares.put(share)
             self.answered.acquire()
             self.told_share, self.told_time = share, time.monotonic()

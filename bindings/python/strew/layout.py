@@ -17,6 +17,8 @@ from ._arguments import PathLike, Space
 from ._calls import CONTROL, Handle, Owner, Progress, call, run
 
 Vector = tuple[float, float, float]
+# A strew_cluster's origin, min, max and cull. ctypes is slow to read them one by one.
+_CLUSTER_NUMBERS = struct.Struct("11d")
 
 
 @dataclass(frozen=True)
@@ -165,12 +167,11 @@ class Layout(Owner):
             clusters, found = [], _native.Cluster()
             for index in range(self._info(handle).clusters):
                 call("layout_cluster", handle, index, self._space, found)
-                vectors: Any = map(tuple, (found.origin, found.min, found.max))
-                origin, low, high = vectors
+                numbers = _CLUSTER_NUMBERS.unpack_from(found, _native.Cluster.origin.offset)
                 clusters.append(Cluster(
                     given.decoded(found.layer_name), given.decoded(found.asset_name),
-                    given.decoded(found.mesh), found.first, found.count, origin, low, high,
-                    None if math.isinf(found.cull[1]) else (found.cull[0], found.cull[1])))
+                    given.decoded(found.mesh), found.first, found.count, numbers[:3], numbers[3:6],
+                    numbers[6:9], None if math.isinf(numbers[10]) else numbers[9:]))
             self._firsts = [cluster.first for cluster in clusters]
             self._clusters = tuple(clusters)
         return self._clusters
