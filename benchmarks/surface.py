@@ -32,7 +32,8 @@ def compare(case: Case, folder: Path) -> bool:
           f"Strew {instances}: {stages}\n"
           f"{case.name}: the whole process takes {1000 * whole.seconds:.0f} ms "
           f"({peer / whole.seconds:.2g} times Blender) and {whole.peak_megabytes:.0f} MB")
-    verdicts = [at_least(f"{case.name} on a mesh, times Blender", peer / seconds["plain"], 5)]
+    verdicts = [at_least(f"{case.name} on a mesh, times Blender", peer / seconds["plain"],
+                         case.least, case.goal)]
     for name, limit in (("sunk", 5), ("shuffled", 4), ("skewed", 2)):
         verdicts.append(at_most(f"{case.name} {name}, times as long",
                                 seconds[name] / seconds["plain"], limit))

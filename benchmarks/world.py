@@ -4,6 +4,7 @@ Then how a build scales with its instances, and what rebuilds cost. Every time i
 on two threads. Memory is the peak resident size, so it counts the inputs' mapped pages.
 """
 import json
+import os
 import shutil
 import sys
 import tempfile
@@ -106,6 +107,7 @@ def print_floor(inputs: Path, world: Path) -> None:
 
 
 def rebuilds_are_cheap(recipe: Path, world: Path, full: float) -> bool:
+    os.sync()  # Or the rebuilds would wait while the system writes out the full build's gigabyte.
     unchanged = median_run(5, lambda: build(recipe, world))
     bends = iter(range(20, 100, 10))
     moved = median_run(5, lambda: build(write_recipe(recipe, bend=next(bends)), world))
