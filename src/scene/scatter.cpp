@@ -337,7 +337,7 @@ class LayoutSink final : public Sink {
   explicit LayoutSink(Layout& layout) : layout_(layout) {}
 
   void begin(const LayoutInfo& info, const Estimate& estimate) override {
-    // Room that is never touched costs nothing, and saves moving everything as it grows.
+    // Room that is never touched costs little, and saves moving everything as it grows.
     const auto room = static_cast<std::size_t>(std::min(1.02 * estimate.instances + 64, 3e7));
     Instances& all = layout_.instances;
     layout_.info = info;

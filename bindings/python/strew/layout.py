@@ -167,7 +167,7 @@ class Layout(Owner):
             clusters, found = [], _native.Cluster()
             for index in range(self._info(handle).clusters):
                 call("layout_cluster", handle, index, self._space, found)
-                numbers = _CLUSTER_NUMBERS.unpack_from(found, _native.Cluster.origin.offset)
+                numbers: Any = _CLUSTER_NUMBERS.unpack_from(found, _native.Cluster.origin.offset)
                 clusters.append(Cluster(
                     given.decoded(found.layer_name), given.decoded(found.asset_name),
                     given.decoded(found.mesh), found.first, found.count, numbers[:3], numbers[3:6],

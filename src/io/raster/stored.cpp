@@ -225,7 +225,9 @@ Buffer::Buffer(const std::string& place, std::uint64_t size) {
                 fmt::format("free the {} MiB that decoding it takes, or save it as a raw file",
                             (size >> 20) + 1));
   }
-  prefer_huge_pages(data, size);
+  // A header may lie, and a sparse file leaves gaps, so no more than this is taken on trust.
+  constexpr std::uint64_t kMostPrepared = std::uint64_t{64} << 20U;
+  prefer_huge_pages(data, std::min(size, kMostPrepared));
   held = {{data, static_cast<std::size_t>(size)}, std::shared_ptr<void>(data, std::free)};
 }
 
