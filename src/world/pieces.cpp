@@ -1,6 +1,7 @@
 #include "world/pieces.hpp"
 
 #include <algorithm>
+#include <list>
 #include <memory>
 #include <utility>
 
@@ -55,6 +56,30 @@ void append_inside(const Instances& part, const Box& own, const Box& box, const 
       all.clusters.push_back(kept);
     }
   }
+}
+
+// A piece needs the cells around it too, and shares many of those with the piece before.
+LayoutParts keeping_recent_parts(LayoutParts layout) {
+  constexpr std::size_t kMostKept = 1'200'000;  // Instances: about 60 MB.
+  constexpr std::size_t kMostParts = 256;
+  using Kept = std::pair<std::size_t, Instances>;
+  layout.read = [read = layout.read, recent = std::list<Kept>(),
+                 count = std::size_t{0}](std::size_t part) mutable {
+    if (const auto kept = std::ranges::find(recent, part, &Kept::first); kept != recent.end()) {
+      recent.splice(recent.begin(), recent, kept);
+      return kept->second;
+    }
+    Instances instances = read(part);
+    if (instances.ids.size() <= kMostKept) {
+      for (count += instances.ids.size(); count > kMostKept || recent.size() == kMostParts;
+           recent.pop_back()) {
+        count -= recent.back().second.ids.size();
+      }
+      recent.emplace_front(part, instances);
+    }
+    return instances;
+  };
+  return layout;
 }
 
 }  // namespace
@@ -140,7 +165,8 @@ CheckReport check(const Scene& scene, const World& world, const CheckOptions& op
   Warnings warnings;
   World loaded = world;
   load_world_models(loaded, warnings);
-  CheckReport report = check_parts(scene, parts_of(loaded, warnings), options, world.cell_size);
+  CheckReport report = check_parts(scene, keeping_recent_parts(parts_of(loaded, warnings)), options,
+                                   world.cell_size);
   Warnings distinct;  // A cell is read for each piece that it touches.
   for (const Message& warning : warnings) {
     if (std::ranges::count(distinct, warning.text(), &Message::text) == 0) {
