@@ -19,19 +19,6 @@ namespace {
 constexpr std::size_t kMostLocked = 1'000'000;
 // Undoing further back than this compiles the scene afresh.
 constexpr std::size_t kRememberedScenes = 256;
-// A scene that is compiled anew shares no records with the one before, which then costs more to
-// remember than undo gains.
-constexpr std::size_t kMostRememberedRecords = 100'000;
-
-std::size_t count_records(const EditLog& log) {
-  std::size_t count = 0;
-  for (std::size_t i = 0; i < log.size(); ++i) {
-    for (const Records& records : records_in(*log[i])) {
-      count += records.instances.size();
-    }
-  }
-  return count;
-}
 
 Recipe with_log(Recipe recipe) {
   if (!recipe.edit_log) {
@@ -199,16 +186,14 @@ struct Editor::State {
     stamp_edit(edit, heads);
     longer->push_back(std::move(edit));
     const Edit& added = *(*longer)[longer->size() - 1];
-    const bool fits = fits_as_it_is(added, CompiledScene::of(scene));
-    Scene next =
-        fits ? extended(CompiledScene::of(scene), longer, options.control) : compiled_with(longer);
+    Scene next = fits_as_it_is(added, CompiledScene::of(scene))
+                     ? extended(CompiledScene::of(scene), longer, options.control)
+                     : compiled_with(longer);
     Changes changes =
         find_changes(CompiledScene::of(scene), CompiledScene::of(next), added, options, finder);
     earlier.push_back(std::exchange(scene, std::move(next)));
     heads = {added.id};
-    if (!fits && count_records(log()) > kMostRememberedRecords) {
-      earlier.clear();
-    } else if (earlier.size() > kRememberedScenes) {
+    if (earlier.size() > kRememberedScenes) {
       earlier.pop_front();
     }
     return changes;

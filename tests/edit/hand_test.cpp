@@ -456,18 +456,6 @@ TEST(Locks, HoldWhateverTheRecipeSays) {
   }
 }
 
-TEST(Locks, UndoGoesBackPastALockTooLargeToRemember) {
-  Editor editor(wood(flat_terrain(700)));
-  editor.apply(disc(Tool::erase, {50, 50}, 20));
-  editor.lock({0, 0, 700, 700});
-  ASSERT_GT(std::get<Lock>(editor.log()[1]->action).layers[0].instances.size(), 100'000);
-  editor.unlock(std::nullopt);
-  EXPECT_EQ(editor.undo().layers.size(), 0);
-  EXPECT_EQ(editor.undo().layers.size(), 0);
-  EXPECT_GT(editor.undo().layers.at(0).added, 0);
-  EXPECT_TRUE(editor.log().empty());
-}
-
 TEST(Locks, CanBeFreedInPart) {
   Editor editor(wood());
   const Items before = items_of(editor);
