@@ -220,10 +220,13 @@ class LogResolver {
   }
 
   void follow_layers(Slot& slot) const {
-    const SharedEdit written = slot.copy ? std::make_shared<const Edit>(*slot.copy) : slot.edit;
-    const std::vector<const EditedLayer*> named = layers_named(*written);
-    for (std::size_t i = 0; i < named.size(); ++i) {
-      if (const std::optional<std::size_t> heir = heir_of(*named[i], *written)) {
+    // All are found before any name changes.
+    std::vector<std::optional<std::size_t>> heirs;
+    for (const EditedLayer* named : layers_named(*slot.edit)) {
+      heirs.push_back(heir_of(*named, *slot.edit));
+    }
+    for (std::size_t i = 0; i < heirs.size(); ++i) {
+      if (const std::optional<std::size_t> heir = heirs[i]) {
         layers_named(slot.change())[i]->name = recipe_.layers[*heir].name;
       }
     }
