@@ -7,7 +7,7 @@ from pathlib import Path
 
 from measure import PROGRAMS, ROOT, at_most, run_once
 
-REPEATS = 9
+REPEATS = 21
 RECIPE = {"terrain": {"heightmap": str(ROOT / "examples/clearing/hills.pgm"), "size": [1610, 1610],
                       "height_range": [0, 100]},
           "layers": [{"name": "trees", "assets": ["builtin:pine"], "grid_size": 0.72,
@@ -41,7 +41,9 @@ def main() -> int:
     in_cpp, same, positions = (1000 * statistics.median(times) for times in zip(*runs))
     print(f"{count} instances: C++ {in_cpp:.0f} ms; Python {same:.0f} ms for the same arrays and "
           f"clusters, and {positions:.0f} ms with world positions too")
-    return 0 if at_most("Python, times the C++ time", same / in_cpp, 1.2) else 1
+    # Pair by pair, since the machine's speed drifts.
+    ratio = statistics.median(python / cpp for cpp, python, _ in runs)
+    return 0 if at_most("Python, times the C++ time", ratio, 1.2) else 1
 
 
 if __name__ == "__main__":

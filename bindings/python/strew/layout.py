@@ -17,8 +17,8 @@ from ._arguments import PathLike, Space
 from ._calls import CONTROL, Handle, Owner, Progress, call, run
 
 Vector = tuple[float, float, float]
-# A strew_cluster's origin, min, max and cull. ctypes is slow to read them one by one.
-_CLUSTER_NUMBERS = struct.Struct("11d")
+# The fields of _native.Cluster, which ctypes is slow to read one by one.
+_CLUSTER = struct.Struct("3N2I3P11d")
 
 
 @dataclass(frozen=True)
@@ -165,13 +165,15 @@ class Layout(Owner):
         handle = self._handle
         if self._clusters is None:
             clusters, found = [], _native.Cluster()
+            names: dict[tuple[int, int], tuple[str, str, str]] = {}
             for index in range(self._info(handle).clusters):
                 call("layout_cluster", handle, index, self._space, found)
-                numbers: Any = _CLUSTER_NUMBERS.unpack_from(found, _native.Cluster.origin.offset)
-                clusters.append(Cluster(
-                    given.decoded(found.layer_name), given.decoded(found.asset_name),
-                    given.decoded(found.mesh), found.first, found.count, numbers[:3], numbers[3:6],
-                    numbers[6:9], None if math.isinf(numbers[10]) else numbers[9:]))
+                row: Any = _CLUSTER.unpack_from(found)
+                if (asset := row[3:5]) not in names:
+                    names[asset] = (given.decoded(found.layer_name),
+                                    given.decoded(found.asset_name), given.decoded(found.mesh))
+                clusters.append(Cluster(*names[asset], row[1], row[2], row[8:11], row[11:14],
+                                        row[14:17], None if math.isinf(row[18]) else row[17:]))
             self._firsts = [cluster.first for cluster in clusters]
             self._clusters = tuple(clusters)
         return self._clusters
