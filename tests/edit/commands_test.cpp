@@ -196,6 +196,30 @@ TEST_F(Commands, ADamagedLineIsAnErrorWithItsNumber) {
   EXPECT_EQ(read_text(log_), good);
 }
 
+TEST_F(Commands, ALongLogIsReadInItsOrder) {
+  const auto dab = [](const char* op, const char* more) {
+    return std::string(R"({"op":")") + op + R"(","layers":["trees"],"at":[9,9],"radius":)" + more +
+           "}\n";
+  };
+  const auto log_with = [&](std::size_t number, const std::string& line, const std::string& last) {
+    std::string text;
+    for (std::size_t i = 1; i < 5120; ++i) {
+      text += i == number ? line : dab("erase", "1");
+    }
+    folder_.write("wood.edits.jsonl", text + last);
+  };
+  const std::string whole = out("select --region 0,0,60,60");
+  ASSERT_NE(whole, "");
+  log_with(4500, dab("paint", R"(500,"coverage":1)"), dab("erase", "500"));
+  EXPECT_EQ(out("select --region 0,0,60,60"), "");
+  log_with(4500, dab("erase", "500"), dab("paint", R"(500,"coverage":1)"));
+  EXPECT_EQ(out("select --region 0,0,60,60"), whole);
+  for (const std::size_t number : {1, 256, 4096, 4097}) {
+    log_with(number, dab("erase", "-5"), "<<<<<<< HEAD\n");
+    EXPECT_TRUE(has(run("scatter -o out.csv").err, "jsonl:" + std::to_string(number) + ":"));
+  }
+}
+
 TEST_F(Commands, ALogSavedOnWindowsStaysAsItWas) {
   const std::string saved =
       "\xEF\xBB\xBF"

@@ -6,6 +6,7 @@
 #include <map>
 #include <optional>
 #include <set>
+#include <span>
 #include <system_error>
 #include "base/hash.hpp"
 #include "base/lists.hpp"
@@ -45,15 +46,44 @@ bool is_plain_text(std::string_view text) {
          text.find('\r') == text.npos && text.find('\0') == text.npos;
 }
 
+// A settlement knows a line of version 1 by its text.
+void identify(Edit& edit, std::string_view line) {
+  edit.id = edit.id != 0 ? edit.id : hash_text(0, trimmed(line)) | 1U;
+}
+
+constexpr std::size_t kLinesAhead = 4096;
+
+// Reads short lines on every thread. Any that is faulty or needs a stamp's file gives nothing, and
+// is read again in its turn, so that errors and warnings come in the log's order.
+std::vector<std::optional<Edit>> read_ahead(std::span<const std::string_view> lines,
+                                            const JsonSource& first) {
+  constexpr std::size_t kLinesInAJob = 256;
+  constexpr std::size_t kShortLine = 4096;
+  const StampLoader refuse = [](Mask&, const std::string& place) {
+    throw Error(ErrorKind::input, place, "its stamp is not loaded yet", "");
+  };
+  std::vector<std::optional<Edit>> edits(lines.size());
+  parallel_for(lines.size() / kLinesInAJob, [&](std::size_t job) {
+    JsonSource source = first;
+    for (std::size_t i = job * kLinesInAJob; i < (job + 1) * kLinesInAJob; ++i) {
+      source.first_line = first.first_line + static_cast<std::uint32_t>(i);
+      try {
+        if (lines[i].size() <= kShortLine && holds_edit(lines[i])) {
+          identify(edits[i].emplace(read_edit(parse_json(lines[i], source), refuse)), lines[i]);
+        }
+      } catch (const Error&) {
+        edits[i].reset();
+      }
+    }
+  });
+  return edits;
+}
+
 class LogLoader {
  public:
   LogLoader(const Recipe& recipe, const fs::path& folder, const LoadOptions& options,
             Warnings& warnings)
-      : recipe_(recipe),
-
-        folder_(folder),
-        options_(options),
-        warnings_(warnings) {}
+      : recipe_(recipe), folder_(folder), options_(options), warnings_(warnings) {}
 
   EditLog load(const fs::path& path, RecordFilter* filter) {
     const FileBytes file = read_file(path);
@@ -67,23 +97,32 @@ class LogLoader {
     };
     EditLog log(source.file);
     log.was_emptied = text.find(kEmptiedLine) != std::string::npos;
-    for (const std::string_view line : split_lines(text)) {
-      ++source.first_line;
-      if (holds_edit(line)) {
+    const std::vector<std::string_view> lines = split_lines(text);
+    std::vector<std::optional<Edit>> ahead;
+    for (const std::string_view& line : lines) {
+      const std::size_t index = source.first_line++;
+      if (index % kLinesAhead == 0) {
+        ahead = read_ahead({&line, std::min(kLinesAhead, lines.size() - index)}, source);
+      }
+      if (!holds_edit(line)) {
+        continue;
+      }
+      check_cancelled();
+      std::optional<Edit>& edit = ahead[index % kLinesAhead];
+      if (!edit) {
         const bool unended = line.data() + line.size() == text.data() + text.size();
-        check_cancelled();
-        std::optional<Edit> lock =
-            line.size() < kLongLine ? std::nullopt : read_long_lock(line, source, filter);
-        Edit edit = lock ? std::move(*lock) : read_edit(parse_line(line, source, unended), stamps);
-        load_lost_models(edit);
-        edit.line = source.first_line;
-        // A settlement knows a line of version 1 by its text.
-        edit.id = edit.id != 0 ? edit.id : hash_text(0, trimmed(line)) | 1U;
-        try {
-          log.push_back(std::move(edit));
-        } catch (const Error& error) {
-          throw Error(ErrorKind::input, error.message());
+        edit = line.size() < kLongLine ? std::nullopt : read_long_lock(line, source, filter);
+        if (!edit) {
+          edit = read_edit(parse_line(line, source, unended), stamps);
         }
+        identify(*edit, line);
+      }
+      load_lost_models(*edit);
+      edit->line = source.first_line;
+      try {
+        log.push_back(std::move(*edit));
+      } catch (const Error& error) {
+        throw Error(ErrorKind::input, error.message());
       }
     }
     return log;
@@ -175,7 +214,6 @@ class LogLoader {
   }
 
   const Recipe& recipe_;
-
   const fs::path& folder_;
   const LoadOptions& options_;
   Warnings& warnings_;
