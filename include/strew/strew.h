@@ -61,7 +61,7 @@ typedef struct strew_control {
   size_t size;
   int32_t threads;      /**< Default: every core. */
   double max_instances; /**< A run estimated to place more is refused. Default: 2e9. */
-  /** Told the share done, from 0 to 1. Return 0 to cancel. */
+  /** Told the share done, from 0 to 1, as it gains 1% or 0.1 s passes. Return 0 to cancel. */
   int32_t (*progress)(void* user, double share);
   /** The message lasts until it returns. */
   void (*warning)(void* user, const strew_message* message);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <chrono>
 #include <cmath>
 #include <new>
 #include <stdexcept>
@@ -169,6 +170,33 @@ ScatterOptions scatter_options_from(const strew_scatter_options* given) {
           layers_from(options.layers, options.layer_count)};
 }
 
+namespace {
+
+// A call into a scripting language can cost as much as placing a thousand instances.
+class ThinnedProgress {
+ public:
+  explicit ThinnedProgress(const strew_control& given) : given_(given) {}
+
+  bool operator()(double share) {
+    const auto now = std::chrono::steady_clock::now();
+    if (share >= 1 || std::abs(share - told_share_) >= 0.01 ||
+        now - told_time_ >= std::chrono::milliseconds(100)) {
+      go_on_ = given_.progress(given_.user, share) != 0;
+      told_share_ = share;
+      told_time_ = now;
+    }
+    return go_on_;
+  }
+
+ private:
+  strew_control given_;
+  double told_share_ = -1;
+  std::chrono::steady_clock::time_point told_time_;
+  bool go_on_ = true;
+};
+
+}  // namespace
+
 Caller::Caller(const strew_control* given) : given_(sized(given, "control")) {
   if (given_.threads < 0) {
     refuse("threads", fmt::format("it is {}", given_.threads), "give 0 for every core, or more");
@@ -185,9 +213,7 @@ Control Caller::control() const {
     control.max_instances = given_.max_instances;
   }
   if (given_.progress != nullptr) {
-    control.progress = [given = given_](double share) {
-      return given.progress(given.user, share) != 0;
-    };
+    control.progress = ThinnedProgress(given_);
   }
   return control;
 }

@@ -7,7 +7,6 @@ import inspect
 import queue
 import re
 import threading
-import time
 import warnings
 from collections.abc import Callable
 from typing import Any, Optional, TypeVar
@@ -115,20 +114,14 @@ class _Job:
         self.shares: queue.SimpleQueue[float | None] = queue.SimpleQueue()  # None ends them.
         self.answered = threading.Semaphore(0)
         self.stop = False
-        self.told_share, self.told_time = -1.0, 0.0
         self.warnings: list[str] = []
         self.failures: list[Exception] = []
         self.done = threading.Event()
 
     def on_progress(self, _: int | None, share: float) -> int:
-        if self.progress is None:
-            return not self.stop
-        due = (share >= 1 or abs(share - self.told_share) >= 0.01
-               or time.monotonic() - self.told_time >= 0.1)
-        if due and not self.stop:
+        if self.progress is not None and not self.stop:
             self.shares.put(share)
             self.answered.acquire()
-            self.told_share, self.told_time = share, time.monotonic()
         return not self.stop
 
     def on_warning(self, _: int | None, message: Any) -> None:
