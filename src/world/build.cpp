@@ -312,8 +312,9 @@ void check_build_options(const BuildOptions& options) {
 }
 
 std::uint64_t seed_for_world(const Recipe& recipe, const fs::path& folder) {
-  return kept_seed(
-      recipe, read_earlier(folder.filename() == kManifest ? folder.parent_path() : folder).world);
+  const fs::path own = folder.filename() == kManifest ? folder.parent_path() : folder;
+  return shows_seed(own / kManifest, recipe.seed) ? recipe.seed
+                                                  : kept_seed(recipe, read_earlier(own).world);
 }
 
 BuildReport build_world(const Scene& given, const fs::path& folder, const BuildOptions& asked) {

@@ -42,6 +42,9 @@ bool is_world_file_name(std::string_view name);
 /// Whether the file starts as our manifests do, however it goes on.
 bool looks_like_manifest(const std::filesystem::path& path);
 
+/// Whether a manifest's first lines give this seed, which saves parsing its cells to find out.
+bool shows_seed(const std::filesystem::path& path, std::uint64_t seed);
+
 /// The assets, then the cells' files.
 std::vector<WorldFile> files_of(const World& world);
 

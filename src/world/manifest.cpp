@@ -81,6 +81,12 @@ std::uint64_t read_hash(const JsonValue& json) {
   return hash;
 }
 
+bool head_holds(const fs::path& path, std::string_view text) {
+  constexpr std::size_t kHead = 256;
+  return is_file(path) &&
+         text_of(read_file(path).bytes).substr(0, kHead).find(text) != std::string::npos;
+}
+
 std::uint64_t read_seed(const JsonValue& json) {
   const std::string text = json.text();
   std::uint64_t seed = 0;
@@ -173,14 +179,10 @@ bool is_world_file_name(std::string_view name) {
          is(std::string(kSharedFolder) + "/", "0123456789abcdef");
 }
 
-bool looks_like_manifest(const fs::path& path) {
-  constexpr std::size_t kHead = 256;
-  if (!is_file(path)) {
-    return false;
-  }
-  const FileBytes file = read_file(path);
-  const Bytes head = file.bytes.first(std::min(file.bytes.size(), kHead));
-  return text_of(head).find(kSignature) != std::string::npos;
+bool looks_like_manifest(const fs::path& path) { return head_holds(path, kSignature); }
+
+bool shows_seed(const fs::path& path, std::uint64_t seed) {
+  return head_holds(path, fmt::format("\n  \"seed\": \"{}\",", seed));
 }
 
 std::vector<WorldFile> files_of(const World& world) {
