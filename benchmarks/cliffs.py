@@ -5,6 +5,7 @@
 Times are the processor time of a whole process on one thread. Memory is the peak resident size.
 """
 import argparse
+import functools
 import json
 import math
 import os
@@ -20,7 +21,7 @@ from typing import Any
 
 import numpy as np
 import world
-from measure import STREW, Run, at_most, run_once
+from measure import STREW, Run, at_most, median_run, run_once
 
 MOST_SECONDS = 30  # A job that takes longer is ended, and counts as endless.
 Mesh = tuple[Any, Any]  # Positions, and three indices for each triangle.
@@ -237,7 +238,8 @@ def locks(bench: Bench) -> Iterator[bool]:
     for what, words in (
             ("a 10 m region", ["scatter", recipe, "-o", "out.csv", "--region", "0,0,10,10"]),
             ("a stroke", ["erase", recipe, "--layer", "a", "--at", "2030,2030", "--radius", "6"])):
-        done = bench.run(*words)
+        # A stroke writes the log anew, and the system's first fresh pages can cost more than it.
+        done = median_run(5, functools.partial(bench.run, *words))
         yield at_most(f"{what} with a million locked, over scattering them",
                       done.seconds / whole.seconds, 3)
         yield at_most("its megabytes beyond the log's", done.peak_megabytes - log, 200)

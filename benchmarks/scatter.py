@@ -74,7 +74,8 @@ def newest_blender() -> list[str]:
     """That of Debian's unstable suite, which only root can enter; or else the system's."""
     if os.geteuid() != 0:
         return ["blender"]
-    return [*debian.kept("sid", "blender", "python3-numpy").command("blender", visible=[DATA])]
+    system = debian.kept("sid", "blender", "python3-numpy", "python3-cattr", "python3-requests")
+    return [*system.command("blender", visible=[DATA])]
 
 
 def time_peer(case: Case) -> tuple[int, float]:

@@ -58,11 +58,10 @@ Model skewed(Model model) {
 }
 
 // The same work as the peer's: from a mesh in memory to every instance in memory.
-double time_in_memory(Recipe recipe, SharedModel mesh, int repeats) {
+double time_in_memory(Recipe recipe, SharedModel mesh) {
   recipe.surfaces["land"].model = std::move(mesh);
   const Control control{.threads = 2};
-  return bench::median_seconds(repeats,
-                               [&] { scatter(Scene(recipe, control), {.control = control}); });
+  return bench::median_seconds(9, [&] { scatter(Scene(recipe, control), {.control = control}); });
 }
 
 }  // namespace
@@ -80,12 +79,12 @@ int main(int count, char** arguments) {
   SharedModel mesh;
   const double reading = bench::median_seconds(
       5, [&] { mesh = load_model(arguments[2], {.in_place = true}, warnings); });
-  const double plain = time_in_memory(recipe, mesh, 9);
-  const double any_order = time_in_memory(recipe, std::make_shared<Model>(shuffled(*mesh)), 3);
-  const double any_size = time_in_memory(recipe, std::make_shared<Model>(skewed(*mesh)), 3);
+  const double plain = time_in_memory(recipe, mesh);
+  const double any_order = time_in_memory(recipe, std::make_shared<Model>(shuffled(*mesh)));
+  const double any_size = time_in_memory(recipe, std::make_shared<Model>(skewed(*mesh)));
   recipe.layers[0].style.footprint.reset();
   recipe.layers[0].style.sink = true;
   fmt::print(R"({{"reading": {}, "plain": {}, "shuffled": {}, "skewed": {}, "sunk": {}}})"
              "\n",
-             reading, plain, any_order, any_size, time_in_memory(recipe, mesh, 3));
+             reading, plain, any_order, any_size, time_in_memory(recipe, mesh));
 }
