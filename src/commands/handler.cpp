@@ -26,9 +26,9 @@ Registry registered() {
   Registry registry;
   for (const auto add_commands :
        {add_attach_commands, add_audit_commands, add_demo_commands, add_edit_commands,
-        add_far_commands, add_inspect_commands, add_lod_commands, add_obstacle_commands,
-        add_plant_commands, add_recipe_commands, add_scatter_commands, add_texture_commands,
-        add_view_commands}) {
+        add_far_commands, add_inspect_commands, add_lod_commands, add_mask_commands,
+        add_obstacle_commands, add_plant_commands, add_recipe_commands, add_scatter_commands,
+        add_texture_commands, add_view_commands}) {
     add_commands(registry);
   }
   std::sort(registry.begin(), registry.end(),

@@ -280,6 +280,7 @@ void add_edit_commands(Registry& registry);
 void add_far_commands(Registry& registry);
 void add_inspect_commands(Registry& registry);
 void add_lod_commands(Registry& registry);
+void add_mask_commands(Registry& registry);
 void add_obstacle_commands(Registry& registry);
 void add_plant_commands(Registry& registry);
 void add_recipe_commands(Registry& registry);

@@ -136,6 +136,19 @@ def test_a_baked_canopy_lies_over_the_trees_and_reads_back_as_a_mask(tmp_path):
     assert np.abs(bake(recipe, "baked", "--pixels", "477") - canopy).max() < 1e-3
 
 
+@pytest.mark.parametrize("flipped", [False, True])
+def test_a_mask_baked_on_a_unity_terrain_lines_up_with_its_file_and_reads_back(tmp_path, flipped):
+    levels = np.round(HILLS[:65, :65] * 100)
+    levels.astype("<u2").tofile(tmp_path / "terrain.raw")
+    terrain = {"heightmap": "terrain.raw",
+               "unity": {"size": [640, 655.36, 640], "flip_vertically": flipped}}
+    recipe = write_recipe(tmp_path, terrain=terrain)
+    assert np.abs(bake(recipe, "height", "--range", "0,400") - levels / 100).max() < 0.01
+    (tmp_path / "field.png").rename(tmp_path / "baked.png")
+    recipe = write_recipe(tmp_path, terrain=terrain, masks={"baked": "baked.png"})
+    assert np.abs(bake(recipe, "baked * 400 - height")).max() < 0.01
+
+
 @pytest.mark.parametrize("flags, phrase", [
     (["--field", "1 + slop", "-o", "a.png"], "--field: column 5"),
     (["--field", "slope", "-o", "a.jpg"], ".png or .exr"),
