@@ -104,7 +104,8 @@ class Grid {
       normal.setXYZ(n, up.x, up.y, up.z);
       tint.lerpColors(STONE, TURF, THREE.MathUtils.smoothstep(up.y, 0.68, 0.86));
       color.setXYZ(n, tint.r, tint.g, tint.b);
-      uv.setXY(n, columns[i] / info.quads[0], rows[j] / info.quads[1]);
+      const [u, v] = [columns[i] / info.quads[0], rows[j] / info.quads[1]];
+      uv.setXY(n, info.mirrored?.[0] ? 1 - u : u, info.mirrored?.[1] ? 1 - v : v);
       if (x === 0 || z === 0) continue;
       const [a, b, c] = [n - across - 1, n - across, n - 1];
       const faces = this.isMain(x - 1, z - 1) ? [[a, c, n], [a, n, b]] : [[a, c, b], [b, c, n]];

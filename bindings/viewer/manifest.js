@@ -21,6 +21,7 @@
  * @property {number[]} quads Of the whole terrain, over which `image` is stretched.
  * @property {string} triangulation
  * @property {string} [image]
+ * @property {boolean[]} [mirrored] Whether `image` runs against x, and against z.
  * @property {string} coarse Every tile's grid, one after another.
  * @property {string[]} fine Each tile's full grid; empty if `coarse` is already that.
  *

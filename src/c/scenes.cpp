@@ -94,7 +94,9 @@ Path absolute_folder(const Path& folder) {
 Recipe load(const strew_recipe& recipe, const Caller& caller, std::vector<Path>& inputs) {
   Recipe loaded = recipe.settings;
   Warnings warnings;
-  load_recipe_files(loaded, recipe.folder, recipe.options, warnings);
+  with_control({.threads = caller.control().threads}, [&](std::atomic<double>& /*share*/) {
+    load_recipe_files(loaded, recipe.folder, recipe.options, warnings);
+  });
   caller.warn(warnings);
   inputs = recipe_files(loaded, recipe.folder);
   inputs.insert(inputs.end(), recipe.own_file.begin(), recipe.own_file.end());

@@ -83,7 +83,9 @@ class AttachCommand final : public Handler {
                                  recipe_.parent_path());
     Warnings warnings;
     try {
-      load_recipe_files(recipe, recipe_.parent_path(), {allow_outside_files_}, warnings);
+      cancellably([&] {
+        load_recipe_files(recipe, recipe_.parent_path(), {allow_outside_files_}, warnings);
+      });
     } catch (const Error& error) {
       // The start of the place is a line of text that is never written.
       const Message& told = error.message();

@@ -8,6 +8,7 @@
 #include "commands/handler.hpp"
 #include "io/file/files.hpp"
 #include "io/raster/encoders.hpp"
+#include "io/raster/open.hpp"
 #include "scene/field_bands.hpp"
 #include "strew/editor.hpp"
 #include "strew/io.hpp"
@@ -100,7 +101,7 @@ class BakeMaskCommand final : public RecipeHandler {
                                                 : least == most                     ? Range{0, most}
                                                                                     : found.range);
     const HeightmapFile& terrain = scene.recipe().terrain.file;
-    const bool upwards = terrain.unity && terrain.unity->flip_vertically;
+    const bool upwards = raster::preset_flips(terrain).rows;
     Image line{found.columns, 1, 1};
     const auto row_of = [&, zero = black, span = white - black](int row) {
       poll(1);

@@ -384,7 +384,9 @@ class BakeDirectionCommand final : public RecipeHandler {
     }
     recipe.seed = seed_.value_or(recipe.seed);
     Warnings warnings;
-    load_recipe_files(recipe, recipe_.parent_path(), {allow_outside_files_}, warnings);
+    cancellably([&] {
+      load_recipe_files(recipe, recipe_.parent_path(), {allow_outside_files_}, warnings);
+    });
     warn(warnings);
     return recipe;
   }

@@ -388,7 +388,8 @@ class InspectCommand final : public HeightmapHandler {
   }
 
   void show_recipe() {
-    const Recipe recipe = load_recipe(file_, {allow_outside_files_}, warnings_);
+    Recipe recipe;
+    cancellably([&] { recipe = load_recipe(file_, {allow_outside_files_}, warnings_); });
     const SharedRaster& heights = recipe.terrain.heights;
     show_named(
         {{"kind", "recipe"},

@@ -347,7 +347,10 @@ class ViewCommand final : public RecipeHandler {
       layout = read_layout(recipe_, warnings_);
     }
     if (!layouts_recipe_.empty()) {
-      const Scene scene = plan(load_recipe(layouts_recipe_, {allow_outside_files_}, warnings_));
+      Recipe recipe;
+      cancellably(
+          [&] { recipe = load_recipe(layouts_recipe_, {allow_outside_files_}, warnings_); });
+      const Scene scene = plan(std::move(recipe));
       show_ground(scene.recipe());
       borrow_models(world ? world->info : parts ? parts->info : layout.info, scene.info());
     }

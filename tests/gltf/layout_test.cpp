@@ -343,6 +343,13 @@ TEST(GltfLayout, APictureIsStretchedOverTheWholeTerrain) {
   EXPECT_FALSE(attributes.contains("COLOR_0"));
   EXPECT_EQ(file.values<float>(attributes["TEXCOORD_0"]),
             (std::vector<float>{0.25, 0.5, 0.25, 0.625, 0.375, 0.625, 0.375, 0.5}));
+  for (const bool upwards : {false, true}) {
+    options.terrain->file.unity.emplace().flip_vertically = upwards;
+    const RawGltf turned = RawGltf::read(save(folder / "a.glb", layout, options));
+    const float far = upwards ? 0.375F : 0.625F;
+    EXPECT_EQ(turned.values<float>(attributes["TEXCOORD_0"]),
+              (std::vector<float>{0.75, 0.5, 0.75, far, 0.625, far, 0.625, 0.5}));
+  }
   options.terrain_image = folder.write("map.tga", "other");
   EXPECT_TRUE(fails_with(ErrorKind::input, {"map.tga", "PNG"},
                          [&] { save(folder / "a.glb", layout, options); }));

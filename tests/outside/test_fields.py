@@ -149,6 +149,23 @@ def test_a_mask_baked_on_a_unity_terrain_lines_up_with_its_file_and_reads_back(t
     assert np.abs(bake(recipe, "baked * 400 - height")).max() < 0.01
 
 
+@pytest.mark.parametrize("flipped", [False, True])
+def test_grass_on_a_unity_terrain_leans_where_its_path_was_baked(tmp_path, flipped):
+    np.round(HILLS[:65, :65]).astype("<u2").tofile(tmp_path / "terrain.raw")
+    terrain = {"heightmap": "terrain.raw",
+               "unity": {"size": [64, 1, 64], "flip_vertically": flipped}}
+    grass = {"name": "grass", "assets": ["builtin:grass"], "density": 4,
+             "direction": {"image": "way.png", "lean": 72}}
+    recipe = write_recipe(tmp_path, terrain=terrain, layers=[grass])
+    for words in (["bake", "direction", recipe, "--path=-8,10,-20,10", "--width", "4",
+                   "-o", tmp_path / "way.png"], ["scatter", recipe, "-o", tmp_path / "out.csv"]):
+        assert strew(*words).returncode == 0
+    with open(tmp_path / "out.csv") as table:
+        leaning = [(float(row["x"]), float(row["z"])) for row in csv.DictReader(table)
+                   if float(row["qx"]) ** 2 + float(row["qz"]) ** 2 > 0.15]
+    assert np.abs(np.mean(leaning, axis=0) - [-14, 10]).max() < 1
+
+
 @pytest.mark.parametrize("flags, phrase", [
     (["--field", "1 + slop", "-o", "a.png"], "--field: column 5"),
     (["--field", "slope", "-o", "a.jpg"], ".png or .exr"),

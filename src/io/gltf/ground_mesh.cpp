@@ -1,4 +1,5 @@
 #include "io/gltf/writing.hpp"
+#include "io/raster/open.hpp"
 
 #include <algorithm>
 #include <array>
@@ -123,7 +124,14 @@ std::vector<int> ground_lines(int first, int count, int step, int total) {
 }
 
 GroundMesher::GroundMesher(const Terrain& terrain)
-    : heights_(terrain.heights), frame_(frame_of(terrain)) {
+    : heights_(terrain.heights), frame_(frame_of(terrain)), pictured_(frame_.extent) {
+  const raster::Flips flips = raster::preset_flips(terrain.file);
+  if (flips.columns) {
+    std::swap(pictured_.x0, pictured_.x1);
+  }
+  if (flips.rows) {
+    std::swap(pictured_.z0, pictured_.z1);
+  }
   constexpr int kProbes = 32;
   const int step = std::max(heights_->columns(), heights_->rows()) / kProbes + 1;
   relief_ = {std::numeric_limits<double>::max(), std::numeric_limits<double>::lowest()};
@@ -187,7 +195,7 @@ GroundPiece GroundMesher::mesh(const Window& window, GroundLook look, int step) 
   const bool coloured = look == GroundLook::colours;
   out.attributes.push_back({coloured ? "COLOR_0" : "TEXCOORD_0", coloured ? 3 : 2});
   std::vector<float>& values = out.attributes.back().values;
-  const Region& whole = frame_.extent;
+  const Region& whole = pictured_;
   std::vector<std::uint32_t> numbers(lattice.points().size(), kUnused);
   for (std::uint32_t& index : out.indices) {
     if (numbers[index] == kUnused) {

@@ -351,7 +351,8 @@ class GroundMesher {
  private:
   SharedRaster heights_;
   TerrainFrame frame_;
-  Range relief_;  // Of the whole terrain, roughly, so that colours do not depend on the window.
+  Region pictured_;  // From where a picture's first pixel lies to where its last does.
+  Range relief_;     // Of the whole terrain, roughly, so that colours do not depend on the window.
 };
 
 }  // namespace strew::gltf

@@ -292,14 +292,16 @@ void apply_preset(Terrain& terrain, const StoredImage& image) {
   }
 }
 
+Flips preset_flips(const HeightmapFile& terrain) {
+  return terrain.unity ? Flips{true, terrain.unity->flip_vertically} : Flips{};
+}
+
 Flips flips_for(const StoredImage& image, const RasterStorage& storage,
                 const HeightmapFile& terrain) {
   Flips flips = flips_to_north(image);
-  flips.rows ^= storage.flip_rows;
-  if (terrain.unity) {
-    flips.columns = !flips.columns;
-    flips.rows ^= terrain.unity->flip_vertically;
-  }
+  const Flips preset = preset_flips(terrain);
+  flips.columns ^= preset.columns;
+  flips.rows ^= storage.flip_rows != preset.rows;
   return flips;
 }
 

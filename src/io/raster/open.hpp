@@ -74,6 +74,9 @@ namespace strew::raster {
 /// The flips that put north at the top and east on the right, or that unmirror a rotated grid.
 Flips flips_to_north(const StoredImage& image);
 
+/// How an engine's preset turns its heightmap, and every picture that lines up with that file.
+Flips preset_flips(const HeightmapFile& terrain);
+
 /// Where the image lies once it is flipped.
 std::optional<Georeference> georeference_of(const StoredImage& image, Flips flips);
 

@@ -61,6 +61,14 @@ class FileLoader {
     weights = known;
   }
 
+  // A direction field is baked in Strew's own axes, so the turn that masks get is undone.
+  void load_direction(const std::string& path, const MaskFile& file, SharedRaster& values) {
+    if (!values) {
+      load_weights(path, file, values);
+      values = raster::flipped(values, raster::preset_flips(recipe_.terrain.file));
+    }
+  }
+
   void load_shapes() {
     ShapeLoader loader(recipe_, folder_, warnings_);
     for (auto& named : recipe_.shapes) {
@@ -166,8 +174,8 @@ void load_recipe_files(Recipe& recipe, const fs::path& folder, const LoadOptions
   for (std::size_t i = 0; i < recipe.layers.size(); ++i) {
     if (std::optional<LayerDirection>& field = recipe.layers[i].direction) {
       const std::string path = fmt::format("layers[{}].direction", i);
-      loader.load_weights(path, {.path = field->image, .channel = "r"}, field->red);
-      loader.load_weights(path, {.path = field->image, .channel = "g"}, field->green);
+      loader.load_direction(path, {.path = field->image, .channel = "r"}, field->red);
+      loader.load_direction(path, {.path = field->image, .channel = "g"}, field->green);
     }
     std::vector<Asset>& assets = recipe.layers[i].assets;
     for (std::size_t j = 0; j < assets.size(); ++j) {

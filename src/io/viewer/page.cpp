@@ -1,5 +1,6 @@
 // The viewer's page: its terrain, models and instances, and the file that holds them.
 #include "io/viewer/page.hpp"
+#include "io/raster/open.hpp"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -520,7 +521,9 @@ Json viewer::write_scenery(const ViewerOptions& options, const Region& region,
             {"surfaces", write_surfaces(options.surfaces, page)},
             {"draws_ground", options.terrain || options.surfaces.empty()}};
   if (const std::string image = copy_ground_image(options.terrain_image, page); !image.empty()) {
+    const raster::Flips flips = raster::preset_flips(ground.file);
     json["ground"]["image"] = image;
+    json["ground"]["mirrored"] = {flips.columns, flips.rows};
   }
   return json;
 }
