@@ -20,7 +20,12 @@ func run() -> Variant:
 	key.physical_keycode = KEY_W
 	key.pressed = true
 	Input.parse_input_event(key)
-	await ticks(90)
+	for tick: int in 90:
+		await physics_frame
+		# Frames that draw nothing would outrun the thread that draws the trail.
+		var task: int = world._trails._task
+		while task >= 0 and not WorkerThreadPool.is_task_completed(task):
+			OS.delay_msec(1)
 	key = key.duplicate()
 	key.pressed = false
 	Input.parse_input_event(key)
