@@ -181,16 +181,17 @@ class BakeDensityCommand final : public RecipeHandler {
 }  // namespace
 
 void turn_as_masks_are(Image& image, const HeightmapFile& terrain) {
-  if (!terrain.unity) {
-    return;
+  const raster::Flips flips = raster::preset_flips(terrain);
+  if (!flips.columns) {
+    return;  // No preset turns the rows alone.
   }
   const auto reverse_each = [&](std::ptrdiff_t run) {
     for (auto first = image.values.begin(); first != image.values.end(); first += run) {
       std::reverse(first, first + run);
     }
   };
-  reverse_each(terrain.unity->flip_vertically ? std::ssize(image.values)
-                                              : std::ptrdiff_t{image.columns} * image.channels);
+  reverse_each(flips.rows ? std::ssize(image.values)
+                          : std::ptrdiff_t{image.columns} * image.channels);
   reverse_each(image.channels);
 }
 

@@ -586,3 +586,26 @@ def test_an_output_never_replaces_the_buffer_of_a_model(tmp_path):
         with pytest.raises(strew.UsageError, match="overwrite the input .*slab.bin"):
             write(tmp_path / "slab.gltf")
     assert (tmp_path / "slab.bin").read_bytes() == before
+
+
+def test_a_long_log_is_read_on_the_threads_asked_for(tmp_path):
+    stroke = {"op": "erase", "layers": ["grass"], "at": [9, 9], "radius": 1}
+    (tmp_path / "wood.edits.jsonl").write_text((json.dumps(stroke) + "\n") * 50_000)
+    (tmp_path / "wood.json").write_text(json.dumps({
+        "terrain": {"heightmap": str(ROOT / "examples/clearing/hills.pgm"), "size": [64, 64],
+                    "height_range": [0, 10]},
+        "layers": [{"name": "grass", "assets": ["builtin:grass"], "density": 1}]}))
+
+    def most_threads(threads):
+        return int(python(f"""
+import os, strew, threading, time
+loading = threading.Thread(target=lambda: strew.Scene("wood.json", threads={threads}))
+loading.start()
+most = 0
+while loading.is_alive():
+    most = max(most, len(os.listdir("/proc/self/task")))
+    time.sleep(0.001)
+print(most)""", cwd=tmp_path))
+    # The script has two, and the binding makes its call on a third.
+    assert most_threads(1) == 3
+    assert most_threads(2) > 3 or len(os.sched_getaffinity(0)) == 1
